@@ -1,0 +1,24 @@
+"""An autograder for Python exercises.
+
+The names are imported on first use: the sandbox's interpreter imports this package too, and must
+stay small and free of everything else.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from grader.checks.model import check
+    from grader.errors import ExerciseError, GradeError, GraderError, UsageError
+    from grader.grading import grade
+    from grader.report.model import Report
+
+__all__ = ["ExerciseError", "GradeError", "GraderError", "Report", "UsageError", "check", "grade"]
+
+_HOMES = {"check": "checks.model", "grade": "grading", "Report": "report.model"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'grader' has no attribute {name!r}")
+    return getattr(import_module(f"grader.{_HOMES.get(name, 'errors')}"), name)

@@ -1,0 +1,92 @@
+"""The clean interpreter from which children start. It never sees a submission or an input."""
+
+import gc
+import os
+import site
+import socket
+import struct
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+from grader.sandbox import scratch
+from grader.sandbox.inside.confine import Confinement
+from grader.sandbox.inside.worker import Link, work
+
+COMMAND = struct.Struct("!i")  # 0 asks for a child; a process id asks for its end
+
+# Most submissions import some of these. Here that costs once, and not once for each check.
+_COMMON = "collections dataclasses datetime functools itertools json math random re string typing"
+
+
+def serve_forks() -> None:
+    """Fork a child on request. When the grader is gone, however it went, clear up after it."""
+    control = socket.socket(fileno=0)
+    settings = Link(0, 0).receive()[0]
+    confinement = Confinement(**settings["policy"])
+    _prepare()
+    for name in _COMMON.split():
+        import_module(name)
+    gc.freeze()  # a collection in the child would copy every page that it looked at
+    children = set()
+    try:
+        control.sendall(COMMAND.pack(0))
+        while True:
+            command, descriptors, _, _ = socket.recv_fds(control, COMMAND.size, 2)
+            if descriptors:
+                answer = _fork(confinement, *descriptors)
+                children.add(answer)
+            else:
+                children.remove(pid := COMMAND.unpack(command)[0])
+                answer = _end(pid)
+            control.sendall(COMMAND.pack(answer))
+    except (ConnectionError, struct.error):
+        pass
+    finally:
+        for pid in children:
+            _end(pid)
+        scratch.remove(settings["root"])
+
+
+def serve_once() -> None:
+    """Be the child, on a system without fork. The channel is standard input and output."""
+    link = Link(os.dup(0), os.dup(1))
+    os.dup2(2, 1)
+    confinement = Confinement(**link.receive()[0]["policy"])
+    link.send("started")
+    _prepare()
+    _empty_input()
+    work(link, confinement)
+
+
+def _prepare() -> None:
+    site.setquit()
+    sys.dont_write_bytecode = True
+
+
+def _empty_input() -> None:
+    os.dup2(nothing := os.open(os.devnull, os.O_RDONLY), 0)
+    os.close(nothing)
+
+
+def _fork(confinement: Confinement, channel: int, output: int) -> int:
+    if pid := os.fork():
+        os.close(channel)
+        os.close(output)
+        return pid
+    try:
+        os.setsid()
+        _empty_input()  # which also closes the control socket
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+        os.close(output)
+        work(Link(channel, channel), confinement)
+    finally:
+        os._exit(1)
+
+
+def _end(pid: int) -> int:
+    for kill in (os.kill, os.killpg):
+        with suppress(OSError):
+            kill(pid, 9)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

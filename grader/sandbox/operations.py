@@ -1,0 +1,106 @@
+"""What one side may ask of an object on the other. Both sides import this module."""
+
+import math
+import operator
+from collections import deque
+from collections.abc import Callable
+from io import BytesIO, StringIO
+from typing import Any
+
+
+def _method(name: str) -> Callable[..., Any]:
+    return lambda target, *args: getattr(type(target), name)(target, *args)
+
+
+def _swapped(operation: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda target, other: operation(other, target)
+
+
+_ARITHMETIC = [
+    *("add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow"),
+    *("lshift", "rshift", "and", "or", "xor"),
+]
+_COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"]
+
+# With these an object could answer a check's own question, so only named classes get them.
+OPERATORS: dict[str, Callable[..., Any]] = {
+    **{
+        f"__{name}__": getattr(operator, f"__{name}__")
+        for name in [*_ARITHMETIC, *_COMPARISONS, "contains", "neg", "pos", "abs", "invert"]
+    },
+    **{f"__i{name}__": getattr(operator, f"__i{name}__") for name in _ARITHMETIC},
+    **{f"__r{name}__": _swapped(getattr(operator, f"__{name}__")) for name in _ARITHMETIC},
+    "__divmod__": divmod,
+    "__round__": round,
+    "__hash__": hash,
+}
+
+# These only give data, which the check then judges for itself.
+PROTOCOLS: dict[str, Callable[..., Any]] = {
+    "__call__": lambda target, /, *args, **kwargs: target(*args, **kwargs),
+    **{f"__{f.__name__}__": f for f in (str, repr, bool, int, float, complex, bytes, reversed)},
+    **{f"__{f.__name__}__": f for f in (format, len, iter, next, math.floor, math.ceil)},  # type: ignore[attr-defined]
+    **{f"__{n}__": getattr(operator, n) for n in ("getitem", "setitem", "delitem", "index")},
+    **{name: _method(name) for name in ("__enter__", "__exit__")},
+}
+
+SPECIAL_METHODS = OPERATORS | PROTOCOLS
+
+# Types that a check may pass as values, as in `parse("1", int)`.
+PLAIN_TYPES = {
+    kind.__name__: kind
+    for kind in (bool, int, float, complex, str, bytes, tuple, list, dict, set, frozenset)
+}
+
+STREAMS: dict[str, Any] = {"StringIO": StringIO, "BytesIO": BytesIO}
+
+
+def can_change(value: Any) -> bool:
+    """Whether a call might change this argument, which crossed as a copy."""
+    return type(value) is tuple or isinstance(
+        value, (list, dict, set, bytearray, deque, StringIO, BytesIO)
+    )
+
+
+def write_back(original: Any, changed: Any) -> Any:
+    """Make an argument look like its changed copy, in place where it can be. Returns the result.
+
+    Items that are still there stay the same objects, since the caller may hold them too.
+    """
+    if isinstance(original, dict) and isinstance(changed, dict):
+        items = {key: write_back(original.get(key), item) for key, item in changed.items()}
+        original.clear()
+        for key, item in items.items():
+            original[key] = item
+    elif type(original) is not type(changed) or not can_change(original):
+        return changed
+    elif isinstance(original, list):
+        original[:] = _keep_identities(original, changed)
+    elif isinstance(original, tuple):
+        return tuple(map(write_back, original, changed)) + changed[len(original) :]
+    elif isinstance(original, (StringIO, BytesIO)):
+        original.seek(0)
+        original.truncate()
+        original.write(changed.getvalue())
+        original.seek(changed.tell())
+    else:
+        original.clear()
+        (original.update if isinstance(original, set) else original.extend)(changed)
+    return original
+
+
+def _keep_identities(original: list[Any], changed: list[Any]) -> list[Any]:
+    """An item that only moved, as in a sort, is not rewritten to look like its new neighbour."""
+    spare: dict[str, list[Any]] = {}
+    for item in filter(can_change, reversed(original)):
+        spare.setdefault(ascii(item), []).append(item)
+    if not spare:
+        return changed
+    moved = [same.pop() if (same := spare.get(ascii(item))) else None for item in changed]
+    left = {id(item) for same in spare.values() for item in same}
+    for index, item in enumerate(changed):
+        if moved[index] is None:
+            before = original[index] if len(original) == len(changed) else None
+            moved[index] = write_back(before, item) if id(before) in left else item
+            left.discard(id(before))
+    return moved

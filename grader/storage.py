@@ -1,0 +1,59 @@
+"""What the grader keeps on disk: content hashes, whole-file writes and the cache."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+
+def digest(*parts: object) -> str:
+    """A hash of values whose repr is the same in every run."""
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
+
+
+@cache
+def grader_digest() -> str:
+    """Changes with the grader's own code, so that nothing cached outlives an upgrade."""
+    hashed = hashlib.blake2b(digest_size=16)
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        hashed.update(path.read_bytes())
+    return hashed.hexdigest()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace a file in one step: after a crash it holds the old content or the new."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
+        draft = Path(folder, path.name)
+        draft.write_bytes(content)
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+
+
+def cache_folder() -> Path:
+    """Holds hidden examples, so it is as secret as the hidden tests."""
+    if chosen := os.environ.get("GRADE_CACHE"):
+        return Path(chosen).resolve()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("grade", appauthor=False)
+
+
+def cached(key: str, kind: type[T], compute: Callable[[], T]) -> T:
+    """Compute a value once for each key. A damaged or read-only cache only costs time."""
+    path = cache_folder() / f"{digest(key, grader_digest())}.json"
+    with suppress(OSError, ValueError, msgspec.DecodeError):
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    value = compute()
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_whole(path, msgspec.json.encode(value))
+    return value
