@@ -1,0 +1,169 @@
+"""The spreadsheets: grades.csv, and the files that Canvas and Moodle import."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from grader.classroom.download import Student
+from grader.classroom.roster import Roster
+from grader.errors import UsageError
+
+CANVAS_FILE, MOODLE_FILE = "canvas_import.csv", "moodle_worksheet.csv"
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    student: Student
+    page: str  # the stem of this student's files in results/ and feedback/
+    status: str
+    score: float | None = None
+    note: str = ""
+    file: str = ""
+    submission: str = ""  # the key under which the store has the whole result
+
+    @property
+    def notes(self) -> str:
+        return " ".join([self.note, *self.student.notes]).strip()
+
+    @property
+    def grade(self) -> float | None:
+        """The score, if it is final."""
+        return self.score if self.status == "graded" else None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Where the grades go in the LMS. It is settled before anything is graded."""
+
+    roster: Roster | None
+    title: str
+    column: int = 0
+    points: str = ""  # what the LMS marks out of, as it spells it
+
+    def out_of(self, max_score: float) -> float:
+        return _amount(self.points) or max_score
+
+    def scaled(self, score: float, max_score: float) -> str:
+        if max_score in (0, self.out_of(max_score)):
+            return number(score)
+        return number(round(score / max_score * self.out_of(max_score), 2))
+
+
+def plan(roster: Roster | None, title: str, chosen: str | None) -> Plan:
+    """Without a column of the exercise's title, Canvas is offered a new assignment."""
+    if roster is None or roster.lms not in ("canvas", "moodle"):
+        return Plan(None, chosen or title)
+    header = [name.strip() for name in roster.rows[0]]
+    wanted = chosen or ("Grade" if roster.lms == "moodle" else title)
+    pattern = re.compile(rf"{re.escape(wanted)}( \(\d+\))?", re.IGNORECASE)
+    found = [index for index, name in enumerate(header) if pattern.fullmatch(name)]
+    if not found and not chosen and roster.lms == "canvas":
+        return Plan(roster, title)
+    if len(found) != 1:
+        raise UsageError(
+            f"{roster.path} has {'several columns' if found else 'no column'} called {wanted!r}. "
+            f"Name the one for the grades with --column. It has: {', '.join(header)}."
+        )
+    column, first = found[0], next((person.row for person in roster.people()), 0)
+    if roster.lms == "canvas":
+        points = next(filter(_amount, (roster.cell(row, column) for row in range(1, first))), "")
+    elif not _amount(points := roster.cell(first, roster.column("Maximum Grade") or column + 1)):
+        raise UsageError(
+            f"{roster.path} has {points!r} where the maximum grade belongs. "
+            'Set the assignment\'s grade type to "Point", and download the worksheet again.'
+        )
+    return Plan(roster, header[column], column, points)
+
+
+def grades_csv(rows: Sequence[Row], max_score: float) -> bytes:
+    header = "student score max_score status name lms_id late submitted file feedback note"
+    lines = [
+        [
+            _text(row.student.key),
+            number(row.grade),
+            number(max_score),
+            row.status,
+            _text(row.student.name),
+            _text(row.student.lms_id),
+            {True: "yes", False: "no", None: ""}[row.student.late],
+            row.student.submitted,
+            _text(row.file),
+            f"feedback/{row.page}.html",
+            _text(row.notes),
+        ]
+        for row in rows
+    ]
+    return _csv([header.split(), *lines])
+
+
+def lms_files(rows: Sequence[Row], max_score: float, plan: Plan) -> dict[str, bytes]:
+    """The import file, by name, if the download or the roster shows which LMS it is for."""
+    # A blank cell would erase a grade in Canvas, so only final scores are handed over.
+    grades = [
+        (row.student, plan.scaled(row.grade, max_score))
+        for row in rows
+        if row.grade is not None and row.student.lms_id
+    ]
+    if plan.roster and plan.roster.lms == "moodle":
+        return {MOODLE_FILE: _moodle(grades, plan, plan.roster)}
+    if any(row.student.lms == "canvas" for row in rows):
+        return {CANVAS_FILE: _canvas(grades, plan, max_score)}
+    return {}
+
+
+def _canvas(grades: list[tuple[Student, str]], plan: Plan, max_score: float) -> bytes:
+    copied = ["SIS User ID", "SIS Login ID", "Section"]
+    listed = {}
+    if roster := plan.roster:
+        columns = [roster.column(name) for name in copied]
+        listed = {each.id: [roster.cell(each.row, n) for n in columns] for each in roster.people()}
+    lines = [
+        ["Student", "ID", *copied, _text(plan.title)],
+        ["Points Possible", "", "", "", "", number(plan.out_of(max_score))],
+    ]
+    for student, grade in grades:
+        if student.lms == "canvas":
+            cells = listed.get(student.lms_id, ["", "", ""])
+            lines.append(
+                [*map(_text, (student.name or student.key, student.lms_id, *cells)), grade]
+            )
+    return _csv(lines)
+
+
+def _moodle(grades: list[tuple[Student, str]], plan: Plan, roster: Roster) -> bytes:
+    """The worksheet as it came, with a grade wherever there is one."""
+    by_id = {student.lms_id: grade for student, grade in grades if student.lms == "moodle"}
+    decimal_mark = "," if re.search(r",\d\d?$", plan.points) else "."
+    lines = [list(cells) for cells in roster.rows]
+    for person in roster.people():
+        if person.id in by_id:
+            cells = lines[person.row]
+            cells += [""] * (plan.column + 1 - len(cells))
+            cells[plan.column] = by_id[person.id].replace(".", decimal_mark)
+    return codecs.BOM_UTF8 + _csv(lines, roster.delimiter)
+
+
+def number(value: float | None) -> str:
+    return "" if value is None else f"{value:.6f}".rstrip("0").rstrip(".")
+
+
+def _amount(cell: str) -> float:
+    """Both systems write two decimals, so a mark before three digits groups thousands."""
+    match = re.fullmatch(r"(\d+(?:[.,\s]\d{3})*)(?:[.,](\d\d?))?", cell)
+    return float(re.sub(r"\D", "", match[1]) + f".{match[2] or 0}") if match else 0
+
+
+def _text(cell: str) -> str:
+    """Keep a spreadsheet from taking it for a formula, and a terminal from obeying it."""
+    cell = re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], cell)
+    # Where a semicolon separates cells, Excel starts a new one after each.
+    return re.sub(r"(^|;)(?=\s*[=+\-@])", r"\1'", cell)
+
+
+def _csv(lines: Iterable[Sequence[str]], delimiter: str = ",") -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(lines)
+    return text.getvalue().encode()
