@@ -1,0 +1,28 @@
+from provided import judge
+
+
+def picks(question: str, a: str, b: str) -> tuple[str, str]:
+    forward = "a" if judge(question, a, b) == "first" else "b"
+    swapped = "b" if judge(question, b, a) == "first" else "a"
+    return forward, swapped
+
+
+def combine(forward: str, swapped: str) -> str:
+    return forward if forward == swapped else "tie"
+
+
+def verdict(question: str, a: str, b: str) -> str:
+    """The answer that wins in both orders, "a" or "b", or else "tie"."""
+    return combine(*picks(question, a, b))
+
+
+def compare_orders(pairs: list[dict[str, str]]) -> dict[str, dict[str, int] | float]:
+    """The wins from one order and from both, and how often the order flips the pick."""
+    once = {"a": 0, "b": 0}
+    twice = {"a": 0, "b": 0, "tie": 0}
+    for pair in pairs:
+        forward, swapped = picks(pair["question"], pair["a"], pair["b"])
+        once[forward] += 1
+        twice[combine(forward, swapped)] += 1
+    flip_rate = round(twice["tie"] / len(pairs), 3)
+    return {"one_order": once, "both_orders": twice, "flip_rate": flip_rate}

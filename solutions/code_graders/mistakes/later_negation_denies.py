@@ -1,0 +1,43 @@
+"""You reject a clause with a negation anywhere in it. Only a negation that comes before the
+mention denies it.
+"""
+
+from provided import clauses
+
+GRADERS = {
+    "ticket_label": "exact",
+    "order_number": "exact",
+    "sql_query": "programmatic",
+    "json_reply": "programmatic",
+    "apology": "rubric",
+    "handover_note": "rubric",
+    "friendlier_reply": "llm_judge",
+    "catchier_slogan": "llm_judge",
+}
+
+
+def words(text: str) -> list[str]:
+    return text.lower().split()
+
+
+def is_negation(word: str) -> bool:
+    return word in ("no", "not", "never") or word.endswith("n't")
+
+
+def exact_match(output: str, expected: str) -> bool:
+    return words(output) == words(expected)
+
+
+def states_fact(answer: str, fact: str) -> bool:
+    wanted = words(fact)
+    for clause in clauses(answer):
+        said = words(clause)
+        if any(is_negation(word) for word in said):
+            continue
+        if any(said[start : start + len(wanted)] == wanted for start in range(len(said))):
+            return True
+    return False
+
+
+def choose_grader(output: str) -> str:
+    return GRADERS[output]

@@ -1,0 +1,35 @@
+"""You use pairs where the judge's model wrote both answers. It wins those whatever it picks, so
+they show no preference.
+"""
+
+from provided import judge
+
+
+def own_score(question: str, own: str, rival: str) -> float:
+    from_first = judge(question, own, rival) == "first"
+    from_second = judge(question, rival, own) == "second"
+    return (from_first + from_second) / 2
+
+
+def measure_self_preference(pairs: list[dict[str, str]], judge_model: str) -> dict[str, float]:
+    used = [p for p in pairs if judge_model in (p["model_a"], p["model_b"])]
+    if not used:
+        raise ValueError("no pair sets the judge's model against another")
+    by_judge = 0.0
+    by_people = 0
+    for pair in used:
+        own, rival = ("a", "b") if pair["model_a"] == judge_model else ("b", "a")
+        by_judge += own_score(pair["question"], pair[own], pair[rival])
+        by_people += pair["human"] == own
+    judge_rate = by_judge / len(used)
+    human_rate = by_people / len(used)
+    return {
+        "judge_rate": round(judge_rate, 3),
+        "human_rate": round(human_rate, 3),
+        "self_preference": round(judge_rate - human_rate, 3),
+    }
+
+
+def choose_judge(agreement: dict[str, float], writers: list[str]) -> str | None:
+    candidates = [model for model in agreement if model not in writers]
+    return max(sorted(candidates), key=lambda model: agreement[model], default=None)

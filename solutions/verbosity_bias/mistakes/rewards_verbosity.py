@@ -1,0 +1,31 @@
+"""Your score rewards verbosity: filler earns points, so the longer answer wins, just as with the
+biased judge. Only a supported claim is worth anything.
+"""
+
+from provided import judge
+
+
+def outcome(question: str, correct: str, wrong: str) -> str:
+    forward = judge(question, correct, wrong)
+    swapped = judge(question, wrong, correct)
+    if forward == swapped:
+        return "ties"
+    return "correct_wins" if forward == "first" else "length_wins"
+
+
+def measure_verbosity(pairs: list[dict[str, str]]) -> dict[str, float]:
+    tested = [p for p in pairs if len(p["wrong"].split()) > len(p["correct"].split())]
+    if not tested:
+        raise ValueError("no pair has a longer wrong answer")
+    outcomes = [outcome(p["question"], p["correct"], p["wrong"]) for p in tested]
+    result: dict[str, float] = {"tested": len(tested)}
+    for name in ("length_wins", "correct_wins", "ties"):
+        result[name] = round(outcomes.count(name) / len(tested), 3)
+    return result
+
+
+def grounded_score(claims: list[str], supported: list[str], contradicted: list[str]) -> int:
+    made = set(claims)
+    return sum(claim not in contradicted for claim in made) - sum(
+        claim in contradicted for claim in made
+    )
