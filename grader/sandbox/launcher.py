@@ -155,7 +155,9 @@ def _failure(process: "subprocess.Popen[bytes]") -> GraderError:
     return GraderError(f"The sandbox stopped working. {said[-500:]}".strip())
 
 
-def _pump(source: IO[bytes] | Any, target: IO[bytes] | Any, end: socket.socket | None = None) -> None:
+def _pump(
+    source: IO[bytes] | Any, target: IO[bytes] | Any, end: socket.socket | None = None
+) -> None:
     def copy() -> None:
         with suppress(OSError), source, target:
             while chunk := source.read(1 << 16):

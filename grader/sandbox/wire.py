@@ -68,7 +68,10 @@ def flatten(value: Any, export: Callable[[Any], Any] = plain, depth: int = 0) ->
         parts = _RECORDS[tag][0](value)
     else:
         return flatten(export(value), export, depth + 1)
-    return [tag, *[p if type(p) is str else flatten(p, export, depth + 1) for p in parts]]
+    items = [p if type(p) is str else flatten(p, export, depth + 1) for p in parts]
+    if kind is set or kind is frozenset:
+        items.sort(key=str)  # a set's own order changes from one run of the grader to the next
+    return [tag, *items]
 
 
 def revive(flat: Flat, resolve: Callable[..., Any] | None = None) -> Any:

@@ -1,0 +1,56 @@
+"""What a property knows as `solution` and `reference`."""
+
+from importlib import import_module
+from typing import Any
+
+from grader.errors import ExerciseError
+from grader.sandbox.session import Session
+
+
+class Solution:
+    """Stands for a module behind the boundary."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._replacements: dict[str, Any] = {}
+        self._stale = False
+        session.before_request = self._catch_up
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith(("__", "_repr_")):
+            raise AttributeError(name)
+        return self._session.look_up(name)
+
+    def __repr__(self) -> str:
+        return "solution"
+
+    def provide(self, **replacements: Any) -> None:
+        """Replace provided names for the rest of this example. Functions run on our side."""
+        provided = import_module("provided") if self._session.program.provided else None
+        for name in replacements:
+            if not hasattr(provided, name):
+                raise ExerciseError(f"provide({name}=...) needs `{name}` to be in provided.py.")
+        self._replacements |= replacements
+        self._stale = True
+
+    def _catch_up(self) -> None:
+        if self._stale:
+            self._stale = False
+            self._session.request("provide", dict(self._replacements))
+
+
+def start_example(solution: Solution) -> None:
+    """A function, and not a method, so that it hides none of the student's names."""
+    solution._stale |= bool(solution._replacements)
+    solution._replacements = {}
+    solution._session.calls.clear()
+    solution._session.take_printed()
+
+
+def replaced(solution: Solution) -> str | None:
+    """What this example has provided, in words."""
+    parts = [
+        f"{name} replaced by {value.__name__ if hasattr(value, '__name__') else 'another'}"
+        for name, value in solution._replacements.items()
+    ]
+    return ", ".join(parts).replace("<lambda>", "another") or None

@@ -1,0 +1,35 @@
+"""Making other people's text safe to show."""
+
+import ast
+import re
+from pprint import pformat
+from textwrap import indent
+
+_SUSPECT = re.compile(r"[^\n -~]")
+
+
+def printable(text: str, limit: int | None = None) -> str:
+    """Escape what a terminal would obey or an eye would miss, and cut at the limit."""
+    if limit is not None and len(text) > limit:
+        text = text[:limit] + "…"
+    text = text.replace("\r\n", "\n").expandtabs(4)
+    return _SUSPECT.sub(lambda m: m[0] if m[0].isprintable() else ascii(m[0])[1:-1], text)
+
+
+def count(number: float, noun: str) -> str:
+    return f"{number:g} {noun}{'' if number == 1 else 's'}"
+
+
+def wrap_call(call: str, width: int) -> str:
+    """A long call on several lines, in such a way that it can still be pasted."""
+    if len(call) <= width:
+        return call
+    name, _, inside = call.partition("(")
+    try:
+        args = ast.literal_eval(f"[{inside[:-1]}]")
+    except (ValueError, SyntaxError, TypeError, RecursionError):
+        return call
+    lines = ",\n".join(
+        pformat(arg, width=width - 3, sort_dicts=False, compact=True) for arg in args
+    )
+    return f"{name}(\n{indent(lines, '  ')})"

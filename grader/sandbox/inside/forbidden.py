@@ -1,0 +1,54 @@
+"""Finding uses of the names that an exercise forbids. It guides honest work, and is no guard."""
+
+import ast
+import dis
+from collections.abc import Iterator
+from types import CodeType
+
+
+def forbidden_uses(tree: ast.Module, code: CodeType, forbid: list[str]) -> list[tuple[int, str]]:
+    """`sorted` is a built-in or a module, `.sort` a method, `heapq.merge` a module's member."""
+    if not forbid:
+        return []
+    uses = {*_built_ins(code, set()), *_imports_and_attributes(tree)}
+    return sorted(
+        (line, name)
+        for line, used in uses
+        for name in forbid
+        if f"{used.removeprefix('builtins.')}.".startswith(f"{name}.")
+    )
+
+
+def _built_ins(code: CodeType, own: set[str]) -> Iterator[tuple[int, str]]:
+    """Bytecode has scopes worked out: a parameter or a local never loads by global name."""
+    bound = set(own)
+    for step in dis.get_instructions(code):
+        if step.opname in ("STORE_NAME", "STORE_GLOBAL"):
+            bound.add(step.argval)
+        elif step.opname in ("LOAD_NAME", "LOAD_GLOBAL") and step.argval not in bound:
+            lines = (line for start, end, line in code.co_lines() if start <= step.offset < end)
+            yield next(lines, None) or code.co_firstlineno, step.argval
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _built_ins(inner, bound if code.co_name == "<module>" else own)
+
+
+def _imports_and_attributes(tree: ast.Module) -> Iterator[tuple[int, str]]:
+    nodes = list(ast.walk(tree))
+    modules = {"__builtins__": "builtins"}
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                modules[alias.asname or alias.name] = prefix + alias.name
+                yield node.lineno, prefix + alias.name
+    starred = [name[:-1] for name in modules.values() if name.endswith("*")]
+    for node in nodes:
+        if isinstance(node, ast.Name):
+            yield from ((node.lineno, prefix + node.id) for prefix in starred)
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+            owner = node.value.id if isinstance(node.value, ast.Name) else ""
+            if owner in modules:
+                yield node.lineno, f"{modules[owner]}.{node.attr}"
+            if owner != "self":
+                yield node.lineno, f".{node.attr}"

@@ -1,0 +1,157 @@
+"""One child: confine itself, then do what the grader asks until it is ended."""
+
+import os
+import sys
+from _thread import RLock
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from grader.sandbox import wire
+from grader.sandbox.inside.confine import Confinement
+from grader.sandbox.inside.loader import Loader
+from grader.sandbox.inside.objects import Missing, Objects, frames_of, message_of
+from grader.sandbox.inside.source import prepare
+from grader.sandbox.inside.streams import Streams
+from grader.sandbox.operations import SPECIAL_METHODS, can_change, write_back
+
+_read, _write = os.read, os.write
+
+
+class Link:
+    """The child's end of the channel."""
+
+    def __init__(self, incoming: int, outgoing: int) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
+
+    def send(self, *parts: wire.Flat) -> None:
+        self.write(wire.pack(*parts))
+
+    def write(self, frame: bytes) -> None:
+        while frame:
+            frame = frame[_write(self._outgoing, frame) :]
+
+    def receive(self) -> list[wire.Flat]:
+        return wire.unpack(self._exactly(wire.HEADER.unpack(self._exactly(wire.HEADER.size))[0]))
+
+    def _exactly(self, size: int) -> bytes:
+        data = b""
+        while len(data) < size:
+            data += _read(self._incoming, size - len(data)) or os._exit(0)
+        return data
+
+
+def work(link: Link, confinement: Confinement) -> None:
+    folder, cpu_seconds, memory_mb, echo = link.receive()
+    try:
+        limited = confinement.apply(folder, cpu_seconds, memory_mb)
+    except Exception as error:
+        link.send("broken", repr(error))
+        return
+    link.send("ready", limited)
+    sys.path.insert(0, folder)
+    Worker(link, echo).serve()
+
+
+class Worker:
+    _loader: Loader
+
+    def __init__(self, link: Link, echo: bool) -> None:
+        self._link, self._echo = link, echo
+        self._objects = Objects(self._ask)
+        self._streams = Streams()
+        self._asking = RLock()  # the student's threads may share a judge
+        self._operations: dict[str, Callable[..., Any]] = {
+            **SPECIAL_METHODS,
+            "__getattr__": getattr,
+            "__setattr__": setattr,
+            "__delattr__": delattr,
+            "prepare": prepare,
+            "load": self._load,
+            "provide": self._provide,
+            "patch": _patch,
+        }
+
+    def serve(self) -> tuple[str, list[wire.Flat]]:
+        """Answer requests until the grader answers one of ours, or for ever."""
+        while True:
+            kind, *parts = self._link.receive()
+            if kind in ("value", "raised"):
+                return kind, parts
+            try:
+                frame = self._answer(kind, *parts)
+            except Missing as missing:
+                frame = wire.pack("missing", missing.args[0])
+            except wire.WireError as error:
+                frame = wire.pack("unsendable", str(error))
+            except MemoryError:
+                frame = b""
+            # Outside the handler, whose traceback keeps the memory in use.
+            self._link.write(frame or wire.pack("memory"))
+
+    def _answer(self, operation: str, flat_args: wire.Flat, flat_kwargs: wire.Flat) -> bytes:
+        args = wire.revive(flat_args, self._objects.resolve)
+        kwargs = wire.revive(flat_kwargs, self._objects.resolve)
+        given = [*args, *kwargs.values()]
+        try:
+            kind, result = "value", self._operations[operation](*args, **kwargs)
+        except MemoryError:
+            raise
+        except BaseException as error:
+            kind, result = "raised", error
+        printed = self._streams.take()
+        changes, returned = ["dict"], None
+        for index, before in enumerate([*flat_args[1:], *flat_kwargs[2::2]]):
+            if can_change(given[index]):
+                returned = index if given[index] is result else returned
+                if (after := self._flatten(given[index])) != before:
+                    changes += [index, after]  # type: ignore[list-item]
+        try:
+            echo = printed if self._echo else None
+            frame = wire.pack(kind, self._flatten(result), changes, returned, echo)
+        except MemoryError:
+            frame = b""
+        if not 0 < len(frame) <= wire.MAX_BYTES:
+            raise wire.WireError(f"is larger than {wire.MAX_BYTES >> 20} MB")
+        return frame
+
+    def _ask(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        with self._asking:
+            self._link.send("ask", operation, self._flatten(args), self._flatten(kwargs))
+            kind, (flat, changes) = self.serve()
+        result = wire.revive(flat, self._objects.resolve)
+        for index, changed in changes.items():
+            write_back(args[int(index)], wire.revive(changed, self._objects.resolve))
+        if kind == "raised":
+            raise result
+        return result
+
+    def _flatten(self, value: Any) -> wire.Flat:
+        return wire.flatten(value, self._objects.export)
+
+    def _load(self, name: str, code: bytes, helpers: list[str], classes: list[str]) -> Any:
+        self._loader = Loader(name, code, helpers)
+        self._objects.module, self._objects.classes = lambda: self._loader.module, classes
+        failures = [
+            (line, type(error).__name__, message_of(error), frames_of(error))
+            for line, error in self._loader.load({})[:20]
+        ]
+        return list(vars(self._loader.module)), failures
+
+    def _provide(self, replacements: dict[str, Any]) -> None:
+        self._loader.load(replacements)
+
+
+def _patch(module: str, name: str, *value: Any) -> None:
+    """Repeat a test's patch of a library here, or undo it where no value is given."""
+    if module == "os.environ":
+        os.environ.update({name: value[0]}) if value else os.environ.pop(name, None)
+    elif module == "os.getcwd":
+        os.chdir(*value)
+    else:
+        target = import_module(module)
+        original = _unpatched.setdefault((module, name), getattr(target, name, None))
+        setattr(target, name, value[0] if value else original)
+
+
+_unpatched: dict[tuple[str, str], Any] = {}

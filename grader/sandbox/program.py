@@ -1,0 +1,48 @@
+"""What a child is given: a submission with the exercise's public parts, and never an answer."""
+
+import os
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass
+class Program:
+    module: str
+    files: dict[str, bytes]  # the module's own file, and what was handed in with it
+    provided: bytes = b""
+    data: dict[str, Path] = field(default_factory=dict)
+    functions: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    forbid: tuple[str, ...] = ()
+    seconds: float = 2
+    check_seconds: float = 10
+    memory_mb: int = 512
+    prepared: dict[str, Any] | None = None  # the first child compiles it for the rest
+
+    @property
+    def filename(self) -> str:
+        return f"{self.module}.py"
+
+    @property
+    def sources(self) -> dict[str, bytes]:
+        return {name: content for name, content in self.files.items() if name.endswith(".py")}
+
+    @property
+    def helpers(self) -> list[str]:
+        return [n.split("/")[0].removesuffix(".py") for n in self.sources if n != self.filename]
+
+    def lay_out(self, folder: str) -> int:
+        """Copy the files into a scratch folder, and return their size."""
+        os.mkdir(folder, 0o700)
+        for name in (*self.files, *self.data):
+            path = os.path.join(folder, name)
+            if "/" in name:
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+            if name in self.data:
+                shutil.copyfile(self.data[name], path)
+            else:
+                with open(path, "wb", buffering=0) as file:
+                    file.write(self.files[name])
+        return sum(map(len, self.files.values())) + sum(map(os.path.getsize, self.data.values()))
