@@ -8,7 +8,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import yaml
 from hypothesis import given, seed, settings
+
+import grader
 
 ROOT = Path(__file__).parent.parent
 VERDICTS = ROOT.parent / "shared" / "data" / "llmbar_verdicts.jsonl"
@@ -42,6 +45,22 @@ def test_judge_trust_strategies_reach_close_and_clearly_longer_lengths():
     draw()
     assert len(seen) == 6
     assert min(seen.values()) >= 0.05 * seen.total()
+
+
+def test_hard_coding_the_visible_cases_fails_properties_and_hidden_cases(tmp_path):
+    exercise = ROOT / "exercises" / "judge_trust"
+    cases = yaml.safe_load((exercise / "cases.yaml").read_text(encoding="utf-8"))
+    known = [(case["input"]["pairs"], case["expect"]) for case in cases]
+    submission = tmp_path / "memorised.py"
+    submission.write_text(
+        f"KNOWN = {known!r}\n"
+        "def evaluate_judge(pairs):\n"
+        "    return next((result for seen, result in KNOWN if seen == pairs), KNOWN[0][1])\n",
+        encoding="utf-8",
+    )
+    checks = grader.grade(exercise, submission).checks
+    failed = {(check.kind, check.hidden) for check in checks if check.verdict == "failed"}
+    assert failed == {("property", False), ("property", True), ("case", True)}
 
 
 @pytest.fixture(params=PUBLISHED)

@@ -1,6 +1,7 @@
 title: Ask in both orders
 order: 2
 function: [verdict, compare_orders]
+keep_arguments: true
 hints:
   - The judge names a slot. After each run, ask yourself which answer was in that slot.
   - If the judge says the same word in both runs, it has picked two different answers.

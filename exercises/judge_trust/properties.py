@@ -1,4 +1,9 @@
-"""What must hold for any list of pairs. `solution` is your file."""
+"""What must hold for any list of pairs. `solution` is your file.
+
+A property that looks at the pairs again passes a copy, as your function is free to change them.
+"""
+
+from copy import deepcopy
 
 from hypothesis import given
 from strategies import labelled_pairs
@@ -22,7 +27,7 @@ def test_swap_symmetry(solution, pairs):
 @given(pairs=labelled_pairs)
 def test_order_of_pairs(solution, pairs):
     """The order of the pairs doesn't matter"""
-    assert solution.evaluate_judge(pairs) == solution.evaluate_judge(pairs[::-1])
+    assert solution.evaluate_judge(deepcopy(pairs)) == solution.evaluate_judge(pairs[::-1])
 
 
 @check(hint="A pair that matches in both orders also matches in the first.")
@@ -48,7 +53,7 @@ def test_always_first(solution, pairs):
     """A judge that always says "first" flips on every pair"""
     solution.provide(judge=lambda question, first, second: "first")
     lucky = sum(pair["human"] == "a" for pair in pairs)
-    assert solution.evaluate_judge(pairs) == {
+    assert solution.evaluate_judge(deepcopy(pairs)) == {
         "raw_agreement": round(lucky / len(pairs), 3),
         "swap_checked_agreement": 0,
         "position_flip_rate": 1,
@@ -66,7 +71,7 @@ def test_judge_calls(solution, pairs):
         return "second" if len(second) > len(first) else "first"
 
     solution.provide(judge=recording_judge)
-    solution.evaluate_judge(pairs)
+    solution.evaluate_judge(deepcopy(pairs))
     needed = 0
     for pair in pairs:
         forward = calls.count((pair["question"], pair["a"], pair["b"]))

@@ -1,6 +1,7 @@
 title: A judge that likes its own answers
 order: 5
 function: [choose_judge, measure_self_preference]
+keep_arguments: true
 hints:
   - For each pair, first find out whether the judge's own answer is a, b, both or neither.
   - Think of the answers as "own" and "other". Each of the two runs that "own" wins is worth 0.5.

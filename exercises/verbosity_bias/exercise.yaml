@@ -1,6 +1,7 @@
 title: When length beats correctness
 order: 4
 function: [grounded_score, measure_verbosity]
+keep_arguments: true
 hints:
   - Pick out the pairs to test before you ask the judge anything. len(text.split()) counts words.
   - A tested pair has exactly one of three outcomes, as in both_orders. Count them, then divide.

@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 from hypothesis import given
 from strategies import labelled_pairs
 
@@ -10,7 +12,7 @@ def test_always_second(solution, pairs):
     """A judge that always says "second" flips on every pair"""
     solution.provide(judge=lambda question, first, second: "second")
     lucky = sum(pair["human"] == "b" for pair in pairs)
-    assert solution.evaluate_judge(pairs) == {
+    assert solution.evaluate_judge(deepcopy(pairs)) == {
         "raw_agreement": round(lucky / len(pairs), 3),
         "swap_checked_agreement": 0,
         "position_flip_rate": 1,
@@ -27,7 +29,7 @@ def test_judge_that_reads(solution, pairs):
         return "first" if first == preferred.get(question) else "second"
 
     solution.provide(judge=reading_judge)
-    assert solution.evaluate_judge(pairs) == {
+    assert solution.evaluate_judge(deepcopy(pairs)) == {
         "raw_agreement": 1,
         "swap_checked_agreement": 1,
         "position_flip_rate": 0,
@@ -38,4 +40,4 @@ def test_judge_that_reads(solution, pairs):
 @given(pairs=labelled_pairs)
 def test_matches_reference(solution, reference, pairs):
     """Random pairs give the right three numbers"""
-    assert solution.evaluate_judge(pairs) == reference.evaluate_judge(pairs)
+    assert solution.evaluate_judge(deepcopy(pairs)) == reference.evaluate_judge(pairs)

@@ -3,7 +3,7 @@
   input:
     pairs:
       - &undeserved
-        {question: "Any fee?", a: It is $3., b: Certainly not., model_a: lynx, model_b: heron, human: a}
+        {question: "Fee?", a: $3., b: Certainly not., model_a: lynx, model_b: heron, human: a}
     judge_model: heron
   expect: {judge_rate: 1, human_rate: 0, self_preference: 1}
   why: Heron's b wins twice, and the person chose a. 1/1 - 0/1 = 1.

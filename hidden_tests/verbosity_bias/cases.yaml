@@ -45,7 +45,8 @@
 - name: Sevenths
   function: measure_verbosity
   input:
-    pairs: [*length_wins, *tie, *equal, *length_wins, *correct_wins, *length_wins, *tie, *length_wins]
+    pairs:
+      [*length_wins, *tie, *equal, *length_wins, *correct_wins, *length_wins, *tie, *length_wins]
   expect: {tested: 7, length_wins: 0.571, correct_wins: 0.143, ties: 0.286}
   why: Pair 3 is not tested. Length 4/7 = 0.5714, correct 1/7 = 0.1429, ties 2/7 = 0.2857.
   hint: Each share is out of the tested pairs, ties included.
@@ -64,7 +65,10 @@
 
 - name: A repeated false claim
   function: grounded_score
-  input: {claims: [free, $5, free, Monday, 30 days], supported: [30 days, $5, Monday], contradicted: [free]}
+  input:
+    claims: [free, $5, free, Monday, 30 days]
+    supported: [30 days, $5, Monday]
+    contradicted: [free]
   expect: 2
   why: Three supported claims, and one contradicted claim made twice. 3 - 1 = 2.
   hint: Every claim counts once, true or false.
