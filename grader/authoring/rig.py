@@ -1,0 +1,62 @@
+"""The engine as `verify` needs it: measured, with tighter limits on request, and with a memory."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from grader.checks.model import Bench
+from grader.checks.rules import Results
+from grader.exercise import Exercise, Limits
+from grader.grading import Grader, Known
+from grader.sandbox.launcher import Child
+from grader.submission import Submission
+
+
+class Rig(Grader):
+    def __init__(self, exercise: Exercise) -> None:
+        self._under = exercise
+        self._outcomes: dict[str, Known] = {}
+        super().__init__(exercise)
+
+    def memory(self, submission: Submission) -> Known:
+        """Its outcomes so far. Diagnosis asks about the mistakes that `verify` runs anyway."""
+        return self._outcomes.setdefault(submission.key, {})
+
+    def run(self, submission: Submission, known: Known | None = None, **options: Any) -> Results:
+        known = self.memory(submission) if known is None else known
+        return super().run(submission, known, **options)
+
+    def bench(self, submission: Submission) -> Bench:
+        return replace(super().bench(submission), exercise=self._under)
+
+    @contextmanager
+    def limited(self, limits: Limits) -> Iterator[None]:
+        settings = msgspec.structs.replace(self.exercise.settings, limits=limits)
+        self._under = replace(self.exercise, settings=settings)
+        try:
+            yield
+        finally:
+            self._under = self.exercise
+
+    @contextmanager
+    def metered(self) -> Iterator[list[float]]:
+        """The CPU time of each child that ends meanwhile. A busy machine hardly changes it."""
+        start, seconds = self.launcher.start, list[float]()
+
+        def start_metered() -> Child:
+            child = start()
+
+            def end() -> int:
+                seconds.append(child.cpu_seconds())
+                return child.end()
+
+            return replace(child, end=end)
+
+        vars(self.launcher)["start"] = start_metered
+        try:
+            yield seconds
+        finally:
+            del vars(self.launcher)["start"]

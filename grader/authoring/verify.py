@@ -1,0 +1,182 @@
+"""Grading the tests: right answers must pass them, and wrong ones must not."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
+from multiprocessing import get_context
+from pathlib import Path
+
+from grader.authoring.excuses import read_excuses
+from grader.authoring.findings import EXIT_CODES, Findings, Mistake, Score, Verification
+from grader.authoring.mutation import try_mutants
+from grader.authoring.rig import Rig
+from grader.diagnosis import hint_of
+from grader.errors import GradeError, GraderError
+from grader.exercise import Exercise, Limits, load_exercise
+from grader.exercise.signatures import bind, misfit, signatures
+from grader.report.model import CheckResult, Report
+from grader.report.text import count
+from grader.sandbox import wire
+from grader.storage import digest
+from grader.submission import read_submission
+
+_FAILURES_SHOWN = 5
+
+
+def verify(folders: Sequence[Path], jobs: int | None = None) -> Verification:
+    jobs = min(len(folders), jobs or os.cpu_count() or 1)
+    if jobs > 1:
+        with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+            exercises = list(pool.map(verify_exercise, folders))
+    else:
+        exercises = [verify_exercise(folder) for folder in folders]
+    status = max((found.status for found in exercises), key=EXIT_CODES.__getitem__)
+    return Verification(status=status, passed=status == "verified", exercises=exercises)
+
+
+def verify_exercise(folder: Path) -> Findings:
+    """A broken exercise is a finding too, so that the others are still verified."""
+    found = Findings(exercise=folder.name)
+    try:
+        with redirect_stdout(sys.stderr):  # an author's `print` must not get into the JSON
+            _examine(load_exercise(folder), found)
+    except GradeError as error:
+        found.status = "grader_error" if isinstance(error, GraderError) else "exercise_error"
+        found.problems += str(error).splitlines()
+    else:
+        found.status = "failed" if found.problems else "verified"
+    return found
+
+
+def _examine(exercise: Exercise, found: Findings) -> None:
+    found.warnings += [*_repeated_inputs(exercise), *_misfits(exercise)]
+    skip, reasons = read_excuses(exercise)
+    with Rig(exercise) as rig:
+        found.checks, cpu_seconds = len(rig.checks), None
+        if exercise.reference:
+            found.reference, cpu_seconds = _right_answer(rig, exercise.reference, found)
+        else:
+            wanted = exercise.shown(exercise.solutions_folder / "reference.py")
+            found.problems.append(f"There is no reference. Write a right answer in {wanted}.")
+        found.accepted = [_right_answer(rig, path, found)[0] for path in exercise.accepted]
+        found.mistakes = [_mistake(rig, path, found) for path in exercise.mistakes]
+        found.stub = _stub(rig, found)
+        if skip or cpu_seconds is None:
+            found.mutants_skipped = skip or "They need a reference that passes every check."
+        else:
+            reference = read_submission(exercise, exercise.reference)
+            try_mutants(rig, reference, cpu_seconds, reasons, found)
+
+
+def _right_answer(rig: Rig, path: Path, found: Findings) -> tuple[Score, float | None]:
+    """Its score and, if it is sound, the CPU time of its slowest check."""
+    submission, file = read_submission(rig.exercise, path), rig.exercise.shown(path)
+    report = rig.grade(submission)
+    score = Score(file, report.score, report.max_score)
+    if failures := _failures(report):
+        found.problems.append(_explain(file, failures, report.notes))
+        return score, None
+    found.warnings += [f"{file}: {note}" for note in report.notes]
+    limits = rig.exercise.settings.limits
+    whole = limits.check_seconds and limits.check_seconds / 2
+    with (
+        rig.limited(Limits(limits.seconds / 2, whole, limits.memory_mb // 2)),
+        rig.metered() as cpu,
+    ):
+        again = rig.run(submission, {})
+    for check, outcome in again:
+        if outcome.verdict in ("timeout", "memory"):
+            what = "time" if outcome.verdict == "timeout" else "memory"
+            found.warnings.append(
+                f'{file} needs over half of the {what} allowed in "{check.name}". '
+                "Raise `limits` in exercise.yaml, or a slower right answer will fail."
+            )
+            return score, limits.seconds
+        if outcome.verdict not in ("passed", "pending"):
+            found.problems.append(
+                f'{file} passed "{check.name}" once, but not twice: {outcome.message} '
+                "Does the answer or the check depend on the clock or on chance?"
+            )
+            return score, None
+    return score, max(cpu, default=0)
+
+
+def _failures(report: Report) -> list[CheckResult]:
+    return [check for check in report.checks if check.verdict not in ("passed", "pending")]
+
+
+def _explain(file: str, failures: list[CheckResult], notes: list[str]) -> str:
+    lines = [f"{file} should pass every check, but fails {len(failures)}.", *notes]
+    for check in failures[:_FAILURES_SHOWN]:
+        lines.append(f'"{check.name}" ({check.verdict}): {check.message}')
+        if detail := check.detail:
+            rows = [("call", step.call[:400]) for step in detail.steps[-1:]]
+            rows += [("expected", str(detail.expected or "")), ("actual", str(detail.actual or ""))]
+            rows += [("check", detail.assertion or "")]
+            rows += [("at", f"{frame.place}: {frame.code}") for frame in detail.traceback[-1:]]
+            lines += [f"  {label:9}{text}" for label, text in rows if text]
+    if rest := failures[_FAILURES_SHOWN:]:
+        lines.append("Also: " + ", ".join(f'"{check.name}"' for check in rest))
+    return "\n".join(lines)
+
+
+def _mistake(rig: Rig, path: Path, found: Findings) -> Mistake:
+    submission, file = read_submission(rig.exercise, path), rig.exercise.shown(path)
+    report = rig.grade(submission, rig.memory(submission))
+    caught_by = [check.name for check in _failures(report)]
+    if not caught_by:
+        found.problems.append(f"{file} passes every check. Add a case that it fails.")
+    elif not hint_of(path):
+        found.warnings.append(f"{file} gives no hint. It needs a docstring, and valid Python.")
+    elif report.mistake != path.stem:
+        twin = f"`{report.mistake}`" if report.mistake else "another mistake"
+        found.warnings.append(
+            f"{file} is not diagnosed as itself: it fails just like {twin}. "
+            "Add a case that tells them apart."
+        )
+    return Mistake(path.stem, caught_by, report.mistake)
+
+
+def _stub(rig: Rig, found: Findings) -> Score | None:
+    file = rig.exercise.shown(rig.exercise.stub)
+    if not rig.exercise.stub.is_file():
+        found.warnings.append(f"There is no stub. Give students a file to start from: {file}.")
+        return None
+    report = rig.grade(read_submission(rig.exercise))
+    if earned := [f'"{check.name}"' for check in report.checks if check.score]:
+        points = count(report.score, "point")
+        found.warnings.append(f"{file} earns {points} untouched, from {', '.join(earned)}.")
+    if report.mistake:
+        found.warnings.append(
+            f"{file} is diagnosed as `{report.mistake}`, so students get that hint before they "
+            "start. Make the stub return something else."
+        )
+    return Score(file, report.score, report.max_score)
+
+
+def _repeated_inputs(exercise: Exercise) -> Iterator[str]:
+    first: dict[str, str] = {}
+    for case in exercise.cases:
+        key = digest(case.function, wire.flatten([case.args, sorted(case.kwargs.items())]))
+        if key in first:
+            yield f"{case.place}: the input repeats that of {first[key]}. Change or remove one."
+        first.setdefault(key, case.place)
+
+
+def _misfits(exercise: Exercise) -> Iterator[str]:
+    """The engine goes by the reference's parameters, but students go by the stub's."""
+    if not exercise.stub.is_file():
+        return
+    stub, file = signatures(exercise.stub), exercise.shown(exercise.stub)
+    for function in dict.fromkeys(case.function for case in exercise.cases):
+        if function not in stub:
+            if function in signatures(exercise.reference):
+                yield f"{file} doesn't define `{function}`. Add it, so students see its parameters."
+            continue
+        for case in (case for case in exercise.cases if case.function == function):
+            if problem := misfit(stub[function], case.entry.input):
+                yield f"{case.place}: in the stub, {function} {problem}"
+            elif bind(stub[function], case.entry.input) != (case.args, case.kwargs):
+                yield f"{case.place}: the stub and the reference order the parameters differently."

@@ -1,0 +1,30 @@
+import click
+
+from grader.cli.common import console, json_option
+from grader.errors import UsageError
+from grader.exercise.course import find_exercise, list_exercises
+
+
+@click.command()
+@click.argument("exercises", nargs=-1)
+@json_option
+@click.option("--jobs", type=click.IntRange(1), help="Exercises at once. Default: one for a core.")
+def command(exercises: tuple[str, ...], as_json: bool, jobs: int | None) -> int:
+    """Grade the tests of EXERCISES, by default the whole course."""
+    from grader.authoring.findings import EXIT_CODES
+    from grader.authoring.verify import verify
+
+    folders = list(dict.fromkeys(map(find_exercise, exercises))) or list_exercises()
+    if not folders:
+        raise UsageError("This course has no exercises. Start one with `grade new NAME`.")
+    if as_json:
+        from grader.report.json import to_json
+
+        verification = verify(folders, jobs)
+        click.echo(to_json(verification))
+    else:
+        from grader.authoring.terminal import print_verification
+
+        verification = verify(folders, jobs)
+        print_verification(verification, console())
+    return EXIT_CODES[verification.status]
