@@ -7,7 +7,8 @@ import msgspec
 from grader.authoring.excuses import excuses_path
 from grader.authoring.findings import Findings, Mutation, Survivor
 from grader.authoring.mutants import make_mutants
-from grader.authoring.rig import Rig
+from grader.authoring.rig import PASSING, Rig
+from grader.authoring.search import Search
 from grader.checks.model import Check
 from grader.exercise.signatures import signatures
 from grader.report.text import count
@@ -36,8 +37,11 @@ def try_mutants(
             elif not _catch(rig, submission, others):
                 about = mutant.name, mutant.kind, mutant.line, mutant.diff
                 survivors.append((Survivor(*about, reasons.get(mutant.name)), submission))
-        unexplained = [pair for pair in survivors if not pair[0].equivalent]
-        # SEARCH
+        unexplained = [survivor for survivor, _ in survivors if not survivor.equivalent]
+        if survivors:
+            search = Search(rig, reference, thorough=bool(unexplained))
+            for survivor, submission in survivors:
+                survivor.witness = search.tell_apart(submission)
     caught = len(mutants) - len(survivors)
     real = caught + len(unexplained)
     rates = [round(number / real, 4) if real else None for number in (by_cases, caught)]
@@ -48,6 +52,8 @@ def try_mutants(
     if unexplained:
         found.problems.append(f"{count(len(unexplained), 'mutant')} passed every check.")
     file, made = exercise.shown(excuses_path(exercise)), {mutant.name for mutant in mutants}
+    for name in (s.name for s in listed if s.equivalent and s.witness):
+        found.warnings.append(f"{file}: an input tells `{name}` apart, so it isn't equivalent.")
     for name in reasons:
         if name not in made:
             found.warnings.append(f"{file}: there is no mutant `{name}`. Remove its mark.")
@@ -59,7 +65,7 @@ def _catch(rig: Rig, submission: Submission, checks: list[Check]) -> bool:
     """Neighbouring mutants tend to fail the same check, so the one that catches goes first."""
     results = rig.run(submission, checks=checks, until_failure=True) if checks else []
     for check, outcome in results:
-        if outcome.verdict not in ("passed", "pending"):
+        if outcome.verdict not in PASSING:
             checks.insert(0, checks.pop(checks.index(check)))
             return True
     return False

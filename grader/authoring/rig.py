@@ -14,6 +14,8 @@ from grader.grading import Grader, Known
 from grader.sandbox.launcher import Child
 from grader.submission import Submission
 
+PASSING = "passed", "pending"
+
 
 class Rig(Grader):
     def __init__(self, exercise: Exercise) -> None:

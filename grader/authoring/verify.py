@@ -4,23 +4,23 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from multiprocessing import get_context
 from pathlib import Path
 
+from grader.authoring.add_case import input_key
 from grader.authoring.excuses import read_excuses
 from grader.authoring.findings import EXIT_CODES, Findings, Mistake, Score, Verification
 from grader.authoring.mutation import try_mutants
-from grader.authoring.rig import Rig
+from grader.authoring.rig import PASSING, Rig
+from grader.checks.model import Check
 from grader.diagnosis import hint_of
 from grader.errors import GradeError, GraderError
 from grader.exercise import Exercise, Limits, load_exercise
 from grader.exercise.signatures import bind, misfit, signatures
 from grader.report.model import CheckResult, Report
 from grader.report.text import count
-from grader.sandbox import wire
-from grader.storage import digest
-from grader.submission import read_submission
+from grader.submission import Submission, read_submission
 
 _FAILURES_SHOWN = 5
 
@@ -53,7 +53,7 @@ def verify_exercise(folder: Path) -> Findings:
 def _examine(exercise: Exercise, found: Findings) -> None:
     found.warnings += [*_repeated_inputs(exercise), *_misfits(exercise)]
     skip, reasons = read_excuses(exercise)
-    with Rig(exercise) as rig:
+    with closing(Rig(exercise)) as rig:
         found.checks, cpu_seconds = len(rig.checks), None
         if exercise.reference:
             found.reference, cpu_seconds = _right_answer(rig, exercise.reference, found)
@@ -81,30 +81,39 @@ def _right_answer(rig: Rig, path: Path, found: Findings) -> tuple[Score, float |
     found.warnings += [f"{file}: {note}" for note in report.notes]
     limits = rig.exercise.settings.limits
     whole = limits.check_seconds and limits.check_seconds / 2
-    with (
-        rig.limited(Limits(limits.seconds / 2, whole, limits.memory_mb // 2)),
-        rig.metered() as cpu,
-    ):
+    half = Limits(limits.seconds / 2, whole, limits.memory_mb // 2)
+    with rig.limited(half), rig.metered() as cpu_seconds:
         again = rig.run(submission, {})
     for check, outcome in again:
-        if outcome.verdict in ("timeout", "memory"):
+        if outcome.verdict in PASSING:
+            continue
+        if outcome.verdict in ("timeout", "memory") or _needs_room(rig, submission, check, half):
             what = "time" if outcome.verdict == "timeout" else "memory"
             found.warnings.append(
-                f'{file} needs over half of the {what} allowed in "{check.name}". '
-                "Raise `limits` in exercise.yaml, or a slower right answer will fail."
+                f'{file} fails "{check.name}" with half of the {what} allowed. '
+                "Raise `limits` in exercise.yaml, or other right answers will run out."
             )
             return score, limits.seconds
-        if outcome.verdict not in ("passed", "pending"):
-            found.problems.append(
-                f'{file} passed "{check.name}" once, but not twice: {outcome.message} '
-                "Does the answer or the check depend on the clock or on chance?"
-            )
-            return score, None
-    return score, max(cpu, default=0)
+        found.problems.append(
+            f'{file} passed "{check.name}" once, but not twice: {outcome.message} '
+            "Does the answer or the check depend on the clock or on chance?"
+        )
+        return score, None
+    return score, max(cpu_seconds, default=0)
+
+
+def _needs_room(rig: Rig, submission: Submission, check: Check, half: Limits) -> bool:
+    """Whether the limits decide each time. A library that is short of memory may raise anything."""
+    for limits in [rig.exercise.settings.limits, half] * 5:
+        with rig.limited(limits):
+            [(_, outcome)] = rig.run(submission, {}, checks=[check])
+        if (outcome.verdict in PASSING) == (limits is half):
+            return False
+    return True
 
 
 def _failures(report: Report) -> list[CheckResult]:
-    return [check for check in report.checks if check.verdict not in ("passed", "pending")]
+    return [check for check in report.checks if check.verdict not in PASSING]
 
 
 def _explain(file: str, failures: list[CheckResult], notes: list[str]) -> str:
@@ -159,7 +168,7 @@ def _stub(rig: Rig, found: Findings) -> Score | None:
 def _repeated_inputs(exercise: Exercise) -> Iterator[str]:
     first: dict[str, str] = {}
     for case in exercise.cases:
-        key = digest(case.function, wire.flatten([case.args, sorted(case.kwargs.items())]))
+        key = input_key(case)
         if key in first:
             yield f"{case.place}: the input repeats that of {first[key]}. Change or remove one."
         first.setdefault(key, case.place)

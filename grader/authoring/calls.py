@@ -1,0 +1,37 @@
+"""Asking a solution, behind the boundary, what it gives for a call."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+from grader.checks.compare import show
+from grader.errors import GradeError
+from grader.sandbox.channel import Fault
+from grader.sandbox.session import Session
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: Any = None
+    raises: str | None = None
+    fault: str | None = None  # it ran out of time, say
+    changed_argument: bool = False
+
+    def __str__(self) -> str:
+        if self.fault or self.raises:
+            return self.fault or f"raises {self.raises}"
+        return show(self.value, 400) + (", and changes its argument" * self.changed_argument)
+
+
+def ask(session: Session, function: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Answer:
+    session.changed_argument = False
+    try:
+        value = session.look_up(function)(*deepcopy(args), **deepcopy(kwargs))
+    except GradeError:
+        raise
+    except Fault as fault:
+        session.restart()
+        return Answer(fault=fault.message)
+    except (Exception, SystemExit) as error:
+        return Answer(raises=type(error).__name__)
+    return Answer(value, changed_argument=session.changed_argument)

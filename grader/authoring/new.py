@@ -1,0 +1,45 @@
+"""Starting an exercise from the template, which is a course of one exercise called NAME."""
+
+import keyword
+import re
+import sys
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.exercise.model import is_suite
+from grader.sandbox.policy import library_path
+
+_TEMPLATE = Path(__file__).with_name("template")
+_TAKEN = {"provided", "properties", "rubric", "compare", "conftest", "strategies", "grader"}
+
+
+def new_exercise(root: Path, name: str) -> list[Path]:
+    """Nothing is overwritten."""
+    _check_name(name)
+    for part in sorted(_TEMPLATE.iterdir()):
+        if (folder := root / part.name / name).exists():
+            raise UsageError(f"{folder} exists already. Choose another name, or remove it.")
+    title = name.replace("_", " ").strip().capitalize()
+    written = []
+    for source in sorted(_TEMPLATE.rglob("*.txt")):
+        path = root / str(source.relative_to(_TEMPLATE).with_suffix("")).replace("NAME", name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = source.read_text("utf-8").replace("TITLE", title).replace("NAME", name)
+        path.write_text(text, "utf-8")
+        written.append(path)
+    return written
+
+
+def _check_name(name: str) -> None:
+    """The name is also that of the student's module."""
+    if not re.fullmatch(r"[A-Za-z]\w{0,59}", name, re.ASCII) or keyword.iskeyword(name):
+        raise UsageError(
+            f"`{name}` can't name a Python module. Use up to 60 letters, digits and _, "
+            "starting with a letter, as in word_count."
+        )
+    installed = name in sys.stdlib_module_names or PathFinder.find_spec(name, library_path())
+    if installed or name in _TAKEN or is_suite(f"{name}.py"):
+        raise UsageError(
+            f"{name}.py would be mistaken for a library or a file of checks. Choose another name."
+        )

@@ -1,0 +1,57 @@
+import click
+from msgspec import UNSET
+
+from grader.errors import UsageError
+from grader.exercise import load_exercise
+from grader.exercise.model import CaseEntry
+from grader.report.text import printable
+
+
+@click.command()
+@click.argument("exercise")
+@click.option("--input", "inputs", default="{}", metavar="YAML", help="Such as '{xs: [1, 2]}'.")
+@click.option("--expect", metavar="YAML", help="The value, worked out from the task.")
+@click.option("--raises", metavar="NAME", help="The exception, in place of a value.")
+@click.option("--from-reference", is_flag=True, help="Expect whatever the reference returns.")
+@click.option("--name", default="", help="Students see it, even for a hidden case.")
+@click.option("--why", default="", help="How the value follows from the task.")
+@click.option("--function", help="Needed where the exercise has several.")
+@click.option("--tolerance", type=click.FloatRange(0, 1e9), help="Absolute, for numbers.")
+@click.option("--any-order", is_flag=True, help="Accept the result's items in any order.")
+@click.option("--visible", is_flag=True, help="Show the case to students.")
+def command(
+    exercise: str,
+    inputs: str,
+    expect: str | None,
+    raises: str | None,
+    from_reference: bool,
+    name: str,
+    why: str,
+    function: str | None,
+    tolerance: float | None,
+    any_order: bool,
+    visible: bool,
+) -> int:
+    """Append a hidden case, if the reference agrees with it."""
+    from grader.authoring.add_case import Disagreement, add_case
+    from grader.authoring.yaml_text import read_value
+
+    if (expect is not None) + bool(raises) + from_reference != 1:
+        raise UsageError("Give exactly one of --expect, --raises and --from-reference.")
+    given = read_value(inputs, "--input")
+    if not isinstance(given, dict) or not all(isinstance(key, str) for key in given):
+        raise UsageError("--input needs the parameters' names, such as '{xs: [1, 2]}'.")
+    value = UNSET if expect is None else read_value(expect, "--expect")
+    entry = CaseEntry(
+        name.strip(), given, value, raises, function, why, tolerance=tolerance, any_order=any_order
+    )
+    loaded = load_exercise(exercise)
+    try:
+        path, text = add_case(loaded, entry, hidden=not visible)
+    except Disagreement as error:
+        click.echo(printable(f"Nothing was added. {error}"), err=True)
+        return 1
+    checked = "The reference agrees." if loaded.reference else "There is no reference to check it."
+    advice = "Check the value against the task." if from_reference else checked
+    click.echo(printable(f"Added to {loaded.shown(path)}:\n\n{text}\n{advice}"))
+    return 0
