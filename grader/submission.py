@@ -1,14 +1,17 @@
 """What a student hands in: bytes, which the grader reads and never runs."""
 
+import ast
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from grader.errors import UsageError
 from grader.exercise import Exercise
-from grader.exercise.model import is_suite
+from grader.exercise.model import is_suite, several
+from grader.exercise.signatures import parse
+from grader.notebook import to_script
 from grader.storage import digest
 
 MAX_BYTES = 1 << 20
@@ -34,10 +37,15 @@ class Submission:
 
 
 def read_submission(exercise: Exercise, path: Path | str | None = None) -> Submission:
-    """By default, the stub as the student has edited it."""
+    """By default, the student's work in the exercise's folder."""
     path = Path(path) if path else exercise.folder
-    if path.is_dir():
-        path /= exercise.stub.name
+    if path.is_dir() and not (path / exercise.stub.name).is_dir():
+        chosen = own_file(exercise, path)
+        submission, notebook = read_submission(exercise, chosen), chosen.with_suffix(".ipynb")
+        if chosen == notebook or not notebook.is_file():
+            return submission
+        note = f"{chosen.name} was graded. To grade {notebook.name} instead, name it or move one."
+        return replace(submission, notes=(*submission.notes, note))
     try:
         # Any other file may lie among other students' files, which must stay out of its reach.
         others = _Beside(path, exercise.files, helpers=path.stem == exercise.name)
@@ -48,11 +56,40 @@ def read_submission(exercise: Exercise, path: Path | str | None = None) -> Submi
         raise UsageError(f"{error.filename} can't be read: {error.strerror}.") from None
 
 
+def own_file(exercise: Exercise, folder: Path | None = None) -> Path:
+    """NAME.py, or NAME.ipynb where there is one and NAME.py holds no work."""
+    script = (folder or exercise.folder) / exercise.stub.name
+    notebook = script.with_suffix(".ipynb")
+    unused = notebook.is_file() and (not script.exists() or is_unwritten(exercise, script))
+    return notebook if unused else script
+
+
+def is_unwritten(exercise: Exercise, path: Path) -> bool:
+    """Whether the functions to be written still hold only a docstring, `...`, `pass` or `raise`."""
+    wanted = {*exercise.functions, *several(exercise.settings.classes)}
+    statements = [
+        statement
+        for top in parse(path)
+        if not wanted or getattr(top, "name", None) in wanted
+        for function in ast.walk(top)
+        if isinstance(function, ast.FunctionDef)
+        for statement in function.body
+    ]
+    return bool(statements) and all(
+        isinstance(s.value, ast.Constant)
+        if isinstance(s, ast.Expr)
+        else isinstance(s, ast.Pass | ast.Raise)
+        for s in statements
+    )
+
+
 def make_submission(
     exercise: Exercise, filename: str, content: bytes, others: Mapping[str, bytes]
 ) -> Submission:
     """From `others`, this takes the declared files and the modules that the code mentions."""
     _check_size(filename, content)
+    script = to_script(filename, content, MAX_BYTES) if _is_notebook(filename) else None
+    content = script.source if script else content
     files = {name: others[name] for name in exercise.files if name in others}
     modules = [
         name
@@ -69,11 +106,17 @@ def make_submission(
                 unread.append(files[name])
     for name, other in files.items():
         _check_size(name, other)
+    if script:
+        return Submission(filename, content, files, tuple(script.places), tuple(script.notes))
     return Submission(filename, content, files)
 
 
+def _is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
+
+
 def _limit(name: str) -> int:
-    return MAX_NOTEBOOK_BYTES if name.endswith(".ipynb") else MAX_BYTES
+    return MAX_NOTEBOOK_BYTES if _is_notebook(name) else MAX_BYTES
 
 
 def _check_size(name: str, content: bytes) -> None:

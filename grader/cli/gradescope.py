@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import click
+
+from grader.distribution.gradescope.archive import build_zip
+from grader.errors import UsageError
+from grader.exercise import load_exercise
+from grader.grading import Grader
+from grader.report.model import total
+from grader.report.text import printable
+from grader.storage import write_whole
+
+_SPARE_MB = 512  # of Gradescope's default 768, with room for the grader and their harness
+
+
+@click.command()
+@click.argument("exercise", default=".")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="By default NAME-autograder.zip, beside exercises/.",
+)
+@click.option(
+    "--requirements",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A pip requirements file of further packages.",
+)
+@click.option(
+    "--minutes",
+    type=click.IntRange(1, 40),
+    default=10,
+    show_default=True,
+    help="The timeout that the assignment has on Gradescope.",
+)
+def command(exercise: str, out: Path | None, requirements: Path | None, minutes: int) -> int:
+    """Build an autograder zip for Gradescope."""
+    loaded = load_exercise(exercise)
+    out = out or loaded.root / f"{loaded.name}-autograder.zip"
+    if out.resolve().is_relative_to(loaded.folder.parent):
+        raise UsageError("The zip holds the hidden tests, so it can't go inside exercises/.")
+    with Grader(loaded) as grader:
+        points = total(c.options.points for c in grader.checks if not c.options.criterion)
+    content = build_zip(loaded, minutes, requirements.read_bytes() if requirements else b"")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(out, content)
+    click.echo(printable(f"Wrote {out}. It holds the hidden tests: keep it from students."))
+    click.echo(f"Upload it to a programming assignment, and set Autograder Points to {points:g}.")
+    if (memory := loaded.settings.limits.memory_mb) > _SPARE_MB:
+        click.echo(f"Give its container at least {memory + 768 - _SPARE_MB} MB of memory.")
+    return 0

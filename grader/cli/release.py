@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import click
+
+from grader.distribution.delivery import Files, check_target, deliver
+from grader.distribution.release import students_copy
+from grader.exercise import list_exercises
+from grader.exercise.course import course_root
+from grader.report.text import count, printable
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def command(folder: Path) -> int:
+    """Write the students' copy of the course that you are in."""
+    list_exercises()  # says so if there is no course here
+    root = course_root() or Path()
+    check_target(folder, root)
+    hand_over(students_copy(root), folder)
+    click.echo("Checked: it holds no hidden test or solution, and it loads without them.")
+    return 0
+
+
+def hand_over(files: Files, folder: Path) -> None:
+    delivery = deliver(files, folder)
+    lines = [
+        *(f"Kept {name}, which has been changed." for name in delivery.kept),
+        *(f"Removed {name}, which is no longer in the course." for name in delivery.removed),
+    ]
+    exercises = count(len({name.split("/")[1] for name in files}), "exercise")
+    lines.append(f"{folder} has {exercises}; {count(len(delivery.written), 'file')} written.")
+    click.echo(printable("\n".join(lines)))

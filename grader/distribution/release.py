@@ -1,0 +1,131 @@
+"""Making the students' copy of a course, and checking that it gives nothing away."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.distribution.delivery import Files, course_files, write_files
+from grader.errors import ExerciseError, GraderError, UsageError
+from grader.exercise import Exercise, list_exercises, load_exercise
+from grader.exercise.model import RELEASE_FILE, KnownMistake, Release
+from grader.exercise.signatures import signatures
+from grader.grading import Grader, course_secrets
+from grader.sandbox.policy import Policy
+from grader.submission import read_submission
+
+BUNDLED = Path(__file__).parents[1] / "course"  # hatch_build.py puts it in the wheel
+
+
+def students_copy(root: Path, policy: Policy | None = None) -> Files:
+    """Every exercise of the course, each written to a scratch folder and checked there."""
+    folders = list_exercises(root)
+    if not folders:
+        raise UsageError(f"{root / 'exercises'} holds no exercise. Start one with `grade new`.")
+    with ProcessPoolExecutor(min(len(folders), os.cpu_count() or 1, 8)) as pool:
+        copies = pool.map(partial(_release, policy=policy), folders)
+        return {name: content for copy in copies for name, content in copy.items()}
+
+
+def bundled_copy() -> Files:
+    if BUNDLED.is_dir():
+        return {
+            path.relative_to(BUNDLED).as_posix(): path.read_bytes()
+            for path in (*course_files(BUNDLED), *BUNDLED.glob(f"exercises/*/{RELEASE_FILE}"))
+        }
+    checkout = BUNDLED.parents[1]  # of an editable install
+    if not (checkout / "exercises").is_dir():
+        raise GraderError("This installation of grade has no course in it. Install grade again.")
+    return students_copy(checkout)
+
+
+def _release(folder: Path, policy: Policy | None) -> Files:
+    exercise = load_exercise(folder)
+    files = {exercise.shown(path): path.read_bytes() for path in _public_files(exercise)}
+    with Grader(exercise, policy=policy) as grader:
+        _refuse_solved_stub(grader)
+        manifest = _manifest(grader)
+    files[exercise.shown(folder / RELEASE_FILE)] = msgspec.json.encode(manifest)
+    with tempfile.TemporaryDirectory() as root:
+        write_files(files, Path(root))
+        _audit(exercise, Path(root, "exercises", exercise.name), policy)
+    return files
+
+
+def _public_files(exercise: Exercise) -> Iterator[Path]:
+    secrets = [secret.resolve() for secret in course_secrets(exercise)]
+    for path in course_files(exercise.folder):
+        if any(path.resolve().is_relative_to(secret) for secret in secrets):
+            raise ExerciseError(f"{exercise.shown(path)} links to a secret file. Remove the link.")
+        yield path
+
+
+def _refuse_solved_stub(grader: Grader) -> None:
+    exercise = grader.exercise
+    results = grader.run(read_submission(exercise), until_failure=True)
+    verdicts = {outcome.verdict for _, outcome in results}
+    if verdicts - {"pending"} == {"passed"}:
+        raise ExerciseError(
+            f"{exercise.shown(exercise.stub)} passes every check, so students would get the "
+            "answer. Put the stub back."
+        )
+
+
+def _manifest(grader: Grader) -> Release:
+    exercise = grader.exercise
+    if exercise.release and not exercise.hidden_folder.is_dir():
+        return exercise.release  # a copy of a copy
+    visible = [check for check in grader.checks if not check.hidden]
+    called = {case.function for case in exercise.cases if not case.hidden}
+    declared = signatures(exercise.stub) | signatures(exercise.reference)
+    return Release(
+        hidden=len(grader.checks) - len(visible),
+        signatures={name: declared[name] for name in sorted(called) if name in declared},
+        mistakes=_mistakes(grader),
+        checks=[check.name for check in visible],
+    )
+
+
+def _mistakes(grader: Grader) -> list[KnownMistake]:
+    """Those that a student's own run can show. The others' hints are about hidden checks."""
+    exercise, visible = grader.exercise, [check for check in grader.checks if not check.hidden]
+    takes_input = any(case.entry.input for case in exercise.cases if not case.hidden)
+    if not takes_input and not any(check.options.points for check in visible):
+        # A quiz. Its answers are so few that trying them all would undo any fingerprint.
+        return []
+    described = [grader.mistakes.describe(path.stem, visible) for path in exercise.mistakes]
+    shown = sorted((mistake for mistake in described if any(mistake.marks)), key=lambda m: m.marks)
+    # A file's name, such as `picks_b_for_c`, may say more than the hint does.
+    return [replace(mistake, name=f"mistake-{n}") for n, mistake in enumerate(shown, 1)]
+
+
+def _audit(exercise: Exercise, copy: Path, policy: Policy | None) -> None:
+    """The copy must hold no secret under any name, and must work without the secrets."""
+    hidden_checks = ("cases.yaml", "properties.py", "rubric.py")
+    secrets = [
+        *([exercise.reference] if exercise.reference else []),
+        *exercise.accepted,
+        *(exercise.solutions_folder / name for name in exercise.files),
+        *(exercise.hidden_folder / name for name in hidden_checks),
+        *exercise.suites(hidden=True),
+    ]
+    words = {tuple(path.read_bytes().split()): path for path in secrets if path.is_file()}
+    words.pop((), None)
+    for path in filter(Path.is_file, copy.rglob("*")):
+        if secret := words.get(tuple(path.read_bytes().split())):
+            shown = exercise.shown(exercise.folder / path.relative_to(copy))
+            raise ExerciseError(
+                f"{shown} is a copy of {exercise.shown(secret)}. Remove it, or put the stub back."
+            )
+    try:
+        Grader(load_exercise(copy), policy=policy).close()
+    except ExerciseError as error:
+        raise ExerciseError(
+            f"The students' copy of {exercise.name} would not work. Move what its visible checks "
+            f"need into {exercise.shown(exercise.folder)}.\n{error}"
+        ) from None

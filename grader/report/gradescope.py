@@ -1,0 +1,84 @@
+"""A report as Gradescope's results.json. It must have been redacted."""
+
+import io
+from typing import Any
+
+from msgspec.structs import replace
+from rich.console import Console, Group
+
+from grader.report.model import CheckResult, Report
+from grader.report.terminal import WIDTH, draw_feedback
+from grader.report.text import count, printable
+
+Results = dict[str, Any]
+
+# The default format of the top-level output renders HTML.
+_PLAIN = {
+    **dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text"),
+    "visibility": "visible",
+    "stdout_visibility": "hidden",
+}
+
+
+def results(report: Report) -> Results:
+    # The diagnosis goes with the first failure, so it stays hidden for as long as that does.
+    first = next((c for c in report.checks if c.verdict not in ("passed", "pending")), None)
+    return {
+        **_PLAIN,
+        "score": report.score,
+        "output": _summary(report),
+        "extra_data": {"status": report.status, "protections": report.protections},
+        "tests": [_test(report, check, check is first) for check in report.checks],
+    }
+
+
+def unusable(reason: str) -> Results:
+    """The student must see this to mend it, and Gradescope takes no result without a score."""
+    output = f"Nothing was graded. {printable(reason, 2000)}\nMend this, and submit again."
+    return {**_PLAIN, "score": 0, "output": output, "extra_data": {"status": "needs_review"}}
+
+
+def failure() -> Results:
+    """With no score and no tests, so that there is nothing to add up to a zero."""
+    output = (
+        "The autograder did not finish, so this submission has no score. This is not a zero. "
+        "Please tell the course staff, who can see the cause and grade it again."
+    )
+    return {**_PLAIN, "output": output, "extra_data": {"status": "grader_error"}}
+
+
+def _summary(report: Report) -> str:
+    """Students read this at once, so it says nothing of how the hidden checks went."""
+    visible = [check for check in report.checks if not check.hidden]
+    passed = sum(check.verdict == "passed" for check in visible)
+    lines = [f"{report.file}: {passed} of {count(len(visible), 'visible check')} passed."]
+    if hidden := len(report.checks) - len(visible):
+        lines.append(f"{count(hidden, 'hidden check')} will show when grades are published.")
+    return printable("\n".join([*lines, *(f"Note: {note}" for note in report.notes)]))
+
+
+def _test(report: Report, check: CheckResult, is_first_failure: bool) -> dict[str, Any]:
+    pending = check.verdict == "pending"
+    lines = [] if check.verdict == "passed" else [_feedback(report, check)]
+    if is_first_failure and report.diagnosis:
+        lines.append(f"Likely mistake: {printable(report.diagnosis)}")
+    return {
+        "name": printable(check.name) + (" (left to a person)" if pending else ""),
+        "status": "passed" if pending or check.verdict == "passed" else "failed",
+        "score": check.score,
+        "max_score": check.max_score,
+        "visibility": "after_published" if check.hidden else "visible",
+        "output": "\n\n".join(lines),
+        "output_format": "text",
+    }
+
+
+def _feedback(report: Report, check: CheckResult) -> str:
+    if not check.detail:
+        lines = f"Verdict: {check.verdict}", check.message, check.hint and f"Hint: {check.hint}"
+        return printable("\n".join(filter(None, lines)))
+    text = io.StringIO()
+    alone = replace(report, checks=[check], notes=[], diagnosis=None)
+    console = Console(file=text, width=WIDTH, color_system=None, markup=False, emoji=False)
+    console.print(Group(*draw_feedback(alone)))
+    return "\n".join(line.rstrip() for line in text.getvalue().strip().split("\n"))

@@ -1,0 +1,67 @@
+"""One exercise, kept ready so that grading a save costs only its checks."""
+
+from pathlib import Path
+
+from grader.checks.model import Outcome
+from grader.errors import GradeError
+from grader.exercise import Exercise, load_exercise
+from grader.grading import Grader
+from grader.report.model import Report
+from grader.report.redaction import redact
+from grader.student.progress import checks_digest
+from grader.submission import Submission, read_submission
+
+
+class Desk:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.exercise: Exercise | None = None
+        self.report: Report | None = None
+        self.problem: str | None = None  # why there is no report
+        self.runs = 0
+        self._grader: Grader | None = None
+        self._checks = ""
+        self._submission: Submission | None = None
+        self._known: dict[str, Outcome] = {}
+        self._unshrunk = False
+
+    def refresh(self) -> bool:
+        """Grade the files as they are now. False if they have not changed."""
+        try:
+            grader = self._ready()
+            submission = read_submission(grader.exercise)
+            if submission == self._submission:
+                return False
+            self._submission, self._known, self._unshrunk = submission, {}, True
+            self.report, self.problem = redact(grader.grade(submission, self._known)), None
+        except GradeError as error:
+            self.close()
+            self.report, self.problem = None, str(error)
+        self.runs += 1
+        return True
+
+    def shrink(self) -> bool:
+        """If the first failure is a property's, find a smaller example. The score stays."""
+        unshrunk, self._unshrunk = self._unshrunk, False
+        if not (unshrunk and self._grader and self._submission and self.report):
+            return False
+        results = zip(self._grader.checks, self.report.checks, strict=True)
+        first = next((check for check, result in results if result.detail), None)
+        if first is None or first.kind != "property":
+            return False
+        self._known.pop(first.key, None)
+        self.report = redact(self._grader.grade(self._submission, self._known, shrink=True))
+        return True
+
+    def close(self) -> None:
+        if self._grader:
+            self._grader.close()
+        self._grader = self._submission = None
+
+    def _ready(self) -> Grader:
+        if self._grader is None or checks_digest(self._grader.exercise) != self._checks:
+            self.close()
+            self.exercise = load_exercise(self.folder)
+            self._checks = checks_digest(self.exercise)
+            self._grader = Grader(self.exercise)
+        return self._grader

@@ -1,0 +1,30 @@
+"""An exercise's hints, given one more at a time."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from rich.text import Text
+
+from grader.exercise import Exercise
+from grader.report.text import printable
+from grader.storage import cache_folder, digest, write_whole
+
+
+def take_hint(exercise: Exercise) -> int:
+    """How many hints the student has now asked for."""
+    path = cache_folder() / f"hints-{digest(str(exercise.folder))}"
+    taken = 1
+    with suppress(OSError, ValueError):
+        taken += int(path.read_bytes())
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_whole(path, b"%d" % taken)
+    return taken
+
+
+def draw_hints(exercise: Exercise, taken: int) -> Iterator[Text]:
+    hints = exercise.hints
+    for number, hint in enumerate(hints[:taken], 1):
+        label = f"Hint {number} of {len(hints)}  "
+        yield Text.assemble((label, "bold cyan"), printable(hint.strip()))
+    if taken > len(hints):
+        yield Text("There are no more hints." if hints else "This exercise has no hints.", "dim")

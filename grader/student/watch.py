@@ -1,0 +1,135 @@
+"""The watch screen: the task, the result after each save, and the way through the course."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty
+
+from rich.console import Console, RenderableType
+from rich.control import Control
+from rich.rule import Rule
+from rich.segment import Segment, Segments
+from rich.text import Text
+
+from grader.exercise import Exercise, list_exercises
+from grader.report.text import printable
+from grader.student import screen
+from grader.student.desk import Desk
+from grader.student.events import SAVED, listen
+from grader.student.hints import draw_hints, take_hint
+from grader.student.progress import Standing, is_started, standing, standing_after
+from grader.submission import own_file
+
+_IDLE_SECONDS = 0.2
+
+
+def watch(first: Exercise, console: Console) -> None:
+    folders = list_exercises(first.root)
+    folders = folders if first.folder in folders else [first.folder]
+    with listen(first.folder.parent) as events, console.screen(), suppress(KeyboardInterrupt):
+        view = _View(console, folders, folders.index(first.folder))
+        try:
+            view.open(view.index)
+            while True:
+                try:
+                    event = events.get(timeout=_IDLE_SECONDS)
+                except Empty:
+                    view.idle()
+                    continue
+                if isinstance(event, OSError):
+                    raise event
+                if event == "q":
+                    return
+                view.handle(event)
+        finally:
+            view.desk.close()
+
+
+class _View:
+    def __init__(self, console: Console, folders: list[Path], index: int) -> None:
+        self.index, self.desk = index, Desk(folders[index])
+        self._console, self._folders, self._size = console, folders, console.size
+        self._course = [standing(folder) for folder in folders]
+        self._hints = self._scroll = 0
+        self._task_only = False
+
+    def open(self, index: int) -> None:
+        self.desk.close()
+        self.index, self.desk = index, Desk(self._folders[index])
+        self._hints = self._scroll = 0
+        self._draw()  # the task can be read while the first run draws its examples
+        self._grade()
+        self._task_only = self._course[index].state == "new"
+        self._draw()
+
+    def handle(self, event: str) -> None:
+        page = max(1, self._size.height - 8)
+        moves = {"up": -1, "down": 1, "page up": -page, "page down": page}
+        if event in ("n", "p"):
+            self.open((self.index + (1 if event == "n" else -1)) % len(self._folders))
+            return
+        if event == SAVED:
+            if not self._grade():
+                return
+            self._scroll, self._task_only, self._hints = 0, False, 0
+        elif event == "h" and self.desk.exercise:
+            self._scroll, self._hints = 0, take_hint(self.desk.exercise)
+        elif event == "t":
+            self._scroll, self._task_only, self._hints = 0, not self._task_only, 0
+        self._scroll += moves.get(event, 0)
+        self._draw()
+
+    def idle(self) -> None:
+        if self.desk.shrink() or self._console.size != self._size:
+            self._draw()
+
+    def _grade(self) -> bool:
+        desk = self.desk
+        if not desk.refresh():
+            return False
+        if not (desk.report and desk.exercise):
+            title = self._course[self.index].title
+            self._course[self.index] = Standing(desk.folder.name, title, "broken", "")
+        elif is_started(desk.exercise):
+            self._course[self.index] = standing_after(desk.report)
+        else:
+            self._course[self.index] = standing(desk.folder)
+        return True
+
+    def _draw(self) -> None:
+        console, desk = self._console, self.desk
+        width, height = self._size = console.size
+        path = os.path.relpath(own_file(desk.exercise) if desk.exercise else desk.folder)
+        top = screen.render(console, *screen.draw_header(self._course, self.index))
+        status = screen.render(console, Rule(style="dim"), *self._status())
+        body, room = self._body(), max(1, height - len(top) - len(status) - 2)
+        self._scroll = max(0, min(self._scroll, len(body) - room))
+        more = max(0, len(body) - room - self._scroll)
+        shown = [*body[self._scroll :], *[[]] * room][:room]
+        lines = [*top, *shown, *status, *screen.render(console, *screen.draw_keys(path, more))]
+        # Every cell is written over, since clearing the screen first would make it flicker.
+        padded = Segment.set_shape(lines[-height:], width)
+        with console:
+            console.control(Control.home())
+            console.print(Segments(list(screen.segments(console, padded))[:-1]), crop=False)
+
+    def _status(self) -> list[RenderableType]:
+        if report := self.desk.report:
+            is_last = self.index + 1 == len(self._folders)
+            return list(screen.draw_status(report, self.desk.runs, is_last))
+        return [Text("Nothing was graded. Mend this, then save." if self.desk.runs else "Grading…")]
+
+    def _body(self) -> screen.Lines:
+        console, desk = self._console, self.desk
+        parts: list[RenderableType] = []
+        if self._hints and desk.exercise:
+            parts += draw_hints(desk.exercise, self._hints)
+        if desk.problem:
+            parts.append(Text(printable(desk.problem), "red"))
+        elif desk.report and not self._task_only:
+            parts += screen.draw_result(desk.report)
+        lines = screen.render(console, *parts, Text(), Rule("Task", style="dim")) if parts else []
+        readme = desk.folder / "README.md"
+        task = readme.read_text("utf-8-sig", "replace") if readme.is_file() else ""
+        lines += screen.task_lines(console, task, min(console.width, 100))
+        return lines if not lines or any(s.text.strip() for s in lines[0]) else lines[1:]
