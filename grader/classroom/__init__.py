@@ -1,6 +1,6 @@
-"""Grading a whole class, from the LMS's download to its gradebook.
+"""Grading a whole class, from the LMS's download to its gradebook. Start reading at `grade`.
 
-files -> download -> roster -> choice      who handed in what; nothing is ever unpacked
-run -> crew or cluster -> worker           one warm grader a core, with results kept in store
-gradebook, overview                        what the instructor gets
+- files, download, roster, choice: who handed in what. Nothing is ever unpacked.
+- run, crew, cluster, worker, store: one warm grader a core, and outcomes kept for the next run.
+- output, gradebook, overview: what the instructor gets.
 """

@@ -113,7 +113,8 @@ def _blackboard(files: list[File]) -> Iterator[Student]:
     for match, file in _matches(_BLACKBOARD, files):
         attempts[match["who"]][match["time"]].append((match["file"] or "", file))
     # Titles and usernames can both hold underscores, so the title is what all names share.
-    title = "".join(os.path.commonprefix(list(attempts)).rpartition("_")[:2])
+    shared = os.path.commonprefix(list(attempts))
+    title = shared[: shared.rfind("_") + 1]
     for who, by_time in attempts.items():
         time = max(by_time)
         receipt = "".join(_text(file) for name, file in by_time[time] if not name)

@@ -19,7 +19,8 @@ class Row:
     student: Student
     page: str  # the stem of this student's files in results/ and feedback/
     status: str
-    score: float | None = None
+    score: float | None
+    max_score: float
     note: str = ""
     file: str = ""
     submission: str = ""  # the key under which the store has the whole result
@@ -27,11 +28,6 @@ class Row:
     @property
     def notes(self) -> str:
         return " ".join([self.note, *self.student.notes]).strip()
-
-    @property
-    def grade(self) -> float | None:
-        """The score, if it is final."""
-        return self.score if self.status == "graded" else None
 
 
 @dataclass(frozen=True)
@@ -78,20 +74,20 @@ def plan(roster: Roster | None, title: str, chosen: str | None) -> Plan:
     return Plan(roster, header[column], column, points)
 
 
-def grades_csv(rows: Sequence[Row], max_score: float) -> bytes:
+def grades_csv(rows: Sequence[Row]) -> bytes:
     header = "student score max_score status name lms_id late submitted file feedback note"
     lines = [
         [
             _text(row.student.key),
-            number(row.grade),
-            number(max_score),
+            number(row.score),
+            number(row.max_score),
             row.status,
             _text(row.student.name),
             _text(row.student.lms_id),
             {True: "yes", False: "no", None: ""}[row.student.late],
             row.student.submitted,
             _text(row.file),
-            f"feedback/{row.page}.html",
+            _text(f"feedback/{row.page}.html"),
             _text(row.notes),
         ]
         for row in rows
@@ -101,11 +97,11 @@ def grades_csv(rows: Sequence[Row], max_score: float) -> bytes:
 
 def lms_files(rows: Sequence[Row], max_score: float, plan: Plan) -> dict[str, bytes]:
     """The import file, by name, if the download or the roster shows which LMS it is for."""
-    # A blank cell would erase a grade in Canvas, so only final scores are handed over.
+    # A blank cell would erase a grade in Canvas, so those without a score are left out.
     grades = [
-        (row.student, plan.scaled(row.grade, max_score))
+        (row.student, plan.scaled(row.score, max_score))
         for row in rows
-        if row.grade is not None and row.student.lms_id
+        if row.score is not None and row.student.lms_id
     ]
     if plan.roster and plan.roster.lms == "moodle":
         return {MOODLE_FILE: _moodle(grades, plan, plan.roster)}

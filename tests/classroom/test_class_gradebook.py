@@ -45,7 +45,7 @@ def cells(content, delimiter=","):
 def rows(students, *scores):
     scores = [*scores, *[None] * len(students)]
     return [
-        Row(student, "page", "needs_review" if score is None else "graded", score)
+        Row(student, "page", "needs_review" if score is None else "graded", score, 3)
         for student, score in zip(students, scores, strict=False)
     ]
 
@@ -145,12 +145,12 @@ def test_a_roster_that_cant_be_used_says_why(roster, text, encoding, message):
 
 def test_names_stay_text_in_a_spreadsheet():
     names = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "a;=1", "\t=1", "\x1b[2J", "O'Neil-Ray"]
-    sheet = cells(gradebook.grades_csv(rows([Student(name) for name in names], 0.1 + 0.2), 1))
+    sheet = cells(gradebook.grades_csv(rows([Student(name) for name in names], 0.1 + 0.2)))
     assert [line[0] for line in sheet[1:]] == [
         *("'=1+1", "'+1", "'-1", "'@SUM(A1)", "' =1", "a;'=1", "\\t=1", "\\x1b[2J", "O'Neil-Ray")
     ]
     assert [line[1:4] for line in sheet[:3]] == [
         ["score", "max_score", "status"],
-        ["0.3", "1", "graded"],
-        ["", "1", "needs_review"],
+        ["0.3", "3", "graded"],
+        ["", "3", "needs_review"],
     ]

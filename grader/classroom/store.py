@@ -1,0 +1,89 @@
+"""What one run leaves for the next: every check's outcome, and the scores that it gave out."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from grader.errors import GraderError, UsageError
+
+FORMAT = 1
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE IF NOT EXISTS exercise (name TEXT);
+-- Each row maps a check's key to its outcome, so a submission costs one read and one write.
+CREATE TABLE IF NOT EXISTS outcomes (
+    context TEXT, submission TEXT, by_check BLOB, PRIMARY KEY (context, submission));
+CREATE TABLE IF NOT EXISTS scores (student TEXT PRIMARY KEY, score REAL);
+CREATE TABLE IF NOT EXISTS pages (page TEXT PRIMARY KEY);
+-- This run's drawn results, which would otherwise make memory grow with the class.
+CREATE TEMP TABLE drawn (submission TEXT PRIMARY KEY, content BLOB);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class Store:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def outcomes(self, context: str, submission: str) -> bytes:
+        query = "SELECT by_check FROM outcomes WHERE context = ? AND submission = ?"
+        return next((row[0] for row in self._database.execute(query, (context, submission))), b"")
+
+    def keep_outcomes(self, context: str, submission: str, outcomes: bytes) -> None:
+        self._write("REPLACE INTO outcomes VALUES (?, ?, ?)", [(context, submission, outcomes)])
+
+    def drawn(self, submission: str) -> bytes:
+        query = "SELECT content FROM drawn WHERE submission = ?"
+        return next((row[0] for row in self._database.execute(query, (submission,))), b"")
+
+    def keep_drawn(self, submission: str, content: bytes) -> None:
+        self._write("REPLACE INTO drawn VALUES (?, ?)", [(submission, content)])
+
+    def scores(self) -> dict[str, float | None]:
+        """As the last run that finished gave them."""
+        return dict(self._database.execute("SELECT student, score FROM scores"))
+
+    def keep_scores(self, scores: Iterable[tuple[str, float | None]]) -> None:
+        self._database.execute("DELETE FROM scores")
+        self._write("INSERT INTO scores VALUES (?, ?)", scores)
+
+    def pages(self) -> set[str]:
+        """Whose files earlier runs may have written. No others are ours to remove."""
+        return {page for (page,) in self._database.execute("SELECT page FROM pages")}
+
+    def keep_pages(self, pages: Iterable[str]) -> None:
+        self._database.execute("DELETE FROM pages")
+        self._write("INSERT INTO pages VALUES (?)", ((page,) for page in pages))
+
+    def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
+        with self._database:
+            self._database.executemany(statement, rows)
+
+
+@contextmanager
+def open_store(path: Path, exercise: str) -> Iterator[Store]:
+    try:
+        with closing(sqlite3.connect(path, timeout=1)) as database:
+            # The lock keeps a second run out of the folder, and lets WAL work on a network disk.
+            database.execute("PRAGMA locking_mode = EXCLUSIVE")
+            if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+                raise UsageError(f"{path} is from a newer version of grade. Upgrade grade.")
+            database.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; {_SCHEMA}")
+            owner = database.execute("SELECT name FROM exercise").fetchone()
+            if owner is None:
+                with database:
+                    database.execute("INSERT INTO exercise VALUES (?)", (exercise,))
+            elif owner != (exercise,):
+                raise UsageError(f"{path.parent} holds grades for {owner[0]}. Use another --out.")
+            yield Store(database)
+    except sqlite3.OperationalError as error:
+        if "locked" in str(error):
+            raise UsageError(f"Another `grade class` is writing to {path.parent}.") from error
+        raise GraderError(
+            f"{path} can't be written: {error}. Make room, and run the command again to resume."
+        ) from error
+    except sqlite3.DatabaseError as error:
+        raise GraderError(f"{path} is damaged: {error}. Delete it to grade afresh.") from error

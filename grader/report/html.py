@@ -1,0 +1,51 @@
+"""Drawing reports as pages that need no network. Templates escape everything they are given."""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from grader.report.model import Report
+from grader.report.text import count, printable
+
+_FOLDER = Path(__file__).parent / "templates"
+
+
+def result_html(report: Report, list_passed: bool = True) -> str:
+    """One submission's result, as part of a page. It shows whatever detail the report still has."""
+    return _environment().get_template("result.html").render(report=report, list_passed=list_passed)
+
+
+def feedback_page(title: str, student: str, file: str, result: str, otherwise: str) -> bytes:
+    """A student's page, around `result_html`'s part. Without one it gives the reason."""
+    about = {"title": title, "student": student, "file": file, "otherwise": otherwise}
+    return _environment().get_template("feedback.html").render(about, result=result).encode()
+
+
+def class_page(**overview: Any) -> Iterator[bytes]:
+    """In pieces, for it holds every student's result."""
+    script = Markup((_FOLDER / "class.js").read_text(encoding="utf-8"))
+    # The page's policy lets only this script run, should a student's text ever get past escaping.
+    allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    template = _environment().get_template("class.html")
+    return map(str.encode, template.generate(overview, script=script, allowed=allowed))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters |= {"counted": count, "points": "{:g}".format}
+    return environment

@@ -1,0 +1,104 @@
+"""A small course, and ways to run `grade class` on it as an instructor would."""
+
+import csv
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+CASES = """\
+- {name: Two numbers, input: {xs: [1, 2]}, expect: 3, why: 1 + 2}
+- {name: Nothing, input: {xs: []}, expect: 0, why: The empty sum}
+"""
+HIDDEN = "- {name: Large, input: {xs: [987650, 4]}, expect: 987654, why: 987650 + 4}\n"
+# Properties run in the worker, so this one can hold it up or end it when a submission says so.
+SWITCHES = '''
+import os, pathlib, signal, time
+
+def test_one_number(solution):
+    """One number is its own total"""
+    got = solution.total([7])
+    if got == "die":
+        os.kill(os.getpid(), signal.SIGKILL)
+    gate = pathlib.Path({gate!r})
+    if got == 7.0 and isinstance(got, float) and gate.is_dir():
+        (gate / str(os.getpid())).touch()
+        while gate.is_dir():
+            time.sleep(0.02)
+    assert got == 7
+'''
+
+
+class Classroom:
+    RIGHT = "def total(xs): return sum(xs)\n"  # 4 of 4
+    FIRST_ONLY = "def total(xs): return sum(xs[:1])\n"  # 2: "Nothing", and the property
+    HELD = "def total(xs): return float(sum(xs))\n"  # 4, but waits while the gate is there
+    KILLER = "def total(xs): return 'die' if xs == [7] else sum(xs)\n"
+
+    def __init__(self, root):
+        self.root, self.gate = root, root / "gate"
+        self.exercise, self.out = root / "course/exercises/total", root / "out"
+        self.environment = os.environ | {"GRADE_CACHE": str(root / "cache")}
+        self.write("course/exercises/total/exercise.yaml", "title: Total\nfunction: total\n")
+        self.write("course/exercises/total/total.py", "def total(xs): ...\n")
+        self.write("course/exercises/total/cases.yaml", CASES)
+        self.write("course/exercises/total/properties.py", SWITCHES.format(gate=str(self.gate)))
+        self.write("course/hidden_tests/total/cases.yaml", HIDDEN)
+        self.write("course/solutions/total/reference.py", self.RIGHT)
+
+    def write(self, name, text):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).write_text(text, encoding="utf-8")
+
+    def hand_in(self, **sources):
+        for student, source in sources.items():
+            self.write(f"class/{student}.py", source)
+
+    def start(self, *options, submissions="class", **how):
+        arguments = ["class", self.exercise, self.root / submissions, "--out", self.out, *options]
+        return subprocess.Popen(
+            [Path(sys.executable).with_name("grade"), *arguments],
+            **{"env": self.environment, "cwd": self.root} | how,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+
+    def grade(self, *options, code=0, **how):
+        process = self.start("--jobs", "1", *options, **how)
+        said, _ = process.communicate(timeout=120)
+        assert process.returncode == code, said
+        return said
+
+    def grades(self, column="score"):
+        with (self.out / "grades.csv").open(encoding="utf-8", newline="") as file:
+            return {row["student"]: row[column] for row in csv.DictReader(file)}
+
+    def held_worker(self):
+        """The process that is waiting at the gate."""
+        self.wait_for(lambda: any(self.gate.iterdir()))
+        return psutil.Process(int(next(self.gate.iterdir()).name))
+
+    def wait_for(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+    def wait_for_the_end_of(self, processes):
+        def ended(process):
+            try:
+                return process.status() == psutil.STATUS_ZOMBIE
+            except psutil.NoSuchProcess:
+                return True
+
+        self.wait_for(lambda: all(map(ended, processes)))
+
+
+@pytest.fixture
+def room(tmp_path):
+    return Classroom(tmp_path)
