@@ -6,6 +6,7 @@ from grader.distribution.delivery import Files, check_target, deliver
 from grader.distribution.release import students_copy
 from grader.exercise import list_exercises
 from grader.exercise.course import course_root
+from grader.exercise.model import RELEASE_FILE
 from grader.report.text import count, printable
 
 
@@ -27,6 +28,6 @@ def hand_over(files: Files, folder: Path) -> None:
         *(f"Kept {name}, which has been changed." for name in delivery.kept),
         *(f"Removed {name}, which is no longer in the course." for name in delivery.removed),
     ]
-    exercises = count(len({name.split("/")[1] for name in files}), "exercise")
+    exercises = count(sum(name.endswith(RELEASE_FILE) for name in files), "exercise")
     lines.append(f"{folder} has {exercises}; {count(len(delivery.written), 'file')} written.")
     click.echo(printable("\n".join(lines)))

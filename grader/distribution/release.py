@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -10,6 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from grader.checks.model import Check
 from grader.distribution.delivery import Files, course_files, write_files
 from grader.errors import ExerciseError, GraderError, UsageError
 from grader.exercise import Exercise, list_exercises, load_exercise
@@ -27,9 +29,11 @@ def students_copy(root: Path, policy: Policy | None = None) -> Files:
     folders = list_exercises(root)
     if not folders:
         raise UsageError(f"{root / 'exercises'} holds no exercise. Start one with `grade new`.")
+    files = {f"exercises/{path.name}": path.read_bytes() for path in root.glob("exercises/*.md")}
     with ProcessPoolExecutor(min(len(folders), os.cpu_count() or 1, 8)) as pool:
-        copies = pool.map(partial(_release, policy=policy), folders)
-        return {name: content for copy in copies for name, content in copy.items()}
+        for copy in pool.map(partial(_release, policy=policy), folders):
+            files |= copy
+    return files
 
 
 def bundled_copy() -> Files:
@@ -80,28 +84,39 @@ def _manifest(grader: Grader) -> Release:
     exercise = grader.exercise
     if exercise.release and not exercise.hidden_folder.is_dir():
         return exercise.release  # a copy of a copy
-    visible = [check for check in grader.checks if not check.hidden]
+    visible = sorted((check for check in grader.checks if not check.hidden), key=_settles_ties)
     called = {case.function for case in exercise.cases if not case.hidden}
     declared = signatures(exercise.stub) | signatures(exercise.reference)
     return Release(
         hidden=len(grader.checks) - len(visible),
         signatures={name: declared[name] for name in sorted(called) if name in declared},
-        mistakes=_mistakes(grader),
+        mistakes=_mistakes(grader, visible),
         checks=[check.name for check in visible],
     )
 
 
-def _mistakes(grader: Grader) -> list[KnownMistake]:
+def _mistakes(grader: Grader, visible: list[Check]) -> list[KnownMistake]:
     """Those that a student's own run can show. The others' hints are about hidden checks."""
-    exercise, visible = grader.exercise, [check for check in grader.checks if not check.hidden]
+    exercise, describe = grader.exercise, grader.mistakes.describe
     takes_input = any(case.entry.input for case in exercise.cases if not case.hidden)
     if not takes_input and not any(check.options.points for check in visible):
         # A quiz. Its answers are so few that trying them all would undo any fingerprint.
         return []
-    described = [grader.mistakes.describe(path.stem, visible) for path in exercise.mistakes]
+    # As in diagnosis, the slow checks are run only for mistakes that the cases don't tell apart.
+    cases = [check for check in visible if not _settles_ties(check)]
+    quick = [describe(path.stem, cases) for path in exercise.mistakes]
+    alike = Counter(tuple(mistake.marks) for mistake in quick)
+    described = [
+        each if any(each.marks) and alike[tuple(each.marks)] == 1 else describe(each.name, visible)
+        for each in quick
+    ]
     shown = sorted((mistake for mistake in described if any(mistake.marks)), key=lambda m: m.marks)
     # A file's name, such as `picks_b_for_c`, may say more than the hint does.
     return [replace(mistake, name=f"mistake-{n}") for n, mistake in enumerate(shown, 1)]
+
+
+def _settles_ties(check: Check) -> bool:
+    return check.kind not in ("case", "test")
 
 
 def _audit(exercise: Exercise, copy: Path, policy: Policy | None) -> None:
