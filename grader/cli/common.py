@@ -1,5 +1,7 @@
 """What several commands share."""
 
+import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -20,6 +22,52 @@ def console() -> "Console":
     return Console(markup=False, emoji=False, highlight=False)
 
 
+def model_options(command: Callable[..., int]) -> Callable[..., int]:
+    options = [
+        click.option(
+            "--model",
+            required=True,
+            envvar="GRADE_MODEL",
+            metavar="PROVIDER:NAME",
+            help="anthropic:NAME, or openai:NAME for any compatible server.",
+        ),
+        click.option(
+            "--base-url", envvar="GRADE_BASE_URL", metavar="URL", help="The server to ask."
+        ),
+        click.option(
+            "--max-calls",
+            type=click.IntRange(0),
+            default=200,
+            show_default=True,
+            help="Stop after this many calls. Cached replies are free.",
+        ),
+        click.option(
+            "--max-tokens",
+            type=click.IntRange(1),
+            default=1024,
+            show_default=True,
+            help="The longest reply, thinking included.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 def rubric_judge(exercise: Exercise) -> RubricJudge | None:
-    """The model that may judge this exercise's written work, if one is set up."""
-    return None
+    """The model that may judge this exercise's written work, if one is set up and calibrated."""
+    if not (given := os.environ.get("GRADE_MODEL")):
+        return None
+    from grader.live.providers import choose_model
+    from grader.live.rubric import LABELS_FILE, calibrated_judge
+
+    if not (exercise.hidden_folder / LABELS_FILE).is_file():
+        return None
+    judge = calibrated_judge(exercise, choose_model(given, os.environ.get("GRADE_BASE_URL")))
+    if judge is None:
+        click.echo(
+            f"Note: {given} has no passing calibration for this server, rubric and labels, so "
+            f"written work is left to a person. Run `grade calibrate {exercise.name}`.",
+            err=True,
+        )
+    return judge

@@ -1,0 +1,7 @@
+# For `grade live`, which puts a real model in the place of the scripted one. The prompt is yours.
+function: [calibrate, measure_bias]
+rows: rows
+provided: ask_model
+verdicts: {PASS: PASS, FAIL: FAIL}
+labels: {human: [PASS, FAIL]}
+note: Your calibration.md is graded against the scripted model, so keep its figures there.

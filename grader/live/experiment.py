@@ -1,0 +1,124 @@
+"""Running a student's function twice: on the scripted judge, and on a real model."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from copy import deepcopy
+from typing import Any
+
+from msgspec import Struct
+
+from grader.checks.compare import show
+from grader.checks.evidence import students_error
+from grader.checks.inspection import inspect
+from grader.checks.model import Bench
+from grader.checks.solution import Solution
+from grader.errors import GradeError
+from grader.live.asking import Asker, Progress, Usage
+from grader.live.plan import Plan
+from grader.live.replies import read_object, read_word
+from grader.report.model import FORMAT
+from grader.sandbox.channel import Fault
+from grader.storage import digest
+
+Figure = float | str | None
+
+
+class Run(Struct, frozen=True):
+    """What the student's function returned, figure by figure, or why it gave nothing."""
+
+    figures: dict[str, Figure] = {}
+    failure: str | None = None
+
+
+class Experiment(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    exercise: str
+    file: str
+    function: str
+    usage: Usage
+    prompt_version: str
+    rows: int
+    rows_left_out: list[int]  # counted from 1
+    unreadable: list[str]
+    scripted: Run
+    live: Run | None  # None where the model gave no figures
+    notes: list[str]
+
+
+class _Unreadable(GradeError):
+    """A GradeError ends the call, where the student's code could turn any other into a verdict."""
+
+
+def run_experiment(bench: Bench, plan: Plan, asker: Asker, progress: Progress) -> Experiment:
+    settings, rows = plan.settings, plan.rows
+    unreadable: dict[str, str] = {}
+
+    def judge(*args: Any, **kwargs: Any) -> str:
+        prompt = plan.prompt(*args, **kwargs)
+        reply = asker.ask(prompt).text
+        if settings.prompt is None:
+            if read_object(reply, settings.verdicts):
+                return reply
+        elif said := read_word(reply, settings.verdicts):
+            return settings.verdicts[said]
+        unreadable[prompt] = reply[:300]
+        raise _Unreadable
+
+    loaded = inspect(bench)
+    scripted = _run(bench, plan) if loaded.verdict == "passed" else Run(failure=loaded.message)
+    live, left_out = None, []
+    if not scripted.failure:  # code that doesn't work yet is not worth paying for
+        # The function can't be told "no verdict". So each row is tried alone first, and both
+        # judges are then measured on the rows whose replies could all be read.
+        for number, row in enumerate(rows, 1):
+            progress(number - 1, len(rows))
+            try:
+                _run(bench, plan.with_rows([row]), judge)
+            except _Unreadable:
+                left_out.append(number)
+        if kept := [row for number, row in enumerate(rows, 1) if number not in left_out]:
+            with suppress(_Unreadable):
+                live = _run(bench, plan.with_rows(kept), judge)
+                scripted = _run(bench, plan.with_rows(kept))
+    return Experiment(
+        exercise=bench.exercise.name,
+        file=bench.submission.filename,
+        function=plan.sample.function,
+        usage=asker.usage(),
+        prompt_version=digest(settings.prompt or bench.submission.source)[:8],
+        rows=len(rows),
+        rows_left_out=left_out,
+        unreadable=list(unreadable.values()),
+        scripted=scripted,
+        live=live,
+        notes=[*loaded.notes, *filter(None, [settings.note])],
+    )
+
+
+def _run(bench: Bench, plan: Plan, judge: Callable[..., str] | None = None) -> Run:
+    args, kwargs = deepcopy(plan.arguments())
+    with bench.session() as session:
+        solution = Solution(session)
+        if judge:
+            solution.provide(**{plan.settings.provided: judge})
+        try:
+            return Run(_figures(session.look_up(plan.sample.function)(*args, **kwargs)))
+        except GradeError:
+            raise
+        except (Exception, Fault) as error:
+            if (outcome := students_error(bench, session, error)) is None:
+                raise
+    frames = outcome.detail.traceback[-1:] if outcome.detail else []
+    return Run(failure="\n".join([outcome.message, *(f"{f.place}: {f.code}" for f in frames)]))
+
+
+def _figures(value: Any, name: str = "") -> dict[str, Figure]:
+    if isinstance(value, dict) and 0 < len(value) <= 20:
+        words = (key[:40] if isinstance(key, str) else show(key, 40) for key in value)
+        parts = (
+            _figures(part, f"{name} {word}")
+            for word, part in zip(words, value.values(), strict=True)
+        )
+        return {label: figure for part in parts for label, figure in part.items()}
+    plain = value is None or (isinstance(value, int | float) and abs(value) < 1e15)
+    return {name.strip() or "result": value if plain else show(value, 200)}

@@ -1,0 +1,109 @@
+"""Reading live.yaml: which function of an exercise runs on a real model, and how it is asked."""
+
+from dataclasses import dataclass, replace
+from importlib import import_module
+from inspect import Signature, signature
+from string import Template
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from grader.checks.authors_code import AuthorsCode
+from grader.errors import ExerciseError, UsageError
+from grader.exercise import Case, Exercise
+from grader.exercise.model import Name, several
+from grader.exercise.yaml_files import Document, suggest
+from grader.live.rows import Row
+
+
+class Settings(Struct, frozen=True):
+    """live.yaml"""
+
+    function: Name | Annotated[tuple[Name, ...], Meta(min_length=1)]
+    rows: Name  # its parameter that takes the data
+    provided: Name
+    verdicts: Annotated[dict[str, str], Meta(min_length=2)]  # what is said, and what it returns
+    prompt: str | None = None  # without one, the student's code writes it and reads the reply
+    labels: dict[str, list[str]] = {}
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    sample: Case
+    signature: Signature  # of the provided function
+    inputs: dict[str, Any]
+
+    @property
+    def rows(self) -> list[Row]:
+        return list(self.inputs[self.settings.rows])
+
+    def with_rows(self, rows: list[Row]) -> "Plan":
+        return replace(self, inputs={**self.inputs, self.settings.rows: rows})
+
+    def with_text(self, assignment: str) -> "Plan":
+        name, equals, value = assignment.partition("=")
+        known = [name for name, value in self.inputs.items() if isinstance(value, str)]
+        if not equals or name not in known:
+            advice = suggest(name, known)
+            raise UsageError(f"--set takes NAME=TEXT, for a parameter that is text. {advice}")
+        return replace(self, inputs={**self.inputs, name: value})
+
+    def arguments(self) -> tuple[list[Any], dict[str, Any]]:
+        """In the places where the sample case has them, since a student may rename parameters."""
+        case = self.sample
+        names = {id(value): name for name, value in case.entry.input.items()}
+        args = [self.inputs[names[id(value)]] for value in case.args]
+        return args, {name: self.inputs[name] for name in case.kwargs}
+
+    def prompt(self, *args: Any, **kwargs: Any) -> str:
+        """What the model is asked, for one call of the provided function."""
+        bound = self.signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        if self.settings.prompt is None:
+            return str(bound.args[0])
+        return Template(self.settings.prompt).substitute(bound.arguments)
+
+
+def read_plan(exercise: Exercise, authors: AuthorsCode, function: str | None) -> Plan:
+    """The plan for one of the functions that live.yaml names, by default the first."""
+    path = exercise.folder / "live.yaml"
+    if not path.is_file():
+        others = sorted(other.parent.name for other in exercise.folder.parent.glob("*/live.yaml"))
+        advice = f"These have one: {', '.join(others)}." if others else "See docs/models.md."
+        raise UsageError(f"{exercise.name} has no live.yaml, so it can't run on a model. {advice}")
+    problems: list[str] = []
+    document = Document(path, exercise.shown(path), problems)
+    settings = None if problems else document.read(document.root, Settings)
+    if settings is None:
+        raise ExerciseError("\n".join(problems))
+
+    def flaw(key: str, problem: str) -> ExerciseError:
+        return ExerciseError(f"{document.place(document.root, key)}: {problem}")
+
+    functions = list(several(settings.function))
+    if (function := function or functions[0]) not in functions:
+        raise UsageError(f"`{function}` doesn't run on a model. {suggest(function, functions)}")
+    visible = (c for c in exercise.cases if c.function == function and not c.hidden)
+    if (case := next(visible, None)) is None:
+        raise flaw("function", f"`{function}` needs a visible case, as its sample data.")
+    rows = case.entry.input.get(settings.rows)
+    if not (rows and isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
+        raise flaw("rows", f"`{settings.rows}` must be a list of mappings in {case.place}.")
+    if unknown := [name for name in settings.labels if name not in rows[0]]:
+        raise flaw("labels", f"no column is `{unknown[0]}`. {suggest(unknown[0], list(rows[0]))}")
+    try:
+        with authors:
+            provided = import_module("provided") if exercise.provided else None
+    except Exception as error:
+        raise authors.blame(error) from error
+    if not callable(scripted := getattr(provided, settings.provided, None)):
+        raise flaw("provided", f"`{settings.provided}` must be a function in provided.py.")
+    plan = Plan(settings, case, signature(scripted), case.entry.input)
+    try:
+        Template(settings.prompt or "").substitute(plan.signature.parameters)
+    except (KeyError, ValueError):
+        names = ", ".join(f"${name}" for name in plan.signature.parameters)
+        raise flaw("prompt", f"the prompt can use {names}. Write $$ for a dollar sign.") from None
+    return plan

@@ -1,0 +1,129 @@
+"""One call of a model through its provider's SDK. Whatever goes wrong is the grader's fault."""
+
+import os
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from grader.errors import GraderError, UsageError
+
+PROVIDERS = "anthropic", "openai"
+_TIMEOUT_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Model:
+    provider: str
+    name: str
+    base_url: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.provider}:{self.name}"
+
+
+class Reply(Struct, frozen=True):
+    text: str
+    served_by: str  # the server's own name for the model, which shows what an alias stood for
+    temperature: int | None  # None where the model takes none
+
+
+def choose_model(given: str, base_url: str | None) -> Model:
+    provider, _, name = (part.strip() for part in given.partition(":"))
+    if provider.lower() not in PROVIDERS or not name:
+        raise UsageError(f"Name the model as anthropic:NAME or openai:NAME, not {given!r}.")
+    # The SDKs would read this variable themselves, and the cache has to know who answered.
+    base_url = (base_url or os.environ.get(f"{provider.upper()}_BASE_URL", "")).strip()
+    if base_url and not _is_address(base_url):
+        raise UsageError("Write the base URL in full, such as http://127.0.0.1:11434/v1.")
+    return Model(provider.lower(), name, base_url.rstrip("/") or None)
+
+
+def _is_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+class Connection:
+    """The SDK retries what may pass, and waits as long as a rate limit asks."""
+
+    def __init__(self, model: Model, max_tokens: int) -> None:
+        self._model, self._variable = model, f"{model.provider.upper()}_API_KEY"
+        self._key = os.environ.get(self._variable, "").strip()
+        if not self._key and not (model.provider == "openai" and model.base_url):
+            raise GraderError(f"{model} needs a key. Set {self._variable}.")
+        try:
+            self._sdk = import_module(model.provider)
+        except ImportError:
+            raise GraderError(
+                f"The {model.provider} package is missing. In grade's folder, run: "
+                'pip install ".[live]"'
+            ) from None
+        client = self._sdk.Anthropic if model.provider == "anthropic" else self._sdk.OpenAI
+        # A local server wants no key, but the SDK insists on one.
+        self._client = client(
+            api_key=self._key or "none", base_url=model.base_url, timeout=_TIMEOUT_SECONDS
+        )
+        self._options = {"temperature": 0, "max_tokens": max_tokens}
+
+    def send(self, prompt: str) -> Reply:
+        while True:
+            try:
+                return self._send(prompt)
+            except Exception as error:  # any other kind would be handed to the student's code
+                if not (isinstance(error, self._sdk.BadRequestError) and self._adapt(str(error))):
+                    raise GraderError(self._explain(error)) from None
+
+    def _send(self, prompt: str) -> Reply:
+        messages = [{"role": "user", "content": prompt.encode(errors="replace").decode()}]
+        request: dict[str, Any] = {"model": self._model.name, "messages": messages}
+        if self._model.provider == "anthropic":
+            # Its SDK has no argument for the temperature, which only some models take.
+            limit = self._options["max_tokens"]
+            said = self._client.messages.create(
+                **request, max_tokens=limit, extra_body=self._options
+            )
+            text = "".join(block.text for block in said.content if block.type == "text")
+        else:
+            said = self._client.chat.completions.create(**request, **self._options)
+            text = said.choices[0].message.content or ""
+        text = text.encode(errors="replace").decode()
+        return Reply(text, str(said.model or self._model.name), self._options.get("temperature"))
+
+    def _adapt(self, complaint: str) -> bool:
+        """Which options a model takes can only be learnt by being refused."""
+        options = self._options
+        if "temperature" in complaint and "temperature" in options:
+            del options["temperature"]
+        elif "max_completion_tokens" in complaint and "max_tokens" in options:
+            options["max_completion_tokens"] = options.pop("max_tokens")
+        else:
+            return False
+        return True
+
+    def _explain(self, error: Exception) -> str:
+        status, model = getattr(error, "status_code", 0), self._model
+        if isinstance(error, self._sdk.APIConnectionError):
+            host = self._client.base_url.netloc.decode()
+            problem = f"gave no answer at {host}. Check that the server is up"
+        elif status in (401, 403) and not self._key:
+            problem = f"needs a key. Set {self._variable}"
+        elif status in (401, 403):
+            problem = f"refused the key. Check {self._variable}"
+        elif status == 404:
+            problem = "was not found. Check its name and the base URL, which often ends in /v1"
+        elif status == 429:
+            problem = "is over its rate limit or quota. Wait a while"
+        elif status >= 500:
+            problem = "is down or overloaded. Wait a while"
+        elif status >= 400:
+            problem = "refused the request"
+        else:
+            problem = f"did not answer as the {model.provider} API does. Check the base URL"
+        detail = str(error).replace(self._key, "[key]") if self._key else str(error)
+        return f"{model} {problem}. Replies so far are kept for the next run.\n{detail:.300}"

@@ -1,0 +1,43 @@
+"""Reading a verdict from a reply. Whatever leaves room for doubt is unreadable: None."""
+
+import json
+import re
+from collections.abc import Collection
+from typing import Any
+
+_LEAD = r"(?:(?:the )?(?:(?:better|best|final) )?(?:answer|verdict)(?: is)?:? )*"
+
+
+def read_word(reply: str, verdicts: Collection[str]) -> str | None:
+    """The verdict that stands alone on the first line, if no later line gives another.
+
+    Searching the reply would find A in "A good answer..." and PASS in "This does not pass".
+    """
+    known = {verdict.casefold(): verdict for verdict in verdicts}
+    pattern = rf"{_LEAD}({'|'.join(map(re.escape, known))})(?: is better)?[.!]?"
+    lines = re.sub(r"[*`#\"'()\[\]]", "", _spoken(reply)).casefold().splitlines()
+    found = [re.fullmatch(pattern, " ".join(line.split())) for line in lines if line.strip()]
+    if found and found[0] and all(match[1] == found[0][1] for match in found if match):
+        return known[found[0][1]]
+    return None
+
+
+def read_object(reply: str, verdicts: Collection[str]) -> dict[str, Any] | None:
+    """The reply's only JSON object with a `verdict`, which is then spelt as in `verdicts`."""
+    known = {verdict.casefold(): verdict for verdict in verdicts}
+    text = _spoken(reply)
+    if text.count('"verdict"') != 1:
+        return None
+    for opening in re.finditer(r'\{\s*"', text):
+        try:
+            found = json.JSONDecoder(strict=False).raw_decode(text, opening.start())[0]
+        except (ValueError, RecursionError):
+            continue
+        if verdict := known.get(str(found.get("verdict")).strip().casefold()):
+            return {**found, "verdict": verdict}
+    return None
+
+
+def _spoken(reply: str) -> str:
+    """Local servers put a model's thinking before its answer."""
+    return re.sub(r"\A\s*<think>.*?(</think>|\Z)", "", reply, flags=re.DOTALL)

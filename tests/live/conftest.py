@@ -1,0 +1,81 @@
+"""A model on loopback that speaks both providers' protocols, and a way to run `grade` on it."""
+
+import json
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+
+from grader.cli import main
+
+
+class ModelServer(ThreadingHTTPServer):
+    """`reply(prompt)` gives the text, or a status and an error message, or a raw body."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.requests, self.keys = [], []
+        self.reply = lambda prompt: "A"
+        self.served_by = "tiny"
+        self.url = f"http://127.0.0.1:{self.server_port}"
+
+    def options(self, provider="openai"):
+        return "--model", f"{provider}:tiny", "--base-url", self.url
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server = self.server
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        server.requests.append(request)
+        server.keys.append(self.headers["x-api-key"] or self.headers["authorization"])
+        said, status = server.reply(request["messages"][0]["content"]), 200
+        if isinstance(said, tuple):
+            status, body = said[0], {"type": "error", "error": {"message": said[1]}}
+        elif self.path == "/v1/messages":
+            blocks = [{"type": "thinking", "thinking": "B"}, {"type": "text", "text": said}]
+            body = {"type": "message", "model": server.served_by, "content": blocks}
+        else:
+            assert self.path == "/chat/completions"
+            body = {"model": server.served_by, "choices": [{"message": {"content": said}}]}
+        content = said if isinstance(said, bytes) else json.dumps(body).encode()
+        self.send_response(status)
+        self.send_header("content-type", "application/json")
+        self.send_header("content-length", str(len(content)))
+        self.send_header("retry-after-ms", "1")
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    with ModelServer() as running:
+        monkeypatch.setenv("GRADE_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setenv("COLUMNS", "80")
+        for name in ("GRADE_MODEL", "GRADE_BASE_URL"):
+            monkeypatch.delenv(name, raising=False)
+        for provider in ("ANTHROPIC", "OPENAI"):
+            monkeypatch.setenv(f"{provider}_API_KEY", "test-key")
+            monkeypatch.setenv(f"{provider}_BASE_URL", running.url)  # never the default host
+        Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+        yield running
+        running.shutdown()
+
+
+@pytest.fixture
+def run(capsys):
+    """Gives the exit code, and the JSON or else everything printed, with lines joined."""
+
+    def command(*args):
+        with pytest.raises(SystemExit) as stop:
+            main([str(arg) for arg in args])
+        out, err = capsys.readouterr()
+        return stop.value.code, json.loads(out) if "--json" in args else " ".join(
+            (out + err).split()
+        )
+
+    return command
