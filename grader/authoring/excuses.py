@@ -46,4 +46,4 @@ def read_excuses(exercise: Exercise) -> tuple[str | None, dict[str, str]]:
 
 def mark_for(name: str) -> str:
     """An item of `equivalent`, to be pasted. It is refused until its `why` is filled in."""
-    return yaml.safe_dump([{"mutant": name}], width=1 << 20, allow_unicode=True) + "  why:"
+    return f"- mutant: |-\n    {name}\n  why:"  # a block, in which nothing needs escaping

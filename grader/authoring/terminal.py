@@ -12,7 +12,7 @@ from grader.authoring.excuses import mark_for
 from grader.authoring.findings import Findings, Score, Survivor, Verification
 from grader.report.text import count, printable
 
-_STATUS = {"verified": ("verified", "green"), "failed": ("failed", "red")}
+_STATUS = {"verified": ("ok", "green"), "failed": ("failed", "red")}
 _DIFF = {"-": "red", "+": "green", "@": "dim"}
 _CATCHERS_SHOWN = 2
 

@@ -61,7 +61,7 @@ def _examine(exercise: Exercise, found: Findings) -> None:
             wanted = exercise.shown(exercise.solutions_folder / "reference.py")
             found.problems.append(f"There is no reference. Write a right answer in {wanted}.")
         found.accepted = [_right_answer(rig, path, found)[0] for path in exercise.accepted]
-        found.mistakes = [_mistake(rig, path, found) for path in exercise.mistakes]
+        found.mistakes = list(_mistakes(rig, found))
         found.stub = _stub(rig, found)
         if skip or cpu_seconds is None:
             found.mutants_skipped = skip or "They need a reference that passes every check."
@@ -131,21 +131,23 @@ def _explain(file: str, failures: list[CheckResult], notes: list[str]) -> str:
     return "\n".join(lines)
 
 
-def _mistake(rig: Rig, path: Path, found: Findings) -> Mistake:
-    submission, file = read_submission(rig.exercise, path), rig.exercise.shown(path)
-    report = rig.grade(submission, rig.memory(submission))
-    caught_by = [check.name for check in _failures(report)]
-    if not caught_by:
-        found.problems.append(f"{file} passes every check. Add a case that it fails.")
-    elif not hint_of(path):
-        found.warnings.append(f"{file} gives no hint. It needs a docstring, and valid Python.")
-    elif report.mistake != path.stem:
-        twin = f"`{report.mistake}`" if report.mistake else "another mistake"
-        found.warnings.append(
-            f"{file} is not diagnosed as itself: it fails just like {twin}. "
-            "Add a case that tells them apart."
-        )
-    return Mistake(path.stem, caught_by, report.mistake)
+def _mistakes(rig: Rig, found: Findings) -> Iterator[Mistake]:
+    submissions = {path: read_submission(rig.exercise, path) for path in rig.exercise.mistakes}
+    reports = {path: rig.grade(one, rig.memory(one)) for path, one in submissions.items()}
+    for path, report in reports.items():
+        file, caught_by = rig.exercise.shown(path), [check.name for check in _failures(report)]
+        if not caught_by:
+            found.problems.append(f"{file} passes every check. Add a case that it fails.")
+        elif not hint_of(path):
+            found.warnings.append(f"{file} gives no hint. It needs a docstring, and valid Python.")
+        elif report.mistake != path.stem:
+            alike = [p.stem for p, other in reports.items() if other.behaviour == report.behaviour]
+            twins = ", ".join(name for name in alike if name != path.stem)
+            found.warnings.append(
+                f"{file} is not diagnosed as itself: it fails like "
+                f"{twins or report.mistake or 'another mistake'}. Add a case that tells them apart."
+            )
+        yield Mistake(path.stem, caught_by, report.mistake)
 
 
 def _stub(rig: Rig, found: Findings) -> Score | None:
