@@ -1,6 +1,8 @@
 """What several commands share."""
 
+import io
 import os
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -19,6 +21,8 @@ def console() -> "Console":
     """Users' text stays text: nothing that is printed is read as markup."""
     from rich.console import Console
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack some of their characters
+        sys.stdout.reconfigure(errors="backslashreplace")
     return Console(markup=False, emoji=False, highlight=False)
 
 

@@ -1,5 +1,6 @@
 """`grade calibrate`, and what a calibration allows when work is graded."""
 
+import csv
 import json
 import pickle
 import shutil
@@ -201,3 +202,21 @@ def test_grading_without_a_model_imports_nothing_for_one(server):
         "print({'grader.live', 'openai', 'anthropic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_an_outage_in_a_class_is_nobodys_zero(run, server, course, essay, tmp_path):
+    run("calibrate", course.exercise)
+    for name, text in {"ann": "sound", "bob": "shaky", "cy": "sound, late"}.items():
+        course.write(f"class/{name}/total.py", course.right)
+        course.write(f"class/{name}/essay.md", text)
+
+    def grade_class():
+        run("class", course.exercise, course.root / "class", "--out", tmp_path / "out", "--jobs", 2)
+        with (tmp_path / "out/grades.csv").open(encoding="utf-8-sig") as file:
+            return [(row["status"], row["score"]) for row in csv.DictReader(file)]
+
+    working = server.reply
+    server.reply = lambda prompt: (503, "down") if "late" in prompt else working(prompt)
+    assert grade_class() == [("graded", "6"), ("graded", "3"), ("grader_error", "")]
+    server.reply = working
+    assert grade_class() == [("graded", "6"), ("graded", "3"), ("graded", "6")]
