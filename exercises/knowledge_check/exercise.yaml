@@ -1,0 +1,7 @@
+title: Knowledge check
+order: 9
+pass_mark: 2
+hints:
+  - Each question comes from an earlier exercise. Reread their READMEs.
+  - For each option, work out what figures you would see if it were true.
+  - Make up a small set of data that fits the question, and run your earlier solutions on it.

@@ -1,0 +1,1 @@
+skip: The reference is an answer key, with no logic to mutate.
