@@ -46,7 +46,8 @@ class Mistakes:
             return None
         # Cases tell the most and cost the least. The other checks only settle what they leave open.
         cases = [result for result in results if result[0].kind in ("case", "test")]
-        matches = self._matching(list(self._paths or self._released), cases)
+        names = list(self._paths or self._released)
+        matches = self._matching(names, cases) or self._matching_one_function(names, cases)
         if len(matches) > 1 or not any(marks(cases)):
             matches = self._matching([match.name for match in matches], results)
         return matches[0] if len(matches) == 1 and matches[0].hint else None
@@ -63,6 +64,14 @@ class Mistakes:
     def _matching(self, names: list[str], results: Results) -> list[KnownMistake]:
         checks, own = [check for check, _ in results], marks(results)
         return [mistake for name in names if (mistake := self.describe(name, checks)).marks == own]
+
+    def _matching_one_function(self, names: list[str], cases: Results) -> list[KnownMistake]:
+        """A student who has made a mistake in one function may not have started on the next."""
+        checks, own = [check for check, _ in cases], marks(cases)
+        failing = {check.function for check, mark in zip(checks, own, strict=True) if mark}
+        parts = [[i for i, check in enumerate(checks) if check.function == f] for f in failing]
+        mistakes = [self.describe(name, checks) for name in names]
+        return [m for m in mistakes if any(all(m.marks[i] == own[i] for i in p) for p in parts)]
 
     def _measure(self, name: str, checks: list[Check]) -> KnownMistake:
         submission = read_submission(self._exercise, self._paths[name])

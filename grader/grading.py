@@ -12,6 +12,7 @@ from grader.checks.inspection import inspect
 from grader.checks.model import Bench, Check, Outcome, RubricJudge
 from grader.checks.properties import python_checks
 from grader.checks.rules import Patience, Results, constant_functions, skip_vacuous_properties
+from grader.checks.suites.listing import suite_checks
 from grader.diagnosis import Mistakes, marks
 from grader.errors import ExerciseError
 from grader.exercise import Exercise, load_exercise
@@ -68,6 +69,7 @@ class Grader:
             policy or choose_policy(self.secrets, [exercise.root, *nearby])
         )
         self.authors = AuthorsCode(exercise)
+        self.verifying = False  # if so, a test that the reference fails is not an ExerciseError
         self.mistakes = Mistakes(exercise, lambda: self.context, lambda s, c: self.run(s, checks=c))
         self._reference: Bench | None = None
         try:
@@ -108,7 +110,8 @@ class Grader:
         return digest(own, machine, self._judge and self._judge.key)
 
     def bench(self, submission: Submission) -> Bench:
-        return Bench(self.exercise, self.launcher, submission, self._reference, self._judge)
+        helpers = self._reference, self._judge, self.verifying
+        return Bench(self.exercise, self.launcher, submission, *helpers)
 
     def grade(
         self,
@@ -163,6 +166,9 @@ class Grader:
                     case_check(exercise, c, authors) for c in exercise.cases if c.hidden == hidden
                 ]
                 checks += python_checks(exercise, hidden, authors)
+                if exercise.suites(hidden):
+                    blank = self.bench(Submission("", b""))
+                    checks += suite_checks(blank, hidden, authors, self.context)
         if not checks and not (exercise.release and exercise.release.hidden):
             folder = exercise.shown(exercise.folder)
             raise ExerciseError(f"{folder} has no checks. Add cases.yaml, properties.py or a test.")

@@ -10,14 +10,14 @@ from grader.report.model import Detail, Example, Frame, Step, Verdict
 from grader.report.text import printable
 from grader.sandbox import wire
 from grader.sandbox.proxy import link_of
-from grader.sandbox.session import Call, NotDefined, Session
+from grader.sandbox.session import Call, NotDefined, Session, Undefined
 
 _FRAMES = 4
 
 
 def passed(session: Session, **fields: Any) -> Outcome:
-    if session.fault:  # a check can catch even these, with a bare `except`
-        raise session.fault
+    if stopped := session.broken or session.fault:  # a check can catch these with a bare `except`
+        raise stopped
     return Outcome("passed", called=sorted(session.called), **fields)
 
 
@@ -39,14 +39,15 @@ def students_error(
     bench: Bench, session: Session, error: BaseException, **detail: Any
 ) -> Outcome | None:
     """The outcome, if the student's code raised this exception or ended the check."""
+    if session.broken:
+        raise session.broken
+    if isinstance(session.fault, Undefined):  # no detail: a note has said it already
+        return Outcome("error", printable(session.fault.message), mark="undefined")
     if fault := session.fault:
         session.close()  # so that its last prints arrive
         return failure(session, fault.verdict, fault.message, **detail)
     if isinstance(error, NotDefined):
-        message = printable(f"Your file doesn't define {error}.")
-        said = str(error) in bench.program.functions  # by a note already
-        called = sorted(session.called)
-        return Outcome("error", message, None if said else Detail(), called, mark="undefined")
+        return failure(session, "error", f"Your file doesn't define {error}.", "undefined")
     link = link_of(error)
     if link is None or link.request != session.request:
         return None

@@ -77,6 +77,7 @@ class Bench:
     submission: Submission
     reference: "Bench | None" = None
     judge: RubricJudge | None = None
+    verifying: bool = False  # a broken test is then a failure to report, and not an error
     shrink: bool = False
     abandoned: set[str] = field(default_factory=set)  # functions not to be waited for again
     shared: dict[Any, Any] = field(default_factory=dict)  # between this submission's checks

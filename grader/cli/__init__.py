@@ -52,7 +52,7 @@ def cli() -> None:
 
 
 def main(args: list[str] | None = None) -> None:
-    """Exits 0 if all passed, 1 if not, 2 for bad usage or a broken exercise, 3 for our own fault."""
+    """Exits 0 if all passed, 1 if not, 2 for bad usage or a broken exercise, 3 for our fault."""
     args = sys.argv[1:] if args is None else args
     try:
         code = cli.main(args, prog_name="grade", standalone_mode=False)

@@ -19,7 +19,7 @@ def course_root(start: Path | None = None) -> Path | None:
 
 
 def list_exercises(root: Path | None = None) -> list[Path]:
-    """A course's exercise folders, by their `order` and then by name. By default, of this course."""
+    """A course's exercise folders, by `order` and then by name. By default, of this course."""
     root = root or course_root()
     if root is None:
         raise UsageError("There is no course here. Go to the folder that holds exercises/.")

@@ -1,1 +1,1 @@
-"""A report is data. `redaction` removes hidden detail from it, and the other modules only draw it."""
+"""A report is data. `redaction` removes hidden detail from it, and the rest only draw it."""

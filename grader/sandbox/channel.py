@@ -74,7 +74,7 @@ class Channel:
             self._wait()
         end = start + wire.HEADER.unpack_from(inbox)[0]
         if end > start + wire.MAX_BYTES:
-            raise wire.WireError("is too large")
+            raise wire.Garbled
         while len(inbox) < end:
             self._wait()
         body = inbox[start:end]

@@ -24,6 +24,7 @@ class Loans:
         self._own_folders = own_folders
         self.lent: dict[int, Any] = {}
         self._numbers: dict[int, int] = {}
+        self._allowed: dict[int, list[str]] = {}
 
     def export(self, value: Any, given: bool) -> Any:
         """`given` is true for what the check itself passes, not what the student's code reaches."""
@@ -32,24 +33,23 @@ class Loans:
             return Ref(("type", value.__name__))
         if kind in STREAMS.values():
             return Ref(("stream", kind.__name__, value.getvalue(), value.tell()))
+        if isinstance(value, type) and issubclass(value, BaseException):
+            return Ref(("error class", _lineage(value)))
         if isinstance(value, BaseException):
-            lineage = [(base.__module__, base.__name__) for base in kind.__mro__]
             args = tuple(a if type(a) in PLAIN_TYPES.values() else str(a) for a in value.args)
-            return Ref(("error", self._number(value), lineage, args))
+            return Ref(("error", self._number(value), _lineage(kind), args))
         if isinstance(value, tuple) and hasattr(kind, "_fields"):
             return Ref(("record", kind.__name__, kind._fields, tuple(value)))
         try:
             return wire.plain(value)
         except wire.WireError:
-            methods = self._methods(value, given)
+            methods = self._allowed[id(value)] = self._methods(value, given)
         name = value.__name__ if isinstance(value, FunctionType | MethodType) else kind.__name__
         return Ref(("lent", self._number(value), name, methods))
 
     def perform(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         target, *rest = args
-        if self.lent.get(self._numbers.get(id(target), -1)) is not target:
-            raise TypeError("that object was not lent")
-        if operation not in self._methods(target, given=True):
+        if operation not in self._allowed.get(id(target), ()):
             raise TypeError(f"{type(target).__name__!r} does not support {operation}")
         if operation == "__getattr__":
             return getattr(target, self._public(target, rest[0], writing=False))
@@ -68,9 +68,11 @@ class Loans:
         return number
 
     def _methods(self, value: Any, given: bool) -> list[str]:
+        if id(value) in self._allowed:
+            return self._allowed[id(value)]
         kind = type(value)
         own = [base for base in kind.__mro__ if self._is_own(base)]
-        methods = [name for name in SPECIAL_METHODS if any(vars(base).get(name) for base in own)]
+        methods = [n for base in own for n, v in vars(base).items() if v and n in SPECIAL_METHODS]
         if callable(value) and (given or self._is_own(value)):
             methods.append("__call__")
         if isinstance(value, Iterator) and (given or kind is GeneratorType):
@@ -104,3 +106,8 @@ class Loans:
     def forget_since(self, count: int) -> None:
         self.lent = {number: value for number, value in self.lent.items() if number < count}
         self._numbers = {id(value): number for number, value in self.lent.items()}
+        self._allowed = {key: self._allowed.get(key, []) for key in self._numbers}
+
+
+def _lineage(kind: type) -> list[tuple[str, str]]:
+    return [(base.__module__, base.__name__) for base in kind.__mro__]

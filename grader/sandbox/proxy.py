@@ -13,7 +13,7 @@ from types import GeneratorType
 from typing import Any
 
 from grader.sandbox.operations import OPERATORS, PLAIN_TYPES, PROTOCOLS
-from grader.sandbox.wire import WireError, plain
+from grader.sandbox.wire import Garbled, plain
 
 Request = Callable[..., Any]
 
@@ -118,7 +118,7 @@ class Mirrors:
         self.held: dict[int, Any] = {}
 
     def mirror(self, description: tuple[Any, ...]) -> Any:
-        number, module, name, base_descriptions, methods = description
+        number, module, name, base_descriptions, _ = description
         if number in self.held:
             return self.held[number]
         if real := _real_class(module, name):
@@ -126,15 +126,13 @@ class Mirrors:
         bases = [self.mirror(base) for base in base_descriptions]
         named = name in self._classes or any((link := link_of(b)) and link.named for b in bases)
         bases = [base for base in dict.fromkeys(bases) if base not in PLAIN_TYPES.values()]
+        methods = _all_methods(description)
         members = {
             **_forwarders([m for m in methods if m in PROTOCOLS or (named and m in OPERATORS)]),
             "_grade_": Link(self._request, number, name, named),
             "__doc__": _Doc(),
             "__module__": "submission",
         }
-        if named:
-            inherited = (m for base in base_descriptions for m in _all_methods(base))
-            members |= _forwarders([method for method in inherited if method in OPERATORS])
         if any(issubclass(base, BaseException) for base in bases):
             members["__str__"] = lambda this: vars(this).get("_grade_message", "")
             members.pop("__repr__", None)
@@ -150,7 +148,7 @@ class Mirrors:
         if number not in self.held:
             kind = self.mirror(description)
             if not isinstance(kind, Mirror) or issubclass(kind, BaseException):
-                raise WireError("is unreadable")
+                raise Garbled
             link = vars(kind)["_grade_"]
             if type(inside) in _IMMUTABLE:
                 # A named tuple, say: its plain value, and its own attributes besides.

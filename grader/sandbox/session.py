@@ -18,7 +18,7 @@ from grader.sandbox.lending import Loans
 from grader.sandbox.operations import STREAMS, can_change, write_back
 from grader.sandbox.program import Program
 from grader.sandbox.proxy import Function, Mirrors, Remote, link_of
-from grader.sandbox.wire import Ref, WireError
+from grader.sandbox.wire import Garbled, Ref, WireError
 
 LOADING = "<loading>"
 _MAX_NESTING = 30
@@ -26,6 +26,10 @@ _MAX_NESTING = 30
 
 class CannotCross(ExerciseError):
     """A check asked for something that the boundary can't carry. That is never the student's."""
+
+
+class Undefined(Fault):
+    """The submission lacks a function that the exercise names."""
 
 
 class NotDefined(AttributeError):
@@ -67,6 +71,7 @@ class Session:
         self.journaling = False  # requests made meanwhile are repeated in each later child
         self.abandoned: Collection[str] = ()
         self.before_request: Callable[[], None] = lambda: None
+        self.broken: GraderError | None = None  # kept, since a test may catch the exception
         self.module = Function(self.request, "")
         self.restart()
 
@@ -92,6 +97,7 @@ class Session:
         self._loans.forget_since(self._kept[1])
         self.fault: Fault | None = None
         self.refusal: str | None = None  # what could not cross, if anything
+        self.refused = False  # it was the check itself that asked for it
         self.running = LOADING
         self.called: set[str] = set()
         self.calls: deque[Call] = deque(maxlen=6)
@@ -125,7 +131,7 @@ class Session:
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         if operation == "subclass":
-            self._refuse(f"A test can't subclass the student's class {args[0].__name__}.")
+            self.refuse(f"A test can't subclass the student's class {args[0].__name__}.")
         with self._lock:
             self.requests += 1
             self.start()
@@ -133,7 +139,7 @@ class Session:
             try:
                 flat = [wire.flatten(value, self._give) for value in (args, kwargs)]
             except WireError as error:
-                self._refuse(f"A value for the student's code {error}.")
+                self.refuse(f"A value for the student's code {error}.")
             if self.journaling and not self._depth:
                 self._journal.append((operation, *flat))  # type: ignore[arg-type]
             call = Call(_label(operation, args), *flat)
@@ -149,16 +155,20 @@ class Session:
 
     def _guarded(self, action: Callable[..., Any], *args: Any) -> Any:
         """After a fault the check is over, even if it catches the exception and carries on."""
-        if self.fault:
-            raise self.fault
+        if stopped := self.broken or self.fault:
+            raise stopped
         try:
             return action(*args)
         except Fault as fault:
             self.fault = fault
-        except (WireError, RecursionError, ValueError, TypeError, LookupError):
+        except (Garbled, RecursionError, ValueError, TypeError, LookupError):
             self.fault = Fault("crashed", "Your code garbled its link with the grader.")
-        except OSError as error:
-            raise GraderError(f"The sandbox failed: {error}") from error
+        except WireError as error:
+            self.fault = Fault("failed", f"The result {error}.")
+        except (OSError, GraderError) as error:
+            failed = GraderError(f"The sandbox failed on this machine: {error}")
+            self.broken = error if isinstance(error, GraderError) else failed
+            raise self.broken from error
         raise self.fault
 
     def _start(self) -> None:
@@ -203,13 +213,13 @@ class Session:
             self._note_running(call.label.rpartition(".")[2])
         kind, *parts = self._exchange(operation, call.flat_args, call.flat_kwargs)
         if kind == "missing":
-            return "raised", NotDefined(call.label)
+            raise Undefined("error", f"Your file doesn't define {call.label}.")
         flat, flat_changes, returned, echo = parts
         self._met = None
         result = self._revive(flat)
         call.answer = kind, flat
         if kind == "raised" and not isinstance(result, BaseException):
-            raise WireError("is unreadable")
+            raise Garbled
         if kind == "value" and self._met and not self._handles and operation != "__getattr__":
             raise Fault("failed", f"The result holds {self._met}, which is not plain data.")
         for index, changed in dict(self._revive(flat_changes)).items():
@@ -240,7 +250,7 @@ class Session:
         if reply[0] == "unsendable":
             raise Fault("failed", f"The result {str(reply[1])[:100]}.")
         if reply[0] not in ("value", "raised", "missing"):
-            raise WireError("is unreadable")
+            raise Garbled
         return reply
 
     def _answer(self, operation: str, flat_args: wire.Flat, flat_kwargs: wire.Flat) -> bytes:
@@ -260,8 +270,8 @@ class Session:
             self.refusal = f"A value for the student's code {error}."
             return wire.pack("raised", wire.flatten(TypeError(self.refusal), self._reach), {})
 
-    def _refuse(self, reason: str) -> NoReturn:
-        self.refusal = reason
+    def refuse(self, reason: str) -> NoReturn:
+        self.refusal, self.refused = reason, True
         raise CannotCross(reason)
 
     def _give(self, value: Any, given: bool = True) -> Any:
@@ -270,9 +280,8 @@ class Session:
             return self._loans.export(value, given)
         if isinstance(link.ref, str):
             return Ref(("name", link.ref))
-        if self._mirrors.held.get(link.ref) is not value and isinstance(value, Remote):
-            if link_of(self._mirrors.held.get(link.ref)) is not link:
-                raise WireError("is an object from an earlier test, whose process has ended")
+        if isinstance(value, Remote) and link_of(self._mirrors.held.get(link.ref)) is not link:
+            raise WireError("is an object from an earlier test, whose process has ended")
         return Ref(("yours", link.ref))
 
     def _reach(self, value: Any) -> Any:

@@ -24,6 +24,10 @@ class WireError(Exception):
     """A value can't cross. The message completes "the value ..."."""
 
 
+class Garbled(WireError):
+    """No honest sender would have written this."""
+
+
 class Ref(tuple[Any, ...]):
     """Stands in for an object that stays on its own side. The two sides agree on the fields."""
 
@@ -37,9 +41,9 @@ def unpack(body: bytes | bytearray) -> list[Flat]:
     try:
         parts = _from_json(body.decode("utf-8", "surrogatepass"))
     except (ValueError, RecursionError) as error:
-        raise WireError("is unreadable") from error
+        raise Garbled from error
     if type(parts) is not list or not parts:
-        raise WireError("is unreadable")
+        raise Garbled
     return parts
 
 
@@ -80,7 +84,7 @@ def revive(flat: Flat, resolve: Callable[..., Any] | None = None) -> Any:
     def build(node: Flat, depth: int) -> Any:
         if type(node) is not list:
             if type(node) is dict:
-                raise WireError("is unreadable")
+                raise Garbled
             return node
         if depth > MAX_DEPTH:
             raise WireError(f"is nested more than {MAX_DEPTH} deep")
@@ -94,7 +98,7 @@ def revive(flat: Flat, resolve: Callable[..., Any] | None = None) -> Any:
     except WireError:
         raise
     except Exception as error:
-        raise WireError("is unreadable") from error
+        raise Garbled from error
 
 
 def _tag(kind: type) -> str:

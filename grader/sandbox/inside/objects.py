@@ -63,6 +63,8 @@ class Objects:
             return self._look_up(fields[0])
         if kind == "type":
             return PLAIN_TYPES[fields[0]]
+        if kind == "error class":
+            return _nearest(fields[0])
         if kind == "path":
             from pathlib import Path
 
@@ -106,10 +108,14 @@ class Objects:
         return type(name, (), {**members, "__name__": name, "__qualname__": name})()
 
 
-def _error(lineage: list[tuple[str, str]], args: tuple[Any, ...]) -> BaseException:
-    """An exception of the nearest class that this side has too."""
+def _nearest(lineage: list[tuple[str, str]]) -> Any:
+    """The nearest exception class that this side has too."""
     known = (getattr(sys.modules.get(module), name, None) for module, name in lineage)
-    kind = next(kind for kind in known if isinstance(kind, type))
+    return next(kind for kind in known if isinstance(kind, type))
+
+
+def _error(lineage: list[tuple[str, str]], args: tuple[Any, ...]) -> BaseException:
+    kind = _nearest(lineage)
     try:
         error: BaseException = kind(*args)
     except Exception:

@@ -147,7 +147,7 @@ def _patch(module: str, name: str, *value: Any) -> None:
     if module == "os.environ":
         os.environ.update({name: value[0]}) if value else os.environ.pop(name, None)
     elif module == "os.getcwd":
-        os.chdir(*value)
+        os.chdir(value[0] if value else sys.path[0])
     else:
         target = import_module(module)
         original = _unpatched.setdefault((module, name), getattr(target, name, None))

@@ -1,0 +1,9 @@
+"""An author's pytest and unittest files, run by real pytest on the grader's side.
+
+listing     which tests there are; this never depends on the student
+process     one warm pytest process for each submission, asked for one test at a time
+runner      the plugin inside that process
+survey      what the suite's source says about the student's module
+stand_in    what `import NAME` gives a test
+mirroring   what a test changes around itself, repeated for the student's code
+"""

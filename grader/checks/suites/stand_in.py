@@ -1,0 +1,79 @@
+"""What `import NAME` gives a test, and the guard against any other way to the student's code."""
+
+import os
+import sys
+from collections.abc import Collection
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from grader.sandbox.channel import Fault
+from grader.sandbox.operations import SPECIAL_METHODS
+from grader.sandbox.session import Session
+
+_PROCESSES = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}
+
+
+def install(name: str, session: Session, starred: Collection[str], absent: bool) -> None:
+    """With the solution `absent`, every name exists until a test runs and uses it."""
+
+    def use(*_: Any, **__: Any) -> Any:
+        if not session.journaling:
+            raise Fault("skipped", "")
+        return anything
+
+    members = {**dict.fromkeys(SPECIAL_METHODS, use), "__hash__": object.__hash__}
+    members |= {"__iter__": lambda _: iter([use()]), "__bool__": lambda _: use() is anything}
+    members |= {"__repr__": lambda _: "", "__str__": lambda _: "", "__format__": lambda *_: ""}
+    members["__getattr__"] = lambda this, name: (
+        object.__getattribute__(this, name) if name[0] == "_" else use()
+    )
+    anything: Any = type("Anything", (), members)()
+
+    class StandIn(ModuleType):
+        def __getattr__(self, attribute: str) -> Any:
+            if attribute == "__all__":
+                return [wanted for wanted in sorted(starred) if hasattr(self, wanted)]
+            if attribute == "__file__":
+                return os.path.join(session.folder, f"{name}.py")
+            if attribute.startswith(("__", "_pytest")):
+                raise AttributeError(attribute)
+            return use() if absent else session.look_up(attribute)
+
+        def __setattr__(self, attribute: str, value: Any) -> None:
+            if not attribute.startswith("__"):
+                use() if absent else setattr(session.module, attribute, value)
+
+        def __delattr__(self, attribute: str) -> None:
+            use() if absent else delattr(session.module, attribute)
+
+        def __dir__(self) -> list[str]:
+            use() if absent else session.start()
+            return [str(known) for known in session.loaded[0]]
+
+        __doc__ = property(lambda _: use() if absent else session.module.__doc__)  # type: ignore[assignment]
+
+    module = sys.modules[name] = StandIn(name)
+    vars(module)["__spec__"] = ModuleSpec(name, None)
+
+
+def forbid_other_ways(session: Session, stub: str, scratch_root: str) -> None:
+    """A test that ran the student's file itself would run it unconfined, beside the answers."""
+    source = session.program.files[session.program.filename].strip()
+    tainted = set()
+
+    def audit(event: str, args: tuple[Any, ...]) -> None:
+        if event in _PROCESSES and "serve_once" not in str(args):
+            session.refuse("A test can't start a process: it could run student code unconfined.")
+        elif event == "compile" and isinstance(args[0], bytes) and source:
+            (tainted.add if _same_text(args[0], source) else tainted.discard)(args[1])
+        elif event == "exec" and (file := getattr(args[0], "co_filename", None)):
+            path = "" if file.startswith("<") else os.path.abspath(file)
+            if file in tainted or path == stub or path.startswith(scratch_root):
+                session.refuse("A test can't run the student's file. Import it by its name.")
+
+    sys.addaudithook(audit)
+
+
+def _same_text(one: bytes, other: bytes) -> bool:
+    return abs(len(one) - len(other)) <= len(other) and one.split() == other.split()
