@@ -65,22 +65,19 @@ def own_file(exercise: Exercise, folder: Path | None = None) -> Path:
 
 
 def is_unwritten(exercise: Exercise, path: Path) -> bool:
-    """Whether the functions to be written still hold only a docstring, `...`, `pass` or `raise`."""
+    """Whether the functions to be written still look like stubs."""
     wanted = {*exercise.functions, *several(exercise.settings.classes)}
-    statements = [
-        statement
-        for top in parse(path)
-        if not wanted or getattr(top, "name", None) in wanted
-        for function in ast.walk(top)
-        if isinstance(function, ast.FunctionDef)
-        for statement in function.body
-    ]
-    return bool(statements) and all(
-        isinstance(s.value, ast.Constant)
-        if isinstance(s, ast.Expr)
-        else isinstance(s, ast.Pass | ast.Raise)
-        for s in statements
-    )
+    tops = [top for top in parse(path) if not wanted or getattr(top, "name", None) in wanted]
+    functions = [n for top in tops for n in ast.walk(top) if isinstance(n, ast.FunctionDef)]
+    return bool(functions) and all(_is_filler(s, f) for f in functions for s in f.body)
+
+
+def _is_filler(statement: ast.stmt, function: ast.FunctionDef) -> bool:
+    if isinstance(statement, ast.Return) and not function.args.args:
+        return False  # where there is no input, a constant can be the answer
+    if isinstance(statement, ast.Expr | ast.Return):
+        return not any(isinstance(node, ast.Name) for node in ast.walk(statement))
+    return isinstance(statement, ast.Pass | ast.Raise)
 
 
 def make_submission(

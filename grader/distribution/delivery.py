@@ -51,12 +51,15 @@ def check_target(target: Path, course: Path | None = None) -> None:
         raise UsageError(f"{secrets[0]} is not for students. Name another folder than {target}.")
 
 
+def read_ledger(target: Path) -> dict[str, str]:
+    with suppress(OSError, ValueError, msgspec.DecodeError):
+        return msgspec.json.decode((target / LEDGER).read_bytes(), type=dict[str, str])
+    return {}
+
+
 def deliver(files: Files, target: Path) -> Delivery:
     """A file is replaced or removed only if it is still just as an earlier delivery left it."""
-    ledger: dict[str, str] = {}
-    with suppress(OSError, msgspec.DecodeError):
-        ledger = msgspec.json.decode((target / LEDGER).read_bytes(), type=dict[str, str])
-    delivery = Delivery()
+    ledger, delivery = read_ledger(target), Delivery()
 
     def is_ours(name: str) -> bool:
         path = target.resolve() / name

@@ -5,14 +5,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.distribution.delivery import course_files
+from grader.distribution.delivery import course_files, read_ledger
 from grader.errors import GradeError
 from grader.exercise import Exercise, list_exercises, load_exercise
 from grader.exercise.course import course_root
 from grader.exercise.model import RELEASE_FILE
 from grader.grading import Grader
 from grader.report.model import Report
-from grader.report.text import count
 from grader.storage import cached, digest
 from grader.submission import Submission, is_unwritten, own_file, read_submission
 
@@ -47,15 +46,17 @@ def standing(folder: Path) -> Standing:
 
 def standing_after(report: Report) -> Standing:
     passed = sum(check.verdict == "passed" for check in report.checks)
-    summary = f"{passed}/{count(len(report.checks), 'check')}"
-    if report.passed and report.hidden_remaining:
-        summary += f", {report.hidden_remaining} hidden"
+    summary = f"{passed}/{len(report.checks)} {'visible' if report.hidden_remaining else 'checks'}"
     return Standing(report.exercise, report.title, "done" if report.passed else "started", summary)
 
 
 def is_started(exercise: Exercise) -> bool:
     path = own_file(exercise)
-    return path != exercise.stub or not is_unwritten(exercise, path)
+    if path != exercise.stub or not path.is_file():
+        return True
+    if delivered := read_ledger(exercise.root).get(exercise.shown(path)):
+        return delivered != digest(path.read_bytes())
+    return not is_unwritten(exercise, path)
 
 
 def checks_digest(exercise: Exercise) -> str:
