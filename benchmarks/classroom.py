@@ -4,6 +4,7 @@
 """
 
 import csv
+import json
 import os
 import subprocess
 import tempfile
@@ -109,6 +110,8 @@ def against_pytest(label: str, trial: Trial, sample: int, target: int) -> Run:
     print(
         f"{label}: {size:,} in {run.seconds:.1f} s, {each * trial.jobs * 1e3:.0f} ms of a core each"
     )
+    checks = len(json.loads((trial.folder / "out/results/s00000.json").read_text())["checks"])
+    print(f"  that is {each * trial.jobs * 1e3 / checks:.1f} ms for each of {checks} checks")
     plain = trial.baseline(sample, run)
     print(f"  pytest, on {min(sample, size)} of them: {plain * trial.jobs * 1e3:.0f} ms each")
     print(f"  throughput: {plain / each:.1f} times pytest's (target: {target} or more)")

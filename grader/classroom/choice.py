@@ -9,7 +9,7 @@ from posixpath import splitext
 from grader.classroom.files import File, Unusable, open_zips
 
 # What Canvas, browsers and file managers add to a name that is taken.
-_COPY_MARK = re.compile(r"( ?\(\d+\)|-\d+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}| \d+)+$")
+_COPY_MARK = re.compile(r"( ?\(\d+\)|-\d+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}| \d+){1,3}$")
 _NEVER_THE_ANSWER = re.compile(r"(provided|properties|conftest|setup|__init__|test_.*|.*_test)\.py")
 
 
@@ -81,4 +81,4 @@ def _unmarked(name: str) -> str:
 
 def _listed(files: list[File]) -> str:
     more = f" and {len(files) - 5} more" if len(files) > 5 else ""
-    return ", ".join(sorted(file.path for file in files)[:5]) + more
+    return ", ".join(sorted(file.path[-200:] for file in files)[:5]) + more

@@ -63,13 +63,16 @@ def plan(roster: Roster | None, title: str, chosen: str | None) -> Plan:
             f"{roster.path} has {'several columns' if found else 'no column'} called {wanted!r}. "
             f"Name the one for the grades with --column. It has: {', '.join(header)}."
         )
-    column, first = found[0], next((person.row for person in roster.people()), 0)
-    if roster.lms == "canvas":
-        points = next(filter(_amount, (roster.cell(row, column) for row in range(1, first))), "")
-    elif not _amount(points := roster.cell(first, roster.column("Maximum Grade") or column + 1)):
+    column, first = found[0], roster.people()[0].row
+    if roster.lms == "moodle":
+        points = roster.cell(first, roster.column("Maximum Grade") or column + 1)
+    else:  # the last row above the students is "Points Possible"
+        above = [row for row in range(1, first) if any(roster.rows[row])]
+        points = roster.cell(above[-1], column) if above else ""
+    if not _amount(points):
         raise UsageError(
-            f"{roster.path} has {points!r} where the maximum grade belongs. "
-            'Set the assignment\'s grade type to "Point", and download the worksheet again.'
+            f"{roster.path} has {points!r} where the points for {header[column]!r} belong. "
+            "Have the LMS grade the assignment in points, and download the file again."
         )
     return Plan(roster, header[column], column, points)
 

@@ -39,7 +39,7 @@ def overview(
 ) -> Iterator[bytes]:
     verdicts: list[Counter[str]] = [Counter() for _ in setup.checks]
     groups: dict[str, Group] = {}
-    uncaught: dict[Example | str, Group] = {}
+    uncaught: dict[tuple[str, Example | None], Group] = {}
     labels, details = {}, {}
     for index, row in enumerate(rows):
         if not (graded := result(row.submission)) or row.score is None:
@@ -55,7 +55,7 @@ def overview(
         labels[index].members.append(index)
         kinds = {kind for _, kind, _ in failing}
         if "property" in kinds and not kinds & {"case", "test"}:
-            key = graded.example or graded.behaviour
+            key = graded.behaviour, graded.example
             uncaught.setdefault(key, Group(*about)).members.append(index)
 
     def results() -> Iterator[tuple[str, str]]:
@@ -76,8 +76,8 @@ def overview(
         checks=zip(setup.checks, verdicts, strict=True),
         groups=sorted(groups.values(), key=lambda group: -len(group.members)),
         uncaught=[
-            (group, command_for(exercise, key) if isinstance(key, Example) else None)
-            for key, group in sorted(uncaught.items(), key=lambda item: -len(item[1].members))
+            (group, example and command_for(exercise, example))
+            for (_, example), group in sorted(uncaught.items(), key=lambda x: -len(x[1].members))
         ],
         labels=labels,
         details=details,

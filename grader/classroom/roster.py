@@ -55,6 +55,8 @@ class Roster:
                 raise UsageError(f"{self.path} gives the id {id} to {people[id].name} and {name}.")
             if id:  # Canvas's "Points Possible" row has none
                 people[id] = Person(row, id, name, tuple(self.cell(row, n) for n in others))
+        if not people:
+            raise UsageError(f"{self.path} lists no students under its header.")
         return list(people.values())
 
 
@@ -110,7 +112,7 @@ def enrol(students: list[Student], roster: Roster) -> list[Student]:
         if student.lms and student.lms == roster.lms:
             found = {listed} if (listed := by_id.get(student.lms_id.casefold())) else set()
             if student.lms == "moodle":  # a group's id can equal some participant's
-                found = {each for each in found if _same_name(each.name, student.name)}
+                found = {each for each in found if _is_named(roster.rows[each.row], student.name)}
         else:
             aliases = (student.key, student.name, student.lms_id if not roster.lms else "")
             found = next(filter(None, (by_alias.get(_words(each)) for each in aliases)), set())
@@ -164,5 +166,8 @@ def _words(name: str) -> str:
     return " ".join(words if any(map(str.isdigit, words)) else sorted(words))
 
 
-def _same_name(listed: str, in_download: str) -> bool:
-    return set(_words(listed).split()) <= set(_words(in_download).split())
+def _is_named(row: list[str], name: str) -> bool:
+    """Any cell will do: headers are translated, and blind marking leaves only "Participant"."""
+    words = set(_words(name).split())
+    cells = (set(_words(cell).split()) for cell in (row[0].rstrip("0123456789"), *row[1:]))
+    return any(cell and cell <= words for cell in cells)

@@ -137,5 +137,5 @@ def _grade(grader: Grader, task: Task) -> Graded:
 def _note(report: Report) -> str:
     """What the instructor should see beside the score: why it is zero, or that it isn't final."""
     pending = sum(check.verdict == "pending" for check in report.checks)
-    notes = report.notes[:1] if not report.score else []
+    notes = [note.partition("\n")[0] for note in report.notes[:1] if not report.score]
     return " ".join(notes + [f"{count(pending, 'item')} left to a person."] * bool(pending))

@@ -1,5 +1,6 @@
 """`grade class`, from the download to the files that it leaves."""
 
+import errno
 import json
 import resource
 import shutil
@@ -7,17 +8,22 @@ import signal
 import sqlite3
 import zipfile
 from contextlib import closing
+from dataclasses import replace
 
 import psutil
 import pytest
 
 import grader
+from grader.classroom.crew import local_pool
 from grader.classroom.grade import Options, grade_class
+from grader.classroom.messages import Job, Task
+from grader.classroom.output import Output
 from grader.classroom.store import open_store
 from grader.errors import GraderError, UsageError
 from grader.exercise import load_exercise
 from grader.report.json import to_json
 from grader.sandbox.policy import choose_policy
+from grader.submission import Submission
 
 
 def test_each_student_gets_what_grading_alone_gives(room, monkeypatch):
@@ -169,3 +175,38 @@ def test_the_store_refuses_what_it_cant_trust(tmp_path):
     assert "newer version" in refusal()
     path.write_text("not a database " * 100)
     assert "Delete it" in refusal()
+
+
+def test_notebooks_helpers_and_declared_files(room):
+    room.write(room.exercise / "exercise.yaml", "title: T\nfunction: total\nfiles: [zero.txt]\n")
+    cell = {"cell_type": "code", "source": room.RIGHT, "metadata": {}, "outputs": []}
+    notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]}
+    room.write("class/ada/work.ipynb", json.dumps(notebook))
+    room.write("class/ada/zero.txt", "0")
+    room.write("class/bob/total-1.py", "from adding import total\n")
+    room.write("class/bob/adding-1.py", "def total(xs): return sum(xs, int(*open('zero.txt')))")
+    room.write("class/bob/zero (2).txt", "0")
+    room.write("class/cy.ipynb", "not a notebook")
+    room.grade()
+    assert room.grades().items() >= {"ada": "4", "bob": "4"}.items()
+    assert "notebook" in room.grades("note")["cy"]
+
+
+def test_workers_that_would_grade_differently_are_refused(room):
+    with local_pool(Job(room.exercise, []), 1) as pool:
+        task = Task(Submission("total.py", b""), b"", replace(pool.setup, context="elsewhere"))
+        with pytest.raises(GraderError, match="would not all grade alike"):
+            pool.submit(task).result()
+
+
+def test_a_full_disk_keeps_the_old_file(room):
+    def until_full():
+        yield b"half"
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    room.write("out/report.html", "old")
+    with open_store(room.out / "store.sqlite", "total") as store:
+        output = Output(room.out, load_exercise(room.exercise), [], store)
+        with pytest.raises(GraderError, match=r"No space left.*resume"):
+            output.finish({"report.html": until_full()}, None)
+    assert (room.out / "report.html").read_text() == "old"

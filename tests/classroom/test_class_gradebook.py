@@ -110,9 +110,10 @@ def test_a_translated_worksheet_needs_its_column_named(roster):
     assert cells(lms_file(listed, students, 1, column="Bewertung"), ";")[1][3] == "3,33"
 
 
-def test_a_scale_is_refused(roster):
-    with pytest.raises(UsageError, match="grade type"):
-        gradebook.plan(roster(MOODLE.replace("100.00", "Pass")), "Total", None)
+@pytest.mark.parametrize("text", [MOODLE.replace("100.00", "Pass"), CANVAS.replace("10.00", "n/a")])
+def test_points_that_cant_be_read_are_refused(roster, text):
+    with pytest.raises(UsageError, match="grade the assignment in points"):
+        gradebook.plan(roster(text), "Total", None)
 
 
 def test_matching_never_guesses(roster):
@@ -133,6 +134,7 @@ def test_matching_never_guesses(roster):
         (CANVAS, "cp1252", "CSV UTF-8"),
         (CANVAS, "utf-16", "CSV UTF-8"),
         ("", "utf-8", "no header"),
+        ("Student,ID\n", "utf-8", "lists no students"),
         ("a,b\n1,2\n", "utf-8", "no header"),
         (CANVAS, "utf-8", "Nobody in .* matches a submission, such as 'zed'"),
         (CANVAS.replace("4022", "4021"), "utf-8", "gives the id 4021 to Lovelace, Ada and Núñez"),
@@ -154,3 +156,9 @@ def test_names_stay_text_in_a_spreadsheet():
         ["0.3", "3", "graded"],
         ["", "3", "needs_review"],
     ]
+
+
+def test_blind_marking_in_moodle(roster):
+    listed = roster("Identifier,Status,Grade,Maximum Grade\nParticipant 11,Submitted,,6.00\n")
+    students = enrol([Student("Participant_11", "Participant", "moodle", "11")], listed)
+    assert cells(lms_file(listed, students, 1))[1] == ["Participant 11", "Submitted", "2", "6.00"]
