@@ -9,7 +9,8 @@ import json
 import os
 import subprocess
 import tempfile
-import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
@@ -20,6 +21,14 @@ SAMPLE = 6
 TARGET = 10
 
 
+def timed(action: Callable[[], object]) -> tuple[float, float]:
+    """Elapsed seconds, and the CPU seconds of every process, which a busy machine changes less."""
+    before = os.times()
+    action()
+    after = os.times()
+    return after.elapsed - before.elapsed, sum(after[2:4]) - sum(before[2:4])
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
@@ -27,32 +36,34 @@ def main() -> None:
         mutants = make_mutants((folder / "course/solutions/judge_trust/reference.py").read_bytes())
         baseline = Baseline(exercise, folder / "baseline")
 
-        def plain(index: int) -> float:
+        def plain(index: int) -> None:
             path = folder / "mutant.py"
             path.write_bytes(mutants[(2 * index + 1) * len(mutants) // (2 * SAMPLE)].source)
-            began = time.perf_counter()
             if baseline.run(path) != 1:
                 raise RuntimeError("the baseline did not catch a mutant")
-            return time.perf_counter() - began
+
+        def verify() -> None:
+            environment = {**os.environ, "GRADE_CACHE": str(folder / "cache")}
+            printed = subprocess.check_output(
+                [GRADE, "verify", exercise, "--json"], env=environment
+            )
+            [found] = json.loads(printed)["exercises"]
+            if not found["mutants"]["caught"] == len(mutants) >= 30:
+                raise RuntimeError("verify did not catch the same 30 or more mutants")
 
         # Half before and half after, so that a slow spell hits both sides.
-        sample = [plain(index) for index in range(0, SAMPLE, 2)]
-        began = time.perf_counter()
-        printed = subprocess.check_output(
-            [GRADE, "verify", exercise, "--json"],
-            env={**os.environ, "GRADE_CACHE": str(folder / "cache")},
+        sample = [timed(partial(plain, index)) for index in range(0, SAMPLE, 2)]
+        ours = timed(verify)
+        sample += [timed(partial(plain, index)) for index in range(1, SAMPLE, 2)]
+    print(f"judge_trust, {len(mutants)} mutants; pytest is estimated from {SAMPLE} of them")
+    for column, label in enumerate(("elapsed", "CPU")):
+        runs = [run[column] for run in sample]
+        theirs = mean(runs) * len(mutants)
+        print(
+            f"  {label:8} verify {ours[column]:.1f} s, pytest {theirs:.0f} s "
+            f"({min(runs):.1f} to {max(runs):.1f} s a mutant): "
+            f"1/{theirs / ours[column]:.1f}, target 1/{TARGET}"
         )
-        ours = time.perf_counter() - began
-        sample += [plain(index) for index in range(1, SAMPLE, 2)]
-    [found] = json.loads(printed)["exercises"]
-    if not found["mutants"]["caught"] == len(mutants) >= 30:
-        raise RuntimeError("verify did not catch the same 30 or more mutants")
-    theirs = mean(sample) * len(mutants)
-    print(f"judge_trust, {len(mutants)} mutants")
-    print(f"  grade verify            {ours:6.1f} s")
-    spread = f"{SAMPLE} runs of {min(sample):.1f} to {max(sample):.1f} s"
-    print(f"  pytest for each mutant  {theirs:6.1f} s  (estimated from {spread})")
-    print(f"  ratio                   1/{theirs / ours:.1f}  (target: 1/{TARGET})")
 
 
 if __name__ == "__main__":

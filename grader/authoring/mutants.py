@@ -59,7 +59,7 @@ def make_mutants(source: bytes, provided: Collection[str] = ()) -> list[Mutant]:
         changed = text.apply(edit)
         try:
             ast.parse(changed)
-        except SyntaxError:  # such as `-1` in `-0`'s place in a match pattern
+        except SyntaxError:  # such as `--1`, from `-0` in a match pattern
             continue
         name = _name(text, edit, path)
         names[name] += 1
@@ -181,6 +181,8 @@ def _name(text: _Text, edit: _Edit, path: list[Any]) -> str:
         around = next((n for n in reversed(path) if isinstance(n, _CONTEXTS + _ASSIGNMENTS)), node)
         node = around if len(ast.unparse(around)) <= _CONTEXT_LENGTH else node
     after = text.apply(edit, *text.span(node))
-    after = ast.unparse(ast.parse(after if isinstance(node, ast.stmt) else f"({after})"))
+    parsed = (
+        ast.parse(after) if isinstance(node, ast.stmt) else ast.parse(f"({after})", mode="eval")
+    )
     scope = ".".join(n.name for n in path if isinstance(n, (*_FUNCTIONS, ast.ClassDef)))
-    return f"{scope or 'module'}: {ast.unparse(node)} -> {after}"
+    return f"{scope or 'module'}: {ast.unparse(node)} -> {ast.unparse(parsed)}"

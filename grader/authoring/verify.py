@@ -29,7 +29,8 @@ def verify(folders: Sequence[Path], jobs: int | None = None) -> Verification:
     jobs = min(len(folders), jobs or os.cpu_count() or 1)
     if jobs > 1:
         with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-            exercises = list(pool.map(verify_exercise, folders))
+            # Last first: a course ends in its largest exercise, which should not be left till last.
+            exercises = list(pool.map(verify_exercise, folders[::-1]))[::-1]
     else:
         exercises = [verify_exercise(folder) for folder in folders]
     status = max((found.status for found in exercises), key=EXIT_CODES.__getitem__)
