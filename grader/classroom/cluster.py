@@ -1,5 +1,6 @@
 """The same crew on each worker of a Dask cluster. The course travels with it: no disk is shared."""
 
+import logging
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,6 +47,7 @@ class _Dismissal(SchedulerPlugin):
 def cluster_pool(job: Job, exercise: Exercise, address: str) -> Iterator[Pool]:
     # A worker may have the original course on its disk too.
     job = replace(job, course=_course(exercise), secrets=[*job.secrets, *course_secrets(exercise)])
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we name its failures
     name = f"grade-{uuid.uuid4().hex}"
     try:
         client: Any = Client(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
