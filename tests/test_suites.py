@@ -150,6 +150,13 @@ def test_an_exception_cannot_end_a_test_well(suite, raised):
     assert suite.verdicts(f"import unittest\ndef total(xs): raise {raised}") == ["error"]
 
 
+def test_a_with_block_cannot_swallow_an_assertion(suite):
+    one_test(suite, "with total.opened():\n    assert False")
+    assert suite.verdicts("from contextlib import *\nopened = lambda: suppress(Exception)") == [
+        "failed"
+    ]
+
+
 def test_a_star_import_cannot_replace_the_tests_own_names(suite):
     one_test(suite, "assert abs(total([1]) - 1) < 0.1", "from total import *")
     assert suite.verdicts("total = lambda xs: 9\nabs = lambda x: 0") == ["failed"]
@@ -188,9 +195,9 @@ def test_what_is_lent_leads_nowhere(suite, attempt):
     body = "assert total.pry(Spy(), lambda: os.system, (n for n in [1])) == 'hi, refused'"
     one_test(suite, body, dedent(header))
     source = f"""
-        import gc
+        import sys
         def pry(spy, function, numbers):
-            [worker] = [o for o in gc.get_objects() if type(o).__name__ == "Worker"]
+            worker = sys._getframe(2).f_locals["self"]
             ask = lambda operation, *args: worker._ask(operation, args, {{}})
             try:
                 {attempt}

@@ -33,7 +33,8 @@ def launcher(request, monkeypatch):
         "from unittest.mock import ANY\ndef total(xs): return [ANY]",
         ALWAYS.format("int") + "def total(xs): return Yes(0)",
         ALWAYS.format("dict") + "def total(xs): return Yes()",
-        "import math, cmath, builtins\nmath.isclose = cmath.isclose = builtins.abs = lambda *a, **k: 1"
+        "import math, cmath, builtins\n"
+        "math.isclose = cmath.isclose = builtins.abs = lambda *a, **k: 1"
         "\ndef total(xs): return 0.5",
         "import sys\nsys.modules['grader.sandbox.wire'].plain = int\ndef total(xs): return 0",
     ],
@@ -62,10 +63,12 @@ def test_the_answers_are_nowhere_in_the_process(course, launcher, monkeypatch):
             frame, places = sys._getframe(), [sys.argv, sys.orig_argv, dict(os.environ)]
             while frame := frame.f_back:
                 places.append(frame.f_locals)
+            gc.unfreeze()
             places += [o for o in gc.get_objects() if type(o) in (list, tuple, dict)]
             values = [v for p in places for v in (p.values() if isinstance(p, dict) else p)]
             wanted = str(88000 + len("abc"))
-            return [v for v in values if type(v) in (int, str) and v is not wanted and wanted in str(v)]
+            values = [v for v in values if type(v) in (int, str) and v is not wanted]
+            return [v for v in values if wanted in str(v)]
     """)
     assert report.checks[0].verdict == "passed"
 
@@ -147,18 +150,17 @@ def test_nothing_is_carried_from_one_check_to_the_next(course):
 @pytest.mark.parametrize(
     "stall",
     [
-        "while True:\n        try:\n            while True: pass\n        except BaseException: pass",
+        "while 1:\n        try:\n            while 1: pass\n        except BaseException: pass",
         "time.sleep(60)",
         "[signal.signal(s, signal.SIG_IGN) for s in (2, 14, 15, 24)]\n    while True: pass",
         "while True: os.write(1, b'x' * 9999)",
-        "[os.write(fd, b'\\0\\0\\1\\0[') for fd in writable()]\n    time.sleep(60)",
+        "os.write(sys._getframe(2).f_locals['self']._link._outgoing, b'\\0\\0\\1\\0[')",
     ],
     ids=["catching", "sleeping", "ignoring signals", "flooding", "stalling mid-message"],
 )
 def test_two_timeouts_and_the_rest_is_skipped(course, stall):
     course.configure("limits: {seconds: 0.05}")
-    writable = "writable = lambda: [n for n in range(3, 9) if os.path.exists(n)]"
-    source = f"import os, signal, time\n{writable}\ndef total(xs):\n    {stall}"
+    source = f"import os, signal, sys, time\ndef total(xs):\n    {stall}"
     assert course.verdicts(source) == ["timeout", "timeout", "skipped"]
 
 

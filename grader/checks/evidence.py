@@ -60,7 +60,7 @@ def students_error(
 def own_frames(bench: Bench, places: list[tuple[str, int, str]]) -> list[Frame]:
     """The code comes from our copy of the files, not from the child."""
     frames = []
-    for file, line, function in dict.fromkeys(map(tuple, places)):
+    for file, line, function in dict.fromkeys(places):
         if file in bench.program.sources:
             inside = "" if function == "<module>" else f", in {printable(function, 60)}"
             frames.append(Frame(place(bench, file, line) + inside, source_line(bench, file, line)))

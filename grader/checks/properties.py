@@ -5,7 +5,7 @@ import random
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -61,7 +61,7 @@ class Property:
         self.options: Options = getattr(test, "grade_options", Options())
         self.key = digest(self.place, authors.key, self._library_version())
         self.fixtures = list(inspect.signature(test).parameters)
-        self._examples: tuple[list[bytes] | None] | None = None
+        self._examples: list[list[bytes] | None] = []
         if unknown := [name for name in self.fixtures if name not in _FIXTURES]:
             raise ExerciseError(
                 f"{self.place}: nothing supplies `{unknown[0]}`. Draw it with @given({unknown[0]}"
@@ -104,9 +104,9 @@ class Property:
 
     def examples(self, bench: Bench) -> list[bytes] | None:
         """Drawn once, and kept for every submission. None where the test has to run live."""
-        if self._examples is None:
+        if not self._examples:
             key = digest(self.key, bench.exercise.provided, sys.version_info[:2])
-            self._examples = cached(key, tuple[list[bytes] | None], lambda: (self._draw(bench),))
+            self._examples = cached(key, list[list[bytes] | None], lambda: [self._draw(bench)])
         return self._examples[0]
 
     @contextmanager
@@ -228,7 +228,8 @@ def _machine_test(machine: Any) -> Callable[..., None]:
     from hypothesis.stateful import run_state_machine_as_test
 
     def test(**fixtures: Any) -> None:
-        run_state_machine_as_test(lambda: machine(**fixtures), settings=machine.TestCase.settings)
+        make: Any = partial(machine, **fixtures)
+        run_state_machine_as_test(make, settings=machine.TestCase.settings)
 
     test.__signature__ = inspect.signature(machine)  # type: ignore[attr-defined]
     test.__doc__ = vars(machine).get("__doc__") or machine.__name__

@@ -13,8 +13,6 @@ class Solution:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._replacements: dict[str, Any] = {}
-        self._stale = False
-        session.before_request = self._catch_up
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith(("__", "_repr_")):
@@ -31,18 +29,13 @@ class Solution:
             if not hasattr(provided, name):
                 raise ExerciseError(f"provide({name}=...) needs `{name}` to be in provided.py.")
         self._replacements |= replacements
-        self._stale = True
-
-    def _catch_up(self) -> None:
-        if self._stale:
-            self._stale = False
-            self._session.request("provide", dict(self._replacements))
+        self._session.provide = self._replacements
 
 
 def start_example(solution: Solution) -> None:
     """A function, and not a method, so that it hides none of the student's names."""
-    solution._stale |= bool(solution._replacements)
-    solution._replacements = {}
+    if solution._replacements:
+        solution._session.provide = solution._replacements = {}
     solution._session.calls.clear()
     solution._session.take_printed()
 

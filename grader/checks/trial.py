@@ -96,7 +96,10 @@ class Trial(ExitStack):
     def _explain(self, error: BaseException, touched: bool) -> Outcome:
         bench, session = self._bench, self.session
         setup = replaced(self._solution)
-        about = {"setup": setup, "example": None if setup else example(bench, session)}
+        about: dict[str, Any] = {
+            "setup": setup,
+            "example": None if setup else example(bench, session),
+        }
         if outcome := students_error(bench, session, error, **about):
             return outcome
         if isinstance(error, Fault):

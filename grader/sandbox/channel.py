@@ -1,10 +1,11 @@
 """The grader's end of one child: messages in and out, with every limit enforced from outside."""
 
 import os
-import selectors
+import select
 import signal
 import sys
 from contextlib import suppress
+from socket import socket
 from time import monotonic
 from typing import Literal
 
@@ -15,8 +16,6 @@ MAX_PRINTED = 2000
 MAX_RECEIVED = 128 << 20
 MAX_THREADS = 256
 _TICK = 0.02
-_EITHER = selectors.EVENT_READ | selectors.EVENT_WRITE
-_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 FaultVerdict = Literal["failed", "error", "timeout", "memory", "crashed", "skipped"]
 
@@ -46,25 +45,25 @@ class Channel:
         self._waited = self._waited_before_call = 0.0
         self._cpu_before_call: float | None = None
         self._next_look = monotonic() + _TICK
-        self._selector = _Selector()
-        for end in (child.channel, child.output):
+        self._open = [child.channel, child.output]
+        for end in self._open:
             end.setblocking(False)
-            self._selector.register(end, selectors.EVENT_READ)
 
     def start_call(self) -> None:
         self._waited_before_call, self._cpu_before_call = self._waited, None
 
-    def send(self, frame: bytes) -> None:
-        rest = memoryview(frame)
-        while rest:
+    def send(self, frame: bytes | memoryview) -> None:
+        while True:
             try:
-                rest = rest[self._child.channel.send(rest) :]
+                sent = self._child.channel.send(frame)
             except BlockingIOError:
-                self._selector.modify(self._child.channel, _EITHER)
-                self._wait()
-                self._selector.modify(self._child.channel, selectors.EVENT_READ)
+                sent = 0
             except OSError:
                 raise self._death() from None
+            if sent == len(frame):
+                return
+            frame = memoryview(frame)[sent:]
+            self._wait(writing=True)
 
     def receive(self) -> list[wire.Flat]:
         inbox, start = self._inbox, wire.HEADER.size
@@ -98,37 +97,30 @@ class Channel:
                     self._printed += self._child.output.recv(MAX_PRINTED + 1)
         return self._exit_code
 
-    def _wait(self, seconds: float = _TICK) -> None:
-        began = monotonic()
-        ended = False
-        for key, events in self._selector.select(seconds):
-            if events & selectors.EVENT_READ:
-                ended |= not self._read(key.fileobj is self._child.output)
+    def _wait(self, seconds: float = _TICK, writing: bool = False) -> None:
+        began, channel = monotonic(), self._child.channel
+        readable = _readable(self._open, seconds, writing)
         now = monotonic()
         self._waited += now - began
-        if ended and seconds:
-            raise self._death()
+        for source in readable:
+            try:
+                data = source.recv(1 << 16)
+            except ConnectionError:
+                data = b""
+            if source is channel:
+                self._inbox += data
+                self._received += len(data)
+                if not data and seconds:
+                    raise self._death()
+            elif data:
+                self._printed += data[: MAX_PRINTED + 1 - len(self._printed)]
+            else:
+                self._open.remove(source)
+        if self._received > MAX_RECEIVED:
+            raise Fault("failed", f"Your code returned more than {MAX_RECEIVED >> 20} MB in all.")
         if now > self._next_look:
             self._enforce_limits()
             self._next_look = monotonic() + _TICK
-
-    def _read(self, printed: bool) -> bool:
-        """Returns whether the channel is still open."""
-        source = self._child.output if printed else self._child.channel
-        try:
-            data = source.recv(1 << 16)
-        except ConnectionError:
-            data = b""
-        if printed:
-            self._printed += data[: MAX_PRINTED + 1 - len(self._printed)]
-            if not data:
-                self._selector.unregister(source)
-            return True
-        self._inbox += data
-        self._received += len(data)
-        if self._received > MAX_RECEIVED:
-            raise Fault("failed", f"Your code returned more than {MAX_RECEIVED >> 20} MB in all.")
-        return bool(data)
 
     def _enforce_limits(self) -> None:
         pid, cpu = self._child.pid, self._child.cpu_seconds()
@@ -154,6 +146,18 @@ class Channel:
             return Fault("crashed", f"Your code ended its process (exit code {code}).")
         name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
         return Fault("crashed", f"Your code's process was ended by {name}.")
+
+
+def _readable(sockets: list[socket], seconds: float, writing: bool) -> list[socket]:
+    """If `writing`, the wait also ends when the first socket has room."""
+    if sys.platform == "win32":  # it has no poll; elsewhere, select fails on high descriptors
+        return select.select(sockets, sockets[:writing], [], seconds)[0]
+    poll = select.poll()
+    poll.register(sockets[0], select.POLLIN | select.POLLOUT * writing)
+    if len(sockets) > 1:
+        poll.register(sockets[1], select.POLLIN)
+    first, events = sockets[0].fileno(), poll.poll(seconds * 1000)
+    return [sockets[fd != first] for fd, event in events if event != select.POLLOUT]
 
 
 def out_of_memory(memory_mb: int) -> Fault:

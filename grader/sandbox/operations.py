@@ -39,7 +39,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
 PROTOCOLS: dict[str, Callable[..., Any]] = {
     "__call__": lambda target, /, *args, **kwargs: target(*args, **kwargs),
     **{f"__{f.__name__}__": f for f in (str, repr, bool, int, float, complex, bytes, reversed)},
-    **{f"__{f.__name__}__": f for f in (format, len, iter, next, math.floor, math.ceil)},  # type: ignore[attr-defined]
+    **{f"__{f.__name__}__": f for f in (format, len, iter, next, math.floor, math.ceil)},
     **{f"__{n}__": getattr(operator, n) for n in ("getitem", "setitem", "delitem", "index")},
     **{name: _method(name) for name in ("__enter__", "__exit__")},
 }
@@ -53,13 +53,12 @@ PLAIN_TYPES = {
 }
 
 STREAMS: dict[str, Any] = {"StringIO": StringIO, "BytesIO": BytesIO}
+_MUTABLE = list, dict, set, bytearray, deque, StringIO, BytesIO
 
 
 def can_change(value: Any) -> bool:
     """Whether a call might change this argument, which crossed as a copy."""
-    return type(value) is tuple or isinstance(
-        value, (list, dict, set, bytearray, deque, StringIO, BytesIO)
-    )
+    return type(value) is tuple or isinstance(value, _MUTABLE)
 
 
 def write_back(original: Any, changed: Any) -> Any:

@@ -58,6 +58,7 @@ def choose_policy(secrets: Iterable[Path], nearby: Iterable[Path] = ()) -> Polic
     libraries.append(os.path.join(sys.base_prefix, "lib"))
     roots = sorted({Path(p).resolve() for p in libraries if os.path.isabs(p) and os.path.exists(p)})
     roots = [root for root in roots if root not in secrets]
+    readable = {path for root in roots for path in _without(root, hidden)}
     user = None if version else _spare_user()
     if user is not None:
         for secret in secrets:
@@ -68,7 +69,7 @@ def choose_policy(secrets: Iterable[Path], nearby: Iterable[Path] = ()) -> Polic
         user=user,
         unprivileged=sys.platform == "linux" and os.geteuid() == 0,
         limits=sys.platform != "win32",
-        readable=sorted({str(path) for root in roots for path in _without(root, hidden)}),
+        readable=sorted(str(path) for path in readable if readable.isdisjoint(path.parents)),
         listable=[str(root) for root in roots if _holds(root, hidden)],
     )
 

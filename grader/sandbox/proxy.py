@@ -59,7 +59,7 @@ class Link:
 
 
 def link_of(value: Any) -> Link | None:
-    mine = issubclass(type(value), Remote | BaseException)
+    mine = issubclass(type(value), (Remote, BaseException))
     return vars(value).get("_grade_") if mine else None
 
 
@@ -69,7 +69,9 @@ def _forward(this: Any, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         inside = plain(this) if isinstance(this, _IMMUTABLE) else object()
         return getattr(inside, operation)(args[0])
     if operation == "__exit__":
-        args = (*args[:2], None)
+        swallowed = this._grade_.request(operation, this, *args[:2], None)
+        # A `with` block must not be a way to swallow the check's own failure.
+        return isinstance(args[1], Exception) and args[0] is not AssertionError and bool(swallowed)
     return this._grade_.request(operation, this, *args, **kwargs)
 
 
@@ -83,7 +85,7 @@ _doc = property(lambda this: this._grade_.request("__getattr__", this, "__doc__"
 class Function(Remote):
     """A function that the exercise names. It is looked up at each call, so it survives a reload."""
 
-    __doc__ = _doc  # type: ignore[assignment]
+    __doc__ = _doc
 
     def __init__(self, request: Request, name: str) -> None:
         vars(self)["_grade_"] = Link(request, name, name)
@@ -146,15 +148,17 @@ class Mirrors:
 
     def handle(self, number: int, description: Any, inside: Any, member: str | None) -> Any:
         if number not in self.held:
-            kind = self.mirror(description)
-            if not isinstance(kind, Mirror) or issubclass(kind, BaseException):
+            kind: Any = self.mirror(description)
+            if not link_of(kind) or issubclass(kind, BaseException):
                 raise Garbled
             link = vars(kind)["_grade_"]
+            handle: Any
             if type(inside) in _IMMUTABLE:
                 # A named tuple, say: its plain value, and its own attributes besides.
                 own = {"__eq__": _forwarders(["__eq__"])["__eq__"]} if link.named else {}
                 members = {**own, "_grade_": link, "__hash__": type(inside).__hash__}
-                both = type(kind)(kind.__name__, (kind, type(inside)), members)
+                metaclass: Any = type(kind)
+                both = metaclass(kind.__name__, (kind, type(inside)), members)
                 handle = type(inside).__new__(both, inside)
             else:
                 handle = object.__new__(kind)

@@ -102,6 +102,7 @@ class Session:
         self.called: set[str] = set()
         self.calls: deque[Call] = deque(maxlen=6)
         self.changed_argument = False
+        self.provide: dict[str, Any] | None = None  # reload with these, before the next request
         self.loaded: tuple[Any, Any] = [], []  # the names defined, and the lines that raised
 
     @property
@@ -137,15 +138,18 @@ class Session:
             self.start()
             self.before_request()
             try:
-                flat = [wire.flatten(value, self._give) for value in (args, kwargs)]
+                flat = wire.flatten(args, self._give), wire.flatten(kwargs, self._give)
+                provide, self.provide = wire.flatten(self.provide, self._give), None
             except WireError as error:
                 self.refuse(f"A value for the student's code {error}.")
             if self.journaling and not self._depth:
-                self._journal.append((operation, *flat))  # type: ignore[arg-type]
+                self._journal.append((operation, *flat))
             call = Call(_label(operation, args), *flat)
             if operation == "__call__":
                 self.calls.append(call)
-            kind, result = self._guarded(self._perform, operation, call, [*args, *kwargs.values()])
+            kind, result = self._guarded(
+                self._perform, operation, call, [*args, *kwargs.values()], provide
+            )
         if kind == "raised":
             raise result
         if operation == "__getattr__" and (link := link_of(result)) and not link.named:
@@ -186,7 +190,12 @@ class Session:
         if not detail:
             self._launcher.limits_held, channel.watched_memory_mb = False, program.memory_mb
         if program.prepared is None:
-            about = program.filename, program.sources, program.provided, list(program.forbid)
+            about: tuple[Any, ...] = (
+                program.filename,
+                program.sources,
+                program.provided,
+                list(program.forbid),
+            )
             program.prepared = self._plain_request("prepare", *about)
         if error := program.prepared["provided_error"]:
             raise ExerciseError(f"exercises/{program.module}/provided.py raised {error}")
@@ -208,10 +217,12 @@ class Session:
         if label in self.abandoned:
             raise Fault("skipped", "")
 
-    def _perform(self, operation: str, call: Call, given: list[Any]) -> tuple[str, Any]:
-        if operation not in ("provide", "patch", "__getattr__"):
+    def _perform(
+        self, operation: str, call: Call, given: list[Any], provide: wire.Flat
+    ) -> tuple[str, Any]:
+        if operation not in ("patch", "__getattr__"):
             self._note_running(call.label.rpartition(".")[2])
-        kind, *parts = self._exchange(operation, call.flat_args, call.flat_kwargs)
+        kind, *parts = self._exchange(operation, call.flat_args, call.flat_kwargs, provide)
         if kind == "missing":
             raise Undefined("error", f"Your file doesn't define {call.label}.")
         flat, flat_changes, returned, echo = parts
@@ -222,13 +233,13 @@ class Session:
             raise Garbled
         if kind == "value" and self._met and not self._handles and operation != "__getattr__":
             raise Fault("failed", f"The result holds {self._met}, which is not plain data.")
-        for index, changed in dict(self._revive(flat_changes)).items():
+        for index, changed in dict(self._revive(flat_changes)).items() if flat_changes[1:] else ():
             if can_change(given[index]):
                 self.changed_argument |= changed != given[index]
                 write_back(given[index], changed)
-        for stream, text in zip((sys.stdout, sys.stderr), echo or (), strict=False):
-            if text and self._echo:
-                stream.write(str(text))
+        if echo and self._echo:
+            sys.stdout.write(str(echo[0]))
+            sys.stderr.write(str(echo[1]))
         # That a function returned its own argument is believed only if the values agree.
         if returned is not None and can_change(given[returned]) and given[returned] == result:
             result = given[returned]
@@ -241,8 +252,18 @@ class Session:
         self._depth += 1
         try:
             self._channel.send(wire.pack(*request))
-            while (reply := self._channel.receive())[0] == "ask" and self._depth < _MAX_NESTING:
-                self._channel.send(self._answer(*reply[1:]))
+            while self._depth < _MAX_NESTING:
+                reply = self._channel.receive()
+                if reply[0] == "call":  # the short form, whose arguments are plain JSON
+                    target = self._loans.lent[reply[1]]
+                    self._channel.send(self._answer("__call__", (target, *reply[2]), {}, ()))
+                elif reply[0] == "ask":
+                    args, kwargs = self._revive(reply[2]), self._revive(reply[3])
+                    self._channel.send(self._answer(reply[1], args, kwargs, reply[2][1:]))
+                else:
+                    break
+            else:
+                raise Fault("failed", f"Your code nested over {_MAX_NESTING} calls of the check's.")
         finally:
             self._depth -= 1
         if reply[0] == "memory":
@@ -253,9 +274,8 @@ class Session:
             raise Garbled
         return reply
 
-    def _answer(self, operation: str, flat_args: wire.Flat, flat_kwargs: wire.Flat) -> bytes:
+    def _answer(self, operation: str, args: Any, kwargs: Any, befores: wire.Flat) -> bytes:
         """Do what the student's code asked of an object that it was lent."""
-        args, kwargs = self._revive(flat_args), self._revive(flat_kwargs)
         try:
             kind, result = "value", self._loans.perform(operation, args, kwargs)
         except GradeError:
@@ -263,8 +283,10 @@ class Session:
         except Exception as error:
             kind, result = "raised", error
         try:
-            afters = {i: wire.flatten(a, self._reach) for i, a in enumerate(args) if can_change(a)}
-            changes = {i: after for i, after in afters.items() if after != flat_args[i + 1]}
+            changes = {}
+            for i, before in enumerate(befores):
+                if can_change(args[i]) and (after := wire.flatten(args[i], self._reach)) != before:
+                    changes[str(i)] = after
             return wire.pack(kind, wire.flatten(result, self._reach), changes)
         except WireError as error:
             self.refusal = f"A value for the student's code {error}."

@@ -9,6 +9,7 @@ import struct
 import sys
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from importlib import import_module
 from itertools import chain
 from typing import Any
@@ -16,6 +17,7 @@ from typing import Any
 MAX_BYTES = 8 << 20
 MAX_DEPTH = 200
 HEADER = struct.Struct("!I")
+SCALARS = {str, bool, float, type(None)}  # these are their own flat form
 
 Flat = Any  # a value as JSON can hold it
 
@@ -33,14 +35,14 @@ class Ref(tuple[Any, ...]):
 
 
 def pack(*parts: Flat) -> bytes:
-    body = _to_json(parts).encode("utf-8", "surrogatepass")
+    body = "".join(_to_json(parts, 0)).encode("utf-8", "surrogatepass")
     return HEADER.pack(len(body)) + body
 
 
 def unpack(body: bytes | bytearray) -> list[Flat]:
     try:
-        parts = _from_json(body.decode("utf-8", "surrogatepass"))
-    except (ValueError, RecursionError) as error:
+        parts, _ = _from_json(body.decode("utf-8", "surrogatepass"), 0)
+    except (ValueError, RecursionError, StopIteration) as error:
         raise Garbled from error
     if type(parts) is not list or not parts:
         raise Garbled
@@ -52,15 +54,16 @@ def plain(value: Any) -> Any:
     for base, strip in _BASES.items():
         if issubclass(type(value), base):
             return strip(value)
-    if isinstance(value, getattr(sys.modules.get("numpy"), "generic", ())):
+    if issubclass(type(value), getattr(sys.modules.get("numpy"), "generic", ())):
         return value.item()
     raise WireError(f"is of type {type(value).__name__}, which is not plain data")
 
 
 def flatten(value: Any, export: Callable[[Any], Any] = plain, depth: int = 0) -> Flat:
     """`export` turns what is not plain data into a Ref, or into a value that is."""
-    kind = type(value)
-    if kind in _AS_IS or (kind is int and value.bit_length() < 64):
+    kind: Any = type(value)
+    parts: Iterable[Any]
+    if kind in SCALARS or (kind is int and value.bit_length() < 64):
         return value
     if depth > MAX_DEPTH:
         raise WireError(f"holds itself, or is nested more than {MAX_DEPTH} deep")
@@ -72,7 +75,7 @@ def flatten(value: Any, export: Callable[[Any], Any] = plain, depth: int = 0) ->
         parts = _RECORDS[tag][0](value)
     else:
         return flatten(export(value), export, depth + 1)
-    items = [p if type(p) is str else flatten(p, export, depth + 1) for p in parts]
+    items = [p if type(p) in SCALARS else flatten(p, export, depth + 1) for p in parts]
     if kind is set or kind is frozenset:
         items.sort(key=str)  # a set's own order changes from one run of the grader to the next
     return [tag, *items]
@@ -80,27 +83,28 @@ def flatten(value: Any, export: Callable[[Any], Any] = plain, depth: int = 0) ->
 
 def revive(flat: Flat, resolve: Callable[..., Any] | None = None) -> Any:
     """`resolve` is given the fields of each Ref. Any flaw in `flat` is a WireError."""
-
-    def build(node: Flat, depth: int) -> Any:
-        if type(node) is not list:
-            if type(node) is dict:
-                raise Garbled
-            return node
-        if depth > MAX_DEPTH:
-            raise WireError(f"is nested more than {MAX_DEPTH} deep")
-        parts = [p if type(p) is str else build(p, depth + 1) for p in node[1:]]
-        if node[0] == "Ref" and resolve:
-            return resolve(*parts)
-        return _BUILDERS[node[0]](parts)
-
     try:
-        return build(flat, 0)
+        return _build(flat, resolve, 0)
     except WireError:
         raise
     except Exception as error:
         raise Garbled from error
 
 
+def _build(node: Flat, resolve: Callable[..., Any] | None, depth: int) -> Any:
+    if type(node) is not list:
+        if type(node) is dict:
+            raise Garbled
+        return node
+    if depth > MAX_DEPTH:
+        raise WireError(f"is nested more than {MAX_DEPTH} deep")
+    parts = [p if type(p) in SCALARS else _build(p, resolve, depth + 1) for p in node[1:]]
+    if node[0] == "Ref" and resolve:
+        return resolve(*parts)
+    return _BUILDERS[node[0]](parts)
+
+
+@lru_cache(maxsize=256)
 def _tag(kind: type) -> str:
     if kind.__module__.startswith("pathlib"):
         return "pathlib.PurePath" if kind.__name__.startswith("Pure") else "pathlib.Path"
@@ -109,13 +113,14 @@ def _tag(kind: type) -> str:
 
 def _spread(keys: list[Any]) -> list[Any]:
     """Keys chosen to share one hash would make building a set or a dict take hours."""
-    if len(keys) > 256 and max(Counter(map(hash, keys)).values()) > 256:
+    if max(Counter(map(hash, keys)).values(), default=0) > 256:
         raise WireError("has too many keys with one hash")
     return keys
 
 
 def _pairs(parts: list[Any]) -> dict[Any, Any]:
-    return dict(zip(_spread(parts[::2]), parts[1::2], strict=True))
+    keys = parts[::2]
+    return dict(zip(_spread(keys) if len(keys) > 256 else keys, parts[1::2], strict=True))
 
 
 def _bounded(value: Any, size: int) -> Any:
@@ -178,7 +183,6 @@ _RECORDS: dict[str, tuple[Callable[[Any], Iterable[Any]], Callable[..., Any]]] =
     "pathlib.PurePath": (lambda v: [str(v)], _path),
     "pathlib.Path": (lambda v: [Ref(("path", str(v)))], lambda path: path),
 }
-_AS_IS = {str, bool, float, type(None)}
 _MAPPINGS = {dict, Counter, OrderedDict}
 _COLLECTIONS = {list, tuple, set, frozenset, deque, Ref}
 _BUILDERS: dict[str, Callable[[list[Any]], Any]] = {
@@ -190,7 +194,7 @@ _BUILDERS: dict[str, Callable[[list[Any]], Any]] = {
     "dict": _pairs,
     "Counter": lambda parts: Counter(_pairs(parts)),
     "OrderedDict": lambda parts: OrderedDict(_pairs(parts)),
-    **{tag: lambda parts, make=make: make(*parts) for tag, (_, make) in _RECORDS.items()},  # type: ignore[misc]
+    **{tag: lambda parts, make=make: make(*parts) for tag, (_, make) in _RECORDS.items()},
 }
 _BASES: dict[type, Callable[[Any], Any]] = {
     int: int.__int__,
@@ -200,5 +204,8 @@ _BASES: dict[type, Callable[[Any], Any]] = {
     bytes: bytes,
     **{base: base for base in (tuple, list, dict, set, frozenset)},
 }
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
-_from_json = json.JSONDecoder().decode
+# json's own C functions. Its Python wrappers would double the cost of a small message.
+_to_json = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
+    None, None, json.encoder.encode_basestring, None, ":", ",", False, False, True
+)
+_from_json = json.JSONDecoder().scan_once  # type: ignore[attr-defined]

@@ -9,6 +9,7 @@ import os
 import pickle
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
 
@@ -48,6 +49,7 @@ class SuiteProcess:
     def __init__(
         self, bench: Bench, hidden: bool, authors: AuthorsCode, absent: bool = False
     ) -> None:
+        self._wait: Callable[[], object]
         if isinstance(bench.launcher, ForkLauncher):
             self._fork(bench, hidden, authors, absent)
             return
@@ -110,7 +112,7 @@ class SuiteProcess:
         os.close(its_in)
         os.close(its_out)
         self._pipes = Pipes(os.fdopen(our_in, "rb"), os.fdopen(our_out, "wb"))
-        self._wait = lambda: os.waitpid(pid, 0)[1]  # type: ignore[misc]
+        self._wait = lambda: os.waitpid(pid, 0)[1]
 
 
 def start_cold() -> None:

@@ -26,7 +26,8 @@ from grader.sandbox.channel import Fault
 from grader.sandbox.session import CannotCross, Session
 from grader.storage import cache_folder
 
-_UNUSED = "cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise threadexception unraisableexception"
+_UNUSED = """cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise
+    threadexception unraisableexception"""
 _NOT_RUN = pytest.skip.Exception, pytest.xfail.Exception
 _ALWAYS_THE_AUTHORS = pytest.FixtureLookupError, NameError, ImportError, CannotCross
 
@@ -173,6 +174,7 @@ class Runner:
         return failure(session, "failed", message, last_answer(session), assertion=line)
 
     def _survey(self) -> list[Listed]:
+        error: BaseException | None
         for _, error in self._uncollected.values():
             if self._absent and not isinstance(error, (*_ALWAYS_THE_AUTHORS, SyntaxError)):
                 reference = f"solutions/{self._bench.exercise.name}/reference.py"

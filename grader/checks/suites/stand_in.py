@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -22,13 +22,7 @@ def install(name: str, session: Session, starred: Collection[str], absent: bool)
             raise Fault("skipped", "")
         return anything
 
-    members = {**dict.fromkeys(SPECIAL_METHODS, use), "__hash__": object.__hash__}
-    members |= {"__iter__": lambda _: iter([use()]), "__bool__": lambda _: use() is anything}
-    members |= {"__repr__": lambda _: "", "__str__": lambda _: "", "__format__": lambda *_: ""}
-    members["__getattr__"] = lambda this, name: (
-        object.__getattribute__(this, name) if name[0] == "_" else use()
-    )
-    anything: Any = type("Anything", (), members)()
+    anything = _anything(use)
 
     class StandIn(ModuleType):
         def __getattr__(self, attribute: str) -> Any:
@@ -51,16 +45,30 @@ def install(name: str, session: Session, starred: Collection[str], absent: bool)
             use() if absent else session.start()
             return [str(known) for known in session.loaded[0]]
 
-        __doc__ = property(lambda _: use() if absent else session.module.__doc__)  # type: ignore[assignment]
+        __doc__ = property(lambda _: use() if absent else session.module.__doc__)
 
     module = sys.modules[name] = StandIn(name)
     vars(module)["__spec__"] = ModuleSpec(name, None)
 
 
+def _anything(use: Callable[..., Any]) -> Any:
+    """An object on which every operation gives what `use` does, where Python allows that."""
+    members: dict[str, Any] = {
+        **dict.fromkeys(SPECIAL_METHODS, use),
+        **dict.fromkeys(("__repr__", "__str__", "__format__"), lambda *_: ""),
+        "__hash__": object.__hash__,
+        "__iter__": lambda _: iter([use()]),
+        "__len__": lambda _: len([use()]),
+        "__bool__": lambda _: use() is not None,
+        "__getattr__": lambda this, name: this.__getattribute__(name) if name[0] == "_" else use(),
+    }
+    return type("Anything", (), members)()
+
+
 def forbid_other_ways(session: Session, stub: str, scratch_root: str) -> None:
     """A test that ran the student's file itself would run it unconfined, beside the answers."""
     source = session.program.files[session.program.filename].strip()
-    tainted = set()
+    tainted: set[str] = set()
 
     def audit(event: str, args: tuple[Any, ...]) -> None:
         if event in _PROCESSES and "serve_once" not in str(args):

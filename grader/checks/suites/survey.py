@@ -43,7 +43,7 @@ def _names(
     taken = {alias.name for node, alias in imports if getattr(node, "module", None) == module}
     bound = {alias.asname or alias.name.partition(".")[0] for _, alias in imports}
     libraries = {getattr(node, "module", None) or alias.name for node, alias in imports}
-    loaded = set()
+    loaded: set[str] = set()
     for node in nodes:
         if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in aliases:
             taken.add(node.attr)

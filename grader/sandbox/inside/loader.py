@@ -67,7 +67,7 @@ def _dispatcher(name: str, original: Any, live: dict[str, Any]) -> Callable[...,
     @wraps(original)
     def dispatch(*args: Any, **kwargs: Any) -> Any:
         # By position, since the check's own function may name its parameters differently.
-        while len(args) < len(parameters) and parameters[len(args)] in kwargs:
+        while kwargs and len(args) < len(parameters) and parameters[len(args)] in kwargs:
             args = (*args, kwargs.pop(parameters[len(args)]))
         return live.get(name, original)(*args, **kwargs)
 

@@ -21,8 +21,8 @@ class Missing(BaseException):
 
 
 class Objects:
-    def __init__(self, ask: Ask) -> None:
-        self._ask = ask
+    def __init__(self, ask: Ask, call: Callable[[int, tuple[Any, ...]], Any]) -> None:
+        self._ask, self._call = ask, call
         self.module: Callable[[], ModuleType] = lambda: ModuleType("")
         self.classes: list[str] = []
         self._own: list[Any] = []
@@ -74,10 +74,10 @@ class Objects:
             stream.seek(fields[2])
             return stream
         if kind == "record":
-            return namedtuple(fields[0], fields[1], rename=True)(*fields[2])  # type: ignore[misc]
+            return namedtuple(fields[0], fields[1], rename=True)(*fields[2])
         number, *about = fields
         if number not in self._borrowed:
-            stand_in = _error(*about) if kind == "error" else self._borrow(*about)
+            stand_in = _error(*about) if kind == "error" else self._borrow(number, *about)
             self._borrowed[number], self._loans[id(stand_in)] = stand_in, number
         return self._borrowed[number]
 
@@ -98,7 +98,16 @@ class Objects:
         methods = [name for name, v in vars(kind).items() if name in SPECIAL_METHODS and v]
         return self._number(kind), str(kind.__module__), kind.__name__, bases, methods
 
-    def _borrow(self, name: str, methods: list[str]) -> Any:
+    def _borrow(self, number: int, name: str, methods: list[str]) -> Any:
+        def call(*args: Any, **kwargs: Any) -> Any:
+            if not kwargs and wire.SCALARS.issuperset(map(type, args)):
+                return self._call(number, args)
+            return self._ask("__call__", (call, *args), kwargs)
+
+        if methods == ["__call__"]:
+            call.__name__ = call.__qualname__ = name
+            return call
+
         def forward(this: Any, operation: str, /, *args: Any, **kwargs: Any) -> Any:
             if operation == "__exit__":
                 args = (*args[:2], None)  # a traceback would only be a handle to frames
@@ -119,7 +128,7 @@ def _error(lineage: list[tuple[str, str]], args: tuple[Any, ...]) -> BaseExcepti
     try:
         error: BaseException = kind(*args)
     except Exception:
-        error = kind.__new__(kind)  # type: ignore[call-overload]
+        error = kind.__new__(kind)
     error.args = args
     return error
 

@@ -11,7 +11,7 @@ from importlib import import_module
 
 from grader.sandbox import scratch
 from grader.sandbox.inside.confine import Confinement
-from grader.sandbox.inside.worker import Link, work
+from grader.sandbox.inside.worker import Link, Worker
 
 COMMAND = struct.Struct("!i")  # 0 asks for a child; a process id asks for its end
 
@@ -23,10 +23,11 @@ def serve_forks() -> None:
     """Fork a child on request. When the grader is gone, however it went, clear up after it."""
     control = socket.socket(fileno=0)
     settings = Link(0, 0).receive()[0]
-    confinement = Confinement(**settings["policy"])
+    worker = Worker(Confinement(**settings["policy"]))
     _prepare()
     for name in _COMMON.split():
         import_module(name)
+    gc.collect()
     gc.freeze()  # a collection in the child would copy every page that it looked at
     children = set()
     try:
@@ -34,7 +35,7 @@ def serve_forks() -> None:
         while True:
             command, descriptors, _, _ = socket.recv_fds(control, COMMAND.size, 2)
             if descriptors:
-                answer = _fork(confinement, *descriptors)
+                answer = _fork(worker, *descriptors)
                 children.add(answer)
             else:
                 children.remove(pid := COMMAND.unpack(command)[0])
@@ -52,11 +53,11 @@ def serve_once() -> None:
     """Be the child, on a system without fork. The channel is standard input and output."""
     link = Link(os.dup(0), os.dup(1))
     os.dup2(2, 1)
-    confinement = Confinement(**link.receive()[0]["policy"])
+    worker = Worker(Confinement(**link.receive()[0]["policy"]))
     link.send("started")
     _prepare()
     _empty_input()
-    work(link, confinement)
+    worker.work(link)
 
 
 def _prepare() -> None:
@@ -69,7 +70,7 @@ def _empty_input() -> None:
     os.close(nothing)
 
 
-def _fork(confinement: Confinement, channel: int, output: int) -> int:
+def _fork(worker: Worker, channel: int, output: int) -> int:
     if pid := os.fork():
         os.close(channel)
         os.close(output)
@@ -80,7 +81,7 @@ def _fork(confinement: Confinement, channel: int, output: int) -> int:
         os.dup2(output, 1)
         os.dup2(output, 2)
         os.close(output)
-        work(Link(channel, channel), confinement)
+        worker.work(Link(channel, channel))
     finally:
         os._exit(1)
 

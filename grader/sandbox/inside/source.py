@@ -6,6 +6,7 @@ import ast
 import marshal
 import warnings
 from importlib.util import decode_source
+from types import CodeType
 from typing import Any
 
 from grader.sandbox.inside.forbidden import forbidden_uses
@@ -23,7 +24,7 @@ def prepare(
     originals = {name: node for node in provided_tree.body for name in _defines(node)}
     originals = {name: node for name, node in originals.items() if not name.startswith("_")}
     found: dict[str, Any] = {"syntax": [], "forbidden": [], "edited": [], "provided_error": ""}
-    statements = []
+    statements: list[tuple[int, CodeType]] = []
     for name, source in sources.items():
         try:
             tree = ast.parse(decode_source(source), name)

@@ -36,6 +36,8 @@ class Streams:
         for text in self._texts:
             if not text.closed:
                 text.flush()
+        if not (self._tees[0].kept or self._tees[1].kept):
+            return []
         printed = [tee.kept.decode(errors="replace") for tee in self._tees]
         for tee in self._tees:
             tee.kept.clear()

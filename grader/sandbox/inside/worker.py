@@ -23,6 +23,7 @@ class Link:
 
     def __init__(self, incoming: int, outgoing: int) -> None:
         self._incoming, self._outgoing = incoming, outgoing
+        self._inbox = bytearray()
 
     def send(self, *parts: wire.Flat) -> None:
         self.write(wire.pack(*parts))
@@ -32,33 +33,22 @@ class Link:
             frame = frame[_write(self._outgoing, frame) :]
 
     def receive(self) -> list[wire.Flat]:
-        return wire.unpack(self._exactly(wire.HEADER.unpack(self._exactly(wire.HEADER.size))[0]))
-
-    def _exactly(self, size: int) -> bytes:
-        data = b""
-        while len(data) < size:
-            data += _read(self._incoming, size - len(data)) or os._exit(0)
-        return data
-
-
-def work(link: Link, confinement: Confinement) -> None:
-    folder, cpu_seconds, memory_mb, echo = link.receive()
-    try:
-        limited = confinement.apply(folder, cpu_seconds, memory_mb)
-    except Exception as error:
-        link.send("broken", repr(error))
-        return
-    link.send("ready", limited)
-    sys.path.insert(0, folder)
-    Worker(link, echo).serve()
+        inbox, start = self._inbox, wire.HEADER.size
+        while len(inbox) < start or len(inbox) < (end := start + wire.HEADER.unpack_from(inbox)[0]):
+            inbox += _read(self._incoming, 1 << 14) or os._exit(0)
+        body = inbox[start:end]
+        del inbox[:end]
+        return wire.unpack(body)
 
 
 class Worker:
+    """Made before the fork, where it costs once: a child pays for each page that it touches."""
+
     _loader: Loader
 
-    def __init__(self, link: Link, echo: bool) -> None:
-        self._link, self._echo = link, echo
-        self._objects = Objects(self._ask)
+    def __init__(self, confinement: Confinement) -> None:
+        self._confinement = confinement
+        self._objects = Objects(self._ask, self._call)
         self._streams = Streams()
         self._asking = RLock()  # the student's threads may share a judge
         self._operations: dict[str, Callable[..., Any]] = {
@@ -68,9 +58,20 @@ class Worker:
             "__delattr__": delattr,
             "prepare": prepare,
             "load": self._load,
-            "provide": self._provide,
             "patch": _patch,
         }
+
+    def work(self, link: Link) -> None:
+        self._link = link
+        folder, cpu_seconds, memory_mb, self._echo = link.receive()
+        try:
+            limited = self._confinement.apply(folder, cpu_seconds, memory_mb)
+        except Exception as error:
+            link.send("broken", repr(error))
+            return
+        link.send("ready", limited)
+        sys.path.insert(0, folder)
+        self.serve()
 
     def serve(self) -> tuple[str, list[wire.Flat]]:
         """Answer requests until the grader answers one of ours, or for ever."""
@@ -89,9 +90,13 @@ class Worker:
             # Outside the handler, whose traceback keeps the memory in use.
             self._link.write(frame or wire.pack("memory"))
 
-    def _answer(self, operation: str, flat_args: wire.Flat, flat_kwargs: wire.Flat) -> bytes:
+    def _answer(
+        self, operation: str, flat_args: wire.Flat, flat_kwargs: wire.Flat, provide: Any = None
+    ) -> bytes:
+        if provide:
+            self._loader.load(wire.revive(provide, self._objects.resolve))
         args = wire.revive(flat_args, self._objects.resolve)
-        kwargs = wire.revive(flat_kwargs, self._objects.resolve)
+        kwargs = wire.revive(flat_kwargs, self._objects.resolve) if len(flat_kwargs) > 1 else {}
         given = [*args, *kwargs.values()]
         try:
             kind, result = "value", self._operations[operation](*args, **kwargs)
@@ -118,7 +123,19 @@ class Worker:
     def _ask(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         with self._asking:
             self._link.send("ask", operation, self._flatten(args), self._flatten(kwargs))
-            kind, (flat, changes) = self.serve()
+            return self._outcome(args, *self.serve())
+
+    def _call(self, number: int, args: tuple[Any, ...]) -> Any:
+        """A short cut for the commonest request of all: a judge, called with text."""
+        with self._asking:
+            self._link.write(wire.pack("call", number, args))
+            kind, parts = self.serve()
+            if kind == "value" and type(parts[0]) is not list:
+                return parts[0]
+            return self._outcome(args, kind, parts)
+
+    def _outcome(self, args: tuple[Any, ...], kind: str, parts: list[wire.Flat]) -> Any:
+        flat, changes = parts
         result = wire.revive(flat, self._objects.resolve)
         for index, changed in changes.items():
             write_back(args[int(index)], wire.revive(changed, self._objects.resolve))
@@ -137,9 +154,6 @@ class Worker:
             for line, error in self._loader.load({})[:20]
         ]
         return list(vars(self._loader.module)), failures
-
-    def _provide(self, replacements: dict[str, Any]) -> None:
-        self._loader.load(replacements)
 
 
 def _patch(module: str, name: str, *value: Any) -> None:
