@@ -22,6 +22,7 @@ class Rig(Grader):
         self._under = exercise
         self._outcomes: dict[str, Known] = {}
         super().__init__(exercise)
+        self.verifying = True
 
     def memory(self, submission: Submission) -> Known:
         """Its outcomes so far. Diagnosis asks about the mistakes that `verify` runs anyway."""

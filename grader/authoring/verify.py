@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, redirect_stdout
+from functools import reduce
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -24,25 +25,35 @@ from grader.submission import Submission, read_submission
 
 _FAILURES_SHOWN = 5
 
+Half = Callable[[Rig, Findings], None]
+
 
 def verify(folders: Sequence[Path], jobs: int | None = None) -> Verification:
-    jobs = min(len(folders), jobs or os.cpu_count() or 1)
-    if jobs > 1:
-        with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-            # Last first: a course ends in its largest exercise, which should not be left till last.
-            exercises = list(pool.map(verify_exercise, folders[::-1]))[::-1]
+    jobs = jobs or os.cpu_count() or 1
+    halves: list[Half] = [_try_reference, _try_wrong_answers]
+    if jobs == 1:
+        exercises = [_examine(folder, halves) for folder in folders]
     else:
-        exercises = [verify_exercise(folder) for folder in folders]
+        # A half in a process of its own draws the examples again, so that is for spare cores.
+        shares = [[half] for half in halves] if jobs > len(folders) else [halves]
+        workers = min(jobs, len(folders) * len(shares))
+        with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+            # Last first: a course ends in its largest exercise, which should not be left till last.
+            work = {f: [pool.submit(_examine, f, share) for share in shares] for f in folders[::-1]}
+            exercises = [reduce(_join, (part.result() for part in work[f])) for f in folders]
     status = max((found.status for found in exercises), key=EXIT_CODES.__getitem__)
     return Verification(status=status, passed=status == "verified", exercises=exercises)
 
 
-def verify_exercise(folder: Path) -> Findings:
+def _examine(folder: Path, halves: list[Half]) -> Findings:
     """A broken exercise is a finding too, so that the others are still verified."""
     found = Findings(exercise=folder.name)
     try:
-        with redirect_stdout(sys.stderr):  # an author's `print` must not get into the JSON
-            _examine(load_exercise(folder), found)
+        # An author's `print` must not get into the JSON.
+        with redirect_stdout(sys.stderr), closing(Rig(load_exercise(folder))) as rig:
+            found.checks = len(rig.checks)
+            for half in halves:
+                half(rig, found)
     except GradeError as error:
         found.status = "grader_error" if isinstance(error, GraderError) else "exercise_error"
         found.problems += str(error).splitlines()
@@ -51,24 +62,35 @@ def verify_exercise(folder: Path) -> Findings:
     return found
 
 
-def _examine(exercise: Exercise, found: Findings) -> None:
+def _join(found: Findings, second: Findings) -> Findings:
+    found.status = max(found.status, second.status, key=EXIT_CODES.__getitem__)
+    found.problems += [problem for problem in second.problems if problem not in found.problems]
+    found.warnings += second.warnings
+    found.mistakes, found.stub = second.mistakes, second.stub
+    return found
+
+
+def _try_reference(rig: Rig, found: Findings) -> None:
+    """With the other right answers, and its mutants."""
+    exercise, cpu_seconds = rig.exercise, None
     found.warnings += [*_repeated_inputs(exercise), *_misfits(exercise)]
     skip, reasons = read_excuses(exercise)
-    with closing(Rig(exercise)) as rig:
-        found.checks, cpu_seconds = len(rig.checks), None
-        if exercise.reference:
-            found.reference, cpu_seconds = _right_answer(rig, exercise.reference, found)
-        else:
-            wanted = exercise.shown(exercise.solutions_folder / "reference.py")
-            found.problems.append(f"There is no reference. Write a right answer in {wanted}.")
-        found.accepted = [_right_answer(rig, path, found)[0] for path in exercise.accepted]
-        found.mistakes = list(_mistakes(rig, found))
-        found.stub = _stub(rig, found)
-        if skip or cpu_seconds is None:
-            found.mutants_skipped = skip or "They need a reference that passes every check."
-        else:
-            reference = read_submission(exercise, exercise.reference)
-            try_mutants(rig, reference, cpu_seconds, reasons, found)
+    if exercise.reference:
+        found.reference, cpu_seconds = _right_answer(rig, exercise.reference, found)
+    else:
+        wanted = exercise.shown(exercise.solutions_folder / "reference.py")
+        found.problems.append(f"There is no reference. Write a right answer in {wanted}.")
+    found.accepted = [_right_answer(rig, path, found)[0] for path in exercise.accepted]
+    if skip or cpu_seconds is None:
+        found.mutants_skipped = skip or "They need a reference that passes every check."
+    else:
+        reference = read_submission(exercise, exercise.reference)
+        try_mutants(rig, reference, cpu_seconds, reasons, found)
+
+
+def _try_wrong_answers(rig: Rig, found: Findings) -> None:
+    found.mistakes = list(_mistakes(rig, found))
+    found.stub = _stub(rig, found)
 
 
 def _right_answer(rig: Rig, path: Path, found: Findings) -> tuple[Score, float | None]:

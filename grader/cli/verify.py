@@ -8,7 +8,7 @@ from grader.exercise.course import find_exercise, list_exercises
 @click.command()
 @click.argument("exercises", nargs=-1)
 @json_option
-@click.option("--jobs", type=click.IntRange(1), help="Exercises at once. Default: one for a core.")
+@click.option("--jobs", type=click.IntRange(1), help="Processes. Default: one for each core.")
 def command(exercises: tuple[str, ...], as_json: bool, jobs: int | None) -> int:
     """Grade the tests of EXERCISES, by default the whole course."""
     from grader.authoring.findings import EXIT_CODES

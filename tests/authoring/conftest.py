@@ -37,7 +37,7 @@ def verified(grade_command, solution):
     """What `verify --json` finds in `total`, with the exit code."""
 
     def run():
-        result = grade_command("verify", "total", "--json")
+        result = grade_command("verify", "total", "--json", "--jobs=1")
         [found] = json.loads(result.out)["exercises"]
         return SimpleNamespace(code=result.code, **found)
 

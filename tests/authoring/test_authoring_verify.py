@@ -136,7 +136,7 @@ def test_the_printed_commands_catch_the_survivors(course, solution, verified, gr
     ]
     survivor = found.mutants["survivors"][0]
     assert "\n+    return sum(x for x in xs if x != 8)" in survivor["diff"]
-    assert survivor["witness"]["command"] in grade_command("verify").out
+    assert survivor["witness"]["command"] in grade_command("verify", "--jobs=1").out
     for command in {s["witness"]["command"] for s in found.mutants["survivors"]}:
         assert grade_command(*shlex.split(command)[1:]).code == 0
     assert verified().code == 0
@@ -170,14 +170,14 @@ def test_the_cases_rate_is_apart_from_that_of_all_checks(course, solution, verif
 
 def test_the_printed_marks_can_be_pasted(solution, verified, grade_command):
     solution("reference.py", "def total(xs):\n    return sum(xs) + len(''.join([]))*len('a\\\\ b')")
-    printed = grade_command("verify").out
+    printed = grade_command("verify", "--jobs=1").out
     marks = printed[printed.index("- mutant:") : printed.rindex("why:") + 4]
     solution("mutants.yaml", f"equivalent:\n{marks}")
     assert "mutants.yaml, line 2: `why` is missing" in verified().problems[0]
     solution("mutants.yaml", f"equivalent:\n{marks}".replace("why:", "why: It adds 0."))
     found = verified()
     assert (found.code, found.warnings, found.mutants["equivalent"]) == (0, [], 3)
-    assert "It adds 0." in grade_command("verify").out
+    assert "It adds 0." in grade_command("verify", "--jobs=1").out
 
 
 def test_stale_and_false_marks(course, solution, verified):
@@ -269,6 +269,20 @@ def test_a_broken_exercise_is_one_row(course, solution, grade_command):
     rows = {line.split()[0]: line.split()[-1] for line in result.out.splitlines() if line.strip()}
     assert (result.code, rows["broken"], rows["total"]) == (2, "broken", "ok")
     assert "exercises/broken/exercise.yaml, line 2" in result.out and "\x1b" not in result.out
+
+
+def test_two_processes_find_the_same_as_one(course, solution, grade_command):
+    solution("reference.py", CAPPED)
+    solution("mistakes/uncaught.py", course.right)
+    course.visible("total.py", "def total(numbers):\n    return 5\n")
+    one, two = (grade_command("verify", "--json", f"--jobs={jobs}").out for jobs in (1, 2))
+    assert one == two and len(json.loads(one)["exercises"][0]["problems"]) == 2
+
+
+def test_a_suite_that_the_reference_fails(course, verified):
+    course.visible("test_wrong.py", "import total\ndef test_a():\n    assert total.total([]) == 1")
+    found = verified()
+    assert found.code == 1 and "assert 0 == 1" in found.problems[0]
 
 
 def test_nothing_to_verify(course, grade_command):
