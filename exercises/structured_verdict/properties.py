@@ -34,7 +34,9 @@ def test_prompt_names_the_format(solution):
 def test_prompt_is_binary(solution):
     """The prompt asks for PASS or FAIL, and no score"""
     prompt = solution.build_prompt(*TASK)
-    scale = re.search(r"\b([01] ?(-|\u2013|to|and)|out of) ?(5|10|100)\b", prompt)
+    # "A reason of 1 to 5 sentences" is a length, not a scale.
+    span = r"\b([01] ?(-|\u2013|to|and)|out of) ?(5|10|100)\b"
+    scale = re.search(span + r"(?!\s+(words|sentences|lines)\b)", prompt)
     assert not scale, f"the prompt mentions a scale: {scale and scale[0]}"
     assert "PASS" in prompt.upper() and "FAIL" in prompt.upper()
 
