@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint verify bench picture
 
 demo: .venv/installed
 	-$(BIN)/grade exercises/judge_trust solutions/judge_trust/mistakes/tie_counts_as_match.py
@@ -15,8 +15,15 @@ lint: .venv/dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+verify: .venv/installed
+	$(BIN)/grade verify
+
 bench: .venv/dev-installed
-	$(BIN)/python -m benchmarks.single
+	for name in single verify watch suites classroom steadiness; do \
+		$(BIN)/python -m benchmarks.$$name || exit; done
+
+picture: .venv/installed
+	$(BIN)/python docs/picture.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -4,15 +4,15 @@ import ast
 from collections.abc import Callable
 from pathlib import Path
 
-from grader.checks.model import Check
+from grader.checks.model import Check, Outcome
 from grader.checks.rules import Results
 from grader.exercise import Exercise
 from grader.exercise.model import KnownMistake
 from grader.exercise.signatures import parse
-from grader.storage import cached, digest
+from grader.storage import digest, keep, recall
 from grader.submission import Submission, read_submission
 
-Run = Callable[[Submission, list[Check]], Results]
+Run = Callable[[Submission, dict[str, Outcome], list[Check]], Results]
 
 
 def marks(results: Results) -> list[str]:
@@ -75,8 +75,12 @@ class Mistakes:
 
     def _measure(self, name: str, checks: list[Check]) -> KnownMistake:
         submission = read_submission(self._exercise, self._paths[name])
-        key = digest(self._context(), submission.key, [check.key for check in checks])
-        found = cached(key, list[str], lambda: marks(self._run(submission, checks)))
+        key = digest("mistake", self._context(), submission.key)
+        known = recall(key, dict[str, Outcome]) or {}
+        before = len(known)
+        found = marks(self._run(submission, known, checks))
+        if len(known) > before:
+            keep(key, known)
         return KnownMistake(name, hint_of(self._paths[name]), found)
 
     def _recall(self, name: str, checks: list[Check]) -> KnownMistake:

@@ -49,12 +49,24 @@ def cache_folder() -> Path:
 
 
 def cached(key: str, kind: type[T], compute: Callable[[], T]) -> T:
-    """Compute a value once for each key. A damaged or read-only cache only costs time."""
-    path = cache_folder() / f"{digest(key, grader_digest())}.json"
-    with suppress(OSError, ValueError, msgspec.DecodeError):
-        return msgspec.json.decode(path.read_bytes(), type=kind)
-    value = compute()
-    with suppress(OSError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(path, msgspec.json.encode(value))
+    """Compute a value once for each key."""
+    if (value := recall(key, kind)) is None:
+        keep(key, value := compute())
     return value
+
+
+def recall(key: str, kind: type[T]) -> T | None:
+    """A damaged or read-only cache only costs time."""
+    with suppress(OSError, ValueError, msgspec.DecodeError):
+        return msgspec.json.decode(_entry(key).read_bytes(), type=kind)
+    return None
+
+
+def keep(key: str, value: object) -> None:
+    with suppress(OSError):
+        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_whole(_entry(key), msgspec.json.encode(value))
+
+
+def _entry(key: str) -> Path:
+    return cache_folder() / f"{digest(key, grader_digest())}.json"

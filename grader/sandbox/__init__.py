@@ -12,7 +12,8 @@ itself as the `policy` says, loads the submission and answers requests. From the
 student's: every byte from it is untrusted, and the `channel` enforces its limits from outside.
 
 Plain data crosses by value. Anything else stays where it is: the grader holds a student's object
-by a handle (`proxy`), and lends a check's own objects under a guard (`lending`).
+by a handle (`proxy`), and lends a check's own objects under a guard (`lending`). `crossing`
+keeps the table of both.
 
 A student's failure is a `Fault`. The sandbox's own failure is a `GraderError`.
 """

@@ -5,20 +5,19 @@ import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from io import IOBase
-from pathlib import Path, PurePath
+from pathlib import Path
 from threading import RLock
 from typing import Any, NoReturn
 
-from grader.errors import ExerciseError, GradeError, GraderError
+from grader.errors import ExerciseError, GraderError
 from grader.sandbox import scratch, wire
 from grader.sandbox.channel import Channel, Fault, out_of_memory
+from grader.sandbox.crossing import Crossing
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.lending import Loans
-from grader.sandbox.operations import STREAMS, can_change, write_back
+from grader.sandbox.operations import can_change, write_back
 from grader.sandbox.program import Program
-from grader.sandbox.proxy import Function, Mirrors, Remote, link_of
-from grader.sandbox.wire import Garbled, Ref, WireError
+from grader.sandbox.proxy import Function, link_of
+from grader.sandbox.wire import Garbled, WireError
 
 LOADING = "<loading>"
 _MAX_NESTING = 30
@@ -47,7 +46,11 @@ class Call:
 
 
 class Session:
-    """Starts its child at the first request. `restart` gives the next request a fresh one."""
+    """Starts its child at the first request. `restart` gives the next request a fresh one.
+
+    Without `handles`, results must be plain data. With `echo`, the child's prints are repeated
+    here, and paths in its folder can be opened.
+    """
 
     def __init__(
         self,
@@ -58,16 +61,13 @@ class Session:
         handles: bool = False,
         echo: bool = False,
     ) -> None:
-        self._launcher, self.program, self._handles, self._echo = launcher, program, handles, echo
-        self._mirrors = Mirrors(self.request, program.classes)
-        self._loans = Loans(list(own_folders))
+        self._launcher, self.program, self._echo = launcher, program, echo
+        self._crossing = Crossing(self.request, program.classes, own_folders, handles)
         self._lock = RLock()
         self._channel: Channel | None = None
         self._folder, self._laid_out = "", 0
         self._journal: list[tuple[str, wire.Flat, wire.Flat]] = []
-        self._kept: tuple[dict[int, Any], int] = {}, 0
         self._depth = self.requests = 0
-        self._met: str | None = None
         self.journaling = False  # requests made meanwhile are repeated in each later child
         self.abandoned: Collection[str] = ()
         self.before_request: Callable[[], None] = lambda: None
@@ -89,21 +89,29 @@ class Session:
 
     def restart(self) -> None:
         if self.journaling:
-            self._kept, self.journaling = (self._mirrors.held, len(self._loans.lent)), False
+            self._crossing.keep()
+            self.journaling = False
         self.close()
         self._channel, self._laid_out = None, 0
         self._folder = os.path.join(self._launcher.root, os.urandom(8).hex())
-        self._mirrors.held = dict(self._kept[0])
-        self._loans.forget_since(self._kept[1])
+        self._crossing.reset(self._folder if self._echo else None)
         self.fault: Fault | None = None
-        self.refusal: str | None = None  # what could not cross, if anything
-        self.refused = False  # it was the check itself that asked for it
+        self.refused = False  # the check itself asked for something that can't cross
         self.running = LOADING
         self.called: set[str] = set()
         self.calls: deque[Call] = deque(maxlen=6)
         self.changed_argument = False
         self.provide: dict[str, Any] | None = None  # reload with these, before the next request
         self.loaded: tuple[Any, Any] = [], []  # the names defined, and the lines that raised
+
+    @property
+    def refusal(self) -> str | None:
+        """Why something could not cross, whoever asked for it."""
+        return self._crossing.refusal
+
+    @refusal.setter
+    def refusal(self, reason: str | None) -> None:
+        self._crossing.refusal = reason
 
     @property
     def folder(self) -> str:
@@ -138,8 +146,8 @@ class Session:
             self.start()
             self.before_request()
             try:
-                flat = wire.flatten(args, self._give), wire.flatten(kwargs, self._give)
-                provide, self.provide = wire.flatten(self.provide, self._give), None
+                flat = self._crossing.flatten(args), self._crossing.flatten(kwargs)
+                provide, self.provide = self._crossing.flatten(self.provide), None
             except WireError as error:
                 self.refuse(f"A value for the student's code {error}.")
             if self.journaling and not self._depth:
@@ -190,13 +198,8 @@ class Session:
         if not detail:
             self._launcher.limits_held, channel.watched_memory_mb = False, program.memory_mb
         if program.prepared is None:
-            about: tuple[Any, ...] = (
-                program.filename,
-                program.sources,
-                program.provided,
-                list(program.forbid),
-            )
-            program.prepared = self._plain_request("prepare", *about)
+            sources = program.filename, program.sources, program.provided
+            program.prepared = self._plain_request("prepare", *sources, list(program.forbid))
         if error := program.prepared["provided_error"]:
             raise ExerciseError(f"exercises/{program.module}/provided.py raised {error}")
         self._note_running(LOADING)
@@ -226,14 +229,15 @@ class Session:
         if kind == "missing":
             raise Undefined("error", f"Your file doesn't define {call.label}.")
         flat, flat_changes, returned, echo = parts
-        self._met = None
-        result = self._revive(flat)
+        crossing = self._crossing
+        crossing.met = None
+        result = crossing.revive(flat)
         call.answer = kind, flat
         if kind == "raised" and not isinstance(result, BaseException):
             raise Garbled
-        if kind == "value" and self._met and not self._handles and operation != "__getattr__":
-            raise Fault("failed", f"The result holds {self._met}, which is not plain data.")
-        for index, changed in dict(self._revive(flat_changes)).items() if flat_changes[1:] else ():
+        if kind == "value" and crossing.met and not crossing.handles and operation != "__getattr__":
+            raise Fault("failed", f"The result holds {crossing.met}, which is not plain data.")
+        for index, changed in dict(crossing.revive(flat_changes)).items():
             if can_change(given[index]):
                 self.changed_argument |= changed != given[index]
                 write_back(given[index], changed)
@@ -254,14 +258,9 @@ class Session:
             self._channel.send(wire.pack(*request))
             while self._depth < _MAX_NESTING:
                 reply = self._channel.receive()
-                if reply[0] == "call":  # the short form, whose arguments are plain JSON
-                    target = self._loans.lent[reply[1]]
-                    self._channel.send(self._answer("__call__", (target, *reply[2]), {}, ()))
-                elif reply[0] == "ask":
-                    args, kwargs = self._revive(reply[2]), self._revive(reply[3])
-                    self._channel.send(self._answer(reply[1], args, kwargs, reply[2][1:]))
-                else:
+                if reply[0] not in ("call", "ask"):
                     break
+                self._channel.send(self._crossing.answer(reply))
             else:
                 raise Fault("failed", f"Your code nested over {_MAX_NESTING} calls of the check's.")
         finally:
@@ -274,67 +273,9 @@ class Session:
             raise Garbled
         return reply
 
-    def _answer(self, operation: str, args: Any, kwargs: Any, befores: wire.Flat) -> bytes:
-        """Do what the student's code asked of an object that it was lent."""
-        try:
-            kind, result = "value", self._loans.perform(operation, args, kwargs)
-        except GradeError:
-            raise
-        except Exception as error:
-            kind, result = "raised", error
-        try:
-            changes = {}
-            for i, before in enumerate(befores):
-                if can_change(args[i]) and (after := wire.flatten(args[i], self._reach)) != before:
-                    changes[str(i)] = after
-            return wire.pack(kind, wire.flatten(result, self._reach), changes)
-        except WireError as error:
-            self.refusal = f"A value for the student's code {error}."
-            return wire.pack("raised", wire.flatten(TypeError(self.refusal), self._reach), {})
-
     def refuse(self, reason: str) -> NoReturn:
         self.refusal, self.refused = reason, True
         raise CannotCross(reason)
-
-    def _give(self, value: Any, given: bool = True) -> Any:
-        link = link_of(value)
-        if link is None or link.request != self.request:
-            return self._loans.export(value, given)
-        if isinstance(link.ref, str):
-            return Ref(("name", link.ref))
-        if isinstance(value, Remote) and link_of(self._mirrors.held.get(link.ref)) is not link:
-            raise WireError("is an object from an earlier test, whose process has ended")
-        return Ref(("yours", link.ref))
-
-    def _reach(self, value: Any) -> Any:
-        return self._give(value, given=False)
-
-    def _revive(self, flat: wire.Flat) -> Any:
-        return wire.revive(flat, self._resolve)
-
-    def _resolve(self, kind: str, *fields: Any) -> Any:
-        if kind == "path":
-            inside = os.path.normpath(os.path.join(self._folder, fields[0]))
-            safe = Path(inside).is_relative_to(self._folder) and self._echo
-            return Path(fields[0]) if safe else PurePath(fields[0])
-        if kind == "yours":
-            return self._loans.lent[fields[0]]
-        if kind == "object" and fields[2] is not None and not self._handles:
-            return fields[2]
-        value = {
-            "class": self._mirrors.mirror,
-            "object": self._mirrors.handle,
-            "error": self._mirrors.error,
-            "stream": _stream,
-        }[kind](*fields)  # type: ignore[operator]
-        self._met = f"an object of type {type(value).__name__[:60]}"
-        return value
-
-
-def _stream(kind: str, content: Any, position: int) -> IOBase:
-    stream: IOBase = STREAMS[kind](content)
-    stream.seek(min(position, len(content or "")))
-    return stream
 
 
 def _label(operation: str, args: tuple[Any, ...]) -> str:
