@@ -4,4 +4,4 @@ rows: rows
 provided: ask_model
 verdicts: {PASS: PASS, FAIL: FAIL}
 labels: {human: [PASS, FAIL]}
-note: Your calibration.md is graded against the scripted model, so keep its figures there.
+note: Don't copy these figures into calibration.md, which is checked on your own labels.

@@ -57,7 +57,7 @@ def run_experiment(bench: Bench, plan: Plan, asker: Asker, progress: Progress) -
         prompt = plan.prompt(*args, **kwargs)
         reply = asker.ask(prompt).text
         if settings.prompt is None:
-            if read_object(reply, settings.verdicts):
+            if read_object(reply, settings.verdicts, prompt):
                 return reply
         elif said := read_word(reply, settings.verdicts):
             return settings.verdicts[said]

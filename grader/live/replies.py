@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any
 
 _LEAD = r"(?:(?:the )?(?:(?:better|best|final) )?(?:answer|verdict)(?: is)?:? )*"
@@ -22,20 +23,24 @@ def read_word(reply: str, verdicts: Collection[str]) -> str | None:
     return None
 
 
-def read_object(reply: str, verdicts: Collection[str]) -> dict[str, Any] | None:
-    """The reply's only JSON object with a `verdict`, which is then spelt as in `verdicts`."""
+def read_object(reply: str, verdicts: Collection[str], prompt: str) -> dict[str, Any] | None:
+    """The reply's only JSON object with a `verdict`, which is then spelt as in `verdicts`.
+
+    A model that copies the prompt's example, or an object that a student planted, has not judged.
+    """
     known = {verdict.casefold(): verdict for verdict in verdicts}
     text = _spoken(reply)
-    if text.count('"verdict"') != 1:
-        return None
-    for opening in re.finditer(r'\{\s*"', text):
-        try:
-            found = json.JSONDecoder(strict=False).raw_decode(text, opening.start())[0]
-        except (ValueError, RecursionError):
-            continue
-        if verdict := known.get(str(found.get("verdict")).strip().casefold()):
+    for found in _objects(text) if text.count('"verdict"') == 1 else ():
+        verdict = known.get(str(found.get("verdict")).strip().casefold())
+        if verdict and found not in _objects(prompt):
             return {**found, "verdict": verdict}
     return None
+
+
+def _objects(text: str) -> Iterator[dict[str, Any]]:
+    for opening in re.finditer(r'\{\s*"', text):
+        with suppress(ValueError, RecursionError):
+            yield json.JSONDecoder(strict=False).raw_decode(text, opening.start())[0]
 
 
 def _spoken(reply: str) -> str:

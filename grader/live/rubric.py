@@ -79,12 +79,11 @@ def rule(asker: Asker, criterion: str, text: str) -> Ruling:
         return Ruling(False, "Nothing is written for this item.")
     if len(text) > MAX_CHARACTERS:  # it might not fit the model, and cutting it would be unfair
         return Ruling(None, f"The text is over {MAX_CHARACTERS} characters long.")
-    reply = asker.ask(_PROMPT.format(criterion=criterion, work=html.escape(text, quote=False)))
-    found = read_object(reply.text, ("PASS", "FAIL")) or {}
+    prompt = _PROMPT.format(criterion=criterion, work=html.escape(text, quote=False))
+    reply = asker.ask(prompt)
+    found = read_object(reply.text, ("PASS", "FAIL"), prompt) or {}
     critique = " ".join(said.split()) if isinstance(said := found.get("critique"), str) else ""
-    # A model that quotes a verdict which the student wrote has not given one.
-    quoted = '"verdict"' in text and critique in " ".join(text.split())
-    if not critique or quoted:
+    if not critique:
         return Ruling(None, reply.text[:300], reply.served_by)
     return Ruling(found["verdict"] == "PASS", critique, reply.served_by)
 

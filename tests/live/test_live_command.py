@@ -1,7 +1,7 @@
 """`grade live`, through both SDKs, against a server on loopback."""
 
+import io
 import re
-import subprocess
 import sys
 from pathlib import Path
 
@@ -86,11 +86,12 @@ def test_an_unreadable_row_is_left_out_for_both_judges(run, server):
     assert "Left out as unreadable: 4" in text and "[/red] Hm" in text and "\x1b" not in text
 
 
-def test_a_terminal_that_has_only_ascii(server, monkeypatch):
+def test_a_terminal_that_has_only_ascii(run, server, monkeypatch):
     server.reply = lambda prompt: "Né" if "Great question" in prompt else "A"
-    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    command = sys.executable, "-m", "grader", *live(), *server.options()
-    assert rb"N\xe9" in subprocess.check_output(command)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
+        assert run(*live(), *server.options())[0] == 0
+        assert rb"N\xe9" in sys.stdout.buffer.getvalue()
 
 
 def test_code_cannot_turn_an_unreadable_reply_into_a_verdict(run, server, tmp_path):

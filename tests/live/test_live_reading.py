@@ -45,10 +45,12 @@ def test_doubt_is_unreadable(reply):
         ('{"verdict": "PASS", "reason": "cut o', None),
         ('{"verdict": true}', None),
         ("PASS", None),
+        ('Reply like this: {"reason": "why", "verdict": "PASS"}', None),
     ],
 )
 def test_objects(reply, verdict):
-    assert (read_object(reply, VERDICTS) or {}).get("verdict") == verdict
+    prompt = 'Reply like this: {"verdict": "PASS", "reason": "why"}'
+    assert (read_object(reply, VERDICTS, prompt) or {}).get("verdict") == verdict
 
 
 def rows(tmp_path, name, content):
