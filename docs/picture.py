@@ -8,7 +8,7 @@ from rich.console import Console
 from grader import grade
 from grader.report.terminal import WIDTH, print_report
 
-MISTAKE = "solutions/judge_trust/mistakes/no_rounding.py"
+MISTAKE = "solutions/judge_trust/mistakes/judge_called_too_often.py"
 
 console = Console(record=True, width=WIDTH, file=StringIO())
 print_report(grade("exercises/judge_trust", MISTAKE), console)

@@ -70,7 +70,9 @@ class Grader:
         )
         self.authors = AuthorsCode(exercise)
         self.verifying = False  # if so, a test that the reference fails is not an ExerciseError
-        self.mistakes = Mistakes(exercise, lambda: self.context, self.run)
+        self.mistakes = Mistakes(
+            exercise, lambda: self.context, lambda s, k, c: self.run(s, k, checks=c)
+        )
         self._reference: Bench | None = None
         try:
             if exercise.reference:
@@ -131,8 +133,8 @@ class Grader:
         self,
         submission: Submission,
         known: Known | None = None,
-        checks: list[Check] | None = None,
         *,
+        checks: list[Check] | None = None,
         shrink: Callable[[Check], bool] = lambda _: False,
         until_failure: bool = False,
     ) -> Results:

@@ -10,7 +10,7 @@ from grader.checks.compare import difference, mark
     "expected, actual, said",
     [
         ("a" * 200, "a" * 150 + "b" * 50, "differs at position 150: expected 'a', but got 'b'"),
-        ("a b", "a\xa0b", "expected ' ', but got '\\xa0'"),
+        ("a b", "a\xa0b", "Expected 'a b', but got 'a\\xa0b'"),
         (6, "6", "Expected 6 (int), but got '6' (str)"),
         ([1], (1,), "(list), but got (1,) (tuple)"),
         ({"k": [1, 2]}, {"k": [1, 3]}, "At ['k'][1]: expected 2, but got 3"),
@@ -54,6 +54,11 @@ def test_a_fault_of_the_file_is_said_once(course, source, said):
     [note] = report.notes
     assert said in note
     assert {(check.verdict, check.detail) for check in report.checks} == {("error", None)}
+
+
+def test_a_function_that_is_not_written_yet(course):
+    source = "def total(xs): raise NotImplementedError"
+    assert "isn't written yet" in course.grade(source).checks[0].message
 
 
 def test_a_missing_return(course):
@@ -116,6 +121,9 @@ def test_raises_accepts_subclasses(course, raised, verdict):
         ),
         ("cases.yaml", "- name: A: b", "quote text"),
         ("cases.yaml", "name: A", "expected a list"),
+        ("cases.yaml", "- name:\xa0A\n  expect: 0", "line 1: YAML takes a no-break space for text"),
+        ("cases.yaml", "```yaml\n- name: A\n```", "Remove the ``` lines"),
+        ("cases.yaml", "- name: A\n  expect:", "line 2: `expect` is empty"),
         ("provided.py", "def (", "provided.py can't be read"),
         ("provided.py", "1 / 0", "provided.py raised ZeroDivisionError"),
         ("properties.py", "x = 1\nimport absent", "properties.py, line 2: ModuleNotFoundError"),

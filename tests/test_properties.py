@@ -50,7 +50,7 @@ def test_a_failure_is_shrunk_to_a_call_that_can_be_pasted(course, write):
     write(SUMS)
     [check] = course.grade("def total(xs): return sum(x for x in xs if x < 1234)").checks
     assert [(step.call, step.returned) for step in check.detail.steps] == [("total([1234])", "0")]
-    assert check.detail.assertion == "assert solution.total(xs) == expected"
+    assert check.detail.assertion == "assert solution.total(xs) == expected\nleft:  0\nright: 1234"
 
 
 @pytest.mark.parametrize("with_reference", [True, False])

@@ -1,5 +1,6 @@
 """Running the exercise's own Python on the grader's side. A student's files can't be imported."""
 
+import ast
 import os
 import re
 import signal
@@ -15,6 +16,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from grader.checks.assertions import keep_sides
 from grader.errors import ExerciseError, GradeError
 from grader.exercise import Exercise
 from grader.sandbox.channel import Fault, backstop
@@ -26,7 +28,8 @@ class _Uncached(SourceFileLoader):
     """Bytecode beside the source could be stale, and would be a second copy of a hidden test."""
 
     def get_code(self, fullname: str) -> CodeType:
-        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+        tree = ast.parse(self.get_data(self.path), self.path)
+        return compile(keep_sides(tree), self.path, "exec", dont_inherit=True)
 
 
 class AuthorsCode:

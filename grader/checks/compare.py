@@ -63,7 +63,7 @@ def _differences(
     elif isinstance(expected, set | frozenset):
         if found := _unordered(sorted(expected, key=show), sorted(actual, key=show), tolerance):
             yield Difference(path, found.problem)
-    elif isinstance(expected, str):
+    elif isinstance(expected, str) and len(expected + actual) > 40:
         at = len(commonprefix([expected, actual]))
         ours, theirs = (ascii(s[at]) if len(s) > at else "the end" for s in (expected, actual))
         yield Difference(

@@ -53,6 +53,8 @@ def students_error(
         return None
     kind, state = type(error).__name__, vars(error)
     message = f"Your code raised {kind}: {state['_grade_message']}".removesuffix(": ")
+    if type(error) is NotImplementedError:
+        message = "This isn't written yet: your code raised NotImplementedError."
     frames = own_frames(bench, state["_grade_frames"])
     return failure(session, "error", message, f"raised {kind}", traceback=frames, **detail)
 

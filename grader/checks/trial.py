@@ -1,20 +1,16 @@
 """Running a property's body on one example after another, and deciding whose fault a failure is."""
 
-import ast
-import linecache
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
-from textwrap import dedent
-from traceback import FrameSummary
 from typing import Any
 
+from grader.checks.assertions import explain
 from grader.checks.authors_code import AuthorsCode, cpu_alarm
 from grader.checks.evidence import call_text, example, failure, passed, students_error
 from grader.checks.model import Bench, Outcome
 from grader.checks.solution import Solution, replaced, start_example
 from grader.errors import ExerciseError, GradeError
-from grader.report.text import printable
 from grader.sandbox.channel import Fault
 
 
@@ -118,7 +114,9 @@ class Trial(ExitStack):
         if self._is_rubric:
             # An item fails for many reasons, and its message is written for the student.
             return failure(session, "failed", message, f"line {frame and frame.lineno}", steps=[])
-        return failure(session, "failed", message, assertion=frame and _condition(frame), **about)
+        return failure(
+            session, "failed", message, assertion=frame and explain(frame, error), **about
+        )
 
 
 def _texts(bench: Bench) -> dict[str, str]:
@@ -128,16 +126,3 @@ def _texts(bench: Bench) -> dict[str, str]:
         for name in bench.exercise.files
         if name in files
     }
-
-
-def _condition(frame: FrameSummary) -> str | None:
-    """The statement that failed, without an assert's message, which is shown already."""
-    lines = linecache.getlines(frame.filename)[(frame.lineno or 1) - 1 :]
-    for length in range(1, min(len(lines), 8) + 1):
-        try:
-            [node] = ast.parse(dedent("".join(lines[:length]))).body
-        except (SyntaxError, ValueError):
-            continue
-        text = f"assert {ast.unparse(node.test)}" if isinstance(node, ast.Assert) else frame.line
-        return printable(text or "", 300)
-    return frame.line and printable(frame.line, 300)

@@ -24,6 +24,11 @@ _SCALARS = {
     "float": rf"[-+]?(?:(?:{_DIGITS}\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|\.(?:inf|Inf|INF|nan|NaN|NAN))",
     "merge": "<<",
 }
+_CAUSES = [  # of errors that YAML words obscurely, by a sign on or just above the line
+    (b"\t", "YAML doesn't allow a tab here. Indent with spaces"),
+    ("\xa0".encode(), "YAML takes a no-break space for text. Retype this line's spaces"),
+    (b"```", "this is Markdown. Remove the ``` lines"),
+]
 _TEXT_KEYS = {"name", "title", "why", "hint"}
 
 
@@ -104,6 +109,8 @@ class Document:
             for key, value in node.value:
                 if (name := str(key.value)) not in fields:
                     self.complain(key, f"unknown key `{name}`. {suggest(name, list(fields))}")
+                elif name == "expect" and value.tag == _TAG + "null" and not value.value:
+                    self.complain(key, "`expect` is empty. Give a value, or `null` for None.")
                 elif value.tag != _TAG + "null" or name == "expect":
                     values[name] = self._field(name, value, fields[name].type)
         except (yaml.YAMLError, ValueError) as error:
@@ -133,8 +140,11 @@ class Document:
             problem = f"{error.reason}. Save the file as UTF-8 text"
         else:
             line, problem = mark.line if mark else 0, getattr(error, "problem", str(error))
-            if b"\t" in b"".join(self._content.split(b"\n")[line : line + 1]):
-                problem = "YAML doesn't allow a tab here. Indent with spaces"
+            lines = self._content.split(b"\n")
+            nearby = [(n, text) for n, text in enumerate(lines) if line - 1 <= n <= line][::-1]
+            causes = ((n, why) for n, text in nearby for sign, why in _CAUSES if sign in text)
+            if cause := next(causes, None):
+                line, problem = cause
             elif isinstance(error, yaml.scanner.ScannerError | yaml.parser.ParserError):
                 problem += ". Check the indentation, and quote text that holds : # , [ or {"
         self._problems.append(f"{self._shown}, line {line + 1}: {problem}.")

@@ -20,6 +20,7 @@ _LOOKS = {
     "pending": ("?", "cyan"),
     "failed": ("✗", "red"),
 }
+_BROKE = "!", "yellow"
 _GROUPS = {"case": "Visible cases", "property": "Properties", "test": "Tests", "rubric": "Rubric"}
 
 
@@ -48,7 +49,7 @@ def draw_rows(report: Report) -> Iterator[RenderableType]:
         table.add_column(width=7)
         table.add_column(width=width, justify="right")
         for check in checks:
-            symbol, style = _LOOKS.get(check.verdict, ("!", "yellow"))
+            symbol, style = _LOOKS.get(check.verdict, _BROKE)
             name = Text(printable(check.name), "dim" if check.verdict == "skipped" else "")
             verdict = Text(check.verdict, style)
             table.add_row(Text(symbol, style), name, verdict, Text(_points(check), "dim"))
@@ -66,14 +67,12 @@ def draw_feedback(report: Report, reveal: bool = False) -> Iterator[RenderableTy
         ]
     for check in shown:
         yield from (Text(), _failure(check))
-    asides = [("Note", "yellow", note) for note in report.notes]
-    asides += [
-        ("Note", "yellow", c.message) for c in failures if c.verdict in ("skipped", "pending")
-    ]
-    hinted = [
-        c for c in failures if c.hint and c.hidden and c not in shown and c.verdict == "failed"
-    ]
-    asides += [("Hint", "cyan", f"{check.name}: {check.hint}") for check in hinted[:_DETAILED]]
+    notes = [*report.notes, *(check.message for check in failures if check.verdict == "skipped")]
+    notes += [f'"{c.name}" is left to your instructor.' for c in failures if c.verdict == "pending"]
+    asides = [("Note", "yellow", note) for note in notes]
+    if not report.diagnosis:
+        hinted = [c for c in failures if c.hint and c.hidden and c.verdict == "failed"]
+        asides += [("Hint", "cyan", f"{c.name}: {c.hint}") for c in hinted[:_DETAILED]]
     if rows := [(Text(a, style), printable(b)) for a, style, b in dict.fromkeys(asides) if b]:
         yield from (Text(), _labelled(rows))
     if report.diagnosis:
@@ -127,9 +126,10 @@ def _points(check: CheckResult) -> str:
 def _failure(check: CheckResult) -> RenderableType:
     rows = list(_detail_rows(check.detail or Detail()))
     rows += [("hint", Text(printable(check.hint), "cyan"))] if check.hint else []
+    symbol, colour = _LOOKS.get(check.verdict, _BROKE)
     # No box around it: the call must survive being copied.
     return Group(
-        Text(f"✗ {printable(check.name)}", "bold red"),
+        Text(f"{symbol} {printable(check.name)}", f"bold {colour}"),
         Padding(Text(printable(check.message)), (0, 0, 0, 2), expand=False),
         Padding(_labelled([(Text(label, "dim"), text) for label, text in rows]), (0, 0, 0, 2)),
     )

@@ -1,4 +1,4 @@
-"""The grader's table of what has crossed by reference: the handles it holds and what it has lent."""
+"""The grader's table of what has crossed by reference: its handles, and what it has lent."""
 
 import os
 from collections.abc import Collection, Iterable

@@ -1,0 +1,60 @@
+"""Showing a property's failed `assert` with the values that it compared.
+
+pytest does this for suites. Importing it for properties would double the time of a grading.
+"""
+
+import ast
+import linecache
+from textwrap import dedent
+from traceback import FrameSummary, walk_tb
+
+from grader.checks.compare import show
+from grader.report.text import printable
+from grader.sandbox import wire
+
+_SIDES = "@left", "@right"  # no Python source can use these names
+
+
+def keep_sides(tree: ast.Module) -> ast.Module:
+    """Rewrite `assert a == b` so that a and b stay in the frame."""
+    for node in ast.walk(tree):
+        if _is_comparison(node):
+            test = node.test  # type: ignore[attr-defined]
+            test.left, test.comparators[0] = (
+                ast.copy_location(ast.NamedExpr(ast.Name(name, ast.Store()), side), side)
+                for name, side in zip(_SIDES, (test.left, test.comparators[0]), strict=True)
+            )
+    return ast.fix_missing_locations(tree)
+
+
+def explain(frame: FrameSummary, error: BaseException) -> str:
+    """The statement that failed, without an assert's message, which is shown already."""
+    node = _statement(frame)
+    if not isinstance(node, ast.Assert):
+        return printable(frame.line or "", 300)
+    lines = [printable(f"assert {ast.unparse(node.test)}", 300)]
+    if _is_comparison(node) and type(error) is AssertionError:
+        values = [*walk_tb(error.__traceback__)][-1][0].f_locals
+        try:
+            # By way of the wire, which refuses handles: showing one would call the student's code.
+            sides = [wire.revive(wire.flatten(values[name])) for name in _SIDES]
+        except (KeyError, wire.WireError):
+            return lines[0]
+        lines += [f"left:  {show(sides[0], 300)}", f"right: {show(sides[1], 300)}"]
+    return "\n".join(lines)
+
+
+def _is_comparison(node: ast.AST) -> bool:
+    test = node.test if isinstance(node, ast.Assert) else None
+    return isinstance(test, ast.Compare) and len(test.ops) == 1
+
+
+def _statement(frame: FrameSummary) -> ast.stmt | None:
+    linecache.checkcache(frame.filename)
+    lines = linecache.getlines(frame.filename)[(frame.lineno or 1) - 1 :]
+    for length in range(1, min(len(lines), 8) + 1):
+        try:
+            return ast.parse(dedent("".join(lines[:length]))).body[0]
+        except (SyntaxError, IndexError):
+            continue
+    return None
