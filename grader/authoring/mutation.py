@@ -63,8 +63,7 @@ def try_mutants(
 
 def _catch(rig: Rig, submission: Submission, checks: list[Check]) -> bool:
     """Neighbouring mutants tend to fail the same check, so the one that catches goes first."""
-    results = rig.run(submission, checks=checks, until_failure=True) if checks else []
-    for check, outcome in results:
+    for check, outcome in rig.run(submission, rig.memory(submission), checks, until_failure=True):
         if outcome.verdict not in PASSING:
             checks.insert(0, checks.pop(checks.index(check)))
             return True

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 import msgspec
 
-from grader.checks.model import Bench
+from grader.checks.model import Bench, Check
 from grader.checks.rules import Results
+from grader.diagnosis import Mistakes
 from grader.exercise import Exercise, Limits
 from grader.grading import Grader, Known
 from grader.sandbox.launcher import Child
@@ -23,14 +23,15 @@ class Rig(Grader):
         self._outcomes: dict[str, Known] = {}
         super().__init__(exercise)
         self.verifying = True
+        self.mistakes = Mistakes(exercise, lambda: self.context, self._run_mistake)
 
     def memory(self, submission: Submission) -> Known:
         """Its outcomes so far. Diagnosis asks about the mistakes that `verify` runs anyway."""
         return self._outcomes.setdefault(submission.key, {})
 
-    def run(self, submission: Submission, known: Known | None = None, **options: Any) -> Results:
-        known = self.memory(submission) if known is None else known
-        return super().run(submission, known, **options)
+    def _run_mistake(self, submission: Submission, known: Known, checks: list[Check]) -> Results:
+        """Never from the cache: `verify` believes only what it has seen."""
+        return self.run(submission, self.memory(submission), checks)
 
     def bench(self, submission: Submission) -> Bench:
         return replace(super().bench(submission), exercise=self._under)
