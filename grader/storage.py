@@ -40,12 +40,15 @@ def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
 
 
 def cache_folder() -> Path:
-    """Holds hidden examples, so it is as secret as the hidden tests."""
-    if chosen := os.environ.get("GRADE_CACHE"):
-        return Path(chosen).resolve()
-    from platformdirs import user_cache_path
+    """Holds hidden examples, so it is as secret as the hidden tests, and closed from the start."""
+    if not (chosen := os.environ.get("GRADE_CACHE")):
+        from platformdirs import user_cache_dir
 
-    return user_cache_path("grade", appauthor=False)
+        chosen = user_cache_dir("grade", appauthor=False)
+    folder = Path(chosen).resolve()
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True)
+    return folder
 
 
 def cached(key: str, kind: type[T], compute: Callable[[], T]) -> T:
@@ -64,7 +67,6 @@ def recall(key: str, kind: type[T]) -> T | None:
 
 def keep(key: str, value: object) -> None:
     with suppress(OSError):
-        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         write_whole(_entry(key), msgspec.json.encode(value))
 
 
