@@ -63,7 +63,8 @@ def try_mutants(
 
 def _catch(rig: Rig, submission: Submission, checks: list[Check]) -> bool:
     """Neighbouring mutants tend to fail the same check, so the one that catches goes first."""
-    for check, outcome in rig.run(submission, rig.memory(submission), checks, until_failure=True):
+    known = rig.memory(submission)
+    for check, outcome in rig.run(submission, known, checks=checks, until_failure=True):
         if outcome.verdict not in PASSING:
             checks.insert(0, checks.pop(checks.index(check)))
             return True

@@ -31,7 +31,7 @@ class Rig(Grader):
 
     def _run_mistake(self, submission: Submission, known: Known, checks: list[Check]) -> Results:
         """Never from the cache: `verify` believes only what it has seen."""
-        return self.run(submission, self.memory(submission), checks)
+        return self.run(submission, self.memory(submission), checks=checks)
 
     def bench(self, submission: Submission) -> Bench:
         return replace(super().bench(submission), exercise=self._under)
