@@ -9,6 +9,7 @@ from pathlib import Path
 import pexpect
 
 from benchmarks.baseline import GRADE, Baseline, copy_exercise, race
+from grader.storage import write_whole
 
 
 def main() -> None:
@@ -22,8 +23,7 @@ def main() -> None:
 
         whole = Baseline(exercise, Path(name, "whole"))
         compare("instructor's course, all checks", course, reference, whole)
-        compare("students' copy, against pytest on all checks", copy, reference, whole)
-        # The copy has fewer checks, so it is also set against pytest with only those.
+        # The copy has fewer checks, so it is set against pytest with only those.
         for path in (course / "hidden_tests/judge_trust").glob("*"):
             path.unlink()
         visible = Baseline(exercise, Path(name, "visible"))
@@ -38,7 +38,8 @@ def compare(label: str, course: Path, answer: Path, baseline: Baseline) -> None:
 
     def save() -> None:
         run = next(runs)  # each save differs, so that none is passed over
-        stub.write_bytes(answer.read_bytes() + b"\n# save %d\n" % run)
+        # In one step: a half-written file could be graded too, and then be taken for this run.
+        write_whole(stub, answer.read_bytes() + b"\n# save %d\n" % run)
         screen.expect_exact(f"Run {run}")
 
     try:

@@ -1,15 +1,19 @@
 """One exercise, kept ready so that grading a save costs only its checks."""
 
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from grader.checks.model import Outcome
-from grader.errors import GradeError
+from grader.errors import GradeError, UsageError
 from grader.exercise import Exercise, load_exercise
 from grader.grading import Grader
 from grader.report.model import Report
 from grader.report.redaction import redact
 from grader.student.progress import checks_digest
 from grader.submission import Submission, read_submission
+
+_SAVE_SECONDS = 0.1
 
 
 class Desk:
@@ -29,7 +33,7 @@ class Desk:
         """Grade the files as they are now. False if they have not changed."""
         try:
             grader = self._ready()
-            submission = read_submission(grader.exercise)
+            submission = _read_saved(grader.exercise)
             if submission == self._submission:
                 return False
             self._submission, self._known, self._unshrunk = submission, {}, True
@@ -65,3 +69,12 @@ class Desk:
             self._checks = checks_digest(self.exercise)
             self._grader = Grader(self.exercise)
         return self._grader
+
+
+def _read_saved(exercise: Exercise) -> Submission:
+    """In the middle of a save, a file can be empty, cut short or missing for a moment."""
+    with suppress(UsageError):
+        if (submission := read_submission(exercise)).source:
+            return submission
+    time.sleep(_SAVE_SECONDS)
+    return read_submission(exercise)

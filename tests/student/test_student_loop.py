@@ -2,6 +2,7 @@ import json
 import os
 import sys
 import termios
+from types import SimpleNamespace
 
 import pexpect
 import pytest
@@ -72,6 +73,16 @@ def test_the_score_comes_before_shrinking(course):
         assert desk.report.checks[0].detail.steps[0].call == "total([654322])"
     finally:
         desk.close()
+
+
+def test_a_save_is_not_graded_half_way(course, monkeypatch):
+    course.visible("total.py", "")
+    clock = SimpleNamespace(sleep=lambda _: course.visible("total.py", course.right))
+    monkeypatch.setattr("grader.student.desk.time", clock)
+    desk = Desk(course.exercise)
+    desk.refresh()
+    desk.close()
+    assert desk.report.passed
 
 
 def test_watch_needs_a_terminal(command):
