@@ -7,9 +7,9 @@ from pathlib import Path
 from grader.checks.model import Outcome
 from grader.errors import GradeError, UsageError
 from grader.exercise import Exercise, load_exercise
-from grader.grading import Grader
 from grader.report.model import Report
 from grader.report.redaction import redact
+from grader.student.pair import Pair
 from grader.student.progress import checks_digest
 from grader.submission import Submission, read_submission
 
@@ -23,7 +23,7 @@ class Desk:
         self.report: Report | None = None
         self.problem: str | None = None  # why there is no report
         self.runs = 0
-        self._grader: Grader | None = None
+        self._pair: Pair | None = None
         self._checks = ""
         self._submission: Submission | None = None
         self._known: dict[str, Outcome] = {}
@@ -32,12 +32,12 @@ class Desk:
     def refresh(self) -> bool:
         """Grade the files as they are now. False if they have not changed."""
         try:
-            grader = self._ready()
-            submission = _read_saved(grader.exercise)
+            pair = self._ready()
+            submission = _read_saved(pair.grader.exercise)
             if submission == self._submission:
                 return False
             self._submission, self._known, self._unshrunk = submission, {}, True
-            self.report, self.problem = redact(grader.grade(submission, self._known)), None
+            self.report, self.problem = redact(pair.grade(submission, self._known)), None
         except GradeError as error:
             self.close()
             self.report, self.problem = None, str(error)
@@ -47,28 +47,28 @@ class Desk:
     def shrink(self) -> bool:
         """If the first failure is a property's, find a smaller example. The score stays."""
         unshrunk, self._unshrunk = self._unshrunk, False
-        if not (unshrunk and self._grader and self._submission and self.report):
+        if not (unshrunk and self._pair and self._submission and self.report):
             return False
-        results = zip(self._grader.checks, self.report.checks, strict=True)
+        results = zip(self._pair.grader.checks, self.report.checks, strict=True)
         first = next((check for check, result in results if result.detail), None)
         if first is None or first.kind != "property":
             return False
         self._known.pop(first.key, None)
-        self.report = redact(self._grader.grade(self._submission, self._known, shrink=True))
+        self.report = redact(self._pair.grader.grade(self._submission, self._known, shrink=True))
         return True
 
     def close(self) -> None:
-        if self._grader:
-            self._grader.close()
-        self._grader = self._submission = None
+        if self._pair:
+            self._pair.close()
+        self._pair = self._submission = None
 
-    def _ready(self) -> Grader:
-        if self._grader is None or checks_digest(self._grader.exercise) != self._checks:
+    def _ready(self) -> Pair:
+        if self._pair is None or checks_digest(self._pair.grader.exercise) != self._checks:
             self.close()
             self.exercise = load_exercise(self.folder)
             self._checks = checks_digest(self.exercise)
-            self._grader = Grader(self.exercise)
-        return self._grader
+            self._pair = Pair(self.exercise)
+        return self._pair
 
 
 def _read_saved(exercise: Exercise) -> Submission:

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import sys
 import termios
 from types import SimpleNamespace
@@ -7,6 +8,7 @@ from types import SimpleNamespace
 import pexpect
 import pytest
 
+from grader import grade
 from grader.student.desk import Desk
 
 
@@ -71,6 +73,24 @@ def test_the_score_comes_before_shrinking(course):
         assert desk.report.checks[0].detail.steps[0].call != "total([654322])"
         assert desk.shrink() and not desk.shrink()
         assert desk.report.checks[0].detail.steps[0].call == "total([654322])"
+    finally:
+        desk.close()
+
+
+@pytest.mark.parametrize("helper_dies", [False, True])
+def test_two_processes_give_the_report_of_one(course, helper_dies):
+    tests = (
+        f"def test_{n}(solution): assert solution.total([1, {n}]) == {n + 1}" for n in range(4)
+    )
+    course.visible("properties.py", "\n".join(tests))
+    desk = Desk(course.exercise)
+    try:
+        for source in (course.right, "def total(xs): return sum(xs) % 3", "total = lambda xs: 2"):
+            course.visible("total.py", source)
+            desk.refresh()
+            assert desk.report == grade(course.exercise)
+            if helper_dies and desk._pair._helper.is_alive():
+                os.kill(desk._pair._helper.pid, signal.SIGINT)
     finally:
         desk.close()
 
