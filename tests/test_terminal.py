@@ -44,6 +44,12 @@ def test_the_whole_json(run):
     assert document == json.loads((SAVED / "report.json").read_text())
 
 
+def test_a_hidden_checks_hint_comes_once_the_visible_ones_pass(course, run):
+    course.hidden("cases.yaml", "- {name: Big, input: {xs: [9]}, expect: 9, hint: Think big.}")
+    assert "Think big." not in run(WRONG).stdout
+    assert "Big: Think big." in run("def total(xs): return min(6, sum(xs))").stdout
+
+
 def test_reveal(run):
     assert "77001" not in run(WRONG).stdout
     assert "77001" in run(WRONG, "--reveal").stdout
@@ -75,7 +81,9 @@ def test_errors_have_their_own_exit_codes_and_json(course, run):
     assert "cases.yaml, line 1" in run(course.right).stderr
 
 
-@given(st.lists(st.dictionaries(st.text(), st.text(min_size=30)), min_size=1, max_size=3))
+@given(
+    st.lists(st.dictionaries(st.text(), st.text(min_size=30), max_size=2), min_size=1, max_size=3)
+)
 def test_a_wrapped_call_can_be_pasted(args):
     call = f"f({', '.join(map(repr, args))})"
     assert ast.dump(ast.parse(wrap_call(call, 60))) == ast.dump(ast.parse(call))

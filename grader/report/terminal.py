@@ -70,7 +70,7 @@ def draw_feedback(report: Report, reveal: bool = False) -> Iterator[RenderableTy
     notes = [*report.notes, *(check.message for check in failures if check.verdict == "skipped")]
     notes += [f'"{c.name}" is left to your instructor.' for c in failures if c.verdict == "pending"]
     asides = [("Note", "yellow", note) for note in notes]
-    if not report.diagnosis:
+    if not (report.diagnosis or shown):  # one thing at a time
         hinted = [c for c in failures if c.hint and c.hidden and c.verdict == "failed"]
         asides += [("Hint", "cyan", f"{c.name}: {c.hint}") for c in hinted[:_DETAILED]]
     if rows := [(Text(a, style), printable(b)) for a, style, b in dict.fromkeys(asides) if b]:
