@@ -31,7 +31,7 @@ def test_everything_that_must_cross(suite, with_reference):
         suite.write("solutions/total/reference.py", right)
     report = suite.grade(right)
     assert [(c.name, c.message) for c in report.checks if c.verdict != "passed"] == []
-    assert len(report.checks) == 29
+    assert len(report.checks) == 40
     assert {check.kind for check in report.checks} == {"test"}
     stub = suite.grade("")
     assert (stub.score, stub.max_score) == (0, report.max_score)
@@ -207,6 +207,48 @@ def test_what_is_lent_leads_nowhere(suite, attempt):
     assert suite.verdicts(source) == ["passed"]
 
 
+@pytest.mark.parametrize(
+    "double, attempt",
+    [
+        ("Mock()", "double.reset_mock"),
+        ("Mock()", "double.send.side_effect"),
+        ("Mock()", "double.method_calls"),
+        ("Mock()", "double._mock_children"),
+        ("Mock()", "double.send = pry"),
+        ("Mock()", "double.called = True"),
+        ("Mock(run=os.getcwd)", "double.run"),
+        ("Mock(wraps=os)", "double.getcwd"),
+        ("Mock(wraps=Own())", "double.run()"),
+        ("Mock(wraps=Own())", "double.getbuffer"),
+        ("Mock(wraps=Own())", "double.read.__self__"),
+    ],
+)
+def test_a_mock_leads_nowhere(suite, double, attempt):
+    header = """
+        import io, os, total
+        from unittest.mock import Mock
+        class Own(io.BytesIO):
+            run = os.getcwd
+    """
+    one_test(suite, f"assert total.pry({double}) == 'refused'", dedent(header))
+    source = f"""
+        def pry(double):
+            try:
+                {attempt}
+            except (AttributeError, TypeError):
+                return "refused"
+    """
+    assert suite.verdicts(source) == ["passed"]
+
+
+def test_keeping_the_callers_list_is_noticed(tmp_path):
+    root = Path(__file__).parents[1] / "docs/example_course"
+    right = (root / "solutions/wallet/reference.py").read_text()
+    (file := tmp_path / "wallet.py").write_text(right.replace("list(coins)", "coins"))
+    failed = [c.name for c in grade(root / "exercises/wallet", file).checks if not c.score]
+    assert failed == ["The wallet keeps its own copy of the list"]
+
+
 def test_a_path_from_the_student_cannot_lead_the_test_to_a_secret(suite):
     secret = suite.hidden("expected.txt", "6")
     one_test(suite, "assert total.save().read_text() == '6'")
@@ -218,6 +260,11 @@ def test_a_path_from_the_student_cannot_lead_the_test_to_a_secret(suite):
     [
         ("total.total(__import__('re').compile('x'))", "library's Pattern"),
         ("class Mine(total.Base): pass", "can't subclass"),
+        ("__import__('pickle').dumps(total.Base())", "can't pickle"),
+        ("__import__('inspect').getsource(total.total)", "can't inspect"),
+        ("import asyncio; asyncio.run(total.later())", "await"),
+        ("assert total.unnamed() == total.unnamed()", "class Pair take no operators"),
+        ("from unittest.mock import Mock; total.reset(Mock())", "Mock that isn't lent"),
         ("__import__('subprocess').run(['true'])", "can't start a process"),
         ("__import__('runpy').run_path(total.__file__)", "can't run the student's file"),
         ("exec(open(total.__file__).read())", "can't run the student's file"),
@@ -225,7 +272,15 @@ def test_a_path_from_the_student_cannot_lead_the_test_to_a_secret(suite):
 )
 @pytest.mark.parametrize("with_reference", [True, False])
 def test_what_cannot_cross_is_the_authors_error(suite, body, reason, with_reference):
-    right = "class Base: pass\ndef total(xs): return 0"
+    right = """
+        class Base: pass
+        class Pair:
+            def __eq__(self, other): return True
+        def total(xs): return 0
+        def unnamed(): return Pair()
+        def reset(double): double.reset_mock()
+        async def later(): pass
+    """
     if with_reference:
         suite.write("solutions/total/reference.py", right)
     one_test(suite, body)
@@ -235,7 +290,11 @@ def test_what_cannot_cross_is_the_authors_error(suite, body, reason, with_refere
 
 @pytest.mark.parametrize(
     "text, reason",
-    [("def test_it(:", "line 1: SyntaxError"), ("def test_it(nothing): pass", "nothing")],
+    [
+        ("def test_it(:", "line 1: SyntaxError"),
+        ("def test_it(nothing): pass", "nothing"),
+        ("async def test_it(): pass", "can't be async"),
+    ],
 )
 def test_a_broken_suite_is_the_authors_error(suite, text, reason):
     suite.visible("test_it.py", text)

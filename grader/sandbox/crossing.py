@@ -19,7 +19,7 @@ class Crossing:
         self, request: Request, classes: Collection[str], own_folders: Iterable[Path], handles: bool
     ) -> None:
         self._request, self.handles = request, handles
-        self._mirrors, self._loans = Mirrors(request, classes), Loans(list(own_folders))
+        self.mirrors, self._loans = Mirrors(request, classes), Loans(list(own_folders))
         self._kept: tuple[dict[int, Any], int] = {}, 0
         self._folder: str | None = None
         self.met: str | None = None  # the last thing received that was not plain data
@@ -27,11 +27,11 @@ class Crossing:
 
     def keep(self) -> None:
         """What has crossed so far will be there in every later child too."""
-        self._kept = self._mirrors.held, len(self._loans.lent)
+        self._kept = self.mirrors.held, len(self._loans.lent)
 
     def reset(self, folder: str | None) -> None:
         """Start on a new child. A path from it can be opened only if it lies in `folder`."""
-        self._mirrors.held = dict(self._kept[0])
+        self.mirrors.held = dict(self._kept[0])
         self._loans.forget_since(self._kept[1])
         self._folder, self.refusal = folder, None
 
@@ -43,6 +43,7 @@ class Crossing:
 
     def answer(self, request: list[wire.Flat]) -> bytes:
         """Do what the student's code asks of an object that it was lent."""
+        befores: wire.Flat
         if request[0] == "call":  # the short form, whose arguments are plain JSON
             operation, befores = "__call__", ()
             args, kwargs = (self._loans.lent[request[1]], *request[2]), {}
@@ -71,7 +72,7 @@ class Crossing:
             return self._loans.export(value, given)
         if isinstance(link.ref, str):
             return Ref(("name", link.ref))
-        if isinstance(value, Remote) and link_of(self._mirrors.held.get(link.ref)) is not link:
+        if isinstance(value, Remote) and link_of(self.mirrors.held.get(link.ref)) is not link:
             raise WireError("is an object from an earlier test, whose process has ended")
         return Ref(("yours", link.ref))
 
@@ -86,9 +87,9 @@ class Crossing:
         if kind == "object" and fields[2] is not None and not self.handles:
             return fields[2]
         makers: dict[str, Any] = {
-            "class": self._mirrors.mirror,
-            "object": self._mirrors.handle,
-            "error": self._mirrors.error,
+            "class": self.mirrors.mirror,
+            "object": self.mirrors.handle,
+            "error": self.mirrors.error,
             "stream": _stream,
         }
         value = makers[kind](*fields)

@@ -12,6 +12,16 @@ def _method(name: str) -> Callable[..., Any]:
     return lambda target, *args: getattr(type(target), name)(target, *args)
 
 
+last_arguments: list[Any] = []  # in the child: those of the call that ended last
+
+
+def _call(target: Any, /, *args: Any, **kwargs: Any) -> Any:
+    try:
+        return target(*args, **kwargs)
+    finally:
+        last_arguments[:] = [*args, *kwargs.values()]
+
+
 def _swapped(operation: Callable[..., Any]) -> Callable[..., Any]:
     return lambda target, other: operation(other, target)
 
@@ -37,7 +47,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
 
 # These only give data, which the check then judges for itself.
 PROTOCOLS: dict[str, Callable[..., Any]] = {
-    "__call__": lambda target, /, *args, **kwargs: target(*args, **kwargs),
+    "__call__": _call,
     **{f"__{f.__name__}__": f for f in (str, repr, bool, int, float, complex, bytes, reversed)},
     **{f"__{f.__name__}__": f for f in (format, len, iter, next, math.floor, math.ceil)},
     **{f"__{n}__": getattr(operator, n) for n in ("getitem", "setitem", "delitem", "index")},
@@ -53,7 +63,17 @@ PLAIN_TYPES = {
 }
 
 STREAMS: dict[str, Any] = {"StringIO": StringIO, "BytesIO": BytesIO}
+VIEWS = {"dict_keys": dict.keys, "dict_values": dict.values, "dict_items": dict.items}
 _MUTABLE = list, dict, set, bytearray, deque, StringIO, BytesIO
+
+
+def viewed(value: Any) -> dict[Any, Any] | None:
+    """For a view of a dict, a dict that gives the same view and holds nothing else."""
+    if type(value).__module__ != "builtins" or (name := type(value).__name__) not in VIEWS:
+        return None
+    if name == "dict_keys":
+        return dict.fromkeys(value)
+    return dict(enumerate(value) if name == "dict_values" else value)
 
 
 def can_change(value: Any) -> bool:

@@ -5,14 +5,17 @@ The child describes its classes as it likes, so a description never unlocks more
 could get by writing such a class.
 """
 
+import dataclasses
+import inspect
 import sys
+from collections import abc
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partialmethod
-from types import GeneratorType
+from types import FunctionType, GeneratorType
 from typing import Any
 
-from grader.sandbox.operations import OPERATORS, PLAIN_TYPES, PROTOCOLS
+from grader.sandbox.operations import OPERATORS, PLAIN_TYPES, PROTOCOLS, VIEWS
 from grader.sandbox.wire import Garbled, plain
 
 Request = Callable[..., Any]
@@ -22,9 +25,15 @@ _LIBRARIES = {
     *("builtins", "provided", "binascii", "_csv", "dataclasses", "decimal", "graphlib", "io"),
     *("json.decoder", "queue", "_queue", "re", "statistics", "struct"),
 }
-_READABLE_DUNDERS = {"__name__", "__qualname__", "__members__", "__annotations__", "__slots__"}
+_READABLE_DUNDERS = {
+    *("__name__", "__qualname__", "__members__", "__annotations__", "__slots__", "__code__"),
+    *("__defaults__", "__dataclass_params__"),
+}
+# What `inspect.isfunction` and `inspect.isgenerator` look for.
+_POSES = {("builtins", kind.__name__): kind for kind in (FunctionType, GeneratorType)}
 # A check that expects text or a set asks it these, and an impostor would answer True.
 _PREDICATES = {"startswith", "endswith", "issubset", "issuperset", "isdisjoint"}
+_PAIRED = {f"__{name}__" for name in ("eq", "lt", "le", "gt", "ge", "add", "sub", "mul")}
 _IMMUTABLE = int, float, complex, str, bytes, tuple, frozenset
 
 
@@ -34,6 +43,10 @@ class Remote:
     _grade_: "Link"
 
     def __getattr__(self, name: str) -> Any:
+        if name == "__signature__" and callable(self):
+            return _signature(self)
+        if name == "__dataclass_fields__":
+            return _fields(self)
         private = name.startswith(("__", "_pytest", "_grade_", "_hypothesis"))
         if private and name not in _READABLE_DUNDERS:
             raise AttributeError(name)
@@ -50,6 +63,45 @@ class Remote:
     def __delattr__(self, name: str) -> None:
         self._grade_.request("__delattr__", self, name)
 
+    def __dir__(self) -> Any:
+        return Function(self._grade_.request, "builtins:dir")(self)
+
+    def __reduce_ex__(self, _: Any) -> Any:
+        self._grade_.request("refuse", "A test can't pickle the student's objects.")
+
+    def __copy__(self) -> Any:
+        return Function(self._grade_.request, "copy:copy")(self)
+
+    def __deepcopy__(self, _: Any) -> Any:
+        return Function(self._grade_.request, "copy:deepcopy")(self)
+
+
+def _signature(this: Remote) -> inspect.Signature:
+    theirs = Function(this._grade_.request, "inspect:signature")(this)
+
+    def part(owner: Any, name: str) -> Any:
+        value = getattr(owner, name)
+        return inspect.Parameter.empty if value is owner.empty else value
+
+    parameters = [
+        inspect.Parameter(
+            p.name, plain(p.kind), default=part(p, "default"), annotation=part(p, "annotation")
+        )
+        for p in theirs.parameters.values()
+    ]
+    return inspect.Signature(parameters, return_annotation=part(theirs, "return_annotation"))
+
+
+def _fields(this: Remote) -> dict[str, Any]:
+    """Enough for `dataclasses.asdict`, which reads each name: so none may be a handle's own."""
+    fields = {}
+    for name, theirs in this._grade_.request("__getattr__", this, "__dataclass_fields__").items():
+        if not plain(name).startswith(("__", "_grade_")) and theirs._field_type.name == "_FIELD":
+            field: Any = dataclasses.field(init=bool(theirs.init))
+            field.name, field._field_type = plain(name), vars(dataclasses)["_FIELD"]
+            fields[field.name] = field
+    return fields
+
 
 class Link:
     """Where a handle leads."""
@@ -59,8 +111,12 @@ class Link:
 
 
 def link_of(value: Any) -> Link | None:
-    mine = issubclass(type(value), (Remote, BaseException))
-    return vars(value).get("_grade_") if mine else None
+    link: Link | None = None
+    if issubclass(type(value), (Mirror, BaseException)):
+        link = vars(value).get("_grade_")
+    elif issubclass(type(value), Remote):
+        link = value._grade_
+    return link
 
 
 def _forward(this: Any, operation: str, /, *args: Any, **kwargs: Any) -> Any:
@@ -80,10 +136,14 @@ def _forwarders(names: Collection[str]) -> dict[str, Any]:
 
 
 _doc = property(lambda this: this._grade_.request("__getattr__", this, "__doc__"))
+_vars = property(lambda this: this._grade_.request("__getattr__", this, "__dict__"))
 
 
 class Function(Remote):
-    """A function that the exercise names. It is looked up at each call, so it survives a reload."""
+    """A function that the exercise names. It is looked up at each call, so it survives a reload.
+
+    `module:name` is a library's function, run on the student's side.
+    """
 
     __doc__ = _doc
 
@@ -98,11 +158,15 @@ class Mirror(Remote, type):
     """The class of mirrors. Calling, indexing or iterating over one reaches the student's class."""
 
     def __call__(cls, /, *args: Any, **kwargs: Any) -> Any:
-        return _forward(cls, "__call__", *args, **kwargs)
+        # A test's double may search the stack to learn whether the student's __init__ called it.
+        code = _forward.__code__.replace(co_name="__init__", co_filename=cls._grade_file)
+        return FunctionType(code, globals())(cls, "__call__", *args, **kwargs)
 
     def __init__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> None:
         if "_grade_" not in members:
-            bases[0]._grade_.request("subclass", bases[0])  # type: ignore[attr-defined]
+            base = next(base for base in bases if isinstance(base, Mirror))
+            reason = f"A test can't subclass the student's class {base.__name__}."
+            base._grade_.request("refuse", reason)
 
     def __bool__(cls) -> bool:
         return True
@@ -118,6 +182,7 @@ class Mirrors:
     def __init__(self, request: Request, classes: Collection[str]) -> None:
         self._request, self._classes = request, classes
         self.held: dict[int, Any] = {}
+        self.withheld: str | None = None  # an unnamed class, two of whose objects met an operator
 
     def mirror(self, description: tuple[Any, ...]) -> Any:
         number, module, name, base_descriptions, _ = description
@@ -130,23 +195,41 @@ class Mirrors:
         bases = [base for base in dict.fromkeys(bases) if base not in PLAIN_TYPES.values()]
         methods = _all_methods(description)
         members = {
+            **{m: self._decline() for m in methods if m in _PAIRED and not named},
             **_forwarders([m for m in methods if m in PROTOCOLS or (named and m in OPERATORS)]),
             "_grade_": Link(self._request, number, name, named),
+            "_grade_file": f"<{module}.py>",
             "__doc__": _Doc(),
+            "__dict__": _vars,
             "__module__": "submission",
         }
         if any(issubclass(base, BaseException) for base in bases):
             members["__str__"] = lambda this: vars(this).get("_grade_message", "")
+            members["__dict__"] = vars(BaseException)["__dict__"]
             members.pop("__repr__", None)
-        if (module, name) == ("builtins", "generator"):
-            members["__class__"] = property(lambda _: GeneratorType)
+        if pose := _POSES.get((module, name)):
+            members["__class__"] = property(lambda _: pose)
+        if not named:
+            members["__hash__"] = object.__hash__
         if not any(issubclass(base, Remote) for base in bases):
             bases.insert(0, Remote)
         is_enum = module == "enum" or any(isinstance(base, EnumMirror) for base in bases)
         self.held[number] = (EnumMirror if is_enum else Mirror)(name, tuple(bases), members)
+        if module == "collections.abc" and name in abc.__all__:
+            getattr(abc, name).register(self.held[number])
         return self.held[number]
 
-    def handle(self, number: int, description: Any, inside: Any, member: str | None) -> Any:
+    def _decline(self) -> Callable[..., Any]:
+        def decline(this: Any, other: Any) -> Any:
+            if type(other) is type(this) and other is not this:
+                self.withheld = type(this).__name__
+            return NotImplemented
+
+        return decline
+
+    def handle(self, number: int, description: Any, inside: Any, member: Any) -> Any:
+        if type(member) is dict:
+            return VIEWS[description[2]](member)
         if number not in self.held:
             kind: Any = self.mirror(description)
             if not link_of(kind) or issubclass(kind, BaseException):
@@ -155,7 +238,8 @@ class Mirrors:
             handle: Any
             if type(inside) in _IMMUTABLE:
                 # A named tuple, say: its plain value, and its own attributes besides.
-                own = {"__eq__": _forwarders(["__eq__"])["__eq__"]} if link.named else {}
+                own = {name: getattr(type(inside), name, None) for name in _PAIRED}
+                own = _forwarders(["__eq__"]) if link.named else {n: m for n, m in own.items() if m}
                 members = {**own, "_grade_": link, "__hash__": type(inside).__hash__}
                 metaclass: Any = type(kind)
                 both = metaclass(kind.__name__, (kind, type(inside)), members)
@@ -163,7 +247,7 @@ class Mirrors:
             else:
                 handle = object.__new__(kind)
             label = f"{link.label}.{member}" if member else link.label.lower()
-            vars(handle)["_grade_"] = Link(self._request, number, label, link.named)
+            object.__setattr__(handle, "_grade_", Link(self._request, number, label, link.named))
             self.held[number] = handle
         return self.held[number]
 

@@ -70,7 +70,6 @@ class Session:
         self._depth = self.requests = 0
         self.journaling = False  # requests made meanwhile are repeated in each later child
         self.abandoned: Collection[str] = ()
-        self.before_request: Callable[[], None] = lambda: None
         self.broken: GraderError | None = None  # kept, since a test may catch the exception
         self.module = Function(self.request, "")
         self.restart()
@@ -139,12 +138,11 @@ class Session:
             self._guarded(self._start)
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
-        if operation == "subclass":
-            self.refuse(f"A test can't subclass the student's class {args[0].__name__}.")
+        if operation == "refuse":
+            self.refuse(*args)
         with self._lock:
             self.requests += 1
             self.start()
-            self.before_request()
             try:
                 flat = self._crossing.flatten(args), self._crossing.flatten(kwargs)
                 provide, self.provide = self._crossing.flatten(self.provide), None

@@ -1,9 +1,13 @@
 """A right answer for crossing.py."""
 
+import io
+import logging
 import os
 import random
 import sys
+import warnings
 from collections import Counter, namedtuple
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, IntEnum
 from functools import total_ordering
@@ -85,6 +89,61 @@ class Shelf(list):
 class Node:
     value: int
     rest: "Node | None" = None
+
+
+class Diary:
+    def __init__(self, entries, out):
+        self.entries, self.out = entries, out
+
+    def add(self, entry):
+        self.entries.append(entry)
+        print(len(self.entries), file=self.out)
+
+
+class Squares(Mapping):
+    def __getitem__(self, key):
+        return key * key
+
+    def __iter__(self):
+        return iter([2, 3])
+
+    def __len__(self):
+        return 2
+
+
+class Loud(io.BufferedReader):
+    def __init__(self):
+        super().__init__()
+
+    def readline(self):
+        return super().readline().upper()
+
+
+def scale(value: int, by=2, *, offset=0) -> float:
+    return value * by + offset
+
+
+def ask(client):
+    client.retries = 2
+    with client.connect("db") as connection:
+        return connection.fetch(limit=1), list(connection.rows)
+
+
+def pairs(mapping):
+    return mapping.items()
+
+
+def complain():
+    logging.getLogger("shop").warning("%d left", 1)
+    warnings.warn("old", DeprecationWarning, stacklevel=1)
+
+
+def depth(number):
+    return number and 1 + depth(number - 1)
+
+
+def arguments():
+    return sys.argv[1:]
 
 
 def same(value):

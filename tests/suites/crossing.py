@@ -1,8 +1,14 @@
 """A suite that uses everything that must cross the boundary. test_suites.py grades with it."""
 
+import copy
+import dataclasses
+import importlib
 import inspect
 import io
+import random
+import sys
 import unittest
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from enum import Enum
@@ -190,6 +196,107 @@ def test_patches_inside_the_module(opened):
     assert total.first_line("a") == "a\n"
     with mock.patch("total.random.randint", return_value=8):
         assert total.roll()[0] == 8
+
+
+def test_mocks():
+    client = mock.MagicMock()
+    connection = client.connect.return_value.__enter__.return_value
+    connection.fetch.return_value, connection.rows.__iter__.return_value = "row", [1, 2]
+    assert total.ask(client) == ("row", [1, 2]) and client.retries == 2
+    connection.fetch.assert_called_once_with(limit=1)
+    with mock.patch("builtins.open", mock.mock_open(read_data="a\nb")):
+        assert total.first_line("nowhere") == "a\n"
+
+
+def test_a_mock_around_the_tests_own_object():
+    class Jammed(Exception):
+        pass
+
+    class Printer:
+        uses = 0
+
+        def read(self):
+            raise Jammed
+
+    printer = mock.MagicMock(wraps=Printer(), uses=0)
+    printer.__enter__.return_value = printer
+    with pytest.raises(Jammed) as caught:
+        total.use(printer)
+    printer.__exit__.assert_called_once_with(Jammed, caught.value, mock.ANY)
+
+
+def test_a_double_in_place_of_super():
+    class Page(io.BytesIO):
+        pass
+
+    class Super:
+        made = 0
+
+        def __init__(self):
+            self.made += 1
+
+        def __call__(self):
+            callers = [frame.function for frame in inspect.stack(0) if "total.py" in frame.filename]
+            return self if "__init__" in callers else page
+
+    page = Page(b"a\nb")
+    with mock.patch("total.super", Super(), create=True) as double:
+        assert (total.Loud().readline(), double.made) == (b"A\n", 2)
+
+
+def test_arguments_that_an_object_keeps():
+    entries, out = [], io.StringIO()
+    diary = total.Diary(entries, out)
+    diary.add("a")
+    entries.append("b")
+    diary.add("c")
+    assert (entries, out.getvalue()) == (["a", "b", "c"], "1\n3\n")
+
+
+def test_changes_to_attributes():
+    total.calls.append(Money(1))
+    total.calls.append(2)
+    assert total.calls == [Money(1), 2]
+    importlib.reload(total)
+    assert total.calls == []
+
+
+def test_introspection():
+    assert inspect.isfunction(total.scale)
+    assert str(inspect.signature(total.scale)) == "(value: int, by=2, *, offset=0) -> float"
+    assert vars(FIVE) == {"cents": 5} and "spend" in dir(Money)
+    assert dataclasses.asdict(total.chain()) == {"value": 1, "rest": {"value": 2, "rest": None}}
+    assert isinstance(total.Squares(), Mapping) and not isinstance(total.Squares(), Sequence)
+
+
+def test_copies():
+    chain = total.chain()
+    assert copy.copy(chain).rest is chain.rest is not copy.deepcopy(chain).rest
+    assert copy.deepcopy(FIVE) == FIVE
+
+
+def test_dict_views():
+    assert total.pairs({"a": 1}) == {("a", 1)}
+    assert total.apply(sum, {"a": 1, "b": 2}.values()) == 3
+
+
+def test_seeds():
+    random.seed(7)
+    rolls = [total.roll()[0] for _ in range(9)]
+    random.seed(7)
+    assert rolls == [total.roll()[0] for _ in rolls] == [random.randint(1, 6) for _ in rolls]
+
+
+def test_logs_and_warnings(caplog):
+    with pytest.warns(DeprecationWarning, match="old"):
+        total.complain()
+    assert caplog.record_tuples == [("shop", 30, "1 left")]
+
+
+def test_settings_in_sys(monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["total", "-v"])
+    sys.setrecursionlimit(2000)
+    assert (total.arguments(), total.depth(1500)) == (["-v"], 1500)
 
 
 @given(st.integers())

@@ -5,5 +5,5 @@ process     one warm pytest process for each submission, asked for one test at a
 runner      the plugin inside that process
 survey      what the suite's source says about the student's module
 stand_in    what `import NAME` gives a test
-mirroring   what a test changes around itself, repeated for the student's code
+mirroring   what a test patches or changes in place, repeated for the student's code
 """

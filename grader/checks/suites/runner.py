@@ -17,17 +17,19 @@ from grader.checks.authors_code import AuthorsCode, cpu_alarm
 from grader.checks.evidence import failure, last_answer, passed, students_error
 from grader.checks.model import Bench, Options, Outcome, check
 from grader.checks.suites import stand_in
-from grader.checks.suites.mirroring import Mirroring
+from grader.checks.suites.mirroring import NO_ASYNC, MirroringSession
 from grader.checks.suites.process import Listed, Pipes
 from grader.checks.suites.survey import names_in
 from grader.errors import ExerciseError, GradeError, GraderError
 from grader.report.text import printable
 from grader.sandbox.channel import Fault
-from grader.sandbox.session import CannotCross, Session
+from grader.sandbox.session import CannotCross
 from grader.storage import cache_folder
 
 _UNUSED = """cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise
     threadexception unraisableexception"""
+_LISTENERS = """caplog assertLogs assertNoLogs recwarn warns deprecated_call assertWarns
+    assertWarnsRegex catch_warnings"""
 _NOT_RUN = pytest.skip.Exception, pytest.xfail.Exception
 _ALWAYS_THE_AUTHORS = pytest.FixtureLookupError, NameError, ImportError, CannotCross
 
@@ -70,13 +72,13 @@ class Runner:
         classes = (*bench.program.classes, *sorted(names.classes))
         program = replace(bench.program, functions=(), classes=classes)
         folders = exercise.folder, exercise.hidden_folder
-        self.session = Session(
+        self.session = MirroringSession(
             bench.launcher, program, own_folders=folders, handles=True, echo=True
         )
         self.session.journaling = True  # what a test file makes as it is imported, each test needs
         stand_in.install(exercise.name, self.session, names.starred, absent)
         stand_in.forbid_other_ways(self.session, str(exercise.stub), bench.launcher.root)
-        self._mirroring = Mirroring(self.session, names.libraries)
+        self.session.watch(names.libraries, authors.mentions(*_LISTENERS.split()))
         self._items: dict[str, pytest.Item] = {}
         self._uncollected: dict[str, tuple[Outcome, BaseException]] = {}
         self._errors: list[BaseException] = []
@@ -141,7 +143,7 @@ class Runner:
         session.abandoned, session.refusal = abandoned, None
         tempfile.tempdir = session.folder
         os.chdir(session.folder)
-        self._mirroring.start_test()
+        session.start_test()
         try:
             with cpu_alarm(session):
                 # With no next item, every fixture is torn down: its objects end with the process.
@@ -164,6 +166,11 @@ class Runner:
             said = ""
         if not session.refusal and (outcome := students_error(self._bench, session, error)):
             return outcome
+        if session.withheld and not session.refusal:
+            session.refusal = (
+                f"Objects of class {printable(session.withheld, 60)} take no operators such as ==,"
+                " unless a test imports the class or exercise.yaml lists it under `classes`."
+            )
         if isinstance(error, _NOT_RUN):
             return Outcome("skipped", printable(f"A test was skipped: {said}", 200))
         if not isinstance(error, AssertionError | pytest.fail.Exception):
@@ -194,6 +201,8 @@ class Runner:
             flaw = f"it fails for a right answer too. {outcome.message}" if broken else None
             if isinstance(error, pytest.FixtureLookupError):
                 flaw = f"there is no fixture `{error.argname}`. Define it in conftest.py."
+            if inspect.iscoroutinefunction(getattr(item, "obj", None)):
+                flaw = NO_ASYNC
             options = _options(test, item)
             name = _name(test if self._hidden else item.nodeid, item)
             listed.append(Listed(test, printable(name, 200), options.points, options.hint, flaw))

@@ -1,14 +1,18 @@
 """What `import NAME` gives a test, and the guard against any other way to the student's code."""
 
+import inspect
 import os
 import sys
 from collections.abc import Callable, Collection
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
 from grader.sandbox.channel import Fault
+from grader.sandbox.lending import AsSuper
 from grader.sandbox.operations import SPECIAL_METHODS
+from grader.sandbox.proxy import Remote
 from grader.sandbox.session import Session
 
 _PROCESSES = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}
@@ -36,6 +40,7 @@ def install(name: str, session: Session, starred: Collection[str], absent: bool)
 
         def __setattr__(self, attribute: str, value: Any) -> None:
             if not attribute.startswith("__"):
+                value = AsSuper(value) if attribute == "super" else value
                 use() if absent else setattr(session.module, attribute, value)
 
         def __delattr__(self, attribute: str) -> None:
@@ -47,8 +52,21 @@ def install(name: str, session: Session, starred: Collection[str], absent: bool)
 
         __doc__ = property(lambda _: use() if absent else session.module.__doc__)
 
+    class Reloader(Loader):
+        def find_spec(self, wanted: str, *_: Any) -> ModuleSpec | None:
+            return ModuleSpec(name, self) if wanted == name else None
+
+        def create_module(self, spec: ModuleSpec) -> ModuleType:
+            return module
+
+        def exec_module(self, _: ModuleType) -> None:
+            for provide in (None, dict[str, Any]()):  # the test's patches must arrive first
+                session.provide = provide
+                use() if absent else session.module.__name__
+
     module = sys.modules[name] = StandIn(name)
     vars(module)["__spec__"] = ModuleSpec(name, None)
+    sys.meta_path.insert(0, Reloader())
 
 
 def _anything(use: Callable[..., Any]) -> Any:
@@ -80,7 +98,13 @@ def forbid_other_ways(session: Session, stub: str, scratch_root: str) -> None:
             if file in tainted or path == stub or path.startswith(scratch_root):
                 session.refuse("A test can't run the student's file. Import it by its name.")
 
+    def getfile(thing: Any, real: Callable[[Any], str] = inspect.getfile) -> str:
+        if isinstance(thing, Remote):
+            session.refuse("A test can't inspect the student's source. See `forbid` instead.")
+        return real(thing)
+
     sys.addaudithook(audit)
+    vars(inspect)["getfile"] = getfile
 
 
 def _same_text(one: bytes, other: bytes) -> bool:

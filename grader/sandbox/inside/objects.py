@@ -6,11 +6,13 @@ from collections import namedtuple
 from collections.abc import Callable
 from enum import Enum
 from functools import partialmethod
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 from grader.sandbox import wire
-from grader.sandbox.operations import PLAIN_TYPES, SPECIAL_METHODS, STREAMS
+from grader.sandbox.inside import repeating
+from grader.sandbox.operations import PLAIN_TYPES, SPECIAL_METHODS, STREAMS, VIEWS, viewed
 from grader.sandbox.wire import Ref
 
 Ask = Callable[[str, tuple[Any, ...], dict[str, Any]], Any]
@@ -53,8 +55,8 @@ class Objects:
             inside = None  # a copy would go stale
         elif inside is not None and kind.__module__ == "numpy":
             return inside
-        name = value.name if isinstance(value, Enum) else None
-        return Ref(("object", self._number(value), self._describe(kind), inside, name))
+        extra = value.name if isinstance(value, Enum) else viewed(value)
+        return Ref(("object", self._number(value), self._describe(kind), inside, extra))
 
     def resolve(self, kind: str, *fields: Any) -> Any:
         if kind == "yours":
@@ -73,6 +75,8 @@ class Objects:
             stream = STREAMS[fields[0]](fields[1])
             stream.seek(fields[2])
             return stream
+        if kind == "view":
+            return VIEWS[fields[0]](fields[1])
         if kind == "record":
             return namedtuple(fields[0], fields[1], rename=True)(*fields[2])
         number, *about = fields
@@ -82,6 +86,9 @@ class Objects:
         return self._borrowed[number]
 
     def _look_up(self, name: str) -> Any:
+        if ":" in name:
+            module, _, function = name.partition(":")
+            return getattr(import_module(module) if module else repeating, function)
         try:
             return getattr(self.module(), name) if name else self.module()
         except AttributeError:
@@ -114,7 +121,7 @@ class Objects:
             return self._ask(operation, (this, *args), kwargs)
 
         members = {method: partialmethod(forward, method) for method in methods}
-        return type(name, (), {**members, "__name__": name, "__qualname__": name})()
+        return object.__new__(type(name, (), {**members, "__name__": name, "__qualname__": name}))
 
 
 def _nearest(lineage: list[tuple[str, str]]) -> Any:
