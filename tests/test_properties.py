@@ -8,6 +8,9 @@ import pytest
 
 from grader import ExerciseError
 from grader.checks import drawing
+from grader.exercise import load_exercise
+from grader.grading import Grader
+from grader.submission import Submission
 
 HEADER = "from hypothesis import *\nfrom hypothesis import strategies as st\n"
 SUMS = """
@@ -106,6 +109,26 @@ def test_it(solution, n, swap):
     assert solution.total([n]) == (1 - n if swap else n)
 """)
     assert course.verdicts("def total(xs): return add(b=xs[0], a=BASE)") == ["passed"]
+
+
+def test_an_earlier_pass_spares_the_property_but_not_the_student(course, write, tmp_path):
+    log = tmp_path / "log"
+    write(SUMS + f"    print('.', file=open({str(log)!r}, 'a'))")
+    course.configure("limits: {seconds: 0.2}")
+    with Grader(load_exercise(course.exercise)) as grader:
+
+        def verdict(body):
+            log.write_text("")
+            source = f"calls = []\ndef total(xs):\n    calls.append(xs)\n    {body}"
+            [check] = grader.grade(Submission("a.py", source.encode())).checks
+            return check.verdict, log.read_text().count(".")
+
+        assert verdict("return sum(xs)") == ("passed", 100)
+        assert verdict("return sum(reversed(xs))") == ("passed", 0)
+        assert verdict("return sum(xs) + (len(calls) == 100)") == ("failed", 99)
+        assert verdict("return sum(xs) if len(calls) < 100 else any(iter(int, 1))")[0] == "timeout"
+        assert verdict("return sum(xs) or False") == ("passed", 100)  # other bytes, as right
+        assert verdict("return sum(xs) or False") == ("passed", 0)
 
 
 def test_a_damaged_cache_is_drawn_again(course, write, monkeypatch, tmp_path):

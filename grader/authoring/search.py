@@ -7,6 +7,7 @@ on the reference, and the calls that they make are the candidates.
 import ast
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from msgspec import UNSET
@@ -57,12 +58,12 @@ class Search:
         self._answers = {example: got for example, got in answers.items() if not got.fault}
 
     def tell_apart(self, mutant: Submission) -> Witness | None:
-        differences = self._differences(mutant)
-        for _, (example, got) in zip(range(_CONFIRMATIONS), differences, strict=False):
-            wanted, exercise = self._answers[example], self._grader.exercise
-            if self._catches(example, wanted, mutant):
-                command = command_for(exercise, example, raises=wanted.raises)
-                return Witness(self._calls[example], str(wanted), str(got), command)
+        with self._grader.bench(mutant).session() as session:
+            for example, got in islice(self._differences(session), _CONFIRMATIONS):
+                wanted, exercise = self._answers[example], self._grader.exercise
+                if self._catches(example, wanted, mutant):
+                    command = command_for(exercise, example, raises=wanted.raises)
+                    return Witness(self._calls[example], str(wanted), str(got), command)
         return None
 
     def _gather(self, found: Property, draws: int) -> None:
@@ -102,13 +103,12 @@ class Search:
                     ast.literal_eval(f"{args}, {kwargs}")
                     yield Example(call.label, args, kwargs), call_text(call)
 
-    def _differences(self, mutant: Submission) -> Iterator[tuple[Example, Answer]]:
+    def _differences(self, session: Session) -> Iterator[tuple[Example, Answer]]:
         keep = self._grader.exercise.settings.keep_arguments
-        with self._grader.bench(mutant).session() as session:
-            for example, wanted in self._answers.items():
-                got = _ask(session, example)
-                if _gist(got) != _gist(wanted) or (keep and got.changed_argument):
-                    yield example, got
+        for example, wanted in self._answers.items():
+            got = _ask(session, example)
+            if _gist(got) != _gist(wanted) or (keep and got.changed_argument):
+                yield example, got
 
     def _catches(self, example: Example, wanted: Answer, mutant: Submission) -> bool:
         """Whether the case that the command would add passes the reference and fails the mutant."""

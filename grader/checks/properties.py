@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from functools import cached_property, partial
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, cast
 
 from msgspec.structs import replace
 
@@ -20,6 +20,7 @@ from grader.exercise import Exercise
 from grader.report.model import Detail, Kind
 from grader.report.text import count, printable
 from grader.sandbox import wire
+from grader.sandbox.transcripts import Transcripts
 from grader.storage import cached, digest
 
 SHRINK_SECONDS = 2
@@ -62,6 +63,7 @@ class Property:
         self.key = digest(self.place, authors.key, self._library_version())
         self.fixtures = list(inspect.signature(test).parameters)
         self._examples: list[list[bytes] | None] = []
+        self._passes = Transcripts()
         if unknown := [name for name in self.fixtures if name not in _FIXTURES]:
             raise ExerciseError(
                 f"{self.place}: nothing supplies `{unknown[0]}`. Draw it with @given({unknown[0]}"
@@ -80,12 +82,21 @@ class Property:
         if self.options.criterion:
             return self._judge_writing(bench, self.options.criterion)
         examples = self.examples(bench) if self.draws else [b'[["dict"]]']
+        # With `files` a property knows more than the child tells it, and `verify` wants it run.
+        repeatable = self.draws and "files" not in self.fixtures and not bench.verifying
+        if repeatable and self._passes and not bench.abandoned:
+            with bench.session() as session:
+                if earlier := session.follow(self._passes):
+                    return cast(Outcome, earlier)
         with self.trial(bench) as trial:
+            turns = trial.session.turns = [] if repeatable else None
             if examples is None:
                 self._search(trial, shrink=False)
             else:
                 self._replay(trial, examples)
             outcome = trial.outcome()
+        if turns and outcome.verdict == "passed":
+            self._passes.add(turns, outcome)
         if (
             bench.shrink
             and self.draws

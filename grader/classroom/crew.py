@@ -1,10 +1,11 @@
 """Worker processes, each with a warm grader on its main thread, shared among threads."""
 
+import os
 import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -31,7 +32,8 @@ class Pool:
 
 @contextmanager
 def local_pool(job: Job, size: int) -> Iterator[Pool]:
-    crew = Crew(job)
+    cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
+    crew = Crew(job, cores if len(cores) <= size else [])
     threads = ThreadPoolExecutor(size)
     try:
         starting = [threads.submit(crew.setup) for _ in range(size)]
@@ -48,8 +50,9 @@ class WorkerDied(GraderError):
 class Crew:
     """Starts a worker whenever a thread finds none idle."""
 
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, job: Job, cores: Sequence[int] = ()) -> None:
+        self._job, self._cores = job, cores
+        self._homes: dict[subprocess.Popen[bytes], int] = {}
         self._idle: list[_Worker] = []
         self._started: list[subprocess.Popen[bytes]] = []
         self._lock = threading.Lock()
@@ -99,7 +102,16 @@ class Crew:
                 start_new_session=True,  # Ctrl-C is for us; a worker leaves when its input ends
             )
             self._started.append(process)
+            if self._cores:
+                self._settle(process)
         return process, _ask(process, self._job)
+
+    def _settle(self, process: subprocess.Popen[bytes]) -> None:
+        """A worker and its sandbox take turns, and waking another core for each turn is slow."""
+        taken = [core for other, core in self._homes.items() if other.poll() is None]
+        self._homes[process] = min(self._cores, key=taken.count)
+        with suppress(OSError):
+            os.sched_setaffinity(process.pid, [self._homes[process]])
 
 
 def _ask(process: subprocess.Popen[bytes], request: Job | Task) -> Any:

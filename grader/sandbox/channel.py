@@ -17,6 +17,7 @@ MAX_RECEIVED = 128 << 20
 MAX_THREADS = 256
 _TICK = 0.02
 
+Turn = tuple[bool, bytes, bytes]  # whether it starts a call, the message, and the reply
 FaultVerdict = Literal["failed", "error", "timeout", "memory", "crashed", "skipped"]
 
 
@@ -41,6 +42,7 @@ class Channel:
         self.watched_memory_mb: int | None = None  # set where the system takes no memory limit
         self._inbox, self._printed = bytearray(), bytearray()
         self._received = 0
+        self.turns: list[Turn] | None = None  # kept, once this is a list
         self._exit_code: int | None = None
         self._waited = self._waited_before_call = 0.0
         self._cpu_before_call: float | None = None
@@ -65,7 +67,16 @@ class Channel:
             frame = memoryview(frame)[sent:]
             self._wait(writing=True)
 
-    def receive(self) -> list[wire.Flat]:
+    def converse(self, message: bytes, starts_call: bool = False) -> list[wire.Flat]:
+        if starts_call:
+            self.start_call()
+        self.send(message)
+        reply = self.receive_bytes()
+        if self.turns is not None:
+            self.turns.append((starts_call, message, reply))
+        return wire.unpack(reply)
+
+    def receive_bytes(self) -> bytes:
         inbox, start = self._inbox, wire.HEADER.size
         if inbox:
             self._wait(0)  # a child that talks without a pause is still watched
@@ -76,9 +87,9 @@ class Channel:
             raise wire.Garbled
         while len(inbox) < end:
             self._wait()
-        body = inbox[start:end]
+        body = bytes(inbox[start:end])
         del inbox[:end]
-        return wire.unpack(body)
+        return body
 
     def take_printed(self) -> str:
         """What the child has printed since this was last asked."""

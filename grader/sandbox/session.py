@@ -4,6 +4,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
@@ -11,12 +12,13 @@ from typing import Any, NoReturn
 
 from grader.errors import ExerciseError, GraderError
 from grader.sandbox import scratch, wire
-from grader.sandbox.channel import Channel, Fault, out_of_memory
+from grader.sandbox.channel import Channel, Fault, Turn, out_of_memory
 from grader.sandbox.crossing import Crossing
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.operations import can_change, write_back
 from grader.sandbox.program import Program
 from grader.sandbox.proxy import Function, link_of
+from grader.sandbox.transcripts import Transcripts
 from grader.sandbox.wire import Garbled, WireError
 
 LOADING = "<loading>"
@@ -68,6 +70,7 @@ class Session:
         self._folder, self._laid_out = "", 0
         self._journal: list[tuple[str, wire.Flat, wire.Flat]] = []
         self._depth = self.requests = 0
+        self.turns: list[Turn] | None = None  # give it a list to record all after loading
         self.journaling = False  # requests made meanwhile are repeated in each later child
         self.abandoned: Collection[str] = ()
         self.broken: GraderError | None = None  # kept, since a test may catch the exception
@@ -137,6 +140,13 @@ class Session:
         if self._channel is None:
             self._guarded(self._start)
 
+    def follow(self, transcripts: Transcripts) -> Any:
+        """The result of an earlier conversation, if the child repeats it. Else None."""
+        with suppress(Fault, Garbled):
+            self.start()
+            assert self._channel
+            return transcripts.follow(self._channel)
+
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         if operation == "refuse":
             self.refuse(*args)
@@ -187,8 +197,8 @@ class Session:
         channel = self._channel = Channel(child, folder, program.seconds, program.check_seconds)
         channel.scratch_bytes += self._laid_out
         try:
-            channel.send(wire.pack(folder, program.check_seconds, program.memory_mb, self._echo))
-            status, detail = channel.receive()
+            orders = wire.pack(folder, program.check_seconds, program.memory_mb, self._echo)
+            status, detail = channel.converse(orders)
         except Fault as fault:
             status, detail = "broken", fault.verdict
         if status != "ready":  # no student code has run yet, so this can be believed
@@ -205,6 +215,7 @@ class Session:
         self.loaded = self._plain_request("load", *about)
         for operation, *flat in self._journal:
             self._exchange(operation, *flat)
+        channel.turns = self.turns
 
     def _plain_request(self, operation: str, *args: Any) -> Any:
         kind, flat, *_ = self._exchange(operation, wire.flatten(args), ["dict"])
@@ -249,18 +260,13 @@ class Session:
 
     def _exchange(self, *request: wire.Flat) -> list[wire.Flat]:
         assert self._channel
-        if not self._depth:
-            self._channel.start_call()
         self._depth += 1
         try:
-            self._channel.send(wire.pack(*request))
-            while self._depth < _MAX_NESTING:
-                reply = self._channel.receive()
-                if reply[0] not in ("call", "ask"):
-                    break
-                self._channel.send(self._crossing.answer(reply))
-            else:
+            if self._depth > _MAX_NESTING:
                 raise Fault("failed", f"Your code nested over {_MAX_NESTING} calls of the check's.")
+            reply = self._channel.converse(wire.pack(*request), starts_call=self._depth == 1)
+            while reply[0] in ("call", "ask"):
+                reply = self._channel.converse(self._crossing.answer(reply))
         finally:
             self._depth -= 1
         if reply[0] == "memory":

@@ -1,5 +1,6 @@
 """One child: confine itself, then do what the grader asks until it is ended."""
 
+import marshal
 import os
 import sys
 from _thread import RLock
@@ -98,6 +99,7 @@ class Worker:
         args = wire.revive(flat_args, self._objects.resolve)
         kwargs = wire.revive(flat_kwargs, self._objects.resolve) if len(flat_kwargs) > 1 else {}
         given = [*args, *kwargs.values()]
+        snapshots = [_snapshot(value) if can_change(value) else None for value in given]
         try:
             kind, result = "value", self._operations[operation](*args, **kwargs)
         except MemoryError:
@@ -107,8 +109,10 @@ class Worker:
         printed = self._streams.take()
         changes, returned = ["dict"], None
         for index, before in enumerate([*flat_args[1:], *flat_kwargs[2::2]]):
-            if can_change(given[index]):
+            if (snapshot := snapshots[index]) is not None:
                 returned = index if given[index] is result else returned
+                if snapshot and snapshot == _snapshot(given[index]):
+                    continue
                 if (after := self._flatten(given[index])) != before:
                     changes += [index, after]  # type: ignore[list-item]
         try:
@@ -154,6 +158,14 @@ class Worker:
             for line, error in self._loader.load({})[:20]
         ]
         return list(vars(self._loader.module)), failures
+
+
+def _snapshot(value: Any) -> bytes:
+    """A quick proof that an argument is unchanged, where one can be had. It is never sent."""
+    try:
+        return marshal.dumps(value)
+    except ValueError:
+        return b""
 
 
 def _patch(module: str, name: str, *value: Any) -> None:
