@@ -100,7 +100,7 @@ def with_pytest(folder: Path, jobs: int) -> dict[str, bool]:
 
 
 @click.command(help=__doc__)
-@click.option("--size", default=60, show_default=True, help="Submissions in the class.")
+@click.option("--size", default=100, show_default=True, help="Submissions in the class.")
 @click.option("--jobs", default=os.cpu_count(), show_default=True)
 def main(size: int, jobs: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:

@@ -26,7 +26,7 @@ from grader.sandbox.session import Session
 NO_ASYNC = "A test can't be async, or await the student's code."
 
 _OURS = {"pytest", "_pytest", "unittest", "hypothesis", "grader", "sys", "__future__", ""}
-_UNSET = object()
+_UNSET, _ENVIRON = object(), os.environ
 # Watching more copies, or for longer, would make a test that passes many lists quadratic.
 _COPIES, _REQUESTS = 8, 20
 
@@ -65,6 +65,7 @@ class MirroringSession(Session):
         self._libraries, self._listening = libraries, listening
         self._usual_limit, self._numbers = sys.getrecursionlimit(), count()
         self._watched: dict[str, Any] = {}
+        self._environment: tuple[Any, Any] = None, None
         for name in {"builtins", *libraries}:
             if name.partition(".")[0] not in (*_OURS, self.program.module):
                 with suppress(ImportError):
@@ -120,7 +121,12 @@ class MirroringSession(Session):
 
     def _now(self) -> dict[str, Any]:
         typed = {"stdin": sys.stdin} if type(sys.stdin) is StringIO else {}
-        places = {"os.environ": dict(os.environ), "os.getcwd": {"cwd": getcwd()}}
+        # Decoding the environment costs more than a request, so it waits for a change.
+        raw = {**vars(_ENVIRON)["_data"], _ENVIRON.encodekey("PYTEST_CURRENT_TEST"): None}
+        if raw != self._environment[0]:
+            decoded = {k: v for k, v in _ENVIRON.items() if not k.startswith("PYTEST_")}
+            self._environment = raw, decoded
+        places = {"os.environ": self._environment[1], "os.getcwd": {"cwd": getcwd()}}
         return {**self._watched, **places, "sys": {**typed, "argv": sys.argv, "exit": sys.exit}}
 
     def _send_patches(self) -> None:
@@ -129,7 +135,7 @@ class MirroringSession(Session):
             for module, now in self._now().items()
             if now != self._before[module]
             for name, value in now.items()
-            if not (name.startswith(("_", "PYTEST_")) or isinstance(value, ModuleType))
+            if not (name.startswith("_") or isinstance(value, ModuleType))
             if not _same(value, self._before[module].get(name, _UNSET))
         }
         sent, self._sent = self._sent, patched

@@ -94,8 +94,10 @@ class SuiteProcess:
 
     def _fork(self, bench: Bench, hidden: bool, authors: AuthorsCode, absent: bool) -> None:
         from grader.checks.suites.runner import serve
+        from grader.checks.suites.warming import warm
 
-        names_in(bench.exercise, hidden)  # worked out once, here, and inherited
+        names_in(bench.exercise, hidden)  # both are worked out once, here, and inherited
+        warm()
         bench.launcher.wait_until_ready()
         (our_in, its_out), (its_in, our_out) = os.pipe(), os.pipe()
         if not (pid := os.fork()):

@@ -20,14 +20,13 @@ from grader.checks.suites import stand_in
 from grader.checks.suites.mirroring import NO_ASYNC, MirroringSession
 from grader.checks.suites.process import Listed, Pipes
 from grader.checks.suites.survey import names_in
+from grader.checks.suites.warming import WITHOUT_UNUSED, use_warm
 from grader.errors import ExerciseError, GradeError, GraderError
 from grader.report.text import printable
 from grader.sandbox.channel import Fault
 from grader.sandbox.session import CannotCross
 from grader.storage import cache_folder
 
-_UNUSED = """cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise
-    threadexception unraisableexception"""
 _LISTENERS = """caplog assertLogs assertNoLogs recwarn warns deprecated_call assertWarns
     assertWarnsRegex catch_warnings"""
 _NOT_RUN = pytest.skip.Exception, pytest.xfail.Exception
@@ -45,7 +44,8 @@ def serve(pipes: Pipes, bench: Bench, hidden: bool, authors: AuthorsCode, absent
     os.chdir(folder)
     options = ["-c", os.devnull, f"--rootdir={folder}", f"--confcutdir={folder}", "-qq"]
     options += ["--import-mode=importlib", "--capture=sys", "--tb=no", "--disable-warnings"]
-    options += [f"-pno:{name}" for name in _UNUSED.split()]
+    options += WITHOUT_UNUSED
+    use_warm()
     with ExitStack() as stack:
         runner = Runner(pipes, bench, hidden, authors, absent)
         stack.enter_context(runner.session)
