@@ -35,9 +35,18 @@ MODULES = []
 
 def load(path):
     module = types.ModuleType("solution")
-    vars(module).update(PROVIDED)
-    exec(compile(open(path, "rb").read(), path, "exec"), vars(module))
-    module.provide = vars(module).update
+    code = compile(open(path, "rb").read(), path, "exec")
+
+    def provide(**replacements):
+        # Run the file again: a right answer may have cached the judge, or bound it as a default.
+        names = PROVIDED | replacements
+        vars(provided).update(names)
+        vars(module).update(names)
+        exec(code, vars(module))
+        vars(module).update(names, replaced=bool(replacements))
+
+    module.provide = provide
+    provide()
     MODULES.append(module)
     return module
 
@@ -57,7 +66,8 @@ def pytest_runtest_call(item):
         @functools.wraps(inner)
         def example(*args, **kwargs):
             for module in MODULES:
-                vars(module).update(PROVIDED)
+                if module.replaced:
+                    module.provide()
             inner(*args, **kwargs)
 
         item.obj.hypothesis.inner_test = example

@@ -89,7 +89,7 @@ class Trial:
             codes = list(threads.map(baseline.run, files))
         seconds = perf_counter() - began
         if [code == 0 for code in codes] != [run.full_marks[file.stem] for file in files]:
-            print("  warning: pytest and grade disagree on who is right")
+            raise RuntimeError("pytest and grade disagree on who is right")
         return seconds / len(files)
 
 
