@@ -28,6 +28,7 @@ picture: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q grader
 	touch $@
 
 .venv/dev-installed: .venv/installed

@@ -15,6 +15,8 @@ from statistics import median
 
 from grader.exercise import load_exercise
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or both sides would time the compiler
+
 ROOT = Path(__file__).parents[1]
 GRADE = str(Path(sys.executable).with_name("grade"))
 
