@@ -1,6 +1,7 @@
 """Grading one file against plain pytest, and what confinement costs: python -m benchmarks.single"""
 
 import os
+import shutil
 import subprocess
 import tempfile
 from dataclasses import replace
@@ -15,6 +16,7 @@ from grader.sandbox.program import Program
 from grader.sandbox.session import Session
 
 CHECKS = 200
+ROUNDS = 7
 
 
 def main() -> None:
@@ -39,16 +41,22 @@ def compare(folder: Path, cases_only: bool) -> None:
         if start(cache).wait():
             raise RuntimeError("the reference failed")
 
-    grade(warm := str(folder / "cache"))
-    plain, drawn, first = race(
-        [
-            lambda: baseline.run(reference),
-            lambda: grade(warm),
-            lambda: grade(tempfile.mkdtemp(dir=folder)),
-        ]
+    # A wrong answer draws the examples. Each timed run gets a copy of that cache.
+    environment = {**os.environ, "GRADE_CACHE": str(drawn := folder / "drawn")}
+    (wrong := folder / "wrong.py").write_text("def evaluate_judge(pairs): raise KeyError")
+    subprocess.run([GRADE, exercise, wrong], env=environment, stdout=subprocess.DEVNULL)
+    copies = [str(shutil.copytree(drawn, folder / f"copy{n}")) for n in range(ROUNDS)]
+    grade(passed := tempfile.mkdtemp(dir=folder))
+    rows = {
+        "examples drawn": (lambda: grade(copies.pop()), 0.4),
+        "examples drawn, and an earlier pass kept": (lambda: grade(passed), 0.4),
+        "first run": (lambda: grade(tempfile.mkdtemp(dir=folder)), 1.3),
+    }
+    rows = {"cases only": (lambda: grade(passed), 1.0)} if cases_only else rows
+    plain, *times = race(
+        [lambda: baseline.run(reference), *(run for run, _ in rows.values())], ROUNDS
     )
-    rows = [("examples drawn", drawn, 0.4), ("first run", first, 1.3)]
-    for label, seconds, target in [("cases only", drawn, 1.0)] if cases_only else rows:
+    for (label, (_, target)), seconds in zip(rows.items(), times, strict=True):
         print(f"{label}: {seconds:.2f} s / {plain:.2f} s = {seconds / plain:.2f} (target {target})")
     if not cases_only:
         peak = peak_megabytes(start(tempfile.mkdtemp(dir=folder)))

@@ -135,6 +135,7 @@ def test_a_damaged_cache_is_drawn_again(course, write, monkeypatch, tmp_path):
     monkeypatch.setenv("GRADE_CACHE", str(tmp_path / "cache"))
     write(SUMS)
     course.grade(course.right)
-    [kept] = (tmp_path / "cache").glob("*.json")
-    kept.write_bytes(kept.read_bytes()[:50])
+    examples, last_pass = (tmp_path / "cache").glob("*.json")
+    for kept in (examples, last_pass):
+        kept.write_bytes(kept.read_bytes()[:50])
     assert course.verdicts("def total(xs): return len(xs)") == ["failed"]

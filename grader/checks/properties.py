@@ -20,8 +20,9 @@ from grader.exercise import Exercise
 from grader.report.model import Detail, Kind
 from grader.report.text import count, printable
 from grader.sandbox import wire
+from grader.sandbox.channel import Turn
 from grader.sandbox.transcripts import Transcripts
-from grader.storage import cached, digest
+from grader.storage import cached, digest, keep, recall
 
 SHRINK_SECONDS = 2
 _FIXTURES = "solution", "reference", "files"
@@ -63,7 +64,7 @@ class Property:
         self.key = digest(self.place, authors.key, self._library_version())
         self.fixtures = list(inspect.signature(test).parameters)
         self._examples: list[list[bytes] | None] = []
-        self._passes = Transcripts()
+        self._passes_key = digest("pass", self.key, exercise.settings, sys.version)
         if unknown := [name for name in self.fixtures if name not in _FIXTURES]:
             raise ExerciseError(
                 f"{self.place}: nothing supplies `{unknown[0]}`. Draw it with @given({unknown[0]}"
@@ -97,6 +98,7 @@ class Property:
             outcome = trial.outcome()
         if turns and outcome.verdict == "passed":
             self._passes.add(turns, outcome)
+            keep(self._passes_key, (turns, outcome))
         if (
             bench.shrink
             and self.draws
@@ -129,6 +131,14 @@ class Property:
                 yield trial
         finally:
             random.setstate(state)
+
+    @cached_property
+    def _passes(self) -> Transcripts:
+        """It starts with the last run's, since a student grades much the same file many times."""
+        passes = Transcripts()
+        if latest := recall(self._passes_key, tuple[list[Turn], Outcome]):
+            passes.add(*latest)
+        return passes
 
     @cached_property
     def _assumes(self) -> bool:

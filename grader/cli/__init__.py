@@ -1,5 +1,7 @@
 """The command line. Each command has a module, imported only when the command runs."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -53,7 +55,11 @@ def cli() -> None:
 
 def main(args: list[str] | None = None) -> None:
     """Exits 0 if all passed, 1 if not, 2 for bad usage or a broken exercise, 3 for our fault."""
-    args = sys.argv[1:] if args is None else args
+    if args is None:
+        args = sys.argv[1:]
+        # Imports make many objects and no garbage. Collecting among them took a tenth of a run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         code = cli.main(args, prog_name="grade", standalone_mode=False)
     except click.ClickException as error:

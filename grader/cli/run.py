@@ -1,4 +1,6 @@
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 
 import click
 
@@ -17,6 +19,8 @@ def command(exercise: str, file: str | None, as_json: bool, reveal: bool) -> int
     if file is None and exercise.endswith((".py", ".ipynb")):
         exercise, file = str(Path(exercise).parent), exercise
     loaded = load_exercise(exercise)
+    if not as_json:  # Rich is imported while the grader waits for the sandbox
+        Thread(target=import_module, args=["grader.report.terminal"]).start()
     report = grade_file(loaded, file, reveal, rubric_judge(loaded))
     if as_json:
         from grader.report.json import to_json

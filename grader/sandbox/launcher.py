@@ -19,7 +19,8 @@ from grader.sandbox.policy import Policy, library_path
 
 _COMMAND = Struct("!i")  # as in inside.server
 _START = """\
-import sys
+import gc, sys
+gc.disable()
 sys.path[:] = sys.argv[2:]
 from grader.sandbox.inside import server
 serve = getattr(server, sys.argv[1])

@@ -93,7 +93,8 @@ def _landlock_version() -> int:
 
 
 def _holds(folder: Path, hidden: list[Path]) -> bool:
-    return any(folder in path.parents for path in hidden)
+    inside = os.path.join(folder, "")
+    return any(str(path).startswith(inside) for path in hidden)
 
 
 def _without(root: Path, hidden: list[Path]) -> Iterator[Path]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from grader.sandbox.channel import Channel, Turn
 
-MAX_BYTES = 4 << 20
+MAX_BYTES = 8 << 20
 _TURN_BYTES = 400  # what Python needs for one, besides its messages
 
 
@@ -33,8 +33,10 @@ class Transcripts:
 
     def add(self, turns: list[Turn], result: object) -> None:
         size = sum(len(message) + len(reply) + _TURN_BYTES for _, message, reply in turns)
-        if not turns or size > self._room:
+        if size > MAX_BYTES:
             return
+        if size > self._room:  # start afresh: the common conversations soon come back
+            self._top, self._room = {}, MAX_BYTES
         self._room -= size
         branches, reply = self._top, b""
         for starts_call, message, next_reply in turns:
