@@ -12,7 +12,6 @@ from grader.checks.inspection import inspect
 from grader.checks.model import Bench, Check, Outcome, RubricJudge
 from grader.checks.properties import python_checks
 from grader.checks.rules import Patience, Results, constant_functions, skip_vacuous_properties
-from grader.checks.suites.listing import suite_checks
 from grader.diagnosis import Mistakes, marks
 from grader.errors import ExerciseError
 from grader.exercise import Exercise, load_exercise
@@ -169,6 +168,8 @@ class Grader:
                 ]
                 checks += python_checks(exercise, hidden, authors)
                 if exercise.suites(hidden):
+                    from grader.checks.suites.listing import suite_checks
+
                     blank = self.bench(Submission("", b""))
                     checks += suite_checks(blank, hidden, authors, self.context)
         if not checks and not (exercise.release and exercise.release.hidden):

@@ -53,9 +53,9 @@ class Rig(Grader):
         def start_metered() -> Child:
             child = start()
 
-            def end() -> int:
+            def end(wait: bool) -> int:
                 seconds.append(child.cpu_seconds())
-                return child.end()
+                return child.end(wait)
 
             return replace(child, end=end)
 

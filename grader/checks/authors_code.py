@@ -39,6 +39,7 @@ class AuthorsCode:
         self._exercise = exercise
         self._modules: dict[str, ModuleType] = {}
         self._depth = 0
+        self.drawn: dict[object, list[bytes] | None] = {}  # shared by properties that draw alike
 
     def __enter__(self) -> "AuthorsCode":
         self._depth += 1

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -69,7 +69,7 @@ def drive(
     test._hypothesis_internal_use_settings = settings(own, phases=phases, **_STEADY)
     if test._hypothesis_internal_use_seed is None:
         # The derandomized seed comes from the body's source, which is about to be swapped.
-        test._hypothesis_internal_use_seed = inner.__name__
+        test._hypothesis_internal_use_seed = 0
     test.hypothesis.inner_test = swapped
     try:
         with steady(), suppress(Stop):
@@ -98,6 +98,14 @@ def record(test: Any, fixtures: list[str], steer: Callable[[Drawn], None]) -> li
 
     drive(test, fixtures, keep)
     return examples and sorted(examples, key=len)
+
+
+def recipe(test: Any) -> Hashable:
+    """The same for tests that would draw the same examples, if their bodies don't steer."""
+    strategies = tuple((name, id(s)) for name, s in test.hypothesis._given_kwargs.items())
+    own = id(test) if getattr(test, "hypothesis_explicit_examples", None) else None
+    seed = test._hypothesis_internal_use_seed or 0
+    return strategies, own, repr(seed), repr(test._hypothesis_internal_use_settings)
 
 
 def in_context(action: Callable[[], None]) -> None:

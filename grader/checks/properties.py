@@ -158,10 +158,13 @@ class Property:
                 if self._assumes:
                     trial.attempt(drawn)
 
-            try:
-                return drawing.record(self.test, self.fixtures, _rejecting(steer))
-            except Exception as error:
-                raise self._broken(error) from error
+            drawn = self._authors.drawn
+            if (recipe := self.key if self._assumes else drawing.recipe(self.test)) not in drawn:
+                try:
+                    drawn[recipe] = drawing.record(self.test, self.fixtures, _rejecting(steer))
+                except Exception as error:
+                    raise self._broken(error) from error
+            return drawn[recipe]
 
     def _replay(self, trial: Trial, examples: list[bytes]) -> None:
         def replay() -> None:

@@ -4,6 +4,7 @@ import ast
 import re
 from contextlib import suppress
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -97,7 +98,7 @@ class Document:
 
     def read(self, node: yaml.Node | None, kind: type[S]) -> S | None:
         """A mapping as a struct, or None after a complaint."""
-        fields = {field.name: field for field in msgspec.structs.fields(kind)}
+        fields = _fields(kind)
         if not isinstance(node, yaml.MappingNode):
             self.complain(
                 node, f"expected `key: value` lines, such as `{next(iter(fields))}: ...`."
@@ -148,6 +149,11 @@ class Document:
             elif isinstance(error, yaml.scanner.ScannerError | yaml.parser.ParserError):
                 problem += ". Check the indentation, and quote text that holds : # , [ or {"
         self._problems.append(f"{self._shown}, line {line + 1}: {problem}.")
+
+
+@cache
+def _fields(kind: Any) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.name: field for field in msgspec.structs.fields(kind)}
 
 
 def suggest(name: str, known: list[str]) -> str:

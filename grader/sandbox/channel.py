@@ -98,12 +98,12 @@ class Channel:
         self._printed.clear()
         return f"{text}\n… (the rest was cut)" if cut else text
 
-    def close(self) -> int:
-        """End the child and return its exit code."""
+    def close(self, wait: bool = False) -> int:
+        """End the child. Waiting gives its exit code, and its last prints."""
         if self._exit_code is None:
             with self._child.channel, self._child.output:
-                self._exit_code = self._child.end()
-                self._child.output.settimeout(0.2)
+                self._exit_code = self._child.end(wait)
+                self._child.output.settimeout(0.2 if wait else 0)
                 with suppress(OSError):
                     self._printed += self._child.output.recv(MAX_PRINTED + 1)
         return self._exit_code
@@ -152,7 +152,7 @@ class Channel:
             raise out_of_memory(self.watched_memory_mb)
 
     def _death(self) -> Fault:
-        code = self.close()
+        code = self.close(wait=True)
         if code >= 0:
             return Fault("crashed", f"Your code ended its process (exit code {code}).")
         name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")

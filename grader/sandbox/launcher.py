@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from struct import Struct
 from typing import IO, Any
@@ -42,7 +43,7 @@ class Child:
     channel: socket.socket
     output: socket.socket
     cpu_seconds: Callable[[], float]
-    end: Callable[[], int]  # kills it if need be, and returns its exit code
+    end: Callable[[bool], int]  # kills it. If told to wait, it returns the exit code
 
 
 class Launcher:
@@ -70,10 +71,8 @@ class Launcher:
         _pump(process.stdout, far_channel.makefile("wb", 0), far_channel)
         _pump(process.stderr, far_output.makefile("wb", 0), far_output)
 
-        def end() -> int:
-            if sys.platform != "win32":
-                with suppress(OSError):
-                    os.killpg(process.pid, 9)
+        def end(wait: bool) -> int:
+            _kill_group(process.pid)
             process.kill()
             return process.wait()
 
@@ -105,7 +104,7 @@ class ForkLauncher(Launcher):
         with far_channel, far_output:
             pid = self._ask(0, far_channel.fileno(), far_output.fileno())
         clock = _linux_cpu if sys.platform == "linux" else _portable_cpu
-        return Child(pid, channel, output, lambda: clock(pid), lambda: self._ask(pid))
+        return Child(pid, channel, output, lambda: clock(pid), partial(self._end, pid))
 
     def wait_until_ready(self) -> None:
         self._ready = self._ready or self._answer() == 0
@@ -116,6 +115,14 @@ class ForkLauncher(Launcher):
             self._control.shutdown(socket.SHUT_RDWR)
         self._server.communicate()
         super().close()
+
+    def _end(self, pid: int, wait: bool) -> int:
+        if wait:
+            return self._ask(pid)
+        _kill_group(pid)
+        with suppress(OSError):
+            self._control.sendall(_COMMAND.pack(-pid))
+        return 0
 
     def _ask(self, command: int, *descriptors: int) -> int:
         with suppress(ConnectionError):
@@ -148,6 +155,12 @@ def _interpreter(entry: str, **streams: Any) -> "subprocess.Popen[bytes]":
         start_new_session=True,  # Ctrl-C is for the grader, which then ends the rest
         **streams,
     )
+
+
+def _kill_group(pid: int) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(pid, 9)
 
 
 def _failure(process: "subprocess.Popen[bytes]") -> GraderError:

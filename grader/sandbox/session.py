@@ -85,7 +85,7 @@ class Session:
 
     def close(self) -> None:
         if self._channel:
-            self._channel.close()
+            self._channel.close(wait=self.fault is not None)
         if self._laid_out:
             scratch.remove(self._folder)
 

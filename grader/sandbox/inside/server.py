@@ -13,7 +13,7 @@ from grader.sandbox import scratch
 from grader.sandbox.inside.confine import Confinement
 from grader.sandbox.inside.worker import Link, Worker
 
-COMMAND = struct.Struct("!i")  # 0 asks for a child; a process id asks for its end
+COMMAND = struct.Struct("!i")  # 0: a child, please. An id: its exit code. Minus an id: reap it
 
 # Most submissions import some of these. Here that costs once, and not once for each check.
 _COMMON = "collections dataclasses datetime functools itertools json math random re string typing"
@@ -29,18 +29,22 @@ def serve_forks() -> None:
         import_module(name)
     gc.collect()
     gc.freeze()  # a collection in the child would copy every page that it looked at
-    children = set()
+    children, dying = set[int](), list[int]()
     try:
         control.sendall(COMMAND.pack(0))
         while True:
             command, descriptors, _, _ = socket.recv_fds(control, COMMAND.size, 2)
-            if descriptors:
-                answer = _fork(worker, *descriptors)
-                children.add(answer)
+            if not (pid := COMMAND.unpack(command)[0]):
+                children.add(pid := _fork(worker, *descriptors))
+                control.sendall(COMMAND.pack(pid))
+                while dying:  # only now, so that the last child's exit delays nobody
+                    children.remove(pid := dying.pop())
+                    _end(pid)
+            elif pid < 0:
+                dying.append(-pid)
             else:
-                children.remove(pid := COMMAND.unpack(command)[0])
-                answer = _end(pid)
-            control.sendall(COMMAND.pack(answer))
+                children.remove(pid)
+                control.sendall(COMMAND.pack(_end(pid)))
     except (ConnectionError, struct.error):
         pass
     finally:
