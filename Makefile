@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint verify bench picture
 
 demo: .venv/installed
-	-$(BIN)/grade exercises/judge_trust solutions/judge_trust/mistakes/tie_counts_as_match.py
+	$(BIN)/grade exercises/judge_trust solutions/judge_trust/mistakes/tie_counts_as_match.py || test $$? = 1
 	$(BIN)/grade exercises/judge_trust solutions/judge_trust/reference.py
 
 test: .venv/dev-installed
