@@ -99,20 +99,17 @@ class Property:
         if turns and outcome.verdict == "passed":
             self._passes.add(turns, outcome)
             keep(self._passes_key, (turns, outcome))
-        if (
-            bench.shrink
-            and self.draws
-            and outcome.verdict in ("failed", "error")
-            and outcome.detail
-        ):
-            with self.trial(bench) as second, suppress(GradeError):
-                self._search(second, shrink=True)
-            if (
-                second.worst
-                and second.worst.verdict == outcome.verdict
-                and second.size <= trial.size
-            ):
-                return replace(outcome, message=second.worst.message, detail=second.worst.detail)
+        wrong = outcome.verdict in ("failed", "error") and outcome.detail
+        if wrong and bench.shrink and self.draws:
+            return self._shrunk(bench, outcome, trial.size)
+        return outcome
+
+    def _shrunk(self, bench: Bench, outcome: Outcome, size: int) -> Outcome:
+        """The same verdict, told by a smaller example if one is found."""
+        with self.trial(bench) as trial, suppress(GradeError):
+            self._search(trial, shrink=True)
+        if trial.worst and trial.worst.verdict == outcome.verdict and trial.size <= size:
+            return replace(outcome, message=trial.worst.message, detail=trial.worst.detail)
         return outcome
 
     def examples(self, bench: Bench) -> list[bytes] | None:

@@ -11,14 +11,12 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from struct import Struct
 from typing import IO, Any
 
 from grader.errors import GraderError
 from grader.sandbox import scratch, wire
 from grader.sandbox.policy import Policy, library_path
 
-_COMMAND = Struct("!i")  # as in inside.server
 _START = """\
 import gc, sys
 gc.disable()
@@ -121,18 +119,18 @@ class ForkLauncher(Launcher):
             return self._ask(pid)
         _kill_group(pid)
         with suppress(OSError):
-            self._control.sendall(_COMMAND.pack(-pid))
+            self._control.sendall(wire.COMMAND.pack(-pid))
         return 0
 
     def _ask(self, command: int, *descriptors: int) -> int:
         with suppress(ConnectionError):
-            socket.send_fds(self._control, [_COMMAND.pack(command)], descriptors)
+            socket.send_fds(self._control, [wire.COMMAND.pack(command)], descriptors)
         return self._answer()
 
     def _answer(self) -> int:
         with suppress(ConnectionError):
-            if answer := self._control.recv(_COMMAND.size, socket.MSG_WAITALL):
-                return int(_COMMAND.unpack(answer)[0])
+            if answer := self._control.recv(wire.COMMAND.size, socket.MSG_WAITALL):
+                return int(wire.COMMAND.unpack(answer)[0])
         raise _failure(self._server)
 
 

@@ -17,6 +17,8 @@ from typing import Any
 MAX_BYTES = 8 << 20
 MAX_DEPTH = 200
 HEADER = struct.Struct("!I")
+# For the fork server. 0: a child, please. An id: its exit code. Minus an id: reap it.
+COMMAND = struct.Struct("!i")
 SCALARS = {str, bool, float, type(None)}  # these are their own flat form
 
 Flat = Any  # a value as JSON can hold it

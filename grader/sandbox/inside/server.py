@@ -12,8 +12,7 @@ from importlib import import_module
 from grader.sandbox import scratch
 from grader.sandbox.inside.confine import Confinement
 from grader.sandbox.inside.worker import Link, Worker
-
-COMMAND = struct.Struct("!i")  # 0: a child, please. An id: its exit code. Minus an id: reap it
+from grader.sandbox.wire import COMMAND
 
 # Most submissions import some of these. Here that costs once, and not once for each check.
 _COMMON = "collections dataclasses datetime functools itertools json math random re string typing"
