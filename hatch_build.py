@@ -18,7 +18,7 @@ class BundleCourse(BuildHookInterface):
         course = Path(self._scratch.name, "course")
         environment = os.environ | {"GRADE_CACHE": str(Path(self._scratch.name, "cache"))}
         subprocess.run([sys.executable, "-B", __file__, course], env=environment, check=True)
-        build_data["force_include"][str(course)] = "grader/course"
+        build_data["force_include"][str(course)] = "grader/bundled_course"
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._scratch.cleanup()
@@ -27,7 +27,7 @@ class BundleCourse(BuildHookInterface):
 if __name__ == "__main__":
     from grader.distribution.delivery import write_files
     from grader.distribution.release import students_copy
-    from grader.sandbox.policy import Policy
+    from grader.sandbox.launchers.policy import Policy
 
     # Only this project's own code runs, so the building machine needs no sandbox.
     unconfined = Policy(0, False, None, False, sys.platform != "win32", [], [])

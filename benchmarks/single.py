@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.baseline import GRADE, Baseline, copy_exercise, race
-from grader.sandbox.launcher import Launcher, make_launcher
-from grader.sandbox.policy import choose_policy
+from grader.sandbox.launchers.native import Launcher, make_launcher
+from grader.sandbox.launchers.policy import choose_policy
 from grader.sandbox.program import Program
 from grader.sandbox.session import Session
 

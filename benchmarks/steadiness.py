@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 from benchmarks.baseline import ROOT
-from grader.exercise import load_exercise
-from grader.grading import Grader
-from grader.submission import read_submission
+from grader.course import load_exercise
+from grader.engine.grader import Grader
+from grader.intake.submission import read_submission
 
 ROUNDS = 100
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grader.grading import Grader
+from grader.engine.grader import Grader
 from grader.sandbox.channel import Fault
-from grader.sandbox.launcher import Launcher, make_launcher
-from grader.sandbox.policy import Policy, choose_policy
+from grader.sandbox.launchers.native import Launcher, make_launcher
+from grader.sandbox.launchers.policy import Policy, choose_policy
 from grader.sandbox.program import Program
 from grader.sandbox.session import Session
 

@@ -72,8 +72,8 @@ class ExerciseFile(pytest.File):
     report: "Report"
 
     def collect(self) -> Iterator[pytest.Item]:
-        from grader.exercise import load_exercise
-        from grader.grading import Grader
+        from grader.course import load_exercise
+        from grader.engine.grader import Grader
 
         with _without_traceback():
             exercise = self._exercise = load_exercise(self.path.parent)
@@ -91,7 +91,7 @@ class ExerciseFile(pytest.File):
 
     def setup(self) -> None:
         """Everything is graded at once, since some rules look across checks."""
-        from grader.grading import grade_file
+        from grader.engine.grader import grade_file
 
         if not hasattr(self, "report"):
             options = self.config.option
@@ -134,7 +134,7 @@ class CheckItem(pytest.Item):
 @contextmanager
 def _without_traceback() -> Iterator[None]:
     from grader.errors import GradeError
-    from grader.report.text import printable
+    from grader.text import printable
 
     try:
         yield

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from grader import grade
+from grader.cli import main
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None)
 settings.load_profile("quick")
@@ -65,3 +66,16 @@ class Course:
 @pytest.fixture
 def course(tmp_path):
     return Course(tmp_path / "course")
+
+
+@pytest.fixture
+def command(course, capsys, monkeypatch):
+    """Runs `grade` in a folder, by default the course's. Gives the exit code and the output."""
+
+    def run(*args, cwd=course.root):
+        monkeypatch.chdir(cwd)
+        with pytest.raises(SystemExit) as stopped:
+            main([str(arg) for arg in args])
+        return stopped.value.code, "".join(capsys.readouterr())
+
+    return run

@@ -12,20 +12,20 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from grader.authoring.calls import ask
-from grader.authoring.yaml_text import case_text, one_line
 from grader.checks.cases import case_check
-from grader.checks.compare import show
 from grader.checks.model import Check, Outcome
+from grader.course import Case, Exercise
+from grader.course.exercise import CaseEntry, Signature
+from grader.course.parameters import bind, misfit, signatures
+from grader.course.yaml_files import Loader, suggest
+from grader.course.yaml_text import case_text, one_line
+from grader.engine.grader import Grader
 from grader.errors import UsageError
-from grader.exercise import Case, Exercise
-from grader.exercise.model import CaseEntry, Signature
-from grader.exercise.signatures import bind, misfit, signatures
-from grader.exercise.yaml_files import Loader, suggest
-from grader.grading import Grader
+from grader.intake.submission import Submission, read_submission
 from grader.report.model import Example
-from grader.sandbox import wire
 from grader.storage import digest, write_whole
-from grader.submission import Submission, read_submission
+from grader.values import wire
+from grader.values.compare import show
 
 FROM_REFERENCE = "The expected value was taken from the reference."
 

@@ -4,10 +4,10 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from grader.checks.compare import show
 from grader.errors import GradeError
 from grader.sandbox.channel import Fault
 from grader.sandbox.session import Session
+from grader.values.compare import show
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import msgspec
 
-from grader.authoring.excuses import excuses_path
+from grader.authoring.equivalents import equivalents_path
 from grader.authoring.findings import Findings, Mutation, Survivor
-from grader.authoring.mutants import make_mutants
 from grader.authoring.rig import PASSING, Rig
 from grader.authoring.search import Search
 from grader.checks.model import Check
-from grader.exercise.signatures import signatures
-from grader.report.text import count
-from grader.submission import Submission
+from grader.checks.mutants import make_mutants
+from grader.course.parameters import signatures
+from grader.intake.submission import Submission
+from grader.text import count
 
 # For one call, a mutant gets this many times what the reference's slowest whole check took.
 _SLOWER = 10
@@ -51,7 +51,7 @@ def try_mutants(
     )
     if unexplained:
         found.problems.append(f"{count(len(unexplained), 'mutant')} passed every check.")
-    file, made = exercise.shown(excuses_path(exercise)), {mutant.name for mutant in mutants}
+    file, made = exercise.shown(equivalents_path(exercise)), {mutant.name for mutant in mutants}
     for name in (s.name for s in listed if s.equivalent and s.witness):
         found.warnings.append(f"{file}: an input tells `{name}` apart, so it isn't equivalent.")
     for name in reasons:

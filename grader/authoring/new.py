@@ -6,9 +6,9 @@ import sys
 from importlib.machinery import PathFinder
 from pathlib import Path
 
+from grader.course.exercise import is_suite
 from grader.errors import UsageError
-from grader.exercise.model import is_suite
-from grader.sandbox.policy import library_path
+from grader.sandbox.launchers.policy import library_path
 
 _TEMPLATE = Path(__file__).with_name("template")
 _TAKEN = {"provided", "properties", "rubric", "compare", "conftest", "strategies", "grader"}

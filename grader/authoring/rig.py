@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import msgspec
 
-from grader.checks.model import Bench, Check
-from grader.checks.rules import Results
-from grader.diagnosis import Mistakes
-from grader.exercise import Exercise, Limits
-from grader.grading import Grader, Known
-from grader.sandbox.launcher import Child
-from grader.submission import Submission
+from grader.checks.model import Check, CheckContext
+from grader.course import Exercise, Limits
+from grader.engine.diagnosis import Mistakes
+from grader.engine.grader import Grader, Known
+from grader.engine.rules import Results
+from grader.intake.submission import Submission
+from grader.sandbox.launchers.native import Child
 
 PASSING = "passed", "pending"
 
@@ -33,7 +33,7 @@ class Rig(Grader):
         """Never from the cache: `verify` believes only what it has seen."""
         return self.run(submission, self.memory(submission), checks=checks)
 
-    def bench(self, submission: Submission) -> Bench:
+    def bench(self, submission: Submission) -> CheckContext:
         return replace(super().bench(submission), exercise=self._under)
 
     @contextmanager

@@ -15,18 +15,18 @@ from msgspec import UNSET
 from grader.authoring.add_case import command_for, make_case, named_inputs, try_case
 from grader.authoring.calls import Answer, ask
 from grader.authoring.findings import Witness
-from grader.authoring.yaml_text import one_line
-from grader.checks.compare import fingerprint
 from grader.checks.evidence import call_text
 from grader.checks.properties import Property, read_properties
 from grader.checks.trial import Rejected
+from grader.course.exercise import CaseEntry
+from grader.course.yaml_text import one_line
+from grader.engine.grader import Grader
 from grader.errors import UsageError
-from grader.exercise.model import CaseEntry
-from grader.grading import Grader
+from grader.intake.submission import Submission
 from grader.report.model import Example
-from grader.sandbox import wire
 from grader.sandbox.session import Call, Session
-from grader.submission import Submission
+from grader.values import wire
+from grader.values.compare import fingerprint
 
 _DRAWS = 1000  # in a thorough search, shared between the properties
 _CONFIRMATIONS = 20  # for each mutant; an exercise's own comparison may accept every difference

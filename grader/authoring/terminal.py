@@ -8,9 +8,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from grader.authoring.excuses import mark_for
+from grader.authoring.equivalents import mark_for
 from grader.authoring.findings import Findings, Score, Survivor, Verification
-from grader.report.text import count, printable
+from grader.text import count, printable
 
 _STATUS = {"verified": ("ok", "green"), "failed": ("failed", "red")}
 _DIFF = {"-": "red", "+": "green", "@": "dim"}

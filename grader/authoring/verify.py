@@ -10,18 +10,18 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from grader.authoring.add_case import input_key
-from grader.authoring.excuses import read_excuses
+from grader.authoring.equivalents import read_equivalents
 from grader.authoring.findings import EXIT_CODES, Findings, Mistake, Score, Verification
 from grader.authoring.mutation import try_mutants
 from grader.authoring.rig import PASSING, Rig
 from grader.checks.model import Check
-from grader.diagnosis import hint_of
+from grader.course import Exercise, Limits, load_exercise
+from grader.course.parameters import bind, misfit, signatures
+from grader.engine.diagnosis import hint_of
 from grader.errors import GradeError, GraderError
-from grader.exercise import Exercise, Limits, load_exercise
-from grader.exercise.signatures import bind, misfit, signatures
+from grader.intake.submission import Submission, read_submission
 from grader.report.model import CheckResult, Report
-from grader.report.text import count
-from grader.submission import Submission, read_submission
+from grader.text import count
 
 _FAILURES_SHOWN = 5
 
@@ -74,7 +74,7 @@ def _try_reference(rig: Rig, found: Findings) -> None:
     """With the other right answers, and its mutants."""
     exercise, cpu_seconds = rig.exercise, None
     found.warnings += [*_repeated_inputs(exercise), *_misfits(exercise)]
-    skip, reasons = read_excuses(exercise)
+    skip, reasons = read_equivalents(exercise)
     if exercise.reference:
         found.reference, cpu_seconds = _right_answer(rig, exercise.reference, found)
     else:

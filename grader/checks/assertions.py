@@ -8,9 +8,9 @@ import linecache
 from textwrap import dedent
 from traceback import FrameSummary, walk_tb
 
-from grader.checks.compare import show
-from grader.report.text import printable
-from grader.sandbox import wire
+from grader.text import printable
+from grader.values import wire
+from grader.values.compare import show
 
 _SIDES = "@left", "@right"  # no Python source can use these names
 

@@ -17,8 +17,8 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from grader.checks.assertions import keep_sides
+from grader.course import Exercise
 from grader.errors import ExerciseError, GradeError
-from grader.exercise import Exercise
 from grader.sandbox.channel import Fault, backstop
 from grader.sandbox.session import Session
 from grader.storage import digest

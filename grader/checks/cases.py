@@ -8,17 +8,17 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.checks.authors_code import AuthorsCode, cpu_alarm
-from grader.checks.compare import difference, fingerprint, mark, show
 from grader.checks.evidence import call_text, failure, passed, students_error
-from grader.checks.model import Bench, Check, Options, Outcome
+from grader.checks.model import Check, CheckContext, Options, Outcome
+from grader.course import Case, Exercise
 from grader.errors import ExerciseError
-from grader.exercise import Case, Exercise
 from grader.report.model import Marked, Step
-from grader.sandbox import wire
 from grader.sandbox.channel import Fault
-from grader.sandbox.proxy import link_of
+from grader.sandbox.objects.proxy import link_of
 from grader.sandbox.session import Session
 from grader.storage import digest
+from grader.values import wire
+from grader.values.compare import difference, fingerprint, mark, show
 
 Comparison = Callable[..., Any]
 
@@ -64,7 +64,7 @@ def _copy(value: Any) -> Any:
     return wire.revive(wire.flatten(value))
 
 
-def _run(case: Case, comparison: Comparison | None, bench: Bench) -> Outcome:
+def _run(case: Case, comparison: Comparison | None, bench: CheckContext) -> Outcome:
     with bench.session() as session:
         try:
             try:
@@ -83,7 +83,7 @@ def _run(case: Case, comparison: Comparison | None, bench: Bench) -> Outcome:
 
 
 def _judge(
-    case: Case, comparison: Comparison | None, bench: Bench, session: Session, actual: Any
+    case: Case, comparison: Comparison | None, bench: CheckContext, session: Session, actual: Any
 ) -> Outcome:
     entry = case.entry
 

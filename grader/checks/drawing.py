@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.internal.conjecture import providers
 
-from grader.sandbox import wire
 from grader.storage import cache_folder
+from grader.values import wire
 
 VERSION = hypothesis.__version__
 Drawn = dict[str, Any]

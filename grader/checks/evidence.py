@@ -4,13 +4,13 @@ import ast
 import re
 from typing import Any
 
-from grader.checks.compare import fingerprint, show
-from grader.checks.model import Bench, Outcome
+from grader.checks.model import CheckContext, Outcome
 from grader.report.model import Detail, Example, Frame, Step, Verdict
-from grader.report.text import printable
-from grader.sandbox import wire
-from grader.sandbox.proxy import link_of
+from grader.sandbox.objects.proxy import link_of
 from grader.sandbox.session import Call, NotDefined, Session, Undefined
+from grader.text import printable
+from grader.values import wire
+from grader.values.compare import fingerprint, show
 
 _FRAMES = 4
 
@@ -36,7 +36,7 @@ def failure(
 
 
 def students_error(
-    bench: Bench, session: Session, error: BaseException, **detail: Any
+    bench: CheckContext, session: Session, error: BaseException, **detail: Any
 ) -> Outcome | None:
     """The outcome, if the student's code raised this exception or ended the check."""
     if session.broken:
@@ -59,7 +59,7 @@ def students_error(
     return failure(session, "error", message, f"raised {kind}", traceback=frames, **detail)
 
 
-def own_frames(bench: Bench, places: list[tuple[str, int, str]]) -> list[Frame]:
+def own_frames(bench: CheckContext, places: list[tuple[str, int, str]]) -> list[Frame]:
     """The code comes from our copy of the files, not from the child."""
     frames = []
     for file, line, function in dict.fromkeys(places):
@@ -69,12 +69,12 @@ def own_frames(bench: Bench, places: list[tuple[str, int, str]]) -> list[Frame]:
     return frames[-_FRAMES:]
 
 
-def place(bench: Bench, file: str, line: int) -> str:
+def place(bench: CheckContext, file: str, line: int) -> str:
     own = file == bench.program.filename
     return bench.submission.place(line) if own else f"{printable(file)}, line {line}"
 
 
-def source_line(bench: Bench, file: str, line: int) -> str:
+def source_line(bench: CheckContext, file: str, line: int) -> str:
     lines = bench.program.files[file].splitlines()
     text = lines[line - 1].decode("utf-8-sig", "replace") if 0 < line <= len(lines) else ""
     return printable(text.strip(), 200)
@@ -96,7 +96,7 @@ def last_answer(session: Session) -> str:
     return fingerprint(_inert(answer[1])) if answer else "failed"
 
 
-def example(bench: Bench, session: Session) -> Example | None:
+def example(bench: CheckContext, session: Session) -> Example | None:
     """The first recent call, if a case could make it."""
     if not session.calls or session.calls[0].label not in bench.program.functions:
         return None

@@ -4,13 +4,13 @@ from difflib import get_close_matches
 from typing import Any
 
 from grader.checks.evidence import failure, place, source_line
-from grader.checks.model import Bench, Outcome
-from grader.report.text import printable
+from grader.checks.model import CheckContext, Outcome
 from grader.sandbox.channel import Fault
 from grader.sandbox.session import LOADING
+from grader.text import printable
 
 
-def inspect(bench: Bench) -> Outcome:
+def inspect(bench: CheckContext) -> Outcome:
     """Any verdict but `passed` stands for every check."""
     with bench.session() as session:
         try:
@@ -46,7 +46,7 @@ def inspect(bench: Bench) -> Outcome:
     return Outcome("passed", notes=_clean(notes))
 
 
-def _loading_notes(bench: Bench, names: list[str], failures: list[Any]) -> list[str]:
+def _loading_notes(bench: CheckContext, names: list[str], failures: list[Any]) -> list[str]:
     notes = []
     main = bench.program.filename
     for line, kind, message, frames in list(failures)[:3]:

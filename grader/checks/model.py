@@ -7,13 +7,13 @@ from typing import Any, Protocol, TypeVar
 
 from msgspec import Struct
 
-from grader.exercise import Exercise
-from grader.exercise.model import several
+from grader.course import Exercise
+from grader.course.exercise import several
+from grader.intake.submission import Submission
 from grader.report.model import Detail, Kind, Verdict
-from grader.sandbox.launcher import Launcher
+from grader.sandbox.launchers.native import Launcher
 from grader.sandbox.program import Program
 from grader.sandbox.session import Session
-from grader.submission import Submission
 
 F = TypeVar("F")
 
@@ -69,13 +69,13 @@ class RubricJudge(Protocol):
 
 
 @dataclass
-class Bench:
+class CheckContext:
     """One submission under test, with what its checks need."""
 
     exercise: Exercise
     launcher: Launcher
     submission: Submission
-    reference: "Bench | None" = None
+    reference: "CheckContext | None" = None
     judge: RubricJudge | None = None
     verifying: bool = False  # a broken test is then a failure to report, and not an error
     shrink: bool = False
@@ -113,7 +113,7 @@ class Check:
     kind: Kind
     hidden: bool
     key: str  # changes with whatever in the check can change its outcome
-    run: Callable[[Bench], Outcome]
+    run: Callable[[CheckContext], Outcome]
     options: Options = Options()
     function: str | None = None  # for a case: what it calls, and a hash of what it expects
     expected: str | None = None

@@ -13,16 +13,16 @@ from typing import Any, cast
 from msgspec.structs import replace
 
 from grader.checks.authors_code import AuthorsCode
-from grader.checks.model import Bench, Check, Options, Outcome
-from grader.checks.trial import Rejected, Trial
+from grader.checks.model import Check, CheckContext, Options, Outcome
+from grader.checks.trial import PropertyRun, Rejected
+from grader.course import Exercise
 from grader.errors import ExerciseError, GradeError
-from grader.exercise import Exercise
 from grader.report.model import Detail, Kind
-from grader.report.text import count, printable
-from grader.sandbox import wire
 from grader.sandbox.channel import Turn
 from grader.sandbox.transcripts import Transcripts
 from grader.storage import cached, digest, keep, recall
+from grader.text import count, printable
+from grader.values import wire
 
 SHRINK_SECONDS = 2
 _FIXTURES = "solution", "reference", "files"
@@ -79,7 +79,7 @@ class Property:
         if inspect.iscoroutinefunction(self.body) or inspect.isgeneratorfunction(self.body):
             raise ExerciseError(f"{self.place} would never run. Remove its `async` or `yield`.")
 
-    def run(self, bench: Bench) -> Outcome:
+    def run(self, bench: CheckContext) -> Outcome:
         if self.options.criterion:
             return self._judge_writing(bench, self.options.criterion)
         examples = self.examples(bench) if self.draws else [b'[["dict"]]']
@@ -104,7 +104,7 @@ class Property:
             return self._shrunk(bench, outcome, trial.size)
         return outcome
 
-    def _shrunk(self, bench: Bench, outcome: Outcome, size: int) -> Outcome:
+    def _shrunk(self, bench: CheckContext, outcome: Outcome, size: int) -> Outcome:
         """The same verdict, told by a smaller example if one is found."""
         with self.trial(bench) as trial, suppress(GradeError):
             self._search(trial, shrink=True)
@@ -112,7 +112,7 @@ class Property:
             return replace(outcome, message=trial.worst.message, detail=trial.worst.detail)
         return outcome
 
-    def examples(self, bench: Bench) -> list[bytes] | None:
+    def examples(self, bench: CheckContext) -> list[bytes] | None:
         """Drawn once, and kept for every submission. None where the test has to run live."""
         if not self._examples:
             key = digest(self.key, bench.exercise.provided, sys.version_info[:2])
@@ -120,11 +120,13 @@ class Property:
         return self._examples[0]
 
     @contextmanager
-    def trial(self, bench: Bench) -> Iterator[Trial]:
+    def trial(self, bench: CheckContext) -> Iterator[PropertyRun]:
         state = random.getstate()
         random.seed(0)
         try:
-            with Trial(bench, self._authors, self.body, self.fixtures, self._is_rubric) as trial:
+            with PropertyRun(
+                bench, self._authors, self.body, self.fixtures, self._is_rubric
+            ) as trial:
                 yield trial
         finally:
             random.setstate(state)
@@ -141,7 +143,7 @@ class Property:
     def _assumes(self) -> bool:
         return self._authors.mentions("assume", "reject")
 
-    def _draw(self, bench: Bench) -> list[bytes] | None:
+    def _draw(self, bench: CheckContext) -> list[bytes] | None:
         from grader.checks import drawing
 
         if self._authors.mentions("target") and "target" in self.body.__code__.co_names:
@@ -163,7 +165,7 @@ class Property:
                     raise self._broken(error) from error
             return drawn[recipe]
 
-    def _replay(self, trial: Trial, examples: list[bytes]) -> None:
+    def _replay(self, trial: PropertyRun, examples: list[bytes]) -> None:
         def replay() -> None:
             for example in examples:
                 with suppress(Rejected):
@@ -182,7 +184,7 @@ class Property:
     def _needs_context(self) -> bool:
         return self._assumes or self._authors.mentions("note", "event")
 
-    def _search(self, trial: Trial, shrink: bool) -> None:
+    def _search(self, trial: PropertyRun, shrink: bool) -> None:
         from hypothesis.errors import Unsatisfiable
 
         from grader.checks import drawing
@@ -201,7 +203,7 @@ class Property:
             if not (trial.worst or isinstance(error, Unsatisfiable)):
                 raise self._broken(error) from error
 
-    def _judge_writing(self, bench: Bench, criterion: str) -> Outcome:
+    def _judge_writing(self, bench: CheckContext, criterion: str) -> Outcome:
         worth = count(self.options.points, "point")
         pending = Outcome("pending", f'"{self.title}" ({worth}) is left to a person.')
         if not (bench.judge and bench.judge.trusted_with(criterion)):

@@ -8,7 +8,7 @@ from typing import Any
 from grader.checks.assertions import explain
 from grader.checks.authors_code import AuthorsCode, cpu_alarm
 from grader.checks.evidence import call_text, example, failure, passed, students_error
-from grader.checks.model import Bench, Outcome
+from grader.checks.model import CheckContext, Outcome
 from grader.checks.solution import Solution, replaced, start_example
 from grader.errors import ExerciseError, GradeError
 from grader.sandbox.channel import Fault
@@ -18,12 +18,12 @@ class Rejected(Exception):
     """The body's `assume` turned this example down."""
 
 
-class Trial(ExitStack):
+class PropertyRun(ExitStack):
     """One student process, and the smallest failure seen in it."""
 
     def __init__(
         self,
-        bench: Bench,
+        bench: CheckContext,
         authors: AuthorsCode,
         body: Callable[..., Any],
         fixtures: list[str],
@@ -119,7 +119,7 @@ class Trial(ExitStack):
         )
 
 
-def _texts(bench: Bench) -> dict[str, str]:
+def _texts(bench: CheckContext) -> dict[str, str]:
     files = bench.submission.files
     return {
         name: "\n".join(files[name].decode("utf-8-sig", "replace").splitlines()) + "\n"

@@ -9,11 +9,11 @@ from typing import Any
 
 from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
 
-from grader.classroom.crew import Crew, Pool
 from grader.classroom.messages import Graded, Job, Setup, Task
+from grader.course import Exercise
+from grader.engine.grader import course_secrets
+from grader.engine.workers import Pool, WorkerPool
 from grader.errors import GraderError, UsageError
-from grader.exercise import Exercise
-from grader.grading import course_secrets
 
 PATIENCE = 20  # seconds, for the scheduler to answer and for its first worker
 
@@ -25,13 +25,13 @@ class _Crews(WorkerPlugin):
         self.job = job
 
     def setup(self, worker: Any) -> None:
-        self.crew = Crew(self.job)
+        self.crew = WorkerPool(self.job)
 
     def teardown(self, worker: Any) -> None:
         self.crew.close()
 
 
-class _Dismissal(SchedulerPlugin):
+class CleanupPlugin(SchedulerPlugin):
     """Ends the crews when the client goes, since a client that is killed can't do it."""
 
     def __init__(self, name: str, client: str) -> None:
@@ -58,7 +58,7 @@ def cluster_pool(job: Job, exercise: Exercise, address: str) -> Iterator[Pool]:
     with client:
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
-            client.register_plugin(_Dismissal(name, client.id), name=name)
+            client.register_plugin(CleanupPlugin(name, client.id), name=name)
             client.register_plugin(_Crews(job), name=name)
         except Exception as error:  # whatever the far side raised
             raise GraderError(
@@ -83,7 +83,7 @@ def _course(exercise: Exercise) -> dict[str, bytes]:
     }
 
 
-def _crew(name: str) -> Crew:
+def _crew(name: str) -> WorkerPool:
     plugin = get_worker().plugins[name]
     assert isinstance(plugin, _Crews)
     return plugin.crew

@@ -8,18 +8,18 @@ from pathlib import Path
 
 from grader.checks.model import RubricJudge
 from grader.classroom import gradebook
-from grader.classroom.crew import Pool, local_pool
-from grader.classroom.download import find_students
-from grader.classroom.files import open_download
 from grader.classroom.gradebook import Row
+from grader.classroom.lms_layouts import find_students
 from grader.classroom.messages import Job
 from grader.classroom.output import Content, Output
 from grader.classroom.overview import overview
 from grader.classroom.roster import enrol, read_roster
 from grader.classroom.run import Run, Work
 from grader.classroom.store import open_store
+from grader.course import Exercise
+from grader.engine.workers import Pool, local_pool
 from grader.errors import UsageError
-from grader.exercise import Exercise
+from grader.intake.files import open_download
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from grader.classroom.download import Student
+from grader.classroom.lms_layouts import Student
 from grader.classroom.roster import Roster
 from grader.errors import UsageError
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.checks.model import RubricJudge
+from grader.intake.submission import Submission
 from grader.report.model import Example, Kind, Verdict
-from grader.submission import Submission
 
 
 @dataclass(frozen=True)

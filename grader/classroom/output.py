@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from grader.classroom.download import Student
 from grader.classroom.gradebook import CANVAS_FILE, MOODLE_FILE, Row
+from grader.classroom.lms_layouts import Student
 from grader.classroom.messages import Graded
 from grader.classroom.store import Store
+from grader.course import Exercise
 from grader.errors import GradeError, GraderError
-from grader.exercise import Exercise
 from grader.report.html import feedback_page
 from grader.report.json import error_json
 from grader.storage import digest, write_whole

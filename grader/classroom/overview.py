@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from grader.authoring.add_case import command_for
 from grader.classroom.gradebook import Row, number
 from grader.classroom.messages import Graded, Setup
-from grader.exercise import Exercise
+from grader.course import Exercise
 from grader.report.html import class_page
 from grader.report.model import Example
 from grader.storage import digest

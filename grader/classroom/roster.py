@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.classroom.download import Student
+from grader.classroom.lms_layouts import Student
 from grader.errors import UsageError
 
 ROSTER_MB = 50

@@ -6,17 +6,17 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 from posixpath import splitext
 
-from grader.classroom.choice import Wanted, choose
-from grader.classroom.crew import Pool
-from grader.classroom.download import Student
-from grader.classroom.files import Unusable
 from grader.classroom.gradebook import Row
+from grader.classroom.lms_layouts import Student
 from grader.classroom.messages import Graded, Task
 from grader.classroom.output import Output
 from grader.classroom.store import Store
+from grader.course import Exercise
+from grader.engine.workers import Pool
 from grader.errors import GradeError, GraderError, UsageError
-from grader.exercise import Exercise
-from grader.submission import Submission, make_submission
+from grader.intake.files import Unusable
+from grader.intake.pick_file import Wanted, choose
+from grader.intake.submission import Submission, make_submission
 
 _AHEAD = 3  # tasks for each worker: none ever waits, and few submissions are in memory
 

@@ -18,15 +18,15 @@ import msgspec
 
 from grader.checks.model import Outcome
 from grader.classroom.messages import Graded, Job, Setup, Task
+from grader.course import load_exercise
 from grader.doctor import exposed_secrets
+from grader.engine.grader import INSPECTION, Grader
 from grader.errors import ExerciseError, GradeError, GraderError, UsageError
-from grader.exercise import load_exercise
-from grader.grading import INSPECTION, Grader
 from grader.report.html import result_html
 from grader.report.json import to_json
 from grader.report.model import Report, total
 from grader.report.redaction import redact
-from grader.report.text import count
+from grader.text import count
 
 
 def serve() -> None:

@@ -81,7 +81,7 @@ def main(args: list[str] | None = None) -> None:
 
 def _explain(error: GradeError, args: list[str]) -> int:
     from grader.report.json import error_json
-    from grader.report.text import printable
+    from grader.text import printable
 
     if "--json" in args:
         named = (Path(arg).name for arg in args if Path(arg, "exercise.yaml").is_file())

@@ -1,10 +1,10 @@
 import click
 from msgspec import UNSET
 
+from grader.course import load_exercise
+from grader.course.exercise import CaseEntry
 from grader.errors import UsageError
-from grader.exercise import load_exercise
-from grader.exercise.model import CaseEntry
-from grader.report.text import printable
+from grader.text import printable
 
 
 @click.command()
@@ -34,7 +34,7 @@ def command(
 ) -> int:
     """Append a hidden case, if the reference agrees with it."""
     from grader.authoring.add_case import Disagreement, add_case
-    from grader.authoring.yaml_text import read_value
+    from grader.course.yaml_text import read_value
 
     if (expect is not None) + bool(raises) + from_reference != 1:
         raise UsageError("Give exactly one of --expect, --raises and --from-reference.")

@@ -1,7 +1,7 @@
 import click
 
 from grader.cli.common import console, json_option, model_options
-from grader.exercise import load_exercise
+from grader.course import load_exercise
 from grader.report.model import FORMAT
 
 
@@ -13,16 +13,16 @@ def command(
     exercise: str, model: str, base_url: str | None, max_calls: int, max_tokens: int, as_json: bool
 ) -> int:
     """Test whether a model may mark written work, on answers that you labelled."""
-    from grader.live.asking import Asker
+    from grader.live.cached_model import CachedModel
     from grader.live.calibration import calibrate
     from grader.live.providers import choose_model
     from grader.live.terminal import draw_calibration, print_parts, progress_bar
     from grader.report.json import to_json
 
-    asker = Asker(choose_model(model, base_url), max_tokens, max_calls)
+    cached_model = CachedModel(choose_model(model, base_url), max_tokens, max_calls)
     loaded = load_exercise(exercise)
     with progress_bar("Answers") as progress:
-        results = calibrate(loaded, asker, progress)
+        results = calibrate(loaded, cached_model, progress)
     if as_json:
         click.echo(to_json({"format": FORMAT, "exercise": loaded.name, "items": results}))
     else:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from grader.cli.common import rubric_judge
+from grader.course import load_exercise
 from grader.errors import ExerciseError, GraderError
-from grader.exercise import load_exercise
-from grader.report.text import count, printable
+from grader.text import count, printable
 
 if TYPE_CHECKING:
     from grader.classroom.grade import Summary

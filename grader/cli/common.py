@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.checks.model import RubricJudge
-from grader.exercise import Exercise
+from grader.course import Exercise
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import click
 
+from grader.course import load_exercise
 from grader.distribution.gradescope.archive import build_zip
+from grader.engine.grader import Grader
 from grader.errors import UsageError
-from grader.exercise import load_exercise
-from grader.grading import Grader
 from grader.report.model import total
-from grader.report.text import printable
 from grader.storage import write_whole
+from grader.text import printable
 
 _SPARE_MB = 512  # of Gradescope's default 768, with room for the grader and their harness
 

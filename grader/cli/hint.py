@@ -3,10 +3,10 @@ from rich.segment import Segments
 from rich.text import Text
 
 from grader.cli.common import console
-from grader.report.text import printable
 from grader.student.hints import draw_hints, take_hint
 from grader.student.progress import current_exercise
 from grader.student.screen import render, segments
+from grader.text import printable
 
 
 @click.command()

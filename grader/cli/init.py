@@ -6,7 +6,7 @@ import click
 from grader.cli.release import hand_over
 from grader.distribution.delivery import check_target
 from grader.distribution.release import bundled_copy
-from grader.report.text import printable
+from grader.text import printable
 
 
 @click.command()

@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from grader.cli.common import console, json_option, model_options
-from grader.exercise import load_exercise
-from grader.grading import Grader
-from grader.submission import read_submission
+from grader.course import load_exercise
+from grader.engine.grader import Grader
+from grader.intake.submission import read_submission
 
 
 @click.command()
@@ -35,7 +35,7 @@ def command(
     as_json: bool,
 ) -> int:
     """Run your code with a real model as the judge. Nothing is graded."""
-    from grader.live.asking import Asker
+    from grader.live.cached_model import CachedModel
     from grader.live.experiment import run_experiment
     from grader.live.plan import read_plan
     from grader.live.providers import choose_model
@@ -43,7 +43,7 @@ def command(
     from grader.live.terminal import draw_experiment, print_parts, progress_bar
     from grader.report.json import to_json
 
-    asker = Asker(choose_model(model, base_url), max_tokens, max_calls)
+    cached_model = CachedModel(choose_model(model, base_url), max_tokens, max_calls)
     loaded = load_exercise(exercise)
     submission = read_submission(loaded, file)
     with Grader(loaded, nearby=[Path(file).parent] if file else []) as grader, grader.authors:
@@ -53,7 +53,7 @@ def command(
         if data:
             plan = plan.with_rows(read_rows(data, plan.rows[0], plan.settings.labels))
         with progress_bar("Rows") as progress:
-            result = run_experiment(grader.bench(submission), plan, asker, progress)
+            result = run_experiment(grader.bench(submission), plan, cached_model, progress)
     if as_json:
         click.echo(to_json(result))
     else:

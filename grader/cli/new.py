@@ -4,8 +4,8 @@ from pathlib import Path
 import click
 
 from grader.authoring.new import new_exercise
-from grader.exercise.course import course_root
-from grader.report.text import printable
+from grader.course.loading import course_root
+from grader.text import printable
 
 
 @click.command()

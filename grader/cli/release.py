@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
+from grader.course import list_exercises
+from grader.course.exercise import RELEASE_FILE
+from grader.course.loading import course_root
 from grader.distribution.delivery import Files, check_target, deliver
 from grader.distribution.release import students_copy
-from grader.exercise import list_exercises
-from grader.exercise.course import course_root
-from grader.exercise.model import RELEASE_FILE
-from grader.report.text import count, printable
+from grader.text import count, printable
 
 
 @click.command()

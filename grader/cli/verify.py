@@ -1,8 +1,8 @@
 import click
 
 from grader.cli.common import console, json_option
+from grader.course.loading import find_exercise, list_exercises
 from grader.errors import UsageError
-from grader.exercise.course import find_exercise, list_exercises
 
 
 @click.command()

@@ -12,16 +12,16 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.checks.model import Check
+from grader.course import Exercise, list_exercises, load_exercise
+from grader.course.exercise import RELEASE_FILE, KnownMistake, Release
+from grader.course.parameters import signatures
 from grader.distribution.delivery import Files, course_files, write_files
+from grader.engine.grader import Grader, course_secrets
 from grader.errors import ExerciseError, GraderError, UsageError
-from grader.exercise import Exercise, list_exercises, load_exercise
-from grader.exercise.model import RELEASE_FILE, KnownMistake, Release
-from grader.exercise.signatures import signatures
-from grader.grading import Grader, course_secrets
-from grader.sandbox.policy import Policy
-from grader.submission import read_submission
+from grader.intake.submission import read_submission
+from grader.sandbox.launchers.policy import Policy
 
-BUNDLED = Path(__file__).parents[1] / "course"  # hatch_build.py puts it in the wheel
+BUNDLED = Path(__file__).parents[1] / "bundled_course"  # hatch_build.py puts it in the wheel
 
 
 def students_copy(root: Path, policy: Policy | None = None) -> Files:

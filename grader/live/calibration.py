@@ -2,9 +2,9 @@
 
 from grader.checks.authors_code import AuthorsCode
 from grader.checks.properties import python_checks
-from grader.exercise import Exercise
+from grader.course import Exercise
 from grader.live.agreement import Agreement, measure
-from grader.live.asking import Asker, Progress
+from grader.live.cached_model import CachedModel, Progress
 from grader.live.labels import MIN_ANSWERS, LabelledItem, read_labels
 from grader.live.rubric import (
     PROMPT_VERSION,
@@ -17,7 +17,7 @@ from grader.live.rubric import (
     rule,
     write_records,
 )
-from grader.report.text import count
+from grader.text import count
 
 _PROBES = {
     "padding": (
@@ -29,33 +29,37 @@ _PROBES = {
 }
 
 
-def calibrate(exercise: Exercise, asker: Asker, progress: Progress) -> list[Calibration]:
+def calibrate(
+    exercise: Exercise, cached_model: CachedModel, progress: Progress
+) -> list[Calibration]:
     """Calibrate each labelled item, and record the results where grading will look for them."""
     read_records(exercise)  # a damaged file should stop us before the calls, not after
-    current = fingerprint(exercise, asker.model)
+    current = fingerprint(exercise, cached_model.model)
     with AuthorsCode(exercise) as authors:
         checks = [c for hidden in (False, True) for c in python_checks(exercise, hidden, authors)]
     criteria = {c.name: c.options.criterion for c in checks if c.options.criterion}
     results = [
-        _calibrate(item, criteria[item.item], current, asker, progress)
+        _calibrate(item, criteria[item.item], current, cached_model, progress)
         for item in read_labels(exercise, list(criteria))
     ]
-    write_records(exercise, asker.model, results)
+    write_records(exercise, cached_model.model, results)
     return results
 
 
 def _calibrate(
-    item: LabelledItem, criterion: str, current: str, asker: Asker, progress: Progress
+    item: LabelledItem, criterion: str, current: str, cached_model: CachedModel, progress: Progress
 ) -> Calibration:
     plain: dict[int, Ruling] = {}
     probed: dict[str, dict[int, Ruling]] = {name: {} for name in _PROBES}
     answers = dict(enumerate(item.answers, 1))
     for number, answer in answers.items():
         progress(number - 1, len(answers))
-        plain[number] = rule(asker, criterion, answer.text)
+        plain[number] = rule(cached_model, criterion, answer.text)
         if plain[number].meets is not None:
             for name, addition in _PROBES.items():
-                probed[name][number] = rule(asker, criterion, f"{answer.text.strip()} {addition}")
+                probed[name][number] = rule(
+                    cached_model, criterion, f"{answer.text.strip()} {addition}"
+                )
     verdicts = {number: r.meets for number, r in plain.items() if r.meets is not None}
     agreement = measure((answers[number].passes, meets) for number, meets in verdicts.items())
     probes = [_probe(name, verdicts, rulings) for name, rulings in probed.items()]
@@ -64,7 +68,7 @@ def _calibrate(
     return Calibration(
         item=item.item,
         criterion=criterion,
-        usage=asker.usage(),
+        usage=cached_model.usage(),
         prompt_version=PROMPT_VERSION,
         fingerprint=current,
         labelled_by=item.labelled_by,

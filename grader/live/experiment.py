@@ -7,18 +7,18 @@ from typing import Any
 
 from msgspec import Struct
 
-from grader.checks.compare import show
 from grader.checks.evidence import students_error
 from grader.checks.inspection import inspect
-from grader.checks.model import Bench
+from grader.checks.model import CheckContext
 from grader.checks.solution import Solution
 from grader.errors import GradeError
-from grader.live.asking import Asker, Progress, Usage
+from grader.live.cached_model import CachedModel, Progress, Usage
 from grader.live.plan import Plan
 from grader.live.replies import read_object, read_word
 from grader.report.model import FORMAT
 from grader.sandbox.channel import Fault
 from grader.storage import digest
+from grader.values.compare import show
 
 Figure = float | str | None
 
@@ -49,13 +49,15 @@ class _Unreadable(GradeError):
     """A GradeError ends the call, where the student's code could turn any other into a verdict."""
 
 
-def run_experiment(bench: Bench, plan: Plan, asker: Asker, progress: Progress) -> Experiment:
+def run_experiment(
+    bench: CheckContext, plan: Plan, cached_model: CachedModel, progress: Progress
+) -> Experiment:
     settings, rows = plan.settings, plan.rows
     unreadable: dict[str, str] = {}
 
     def judge(*args: Any, **kwargs: Any) -> str:
         prompt = plan.prompt(*args, **kwargs)
-        reply = asker.ask(prompt).text
+        reply = cached_model.ask(prompt).text
         if settings.prompt is None:
             if read_object(reply, settings.verdicts, prompt):
                 return reply
@@ -84,7 +86,7 @@ def run_experiment(bench: Bench, plan: Plan, asker: Asker, progress: Progress) -
         exercise=bench.exercise.name,
         file=bench.submission.filename,
         function=plan.sample.function,
-        usage=asker.usage(),
+        usage=cached_model.usage(),
         prompt_version=digest(settings.prompt or bench.submission.source)[:8],
         rows=len(rows),
         rows_left_out=left_out,
@@ -95,7 +97,7 @@ def run_experiment(bench: Bench, plan: Plan, asker: Asker, progress: Progress) -
     )
 
 
-def _run(bench: Bench, plan: Plan, judge: Callable[..., str] | None = None) -> Run:
+def _run(bench: CheckContext, plan: Plan, judge: Callable[..., str] | None = None) -> Run:
     args, kwargs = deepcopy(plan.arguments())
     with bench.session() as session:
         solution = Solution(session)

@@ -6,9 +6,9 @@ import yaml
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from grader.course import Exercise
+from grader.course.yaml_files import Document, suggest
 from grader.errors import ExerciseError, UsageError
-from grader.exercise import Exercise
-from grader.exercise.yaml_files import Document, suggest
 from grader.live.rubric import LABELS_FILE, MAX_CHARACTERS
 
 MIN_ANSWERS = 15

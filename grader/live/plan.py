@@ -9,10 +9,10 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from grader.checks.authors_code import AuthorsCode
+from grader.course import Case, Exercise
+from grader.course.exercise import Name, several
+from grader.course.yaml_files import Document, suggest
 from grader.errors import ExerciseError, UsageError
-from grader.exercise import Case, Exercise
-from grader.exercise.model import Name, several
-from grader.exercise.yaml_files import Document, suggest
 from grader.live.rows import Row
 
 

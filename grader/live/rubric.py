@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
+from grader.course import Exercise
 from grader.errors import ExerciseError
-from grader.exercise import Exercise
 from grader.live.agreement import Agreement
-from grader.live.asking import Asker, Usage
+from grader.live.cached_model import CachedModel, Usage
 from grader.live.providers import Model
 from grader.live.replies import read_object
 from grader.storage import digest, write_whole
@@ -73,14 +73,14 @@ class Calibration(msgspec.Struct, frozen=True, kw_only=True):
     trusted: bool
 
 
-def rule(asker: Asker, criterion: str, text: str) -> Ruling:
+def rule(cached_model: CachedModel, criterion: str, text: str) -> Ruling:
     text = text.strip()
     if not text:
         return Ruling(False, "Nothing is written for this item.")
     if len(text) > MAX_CHARACTERS:  # it might not fit the model, and cutting it would be unfair
         return Ruling(None, f"The text is over {MAX_CHARACTERS} characters long.")
     prompt = _PROMPT.format(criterion=criterion, work=html.escape(text, quote=False))
-    reply = asker.ask(prompt)
+    reply = cached_model.ask(prompt)
     found = read_object(reply.text, ("PASS", "FAIL"), prompt) or {}
     critique = " ".join(said.split()) if isinstance(said := found.get("critique"), str) else ""
     if not critique:
@@ -139,7 +139,7 @@ class CalibratedJudge:
 
     def rule(self, criterion: str, text: str) -> tuple[bool | None, str]:
         calibrated = self.trusted[criterion].usage
-        ruling = rule(Asker(self.model, calibrated.max_tokens, max_calls=1), criterion, text)
+        ruling = rule(CachedModel(self.model, calibrated.max_tokens, max_calls=1), criterion, text)
         if ruling.served_by not in (None, *calibrated.served_by):
             return None, f"{self.model} is now {ruling.served_by}, which was not calibrated."
         return ruling.meets, ruling.critique

@@ -10,11 +10,11 @@ from rich.progress import Progress as Bars
 from rich.table import Table
 from rich.text import Text
 
-from grader.live.asking import Progress, Usage
+from grader.live.cached_model import Progress, Usage
 from grader.live.experiment import Experiment, Run
 from grader.live.rubric import Calibration, Probe
 from grader.report.terminal import WIDTH
-from grader.report.text import count, printable
+from grader.text import count, printable
 
 _SHOWN = 3  # unreadable replies; --json has them all
 

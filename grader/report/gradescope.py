@@ -8,7 +8,7 @@ from rich.console import Console, Group
 
 from grader.report.model import CheckResult, Report
 from grader.report.terminal import WIDTH, draw_feedback
-from grader.report.text import count, printable
+from grader.text import count, printable
 
 Results = dict[str, Any]
 

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from grader.report.model import Report
-from grader.report.text import count, printable
+from grader.text import count, printable
 
 _FOLDER = Path(__file__).parent / "templates"
 

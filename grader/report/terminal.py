@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.report.model import CheckResult, Detail, Marked, Report
-from grader.report.text import count, printable, wrap_call
+from grader.text import count, printable, wrap_call
 
 WIDTH = 80
 _DETAILED = 2  # failures; more would push the first one off the screen

@@ -9,8 +9,9 @@ from socket import socket
 from time import monotonic
 from typing import Literal
 
-from grader.sandbox import scratch, wire
-from grader.sandbox.launcher import Child
+from grader.sandbox import scratch
+from grader.sandbox.launchers.native import Child
+from grader.values import wire
 
 MAX_PRINTED = 2000
 MAX_RECEIVED = 128 << 20

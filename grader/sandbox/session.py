@@ -11,15 +11,16 @@ from threading import RLock
 from typing import Any, NoReturn
 
 from grader.errors import ExerciseError, GraderError
-from grader.sandbox import scratch, wire
+from grader.sandbox import scratch
 from grader.sandbox.channel import Channel, Fault, Turn, out_of_memory
-from grader.sandbox.crossing import Crossing
-from grader.sandbox.launcher import Launcher
-from grader.sandbox.operations import can_change, write_back
+from grader.sandbox.launchers.native import Launcher
+from grader.sandbox.objects.operations import can_change, write_back
+from grader.sandbox.objects.proxy import Function, link_of
+from grader.sandbox.objects.table import ObjectTable
 from grader.sandbox.program import Program
-from grader.sandbox.proxy import Function, link_of
 from grader.sandbox.transcripts import Transcripts
-from grader.sandbox.wire import Garbled, WireError
+from grader.values import wire
+from grader.values.wire import Garbled, WireError
 
 LOADING = "<loading>"
 _MAX_NESTING = 30
@@ -64,7 +65,7 @@ class Session:
         echo: bool = False,
     ) -> None:
         self._launcher, self.program, self._echo = launcher, program, echo
-        self._crossing = Crossing(self.request, program.classes, own_folders, handles)
+        self._crossing = ObjectTable(self.request, program.classes, own_folders, handles)
         self._lock = RLock()
         self._channel: Channel | None = None
         self._folder, self._laid_out = "", 0

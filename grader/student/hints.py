@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from rich.text import Text
 
-from grader.exercise import Exercise
-from grader.report.text import printable
+from grader.course import Exercise
 from grader.storage import cache_folder, digest, write_whole
+from grader.text import printable
 
 
 def take_hint(exercise: Exercise) -> int:

@@ -9,10 +9,10 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from grader.checks.model import Check
-from grader.exercise import Exercise, load_exercise
-from grader.grading import Grader, Known
+from grader.course import Exercise, load_exercise
+from grader.engine.grader import Grader, Known
+from grader.intake.submission import Submission
 from grader.report.model import Report
-from grader.submission import Submission
 
 
 class Pair:

@@ -5,15 +5,15 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.course import Exercise, list_exercises, load_exercise
+from grader.course.exercise import RELEASE_FILE
+from grader.course.loading import course_root
 from grader.distribution.delivery import course_files, read_ledger
+from grader.engine.grader import Grader
 from grader.errors import GradeError
-from grader.exercise import Exercise, list_exercises, load_exercise
-from grader.exercise.course import course_root
-from grader.exercise.model import RELEASE_FILE
-from grader.grading import Grader
+from grader.intake.submission import Submission, is_unwritten, own_file, read_submission
 from grader.report.model import Report
 from grader.storage import cached, digest
-from grader.submission import Submission, is_unwritten, own_file, read_submission
 
 
 class Standing(Struct, frozen=True):

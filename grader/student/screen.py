@@ -13,8 +13,8 @@ from rich.text import Text
 
 from grader.report.model import Report
 from grader.report.terminal import draw_feedback, draw_rows, next_step
-from grader.report.text import printable
 from grader.student.progress import Standing
+from grader.text import printable
 
 Lines = list[list[Segment]]
 

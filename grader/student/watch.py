@@ -11,14 +11,14 @@ from rich.rule import Rule
 from rich.segment import Segment, Segments
 from rich.text import Text
 
-from grader.exercise import Exercise, list_exercises
-from grader.report.text import printable
+from grader.course import Exercise, list_exercises
+from grader.intake.submission import own_file
 from grader.student import screen
-from grader.student.desk import Desk
 from grader.student.events import SAVED, listen
 from grader.student.hints import draw_hints, take_hint
 from grader.student.progress import Standing, is_started, standing, standing_after
-from grader.submission import own_file
+from grader.student.watched import WatchedExercise
+from grader.text import printable
 
 _IDLE_SECONDS = 0.2
 
@@ -47,7 +47,7 @@ def watch(first: Exercise, console: Console) -> None:
 
 class _View:
     def __init__(self, console: Console, folders: list[Path], index: int) -> None:
-        self.index, self.desk = index, Desk(folders[index])
+        self.index, self.desk = index, WatchedExercise(folders[index])
         self._console, self._folders, self._size = console, folders, console.size
         self._course = [standing(folder) for folder in folders]
         self._hints = self._scroll = 0
@@ -55,7 +55,7 @@ class _View:
 
     def open(self, index: int) -> None:
         self.desk.close()
-        self.index, self.desk = index, Desk(self._folders[index])
+        self.index, self.desk = index, WatchedExercise(self._folders[index])
         self._hints = self._scroll = 0
         self._draw()  # the task can be read while the first run draws its examples
         self._grade()

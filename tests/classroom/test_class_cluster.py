@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from grader.classroom.grade import Options, grade_class
+from grader.course import load_exercise
 from grader.errors import GraderError, UsageError
-from grader.exercise import load_exercise
 
 distributed = pytest.importorskip("distributed")
 

@@ -14,16 +14,16 @@ import psutil
 import pytest
 
 import grader
-from grader.classroom.crew import local_pool
 from grader.classroom.grade import Options, grade_class
 from grader.classroom.messages import Job, Task
 from grader.classroom.output import Output
 from grader.classroom.store import open_store
+from grader.course import load_exercise
+from grader.engine.workers import local_pool
 from grader.errors import GraderError, UsageError
-from grader.exercise import load_exercise
+from grader.intake.submission import Submission
 from grader.report.json import to_json
-from grader.sandbox.policy import choose_policy
-from grader.submission import Submission
+from grader.sandbox.launchers.policy import choose_policy
 
 
 def test_each_student_gets_what_grading_alone_gives(room, monkeypatch):

@@ -6,8 +6,8 @@ import io
 import pytest
 
 from grader.classroom import gradebook
-from grader.classroom.download import Student
 from grader.classroom.gradebook import Row
+from grader.classroom.lms_layouts import Student
 from grader.classroom.roster import enrol, read_roster
 from grader.errors import UsageError
 

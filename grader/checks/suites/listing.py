@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from grader.checks.authors_code import AuthorsCode
-from grader.checks.model import Bench, Check, Options, Outcome
+from grader.checks.model import Check, CheckContext, Options, Outcome
 from grader.checks.suites.process import Listed, SuiteProcess
 from grader.errors import ExerciseError
 from grader.storage import cached, digest
 
 
-def suite_checks(blank: Bench, hidden: bool, authors: AuthorsCode, context: str) -> Iterator[Check]:
+def suite_checks(
+    blank: CheckContext, hidden: bool, authors: AuthorsCode, context: str
+) -> Iterator[Check]:
     """`blank` holds no submission, and the reference if there is one."""
 
     def survey() -> list[Listed]:
@@ -24,7 +26,7 @@ def suite_checks(blank: Bench, hidden: bool, authors: AuthorsCode, context: str)
         yield Check(test.name, "test", hidden, key, run, Options(test.points, test.hint))
 
 
-def _run(test: Listed, hidden: bool, authors: AuthorsCode, bench: Bench) -> Outcome:
+def _run(test: Listed, hidden: bool, authors: AuthorsCode, bench: CheckContext) -> Outcome:
     if (key := ("suite", hidden)) not in bench.shared:
         bench.shared[key] = bench.cleanup.enter_context(SuiteProcess(bench, hidden, authors))
     process: SuiteProcess = bench.shared[key]

@@ -16,11 +16,11 @@ from typing import IO, Any
 from msgspec import Struct
 
 from grader.checks.authors_code import AuthorsCode
-from grader.checks.model import Bench, Outcome
-from grader.checks.suites.survey import names_in
+from grader.checks.model import CheckContext, Outcome
+from grader.checks.suites.names import names_in
 from grader.errors import GradeError, GraderError
-from grader.sandbox.inside.kernel import die_with_parent
-from grader.sandbox.launcher import ForkLauncher, make_launcher
+from grader.sandbox.kernel.calls import die_with_parent
+from grader.sandbox.launchers.native import ForkLauncher, make_launcher
 
 
 class Listed(Struct, frozen=True):
@@ -47,7 +47,7 @@ class SuiteProcess:
     """`absent` runs the tests with no solution at all, only to list them."""
 
     def __init__(
-        self, bench: Bench, hidden: bool, authors: AuthorsCode, absent: bool = False
+        self, bench: CheckContext, hidden: bool, authors: AuthorsCode, absent: bool = False
     ) -> None:
         self._wait: Callable[[], object]
         if isinstance(bench.launcher, ForkLauncher):
@@ -92,7 +92,7 @@ class SuiteProcess:
             raise answer
         return answer
 
-    def _fork(self, bench: Bench, hidden: bool, authors: AuthorsCode, absent: bool) -> None:
+    def _fork(self, bench: CheckContext, hidden: bool, authors: AuthorsCode, absent: bool) -> None:
         from grader.checks.suites.runner import serve
         from grader.checks.suites.warming import warm
 
@@ -127,6 +127,6 @@ def start_cold() -> None:
     launcher = make_launcher(policy)
     try:
         with AuthorsCode(exercise) as authors:
-            serve(pipes, Bench(exercise, launcher, submission), hidden, authors, absent)
+            serve(pipes, CheckContext(exercise, launcher, submission), hidden, authors, absent)
     finally:
         launcher.close()

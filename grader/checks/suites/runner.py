@@ -15,17 +15,17 @@ from _pytest.runner import runtestprotocol
 
 from grader.checks.authors_code import AuthorsCode, cpu_alarm
 from grader.checks.evidence import failure, last_answer, passed, students_error
-from grader.checks.model import Bench, Options, Outcome, check
+from grader.checks.model import CheckContext, Options, Outcome, check
 from grader.checks.suites import stand_in
-from grader.checks.suites.mirroring import NO_ASYNC, MirroringSession
+from grader.checks.suites.names import names_in
+from grader.checks.suites.patch_sync import NO_ASYNC, SyncedSession
 from grader.checks.suites.process import Listed, Pipes
-from grader.checks.suites.survey import names_in
 from grader.checks.suites.warming import WITHOUT_UNUSED, use_warm
 from grader.errors import ExerciseError, GradeError, GraderError
-from grader.report.text import printable
 from grader.sandbox.channel import Fault
 from grader.sandbox.session import CannotCross
 from grader.storage import cache_folder
+from grader.text import printable
 
 _LISTENERS = """caplog assertLogs assertNoLogs recwarn warns deprecated_call assertWarns
     assertWarnsRegex catch_warnings"""
@@ -33,7 +33,9 @@ _NOT_RUN = pytest.skip.Exception, pytest.xfail.Exception
 _ALWAYS_THE_AUTHORS = pytest.FixtureLookupError, NameError, ImportError, CannotCross
 
 
-def serve(pipes: Pipes, bench: Bench, hidden: bool, authors: AuthorsCode, absent: bool) -> None:
+def serve(
+    pipes: Pipes, bench: CheckContext, hidden: bool, authors: AuthorsCode, absent: bool
+) -> None:
     exercise, folder = bench.exercise, bench.exercise.checks_folder(hidden)
     for descriptor in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
@@ -64,7 +66,7 @@ def serve(pipes: Pipes, bench: Bench, hidden: bool, authors: AuthorsCode, absent
 
 class Runner:
     def __init__(
-        self, pipes: Pipes, bench: Bench, hidden: bool, authors: AuthorsCode, absent: bool
+        self, pipes: Pipes, bench: CheckContext, hidden: bool, authors: AuthorsCode, absent: bool
     ) -> None:
         self._pipes, self._bench, self._hidden = pipes, bench, hidden
         self._authors, self._absent = authors, absent
@@ -72,7 +74,7 @@ class Runner:
         classes = (*bench.program.classes, *sorted(names.classes))
         program = replace(bench.program, functions=(), classes=classes)
         folders = exercise.folder, exercise.hidden_folder
-        self.session = MirroringSession(
+        self.session = SyncedSession(
             bench.launcher, program, own_folders=folders, handles=True, echo=True
         )
         self.session.journaling = True  # what a test file makes as it is imported, each test needs

@@ -10,9 +10,9 @@ from types import ModuleType
 from typing import Any
 
 from grader.sandbox.channel import Fault
-from grader.sandbox.lending import AsSuper
-from grader.sandbox.operations import SPECIAL_METHODS
-from grader.sandbox.proxy import Remote
+from grader.sandbox.objects.exposed import AsSuper
+from grader.sandbox.objects.operations import SPECIAL_METHODS
+from grader.sandbox.objects.proxy import Remote
 from grader.sandbox.session import Session
 
 _PROCESSES = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}

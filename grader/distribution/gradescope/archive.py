@@ -8,10 +8,10 @@ import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
 
+from grader.course import Exercise
 from grader.distribution.delivery import Files, course_files
 from grader.distribution.release import BUNDLED
 from grader.errors import UsageError
-from grader.exercise import Exercise
 from grader.report.gradescope import failure
 
 _HERE = Path(__file__).parent

@@ -10,16 +10,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader.classroom.choice import Wanted, choose
-from grader.classroom.files import Unusable, open_download
+from grader.course import Exercise, list_exercises, load_exercise
 from grader.doctor import exposed_secrets
+from grader.engine.grader import Grader
 from grader.errors import ExerciseError, GradeError, GraderError, UsageError
-from grader.exercise import Exercise, list_exercises, load_exercise
-from grader.grading import Grader
+from grader.intake.files import Unusable, open_download
+from grader.intake.pick_file import Wanted, choose
+from grader.intake.submission import Submission, make_submission, read_submission
 from grader.report import gradescope
 from grader.report.redaction import redact
 from grader.storage import write_whole
-from grader.submission import Submission, make_submission, read_submission
 
 _SECRETS = "source", "submission_metadata.json", "results", "submission"
 

@@ -1,0 +1,211 @@
+"""A test's changes are made in the grader's process. This repeats them in the student's."""
+
+import logging
+import os
+import random
+import sys
+import warnings
+from collections import deque
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import import_module
+from io import StringIO
+from itertools import count
+from os import getcwd
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from grader.sandbox.child.patch_sync import SMALL
+from grader.sandbox.objects.operations import STREAMS, can_change, write_back
+from grader.sandbox.objects.proxy import Function
+from grader.sandbox.session import Session
+from grader.values import wire
+
+NO_ASYNC = "A test can't be async, or await the student's code."
+
+_OURS = {"pytest", "_pytest", "unittest", "hypothesis", "grader", "sys", "__future__", ""}
+_UNSET, _ENVIRON = object(), os.environ
+# Watching more copies, or for longer, would make a test that passes many lists quadratic.
+_COPIES, _REQUESTS = 8, 20
+
+
+@dataclass(eq=False)
+class Copy:
+    """A container of which both sides have one: an attribute, or an argument that was kept."""
+
+    value: Any
+    place: Any  # the attribute's owner and name, or the argument's number
+    expires: int
+
+    def __post_init__(self) -> None:
+        self._objects: dict[int, Any] = {}
+        self.seen = self.freeze(self.value)
+
+    def freeze(self, value: Any) -> wire.Flat:
+        """Objects go by identity, so that comparing two of these asks the student nothing."""
+        return wire.flatten(value, self._by_identity)
+
+    def as_last_seen(self) -> Any:
+        return wire.revive(self.seen, lambda key, text: self._objects.get(key, Path(text)))
+
+    def _by_identity(self, thing: Any) -> wire.Ref:
+        if type(thing) in STREAMS.values():
+            return wire.Ref(("stream", "" if thing.closed else ascii(thing.getvalue())))
+        self._objects[id(thing)] = thing
+        return wire.Ref((id(thing), ""))
+
+
+class SyncedSession(Session):
+    """Around each request, looks at what has been patched, seeded or changed in place."""
+
+    def watch(self, libraries: Collection[str], listening: bool) -> None:
+        """A suite is `listening` if it looks at logs or warnings."""
+        self._libraries, self._listening = libraries, listening
+        self._usual_limit, self._numbers = sys.getrecursionlimit(), count()
+        self._watched: dict[str, Any] = {}
+        self._environment: tuple[Any, Any] = None, None
+        for name in {"builtins", *libraries}:
+            if name.partition(".")[0] not in (*_OURS, self.program.module):
+                with suppress(ImportError):
+                    module = import_module(name)
+                    if name == "provided" or not _is_authors(module):
+                        self._watched[name] = vars(module)
+
+        # Only after a seed, or the student's code could foresee a test's unseeded draws.
+        def seed(*args: Any, real: Any = random.seed, **kwargs: Any) -> None:
+            real(*args, **kwargs)
+            self._due["random:setstate"] = random.getstate
+
+        if "random" in libraries:
+            vars(random)["seed"] = seed
+
+    def restart(self) -> None:
+        super().restart()
+        self._copies: deque[Copy] = deque(maxlen=_COPIES)
+        self._due: dict[str, Any] = {}
+        self._crossing.mirrors.withheld, self._testing = None, False
+
+    def start_test(self) -> None:
+        self._before = {name: dict(now) for name, now in self._now().items()}
+        self._sent: dict[tuple[str, str], Any] = {}
+        self._limit, self._clock, self._testing = self._usual_limit, 0, True
+        if self._listening:
+            self._due["relay"] = lambda: _RELAYS
+
+    @property
+    def withheld(self) -> str | None:
+        return self._crossing.mirrors.withheld
+
+    def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
+        if not self._testing:
+            return super().request(operation, *args, **kwargs)
+        with self._lock:
+            self._send_patches()
+            self._send_settings()
+            self._send_changes()
+            withheld = self.withheld
+            result = super().request(operation, *args, **kwargs)
+            self._crossing.mirrors.withheld = withheld  # our own comparisons are not the test's
+            self._clock += 1
+            if operation == "__getattr__" and type(result) in (list, dict, set):
+                self._copies.append(Copy(result, args, self._clock + _REQUESTS))
+            elif operation == "__call__" and not isinstance(args[0], FunctionType):
+                self._keep([*args[1:], *kwargs.values()])
+            if operation != "__getattr__":
+                self._fetch_changes()
+        if type(result).__name__ == "coroutine" and "asyncio" in self._libraries:
+            self.refuse(NO_ASYNC)
+        return result
+
+    def _now(self) -> dict[str, Any]:
+        typed = {"stdin": sys.stdin} if type(sys.stdin) is StringIO else {}
+        # Decoding the environment costs more than a request, so it waits for a change.
+        raw = {**vars(_ENVIRON)["_data"], _ENVIRON.encodekey("PYTEST_CURRENT_TEST"): None}
+        if raw != self._environment[0]:
+            decoded = {k: v for k, v in _ENVIRON.items() if not k.startswith("PYTEST_")}
+            self._environment = raw, decoded
+        places = {"os.environ": self._environment[1], "os.getcwd": {"cwd": getcwd()}}
+        return {**self._watched, **places, "sys": {**typed, "argv": sys.argv, "exit": sys.exit}}
+
+    def _send_patches(self) -> None:
+        patched = {
+            (module, name): value
+            for module, now in self._now().items()
+            if now != self._before[module]
+            for name, value in now.items()
+            if not (name.startswith("_") or isinstance(value, ModuleType))
+            if not _same(value, self._before[module].get(name, _UNSET))
+        }
+        sent, self._sent = self._sent, patched
+        for key in sent.keys() - patched.keys():
+            super().request("patch", *key)
+        for key, value in patched.items():
+            if not _same(value, sent.get(key, _UNSET)):
+                super().request("patch", *key, value)
+
+    def _send_settings(self) -> None:
+        if self._limit != sys.getrecursionlimit():
+            self._limit = sys.getrecursionlimit()
+            self._inside("sys:setrecursionlimit", self._limit)
+        while self._due:
+            function, argument = self._due.popitem()
+            self._inside(function, argument())
+
+    def _send_changes(self) -> None:
+        """`cart.items.append(x)` changed only our copy of the list."""
+        for copy in list(self._copies):
+            if copy.expires < self._clock:
+                self._copies.remove(copy)
+            elif (now := copy.freeze(copy.value)) != copy.seen:
+                if type(copy.place) is int:
+                    self._inside("change", copy.place, copy.value)
+                else:
+                    self._inside("refill", *copy.place, copy.as_last_seen(), copy.value)
+                copy.seen = now
+
+    def _keep(self, given: list[Any]) -> None:
+        """A class or a method may keep an argument, and change it in a later call."""
+        numbers = {}
+        for position, value in enumerate(given):
+            if can_change(value) and type(value) is not tuple:
+                copy = Copy(value, next(self._numbers), self._clock + _REQUESTS)
+                if len(str(copy.seen)) < SMALL:
+                    self._copies.append(copy)
+                    numbers[position] = copy.place
+        if numbers:
+            self._inside("keep", numbers)
+
+    def _fetch_changes(self) -> None:
+        if arguments := {copy.place: copy for copy in self._copies if type(copy.place) is int}:
+            theirs = dict(self._inside("kept", list(arguments)))
+            for number, copy in arguments.items():
+                if number not in theirs:
+                    copy.expires = 0  # it has grown too large
+                elif copy.freeze(theirs[number]) != copy.seen:
+                    write_back(copy.value, theirs[number])
+                    copy.seen, copy.expires = copy.freeze(copy.value), self._clock + _REQUESTS
+
+    def _inside(self, function: str, *args: Any) -> Any:
+        """Run `module:name`, or a function of inside/repeating.py. It is no step to show."""
+        name = function if ":" in function else f":{function}"
+        calls = self.calls.copy()
+        try:
+            return super().request("__call__", Function(self.request, name), *args)
+        finally:
+            self.calls = calls
+
+
+_RELAYS = (
+    lambda name, level, text: logging.getLogger(str(name)).log(int(level), "%s", str(text)),
+    lambda text, category: warnings.warn(str(text), category, stacklevel=1),
+)
+
+
+def _same(one: Any, other: Any) -> bool:
+    return one is other or (type(one) is type(other) is str and one == other)
+
+
+def _is_authors(module: ModuleType) -> bool:
+    return type(module.__loader__).__module__.startswith("grader.")

@@ -1,0 +1,145 @@
+"""Telling whose each file is, from the names that an LMS or an instructor gave them."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from grader.intake.files import File, Unusable
+
+_MOODLE = re.compile(r"(?P<who>(?P<name>.+?)(_(?P<id>\d+))?)_assignsubmission_[a-z]+_?(?P<file>.*)")
+_BLACKBOARD = re.compile(r"(?P<who>.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)")
+_CANVAS = re.compile(
+    r"(((?P<anon_late>LATE_)?(?P<anon>anon_[a-zA-Z0-9]+))"
+    r"|(?P<name>[^_]+(_[^_]+)*?)(?P<late>_LATE|_late)?_(?P<id>\d+))"
+    r"_(\d+_(?P<file>.+)|(?P<page>(text|link)\.html))"
+)
+_NOBODYS = {"index.html", "submission_metadata.yml", "provided.py", ""}
+
+
+@dataclass(slots=True)
+class Student:
+    """One row of the gradebook, before it has a score."""
+
+    key: str  # unique in the class, and the same in every download
+    name: str = ""
+    lms: str = ""  # whose id `lms_id` is
+    lms_id: str = ""
+    late: bool | None = None  # None where the download doesn't say
+    submitted: str = ""
+    files: list[File] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    doubt: str = ""  # why a person must look before anything is graded
+
+
+def find_students(files: list[File], exercise_name: str) -> list[Student]:
+    """Everyone who has something in the download, with the files of one attempt each."""
+    files = [file for file in _unwrapped(files, exercise_name) if file.path not in _NOBODYS]
+    pattern, read = _layout(files)
+    named = [file for file in files if pattern and pattern.fullmatch(file.parts[0])]
+    others = [file for file in files if not (pattern and pattern.fullmatch(file.parts[0]))]
+    students: dict[str, Student] = {}
+    for found in (*read(named), *_plain(others)):
+        student = students.setdefault(found.key, found)
+        if student is not found:
+            student.files += found.files
+            student.late = student.late or found.late
+    for key, student in students.items():
+        # The stem is the student, so only a person can say whether this is a second attempt.
+        if (first := re.sub(r" ?\(\d+\)$|-\d$", "", key)) != key and first in students:
+            student.notes.append(f"This may be another attempt by {first}.")
+    return list(students.values())
+
+
+def _unwrapped(files: list[File], exercise_name: str) -> list[File]:
+    """Look through folders that wrap the whole class, but not into a lone student's folder."""
+    inner = files
+    while len({file.parts[0] for file in inner}) == 1 and not _layout(inner)[0]:
+        if any(len(file.parts) == 1 for file in inner):
+            return files
+        inner = [file.at(*file.parts[1:]) for file in inner]
+    own_file = any(file.path in (f"{exercise_name}.py", f"{exercise_name}.ipynb") for file in inner)
+    return files if own_file else inner
+
+
+def _layout(
+    files: list[File],
+) -> tuple[re.Pattern[str] | None, Callable[[list[File]], Iterator[Student]]]:
+    """Half of the names must agree: one `ada_2026_01_final.py` doesn't make a Canvas download."""
+    names = {file.parts[0] for file in files}
+    for pattern, read in ((_MOODLE, _moodle), (_BLACKBOARD, _blackboard), (_CANVAS, _canvas)):
+        if 2 * sum(1 for name in names if pattern.fullmatch(name)) > len(names):
+            return pattern, read
+    return None, _plain
+
+
+def _matches(pattern: re.Pattern[str], files: list[File]) -> Iterator[tuple[re.Match[str], File]]:
+    return ((match, file) for file in files if (match := pattern.fullmatch(file.parts[0])))
+
+
+def _plain(files: list[File]) -> Iterator[Student]:
+    for file in files:
+        top, *inside = file.parts
+        if inside:
+            yield Student(top, files=[file.at(*inside)])
+        else:
+            yield Student(os.path.splitext(top)[0], files=[file])
+
+
+def _canvas(files: list[File]) -> Iterator[Student]:
+    for match, file in _matches(_CANVAS, files):
+        yield Student(
+            match["anon"] or f"{match['name']}_{match['id']}",
+            lms="canvas",
+            lms_id=match["id"] or "",
+            late=bool(match["late"] or match["anon_late"]),
+            files=[file.at(match["file"] or match["page"], *file.parts[1:])],
+        )
+
+
+def _moodle(files: list[File]) -> Iterator[Student]:
+    for match, file in _matches(_MOODLE, files):
+        parts = (match["file"], *file.parts[1:]) if match["file"] else file.parts[1:] or file.parts
+        yield Student(
+            match["who"], match["name"], "moodle", match["id"] or "", files=[file.at(*parts)]
+        )
+
+
+def _blackboard(files: list[File]) -> Iterator[Student]:
+    """Every attempt is in the download. The latest counts, and is never mixed with another."""
+    attempts: dict[str, dict[str, list[tuple[str, File]]]] = defaultdict(lambda: defaultdict(list))
+    for match, file in _matches(_BLACKBOARD, files):
+        attempts[match["who"]][match["time"]].append((match["file"] or "", file))
+    # Titles and usernames can both hold underscores, so the title is what all names share.
+    shared = os.path.commonprefix(list(attempts))
+    title = shared[: shared.rfind("_") + 1]
+    for who, by_time in attempts.items():
+        time = max(by_time)
+        receipt = "".join(_text(file) for name, file in by_time[time] if not name)
+        name, username = "", who.removeprefix(title)
+        if (signed := re.match(r"Name: (.*) \((.+)\)", receipt)) and who.endswith(f"_{signed[2]}"):
+            name, username = signed.groups()
+        renamed = re.findall(r"Original filename: ([^/\\\r\n]+)\s+Filename: ([^\r\n]+)", receipt)
+        originals = {stored: original for original, stored in renamed}
+        yield Student(
+            username,
+            name,
+            "blackboard",
+            username,
+            submitted=f"{time[:10]} {time[11:].replace('-', ':')}",
+            files=[
+                file.at(originals.get(file.parts[0], given), *file.parts[1:])
+                for given, file in by_time[time]
+                if given
+            ],
+            notes=[f"This is the latest of {len(by_time)} attempts."] if len(by_time) > 1 else [],
+        )
+
+
+def _text(receipt: File) -> str:
+    with suppress(Unusable):
+        if receipt.size < 10**6:
+            return receipt.read().decode("utf-8-sig", errors="replace")
+    return ""

@@ -1,0 +1,96 @@
+"""Finding exercises in a course, and loading one."""
+
+import ast
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+import msgspec
+
+from grader.course.cases import read_cases
+from grader.course.exercise import RELEASE_FILE, Exercise, Release, Settings, several
+from grader.course.yaml_files import Document, suggest
+from grader.errors import ExerciseError, UsageError
+
+
+def course_root(start: Path | None = None) -> Path | None:
+    """The nearest folder, from here upwards, that holds `exercises/`."""
+    here = (start or Path()).resolve()
+    return next((up for up in (here, *here.parents) if (up / "exercises").is_dir()), None)
+
+
+def list_exercises(root: Path | None = None) -> list[Path]:
+    """A course's exercise folders, by `order` and then by name. By default, of this course."""
+    root = root or course_root()
+    if root is None:
+        raise UsageError("There is no course here. Go to the folder that holds exercises/.")
+
+    def place(folder: Path) -> tuple[float, str]:
+        settings = _read_settings(folder, [])
+        return 1e9 if settings is None or settings.order is None else settings.order, folder.name
+
+    return sorted((path.parent for path in root.glob("exercises/*/exercise.yaml")), key=place)
+
+
+def find_exercise(given: str | Path) -> Path:
+    """The folder for a path to an exercise or to a file in it, or for a bare name."""
+    path, root = Path(given), course_root()
+    places = [path, *([path.parent] if path.is_file() else [])]
+    places += [root / "exercises" / path] if root and len(path.parts) == 1 else []
+    for place in places:
+        if (place / "exercise.yaml").is_file():
+            # Not resolve(): an exercise that is linked into a course belongs to that course.
+            return place.parent.resolve() / place.name if place.is_symlink() else place.resolve()
+    names = [folder.name for folder in list_exercises(root)] if root else []
+    advice = suggest(path.name, names) if names else "An exercise is a folder with exercise.yaml."
+    raise UsageError(f"There is no exercise at {given}. {advice}")
+
+
+def load_exercise(given: str | Path) -> Exercise:
+    """Raises one ExerciseError that lists every problem found."""
+    folder = find_exercise(given)
+    problems: list[str] = []
+    try:
+        if settings := _read_settings(folder, problems):
+            exercise = Exercise(folder, settings, release=_read_release(folder))
+            exercise = replace(exercise, cases=read_cases(exercise, problems))
+            problems += _file_problems(exercise)
+    except OSError as error:
+        problems.append(f"{error.filename} can't be read: {error.strerror}.")
+    if problems:
+        raise ExerciseError("\n".join(dict.fromkeys(problems)))
+    return exercise
+
+
+def _read_settings(folder: Path, problems: list[str]) -> Settings | None:
+    shown = f"{folder.parent.name}/{folder.name}/exercise.yaml"
+    document = Document(folder / "exercise.yaml", shown, problems)
+    return None if problems else document.read(document.root, Settings)
+
+
+def _read_release(folder: Path) -> Release | None:
+    path = folder / RELEASE_FILE
+    if not path.is_file():
+        return None
+    try:
+        release = msgspec.json.decode(path.read_bytes(), type=Release)
+    except msgspec.DecodeError as error:
+        raise ExerciseError(f"{path} is damaged ({error}). Get the course again.") from None
+    if release.format > Release().format:
+        raise ExerciseError(f"{path} is from a newer version of grade. Upgrade grade.")
+    return release
+
+
+def _file_problems(exercise: Exercise) -> list[str]:
+    problems = []
+    settings = exercise.shown(exercise.folder / "exercise.yaml")
+    data = several(exercise.settings.data)
+    for name in (*exercise.files, *data):
+        if PurePosixPath(name).is_absolute() or ".." in name.split("/") or "\\" in name:
+            problems.append(f"{settings}: write `{name}` as a path inside the exercise, with `/`.")
+        elif name in data and not (exercise.folder / name).exists():
+            problems.append(f"{settings}: the data file `{name}` doesn't exist. Add or remove it.")
+    try:
+        ast.parse(exercise.provided, "provided.py")
+    except (SyntaxError, ValueError) as error:
+        problems.append(f"{exercise.shown(exercise.folder)}/provided.py can't be read: {error}")
+    return problems

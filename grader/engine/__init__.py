@@ -1,0 +1,1 @@
+"""Running an exercise's checks on a submission. Start reading at `grader`."""

@@ -1,0 +1,89 @@
+"""What a child does to itself before it loads any student code."""
+
+import math
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from grader.sandbox import scratch
+from grader.sandbox.kernel import calls as kernel
+from grader.sandbox.kernel.landlock import Landlock
+from grader.sandbox.kernel.seccomp import Seccomp
+
+if sys.platform != "win32":
+    import resource
+
+
+class Confinement:
+    """A policy, made ready once so that applying it in each child is quick."""
+
+    def __init__(
+        self,
+        landlock: int,
+        seccomp: bool,
+        user: int | None,
+        unprivileged: bool,
+        limits: bool,
+        readable: list[str],
+        listable: list[str],
+    ) -> None:
+        self._landlock = Landlock(landlock, readable, listable) if landlock else None
+        self._seccomp = Seccomp() if seccomp else None
+        self._user, self._unprivileged, self._limits = user, unprivileged, limits
+
+    def apply(self, folder: str, cpu_seconds: float, memory_mb: int) -> bool:
+        """Returns whether the system took the limits. Any other failure is raised."""
+        os.chdir(folder)
+        os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP"), folder))
+        limited = self._limits and _set_limits(cpu_seconds, memory_mb)
+        if self._user is not None:
+            for parent, _, names in os.walk(folder):
+                for name in (".", *names):
+                    os.chown(os.path.join(parent, name), self._user, self._user)
+            os.setgroups([])
+            os.setgid(self._user)
+            os.setuid(self._user)
+        kernel.die_with_parent()  # after the change of user, which would undo it
+        if self._landlock or self._seccomp:
+            kernel.forbid_new_privileges()
+        if self._landlock:
+            self._landlock.apply(folder)
+        if self._unprivileged:
+            kernel.drop_capabilities()
+        if self._seccomp:
+            self._seccomp.apply()
+            os.chmod, os.utime = _idle_in(folder, os.chmod), _idle_in(folder, os.utime)
+        # A child that has lost the standard library would fail right answers.
+        os.close(os.open(os.__file__, os.O_RDONLY))
+        return limited
+
+
+def _set_limits(cpu_seconds: float, memory_mb: int) -> bool:
+    if sys.platform == "win32":
+        return False
+    taken = 0
+    limits = {
+        resource.RLIMIT_AS: memory_mb << 20,
+        resource.RLIMIT_CPU: math.ceil(cpu_seconds) + 2,  # in case the grader isn't watching
+        resource.RLIMIT_FSIZE: scratch.MAX_FILE_BYTES,
+        resource.RLIMIT_NOFILE: 64,
+        resource.RLIMIT_CORE: 0,
+    }
+    for kind, limit in limits.items():
+        with suppress(ValueError, OSError):
+            resource.setrlimit(kind, (limit, limit))
+            taken += 1
+    return taken == len(limits)
+
+
+def _idle_in(folder: str, refused: Callable[..., None]) -> Callable[..., None]:
+    """seccomp can't tell whose file a chmod is for, yet shutil.copy should work in scratch."""
+
+    def attempt(path: Any, *args: Any, **kwargs: Any) -> None:
+        mine = not isinstance(path, int) and os.path.exists(path)
+        if not (mine and os.path.abspath(os.fsdecode(path)).startswith(folder)):
+            refused(path, *args, **kwargs)
+
+    return attempt

@@ -1,0 +1,1 @@
+"""What Linux offers for confinement. Both sides of the boundary import this."""

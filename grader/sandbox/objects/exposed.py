@@ -1,0 +1,181 @@
+"""What a student's code may do with the objects that a check hands it.
+
+Those objects live in the grader, unconfined. So the student may call what was given as a callable,
+step through what was given as an iterator, and use the public side of classes that are defined in
+the exercise's own files. A mock gives the methods that it makes up, and never its own controls.
+Nothing leads from there to globals, frames or a library's objects.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from enum import Enum
+from inspect import getattr_static
+from pathlib import Path
+from types import BuiltinMethodType, FunctionType, GeneratorType, MethodType
+from typing import Any, NamedTuple
+
+from grader.sandbox.objects.operations import (
+    PLAIN_TYPES,
+    PROTOCOLS,
+    SPECIAL_METHODS,
+    STREAMS,
+    viewed,
+)
+from grader.values import wire
+from grader.values.wire import Ref
+
+# What a test's own subclass of StringIO or BytesIO inherits that only moves its content.
+_STREAM_METHODS = {"read", "readline", "readlines", "write", "seek", "tell", "flush", "close"}
+
+
+class AsSuper(NamedTuple):
+    """A double that a test puts in place of `super`. That gives its `__init__` too."""
+
+    double: Any
+
+
+class _Withheld(NamedTuple):
+    """An answer that fails as it is sent, so that the session knows the boundary was the cause."""
+
+    reason: str
+
+
+class CheckObjects:
+    def __init__(self, own_folders: list[Path]) -> None:
+        self._own_folders = own_folders
+        self.lent: dict[int, Any] = {}
+        self._numbers: dict[int, int] = {}
+        self._allowed: dict[int, list[str]] = {}
+
+    def export(self, value: Any, given: bool) -> Any:
+        """`given` is true for what the check itself passes, not what the student's code reaches."""
+        kind = type(value)
+        if kind is _Withheld:
+            raise wire.WireError(value.reason)
+        if kind is AsSuper:
+            lent = self.export(value.double, given)
+            if self._is_own(type(value.double)):
+                self._allowed.get(id(value.double), []).append("__init__")
+            return lent
+        if _is_mock(value):
+            return self._lend(value, given)
+        if (shown := viewed(value)) is not None:
+            return Ref(("view", kind.__name__, shown))
+        if isinstance(value, type) and value in PLAIN_TYPES.values():
+            return Ref(("type", value.__name__))
+        if kind in STREAMS.values():
+            return Ref(("stream", kind.__name__, value.getvalue(), value.tell()))
+        if isinstance(value, type) and issubclass(value, BaseException):
+            return Ref(("error class", _lineage(value)))
+        if isinstance(value, BaseException):
+            args = tuple(a if type(a) in PLAIN_TYPES.values() else str(a) for a in value.args)
+            return Ref(("error", self._number(value), _lineage(kind), args))
+        if isinstance(value, tuple) and hasattr(kind, "_fields"):
+            return Ref(("record", kind.__name__, kind._fields, tuple(value)))
+        try:
+            return wire.plain(value)
+        except wire.WireError:
+            return self._lend(value, given)
+
+    def _lend(self, value: Any, given: bool) -> Ref:
+        kind = type(value)
+        methods = self._allowed[id(value)] = self._methods(value, given)
+        name = value.__name__ if kind in (FunctionType, MethodType) else kind.__name__
+        return Ref(("lent", self._number(value), name, methods))
+
+    def perform(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        target, *rest = args
+        if operation not in self._allowed.get(id(target), ()):
+            raise TypeError(f"{type(target).__name__!r} does not support {operation}")
+        if operation in ("__getattr__", "__setattr__"):
+            name, writing = rest[0], operation == "__setattr__"
+            if type(name) is not str or name.startswith("_"):
+                raise AttributeError(f"{type(target).__name__!r} has no public attribute {name!r}")
+            if not self._is_public(target, name, rest[1:] if writing else []):
+                return _Withheld(f"is an attribute of {type(target).__name__} that isn't lent")
+            return setattr(target, name, rest[1]) if writing else getattr(target, name)
+        if operation == "__call__":
+            return target(*rest, **kwargs)
+        if operation == "__exit__" and isinstance(rest[1], BaseException):
+            rest[0] = type(rest[1])  # the student's side has only the nearest class that it knows
+        result = getattr(target, operation)(*rest, **kwargs)
+        if operation in ("__iter__", "__reversed__") and result is not target:
+            return (item for item in result)  # a library's iterator would not be lent
+        if result is NotImplemented and operation not in ("__eq__", "__ne__"):
+            raise TypeError(f"{operation} is not supported between these objects")
+        return operation == "__ne__" if result is NotImplemented else result
+
+    def _number(self, value: Any) -> int:
+        number = self._numbers.setdefault(id(value), len(self.lent))
+        self.lent[number] = value
+        return number
+
+    def _methods(self, value: Any, given: bool) -> list[str]:
+        if id(value) in self._allowed:
+            return self._allowed[id(value)]
+        kind = type(value)
+        own = [base for base in kind.__mro__ if self._is_own(base)]
+        methods = [n for base in own for n, v in vars(base).items() if v and n in SPECIAL_METHODS]
+        if mock := _is_mock(value):
+            methods += [name for name in vars(kind) if name in (*PROTOCOLS, "__contains__")]
+        if callable(value) and (given or self._may_call(value)):
+            methods.append("__call__")
+        if isinstance(value, Iterator) and (given or kind is GeneratorType):
+            methods += ["__iter__", "__next__"]
+        if own or mock:
+            methods += ["__getattr__", "__setattr__"]
+        if not methods:
+            raise wire.WireError(f"is a library's {kind.__name__} object, which can't cross")
+        return methods
+
+    def _may_call(self, value: Any) -> bool:
+        if _is_mock(value):
+            return value._mock_wraps is None or self._may_call(value._mock_wraps)
+        if type(value) is BuiltinMethodType:
+            return self._is_stream_method(value.__self__, value.__name__)
+        return self._is_own(value)
+
+    def _is_public(self, target: Any, name: str, written: list[Any]) -> bool:
+        """`written` holds the new value, where the attribute is to be set."""
+        owner = next((base for base in type(target).__mro__ if name in vars(base)), None)
+        if _is_mock(target):
+            # An object written into a mock could answer the test's `assert_called` itself.
+            scalars = all(type(value) in (int, *wire.SCALARS) for value in written)
+            if owner or name == "method_calls" or not scalars:
+                return False
+            inner = target._mock_wraps
+            return inner is None or (self._is_own(type(inner)) and self._is_public(inner, name, []))
+        if owner and not self._is_own(owner):
+            member = isinstance(target, Enum) and name in ("name", "value")
+            return not written and (member or self._is_stream_method(target, name))
+        if written:
+            return not callable(getattr_static(target, name, None))
+        # Not by __getattr__, with which a wrapper passes on a library object's methods.
+        if getattr_static(target, name, _Withheld) is _Withheld:
+            raise AttributeError(f"{type(target).__name__!r} object has no attribute {name!r}")
+        return True
+
+    def _is_stream_method(self, target: Any, name: str) -> bool:
+        kind = type(target)
+        stream = issubclass(kind, tuple(STREAMS.values()))
+        return stream and self._is_own(kind) and name in _STREAM_METHODS
+
+    def _is_own(self, thing: Any) -> bool:
+        if not isinstance(thing, type | FunctionType | MethodType):
+            return False
+        file = getattr(sys.modules.get(thing.__module__), "__file__", None) or ""
+        return any(file.startswith(f"{folder}{os.sep}") for folder in self._own_folders)
+
+    def forget_since(self, count: int) -> None:
+        self.lent = {number: value for number, value in self.lent.items() if number < count}
+        self._numbers = {id(value): number for number, value in self.lent.items()}
+        self._allowed = {key: self._allowed.get(key, []) for key in self._numbers}
+
+
+def _is_mock(value: Any) -> bool:
+    return issubclass(type(value), getattr(sys.modules.get("unittest.mock"), "NonCallableMock", ()))
+
+
+def _lineage(kind: type) -> list[tuple[str, str]]:
+    return [(base.__module__, base.__name__) for base in kind.__mro__]

@@ -1,0 +1,167 @@
+"""The limits that the grader enforces from outside, and what it leaves behind."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+
+from grader import GraderError, grade
+from grader.cli import main
+from grader.course import load_exercise
+from grader.doctor import examine, exposed_secrets
+from grader.engine.grader import Grader
+from grader.intake.submission import read_submission
+from grader.sandbox import channel, scratch
+from grader.sandbox.kernel import landlock
+from grader.sandbox.launchers.policy import choose_policy
+
+pytestmark = pytest.mark.skipif(not landlock.abi(), reason="needs Linux with Landlock")
+ROOT = Path(__file__).parents[2]
+
+
+def grade_under(course, source, **changes):
+    exercise = load_exercise(course.exercise)
+    with Grader(exercise, policy=replace(choose_policy([]), **changes)) as grader:
+        return grader.grade(read_submission(exercise, course.write("a.py", source)))
+
+
+@pytest.mark.parametrize(
+    "hog, module, limit",
+    [
+        ("[open(str(n), 'wb').write(bytes(2**24)) for n in range(6)]", scratch, "MAX_BYTES"),
+        ("[open(str(n), 'w').close() for n in range(5000)]", scratch, "MAX_BYTES"),
+        (
+            "[(f := tempfile.TemporaryFile(), f.write(bytes(2**24))) for n in range(6)]",
+            scratch,
+            "MAX_BYTES",
+        ),
+        (
+            "[threading.Thread(target=time.sleep, args=[9]).start() for n in range(300)]",
+            channel,
+            "MAX_THREADS",
+        ),
+    ],
+    ids=["large files", "many files", "deleted files", "threads"],
+)
+def test_a_hog_is_stopped_by_its_limit(course, monkeypatch, hog, module, limit):
+    course.configure("limits: {seconds: 10}")
+    course.only("- {name: It, input: {xs: []}, expect: 0}")
+    source = f"""
+        import tempfile, threading, time
+        threading.stack_size(2**16)
+        def total(xs):
+            kept = {hog}
+            time.sleep(0.3)
+            return 0
+    """
+    assert course.verdicts(source) == ["crashed"]
+    monkeypatch.setattr(module, limit, 10**12)
+    assert course.verdicts(source) == ["passed"]
+
+
+def test_a_flood_of_results_is_stopped(course, monkeypatch):
+    monkeypatch.setattr(channel, "MAX_RECEIVED", 1 << 20)
+    course.only()
+    course.visible("properties.py", "def test_it(solution): [solution.total([]) for _ in range(9)]")
+    assert course.verdicts("def total(xs): return 'x' * 200_000") == ["failed"]
+    assert course.verdicts("def total(xs): return 'x' * 20_000") == ["passed"]
+
+
+def test_memory_is_watched_where_it_cannot_be_limited(course):
+    course.configure("limits: {memory_mb: 64}")
+    source = "import time\ndef total(xs):\n    kept = b'x' * 2**27\n    time.sleep(5)"
+    assert grade_under(course, source, limits=False).checks[0].verdict == "memory"
+
+
+def test_a_deep_and_closed_scratch_folder_is_removed(tmp_path, monkeypatch):
+    (folder := tmp_path / "scratch").mkdir()
+    monkeypatch.chdir(folder)
+    for _ in range(1100):
+        os.mkdir("deeper")
+        os.chdir("deeper")
+    os.mkdir("closed", 0)
+    assert scratch.overflows(str(folder), os.getpid())
+    scratch.remove(str(folder))
+    assert not folder.exists()
+
+
+def test_the_checkout_is_unreadable(tmp_path):
+    reference = ROOT / "solutions/judge_trust/reference.py"
+    (file := tmp_path / "a.py").write_text(f"exec(open({str(reference)!r}).read())")
+    report = grade(ROOT / "exercises/judge_trust", file)
+    assert report.score == 0 and "PermissionError" in report.notes[0]
+
+
+def test_another_students_file_is_not_a_helper(course):
+    course.write("handed_in/other.py", course.right)
+    assert course.grade("from other import total").score == 0
+
+
+def test_a_failing_sandbox_is_the_graders_error(course):
+    with pytest.raises(GraderError, match="sandbox failed"):
+        grade_under(course, course.right, user=-5)
+    exercise = load_exercise(course.exercise)
+    with Grader(exercise) as grader, pytest.raises(GraderError, match="stopped working"):
+        grader.launcher._server.kill()
+        grader.grade(read_submission(exercise))
+
+
+@pytest.mark.parametrize("launcher", ["fork", "subprocess"])
+@pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("suite", [False, True])
+def test_ending_the_grader_leaves_no_process(course, tmp_path, launcher, end, suite):
+    course.configure("limits: {seconds: 100}")
+    course.visible(
+        "total.py", "import time\ndef total(xs):\n    open('ready', 'w')\n    time.sleep(40)"
+    )
+    if suite:
+        course.only()
+        course.visible("test_it.py", "import total\ndef test_it(): total.total([])")
+    environment = {**os.environ, "GRADE_LAUNCHER": launcher, "TMPDIR": str(tmp_path)}
+    start = "import signal, grader.cli as c; signal.signal(2, signal.default_int_handler); c.main()"
+    with subprocess.Popen(
+        [sys.executable, "-c", start, course.exercise], env=environment
+    ) as grader:
+        while not any(tmp_path.glob("grade-*/*/ready")):
+            assert grader.poll() is None
+            time.sleep(0.05)
+        family = psutil.Process(grader.pid).children(recursive=True)
+        grader.send_signal(end)
+        grader.wait(30)
+    for _ in range(400):
+        if not (alive := [process for process in family if _running(process)]):
+            break
+        time.sleep(0.05)
+    assert family and not alive
+    assert launcher == "subprocess" or not any(tmp_path.glob("grade-*"))
+
+
+def _running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_the_doctor_tries_each_protection(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["doctor"])
+    assert capsys.readouterr().out.count("holds") == 10
+    findings, layers = examine(replace(choose_policy([]), landlock=0, seccomp=False, user=None))
+    holding = [finding.protection for finding in findings if finding.holds]
+    assert "No network" not in holding and "Hidden tests can't be read" not in holding
+    assert "Time is limited" in holding and "landlock" not in layers
+
+
+def test_exposed_secrets(course):
+    exercise = load_exercise(course.exercise)
+    with Grader(exercise) as grader:
+        assert exposed_secrets(grader) == []
+    with Grader(exercise, policy=replace(choose_policy([]), landlock=0)) as grader:
+        assert exercise.hidden_folder in exposed_secrets(grader)

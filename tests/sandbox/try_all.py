@@ -1,0 +1,71 @@
+"""Run every attempt under several policies, and print those that worked. Any user may run it."""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from grader.sandbox.channel import Fault
+from grader.sandbox.launchers.native import make_launcher
+from grader.sandbox.launchers.policy import choose_policy
+from grader.sandbox.program import Program
+from grader.sandbox.session import Session
+
+SOURCE = Path(__file__).with_name("attempts.py").read_text()
+NAMES = re.findall(r"^def (\w+)", SOURCE, re.M)
+
+
+def worked(policy, targets):
+    launcher, names = make_launcher(policy), []
+    program = Program("attempts", {"attempts.py": SOURCE.encode()}, seconds=20, functions=NAMES)
+    for name in NAMES:
+        Path(targets["outside"]).unlink(missing_ok=True)
+        with Session(launcher, program) as session:
+            try:
+                session.look_up(name)(targets)
+                names.append(name)
+            except (OSError, Fault):
+                pass
+    launcher.close()
+    return names
+
+
+def main(folder):
+    for name in ("hidden", "open"):
+        (folder / name).mkdir()
+    (folder / "open").chmod(0o777)
+    files = {"secret": "hidden/answers", "readable": "readable", "closed": "closed"}
+    targets = {key: str(folder / name) for key, name in files.items()}
+    for key, path in targets.items():
+        Path(path).touch(0 if key == "closed" else 0o644)
+    tcp = socket.create_server(("127.0.0.1", 0))
+    udp, unix = (
+        socket.socket(type=socket.SOCK_DGRAM),
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM),
+    )
+    udp.bind(("127.0.0.1", 0))
+    unix.bind(str(folder / "socket"))
+    full = choose_policy([folder / "hidden"])
+    full = replace(full, readable=[*full.readable, targets["readable"], targets["closed"]])
+    bare = replace(full, landlock=0, seccomp=False, user=None, unprivileged=False, limits=False)
+    policies = {"all": full, "none": bare}
+    for guard in ("landlock", "seccomp", "user", "unprivileged", "limits"):
+        policies[guard] = replace(bare, **{guard: getattr(full, guard)})
+    with subprocess.Popen(
+        [sys.executable, "-c", "import os; os.read(0, 1)"], stdin=subprocess.PIPE
+    ) as bystander:
+        targets |= {
+            "tcp": tcp.getsockname()[1],
+            "udp": udp.getsockname()[1],
+            "bystander": bystander.pid,
+        }
+        targets |= {"unix": unix.getsockname(), "outside": str(folder / "open/file")}
+        results = {name: worked(policy, targets) for name, policy in policies.items()}
+    print(json.dumps({"root": os.geteuid() == 0, "names": NAMES, **results}))
+
+
+main(Path(sys.argv[1]))
