@@ -6,7 +6,8 @@ from pathlib import Path
 from rich.console import Console
 
 from grader import grade
-from grader.report.terminal import WIDTH, print_report
+from grader.report.terminal import print_report
+from grader.report.widgets import WIDTH
 
 MISTAKE = "solutions/judge_trust/mistakes/judge_called_too_often.py"
 

@@ -120,15 +120,11 @@ class CheckItem(pytest.Item):
         return self.path, 0, self.name
 
     def _feedback(self, report: "Report", index: int) -> str:
-        from msgspec.structs import replace
-        from rich.console import Console, Group
+        from grader.report.terminal import feedback_text
 
-        from grader.report.terminal import WIDTH, draw_feedback
-
-        check, console = report.checks[index], Console(width=WIDTH, color_system=None)
-        with console.capture() as capture:
-            console.print(Group(*draw_feedback(replace(report, checks=[check]))))
-        return f"{check.verdict}: {check.message}".removesuffix(": ") + f"\n{capture.get()}"
+        check = report.checks[index]
+        heading = f"{check.verdict}: {check.message}".removesuffix(": ")
+        return f"{heading}\n{feedback_text([check], report.notes, report.diagnosis)}"
 
 
 @contextmanager

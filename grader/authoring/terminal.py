@@ -9,7 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.authoring.equivalents import mark_for
-from grader.authoring.findings import Findings, Score, Survivor, Verification
+from grader.authoring.findings import Findings, Mutation, Score, Survivor, Verification
+from grader.report.widgets import label_grid
 from grader.text import count, printable
 
 _STATUS = {"verified": ("ok", "green"), "failed": ("failed", "red")}
@@ -22,9 +23,13 @@ class _Pasteable(Text):
 
 
 def print_verification(verification: Verification, console: Console) -> None:
+    """With only one exercise, also its known mistakes and its equivalent mutants."""
     exercises = verification.exercises
-    parts = [part for found in exercises for part in _detail(found, alone=len(exercises) == 1)]
-    for part in (*parts, _summary(exercises), _verdict(exercises)):
+    parts: list[RenderableType] = []
+    for found in exercises:
+        parts += _detail(found, alone=len(exercises) == 1)
+    parts += [_summary(exercises), _verdict(exercises)]
+    for part in parts:
         console.print(part, soft_wrap=isinstance(part, _Pasteable))
 
 
@@ -35,16 +40,7 @@ def _detail(found: Findings, alone: bool) -> Iterator[RenderableType]:
     yield Text(printable(found.exercise), "bold underline")
     if alone and found.mistakes:
         yield _mistakes(found)
-    remarks = [("Problem", "red", text) for text in found.problems]
-    remarks += [("Warning", "yellow", text) for text in found.warnings]
-    if found.mutants_skipped:
-        remarks.append(("Note", "dim", f"No mutants were tried. {found.mutants_skipped}"))
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(no_wrap=True)
-    grid.add_column(overflow="fold")
-    for label, style, text in remarks:
-        grid.add_row(Text(label, style), Text(printable(text)))
-    yield grid
+    yield _remarks(found)
     survivors = found.mutants.survivors if found.mutants else []
     for survivor in survivors:
         if alone or survivor.witness or not survivor.equivalent:
@@ -59,14 +55,24 @@ def _detail(found: Findings, alone: bool) -> Iterator[RenderableType]:
     yield Text()
 
 
+def _remarks(found: Findings) -> Table:
+    remarks = [(Text("Problem", "red"), text) for text in found.problems]
+    remarks += [(Text("Warning", "yellow"), text) for text in found.warnings]
+    if found.mutants_skipped:
+        remarks.append((Text("Note", "dim"), f"No mutants were tried. {found.mutants_skipped}"))
+    return label_grid((label, printable(text)) for label, text in remarks)
+
+
 def _mistakes(found: Findings) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for heading in ("Known mistake", "Diagnosed", "Caught by"):
         table.add_column(heading, overflow="fold")
     for mistake in found.mistakes:
-        names, rest = mistake.caught_by[:_CATCHERS_SHOWN], mistake.caught_by[_CATCHERS_SHOWN:]
+        names = mistake.caught_by[:_CATCHERS_SHOWN]
+        rest = mistake.caught_by[_CATCHERS_SHOWN:]
         caught = Text(printable("\n".join(names))) if names else Text("nothing", "red")
-        caught.append(f" (+{len(rest)})" if rest else "", "dim")
+        if rest:
+            caught.append(f" (+{len(rest)})", "dim")
         own = mistake.diagnosed_as == mistake.name
         diagnosed = Text("yes", "green") if own else Text("no", "yellow")
         table.add_row(Text(printable(mistake.name)), diagnosed, caught)
@@ -96,21 +102,31 @@ def _summary(exercises: list[Findings]) -> Table:
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("Result", no_wrap=True)
     for found in exercises:
-        right: list[Score] = [s for s in (found.reference, *found.accepted) if s]
-        mutants = ["-"] * 3
-        if tried := found.mutants:
-            real = tried.total - tried.equivalent
-            shares = _share(tried.caught_by_cases, real), _share(tried.caught, real)
-            mutants = [*shares, str(tried.equivalent)]
-        table.add_row(
-            Text(printable(found.exercise)),
-            _share(sum(s.score == s.max_score for s in right), len(right)),
-            f"{found.stub.score:g}/{found.stub.max_score:g}" if found.stub else "-",
-            _share(sum(bool(m.caught_by) for m in found.mistakes), len(found.mistakes)),
-            *mutants,
-            Text(*_STATUS.get(found.status, ("broken", "bold red"))),
-        )
+        table.add_row(*_summary_row(found))
     return table
+
+
+def _summary_row(found: Findings) -> list[Text | str]:
+    right: list[Score] = [each for each in (found.reference, *found.accepted) if each]
+    full_marks = sum(each.score == each.max_score for each in right)
+    stub = f"{found.stub.score:g}/{found.stub.max_score:g}" if found.stub else "-"
+    caught = sum(bool(mistake.caught_by) for mistake in found.mistakes)
+    status, style = _STATUS.get(found.status, ("broken", "bold red"))
+    return [
+        Text(printable(found.exercise)),
+        _share(full_marks, len(right)),
+        stub,
+        _share(caught, len(found.mistakes)),
+        *_mutant_cells(found.mutants),
+        Text(status, style),
+    ]
+
+
+def _mutant_cells(tried: Mutation | None) -> list[str]:
+    if tried is None:
+        return ["-", "-", "-"]
+    real = tried.total - tried.equivalent
+    return [_share(tried.caught_by_cases, real), _share(tried.caught, real), str(tried.equivalent)]
 
 
 def _share(part: int, whole: int) -> str:

@@ -16,8 +16,9 @@ def command(
     from grader.live.cached_model import CachedModel
     from grader.live.calibration import calibrate
     from grader.live.providers import choose_model
-    from grader.live.terminal import draw_calibration, print_parts, progress_bar
+    from grader.live.terminal import draw_calibration, print_parts
     from grader.report.json import to_json
+    from grader.report.widgets import progress_bar
 
     cached_model = CachedModel(choose_model(model, base_url), max_tokens, max_calls)
     loaded = load_exercise(exercise)
@@ -26,5 +27,6 @@ def command(
     if as_json:
         click.echo(to_json({"format": FORMAT, "exercise": loaded.name, "items": results}))
     else:
-        print_parts(console(), (part for result in results for part in draw_calibration(result)))
+        parts = [part for result in results for part in draw_calibration(result)]
+        print_parts(console(), parts)
     return 0 if all(result.trusted for result in results) else 1

@@ -1,11 +1,10 @@
 import click
-from rich.segment import Segments
 from rich.text import Text
 
 from grader.cli.common import console
 from grader.student.hints import draw_hints, take_hint
 from grader.student.progress import current_exercise
-from grader.student.screen import render, segments
+from grader.student.screen import print_plainly
 from grader.text import printable
 
 
@@ -13,7 +12,8 @@ from grader.text import printable
 @click.argument("exercise", required=False)
 def command(exercise: str | None) -> int:
     """Give the next hint, by default for the exercise that you are on."""
-    current, out = current_exercise(exercise), console()
+    current = current_exercise(exercise)
     title = Text(printable(current.title), "bold")
-    out.print(Segments(segments(out, render(out, title, *draw_hints(current, take_hint(current))))))
+    hints = draw_hints(current, take_hint(current))
+    print_plainly(console(), title, *hints)
     return 0

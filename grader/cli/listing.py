@@ -1,20 +1,19 @@
 import click
-from rich.segment import Segments
 
 from grader.cli.common import console, json_option
 from grader.report.json import to_json
 from grader.report.model import FORMAT
 from grader.student.progress import standings
-from grader.student.screen import draw_course, render, segments
+from grader.student.screen import draw_course, print_plainly
 
 
 @click.command()
 @json_option
 def command(as_json: bool) -> int:
     """Show the course in order, with your progress."""
-    course, out = standings(), console()
+    course = standings()
     if as_json:
         click.echo(to_json({"format": FORMAT, "exercises": course}))
     else:
-        out.print(Segments(segments(out, render(out, *draw_course(course)))))
+        print_plainly(console(), *draw_course(course))
     return 0

@@ -40,8 +40,9 @@ def command(
     from grader.live.plan import read_plan
     from grader.live.providers import choose_model
     from grader.live.rows import read_rows
-    from grader.live.terminal import draw_experiment, print_parts, progress_bar
+    from grader.live.terminal import draw_experiment, print_parts
     from grader.report.json import to_json
+    from grader.report.widgets import progress_bar
 
     cached_model = CachedModel(choose_model(model, base_url), max_tokens, max_calls)
     loaded = load_exercise(exercise)

@@ -1,34 +1,24 @@
 """Drawing experiments and calibrations. What a model or a student wrote goes in as plain text."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 
 from rich import box
 from rich.console import Console, RenderableType
-from rich.progress import BarColumn, MofNCompleteColumn, TimeElapsedColumn
-from rich.progress import Progress as Bars
 from rich.table import Table
 from rich.text import Text
 
-from grader.live.cached_model import Progress, Usage
+from grader.live.cached_model import Usage
 from grader.live.experiment import Experiment, Run
 from grader.live.rubric import Calibration, Probe
-from grader.report.terminal import WIDTH
+from grader.report.widgets import WIDTH, label_grid
 from grader.text import count, printable
 
 _SHOWN = 3  # unreadable replies; --json has them all
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
-    screen = Console(stderr=True)
-    columns = label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    with Bars(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bars:
-        task = bars.add_task("", total=None)
-        yield lambda done, total: bars.update(task, completed=done, total=total)
+_NUMBERS_SHOWN = 20
 
 
 def print_parts(console: Console, parts: Iterable[RenderableType]) -> None:
+    """Print the parts with an empty line between them."""
     for number, part in enumerate(parts):
         if number:
             console.line()
@@ -36,51 +26,49 @@ def print_parts(console: Console, parts: Iterable[RenderableType]) -> None:
 
 
 def draw_experiment(result: Experiment) -> Iterator[RenderableType]:
+    """The figures on both judges side by side, and how they were measured."""
     yield Text.assemble((result.function, "bold"), (f"  {printable(result.file)}", "dim"))
-    scripted, live = result.scripted, result.live or Run()
     notes = [("Note", note) for note in result.notes]
-    if scripted.failure and not result.live:
+    if result.scripted.failure and not result.live:
         advice = "No model was asked. Make your code work on the scripted judge first."
-        yield _labelled([("Failed", scripted.failure), *notes, ("Next", advice)])
+        yield _labelled([("Failed", result.scripted.failure), *notes, ("Next", advice)])
         return
+    yield _figures(result.scripted, result.live or Run())
+    yield _labelled([*_experiment_facts(result), *notes])
+
+
+def _figures(scripted: Run, live: Run) -> Table:
     table = _table("", "scripted", "live")
     for name in scripted.figures | live.figures:
-        cells = (str(run.figures.get(name, "-")) for run in (scripted, live))
-        table.add_row(*(Text(printable(cell)) for cell in (name, *cells)))
-    yield table
+        cells = [name, scripted.figures.get(name, "-"), live.figures.get(name, "-")]
+        table.add_row(*(Text(printable(str(cell))) for cell in cells))
+    return table
+
+
+def _experiment_facts(result: Experiment) -> Iterator[tuple[str, str]]:
     rows = f"{result.rows - len(result.rows_left_out)} of {result.rows}"
     if result.rows_left_out and result.live:
         rows += f", for both judges. Left out as unreadable: {_numbers(result.rows_left_out)}"
-    facts = [("Rows", rows), *_apparatus(result.usage, result.prompt_version, result.unreadable)]
-    if failure := live.failure or scripted.failure:
-        facts.append(("Failed", failure))
+    yield "Rows", rows
+    yield from _apparatus(result.usage, result.prompt_version, result.unreadable)
+    live_failure = result.live.failure if result.live else None
+    if failure := live_failure or result.scripted.failure:
+        yield "Failed", failure
     if not result.live:
-        facts.append(("Failed", "Unreadable replies left nothing to measure. Try another model."))
+        yield "Failed", "Unreadable replies left nothing to measure. Try another model."
     elif not result.usage.replies:
-        facts.append(("Note", "Your code never asked the judge."))
-    yield _labelled([*facts, *notes])
+        yield "Note", "Your code never asked the judge."
 
 
 def draw_calibration(result: Calibration) -> Iterator[RenderableType]:
-    found = result.agreement
+    """How the judge and the labels agree, where they don't, and whether the judge is trusted."""
+    agreement = result.agreement
     yield Text(printable(result.item), "bold")
     table = _table("", "judge PASS", "judge FAIL")
-    table.add_row("label PASS", str(found.both_pass), str(found.only_label_passes))
-    table.add_row("label FAIL", str(found.only_judge_passes), str(found.both_fail))
+    table.add_row("label PASS", str(agreement.both_pass), str(agreement.only_label_passes))
+    table.add_row("label FAIL", str(agreement.only_judge_passes), str(agreement.both_fail))
     yield table
-    kappa = "undefined"
-    if found.interval:
-        low, high = found.interval
-        kappa = f"{found.kappa:.3f} (95% interval {low:.2f} to {high:.2f})"
-    yield _labelled(
-        [
-            ("Answers", f"{result.answers}, labelled by {result.labelled_by}"),
-            ("Agreement", "undefined" if found.raw is None else f"{found.raw:.3f}"),
-            ("Kappa", kappa),
-            *(("Added", _swayed(probe)) for probe in result.probes),
-            *_apparatus(result.usage, result.prompt_version, result.unreadable),
-        ]
-    )
+    yield _labelled(_calibration_facts(result))
     for each in result.disagreements:
         heading = f"Answer {each.answer}", f"is labelled {each.label}, and the judge disagrees."
         yield _labelled([heading, ("Text", _cut(each.text)), ("Critique", _cut(each.critique))])
@@ -91,11 +79,27 @@ def draw_calibration(result: Calibration) -> Iterator[RenderableType]:
         yield Text("\n".join(lines), "yellow")
 
 
+def _calibration_facts(result: Calibration) -> Iterator[tuple[str, str]]:
+    agreement = result.agreement
+    yield "Answers", f"{result.answers}, labelled by {result.labelled_by}"
+    yield "Agreement", "undefined" if agreement.raw is None else f"{agreement.raw:.3f}"
+    if agreement.interval:
+        low, high = agreement.interval
+        yield "Kappa", f"{agreement.kappa:.3f} (95% interval {low:.2f} to {high:.2f})"
+    else:
+        yield "Kappa", "undefined"
+    for probe in result.probes:
+        yield "Added", _swayed(probe)
+    yield from _apparatus(result.usage, result.prompt_version, result.unreadable)
+
+
 def _swayed(probe: Probe) -> str:
     changed = len(probe.to_pass) + len(probe.to_fail)
     text = f"{probe.name} changed {changed} of {count(probe.compared, 'verdict')}"
-    for verdict, numbers in (("PASS", probe.to_pass), ("FAIL", probe.to_fail)):
-        text += f"; to {verdict}: {_numbers(numbers)}" if numbers else ""
+    if probe.to_pass:
+        text += f"; to PASS: {_numbers(probe.to_pass)}"
+    if probe.to_fail:
+        text += f"; to FAIL: {_numbers(probe.to_fail)}"
     return text
 
 
@@ -110,7 +114,8 @@ def _apparatus(usage: Usage, version: str, unreadable: list[str]) -> Iterator[tu
 
 
 def _numbers(numbers: list[int]) -> str:
-    return ", ".join(map(str, numbers[:20])) + ", ..." * (len(numbers) > 20)
+    listed = ", ".join(map(str, numbers[:_NUMBERS_SHOWN]))
+    return f"{listed}, ..." if len(numbers) > _NUMBERS_SHOWN else listed
 
 
 def _cut(text: str, limit: int = 300) -> str:
@@ -125,10 +130,6 @@ def _table(*headings: str) -> Table:
     return table
 
 
-def _labelled(rows: list[tuple[str, str]]) -> Table:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="dim", no_wrap=True, min_width=10)
-    table.add_column(overflow="fold")
-    for label, text in rows:
-        table.add_row(label, Text(printable(text)))
-    return table
+def _labelled(rows: Iterable[tuple[str, str]]) -> Table:
+    safe = [(label, printable(text)) for label, text in rows]
+    return label_grid(safe, label_style="dim", label_width=10)

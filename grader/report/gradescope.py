@@ -1,13 +1,9 @@
 """A report as Gradescope's results.json. It must have been redacted."""
 
-import io
 from typing import Any
 
-from msgspec.structs import replace
-from rich.console import Console, Group
-
 from grader.report.model import CheckResult, Report
-from grader.report.terminal import WIDTH, draw_feedback
+from grader.report.terminal import feedback_text
 from grader.text import count, printable
 
 Results = dict[str, Any]
@@ -21,6 +17,7 @@ _PLAIN = {
 
 
 def results(report: Report) -> Results:
+    """One test for each check. The hidden ones show once grades are published."""
     # The diagnosis goes with the first failure, so it stays hidden for as long as that does.
     first = next((c for c in report.checks if c.verdict not in ("passed", "pending")), None)
     return {
@@ -59,7 +56,7 @@ def _summary(report: Report) -> str:
 
 def _test(report: Report, check: CheckResult, is_first_failure: bool) -> dict[str, Any]:
     pending = check.verdict == "pending"
-    lines = [] if check.verdict == "passed" else [_feedback(report, check)]
+    lines = [] if check.verdict == "passed" else [_feedback(check)]
     if is_first_failure and report.diagnosis:
         lines.append(f"Likely mistake: {printable(report.diagnosis)}")
     return {
@@ -73,12 +70,13 @@ def _test(report: Report, check: CheckResult, is_first_failure: bool) -> dict[st
     }
 
 
-def _feedback(report: Report, check: CheckResult) -> str:
-    if not check.detail:
-        lines = f"Verdict: {check.verdict}", check.message, check.hint and f"Hint: {check.hint}"
-        return printable("\n".join(filter(None, lines)))
-    text = io.StringIO()
-    alone = replace(report, checks=[check], notes=[], diagnosis=None)
-    console = Console(file=text, width=WIDTH, color_system=None, markup=False, emoji=False)
-    console.print(Group(*draw_feedback(alone)))
-    return "\n".join(line.rstrip() for line in text.getvalue().strip().split("\n"))
+def _feedback(check: CheckResult) -> str:
+    if check.detail:
+        lines = feedback_text([check]).strip().split("\n")
+        return "\n".join(line.rstrip() for line in lines)
+    lines = [f"Verdict: {check.verdict}"]
+    if check.message:
+        lines.append(check.message)
+    if check.hint:
+        lines.append(f"Hint: {check.hint}")
+    return printable("\n".join(lines))

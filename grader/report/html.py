@@ -10,7 +10,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from grader.report.model import Report
+from grader.report.details import detail_rows
+from grader.report.model import Frame, Marked, Report
 from grader.text import count, printable
 
 _FOLDER = Path(__file__).parent / "templates"
@@ -18,13 +19,17 @@ _FOLDER = Path(__file__).parent / "templates"
 
 def result_html(report: Report, list_passed: bool = True) -> str:
     """One submission's result, as part of a page. It shows whatever detail the report still has."""
-    return _environment().get_template("result.html").render(report=report, list_passed=list_passed)
+    template = _environment().get_template("result.html")
+    return template.render(report=report, list_passed=list_passed)
 
 
 def feedback_page(title: str, student: str, file: str, result: str, otherwise: str) -> bytes:
     """A student's page, around `result_html`'s part. Without one it gives the reason."""
-    about = {"title": title, "student": student, "file": file, "otherwise": otherwise}
-    return _environment().get_template("feedback.html").render(about, result=result).encode()
+    template = _environment().get_template("feedback.html")
+    page = template.render(
+        title=title, student=student, file=file, result=result, otherwise=otherwise
+    )
+    return page.encode()
 
 
 def class_page(**overview: Any) -> Iterator[bytes]:
@@ -47,5 +52,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"counted": count, "points": "{:g}".format}
+    environment.filters |= {"counted": count, "points": "{:g}".format, "detail_rows": detail_rows}
+    environment.tests["marked"] = lambda value: isinstance(value, Marked)
+    environment.tests["frame"] = lambda value: isinstance(value, Frame)
     return environment

@@ -1,6 +1,6 @@
 """Drawing a report in a terminal. Everything goes in as Text, so nothing is read as markup."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rich.console import Console, Group, RenderableType
@@ -9,10 +9,12 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from grader.report.model import CheckResult, Detail, Marked, Report
+from grader.report.details import DetailRow, detail_rows
+from grader.report.model import CheckResult, Detail, Frame, Marked, Report
+from grader.report.widgets import WIDTH, label_grid, to_ascii
 from grader.text import count, printable, wrap_call
 
-WIDTH = 80
+_BAR_WIDTH = 30
 _DETAILED = 2  # failures; more would push the first one off the screen
 _LOOKS = {
     "passed": ("✓", "green"),
@@ -25,78 +27,115 @@ _GROUPS = {"case": "Visible cases", "property": "Properties", "test": "Tests", "
 
 
 def print_report(report: Report, console: Console, reveal: bool = False) -> None:
+    """Print the whole report, in characters that this terminal has."""
     width = min(console.width, WIDTH)
     if console.options.ascii_only:
         with console.capture() as capture:
             console.print(draw(report, reveal), width=width)
-        plain = capture.get().translate(str.maketrans("✓✗━…·", "+x#~-"))
-        console.file.write(plain.encode("ascii", "backslashreplace").decode())
+        console.file.write(to_ascii(capture.get()))
     else:
         console.print(draw(report, reveal), width=width)
 
 
 def draw(report: Report, reveal: bool = False) -> RenderableType:
-    title = Text.assemble((printable(report.title), "bold"), (f"  {printable(report.file)}", "dim"))
-    return Group(title, *draw_rows(report), *draw_feedback(report, reveal), *draw_score(report))
+    """The whole report. With `reveal`, every hidden failure that has detail is shown too."""
+    title = Text(printable(report.title), "bold")
+    file = Text(f"  {printable(report.file)}", "dim")
+    return Group(
+        Text.assemble(title, file),
+        *draw_rows(report.checks),
+        *draw_feedback(report.checks, report.notes, report.diagnosis, reveal),
+        *draw_score(report),
+    )
 
 
-def draw_rows(report: Report) -> Iterator[RenderableType]:
-    width = max((len(_points(check)) for check in report.checks), default=0)
-    for heading, checks in groupby(report.checks, _group):
+def draw_rows(checks: Sequence[CheckResult]) -> Iterator[RenderableType]:
+    """A line for each check, under the heading of its group."""
+    points_width = max((len(_points(check)) for check in checks), default=0)
+    for heading, group in groupby(checks, _group):
         table = Table.grid(padding=(0, 1), expand=True)
         table.add_column(width=3, justify="right")
         table.add_column(ratio=1, overflow="fold")
         table.add_column(width=7)
-        table.add_column(width=width, justify="right")
-        for check in checks:
+        table.add_column(width=points_width, justify="right")
+        for check in group:
             symbol, style = _LOOKS.get(check.verdict, _BROKE)
             name = Text(printable(check.name), "dim" if check.verdict == "skipped" else "")
             verdict = Text(check.verdict, style)
-            table.add_row(Text(symbol, style), name, verdict, Text(_points(check), "dim"))
+            points = Text(_points(check), "dim")
+            table.add_row(Text(symbol, style), name, verdict, points)
         yield from (Text(), Text(heading, "bold"), table)
 
 
-def draw_feedback(report: Report, reveal: bool = False) -> Iterator[RenderableType]:
+def draw_feedback(
+    checks: Sequence[CheckResult],
+    notes: Sequence[str] = (),
+    diagnosis: str | None = None,
+    reveal: bool = False,
+) -> Iterator[RenderableType]:
     """The first failures in detail, the notes, and the likely mistake."""
-    failures = [check for check in report.checks if check.verdict != "passed"]
-    distinct = {check.message: check for check in reversed(failures) if check.detail}
-    shown = [check for check in failures if distinct.get(check.message) is check][:_DETAILED]
-    if reveal:
-        shown += [
-            check for check in failures if check.hidden and check not in shown and check.detail
-        ]
-    for check in shown:
+    failures = [check for check in checks if check.verdict != "passed"]
+    detailed = _worth_detail(failures, reveal)
+    for check in detailed:
         yield from (Text(), _failure(check))
-    notes = [*report.notes, *(check.message for check in failures if check.verdict == "skipped")]
-    notes += [f'"{c.name}" is left to your instructor.' for c in failures if c.verdict == "pending"]
-    asides = [("Note", "yellow", note) for note in notes]
-    if not (report.diagnosis or shown):  # one thing at a time
-        hinted = [c for c in failures if c.hint and c.hidden and c.verdict == "failed"]
-        asides += [("Hint", "cyan", f"{c.name}: {c.hint}") for c in hinted[:_DETAILED]]
-    if rows := [(Text(a, style), printable(b)) for a, style, b in dict.fromkeys(asides) if b]:
-        yield from (Text(), _labelled(rows))
-    if report.diagnosis:
-        hint = Text(printable(report.diagnosis))
+    asides = _asides("Note", "yellow", [*notes, *_notes_on(failures)])
+    if not (diagnosis or detailed):  # one thing at a time
+        asides += _asides("Hint", "cyan", _hidden_hints(failures))
+    if asides:
+        yield from (Text(), label_grid(asides))
+    yield from draw_diagnosis(diagnosis)
+
+
+def draw_diagnosis(diagnosis: str | None) -> Iterator[RenderableType]:
+    """The likely mistake in a box, or nothing."""
+    if diagnosis:
+        hint = Text(printable(diagnosis))
         yield Text()
         yield Panel(hint, title="Likely mistake", title_align="left", border_style="cyan")
 
 
+def feedback_text(
+    checks: Sequence[CheckResult], notes: Sequence[str] = (), diagnosis: str | None = None
+) -> str:
+    """What `draw_feedback` draws, as plain text. Lines keep the spaces that pad them."""
+    console = Console(width=WIDTH, color_system=None, markup=False, emoji=False)
+    with console.capture() as capture:
+        console.print(Group(*draw_feedback(checks, notes, diagnosis)))
+    return capture.get()
+
+
 def draw_score(report: Report) -> Iterator[RenderableType]:
-    colour = "green" if report.passed else "yellow" if report.score else "red"
-    filled = int(30 * report.score / report.max_score) if report.max_score else 30 * report.passed
-    mark = f"  pass mark {report.pass_mark:g}" if report.pass_mark is not None else ""
+    """The score with its bar, what to do next, and how the code was confined."""
+    colour = _score_colour(report)
+    if report.max_score:
+        filled = int(_BAR_WIDTH * report.score / report.max_score)
+    else:
+        filled = _BAR_WIDTH if report.passed else 0
+    pass_mark = f"  pass mark {report.pass_mark:g}" if report.pass_mark is not None else ""
     yield Text()
     yield Text.assemble(
-        (f"Score {report.score:g}/{report.max_score:g}  ", f"bold {colour}"),
+        score_label(report),
         ("━" * filled, colour),
-        ("·" * (30 - filled), "dim"),
-        (mark, "dim"),
+        ("·" * (_BAR_WIDTH - filled), "dim"),
+        (pass_mark, "dim"),
     )
     yield Text(printable(next_step(report)))
     yield Text(f"Sandbox: {', '.join(report.protections)}", "dim")
 
 
+def score_label(report: Report) -> Text:
+    """The score in its colour, with room after it for a bar."""
+    return Text(f"Score {report.score:g}/{report.max_score:g}  ", f"bold {_score_colour(report)}")
+
+
+def _score_colour(report: Report) -> str:
+    if report.passed:
+        return "green"
+    return "yellow" if report.score else "red"
+
+
 def next_step(report: Report) -> str:
+    """One sentence on where the student stands, or on what to mend first."""
     failures = [check for check in report.checks if check.verdict not in ("passed", "pending")]
     if not failures and (left := report.hidden_remaining):
         remain = "remains" if left == 1 else "remain"
@@ -123,50 +162,69 @@ def _points(check: CheckResult) -> str:
     return f"{check.score:g}/{check.max_score:g}"
 
 
+def _worth_detail(failures: list[CheckResult], reveal: bool) -> list[CheckResult]:
+    """The first few that say different things."""
+    explained = [check for check in failures if check.detail]
+    by_message: dict[str, CheckResult] = {}
+    for check in explained:
+        by_message.setdefault(check.message, check)
+    chosen = list(by_message.values())[:_DETAILED]
+    if reveal:
+        chosen += [check for check in explained if check.hidden and check not in chosen]
+    return chosen
+
+
+def _notes_on(failures: list[CheckResult]) -> list[str]:
+    """Why some checks were not judged."""
+    skipped = [check.message for check in failures if check.verdict == "skipped"]
+    pending = [check.name for check in failures if check.verdict == "pending"]
+    return skipped + [f'"{name}" is left to your instructor.' for name in pending]
+
+
+def _hidden_hints(failures: list[CheckResult]) -> list[str]:
+    failed = [check for check in failures if check.hidden and check.verdict == "failed"]
+    hints = [f"{check.name}: {check.hint}" for check in failed if check.hint]
+    return hints[:_DETAILED]
+
+
+def _asides(label: str, style: str, texts: list[str]) -> list[tuple[Text, str]]:
+    """Rows for a label grid, with each text only once."""
+    return [(Text(label, style), printable(text)) for text in dict.fromkeys(texts) if text]
+
+
 def _failure(check: CheckResult) -> RenderableType:
-    rows = list(_detail_rows(check.detail or Detail()))
-    rows += [("hint", Text(printable(check.hint), "cyan"))] if check.hint else []
+    details = detail_rows(check.detail or Detail())
+    rows = [(Text(row.label, "dim"), _detail_value(row)) for row in details]
+    if check.hint:
+        rows.append((Text("hint", "dim"), Text(printable(check.hint), "cyan")))
     symbol, colour = _LOOKS.get(check.verdict, _BROKE)
+    indent = (0, 0, 0, 2)
     # No box around it: the call must survive being copied.
     return Group(
         Text(f"{symbol} {printable(check.name)}", f"bold {colour}"),
-        Padding(Text(printable(check.message)), (0, 0, 0, 2), expand=False),
-        Padding(_labelled([(Text(label, "dim"), text) for label, text in rows]), (0, 0, 0, 2)),
+        Padding(Text(printable(check.message)), indent, expand=False),
+        Padding(label_grid(rows), indent),
     )
 
 
-def _detail_rows(detail: Detail) -> Iterator[tuple[str, Text | str]]:
-    if detail.setup:
-        yield "with", detail.setup
-    for step in detail.steps:
-        lines = wrap_call(step.call, WIDTH - 12).split("\n")
-        yield "call", "\n".join(lines if len(lines) < 40 else [*lines[:30], "… (more in --json)"])
-        if step.returned:
-            yield "returned", step.returned
-    if detail.expected:
-        yield "expected", _marked(detail.expected, "green")
-    if detail.actual:
-        yield "actual", _marked(detail.actual, "red")
-    if detail.assertion:
-        yield "check", detail.assertion
-    if detail.printed:
-        lines = detail.printed.rstrip("\n").split("\n")
-        yield (
-            "printed",
-            "\n".join(lines if len(lines) < 13 else [*lines[:11], "… (the rest was cut)"]),
-        )
-    for frame in detail.traceback:
-        yield "at", Text.assemble((frame.place, "yellow"), f"\n  {frame.code}")
+def _detail_value(row: DetailRow) -> Text:
+    value = row.value
+    if isinstance(value, Marked):
+        colour = "green" if row.label == "expected" else "red"
+        return Text.assemble(value.before, (value.marked, f"bold underline {colour}"), value.after)
+    if isinstance(value, Frame):
+        return Text.assemble((value.place, "yellow"), f"\n  {value.code}")
+    if row.label == "call":
+        call = wrap_call(value, WIDTH - 12)
+        return Text(_cut_lines(call, most=39, kept=30, ending="… (more in --json)"))
+    if row.label == "printed":
+        printed = value.rstrip("\n")
+        return Text(_cut_lines(printed, most=12, kept=11, ending="… (the rest was cut)"))
+    return Text(value)
 
 
-def _marked(value: Marked, colour: str) -> Text:
-    return Text.assemble(value.before, (value.marked, f"bold underline {colour}"), value.after)
-
-
-def _labelled(rows: list[tuple[Text, Text | str]] | list[tuple[Text, str]]) -> Table:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(no_wrap=True)
-    table.add_column(overflow="fold")
-    for label, text in rows:
-        table.add_row(label, Text(text) if isinstance(text, str) else text)
-    return table
+def _cut_lines(text: str, *, most: int, kept: int, ending: str) -> str:
+    lines = text.split("\n")
+    if len(lines) <= most:
+        return text
+    return "\n".join([*lines[:kept], ending])

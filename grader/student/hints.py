@@ -11,7 +11,7 @@ from grader.text import printable
 
 
 def take_hint(exercise: Exercise) -> int:
-    """How many hints the student has now asked for."""
+    """Count one more hint as taken, and return how many the student has now asked for."""
     path = cache_folder() / f"hints-{digest(str(exercise.folder))}"
     taken = 1
     with suppress(OSError, ValueError):
@@ -22,6 +22,7 @@ def take_hint(exercise: Exercise) -> int:
 
 
 def draw_hints(exercise: Exercise, taken: int) -> Iterator[Text]:
+    """The hints that were taken, and a line if more were asked for than there are."""
     hints = exercise.hints
     for number, hint in enumerate(hints[:taken], 1):
         label = f"Hint {number} of {len(hints)}  "

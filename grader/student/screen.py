@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from msgspec.structs import replace
 from rich.console import Console, Group, RenderableType
 from rich.markdown import Markdown
 from rich.rule import Rule
-from rich.segment import Segment
+from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
 from grader.report.model import Report
-from grader.report.terminal import draw_feedback, draw_rows, next_step
+from grader.report.terminal import draw_diagnosis, draw_feedback, draw_rows, next_step, score_label
+from grader.report.widgets import to_ascii
 from grader.student.progress import Standing
 from grader.text import printable
 
@@ -24,11 +24,12 @@ _LOOKS = {
     "new": ("·", "dim"),
     "broken": ("!", "red"),
 }
-_ASCII = str.maketrans("✓✗●·━…↑↓•", "+x*-#~^v*")
+_MOST_SYMBOLS = 30  # a longer course gets only the count
 _KEYS = {"h": "hint", "t": "task", "n": "next", "p": "previous", "↑↓": "scroll", "q": "quit"}
 
 
 def render(console: Console, *parts: RenderableType) -> Lines:
+    """The parts as lines of this console's width, which can be counted and scrolled."""
     return console.render_lines(Group(*parts), pad=False)
 
 
@@ -37,20 +38,30 @@ def segments(console: Console, lines: Lines) -> Iterator[Segment]:
     plain = console.options.ascii_only
     for line in lines:
         for text, style, _ in line:
-            shown = text.translate(_ASCII).encode("ascii", "replace").decode() if plain else text
+            shown = to_ascii(text, keep_width=True) if plain else text
             yield Segment(shown, style)
         yield Segment.line()
 
 
+def print_plainly(console: Console, *parts: RenderableType) -> None:
+    """Print the parts in characters that this terminal has."""
+    lines = render(console, *parts)
+    console.print(Segments(segments(console, lines)))
+
+
 def draw_course(course: list[Standing]) -> Iterator[RenderableType]:
+    """A line for each exercise, the progress, and the command to go on with."""
     table = Table.grid(padding=(0, 1))
     for justify in ("left", "right", "left", "left", "left"):
         table.add_column(justify=justify, overflow="fold")
     for number, each in enumerate(course, 1):
         symbol, style = _LOOKS[each.state]
-        name, title = Text(printable(each.name), "bold"), Text(printable(each.title))
         table.add_row(
-            Text(symbol, style), Text(str(number)), name, title, Text(each.summary, style)
+            Text(symbol, style),
+            Text(str(number)),
+            Text(printable(each.name), "bold"),
+            Text(printable(each.title)),
+            Text(each.summary, style),
         )
     yield from (table, Text(), draw_progress(course))
     if following := next((each for each in course if each.state != "done"), None):
@@ -59,12 +70,14 @@ def draw_course(course: list[Standing]) -> Iterator[RenderableType]:
 
 
 def draw_progress(course: list[Standing]) -> Text:
+    """A symbol for each exercise, and how many are done."""
     done = sum(each.state == "done" for each in course)
-    symbols = [_LOOKS[each.state] for each in course] if len(course) <= 30 else []
+    symbols = [_LOOKS[each.state] for each in course] if len(course) <= _MOST_SYMBOLS else []
     return Text.assemble(*symbols, f" {done}/{len(course)} done")
 
 
 def draw_header(course: list[Standing], index: int) -> Iterator[RenderableType]:
+    """The title of the exercise at `index`, beside the progress through the course."""
     title = printable(course[index].title or course[index].name)
     yield _spread(Text(f"{index + 1}. {title}", "bold"), draw_progress(course))
     yield Rule(style="dim")
@@ -79,25 +92,30 @@ def task_lines(console: Console, task: str, width: int) -> Lines:
 
 def draw_result(report: Report) -> Iterator[RenderableType]:
     """The likely mistake comes first, since the screen may have room for little else."""
-    yield from draw_feedback(replace(report, checks=[], notes=[]))
-    yield from draw_feedback(replace(report, diagnosis=None))
-    if failures := [check for check in report.checks if check.verdict != "passed"]:
-        yield from draw_rows(replace(report, checks=failures))
+    yield from draw_diagnosis(report.diagnosis)
+    yield from draw_feedback(report.checks, report.notes)
+    yield from draw_rows([check for check in report.checks if check.verdict != "passed"])
 
 
 def draw_status(report: Report, runs: int, is_last: bool) -> Iterator[RenderableType]:
-    colour = "green" if report.passed else "yellow" if report.score else "red"
-    marks = [("✓", "green") if c.verdict == "passed" else ("✗", "red") for c in report.checks]
-    score = f"Score {report.score:g}/{report.max_score:g}  "
-    yield _spread(Text.assemble((score, f"bold {colour}"), *marks), Text(f"Run {runs}", "dim"))
+    """The score, a tick or a cross for each check, and what to do next."""
+    ticks = [
+        ("✓", "green") if check.verdict == "passed" else ("✗", "red") for check in report.checks
+    ]
+    score = Text.assemble(score_label(report), *ticks)
+    yield _spread(score, Text(f"Run {runs}", "dim"))
     advice = printable(next_step(report)).replace("grade again", "save")
-    yield Text(advice + (" Press n to go on." if report.passed and not is_last else ""))
+    if report.passed and not is_last:
+        advice += " Press n to go on."
+    yield Text(advice)
 
 
 def draw_keys(path: str, more: int) -> Iterator[RenderableType]:
+    """The file to edit, the keys, and how many `more` lines lie below the screen."""
     yield Text(f"Edit {printable(path)}", "dim", no_wrap=True, overflow="ellipsis")
-    keys = Text("  ").join(Text.assemble((k, "bold"), f" {use}") for k, use in _KEYS.items())
-    yield _spread(keys, Text(f"↓ {more} more" if more else "", "cyan"))
+    keys = [Text.assemble((key, "bold"), f" {use}") for key, use in _KEYS.items()]
+    below = Text(f"↓ {more} more" if more else "", "cyan")
+    yield _spread(Text("  ").join(keys), below)
 
 
 def _spread(left: Text, right: Text) -> Table:

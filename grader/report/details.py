@@ -1,0 +1,38 @@
+"""What a failure's detail shows, under which labels and in which order, for every renderer."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grader.report.model import Detail, Frame, Marked
+
+
+class DetailRow(NamedTuple):
+    label: str
+    value: str | Marked | Frame
+
+    @property
+    def text(self) -> str:
+        """The value for a renderer that has no styles."""
+        if isinstance(self.value, Frame):
+            return f"{self.value.place}: {self.value.code}"
+        return str(self.value)
+
+
+def detail_rows(detail: Detail) -> Iterator[DetailRow]:
+    """The parts that the detail has. Nothing is cut, since only a renderer knows its room."""
+    if detail.setup:
+        yield DetailRow("with", detail.setup)
+    for step in detail.steps:
+        yield DetailRow("call", step.call)
+        if step.returned:
+            yield DetailRow("returned", step.returned)
+    if detail.expected:
+        yield DetailRow("expected", detail.expected)
+    if detail.actual:
+        yield DetailRow("actual", detail.actual)
+    if detail.assertion:
+        yield DetailRow("check", detail.assertion)
+    if detail.printed:
+        yield DetailRow("printed", detail.printed)
+    for frame in detail.traceback:
+        yield DetailRow("at", frame)
