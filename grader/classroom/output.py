@@ -12,7 +12,7 @@ from grader.classroom.lms_layouts import Student
 from grader.classroom.messages import Graded
 from grader.classroom.store import Store
 from grader.course import Exercise
-from grader.errors import GradeError, GraderError
+from grader.errors import GraderError
 from grader.report.html import feedback_page
 from grader.report.json import error_json
 from grader.storage import digest, write_whole
@@ -40,7 +40,7 @@ class Output:
     def write_student(self, row: Row, graded: Graded) -> None:
         # The words of an exercise's or the grader's error may quote a hidden check.
         note = row.note if row.status == "needs_review" else _FAULT
-        document = graded.json or error_json(_ungraded(row.status, note), self._exercise.name)
+        document = graded.json or error_json(row.status, note.splitlines(), self._exercise.name)
         who = row.student.name or row.student.key
         page = feedback_page(self._exercise.title, who, row.file, graded.feedback, note)
         self._write(f"results/{row.page}.json", f"{document}\n".encode())
@@ -73,12 +73,6 @@ class Output:
                 f"Writing to {self.folder} failed: {error.strerror}. "
                 "Mend that, and run the command again to resume."
             ) from error
-
-
-def _ungraded(status: str, note: str) -> GradeError:
-    error = GradeError(note)
-    error.status = status
-    return error
 
 
 def _page_names(students: list[Student]) -> dict[str, str]:

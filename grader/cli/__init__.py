@@ -85,7 +85,7 @@ def _explain(error: GradeError, args: list[str]) -> int:
 
     if "--json" in args:
         named = (Path(arg).name for arg in args if Path(arg, "exercise.yaml").is_file())
-        click.echo(error_json(error, next(named, None)))
+        click.echo(error_json(error.status, str(error).splitlines(), next(named, None)))
     else:
         heading = {"exercise_error": "The exercise is broken, so nothing was graded.\n"}
         click.echo(f"Error: {heading.get(error.status, '')}{printable(str(error))}", err=True)

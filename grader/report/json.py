@@ -5,7 +5,6 @@ from typing import Any
 
 import msgspec
 
-from grader.errors import GradeError
 from grader.report.model import FORMAT
 
 
@@ -14,18 +13,18 @@ def to_json(document: Any) -> str:
     return json.dumps(msgspec.to_builtins(document), indent=2, allow_nan=False)
 
 
-def error_json(error: GradeError, exercise: str | None = None) -> str:
+def error_json(status: str, notes: list[str], exercise: str | None = None) -> str:
     """A report's fields where nothing was graded: there is no score, not a zero."""
     return to_json(
         {
             "format": FORMAT,
             "exercise": exercise,
-            "status": error.status,
+            "status": status,
             "score": None,
             "max_score": None,
             "passed": False,
             "hidden_remaining": 0,
-            "notes": str(error).splitlines(),
+            "notes": notes,
             "diagnosis": None,
             "checks": [],
         }
