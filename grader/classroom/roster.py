@@ -10,6 +10,7 @@ from pathlib import Path
 
 from grader.classroom.lms_layouts import Student
 from grader.errors import UsageError
+from grader.tables import Cells, CsvTable, find_tables, read_csv
 
 ROSTER_MB = 50
 _OTHER_IDS = ("sis user id", "sis login id", "id number", "student id", "email address", "email")
@@ -29,7 +30,7 @@ class Roster:
     path: Path
     lms: str  # canvas, moodle, blackboard, or nothing for a plain list
     delimiter: str
-    rows: list[list[str]]  # from the header on, as they were
+    rows: Cells  # from the header on, as they were
 
     def column(self, *titles: str) -> int | None:
         header = [title.strip().casefold() for title in self.rows[0]]
@@ -61,25 +62,32 @@ class Roster:
 
 
 def read_roster(path: Path) -> Roster:
+    """Canvas's gradebook export, Moodle's worksheet, Blackboard's list, or a plain one."""
     if path.stat().st_size > ROSTER_MB * 10**6:
         raise UsageError(f"{path} is over {ROSTER_MB} MB, which is too large for a roster.")
     try:
-        text = path.read_bytes().decode("utf-8-sig")
-        csv.field_size_limit(ROSTER_MB * 10**6)  # Moodle's worksheet holds online text
-        for delimiter in ",;\t":  # both Canvas and Moodle follow the locale
-            rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
-            for start in range(min(len(rows), 10)):
-                if (lms := _lms(rows[start:])) is not None:
-                    return Roster(path, lms, delimiter, rows[start:])
+        table = _find_table(path.read_bytes().decode("utf-8-sig"))
     except (UnicodeError, csv.Error) as error:
         raise UsageError(f'{path} is not CSV in UTF-8. Save it as "CSV UTF-8".') from error
-    raise UsageError(
-        f"{path} has no header that names the students. Give Canvas's gradebook export, Moodle's "
-        'grading worksheet, or a CSV file with a "Username" or "student" column.'
-    )
+    if table is None:
+        raise UsageError(
+            f"{path} has no header that names the students. Give Canvas's gradebook export, "
+            'Moodle\'s grading worksheet, or a CSV file with a "Username" or "student" column.'
+        )
+    lms = _lms(table.rows) or ""
+    return Roster(path=path, lms=lms, delimiter=table.delimiter, rows=table.rows)
 
 
-def _lms(rows: list[list[str]]) -> str | None:
+def _find_table(text: str) -> CsvTable | None:
+    def split(delimiter: str) -> Cells:
+        return list(read_csv(io.StringIO(text, newline=""), delimiter))
+
+    tables = find_tables(split, lambda rows: _lms(rows) is not None)
+    return next(tables, None)
+
+
+def _lms(rows: Cells) -> str | None:
+    """Whose header the first row is: "" for a plain list's, and None if it is no header."""
     header = {title.strip().casefold() for title in rows[0]}
     if "id" in header and header & {"student", "lastname"}:
         return "canvas"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import UsageError
+from grader.tables import HEADER_WITHIN, Cells, CsvTable, find_tables, read_csv
 
 MAX_MB = 4
 MAX_ROWS = 2000
@@ -17,34 +18,42 @@ Row = dict[str, Any]
 
 def read_rows(path: Path, sample: Row, labels: dict[str, list[str]]) -> list[Row]:
     """`labels` gives the values that some columns may hold. Further columns are ignored."""
-    read = {".csv": _csv, ".tsv": _csv, ".jsonl": _jsonl, ".ndjson": _jsonl}.get(
-        path.suffix.lower()
-    )
+    readers = {".csv": _csv, ".tsv": _csv, ".jsonl": _jsonl, ".ndjson": _jsonl}
+    read = readers.get(path.suffix.lower())
     if read is None:
         raise UsageError(f"{path} is neither .csv nor .jsonl. Save it as one of them.")
-    if path.stat().st_size > MAX_MB << 20:
-        raise UsageError(f"{path} is over {MAX_MB} MB. Take a sample of it.")
-    try:
-        text = path.read_text("utf-8-sig")
-    except UnicodeError:
-        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    text = _read_text(path)
     rows: list[Row] = []
     try:
         for line, found in read(text, list(sample)):
             if len(rows) == MAX_ROWS:
                 raise _Flaw(line, f"there are over {MAX_ROWS} rows. Take a sample.")
-            rows.append(
-                {n: _cell(line, n, found, like, labels.get(n)) for n, like in sample.items()}
-            )
+            row = {}
+            for name, like in sample.items():
+                row[name] = _cell(line, name, found, like, labels.get(name))
+            rows.append(row)
     except _Flaw as flaw:
-        raise UsageError(f"{path}, line {flaw.args[0]}: {flaw.args[1]}") from None
+        raise UsageError(f"{path}, line {flaw.line}: {flaw}") from None
     if not rows:
         raise UsageError(f"{path} has no rows. Each needs {', '.join(sample)}.")
     return rows
 
 
 class _Flaw(Exception):
-    """A line's number, and what is wrong with it."""
+    """What is wrong with a line."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+def _read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_MB << 20:
+        raise UsageError(f"{path} is over {MAX_MB} MB. Take a sample of it.")
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeError:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _title(name: str) -> str:
@@ -52,33 +61,49 @@ def _title(name: str) -> str:
 
 
 def _csv(text: str, columns: list[str]) -> Iterator[tuple[int, Row]]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_MB << 20))
-    start, delimiter, header = _header(text, columns)
+    table = _find_table(text, columns)
+    delimiter = table.delimiter
+    header = [_title(cell) for cell in table.rows[0]]
+    header_line = table.start + 1
     if twice := [name for name in columns if header.count(_title(name)) > 1]:
-        raise _Flaw(start, f"two columns are called `{twice[0]}`. Rename one.")
-    lines = io.StringIO(text).readlines()[start:]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = start + 1
+        raise _Flaw(header_line, f"two columns are called `{twice[0]}`. Rename one.")
+    lines = io.StringIO(text).readlines()[header_line:]
+    reader = read_csv(lines, delimiter, skip_spaces=True, strict=True)
+    line = header_line + 1
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise _Flaw(line, f"there are too many cells. Quote text that holds {delimiter!r}.")
             if any(cell.strip() for cell in cells):
                 yield line, dict(zip(header, cells, strict=False))
-            line = start + reader.line_num + 1
+            line = header_line + reader.line_num + 1
     except csv.Error as error:
         raise _Flaw(line, f"{error}. Close each quote, and double any inside a cell.") from None
 
 
-def _header(text: str, columns: list[str]) -> tuple[int, str, list[str]]:
-    """Spreadsheets follow the locale's delimiter, and people put a title above the table."""
-    for number, line in enumerate(text.split("\n", 10)[:10], 1):
-        for delimiter in ",;\t":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            header = [_title(cell) for cell in cells]
-            if all(_title(name) in header for name in columns):
-                return number, delimiter, header
-    raise _Flaw(1, f"the header needs these columns: {', '.join(columns)}.")
+def _find_table(text: str, columns: list[str]) -> CsvTable:
+    """The highest header that has these columns. Of its rows, only the header is to be used."""
+    top = text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
+    wanted = {_title(name) for name in columns}
+
+    def split(delimiter: str) -> Cells:
+        return [_split_line(line, delimiter) for line in top]
+
+    def starts_with_header(rows: Cells) -> bool:
+        return wanted <= {_title(cell) for cell in rows[0]}
+
+    tables = list(find_tables(split, starts_with_header))
+    if not tables:
+        raise _Flaw(1, f"the header needs these columns: {', '.join(columns)}.")
+    return min(tables, key=lambda table: table.start)
+
+
+def _split_line(line: str, delimiter: str) -> list[str]:
+    """By itself, so that an open quote in a title can't swallow the header."""
+    try:
+        return next(read_csv([line], delimiter, skip_spaces=True), [])
+    except csv.Error:  # no header, then; below the header it is reported with its line
+        return []
 
 
 def _jsonl(text: str, columns: list[str]) -> Iterator[tuple[int, Row]]:
