@@ -8,12 +8,13 @@ from pathlib import Path
 
 from grader.checks.model import RubricJudge
 from grader.classroom import gradebook
+from grader.classroom.enrolment import enrol
 from grader.classroom.gradebook import Row
 from grader.classroom.lms_layouts import find_students
 from grader.classroom.messages import Job
 from grader.classroom.output import Content, Output
 from grader.classroom.overview import overview
-from grader.classroom.roster import enrol, read_roster
+from grader.classroom.roster import read_roster
 from grader.classroom.run import Run, Work
 from grader.classroom.store import open_store
 from grader.course import Exercise

@@ -6,9 +6,10 @@ import io
 import pytest
 
 from grader.classroom import gradebook
+from grader.classroom.enrolment import enrol
 from grader.classroom.gradebook import Row
 from grader.classroom.lms_layouts import Student
-from grader.classroom.roster import enrol, read_roster
+from grader.classroom.roster import read_roster
 from grader.errors import UsageError
 
 CANVAS = """\
