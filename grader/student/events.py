@@ -6,12 +6,12 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 
 import watchfiles
 
-SAVED = "saved"
 _QUIET_MS = 5  # an editor saves in several steps; a step that comes later is only graded again
 _NAMES = {
     **dict.fromkeys(("\x1b[A", "\x1bOA", "\xe0H", "k"), "up"),
@@ -21,12 +21,33 @@ _NAMES = {
     **dict.fromkeys(("\x03", "\x04"), "q"),
 }
 
-Events = SimpleQueue[str | OSError]
+
+@dataclass(frozen=True)
+class Saved:
+    """A file in the watched folder may have changed."""
+
+
+@dataclass(frozen=True)
+class KeyPressed:
+    key: str  # a character in lower case, or a name such as "page up"
+
+
+@dataclass(frozen=True)
+class WatchFailed:
+    """No more saves will be noticed."""
+
+    reason: str
+
+
+Events = SimpleQueue[Saved | KeyPressed | WatchFailed]
+QUIT = KeyPressed("q")
 
 
 @contextmanager
 def listen(folder: Path) -> Iterator[Events]:
-    events, stop = Events(), threading.Event()
+    """Take over the keyboard and watch the folder, until the block ends."""
+    events = Events()
+    stop = threading.Event()
     saves = threading.Thread(target=_report_saves, args=(folder, events, stop))
     with _unbuffered_keys():
         threading.Thread(target=_report_keys, args=(events,), daemon=True).start()
@@ -45,16 +66,17 @@ def _report_saves(folder: Path, events: Events, stop: threading.Event) -> None:
         )
         for number, changes in enumerate(batches):
             if changes or number == 0:  # the first also covers a save made before watching began
-                events.put(SAVED)
+                events.put(Saved())
     except (OSError, RuntimeError) as error:
-        events.put(OSError(f"{folder} can't be watched: {error}"))
+        events.put(WatchFailed(f"{folder} can't be watched: {error}"))
 
 
 def _report_keys(events: Events) -> None:
     while typed := _read_keys():
         for key in re.findall(r"\x1b[\[O][\d;]*.|\xe0.|.", typed):
-            events.put(_NAMES.get(key, key.lower()))
-    events.put("q")
+            name = _NAMES.get(key, key.lower())
+            events.put(KeyPressed(name))
+    events.put(QUIT)
 
 
 if sys.platform == "win32":

@@ -14,7 +14,7 @@ from rich.text import Text
 from grader.course import Exercise, list_exercises
 from grader.intake.submission import own_file
 from grader.student import screen
-from grader.student.events import SAVED, listen
+from grader.student.events import QUIT, KeyPressed, Saved, WatchFailed, listen
 from grader.student.hints import draw_hints, take_hint
 from grader.student.progress import Standing, is_started, standing, standing_after
 from grader.student.watched import WatchedExercise
@@ -36,9 +36,9 @@ def watch(first: Exercise, console: Console) -> None:
                 except Empty:
                     view.idle()
                     continue
-                if isinstance(event, OSError):
-                    raise event
-                if event == "q":
+                if isinstance(event, WatchFailed):
+                    raise OSError(event.reason)
+                if event == QUIT:
                     return
                 view.handle(event)
         finally:
@@ -62,21 +62,22 @@ class _View:
         self._task_only = self._course[index].state == "new"
         self._draw()
 
-    def handle(self, event: str) -> None:
+    def handle(self, event: Saved | KeyPressed) -> None:
+        key = event.key if isinstance(event, KeyPressed) else ""
         page = max(1, self._size.height - 8)
         moves = {"up": -1, "down": 1, "page up": -page, "page down": page}
-        if event in ("n", "p"):
-            self.open((self.index + (1 if event == "n" else -1)) % len(self._folders))
+        if key in ("n", "p"):
+            self.open((self.index + (1 if key == "n" else -1)) % len(self._folders))
             return
-        if event == SAVED:
+        if isinstance(event, Saved):
             if not self._grade():
                 return
             self._scroll, self._task_only, self._hints = 0, False, 0
-        elif event == "h" and self.desk.exercise:
+        elif key == "h" and self.desk.exercise:
             self._scroll, self._hints = 0, take_hint(self.desk.exercise)
-        elif event == "t":
+        elif key == "t":
             self._scroll, self._task_only, self._hints = 0, not self._task_only, 0
-        self._scroll += moves.get(event, 0)
+        self._scroll += moves.get(key, 0)
         self._draw()
 
     def idle(self) -> None:
