@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.checks.model import RubricJudge
 from grader.classroom import gradebook
 from grader.classroom.enrolment import enrol
-from grader.classroom.gradebook import Row
+from grader.classroom.gradebook import GradebookRow
 from grader.classroom.lms_layouts import find_students
 from grader.classroom.messages import Job
 from grader.classroom.output import Content, Output
@@ -37,7 +37,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Summary:
-    rows: list[Row]
+    rows: list[GradebookRow]
     earlier: dict[str, float | None]  # each student's score after the last run
     work: Work
     files: list[str]
@@ -53,7 +53,7 @@ def grade_class(
     if options.submissions.resolve() in (out.resolve() / f for f in ("", "results", "feedback")):
         raise UsageError("The results would land among the submissions. Use another --out.")
     roster = read_roster(options.roster) if options.roster else None
-    plan = gradebook.plan(roster, exercise.title, options.column)
+    plan = gradebook.find_lms_column(roster, exercise.title, options.column)
     private = [path.resolve() for path in (out, options.submissions, options.roster) if path]
     job = Job(exercise.folder, private, options.judge, options.allow_unconfined)
 

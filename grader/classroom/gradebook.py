@@ -15,7 +15,7 @@ CANVAS_FILE, MOODLE_FILE = "canvas_import.csv", "moodle_worksheet.csv"
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class GradebookRow:
     student: Student
     page: str  # the stem of this student's files in results/ and feedback/
     status: str
@@ -31,12 +31,12 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Plan:
+class LmsColumn:
     """Where the grades go in the LMS. It is settled before anything is graded."""
 
     roster: Roster | None
     title: str
-    column: int = 0
+    index: int = 0  # among the roster's columns
     points: str = ""  # what the LMS marks out of, as it spells it
 
     def out_of(self, max_score: float) -> float:
@@ -48,16 +48,16 @@ class Plan:
         return number(round(score / max_score * self.out_of(max_score), 2))
 
 
-def plan(roster: Roster | None, title: str, chosen: str | None) -> Plan:
+def find_lms_column(roster: Roster | None, title: str, chosen: str | None) -> LmsColumn:
     """Without a column of the exercise's title, Canvas is offered a new assignment."""
     if roster is None or roster.lms not in ("canvas", "moodle"):
-        return Plan(None, chosen or title)
+        return LmsColumn(None, chosen or title)
     header = [name.strip() for name in roster.rows[0]]
     wanted = chosen or ("Grade" if roster.lms == "moodle" else title)
     pattern = re.compile(rf"{re.escape(wanted)}( \(\d+\))?", re.IGNORECASE)
     found = [index for index, name in enumerate(header) if pattern.fullmatch(name)]
     if not found and not chosen and roster.lms == "canvas":
-        return Plan(roster, title)
+        return LmsColumn(roster, title)
     if len(found) != 1:
         raise UsageError(
             f"{roster.path} has {'several columns' if found else 'no column'} called {wanted!r}. "
@@ -74,10 +74,10 @@ def plan(roster: Roster | None, title: str, chosen: str | None) -> Plan:
             f"{roster.path} has {points!r} where the points for {header[column]!r} belong. "
             "Have the LMS grade the assignment in points, and download the file again."
         )
-    return Plan(roster, header[column], column, points)
+    return LmsColumn(roster, header[column], column, points)
 
 
-def grades_csv(rows: Sequence[Row]) -> bytes:
+def grades_csv(rows: Sequence[GradebookRow]) -> bytes:
     header = "student score max_score status name lms_id late submitted file feedback note"
     lines = [
         [
@@ -98,30 +98,32 @@ def grades_csv(rows: Sequence[Row]) -> bytes:
     return _csv([header.split(), *lines])
 
 
-def lms_files(rows: Sequence[Row], max_score: float, plan: Plan) -> dict[str, bytes]:
+def lms_files(
+    rows: Sequence[GradebookRow], max_score: float, column: LmsColumn
+) -> dict[str, bytes]:
     """The import file, by name, if the download or the roster shows which LMS it is for."""
     # A blank cell would erase a grade in Canvas, so those without a score are left out.
     grades = [
-        (row.student, plan.scaled(row.score, max_score))
+        (row.student, column.scaled(row.score, max_score))
         for row in rows
         if row.score is not None and row.student.lms_id
     ]
-    if plan.roster and plan.roster.lms == "moodle":
-        return {MOODLE_FILE: _moodle(grades, plan, plan.roster)}
+    if column.roster and column.roster.lms == "moodle":
+        return {MOODLE_FILE: _moodle(grades, column, column.roster)}
     if any(row.student.lms == "canvas" for row in rows):
-        return {CANVAS_FILE: _canvas(grades, plan, max_score)}
+        return {CANVAS_FILE: _canvas(grades, column, max_score)}
     return {}
 
 
-def _canvas(grades: list[tuple[Student, str]], plan: Plan, max_score: float) -> bytes:
+def _canvas(grades: list[tuple[Student, str]], column: LmsColumn, max_score: float) -> bytes:
     copied = ["SIS User ID", "SIS Login ID", "Section"]
     listed = {}
-    if roster := plan.roster:
+    if roster := column.roster:
         columns = [roster.column(name) for name in copied]
         listed = {each.id: [roster.cell(each.row, n) for n in columns] for each in roster.people()}
     lines = [
-        ["Student", "ID", *copied, _text(plan.title)],
-        ["Points Possible", "", "", "", "", number(plan.out_of(max_score))],
+        ["Student", "ID", *copied, _text(column.title)],
+        ["Points Possible", "", "", "", "", number(column.out_of(max_score))],
     ]
     for student, grade in grades:
         if student.lms == "canvas":
@@ -132,16 +134,16 @@ def _canvas(grades: list[tuple[Student, str]], plan: Plan, max_score: float) -> 
     return _csv(lines)
 
 
-def _moodle(grades: list[tuple[Student, str]], plan: Plan, roster: Roster) -> bytes:
+def _moodle(grades: list[tuple[Student, str]], column: LmsColumn, roster: Roster) -> bytes:
     """The worksheet as it came, with a grade wherever there is one."""
     by_id = {student.lms_id: grade for student, grade in grades if student.lms == "moodle"}
-    decimal_mark = "," if re.search(r",\d\d?$", plan.points) else "."
+    decimal_mark = "," if re.search(r",\d\d?$", column.points) else "."
     lines = [list(cells) for cells in roster.rows]
     for person in roster.people():
         if person.id in by_id:
             cells = lines[person.row]
-            cells += [""] * (plan.column + 1 - len(cells))
-            cells[plan.column] = by_id[person.id].replace(".", decimal_mark)
+            cells += [""] * (column.index + 1 - len(cells))
+            cells[column.index] = by_id[person.id].replace(".", decimal_mark)
     return codecs.BOM_UTF8 + _csv(lines, roster.delimiter)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from grader.classroom.gradebook import CANVAS_FILE, MOODLE_FILE, Row
+from grader.classroom.gradebook import CANVAS_FILE, MOODLE_FILE, GradebookRow
 from grader.classroom.lms_layouts import Student
 from grader.classroom.messages import Graded
 from grader.classroom.store import Store
@@ -37,7 +37,7 @@ class Output:
             for draft in (*folder.glob(".writing-*"), *folder.glob("*/.writing-*")):
                 shutil.rmtree(draft)  # left by a run that was killed
 
-    def write_student(self, row: Row, graded: Graded) -> None:
+    def write_student(self, row: GradebookRow, graded: Graded) -> None:
         # The words of an exercise's or the grader's error may quote a hidden check.
         note = row.note if row.status == "needs_review" else _FAULT
         document = graded.json or error_json(row.status, note.splitlines(), self._exercise.name)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from grader.authoring.add_case import command_for
-from grader.classroom.gradebook import Row, number
+from grader.classroom.gradebook import GradebookRow, number
 from grader.classroom.messages import Graded, Setup
 from grader.course import Exercise
 from grader.report.html import class_page
@@ -35,7 +35,10 @@ class Group:
 
 
 def overview(
-    exercise: Exercise, setup: Setup, rows: Sequence[Row], result: Callable[[str], Graded | None]
+    exercise: Exercise,
+    setup: Setup,
+    rows: Sequence[GradebookRow],
+    result: Callable[[str], Graded | None],
 ) -> Iterator[bytes]:
     verdicts: list[Counter[str]] = [Counter() for _ in setup.checks]
     groups: dict[str, Group] = {}

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 from posixpath import splitext
 
-from grader.classroom.gradebook import Row
+from grader.classroom.gradebook import GradebookRow
 from grader.classroom.lms_layouts import Student
 from grader.classroom.messages import Graded, Task
 from grader.classroom.output import Output
@@ -38,7 +38,7 @@ class Run:
         self._waiting: dict[str, list[tuple[Student, str]]] = {}  # who handed in each running file
         self.setup, self.work = pool.setup, Work()
 
-    def grade(self, students: list[Student], advance: Callable[[], None]) -> list[Row]:
+    def grade(self, students: list[Student], advance: Callable[[], None]) -> list[GradebookRow]:
         """A row for each student, in their order."""
         rows = {}
         for row in self._rows(students):
@@ -50,7 +50,7 @@ class Run:
         drawn = self._store.drawn(submission)
         return pickle.loads(drawn) if drawn else None
 
-    def _rows(self, students: list[Student]) -> Iterator[Row]:
+    def _rows(self, students: list[Student]) -> Iterator[GradebookRow]:
         for student in students:
             try:
                 file, submission = self._read(student)
@@ -73,7 +73,7 @@ class Run:
         name = self._exercise.name + splitext(file.path)[1].lower()
         return file.path, make_submission(self._exercise, name, file.read(), others)
 
-    def _start(self, student: Student, file: str, submission: Submission) -> Iterator[Row]:
+    def _start(self, student: Student, file: str, submission: Submission) -> Iterator[GradebookRow]:
         key = submission.key
         if key in self._waiting:
             self._waiting[key].append((student, file))
@@ -84,7 +84,7 @@ class Run:
             self._running[self._pool.submit(task)] = key
             self._waiting[key] = [(student, file)]
 
-    def _collect(self) -> Iterator[Row]:
+    def _collect(self) -> Iterator[GradebookRow]:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
             key, graded = self._running.pop(future), _outcome(future)
             if graded.known:
@@ -95,10 +95,12 @@ class Run:
             for student, file in self._waiting.pop(key):
                 yield self._publish(student, file, key, graded)
 
-    def _publish(self, student: Student, file: str, key: str, graded: Graded) -> Row:
+    def _publish(self, student: Student, file: str, key: str, graded: Graded) -> GradebookRow:
         max_score = self.setup.max_score if graded.max_score is None else graded.max_score
         page = self._output.pages[student.key]
-        row = Row(student, page, graded.status, graded.score, max_score, graded.note, file, key)
+        row = GradebookRow(
+            student, page, graded.status, graded.score, max_score, graded.note, file, key
+        )
         self._output.write_student(row, graded)
         return row
 

@@ -9,10 +9,10 @@ from grader.live.labels import MIN_ANSWERS, LabelledItem, read_labels
 from grader.live.rubric import (
     PROMPT_VERSION,
     Calibration,
-    Disagreement,
+    MisjudgedAnswer,
     Probe,
     Ruling,
-    fingerprint,
+    calibration_key,
     read_records,
     rule,
     write_records,
@@ -34,7 +34,7 @@ def calibrate(
 ) -> list[Calibration]:
     """Calibrate each labelled item, and record the results where grading will look for them."""
     read_records(exercise)  # a damaged file should stop us before the calls, not after
-    current = fingerprint(exercise, cached_model.model)
+    current = calibration_key(exercise, cached_model.model)
     with AuthorsCode(exercise) as authors:
         checks = [c for hidden in (False, True) for c in python_checks(exercise, hidden, authors)]
     criteria = {c.name: c.options.criterion for c in checks if c.options.criterion}
@@ -76,7 +76,7 @@ def _calibrate(
         unreadable=[ruling.critique for ruling in rulings if ruling.meets is None],
         agreement=agreement,
         disagreements=[
-            Disagreement(number, answer.label.upper(), answer.text, plain[number].critique)
+            MisjudgedAnswer(number, answer.label.upper(), answer.text, plain[number].critique)
             for number, answer in answers.items()
             if verdicts.get(number) is (not answer.passes)
         ],

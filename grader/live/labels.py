@@ -14,7 +14,7 @@ from grader.live.rubric import LABELS_FILE, MAX_CHARACTERS
 MIN_ANSWERS = 15
 
 
-class Answer(Struct, frozen=True):
+class LabelledAnswer(Struct, frozen=True):
     label: str
     text: Annotated[str, Meta(pattern=r"\S", max_length=MAX_CHARACTERS)]
     why: str = ""
@@ -30,7 +30,7 @@ class LabelledItem(Struct, frozen=True):
     item: str
     labelled_by: str
     min_kappa: Annotated[float, Meta(gt=0, le=1)]
-    answers: list[Any]  # each becomes an Answer
+    answers: list[Any]  # each becomes a LabelledAnswer
     max_swayed: Annotated[int, Meta(ge=0)] = 0
 
 
@@ -70,10 +70,10 @@ def read_labels(exercise: Exercise, titles: list[str]) -> list[LabelledItem]:
     return items
 
 
-def _answers(document: Document, listed: yaml.Node) -> list[Answer]:
-    answers: dict[str, Answer] = {}
+def _answers(document: Document, listed: yaml.Node) -> list[LabelledAnswer]:
+    answers: dict[str, LabelledAnswer] = {}
     for node in listed.value:
-        if answer := document.read(node, Answer):
+        if answer := document.read(node, LabelledAnswer):
             words = " ".join(answer.text.split())
             if answer.label.upper() not in ("PASS", "FAIL"):
                 document.complain(

@@ -13,7 +13,7 @@ from grader.course import Case, Exercise
 from grader.course.exercise import Name, several
 from grader.course.yaml_files import Document, suggest
 from grader.errors import ExerciseError, UsageError
-from grader.live.rows import Row
+from grader.live.rows import DataRow
 
 
 class Settings(Struct, frozen=True):
@@ -36,10 +36,10 @@ class Plan:
     inputs: dict[str, Any]
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[DataRow]:
         return list(self.inputs[self.settings.rows])
 
-    def with_rows(self, rows: list[Row]) -> "Plan":
+    def with_rows(self, rows: list[DataRow]) -> "Plan":
         return replace(self, inputs={**self.inputs, self.settings.rows: rows})
 
     def with_text(self, assignment: str) -> "Plan":

@@ -13,17 +13,17 @@ from grader.tables import HEADER_WITHIN, Cells, CsvTable, find_tables, read_csv
 MAX_MB = 4
 MAX_ROWS = 2000
 
-Row = dict[str, Any]
+DataRow = dict[str, Any]
 
 
-def read_rows(path: Path, sample: Row, labels: dict[str, list[str]]) -> list[Row]:
+def read_rows(path: Path, sample: DataRow, labels: dict[str, list[str]]) -> list[DataRow]:
     """`labels` gives the values that some columns may hold. Further columns are ignored."""
     readers = {".csv": _csv, ".tsv": _csv, ".jsonl": _jsonl, ".ndjson": _jsonl}
     read = readers.get(path.suffix.lower())
     if read is None:
         raise UsageError(f"{path} is neither .csv nor .jsonl. Save it as one of them.")
     text = _read_text(path)
-    rows: list[Row] = []
+    rows: list[DataRow] = []
     try:
         for line, found in read(text, list(sample)):
             if len(rows) == MAX_ROWS:
@@ -60,7 +60,7 @@ def _title(name: str) -> str:
     return "_".join(name.casefold().replace("-", " ").split())
 
 
-def _csv(text: str, columns: list[str]) -> Iterator[tuple[int, Row]]:
+def _csv(text: str, columns: list[str]) -> Iterator[tuple[int, DataRow]]:
     table = _find_table(text, columns)
     delimiter = table.delimiter
     header = [_title(cell) for cell in table.rows[0]]
@@ -106,7 +106,7 @@ def _split_line(line: str, delimiter: str) -> list[str]:
         return []
 
 
-def _jsonl(text: str, columns: list[str]) -> Iterator[tuple[int, Row]]:
+def _jsonl(text: str, columns: list[str]) -> Iterator[tuple[int, DataRow]]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             found = _json(line)
@@ -122,7 +122,7 @@ def _json(text: str) -> Any:
         return None
 
 
-def _cell(line: int, name: str, row: Row, like: Any, labels: list[str] | None) -> Any:
+def _cell(line: int, name: str, row: DataRow, like: Any, labels: list[str] | None) -> Any:
     value = row.get(_title(name))
     if value is None:
         raise _Flaw(line, f"`{name}` is missing. Add it.")

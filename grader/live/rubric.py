@@ -41,7 +41,7 @@ class Ruling(msgspec.Struct, frozen=True):
     served_by: str | None = None
 
 
-class Disagreement(msgspec.Struct, frozen=True):
+class MisjudgedAnswer(msgspec.Struct, frozen=True):
     answer: int  # counted from 1
     label: str
     text: str
@@ -62,12 +62,12 @@ class Calibration(msgspec.Struct, frozen=True, kw_only=True):
     criterion: str
     usage: Usage
     prompt_version: str
-    fingerprint: str
+    fingerprint: str  # the `calibration_key`, under its name in calibrations.json
     labelled_by: str
     answers: int
     unreadable: list[str]
     agreement: Agreement
-    disagreements: list[Disagreement]
+    disagreements: list[MisjudgedAnswer]
     probes: list[Probe]
     shortfalls: list[str]
     trusted: bool
@@ -88,7 +88,7 @@ def rule(cached_model: CachedModel, criterion: str, text: str) -> Ruling:
     return Ruling(found["verdict"] == "PASS", critique, reply.served_by)
 
 
-def fingerprint(exercise: Exercise, model: Model) -> str:
+def calibration_key(exercise: Exercise, model: Model) -> str:
     """Changes with the model, its server, the prompt, the rubric, the labels and the threshold."""
     paths = [exercise.checks_folder(hidden) / "rubric.py" for hidden in (False, True)]
     paths.append(exercise.hidden_folder / LABELS_FILE)
@@ -146,6 +146,6 @@ class CalibratedJudge:
 
 
 def calibrated_judge(exercise: Exercise, model: Model) -> CalibratedJudge | None:
-    current = fingerprint(exercise, model)
+    current = calibration_key(exercise, model)
     records = [r for r in read_records(exercise) if r.trusted and r.fingerprint == current]
     return CalibratedJudge(model, {r.criterion: r for r in records}) if records else None

@@ -6,7 +6,7 @@ from grader.report.model import CheckResult, Report
 from grader.report.terminal import feedback_text
 from grader.text import count, printable
 
-Results = dict[str, Any]
+ResultsJson = dict[str, Any]
 
 # The default format of the top-level output renders HTML.
 _PLAIN = {
@@ -16,7 +16,7 @@ _PLAIN = {
 }
 
 
-def results(report: Report) -> Results:
+def results(report: Report) -> ResultsJson:
     """One test for each check. The hidden ones show once grades are published."""
     # The diagnosis goes with the first failure, so it stays hidden for as long as that does.
     first = next((c for c in report.checks if c.verdict not in ("passed", "pending")), None)
@@ -29,13 +29,13 @@ def results(report: Report) -> Results:
     }
 
 
-def unusable(reason: str) -> Results:
+def unusable(reason: str) -> ResultsJson:
     """The student must see this to mend it, and Gradescope takes no result without a score."""
     output = f"Nothing was graded. {printable(reason, 2000)}\nMend this, and submit again."
     return {**_PLAIN, "score": 0, "output": output, "extra_data": {"status": "needs_review"}}
 
 
-def failure() -> Results:
+def failure() -> ResultsJson:
     """With no score and no tests, so that there is nothing to add up to a zero."""
     output = (
         "The autograder did not finish, so this submission has no score. This is not a zero. "

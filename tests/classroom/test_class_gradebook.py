@@ -7,7 +7,7 @@ import pytest
 
 from grader.classroom import gradebook
 from grader.classroom.enrolment import enrol
-from grader.classroom.gradebook import Row
+from grader.classroom.gradebook import GradebookRow
 from grader.classroom.lms_layouts import Student
 from grader.classroom.roster import read_roster
 from grader.errors import UsageError
@@ -46,13 +46,13 @@ def cells(content, delimiter=","):
 def rows(students, *scores):
     scores = [*scores, *[None] * len(students)]
     return [
-        Row(student, "page", "needs_review" if score is None else "graded", score, 3)
+        GradebookRow(student, "page", "needs_review" if score is None else "graded", score, 3)
         for student, score in zip(students, scores, strict=False)
     ]
 
 
 def lms_file(roster, students, *scores, column=None):
-    layout = gradebook.plan(roster, "Total", column)
+    layout = gradebook.find_lms_column(roster, "Total", column)
     (content,) = gradebook.lms_files(rows(students, *scores), 3, layout).values()
     return content
 
@@ -114,7 +114,7 @@ def test_a_translated_worksheet_needs_its_column_named(roster):
 @pytest.mark.parametrize("text", [MOODLE.replace("100.00", "Pass"), CANVAS.replace("10.00", "n/a")])
 def test_points_that_cant_be_read_are_refused(roster, text):
     with pytest.raises(UsageError, match="grade the assignment in points"):
-        gradebook.plan(roster(text), "Total", None)
+        gradebook.find_lms_column(roster(text), "Total", None)
 
 
 def test_matching_never_guesses(roster):
