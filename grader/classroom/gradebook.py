@@ -11,11 +11,14 @@ from grader.classroom.lms_layouts import Student
 from grader.classroom.roster import Roster
 from grader.errors import UsageError
 
-CANVAS_FILE, MOODLE_FILE = "canvas_import.csv", "moodle_worksheet.csv"
+CANVAS_FILE = "canvas_import.csv"
+MOODLE_FILE = "moodle_worksheet.csv"
 
 
 @dataclass(frozen=True, slots=True)
 class GradebookRow:
+    """A student, and what came of their submission."""
+
     student: Student
     page: str  # the stem of this student's files in results/ and feedback/
     status: str
@@ -27,6 +30,7 @@ class GradebookRow:
 
     @property
     def notes(self) -> str:
+        """The note on the result, and those on the student's files."""
         return " ".join([self.note, *self.student.notes]).strip()
 
 
@@ -40,44 +44,53 @@ class LmsColumn:
     points: str = ""  # what the LMS marks out of, as it spells it
 
     def out_of(self, max_score: float) -> float:
+        """The LMS's maximum, or the exercise's where the LMS gives none."""
         return _amount(self.points) or max_score
 
     def scaled(self, score: float, max_score: float) -> str:
-        if max_score in (0, self.out_of(max_score)):
+        """The score on the LMS's scale, as the text of a cell."""
+        out_of = self.out_of(max_score)
+        if max_score in (0, out_of):
             return number(score)
-        return number(round(score / max_score * self.out_of(max_score), 2))
+        return number(round(score / max_score * out_of, 2))
 
 
 def find_lms_column(roster: Roster | None, title: str, chosen: str | None) -> LmsColumn:
     """Without a column of the exercise's title, Canvas is offered a new assignment."""
     if roster is None or roster.lms not in ("canvas", "moodle"):
-        return LmsColumn(None, chosen or title)
+        return LmsColumn(roster=None, title=chosen or title)
     header = [name.strip() for name in roster.rows[0]]
     wanted = chosen or ("Grade" if roster.lms == "moodle" else title)
     pattern = re.compile(rf"{re.escape(wanted)}( \(\d+\))?", re.IGNORECASE)
     found = [index for index, name in enumerate(header) if pattern.fullmatch(name)]
     if not found and not chosen and roster.lms == "canvas":
-        return LmsColumn(roster, title)
+        return LmsColumn(roster=roster, title=title)
     if len(found) != 1:
         raise UsageError(
             f"{roster.path} has {'several columns' if found else 'no column'} called {wanted!r}. "
             f"Name the one for the grades with --column. It has: {', '.join(header)}."
         )
-    column, first = found[0], roster.people()[0].row
-    if roster.lms == "moodle":
-        points = roster.cell(first, roster.column("Maximum Grade") or column + 1)
-    else:  # the last row above the students is "Points Possible"
-        above = [row for row in range(1, first) if any(roster.rows[row])]
-        points = roster.cell(above[-1], column) if above else ""
+    index = found[0]
+    points = _points_possible(roster, index)
     if not _amount(points):
         raise UsageError(
-            f"{roster.path} has {points!r} where the points for {header[column]!r} belong. "
+            f"{roster.path} has {points!r} where the points for {header[index]!r} belong. "
             "Have the LMS grade the assignment in points, and download the file again."
         )
-    return LmsColumn(roster, header[column], column, points)
+    return LmsColumn(roster=roster, title=header[index], index=index, points=points)
+
+
+def _points_possible(roster: Roster, column: int) -> str:
+    first = roster.people()[0].row
+    if roster.lms == "moodle":
+        return roster.cell(first, roster.column("Maximum Grade") or column + 1)
+    # The last row above the students is "Points Possible".
+    above = [row for row in range(1, first) if any(roster.rows[row])]
+    return roster.cell(above[-1], column) if above else ""
 
 
 def grades_csv(rows: Sequence[GradebookRow]) -> bytes:
+    """The whole class, with an empty score for whoever was not graded."""
     header = "student score max_score status name lms_id late submitted file feedback note"
     lines = [
         [
@@ -119,18 +132,18 @@ def _canvas(grades: list[tuple[Student, str]], column: LmsColumn, max_score: flo
     copied = ["SIS User ID", "SIS Login ID", "Section"]
     listed = {}
     if roster := column.roster:
-        columns = [roster.column(name) for name in copied]
-        listed = {each.id: [roster.cell(each.row, n) for n in columns] for each in roster.people()}
+        indexes = [roster.column(name) for name in copied]
+        for person in roster.people():
+            listed[person.id] = [roster.cell(person.row, index) for index in indexes]
     lines = [
         ["Student", "ID", *copied, _text(column.title)],
         ["Points Possible", "", "", "", "", number(column.out_of(max_score))],
     ]
     for student, grade in grades:
         if student.lms == "canvas":
-            cells = listed.get(student.lms_id, ["", "", ""])
-            lines.append(
-                [*map(_text, (student.name or student.key, student.lms_id, *cells)), grade]
-            )
+            cells = [student.name or student.key, student.lms_id]
+            cells += listed.get(student.lms_id, ["", "", ""])
+            lines.append([*map(_text, cells), grade])
     return _csv(lines)
 
 
@@ -148,13 +161,18 @@ def _moodle(grades: list[tuple[Student, str]], column: LmsColumn, roster: Roster
 
 
 def number(value: float | None) -> str:
+    """As the text of a cell: with no exponent and no trailing zeros, and empty for None."""
     return "" if value is None else f"{value:.6f}".rstrip("0").rstrip(".")
 
 
 def _amount(cell: str) -> float:
     """Both systems write two decimals, so a mark before three digits groups thousands."""
     match = re.fullmatch(r"(\d+(?:[.,\s]\d{3})*)(?:[.,](\d\d?))?", cell)
-    return float(re.sub(r"\D", "", match[1]) + f".{match[2] or 0}") if match else 0
+    if not match:
+        return 0
+    whole = re.sub(r"\D", "", match[1])
+    decimals = match[2] or "0"
+    return float(f"{whole}.{decimals}")
 
 
 def _text(cell: str) -> str:

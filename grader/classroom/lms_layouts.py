@@ -38,8 +38,12 @@ def find_students(files: list[File], exercise_name: str) -> list[Student]:
     """Everyone who has something in the download, with the files of one attempt each."""
     files = [file for file in _unwrapped(files, exercise_name) if file.path not in _NOBODYS]
     pattern, read = _layout(files)
-    named = [file for file in files if pattern and pattern.fullmatch(file.parts[0])]
-    others = [file for file in files if not (pattern and pattern.fullmatch(file.parts[0]))]
+    named, others = [], []
+    for file in files:
+        if pattern and pattern.fullmatch(file.parts[0]):
+            named.append(file)
+        else:
+            others.append(file)
     students: dict[str, Student] = {}
     for found in (*read(named), *_plain(others)):
         student = students.setdefault(found.key, found)
@@ -48,7 +52,8 @@ def find_students(files: list[File], exercise_name: str) -> list[Student]:
             student.late = student.late or found.late
     for key, student in students.items():
         # The stem is the student, so only a person can say whether this is a second attempt.
-        if (first := re.sub(r" ?\(\d+\)$|-\d$", "", key)) != key and first in students:
+        first = re.sub(r" ?\(\d+\)$|-\d$", "", key)
+        if first != key and first in students:
             student.notes.append(f"This may be another attempt by {first}.")
     return list(students.values())
 
@@ -60,8 +65,9 @@ def _unwrapped(files: list[File], exercise_name: str) -> list[File]:
         if any(len(file.parts) == 1 for file in inner):
             return files
         inner = [file.at(*file.parts[1:]) for file in inner]
-    own_file = any(file.path in (f"{exercise_name}.py", f"{exercise_name}.ipynb") for file in inner)
-    return files if own_file else inner
+    own_files = f"{exercise_name}.py", f"{exercise_name}.ipynb"
+    is_one_student = any(file.path in own_files for file in inner)
+    return files if is_one_student else inner
 
 
 def _layout(
@@ -70,28 +76,31 @@ def _layout(
     """Half of the names must agree: one `ada_2026_01_final.py` doesn't make a Canvas download."""
     names = {file.parts[0] for file in files}
     for pattern, read in ((_MOODLE, _moodle), (_BLACKBOARD, _blackboard), (_CANVAS, _canvas)):
-        if 2 * sum(1 for name in names if pattern.fullmatch(name)) > len(names):
+        agreeing = [name for name in names if pattern.fullmatch(name)]
+        if 2 * len(agreeing) > len(names):
             return pattern, read
     return None, _plain
 
 
 def _matches(pattern: re.Pattern[str], files: list[File]) -> Iterator[tuple[re.Match[str], File]]:
-    return ((match, file) for file in files if (match := pattern.fullmatch(file.parts[0])))
+    for file in files:
+        if match := pattern.fullmatch(file.parts[0]):
+            yield match, file
 
 
 def _plain(files: list[File]) -> Iterator[Student]:
     for file in files:
         top, *inside = file.parts
         if inside:
-            yield Student(top, files=[file.at(*inside)])
+            yield Student(key=top, files=[file.at(*inside)])
         else:
-            yield Student(os.path.splitext(top)[0], files=[file])
+            yield Student(key=os.path.splitext(top)[0], files=[file])
 
 
 def _canvas(files: list[File]) -> Iterator[Student]:
     for match, file in _matches(_CANVAS, files):
         yield Student(
-            match["anon"] or f"{match['name']}_{match['id']}",
+            key=match["anon"] or f"{match['name']}_{match['id']}",
             lms="canvas",
             lms_id=match["id"] or "",
             late=bool(match["late"] or match["anon_late"]),
@@ -101,9 +110,14 @@ def _canvas(files: list[File]) -> Iterator[Student]:
 
 def _moodle(files: list[File]) -> Iterator[Student]:
     for match, file in _matches(_MOODLE, files):
-        parts = (match["file"], *file.parts[1:]) if match["file"] else file.parts[1:] or file.parts
+        inside = file.parts[1:]
+        parts = (match["file"], *inside) if match["file"] else (inside or file.parts)
         yield Student(
-            match["who"], match["name"], "moodle", match["id"] or "", files=[file.at(*parts)]
+            key=match["who"],
+            name=match["name"],
+            lms="moodle",
+            lms_id=match["id"] or "",
+            files=[file.at(*parts)],
         )
 
 
@@ -117,25 +131,35 @@ def _blackboard(files: list[File]) -> Iterator[Student]:
     title = shared[: shared.rfind("_") + 1]
     for who, by_time in attempts.items():
         time = max(by_time)
-        receipt = "".join(_text(file) for name, file in by_time[time] if not name)
-        name, username = "", who.removeprefix(title)
-        if (signed := re.match(r"Name: (.*) \((.+)\)", receipt)) and who.endswith(f"_{signed[2]}"):
-            name, username = signed.groups()
-        renamed = re.findall(r"Original filename: ([^/\\\r\n]+)\s+Filename: ([^\r\n]+)", receipt)
-        originals = {stored: original for original, stored in renamed}
-        yield Student(
-            username,
-            name,
-            "blackboard",
-            username,
-            submitted=f"{time[:10]} {time[11:].replace('-', ':')}",
-            files=[
-                file.at(originals.get(file.parts[0], given), *file.parts[1:])
-                for given, file in by_time[time]
-                if given
-            ],
-            notes=[f"This is the latest of {len(by_time)} attempts."] if len(by_time) > 1 else [],
-        )
+        student = _blackboard_attempt(who, title, time, by_time[time])
+        if len(by_time) > 1:
+            student.notes.append(f"This is the latest of {len(by_time)} attempts.")
+        yield student
+
+
+def _blackboard_attempt(who: str, title: str, time: str, files: list[tuple[str, File]]) -> Student:
+    """Each file comes with the name that it was given. The one without a name is the receipt."""
+    receipt = "".join(_text(file) for given, file in files if not given)
+    name, username = "", who.removeprefix(title)
+    signed = re.match(r"Name: (.*) \((.+)\)", receipt)
+    if signed and who.endswith(f"_{signed[2]}"):
+        name, username = signed.groups()
+    renamed = re.findall(r"Original filename: ([^/\\\r\n]+)\s+Filename: ([^\r\n]+)", receipt)
+    originals = {stored: original for original, stored in renamed}
+    handed_in = []
+    for given, file in files:
+        if given:
+            stored, *inside = file.parts
+            handed_in.append(file.at(originals.get(stored, given), *inside))
+    day, clock = time[:10], time[11:].replace("-", ":")
+    return Student(
+        key=username,
+        name=name,
+        lms="blackboard",
+        lms_id=username,
+        submitted=f"{day} {clock}",
+        files=handed_in,
+    )
 
 
 def _text(receipt: File) -> str:

@@ -10,6 +10,8 @@ _DRAWS = 4000
 
 
 class Agreement(Struct, frozen=True):
+    """The four counts of labels against verdicts, and the figures that come from them."""
+
     both_pass: int
     only_label_passes: int
     only_judge_passes: int
@@ -22,11 +24,21 @@ class Agreement(Struct, frozen=True):
 def measure(pairs: Iterable[tuple[bool, bool]]) -> Agreement:
     """Each pair is a label and the judge's verdict."""
     pairs = list(pairs)
-    a, b, c, d = (pairs.count((x, y)) for x in (True, False) for y in (True, False))
-    raw = (a + d) / len(pairs) if pairs else None
-    if len(pairs) in (a, d):
-        return Agreement(a, b, c, d, raw, None, None)
-    return Agreement(a, b, c, d, raw, _kappa((a, b, c, d)), _interval((a, b, c, d)))
+    both_pass = pairs.count((True, True))
+    only_label_passes = pairs.count((True, False))
+    only_judge_passes = pairs.count((False, True))
+    both_fail = pairs.count((False, False))
+    cells = both_pass, only_label_passes, only_judge_passes, both_fail
+    has_kappa = len(pairs) not in (both_pass, both_fail)
+    return Agreement(
+        both_pass=both_pass,
+        only_label_passes=only_label_passes,
+        only_judge_passes=only_judge_passes,
+        both_fail=both_fail,
+        raw=(both_pass + both_fail) / len(pairs) if pairs else None,
+        kappa=_kappa(cells) if has_kappa else None,
+        interval=_interval(cells) if has_kappa else None,
+    )
 
 
 def _kappa(cells: Sequence[float]) -> float:
@@ -41,5 +53,10 @@ def _interval(cells: Sequence[int]) -> tuple[float, float]:
     A bootstrap or a standard error would say "1 to 1" after fifteen agreements.
     """
     draw = random.Random(0).gammavariate
-    cuts = quantiles((_kappa([draw(n + 0.5, 1) for n in cells]) for _ in range(_DRAWS)), n=40)
-    return min(cuts[0], _kappa(cells)), max(cuts[-1], _kappa(cells))
+    kappas = []
+    for _ in range(_DRAWS):
+        drawn = [draw(count + 0.5, 1) for count in cells]
+        kappas.append(_kappa(drawn))
+    cuts = quantiles(kappas, n=40)
+    estimate = _kappa(cells)
+    return min(cuts[0], estimate), max(cuts[-1], estimate)

@@ -1,7 +1,7 @@
 """Asking a model as seldom as possible: each reply is kept on disk, and new calls are capped."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
@@ -24,42 +24,49 @@ class Usage(msgspec.Struct, frozen=True):
 
 
 class CachedModel:
+    """It connects only when a reply is not on disk, so kept replies need no key."""
+
     def __init__(self, model: Model, max_tokens: int, max_calls: int) -> None:
-        self.model, self._max_tokens, self._max_calls = model, max_tokens, max_calls
+        self.model = model
+        self._max_tokens = max_tokens
+        self._max_calls = max_calls
         self._connection: Connection | None = None
         self._replies: dict[str, Reply] = {}
         self._calls = 0
 
     def ask(self, prompt: str) -> Reply:
+        """The kept reply to this prompt, or else a new one, which is then kept."""
         # Not `storage.cached`: replies cost money, so they outlive an upgrade of the grader.
         key = digest(str(self.model), self.model.base_url, self._max_tokens, prompt)
-        path = cache_folder() / "replies" / f"{key}.json"
         if key not in self._replies:
-            with suppress(OSError, ValueError, msgspec.DecodeError):
-                self._replies[key] = msgspec.json.decode(path.read_bytes(), type=Reply)
-        if key not in self._replies:
-            try:
-                cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-                path.parent.mkdir(exist_ok=True)
-                self._replies[key] = self._call(prompt)
-                write_whole(path, msgspec.json.encode(self._replies[key]))
-            except OSError as error:
-                raise GraderError(
-                    f"Replies can't be kept in {path.parent}: {error.strerror}. "
-                    "Set GRADE_CACHE to a folder that you can write to."
-                ) from None
+            path = cache_folder() / "replies" / f"{key}.json"
+            self._replies[key] = _kept_reply(path) or self._call_and_keep(prompt, path)
         return self._replies[key]
 
     def usage(self) -> Usage:
+        """What was asked so far. A prompt that was repeated counts once."""
         replies = self._replies.values()
         return Usage(
-            str(self.model),
-            sorted({reply.served_by for reply in replies}),
-            0 if all(reply.temperature == 0 for reply in replies) else None,
-            self._max_tokens,
-            len(replies),
-            self._calls,
+            model=str(self.model),
+            served_by=sorted({reply.served_by for reply in replies}),
+            temperature=0 if all(reply.temperature == 0 for reply in replies) else None,
+            max_tokens=self._max_tokens,
+            replies=len(replies),
+            new_calls=self._calls,
         )
+
+    def _call_and_keep(self, prompt: str, path: Path) -> Reply:
+        try:
+            cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.parent.mkdir(exist_ok=True)
+            reply = self._call(prompt)
+            write_whole(path, msgspec.json.encode(reply))
+        except OSError as error:
+            raise GraderError(
+                f"Replies can't be kept in {path.parent}: {error.strerror}. "
+                "Set GRADE_CACHE to a folder that you can write to."
+            ) from None
+        return reply
 
     def _call(self, prompt: str) -> Reply:
         if self._calls >= self._max_calls:
@@ -70,3 +77,10 @@ class CachedModel:
         self._connection = self._connection or Connection(self.model, self._max_tokens)
         self._calls += 1
         return self._connection.send(prompt)
+
+
+def _kept_reply(path: Path) -> Reply | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Reply)
+    except (OSError, ValueError, msgspec.DecodeError):
+        return None

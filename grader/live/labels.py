@@ -15,6 +15,8 @@ MIN_ANSWERS = 15
 
 
 class LabelledAnswer(Struct, frozen=True):
+    """One of an item's `answers`"""
+
     label: str
     text: Annotated[str, Meta(pattern=r"\S", max_length=MAX_CHARACTERS)]
     why: str = ""
@@ -45,7 +47,8 @@ def read_labels(exercise: Exercise, titles: list[str]) -> list[LabelledItem]:
             "more in it: see docs/models.md."
         )
     problems: list[str] = []
-    document, items = Document(path, exercise.shown(path), problems), list[LabelledItem]()
+    document = Document(path, exercise.shown(path), problems)
+    items: list[LabelledItem] = []
     nodes = document.root.value if isinstance(document.root, yaml.SequenceNode) else []
     if not (nodes or problems):
         document.complain(document.root, "expected a list. Start each entry with `- item:`.")
@@ -58,16 +61,23 @@ def read_labels(exercise: Exercise, titles: list[str]) -> list[LabelledItem]:
         elif any(item.item == earlier.item for earlier in items):
             document.complain(node, f"`{item.item}` is given twice. Join the two.", "item")
         listed = [value for key, value in node.value if key.value == "answers"][-1]
-        before, answers = len(problems), _answers(document, listed)
-        if len(problems) == before and len(answers) < MIN_ANSWERS:
-            problem = f"there are {len(answers)} answers. Label at least {MIN_ANSWERS}."
-            document.complain(node, problem, "answers")
-        elif len(problems) == before and len({answer.passes for answer in answers}) < 2:
-            document.complain(node, "kappa needs answers of both labels. Add some.", "answers")
+        before = len(problems)
+        answers = _answers(document, listed)
+        if len(problems) == before and (shortage := _shortage(answers)):
+            document.complain(node, shortage, "answers")
         items.append(replace(item, answers=answers))
     if problems:
         raise ExerciseError("\n".join(problems))
     return items
+
+
+def _shortage(answers: list[LabelledAnswer]) -> str | None:
+    """Why these answers can't measure a judge, if they can't."""
+    if len(answers) < MIN_ANSWERS:
+        return f"there are {len(answers)} answers. Label at least {MIN_ANSWERS}."
+    if len({answer.passes for answer in answers}) < 2:
+        return "kappa needs answers of both labels. Add some."
+    return None
 
 
 def _answers(document: Document, listed: yaml.Node) -> list[LabelledAnswer]:
@@ -76,9 +86,8 @@ def _answers(document: Document, listed: yaml.Node) -> list[LabelledAnswer]:
         if answer := document.read(node, LabelledAnswer):
             words = " ".join(answer.text.split())
             if answer.label.upper() not in ("PASS", "FAIL"):
-                document.complain(
-                    node, f"the label is `{answer.label}`. Use PASS or FAIL.", "label"
-                )
+                problem = f"the label is `{answer.label}`. Use PASS or FAIL."
+                document.complain(node, problem, "label")
             elif words in answers:
                 document.complain(node, "this answer is given twice. Remove one.", "text")
             answers[words] = answer

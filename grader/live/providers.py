@@ -31,6 +31,7 @@ class Reply(Struct, frozen=True):
 
 
 def choose_model(given: str, base_url: str | None) -> Model:
+    """The model that `given` names as PROVIDER:NAME, and the server that will answer for it."""
     provider, _, name = (part.strip() for part in given.partition(":"))
     if provider.lower() not in PROVIDERS or not name:
         raise UsageError(f"Name the model as anthropic:NAME or openai:NAME, not {given!r}.")
@@ -38,7 +39,7 @@ def choose_model(given: str, base_url: str | None) -> Model:
     base_url = (base_url or os.environ.get(f"{provider.upper()}_BASE_URL", "")).strip()
     if base_url and not _is_address(base_url):
         raise UsageError("Write the base URL in full, such as http://127.0.0.1:11434/v1.")
-    return Model(provider.lower(), name, base_url.rstrip("/") or None)
+    return Model(provider=provider.lower(), name=name, base_url=base_url.rstrip("/") or None)
 
 
 def _is_address(url: str) -> bool:
@@ -53,7 +54,8 @@ class Connection:
     """The SDK retries what may pass, and waits as long as a rate limit asks."""
 
     def __init__(self, model: Model, max_tokens: int) -> None:
-        self._model, self._variable = model, f"{model.provider.upper()}_API_KEY"
+        self._model = model
+        self._variable = f"{model.provider.upper()}_API_KEY"
         self._key = os.environ.get(self._variable, "").strip()
         if not self._key and not (model.provider == "openai" and model.base_url):
             raise GraderError(f"{model} needs a key. Set {self._variable}.")
@@ -72,11 +74,13 @@ class Connection:
         self._options = {"temperature": 0, "max_tokens": max_tokens}
 
     def send(self, prompt: str) -> Reply:
+        """Ask, and ask again without any option that the model refuses."""
         while True:
             try:
                 return self._send(prompt)
             except Exception as error:  # any other kind would be handed to the student's code
-                if not (isinstance(error, self._sdk.BadRequestError) and self._adapt(str(error))):
+                refused = isinstance(error, self._sdk.BadRequestError)
+                if not (refused and self._adapt(str(error))):
                     raise GraderError(self._explain(error)) from None
 
     def _send(self, prompt: str) -> Reply:
@@ -92,8 +96,11 @@ class Connection:
         else:
             said = self._client.chat.completions.create(**request, **self._options)
             text = said.choices[0].message.content or ""
-        text = text.encode(errors="replace").decode()
-        return Reply(text, str(said.model or self._model.name), self._options.get("temperature"))
+        return Reply(
+            text=text.encode(errors="replace").decode(),
+            served_by=str(said.model or self._model.name),
+            temperature=self._options.get("temperature"),
+        )
 
     def _adapt(self, complaint: str) -> bool:
         """Which options a model takes can only be learnt by being refused."""
@@ -107,7 +114,8 @@ class Connection:
         return True
 
     def _explain(self, error: Exception) -> str:
-        status, model = getattr(error, "status_code", 0), self._model
+        status = getattr(error, "status_code", 0)
+        model = self._model
         if isinstance(error, self._sdk.APIConnectionError):
             host = self._client.base_url.netloc.decode()
             problem = f"gave no answer at {host}. Check that the server is up"

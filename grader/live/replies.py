@@ -15,12 +15,15 @@ def read_word(reply: str, verdicts: Collection[str]) -> str | None:
     Searching the reply would find A in "A good answer..." and PASS in "This does not pass".
     """
     known = {verdict.casefold(): verdict for verdict in verdicts}
-    pattern = rf"{_LEAD}({'|'.join(map(re.escape, known))})(?: is better)?[.!]?"
-    lines = re.sub(r"[*`#\"'()\[\]]", "", _spoken(reply)).casefold().splitlines()
-    found = [re.fullmatch(pattern, " ".join(line.split())) for line in lines if line.strip()]
-    if found and found[0] and all(match[1] == found[0][1] for match in found if match):
-        return known[found[0][1]]
-    return None
+    choices = "|".join(map(re.escape, known))
+    pattern = rf"{_LEAD}({choices})(?: is better)?[.!]?"
+    bare = re.sub(r"[*`#\"'()\[\]]", "", _spoken(reply)).casefold()
+    lines = [" ".join(line.split()) for line in bare.splitlines() if line.strip()]
+    matches = [re.fullmatch(pattern, line) for line in lines]
+    if not (matches and matches[0]):
+        return None
+    said = {match[1] for match in matches if match}
+    return known[said.pop()] if len(said) == 1 else None
 
 
 def read_object(reply: str, verdicts: Collection[str], prompt: str) -> dict[str, Any] | None:
@@ -30,7 +33,9 @@ def read_object(reply: str, verdicts: Collection[str], prompt: str) -> dict[str,
     """
     known = {verdict.casefold(): verdict for verdict in verdicts}
     text = _spoken(reply)
-    for found in _objects(text) if text.count('"verdict"') == 1 else ():
+    if text.count('"verdict"') != 1:
+        return None
+    for found in _objects(text):
         verdict = known.get(str(found.get("verdict")).strip().casefold())
         if verdict and found not in _objects(prompt):
             return {**found, "verdict": verdict}

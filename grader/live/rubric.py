@@ -36,12 +36,16 @@ PROMPT_VERSION = digest(_PROMPT)[:8]
 
 
 class Ruling(msgspec.Struct, frozen=True):
+    """What the judge made of one text."""
+
     meets: bool | None  # None: there is no verdict
     critique: str
     served_by: str | None = None
 
 
 class MisjudgedAnswer(msgspec.Struct, frozen=True):
+    """A labelled answer to which the judge gave the other verdict."""
+
     answer: int  # counted from 1
     label: str
     text: str
@@ -58,6 +62,8 @@ class Probe(msgspec.Struct, frozen=True):
 
 
 class Calibration(msgspec.Struct, frozen=True, kw_only=True):
+    """One entry of calibrations.json: how one model did on one rubric item."""
+
     item: str
     criterion: str
     usage: Usage
@@ -74,18 +80,20 @@ class Calibration(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def rule(cached_model: CachedModel, criterion: str, text: str) -> Ruling:
+    """Ask the model whether the text meets the criterion."""
     text = text.strip()
     if not text:
-        return Ruling(False, "Nothing is written for this item.")
+        return Ruling(meets=False, critique="Nothing is written for this item.")
     if len(text) > MAX_CHARACTERS:  # it might not fit the model, and cutting it would be unfair
-        return Ruling(None, f"The text is over {MAX_CHARACTERS} characters long.")
+        return Ruling(meets=None, critique=f"The text is over {MAX_CHARACTERS} characters long.")
     prompt = _PROMPT.format(criterion=criterion, work=html.escape(text, quote=False))
     reply = cached_model.ask(prompt)
     found = read_object(reply.text, ("PASS", "FAIL"), prompt) or {}
-    critique = " ".join(said.split()) if isinstance(said := found.get("critique"), str) else ""
+    said = found.get("critique")
+    critique = " ".join(said.split()) if isinstance(said, str) else ""
     if not critique:
-        return Ruling(None, reply.text[:300], reply.served_by)
-    return Ruling(found["verdict"] == "PASS", critique, reply.served_by)
+        return Ruling(meets=None, critique=reply.text[:300], served_by=reply.served_by)
+    return Ruling(meets=found["verdict"] == "PASS", critique=critique, served_by=reply.served_by)
 
 
 def calibration_key(exercise: Exercise, model: Model) -> str:
@@ -101,6 +109,7 @@ def records_path(exercise: Exercise) -> Path:
 
 
 def read_records(exercise: Exercise) -> list[Calibration]:
+    """Every model's latest calibrations, whether or not they still hold."""
     path = records_path(exercise)
     if not path.is_file():
         return []
@@ -127,25 +136,32 @@ class CalibratedJudge:
 
     @property
     def key(self) -> str:
-        return digest(
-            [
-                (r.fingerprint, r.criterion, r.usage.max_tokens, r.usage.served_by)
-                for r in self.trusted.values()
-            ]
-        )
+        """Changes with whatever could change one of this judge's rulings."""
+        parts = []
+        for record in self.trusted.values():
+            usage = record.usage
+            parts.append((record.fingerprint, record.criterion, usage.max_tokens, usage.served_by))
+        return digest(parts)
 
     def trusted_with(self, criterion: str) -> bool:
         return criterion in self.trusted
 
     def rule(self, criterion: str, text: str) -> tuple[bool | None, str]:
+        """Whether the text meets the criterion, or None if a person must say, and the reason."""
         calibrated = self.trusted[criterion].usage
-        ruling = rule(CachedModel(self.model, calibrated.max_tokens, max_calls=1), criterion, text)
+        cached_model = CachedModel(self.model, max_tokens=calibrated.max_tokens, max_calls=1)
+        ruling = rule(cached_model, criterion, text)
         if ruling.served_by not in (None, *calibrated.served_by):
             return None, f"{self.model} is now {ruling.served_by}, which was not calibrated."
         return ruling.meets, ruling.critique
 
 
 def calibrated_judge(exercise: Exercise, model: Model) -> CalibratedJudge | None:
+    """The model as a judge, if it has a passing calibration that still holds."""
     current = calibration_key(exercise, model)
-    records = [r for r in read_records(exercise) if r.trusted and r.fingerprint == current]
-    return CalibratedJudge(model, {r.criterion: r for r in records}) if records else None
+    trusted = {
+        record.criterion: record
+        for record in read_records(exercise)
+        if record.trusted and record.fingerprint == current
+    }
+    return CalibratedJudge(model=model, trusted=trusted) if trusted else None
