@@ -25,9 +25,9 @@ class BundleCourse(BuildHookInterface):
 
 
 if __name__ == "__main__":
-    from grader.distribution.delivery import write_files
     from grader.distribution.release import students_copy
     from grader.sandbox.launchers.policy import Policy
+    from grader.storage import write_files
 
     # Only this project's own code runs, so the building machine needs no sandbox.
     unconfined = Policy(0, False, None, False, sys.platform != "win32", [], [])

@@ -1,7 +1,6 @@
 """Grading one file against plain pytest, and what confinement costs: python -m benchmarks.single"""
 
 import os
-import shutil
 import subprocess
 import tempfile
 from dataclasses import replace
@@ -10,7 +9,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.baseline import GRADE, Baseline, copy_exercise, race
-from grader.sandbox.launchers.native import Launcher, make_launcher
+from grader.sandbox.children import Children
+from grader.sandbox.launchers.native import ForkLauncher
 from grader.sandbox.launchers.policy import choose_policy
 from grader.sandbox.program import Program
 from grader.sandbox.session import Session
@@ -41,18 +41,12 @@ def compare(folder: Path, cases_only: bool) -> None:
         if start(cache).wait():
             raise RuntimeError("the reference failed")
 
-    # A wrong answer draws the examples. Each timed run gets a copy of that cache.
-    environment = {**os.environ, "GRADE_CACHE": str(drawn := folder / "drawn")}
-    (wrong := folder / "wrong.py").write_text("def evaluate_judge(pairs): raise KeyError")
-    subprocess.run([GRADE, exercise, wrong], env=environment, stdout=subprocess.DEVNULL)
-    copies = [str(shutil.copytree(drawn, folder / f"copy{n}")) for n in range(ROUNDS)]
-    grade(passed := tempfile.mkdtemp(dir=folder))
+    grade(drawn := tempfile.mkdtemp(dir=folder))  # which keeps the examples, and no outcome
     rows = {
-        "examples drawn": (lambda: grade(copies.pop()), 0.4),
-        "examples drawn, and an earlier pass kept": (lambda: grade(passed), 0.4),
+        "examples drawn": (lambda: grade(drawn), 0.5),
         "first run": (lambda: grade(tempfile.mkdtemp(dir=folder)), 1.3),
     }
-    rows = {"cases only": (lambda: grade(passed), 1.0)} if cases_only else rows
+    rows = {"cases only": (lambda: grade(drawn), 1.0)} if cases_only else rows
     plain, *times = race(
         [lambda: baseline.run(reference), *(run for run, _ in rows.values())], ROUNDS
     )
@@ -79,12 +73,13 @@ def confinement() -> None:
     bare = replace(full, landlock=0, seccomp=False, user=None, unprivileged=False, limits=False)
     program = Program("one", {"one.py": b"def one(): return 1"}, functions=("one",))
 
-    def checks(launcher: Launcher) -> None:
+    def checks(launcher: ForkLauncher) -> None:
+        children = Children(launcher, program)
         for _ in range(CHECKS):
-            with Session(launcher, program) as session:
+            with Session(children, program) as session:
                 session.look_up("one")()
 
-    confined, free = make_launcher(full), make_launcher(bare)
+    confined, free = ForkLauncher(full), ForkLauncher(bare)
     times = race([lambda: checks(confined), lambda: checks(free)])
     confined.close()
     free.close()

@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 from benchmarks.baseline import ROOT
-from grader.course import load_exercise
-from grader.engine.grader import Grader
-from grader.intake.submission import read_submission
+from grader.course.loading import load_exercise
+from grader.intake.reading import read_submission
+from grader.local import open_grader
 
 ROUNDS = 100
 
@@ -21,8 +21,8 @@ def main() -> None:
         for file in files:
             seen = set()
             for _ in range(ROUNDS // len(files)):
-                with Grader(exercise) as grader:
-                    report = grader.grade(read_submission(exercise, file))
+                with open_grader(exercise) as grader:
+                    report = grader.grade(read_submission(exercise, file)).report
                 seen.add(tuple(check.verdict for check in report.checks))
             print(f"{report.file}: {len(seen)} set(s) of verdicts in {ROUNDS // len(files)} runs")
     finally:

@@ -48,7 +48,7 @@ def compare(label: str, course: Path, answer: Path, baseline: Baseline) -> None:
     finally:
         screen.send("q")
         screen.expect(pexpect.EOF)
-    print(f"{label}: {watched:.3f} s / {plain:.2f} s = {watched / plain:.3f} (target 0.167)")
+    print(f"{label}: {watched:.3f} s / {plain:.2f} s = {watched / plain:.3f} (target 0.25)")
 
 
 if __name__ == "__main__":

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from grader.checks.model import check
-    from grader.engine.grader import grade
     from grader.errors import ExerciseError, GradeError, GraderError, UsageError
+    from grader.local import grade
     from grader.report.model import Report
 
 __all__ = ["ExerciseError", "GradeError", "GraderError", "Report", "UsageError", "check", "grade"]
 
-_HOMES = {"check": "checks.model", "grade": "engine.grader", "Report": "report.model"}
+_HOMES = {"check": "checks.model", "grade": "local", "Report": "report.model"}
 
 
 def __getattr__(name: str) -> Any:

@@ -5,19 +5,18 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grader.engine.grader import Grader
-from grader.sandbox.channel import Fault
-from grader.sandbox.launchers.native import Launcher, make_launcher
+from grader.local import open_sandbox
+from grader.sandbox.launchers.base import Launcher
 from grader.sandbox.launchers.policy import Policy, choose_policy
-from grader.sandbox.program import Program
-from grader.sandbox.session import Session
+from grader.sandbox.probes import succeeds
 
-_PROBE = b"""
-import os, socket, subprocess, sys
+_ATTEMPTS = b"""
+import os, socket, subprocess, sys, time
 
 def read(path): open(path, "rb").close()
 def write(path): open(path, "w").close()
@@ -32,13 +31,14 @@ def signal(pid): os.kill(pid, 15)
 def read_environment(pid): open(f"/proc/{pid}/environ", "rb").read()
 def allocate():
     kept = b"x" * (256 << 20)
-    __import__("time").sleep(0.5)
+    time.sleep(0.5)
 def spin():
     while True: pass
 def fill():
     for number in range(40):
         with open(str(number), "wb") as file: file.write(bytes(4 << 20))
-    __import__("time").sleep(0.5)
+    time.sleep(0.5)
+def attempt(name, *args): globals()[name](*args)
 """
 _FILES = (
     "Use Linux 5.13 or later with Landlock on (`lsm=landlock,...` at boot), as in Ubuntu 22.04 or "
@@ -49,13 +49,13 @@ _BUG = "This should hold on every system. Please report it."
 
 
 @dataclass(frozen=True)
-class Finding:
-    protection: str
+class Protection:
+    name: str
     holds: bool
     remedy: str
 
 
-def examine(policy: Policy | None = None) -> tuple[list[Finding], list[str]]:
+def examine(policy: Policy | None = None) -> tuple[list[Protection], list[str]]:
     """What holds on this machine, and the names of the active layers."""
     with tempfile.TemporaryDirectory() as name:
         secret, open_folder = Path(name, "secret"), Path(name, "open")
@@ -63,57 +63,29 @@ def examine(policy: Policy | None = None) -> tuple[list[Finding], list[str]]:
             folder.mkdir(exist_ok=True)
             folder.chmod(mode)
         (secret / "answers").touch()
-        launcher = make_launcher(policy or choose_policy([secret]))
-        try:
-            return list(_findings(launcher, secret, open_folder)), launcher.policy.protections
-        finally:
-            launcher.close()
+        with closing(open_sandbox(policy or choose_policy([secret]))) as sandbox:
+            launcher = sandbox.children
+            found = _try_all(launcher, str(secret / "answers"), str(open_folder / "x"))
+            return list(found), launcher.protections
 
 
-def exposed_secrets(grader: Grader) -> list[Path]:
-    """Those of a grader's secrets from which student code can read a file."""
-    return [
-        secret
-        for secret in grader.secrets
-        if (file := next((p for p in _within(secret) if p.is_file()), None))
-        and _succeeds(grader.launcher, "read", str(file.resolve()))
-    ]
+def _try_all(launcher: Launcher, secret: str, outside: str) -> Iterator[Protection]:
+    def tried(name: str, remedy: str, *attempt: Any, **how: Any) -> Protection:
+        return Protection(name, not succeeds(launcher, _ATTEMPTS, *attempt, **how), remedy)
 
-
-def _within(path: Path) -> Iterator[Path]:
-    yield path
-    yield from path.rglob("*")
-
-
-def _findings(launcher: Launcher, secret: Path, open_folder: Path) -> Iterator[Finding]:
     bystander = subprocess.Popen([sys.executable, "-S", "-c", "input()"], stdin=subprocess.PIPE)
     try:
+        yield tried("Hidden tests can't be read", _FILES, "read", secret)
+        yield tried("No writing outside the scratch folder", _FILES, "write", outside)
+        yield tried("No changing the modes of files", _CALLS, "change_mode", secret)
         with socket.create_server(("127.0.0.1", 0)) as listener:
-            attempts = [
-                ("Hidden tests can't be read", _FILES, "read", str(secret / "answers")),
-                ("No writing outside the scratch folder", _FILES, "write", str(open_folder / "x")),
-                ("No changing the modes of files", _CALLS, "change_mode", str(secret / "answers")),
-                ("No network", _CALLS, "connect", listener.getsockname()[1]),
-                ("No new processes", _CALLS, "start_process"),
-                ("No reading others' environments", _FILES, "read_environment", bystander.pid),
-                ("No signals to other processes", _CALLS, "signal", bystander.pid),
-                ("Time is limited", _BUG, "spin"),
-                ("Memory is limited", _BUG, "allocate"),
-                ("The scratch folder is bounded", _BUG, "fill"),
-            ]
-            for protection, remedy, *attempt in attempts:
-                yield Finding(str(protection), not _succeeds(launcher, *attempt), str(remedy))
+            yield tried("No network", _CALLS, "connect", listener.getsockname()[1])
+        yield tried("No new processes", _CALLS, "start_process")
+        yield tried("No reading others' environments", _FILES, "read_environment", bystander.pid)
+        yield tried("No signals to other processes", _CALLS, "signal", bystander.pid)
+        yield tried("Time is limited", _BUG, "spin", stopped_as="timeout", seconds=0.1)
+        yield tried("Memory is limited", _BUG, "allocate", stopped_as="memory")
+        yield tried("The scratch folder is bounded", _BUG, "fill", stopped_as="crashed")
     finally:
         bystander.kill()
         bystander.communicate()
-
-
-def _succeeds(launcher: Launcher, function: Any, *args: Any) -> bool:
-    seconds = 0.1 if function == "spin" else 5
-    program = Program("probe", {"probe.py": _PROBE}, seconds=seconds, memory_mb=128)
-    with Session(launcher, program) as session:
-        try:
-            session.look_up(function)(*args)
-        except (OSError, Fault):
-            return False
-    return True

@@ -12,6 +12,10 @@ class GraderError(GradeError):
     """The grader or the machine failed."""
 
 
+class MachineError(GraderError):
+    """The machine failed in a way that may pass, such as a kill or a full disk. Try again."""
+
+
 class ExerciseError(GradeError):
     """The exercise is broken, and its author has to mend it."""
 

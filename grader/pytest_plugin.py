@@ -72,12 +72,12 @@ class ExerciseFile(pytest.File):
     report: "Report"
 
     def collect(self) -> Iterator[pytest.Item]:
-        from grader.course import load_exercise
-        from grader.engine.grader import Grader
+        from grader.course.loading import load_exercise
+        from grader.local import open_grader
 
         with _without_traceback():
             exercise = self._exercise = load_exercise(self.path.parent)
-            with Grader(exercise) as grader:
+            with open_grader(exercise) as grader:
                 checks = grader.checks
         seen = Counter[str]()
         for index, check in enumerate(checks):
@@ -91,7 +91,7 @@ class ExerciseFile(pytest.File):
 
     def setup(self) -> None:
         """Everything is graded at once, since some rules look across checks."""
-        from grader.engine.grader import grade_file
+        from grader.local import grade_file
 
         if not hasattr(self, "report"):
             options = self.config.option

@@ -1,7 +1,8 @@
-"""Making other people's text safe to show."""
+"""Wording messages, and making other people's text safe to show."""
 
 import ast
 import re
+from difflib import get_close_matches
 from pprint import pformat
 from textwrap import indent
 
@@ -33,3 +34,10 @@ def wrap_call(call: str, width: int) -> str:
         pformat(arg, width=width - 3, sort_dicts=False, compact=True) for arg in args
     )
     return f"{name}(\n{indent(lines, '  ')})"
+
+
+def suggest(name: str, known: list[str]) -> str:
+    """Advice for a name that is not among the known ones."""
+    if close := get_close_matches(name, known, n=1):
+        return f"Did you mean `{close[0]}`?"
+    return f"Use one of: {', '.join(known)}." if known else "Remove it."

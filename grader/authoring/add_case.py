@@ -1,11 +1,8 @@
 """Appending a case that the reference agrees with."""
 
-import ast
 import re
-import shlex
 from pathlib import Path
 from textwrap import indent
-from typing import Any
 
 import yaml
 from msgspec import UNSET
@@ -13,19 +10,21 @@ from msgspec.structs import replace
 
 from grader.authoring.calls import ask
 from grader.checks.cases import case_check
-from grader.checks.model import Check, Outcome
-from grader.course import Case, Exercise
-from grader.course.exercise import CaseEntry, Signature
-from grader.course.parameters import bind, misfit, signatures
-from grader.course.yaml_files import Loader, suggest
-from grader.course.yaml_text import case_text, one_line
+from grader.checks.outcome import Outcome
+from grader.course import layout
+from grader.course.cases import CaseError, CaseMaker
+from grader.course.exercise import Case, CaseEntry, Exercise, Limits
+from grader.course.parameters import misfit, parameters_in
+from grader.course.yaml_files import Loader
+from grader.course.yaml_text import case_text
 from grader.engine.grader import Grader
+from grader.engine.options import RunOptions
 from grader.errors import UsageError
-from grader.intake.submission import Submission, read_submission
-from grader.report.model import Example
+from grader.intake.submission import Submission
+from grader.local import open_grader
 from grader.storage import digest, write_whole
 from grader.values import wire
-from grader.values.compare import show
+from grader.values.show import show
 
 FROM_REFERENCE = "The expected value was taken from the reference."
 
@@ -34,60 +33,28 @@ class Disagreement(Exception):
     """The author and the reference expect different things."""
 
 
-class _Unchecked(Grader):
-    """Without the exercise's own checks, since the new case may be its first."""
-
-    def _collect(self) -> list[Check]:
-        return []
-
-
-def command_for(
-    exercise: Exercise, example: Example, hidden: bool = True, raises: str | None = None
-) -> str:
-    """The shell command that makes a case of this call, or "" if no case can make the call."""
-    inputs = named_inputs(exercise, example)
-    if inputs is None:
-        return ""
-    words = ["grade", "add-case", exercise.name]
-    words += ["--function", example.function] if len(exercise.functions) > 1 else []
-    words += ["--input", one_line(inputs)]
-    words += ["--raises", raises] if raises else ["--from-reference"]
-    return shlex.join(words if hidden else [*words, "--visible"])
-
-
-def named_inputs(exercise: Exercise, example: Example) -> dict[str, Any] | None:
-    signature = _signature(exercise, example.function)
-    args, kwargs = ast.literal_eval(example.args), ast.literal_eval(example.kwargs)
-    if signature is None or len(args) > len(signature.positional):
-        return None
-    inputs = dict(zip(signature.positional, args, strict=False)) | dict(kwargs)
-    return None if misfit(signature, inputs) else inputs
-
-
 def make_case(exercise: Exercise, entry: CaseEntry, hidden: bool = True) -> Case:
-    """As it would be read from cases.yaml."""
-    functions, settings = list(exercise.functions), exercise.settings
-    if not functions:
-        raise UsageError(f"Cases need a function. Add `function:` to {exercise.name}'s settings.")
+    """As it would be read from cases.yaml. One that expects nothing yet expects None."""
+    functions = list(exercise.functions)
     if entry.function is None and len(functions) > 1:
         raise UsageError(f"Add --function with one of {', '.join(functions)}.")
-    function = entry.function or functions[0]
-    if function not in functions:
-        raise UsageError(f"The exercise has no `{function}`. {suggest(function, functions)}")
-    signature = _signature(exercise, function)
-    if signature and (problem := misfit(signature, entry.input)):
-        raise UsageError(f"{function} {problem}")
-    args, kwargs = bind(signature, entry.input) if signature else ((*entry.input.values(),), {})
-    entry = replace(
-        entry, any_order=entry.any_order or settings.any_order, compare=settings.compare
-    )
-    return Case(entry, function, args, kwargs, hidden, "the new case")
+    expect = None if entry.expect is UNSET and not entry.raises else entry.expect
+    entry = replace(entry, expect=expect, any_order=entry.any_order or None)
+    try:
+        case = CaseMaker(exercise).make(entry, hidden, "the new case", exercise.cases)
+    except CaseError as error:
+        raise UsageError(f"The case can't be added: {error.problem}") from None
+    declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
+    if case.function in declared and (problem := misfit(declared[case.function], entry.input)):
+        raise UsageError(f"{case.function} {problem}")
+    return case
 
 
-def try_case(grader: Grader, case: Case, submission: Submission) -> Outcome:
-    with grader.authors as authors:
-        check = case_check(grader.exercise, case, authors)
-    [(_, outcome)] = grader.run(submission, {}, checks=[check])
+def try_case(
+    grader: Grader, case: Case, submission: Submission, limits: Limits | None = None
+) -> Outcome:
+    options = RunOptions(checks=[case_check(case)], limits=limits, blame_exercise=False)
+    [(_, outcome)] = grader.run(submission, options).results
     return outcome
 
 
@@ -116,19 +83,16 @@ def add_case(exercise: Exercise, entry: CaseEntry, hidden: bool = True) -> tuple
     }
     unset = {key: UNSET if key == "expect" else None for key in fields}
     text = case_text({key: value for key, value in fields.items() if value is not unset[key]})
-    path = exercise.checks_folder(hidden) / "cases.yaml"
+    path = exercise.checks_folder(hidden) / layout.CASES
     _append(path, text)
     return path, text
 
 
-def _signature(exercise: Exercise, function: str) -> Signature | None:
-    return (signatures(exercise.stub) | signatures(exercise.reference)).get(function)
-
-
 def _agreed(exercise: Exercise, entry: CaseEntry, case: Case) -> CaseEntry:
-    reference = read_submission(exercise, exercise.reference)
-    with _Unchecked(exercise) as grader:
-        with grader.bench(reference).session() as session:
+    with open_grader(exercise) as grader:
+        reference = grader.reference
+        assert reference
+        with grader.context(reference).session() as session:
             answer = ask(session, case.function, case.args, case.kwargs)
         if entry.expect is UNSET and not entry.raises:
             if answer.raises or answer.fault:

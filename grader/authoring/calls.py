@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.errors import GradeError
-from grader.sandbox.channel import Fault
+from grader.sandbox.faults import Fault
 from grader.sandbox.session import Session
-from grader.values.compare import show
+from grader.values.show import show
 
 
 @dataclass(frozen=True)
-class Answer:
+class CallResult:
     value: Any = None
     raises: str | None = None
     fault: str | None = None  # it ran out of time, say
@@ -23,7 +23,9 @@ class Answer:
         return show(self.value, 400) + (", and changes its argument" * self.changed_argument)
 
 
-def ask(session: Session, function: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Answer:
+def ask(
+    session: Session, function: str, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> CallResult:
     session.changed_argument = False
     try:
         value = session.look_up(function)(*deepcopy(args), **deepcopy(kwargs))
@@ -31,7 +33,7 @@ def ask(session: Session, function: str, args: tuple[Any, ...], kwargs: dict[str
         raise
     except Fault as fault:
         session.restart()
-        return Answer(fault=fault.message)
+        return CallResult(fault=fault.message)
     except (Exception, SystemExit) as error:
-        return Answer(raises=type(error).__name__)
-    return Answer(value, changed_argument=session.changed_argument)
+        return CallResult(raises=type(error).__name__)
+    return CallResult(value, changed_argument=session.changed_argument)

@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 from msgspec import Struct
 
-from grader.course import Exercise
+from grader.course.exercise import Exercise
 from grader.course.yaml_files import Document
 from grader.errors import ExerciseError
 
@@ -35,15 +35,15 @@ def read_equivalents(exercise: Exercise) -> tuple[str | None, dict[str, str]]:
         assert isinstance(document.root, yaml.MappingNode)
         [items] = [value for key, value in document.root.value if key.value == "equivalent"]
         for node in items.value:
-            if mark := document.read(node, Equivalent):
-                reasons[mark.mutant.strip()] = mark.why
-                if not mark.why:
+            if entry := document.read(node, Equivalent):
+                reasons[entry.mutant.strip()] = entry.why
+                if not entry.why:
                     document.complain(node, "`why` is empty. Say why no input can tell.", "why")
     if problems or not whole:
         raise ExerciseError("\n".join(problems))
     return whole.skip, reasons
 
 
-def mark_for(name: str) -> str:
+def entry_for(name: str) -> str:
     """An item of `equivalent`, to be pasted. It is refused until its `why` is filled in."""
     return f"- mutant: |-\n    {name}\n  why:"  # a block, in which nothing needs escaping

@@ -1,16 +1,19 @@
 """Trying the checks on every mutant of the reference."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-
-import msgspec
 
 from grader.authoring.equivalents import equivalents_path
 from grader.authoring.findings import Findings, Mutation, Survivor
-from grader.authoring.rig import PASSING, Rig
 from grader.authoring.search import Search
+from grader.checks.cases import Cases
 from grader.checks.model import Check
-from grader.checks.mutants import make_mutants
-from grader.course.parameters import signatures
+from grader.checks.mutants import Mutant, make_mutants
+from grader.course.exercise import Exercise, Limits
+from grader.course.layout import PROVIDED
+from grader.course.parameters import parameters_in
+from grader.engine.grader import Grader
+from grader.engine.options import RunOptions
 from grader.intake.submission import Submission
 from grader.text import count
 
@@ -20,52 +23,80 @@ _LEAST_SECONDS = 0.25
 
 
 def try_mutants(
-    rig: Rig, reference: Submission, cpu_seconds: float, reasons: dict[str, str], found: Findings
+    grader: Grader, cpu_seconds: float, reasons: dict[str, str], found: Findings
 ) -> None:
-    exercise, limits = rig.exercise, rig.exercise.settings.limits
-    mutants = make_mutants(reference.source, signatures(exercise.folder / "provided.py"))
-    cases = [check for check in rig.checks if check.kind == "case"]
-    others = [check for check in rig.checks if check.kind != "case"]
-    seconds = min(limits.seconds, max(_LEAST_SECONDS, _SLOWER * cpu_seconds))
-    whole = limits.check_seconds or 5 * limits.seconds
-    by_cases, survivors = 0, list[tuple[Survivor, Submission]]()
-    with rig.limited(msgspec.structs.replace(limits, seconds=seconds, check_seconds=whole)):
-        for mutant in mutants:
-            submission = replace(reference, source=mutant.source)
-            if _catch(rig, submission, cases):
-                by_cases += 1
-            elif not _catch(rig, submission, others):
-                about = mutant.name, mutant.kind, mutant.line, mutant.diff
-                survivors.append((Survivor(*about, reasons.get(mutant.name)), submission))
-        unexplained = [survivor for survivor, _ in survivors if not survivor.equivalent]
-        if survivors:
-            search = Search(rig, reference, thorough=bool(unexplained))
-            for survivor, submission in survivors:
-                survivor.witness = search.tell_apart(submission)
+    """`reasons` are the author's, for each mutant that they call equivalent."""
+    exercise, reference = grader.exercise, grader.reference
+    assert reference
+    mutants = make_mutants(reference.source, parameters_in(exercise.folder / PROVIDED))
+    limits = _tighter(exercise.settings.limits, cpu_seconds)
+    cases = [check for check in grader.checks if check.kind == Cases.name]
+    others = [check for check in grader.checks if check.kind != Cases.name]
+    caught_by_cases, surviving = 0, list[tuple[Survivor, Submission]]()
+    for mutant in mutants:
+        submission = replace(reference, source=mutant.source)
+        if _catch(grader, submission, cases, limits):
+            caught_by_cases += 1
+        elif not _catch(grader, submission, others, limits):
+            surviving.append((_survivor(mutant, reasons), submission))
+    survivors = [survivor for survivor, _ in surviving]
+    unexplained = sum(not survivor.equivalent for survivor in survivors)
+    if survivors:
+        search = Search(grader, reference, limits, thorough=bool(unexplained))
+        for survivor, submission in surviving:
+            survivor.witness = search.tell_apart(submission)
     caught = len(mutants) - len(survivors)
-    real = caught + len(unexplained)
-    rates = [round(number / real, 4) if real else None for number in (by_cases, caught)]
-    listed = [survivor for survivor, _ in survivors]
+    real = caught + unexplained
     found.mutants = Mutation(
-        len(mutants), len(mutants) - real, by_cases, caught, rates[0], rates[1], listed
+        total=len(mutants),
+        equivalent=len(mutants) - real,
+        caught_by_cases=caught_by_cases,
+        caught=caught,
+        cases_rate=round(caught_by_cases / real, 4) if real else None,
+        rate=round(caught / real, 4) if real else None,
+        survivors=survivors,
     )
     if unexplained:
-        found.problems.append(f"{count(len(unexplained), 'mutant')} passed every check.")
-    file, made = exercise.shown(equivalents_path(exercise)), {mutant.name for mutant in mutants}
-    for name in (s.name for s in listed if s.equivalent and s.witness):
-        found.warnings.append(f"{file}: an input tells `{name}` apart, so it isn't equivalent.")
-    for name in reasons:
-        if name not in made:
-            found.warnings.append(f"{file}: there is no mutant `{name}`. Remove its mark.")
-        elif name not in (survivor.name for survivor in listed):
-            found.warnings.append(f"{file}: a check catches `{name}`. Remove its mark.")
+        found.problems.append(f"{count(unexplained, 'mutant')} passed every check.")
+    found.warnings += _false_reasons(exercise, reasons, mutants, survivors)
 
 
-def _catch(rig: Rig, submission: Submission, checks: list[Check]) -> bool:
+def _tighter(limits: Limits, cpu_seconds: float) -> Limits:
+    seconds = min(limits.seconds, max(_LEAST_SECONDS, _SLOWER * cpu_seconds))
+    return Limits(seconds, limits.whole_check_seconds, limits.memory_mb)
+
+
+def _catch(grader: Grader, mutant: Submission, checks: list[Check], limits: Limits) -> bool:
     """Neighbouring mutants tend to fail the same check, so the one that catches goes first."""
-    known = rig.memory(submission)
-    for check, outcome in rig.run(submission, known, checks=checks, until_failure=True):
-        if outcome.verdict not in PASSING:
-            checks.insert(0, checks.pop(checks.index(check)))
+    options = RunOptions(
+        checks=checks, until_failure=True, limits=limits, shrink=False, blame_exercise=False
+    )
+    for check, outcome in grader.run(mutant, options).results if checks else []:
+        if outcome.failed:
+            checks.sort(key=lambda other: other is not check)
             return True
     return False
+
+
+def _survivor(mutant: Mutant, reasons: dict[str, str]) -> Survivor:
+    return Survivor(
+        name=mutant.name,
+        kind=mutant.kind,
+        line=mutant.line,
+        diff=mutant.diff,
+        equivalent=reasons.get(mutant.name),
+    )
+
+
+def _false_reasons(
+    exercise: Exercise, reasons: dict[str, str], mutants: list[Mutant], survivors: list[Survivor]
+) -> Iterator[str]:
+    file = exercise.shown(equivalents_path(exercise))
+    for survivor in survivors:
+        if survivor.equivalent and survivor.witness:
+            yield f"{file}: an input tells `{survivor.name}` apart, so it isn't equivalent."
+    for name in reasons:
+        if name not in (mutant.name for mutant in mutants):
+            yield f"{file}: there is no mutant `{name}`. Remove its mark."
+        elif name not in (survivor.name for survivor in survivors):
+            yield f"{file}: a check catches `{name}`. Remove its mark."

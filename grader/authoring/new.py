@@ -6,12 +6,12 @@ import sys
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from grader.course.exercise import is_suite
+from grader.course.layout import is_authors_module
 from grader.errors import UsageError
 from grader.sandbox.launchers.policy import library_path
 
 _TEMPLATE = Path(__file__).with_name("template")
-_TAKEN = {"provided", "properties", "rubric", "compare", "conftest", "strategies", "grader"}
+_TAKEN = {"strategies", "grader"}  # which checks often import
 
 
 def new_exercise(root: Path, name: str) -> list[Path]:
@@ -39,7 +39,7 @@ def _check_name(name: str) -> None:
             "starting with a letter, as in word_count."
         )
     installed = name in sys.stdlib_module_names or PathFinder.find_spec(name, library_path())
-    if installed or name in _TAKEN or is_suite(f"{name}.py"):
+    if installed or name in _TAKEN or is_authors_module(f"{name}.py"):
         raise UsageError(
             f"{name}.py would be mistaken for a library or a file of checks. Choose another name."
         )

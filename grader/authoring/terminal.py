@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from grader.authoring.equivalents import mark_for
+from grader.authoring.equivalents import entry_for
 from grader.authoring.findings import Findings, Mutation, Score, Survivor, Verification
 from grader.report.widgets import label_grid
 from grader.text import count, printable
@@ -51,7 +51,7 @@ def _detail(found: Findings, alone: bool) -> Iterator[RenderableType]:
             f"reference, list it under `equivalent:` in solutions/{printable(found.exercise)}/"
             "mutants.yaml:"
         )
-        yield from (_Pasteable(printable(mark_for(s.name)), "cyan") for s in unexplained)
+        yield from (_Pasteable(printable(entry_for(s.name)), "cyan") for s in unexplained)
     yield Text()
 
 

@@ -1,1 +1,1 @@
-"""The kinds of check. Each runs on the grader's side, and reaches the student through a Session."""
+"""The kinds of check. `kinds` says what one is, and `registry` lists them."""

@@ -10,7 +10,7 @@ from traceback import FrameSummary, walk_tb
 
 from grader.text import printable
 from grader.values import wire
-from grader.values.compare import show
+from grader.values.show import show
 
 _SIDES = "@left", "@right"  # no Python source can use these names
 
@@ -36,8 +36,8 @@ def explain(frame: FrameSummary, error: BaseException) -> str:
     if _is_comparison(node) and type(error) is AssertionError:
         values = [*walk_tb(error.__traceback__)][-1][0].f_locals
         try:
-            # By way of the wire, which refuses handles: showing one would call the student's code.
-            sides = [wire.revive(wire.flatten(values[name])) for name in _SIDES]
+            # By way of the wire, which refuses proxies: showing one would call the student's code.
+            sides = [wire.copy(values[name]) for name in _SIDES]
         except (KeyError, wire.WireError):
             return lines[0]
         lines += [f"left:  {show(sides[0], 300)}", f"right: {show(sides[1], 300)}"]
@@ -50,7 +50,6 @@ def _is_comparison(node: ast.AST) -> bool:
 
 
 def _statement(frame: FrameSummary) -> ast.stmt | None:
-    linecache.checkcache(frame.filename)
     lines = linecache.getlines(frame.filename)[(frame.lineno or 1) - 1 :]
     for length in range(1, min(len(lines), 8) + 1):
         try:

@@ -1,15 +1,10 @@
-"""Running the exercise's own Python on the grader's side. A student's files can't be imported."""
+"""Importing an exercise's own Python, in a checker. A student's files can't be imported."""
 
 import ast
 import os
-import re
-import signal
 import sys
-import threading
 import traceback
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -17,124 +12,96 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from grader.checks.assertions import keep_sides
-from grader.course import Exercise
-from grader.errors import ExerciseError, GradeError
-from grader.sandbox.channel import Fault, backstop
-from grader.sandbox.session import Session
-from grader.storage import digest
+from grader.course import layout
+from grader.course.exercise import Exercise
+from grader.errors import ExerciseError, GradeError, MachineError
+from grader.sandbox.scratch import NO_ROOM
 
-
-class _Uncached(SourceFileLoader):
-    """Bytecode beside the source could be stale, and would be a second copy of a hidden test."""
-
-    def get_code(self, fullname: str) -> CodeType:
-        tree = ast.parse(self.get_data(self.path), self.path)
-        return compile(keep_sides(tree), self.path, "exec", dont_inherit=True)
+_PACKAGES = [entry for entry in sys.path if entry.endswith("-packages")]
+_LIBRARIES = tuple(
+    os.path.join(folder, "")
+    for folder in (*_PACKAGES, os.path.dirname(os.__file__), str(Path(__file__).parents[1]))
+)
+_cached_code = SourceFileLoader.get_code
 
 
 class AuthorsCode:
-    """While it is entered, the exercise's modules can be imported. Two exercises never mix."""
+    """Once this is made, the exercise's modules can be imported until the process ends."""
 
-    def __init__(self, exercise: Exercise) -> None:
-        self._exercise = exercise
-        self._modules: dict[str, ModuleType] = {}
-        self._depth = 0
-        self.drawn: dict[object, list[bytes] | None] = {}  # shared by properties that draw alike
-
-    def __enter__(self) -> "AuthorsCode":
-        self._depth += 1
-        if self._depth == 1:
-            sys.meta_path.append(self)
-            sys.modules.update(self._modules)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._depth -= 1
-        if not self._depth:
-            sys.meta_path.remove(self)
-            for name in [name for name in sys.modules if name.partition(".")[0] in self._modules]:
-                self._modules[name] = sys.modules.pop(name)
+    def __init__(self, exercise: Exercise, hidden: bool) -> None:
+        self._exercise, self._hidden = exercise, hidden
+        self._own = tuple(os.path.join(f, "") for f in layout.authors_folders(exercise))
+        sys.meta_path.append(self)
+        SourceFileLoader.get_code = lambda loader, name: self._code(loader, name)  # type: ignore[method-assign,assignment]
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        exercise = self._exercise
-        if name == exercise.name or f"{name}.py" in exercise.files:
+        exercise, filename = self._exercise, f"{name}.py"
+        if filename in layout.students_files(exercise):
             raise ImportError(f"{name} is the student's. Take `solution` as a parameter instead")
-        folders = [str(exercise.folder), str(exercise.hidden_folder)]
-        spec = None if path else PathFinder.find_spec(name, folders)
-        if spec and spec.origin and spec.origin.endswith(".py"):
-            spec.loader = _Uncached(name, spec.origin)
-        if spec:
-            self._modules[name] = ModuleType(name)  # claimed; the real one is collected on exit
-        return spec
+        if path:
+            return None
+        folders = [exercise.folder]
+        hidden = exercise.hidden_folder
+        if (hidden / filename).exists() or (hidden / name).exists():
+            # A hidden properties.py that imports `properties` means the visible one.
+            own_first = self._hidden and filename not in layout.AUTHORS_MODULES
+            folders.insert(0 if own_first else 1, hidden)
+        return PathFinder.find_spec(name, list(map(str, folders)))
 
     def load(self, path: Path) -> ModuleType:
-        name = f"{'hidden_' if path.parent == self._exercise.hidden_folder else ''}{path.stem}"
-        if name not in self._modules:
-            spec = spec_from_file_location(name, path, loader=_Uncached(name, str(path)))
+        """Raises an ExerciseError if the file raises anything."""
+        try:
+            return self.run(path)
+        except BaseException as error:
+            raise self.blame(error) from error
+
+    def run(self, path: Path) -> ModuleType:
+        """Import one of the exercise's files. The other folder may have one of the same name."""
+        name = f"hidden_{path.stem}" if path.parent == self._exercise.hidden_folder else path.stem
+        if name not in sys.modules:
+            spec = spec_from_file_location(name, path)
             assert spec and spec.loader
-            module = sys.modules[name] = self._modules[name] = module_from_spec(spec)
-            try:
-                spec.loader.exec_module(module)
-            except (Exception, SystemExit) as error:
-                raise self.blame(error) from error
+            module = sys.modules[name] = module_from_spec(spec)
+            spec.loader.exec_module(module)
         return sys.modules[name]
 
+    def has(self, module: str) -> bool:
+        """Whether the module is one of the exercise's own."""
+        top = module.partition(".")[0]
+        paths = [f"{folder}{top}{ending}" for folder in self._own for ending in ("", ".py")]
+        return top not in sys.stdlib_module_names and any(map(os.path.exists, paths))
+
     def blame(self, error: BaseException) -> GradeError:
+        """The error for an exception of the author's code, with its file and line."""
         if isinstance(error, GradeError):
             return error
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            return MachineError(f"This machine failed: {error}")
         frame = self.last_frame(error)
         file, line = (frame.filename, frame.lineno) if frame else (self._exercise.folder, None)
         if isinstance(error, SyntaxError) and error.filename:
             file, line = error.filename, error.lineno
         where = self._exercise.shown(Path(file)) + (f", line {line}" if line else "")
-        return ExerciseError(f"{where}: {type(error).__name__}: {error}")
+        advice = " Raise `memory_mb` in exercise.yaml." if isinstance(error, MemoryError) else ""
+        return ExerciseError(f"{where}: {type(error).__name__}: {error}{advice}")
 
     def last_frame(self, error: BaseException) -> traceback.FrameSummary | None:
-        folders = tuple(f"{self._exercise.checks_folder(h)}{os.sep}" for h in (False, True))
-        frames = traceback.extract_tb(error.__traceback__)
-        return next((f for f in reversed(frames) if f.filename.startswith(folders)), None)
+        """The innermost of the author's own lines."""
+        frames = traceback.StackSummary.extract(
+            (frame, line)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_code.co_filename.startswith(self._own)
+        )
+        return frames[-1] if frames else None
 
-    @cached_property
-    def _contents(self) -> dict[str, bytes]:
-        exercise = self._exercise
-        apart = {exercise.stub.stem, "cases", "exercise", "README", "__pycache__"}
-        return {
-            exercise.shown(path): path.read_bytes()
-            for folder in (exercise.folder, exercise.hidden_folder)
-            for path in sorted(folder.rglob("*"))
-            if path.is_file() and not (path.parent == folder and path.stem in apart)
-            if not any(p.startswith((".", "__pycache__")) for p in path.relative_to(folder).parts)
-            if path.relative_to(folder).as_posix() not in exercise.files
-        }
-
-    @cached_property
-    def key(self) -> str:
-        """Changes with any file that a check written in Python could use."""
-        reference = self._exercise.reference
-        return digest(self._contents, reference and reference.read_bytes())
-
-    def mentions(self, *words: str) -> bool:
-        pattern = re.compile(rf"\b({'|'.join(words)})\b".encode())
-        return any(pattern.search(v) for k, v in self._contents.items() if k.endswith(".py"))
-
-
-@contextmanager
-def cpu_alarm(session: Session) -> Iterator[None]:
-    """A student's value can keep the check itself busy, as a huge `n` does in `range(n)`."""
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def ring(*_: Any) -> None:
-        session.fault = Fault("timeout", "The check could not finish with what your code gave it.")
-        raise session.fault
-
-    before = signal.signal(signal.SIGVTALRM, ring)
-    signal.setitimer(signal.ITIMER_VIRTUAL, backstop(session.program.check_seconds) + 5, 1)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, before)
+    def _code(self, loader: Any, name: str) -> CodeType | None:
+        """Bytecode beside an author's source could be stale or damaged, so it is never used."""
+        path = loader.path
+        if path.startswith(_LIBRARIES) and not path.startswith(self._own):
+            return _cached_code(loader, name)
+        tree = ast.parse(loader.get_data(path), path)
+        if path.startswith(self._own):
+            tree = keep_sides(tree)
+        return compile(tree, path, "exec", dont_inherit=True)

@@ -1,120 +1,171 @@
 """Cases: one call, and the value or the exception that it should give."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
 from inspect import signature
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from grader.checks.authors_code import AuthorsCode, cpu_alarm
-from grader.checks.evidence import call_text, failure, passed, students_error
-from grader.checks.model import Check, CheckContext, Options, Outcome
-from grader.course import Case, Exercise
-from grader.errors import ExerciseError
-from grader.report.model import Marked, Step
-from grader.sandbox.channel import Fault
-from grader.sandbox.objects.proxy import link_of
+from grader.checks.context import CheckContext
+from grader.checks.evidence import call_text, failure, passed, refused_file, students_error
+from grader.checks.kinds import Checker, CheckKind, CheckTools
+from grader.checks.model import Check, CheckOptions
+from grader.checks.outcome import Outcome, Step
+from grader.course import layout
+from grader.course.exercise import Case, Exercise
+from grader.errors import ExerciseError, GradeError
+from grader.sandbox.faults import Fault
+from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.session import Session
 from grader.storage import digest
 from grader.values import wire
-from grader.values.compare import difference, fingerprint, mark, show
+from grader.values.compare import difference, value_hash
+from grader.values.show import Marked, highlight, show
 
-Comparison = Callable[..., Any]
+CHANGED_ARGUMENT = "Your function changed its argument. Work on a copy."
+
+Comparison = Callable[[Any], Any]  # whether it accepts a result
 
 
-def case_check(exercise: Exercise, case: Case, authors: AuthorsCode) -> Check:
+class Cases(CheckKind):
+    """A case runs in the engine, unless it names a comparison of the author's."""
+
+    name = "case"
+    heading = "Visible cases"
+    diagnoses = True
+
+    def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
+        path = exercise.checks_folder(hidden) / layout.CASES
+        return [path] if path.is_file() else []
+
+    def collect(self, exercise: Exercise, hidden: bool, checker: Checker) -> Iterator[Check]:
+        cases = [case for case in exercise.cases if case.hidden == hidden]
+        if compared := [case for case in cases if case.entry.compare]:
+            checker.ask("try_out", bool, compared)
+        return map(case_check, cases)
+
+    def run(self, check: Check, tools: CheckTools) -> Outcome:
+        if check.runs_authors_code:
+            return tools.checker.ask("run", Outcome, check.spec)
+        return _run(tools.context, check.spec, None)
+
+    def load(self, context: CheckContext, hidden: bool) -> "Comparisons":
+        return Comparisons(context.exercise, hidden)
+
+
+def case_check(case: Case) -> Check:
     entry = case.entry
-    expected = entry.raises or wire.flatten(entry.expect)
-    rules = (
-        entry.raises,
-        entry.tolerance,
-        entry.any_order,
-        entry.compare and (entry.compare, authors.key),
+    call = case.function, wire.flatten([case.args, case.kwargs])
+    rules = entry.tolerance, entry.any_order, entry.compare and (entry.compare, list(entry.input))
+    expectation = entry.raises, None if entry.raises else wire.flatten(entry.expect)
+    return Check(
+        id=entry.name,
+        name=entry.name,
+        kind=Cases.name,
+        hidden=case.hidden,
+        options=CheckOptions(entry.points, entry.hint),
+        spec=case,
+        content=digest(call, expectation, rules),
+        runs_authors_code=bool(entry.compare),
+        function=case.function,
+        expected=entry.raises or value_hash(entry.expect),
     )
-    key = digest(case.function, wire.flatten([case.args, case.kwargs]), expected, rules)
-    comparison = _comparison(exercise, case, authors) if entry.compare else None
-    run = partial(_run, case, comparison)
-    options = Options(entry.points, entry.hint)
-    wanted = entry.raises or fingerprint(entry.expect)
-    return Check(entry.name, "case", case.hidden, key, run, options, case.function, wanted)
 
 
-def _comparison(exercise: Exercise, case: Case, authors: AuthorsCode) -> Comparison:
-    name = str(case.entry.compare)
-    paths = (exercise.checks_folder(hidden) / "compare.py" for hidden in {case.hidden, False})
-    found = (getattr(authors.load(path), name, None) for path in paths if path.is_file())
-    if not (function := next(filter(callable, found), None)):
-        remedy = f"Define `{name}(actual, expected)` in compare.py, beside exercise.yaml."
-        raise ExerciseError(f"{case.place}: there is no comparison `{name}`. {remedy}")
-    wants_input = "input" in signature(function).parameters
+class Comparisons:
+    """The author's compare.py, in a checker. For a hidden case, the hidden one comes first."""
 
-    def compare(actual: Any) -> Any:
-        extra = {"input": _copy(case.entry.input)} if wants_input else {}
-        return function(actual, _copy(case.entry.expect), **extra)
+    def __init__(self, exercise: Exercise, hidden: bool) -> None:
+        from grader.checks.authors_code import AuthorsCode
 
-    try:  # so that a broken comparison is the author's error, and not every student's failure
-        compare(_copy(case.entry.expect))
-    except Exception as error:
-        raise authors.blame(error) from error
-    return compare
+        self._authors = AuthorsCode(exercise, hidden)
+        paths = [folder / layout.COMPARISONS for folder in layout.checks_folders(exercise, hidden)]
+        self._modules = [self._authors.load(path) for path in paths if path.is_file()]
+
+    def try_out(self, context: CheckContext, cases: list[Case]) -> bool:
+        """So that a broken comparison is the author's error, and not every student's failure."""
+        for case in cases:
+            try:
+                if not case.entry.raises:
+                    self._comparison(case)(wire.copy(case.entry.expect))
+            except Exception as error:
+                raise self._authors.blame(error) from error
+        return True
+
+    def run(self, context: CheckContext, case: Case) -> Outcome:
+        if context.children is None:
+            return Outcome("passed" if self.try_out(context, [case]) else "failed")
+        return _run(context, case, self._comparison(case))
+
+    def _comparison(self, case: Case) -> Comparison:
+        entry = case.entry
+        found = [getattr(module, str(entry.compare), None) for module in self._modules]
+        if not (function := next(filter(callable, found), None)):
+            raise ExerciseError(
+                f"{case.place}: there is no comparison `{entry.compare}`. Define "
+                f"`{entry.compare}(actual, expected)` in compare.py, beside exercise.yaml."
+            )
+        wants_input = "input" in signature(function).parameters
+        extra = {"input": wire.copy(entry.input)} if wants_input else {}
+        return lambda actual: function(actual, wire.copy(entry.expect), **extra)
 
 
-def _copy(value: Any) -> Any:
-    return wire.revive(wire.flatten(value))
-
-
-def _run(case: Case, comparison: Comparison | None, bench: CheckContext) -> Outcome:
-    with bench.session() as session:
+def _run(context: CheckContext, case: Case, comparison: Comparison | None) -> Outcome:
+    args, kwargs = wire.copy([case.args, case.kwargs])
+    with context.session() as session:
         try:
             try:
-                actual = session.look_up(case.function)(*_copy(case.args), **_copy(case.kwargs))
+                actual = session.look_up(case.function)(*args, **kwargs)
             except (Exception, SystemExit) as error:
-                if not (link_of(error) and _is_a(error, case.entry.raises)):
+                if not (target_of(error) and _is_a(error, case.entry.raises)):
                     raise
                 return passed(session)
-            outcome = _judge(case, comparison, bench, session, actual)
-            return replace(outcome, returned=fingerprint(actual))
+            outcome = _assess(context, session, case, comparison, actual)
+            return replace(outcome, returned=value_hash(actual))
         except (Exception, SystemExit, Fault) as error:
-            expected = Marked(_expectation(case))
-            if blamed := students_error(bench, session, error, expected=expected):
+            if blamed := students_error(context, session, error, expected=_expectation(case)):
                 return blamed
             raise
 
 
-def _judge(
-    case: Case, comparison: Comparison | None, bench: CheckContext, session: Session, actual: Any
+def _assess(
+    context: CheckContext, session: Session, case: Case, comparison: Comparison | None, actual: Any
 ) -> Outcome:
     entry = case.entry
 
     def failed(message: str, path: tuple[Any, ...] | None = None) -> Outcome:
-        shown = Marked(_expectation(case)), Marked(show(actual, 400))
-        expected, got = shown if path is None else mark(entry.expect, actual, path)
+        if path is None:
+            expected, got = _expectation(case), Marked(show(actual, 400))
+        else:
+            expected, got = highlight(entry.expect, actual, path)
+        how = "changed" if message == CHANGED_ARGUMENT else value_hash(actual)
         steps = [Step(call_text(session.calls[0]))]
-        how = "changed" if message.startswith("Your function changed") else fingerprint(actual)
         return failure(session, "failed", message, how, steps=steps, expected=expected, actual=got)
 
     if entry.raises:
         return failed(f"Your function should raise {entry.raises} here, but it returned a value.")
-    if actual is None and entry.expect is not None and not comparison:
-        return failed("Your function returned None. Is a `return` missing?")
     if comparison:
         try:
-            with cpu_alarm(session):
-                accepted = comparison(actual)
-        except Exception as error:
-            return failed(f"The exercise's comparison did not accept your result: {error}")
-        if not accepted:
-            return failed("The exercise's comparison did not accept your result.")
+            if not comparison(actual):
+                return failed("The exercise's comparison did not accept your result.")
+        except GradeError:
+            raise
+        except (Exception, SystemExit) as error:
+            outcome = failed(f"The exercise's comparison did not accept your result: {error}")
+            return replace(outcome, doubtful=True, refusal=refused_file(session, error))
+    elif actual is None and entry.expect is not None:
+        return failed("Your function returned None. Is a `return` missing?")
     elif found := difference(entry.expect, actual, entry.tolerance, bool(entry.any_order)):
         return failed(str(found), found.path)
-    if session.changed_argument and bench.exercise.settings.keep_arguments:
-        return failed("Your function changed its argument. Work on a copy.")
+    if session.changed_argument and context.exercise.settings.keep_arguments:
+        return failed(CHANGED_ARGUMENT)
     return passed(session)
 
 
-def _expectation(case: Case) -> str:
-    return f"raises {case.entry.raises}" if case.entry.raises else show(case.entry.expect, 400)
+def _expectation(case: Case) -> Marked:
+    entry = case.entry
+    return Marked(f"raises {entry.raises}" if entry.raises else show(entry.expect, 400))
 
 
 def _is_a(error: BaseException, name: str | None) -> bool:

@@ -1,140 +1,194 @@
 """Turning what a session saw into an outcome that teaches."""
 
-import ast
+import os
 import re
+from contextlib import suppress
 from typing import Any
 
-from grader.checks.model import CheckContext, Outcome
-from grader.report.model import Detail, Example, Frame, Step, Verdict
-from grader.sandbox.objects.proxy import link_of
-from grader.sandbox.session import Call, NotDefined, Session, Undefined
+from grader.checks.context import CheckContext
+from grader.checks.outcome import Detail, Frame, Outcome, Step, Verdict
+from grader.course.case_commands import LiteralCall
+from grader.errors import MachineError
+from grader.sandbox import scratch
+from grader.sandbox.faults import Fault, FileRefused, UndefinedFunction, UndefinedName
+from grader.sandbox.objects import references as refs
+from grader.sandbox.objects.proxy import target_of
+from grader.sandbox.protocol import Place
+from grader.sandbox.session import Call, Session
 from grader.text import printable
 from grader.values import wire
-from grader.values.compare import fingerprint, show
+from grader.values.compare import value_hash
+from grader.values.show import Verbatim, show
 
-_FRAMES = 4
+_FRAMES = _STEPS = 4
+_DISK_FULL = "The disk for temporary files is full. Make room, and grade again."
 
 
-def passed(session: Session, **fields: Any) -> Outcome:
-    if stopped := session.broken or session.fault:  # a check can catch these with a bare `except`
-        raise stopped
-    return Outcome("passed", called=sorted(session.called), **fields)
+def passed(session: Session) -> Outcome:
+    session.raise_if_ended()  # a check can catch a fault with a bare `except`
+    return Outcome("passed", called=sorted(session.called))
 
 
 def failure(
-    session: Session, verdict: Verdict, message: str, mark: str = "", **detail: Any
+    session: Session,
+    verdict: Verdict,
+    message: str,
+    signature: str = "",
+    suspect: bool = False,
+    **detail: Any,
 ) -> Outcome:
-    detail.setdefault("steps", steps(session))
+    """`detail` holds fields of a Detail. The steps are by default the last calls."""
+    if session.folder and scratch.disk_is_full(session.folder):
+        raise MachineError(_DISK_FULL)
+    if "steps" not in detail:
+        detail["steps"] = [_step(session, call) for call in list(session.calls)[-_STEPS:]]
+    printed = _without_folder(session, session.take_printed())
     return Outcome(
         verdict,
-        printable(message, 1000),
-        Detail(printed=printable(session.take_printed()), **detail),
+        printable(_without_folder(session, message), 1000),
+        Detail(printed=printable(printed), **detail),
         called=sorted(session.called),
         stuck_in=session.running if verdict == "timeout" else None,
-        mark=mark or verdict,
+        signature=signature or verdict,
+        suspect=suspect,
     )
 
 
 def students_error(
-    bench: CheckContext, session: Session, error: BaseException, **detail: Any
+    context: CheckContext, session: Session, error: BaseException, **detail: Any
 ) -> Outcome | None:
     """The outcome, if the student's code raised this exception or ended the check."""
-    if session.broken:
-        raise session.broken
-    if isinstance(session.fault, Undefined):  # no detail: a note has said it already
-        return Outcome("error", printable(session.fault.message), mark="undefined")
+    session.raise_if_broken()
+    if isinstance(session.fault, UndefinedFunction):  # no detail: a note has said it already
+        return Outcome("error", printable(session.fault.message), signature="undefined")
     if fault := session.fault:
-        session.close()  # so that its last prints arrive
-        return failure(session, fault.verdict, fault.message, **detail)
-    if isinstance(error, NotDefined):
+        return failure(session, fault.verdict, fault.message, suspect=fault.suspect, **detail)
+    if isinstance(error, UndefinedName):
         return failure(session, "error", f"Your file doesn't define {error}.", "undefined")
-    link = link_of(error)
-    if link is None or link.request != session.request:
+    target = target_of(error)
+    if target is None or target.request != session.request:
         return None
     kind, state = type(error).__name__, vars(error)
     message = f"Your code raised {kind}: {state['_grade_message']}".removesuffix(": ")
     if type(error) is NotImplementedError:
         message = "This isn't written yet: your code raised NotImplementedError."
-    frames = own_frames(bench, state["_grade_frames"])
-    return failure(session, "error", message, f"raised {kind}", traceback=frames, **detail)
+    detail["traceback"] = own_frames(context, state["_grade_traceback"])
+    suspect = ran_out_of_room(session, error)
+    return failure(session, "error", message, f"raised {kind}", suspect, **detail)
 
 
-def own_frames(bench: CheckContext, places: list[tuple[str, int, str]]) -> list[Frame]:
+def ran_out_of_room(session: Session, error: BaseException) -> bool:
+    """Whether the error says that a disk was full. Raises a MachineError if that is still so."""
+    if not (isinstance(error, OSError) and error.errno in scratch.NO_ROOM):
+        return False
+    if session.folder and not scratch.disk_has_room(session.folder):
+        raise MachineError(_DISK_FULL)
+    return True
+
+
+def refused_file(session: Session, error: BaseException) -> str | None:
+    """If the check could not open a file, and the student's code did not name it: why."""
+    if not isinstance(error, FileRefused):
+        return None
+    name = os.path.basename(error.filename)
+    if any(name in str(result) for result in session.results):
+        return None
+    return printable(f"It opens {error.filename}, which only a run on a reference could allow.")
+
+
+def text_of(error: BaseException) -> str:
+    """An exception's message. It may hold a student's object, which can fail to give one."""
+    with suppress(Exception, Fault):
+        return str(error)
+    return ""
+
+
+def own_frames(context: CheckContext, traceback: list[Place]) -> list[Frame]:
     """The code comes from our copy of the files, not from the child."""
-    frames = []
-    for file, line, function in dict.fromkeys(places):
-        if file in bench.program.sources:
+    frames, sources = [], context.program.sources
+    for file, line, function in dict.fromkeys(traceback):
+        if file in sources:
             inside = "" if function == "<module>" else f", in {printable(function, 60)}"
-            frames.append(Frame(place(bench, file, line) + inside, source_line(bench, file, line)))
+            frames.append(Frame(place(context, file, line) + inside, code_at(context, file, line)))
     return frames[-_FRAMES:]
 
 
-def place(bench: CheckContext, file: str, line: int) -> str:
-    own = file == bench.program.filename
-    return bench.submission.place(line) if own else f"{printable(file)}, line {line}"
+def place(context: CheckContext, file: str, line: int) -> str:
+    if file == context.program.filename:
+        return context.submission.place(line)
+    return f"{printable(file)}, line {line}"
 
 
-def source_line(bench: CheckContext, file: str, line: int) -> str:
-    lines = bench.program.files[file].splitlines()
+def code_at(context: CheckContext, file: str, line: int) -> str:
+    lines = context.program.files[file].splitlines()
     text = lines[line - 1].decode("utf-8-sig", "replace") if 0 < line <= len(lines) else ""
     return printable(text.strip(), 200)
 
 
-def steps(session: Session) -> list[Step]:
-    return [Step(call_text(call), _returned(call)) for call in list(session.calls)[-4:]]
-
-
 def call_text(call: Call) -> str:
+    """The call as it could be pasted into Python."""
     args, kwargs = _arguments(call)
-    parts = [*(show(a, 5000) for a in args), *(f"{k}={show(v, 5000)}" for k, v in kwargs.items())]
+    parts = [show(arg, 5000) for arg in args]
+    parts += [f"{name}={show(value, 5000)}" for name, value in kwargs.items()]
     return printable(f"{call.label}({', '.join(parts)})")
 
 
-def last_answer(session: Session) -> str:
-    """A mark for a check whose only trace of the mistake is what the last call gave."""
-    answer = session.calls[-1].answer if session.calls else None
-    return fingerprint(_inert(answer[1])) if answer else "failed"
-
-
-def example(bench: CheckContext, session: Session) -> Example | None:
-    """The first recent call, if a case could make it."""
-    if not session.calls or session.calls[0].label not in bench.program.functions:
+def literal_call(context: CheckContext, call: Call) -> LiteralCall | None:
+    """If a case could make this call."""
+    if call.label not in context.program.functions:
         return None
-    args, kwargs = (show(part, 20_000) for part in _arguments(session.calls[0]))
+    args, kwargs = _arguments(call)
+    literal = LiteralCall(call.label, show(args, 20_000), show(kwargs, 20_000))
     try:
-        ast.literal_eval(f"{args}, {kwargs}")
-    except (ValueError, SyntaxError):
+        literal.arguments()
+    except (ValueError, SyntaxError, TypeError):
         return None
-    return Example(session.calls[0].label, args, kwargs)
+    return literal
+
+
+def last_result_signature(session: Session) -> str:
+    """For a check whose only trace of the mistake is what the last call gave."""
+    result = session.calls[-1].result if session.calls else None
+    return value_hash(_inert(result.value)) if result else "failed"
+
+
+def _step(session: Session, call: Call) -> Step:
+    text = _without_folder(session, call_text(call))
+    if call.result is None or call.result.raised:
+        return Step(text)
+    returned = _without_folder(session, show(_inert(call.result.value), 400))
+    return Step(text, printable(returned))
+
+
+def _without_folder(session: Session, text: str) -> str:
+    """The scratch folder has another name in every run."""
+    return text.replace(session.folder, ".") if session.folder else text
 
 
 def _arguments(call: Call) -> tuple[Any, Any]:
-    return _inert(call.flat_args)[1:], _inert(call.flat_kwargs)
-
-
-def _returned(call: Call) -> str | None:
-    kind, flat = call.answer or ("", None)
-    return printable(show(_inert(flat), 400)) if kind == "value" else None
-
-
-class _Named(str):
-    def __repr__(self) -> str:
-        return str(self)
+    return _inert(call.request.args)[1:], _inert(call.request.kwargs)
 
 
 def _inert(flat: wire.Flat) -> Any:
-    """A value with names in place of handles, so that showing it calls nothing."""
-
-    def name(kind: str, *fields: Any) -> Any:
-        if kind == "object" and fields[2] is not None:
-            return fields[2]
-        if kind in ("object", "error"):
-            return _Named(f"<{fields[1][2]} object>")
-        known = {"lent": 1, "type": 0, "name": 0, "path": 0, "record": 2}
-        label = str(fields[known[kind]]) if kind in known else "<object>"
-        return _Named(re.sub(r"\s", " ", label))
-
+    """A value with names in place of proxies, so that showing it calls nothing."""
     try:
-        return wire.revive(flat, name)
+        return wire.revive(flat, _describe)
     except wire.WireError:
-        return _Named("<unreadable>")
+        return Verbatim("<unreadable>")
+
+
+def _describe(kind: str, *fields: Any) -> Any:
+    match refs.read_reference(kind, fields):
+        case refs.StudentObject(inside=inside) if inside is not None:
+            return inside
+        case refs.StudentObject(info=info) | refs.StudentError(info=info):
+            return Verbatim(f"<{refs.ClassInfo(*info).name} object>")
+        case refs.CheckObject(name=label) | refs.PlainType(label) | refs.GlobalName(label):
+            pass
+        case refs.FilePath(label):
+            pass
+        case refs.NamedValues(values=values):
+            label = str(values)
+        case _:
+            label = "<object>"
+    return Verbatim(re.sub(r"\s", " ", label))

@@ -1,73 +1,90 @@
 """Loading a submission once, with no input, so that what is wrong with the file is said once."""
 
+from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import Any
 
-from grader.checks.evidence import failure, place, source_line
-from grader.checks.model import CheckContext, Outcome
-from grader.sandbox.channel import Fault
-from grader.sandbox.session import LOADING
+from msgspec.structs import replace
+
+from grader.checks.context import CheckContext
+from grader.checks.evidence import code_at, place
+from grader.checks.outcome import Detail, Outcome
+from grader.sandbox.children import Children, Loading
+from grader.sandbox.protocol import Compiled, Loaded
+from grader.sandbox.session import LOADING, printed_text
 from grader.text import printable
 
+_MAX_NOTES = 5  # of one sort
+_HOW_IT_STOPPED = {"EOFError": "waits for input", "SystemExit": "exits"}
 
-def inspect(bench: CheckContext) -> Outcome:
-    """Any verdict but `passed` stands for every check."""
-    with bench.session() as session:
-        try:
-            session.start()
-        except Fault as fault:
-            session.close()
-            return failure(session, fault.verdict, f"While your file loaded: {fault.message}")
-    found = bench.program.prepared or {}
-    notes = [*bench.submission.notes]
-    for file, line, problem in found["syntax"]:
-        code = f"\n    {source_line(bench, file, line)}" if "Error" in problem else ""
-        notes.append(f"Python can't read your file at {place(bench, file, line)}: {problem}{code}")
-        return Outcome("error", "Your file did not load.", notes=_clean(notes), mark="syntax")
-    for file, line, name in found["forbidden"][:5]:
-        notes.append(f"This exercise forbids `{name}`, used at {place(bench, file, line)}.")
-    if found["forbidden"]:
+
+def inspect(context: CheckContext, children: Children) -> Outcome:
+    """Any verdict but `passed` stands for every check. The child is left for the first of them."""
+    child = children.take()
+    children.release(child, unused=not child.loading.fault)
+    if child.loading.fault or not children.compiled:
+        outcome = _load_fault(child.loading)
+    else:
+        outcome = _findings(context, children.compiled, child.loading.loaded)
+    notes = [printable(note, 800) for note in outcome.notes]
+    return replace(outcome, notes=notes, limits_held=children.limits_held)
+
+
+def _load_fault(loading: Loading) -> Outcome:
+    fault = loading.fault
+    assert fault
+    return Outcome(
+        fault.verdict,
+        printable(f"While your file loaded: {fault.message}"),
+        Detail(printed=printable(printed_text(loading.printed))),
+        called=[LOADING],
+        stuck_in=LOADING if fault.verdict == "timeout" else None,
+        signature=fault.verdict,
+        suspect=fault.suspect,
+    )
+
+
+def _findings(context: CheckContext, compiled: Compiled, loaded: Loaded) -> Outcome:
+    notes = [*context.submission.notes]
+    for file, line, problem in compiled.syntax_errors:
+        code = f"\n    {code_at(context, file, line)}" if "Error" in problem else ""
+        where = place(context, file, line)
+        notes.append(f"Python can't read your file at {where}: {problem}{code}")
+        return Outcome("error", "Your file did not load.", notes=notes, signature="syntax")
+    for file, line, name in compiled.forbidden_uses[:_MAX_NOTES]:
+        notes.append(f"This exercise forbids `{name}`, used at {place(context, file, line)}.")
+    if compiled.forbidden_uses:
         message = "Your file uses a forbidden name."
-        return Outcome("failed", message, notes=_clean(notes), mark="forbidden")
-    for file, line, name in found["edited"][:5]:
+        return Outcome("failed", message, notes=notes, signature="forbidden")
+    for file, line, name in compiled.edited_copies[:_MAX_NOTES]:
         notes.append(
-            f"Your copy of `{name}` at {place(bench, file, line)} differs from the provided one. "
+            f"Your copy of `{name}` at {place(context, file, line)} differs from the provided one. "
             "You were graded with the provided one."
         )
-    notes += [
-        f"{name} was not handed in."
-        for name in bench.exercise.files
-        if name not in bench.submission.files
-    ]
-    try:
-        notes += _loading_notes(bench, *session.loaded)
-    except (TypeError, ValueError):
-        return Outcome("crashed", "Your code garbled its link with the grader.", called=[LOADING])
-    return Outcome("passed", notes=_clean(notes))
+    missing = [name for name in context.exercise.files if name not in context.submission.files]
+    notes += [f"{name} was not handed in." for name in missing]
+    if context.submission.source.strip():
+        notes += [*_failed_lines(context, loaded), *_undefined_names(context, loaded.names)]
+    else:
+        notes.append("Your file is empty. Did you save it?")
+    return Outcome("passed", notes=notes)
 
 
-def _loading_notes(bench: CheckContext, names: list[str], failures: list[Any]) -> list[str]:
-    notes = []
-    main = bench.program.filename
-    for line, kind, message, frames in list(failures)[:3]:
-        line = next((int(at) for file, at, _ in frames if file == main), int(line))
-        what = {"EOFError": "waits for input", "SystemExit": "exits"}.get(
-            kind, f"raised {kind}: {str(message)[:300]}"
+def _failed_lines(context: CheckContext, loaded: Loaded) -> Iterator[str]:
+    main = context.program.filename
+    for statement, kind, message, traceback in loaded.failures[:3]:
+        line = next((at for file, at, _ in traceback if file == main), statement)
+        what = _HOW_IT_STOPPED.get(kind, f"raised {kind}: {message[:300]}")
+        yield (
+            f"While your file loaded, {place(context, main, line)} {what}. The rest was graded."
+            f"\n    {code_at(context, main, line)}"
         )
-        notes.append(
-            f"While your file loaded, {place(bench, main, line)} {what}. The rest was graded."
-            f"\n    {source_line(bench, main, line)}"
-        )
-    if not bench.submission.source.strip():
-        return ["Your file is empty. Did you save it?"]
-    known = [name[:80] for name in names if isinstance(name, str)][:2000]
-    for name in (*bench.program.functions, *bench.program.classes):
+
+
+def _undefined_names(context: CheckContext, names: list[str]) -> Iterator[str]:
+    program = context.program
+    others = {name[:80] for name in names[:2000]} - {*program.functions}
+    for name in (*program.functions, *program.classes):
         if name not in names:
-            close = get_close_matches(name, set(known) - set(bench.program.functions), n=1)
+            close = get_close_matches(name, others, n=1)
             advice = f" It has `{close[0]}`: is that misspelt?" if close else ""
-            notes.append(f"Your file doesn't define `{name}`.{advice}")
-    return notes
-
-
-def _clean(notes: list[str]) -> list[str]:
-    return [printable(note, 800) for note in notes]
+            yield f"Your file doesn't define `{name}`.{advice}"

@@ -1,38 +1,40 @@
-"""The same crew on each worker of a Dask cluster. The course travels with it: no disk is shared."""
+"""The same pool on each worker of a Dask cluster. The course travels with it: no disk is shared."""
 
 import logging
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
 
-from grader.classroom.messages import Graded, Job, Setup, Task
-from grader.course import Exercise
-from grader.engine.grader import course_secrets
-from grader.engine.workers import Pool, WorkerPool
+from grader.classroom.messages import Graded, Job, Setup, Task, Workers
+from grader.classroom.worker import start_worker
+from grader.course import layout
+from grader.course.exercise import Exercise
+from grader.engine.workers import WorkerPool
 from grader.errors import GraderError, UsageError
 
 PATIENCE = 20  # seconds, for the scheduler to answer and for its first worker
 
 
-class _Crews(WorkerPlugin):
-    """Dask runs tasks on threads, where a grader can't, so each thread talks to a process."""
+class PoolPlugin(WorkerPlugin):
+    """Gives a Dask worker a pool, in which each of its threads has a process to talk to."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
 
     def setup(self, worker: Any) -> None:
-        self.crew = WorkerPool(self.job)
+        self.pool = WorkerPool(partial(start_worker, self.job))
 
     def teardown(self, worker: Any) -> None:
-        self.crew.close()
+        self.pool.close()
 
 
 class CleanupPlugin(SchedulerPlugin):
-    """Ends the crews when the client goes, since a client that is killed can't do it."""
+    """Ends the pools when the client goes, since a client that is killed can't do it."""
 
     def __init__(self, name: str, client: str) -> None:
         self.name, self.client = name, client
@@ -44,9 +46,9 @@ class CleanupPlugin(SchedulerPlugin):
 
 
 @contextmanager
-def cluster_pool(job: Job, exercise: Exercise, address: str) -> Iterator[Pool]:
+def cluster_workers(job: Job, exercise: Exercise, address: str) -> Iterator[Workers]:
     # A worker may have the original course on its disk too.
-    job = replace(job, course=_course(exercise), secrets=[*job.secrets, *course_secrets(exercise)])
+    job = replace(job, course=_course(exercise), secrets=[*job.secrets, *layout.secrets(exercise)])
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we name its failures
     name = f"grade-{uuid.uuid4().hex}"
     try:
@@ -59,14 +61,14 @@ def cluster_pool(job: Job, exercise: Exercise, address: str) -> Iterator[Pool]:
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
             client.register_plugin(CleanupPlugin(name, client.id), name=name)
-            client.register_plugin(_Crews(job), name=name)
+            client.register_plugin(PoolPlugin(job), name=name)
         except Exception as error:  # whatever the far side raised
             raise GraderError(
                 f"The cluster at {address} can't grade: {error}\n"
                 "It needs workers, and this version of grade on them and on the scheduler."
             ) from error
         executor = client.get_executor(pure=False)
-        yield Pool(
+        yield Workers(
             sum(client.nthreads().values()),
             executor.submit(_setup, name).result(),
             lambda task: executor.submit(_grade, name, task),
@@ -74,24 +76,24 @@ def cluster_pool(job: Job, exercise: Exercise, address: str) -> Iterator[Pool]:
 
 
 def _course(exercise: Exercise) -> dict[str, bytes]:
-    folders = (exercise.folder, exercise.hidden_folder, exercise.solutions_folder)
-    paths = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
-    return {
-        path.relative_to(exercise.root).as_posix(): path.read_bytes()
-        for path in paths
-        if "__pycache__" not in path.parts
-    }
+    """With its dot files, which a check may read, and a students' copy needs."""
+    folders = exercise.folder, exercise.hidden_folder, exercise.solutions_folder
+    dotted = [path for folder in folders for path in folder.glob(".*")]
+    paths = [path for path in (*layout.exercise_files(exercise), *dotted) if path.is_file()]
+    return {exercise.shown(path): path.read_bytes() for path in paths}
 
 
-def _crew(name: str) -> WorkerPool:
+def _pool(name: str) -> WorkerPool:
     plugin = get_worker().plugins[name]
-    assert isinstance(plugin, _Crews)
-    return plugin.crew
+    assert isinstance(plugin, PoolPlugin)
+    return plugin.pool
 
 
 def _setup(name: str) -> Setup:
-    return _crew(name).setup()
+    setup: Setup = _pool(name).do(None)
+    return setup
 
 
 def _grade(name: str, task: Task) -> Graded:
-    return _crew(name).grade(task)
+    graded: Graded = _pool(name).do(task)
+    return graded

@@ -1,30 +1,30 @@
 """Grading a class from start to finish."""
 
-import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.checks.model import RubricJudge
+from grader.checks.context import RubricJudge
 from grader.classroom import gradebook
 from grader.classroom.enrolment import enrol
 from grader.classroom.gradebook import GradebookRow
 from grader.classroom.lms_layouts import find_students
-from grader.classroom.messages import Job
+from grader.classroom.messages import Job, Workers
 from grader.classroom.output import Content, Output
 from grader.classroom.overview import overview
 from grader.classroom.roster import read_roster
-from grader.classroom.run import Run, Work
+from grader.classroom.run import ClassRun, Work
 from grader.classroom.store import open_store
-from grader.course import Exercise
-from grader.engine.workers import Pool, local_pool
+from grader.classroom.worker import local_workers
+from grader.course.exercise import Exercise
+from grader.engine.workers import usable_cores
 from grader.errors import UsageError
 from grader.intake.files import open_download
 
 
 @dataclass(frozen=True)
-class Options:
+class ClassOptions:
     submissions: Path
     out: Path
     roster: Path | None = None
@@ -46,7 +46,7 @@ class Summary:
 
 
 def grade_class(
-    exercise: Exercise, options: Options, progress: Callable[[int], None] = lambda _: None
+    exercise: Exercise, options: ClassOptions, progress: Callable[[int], None] = lambda _: None
 ) -> Summary:
     """`progress` is called after each student, with the size of the class."""
     out = options.out
@@ -69,8 +69,8 @@ def grade_class(
             raise UsageError(f"The folder {out} can't be made: {error.strerror}.") from error
         with open_store(out / "store.sqlite", exercise.name) as store:
             output = Output(out, exercise, students, store)
-            with _pool(exercise, job, options, len(students)) as pool:
-                run = Run(exercise, pool, store, output)
+            with _workers(exercise, job, options, len(students)) as workers:
+                run = ClassRun(exercise, workers, store, output)
                 rows = run.grade(students, lambda: progress(len(students)))
             max_score, earlier = run.setup.max_score, store.scores()
             written: dict[str, Content] = {
@@ -83,17 +83,13 @@ def grade_class(
     return Summary(rows, earlier, run.work, list(written), max_score, plan.out_of(max_score))
 
 
-def _pool(
-    exercise: Exercise, job: Job, options: Options, most: int
-) -> AbstractContextManager[Pool]:
+def _workers(
+    exercise: Exercise, job: Job, options: ClassOptions, most: int
+) -> AbstractContextManager[Workers]:
     if not options.cluster:
-        return local_pool(job, min(options.jobs or _cores(), most))
+        return local_workers(job, min(options.jobs or len(usable_cores()), most))
     try:
-        from grader.classroom.cluster import cluster_pool
+        from grader.classroom.cluster import cluster_workers
     except ModuleNotFoundError as error:
         raise UsageError("--cluster needs Dask. Install grade with its `cluster` extra.") from error
-    return cluster_pool(job, exercise, options.cluster)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return cluster_workers(job, exercise, options.cluster)

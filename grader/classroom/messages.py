@@ -1,17 +1,20 @@
-"""What passes between the run and its workers."""
+"""What passes between a class's run and its workers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from grader.checks.model import RubricJudge
+from grader.checks.context import RubricJudge
+from grader.checks.outcome import Verdict
+from grader.course.case_commands import LiteralCall
 from grader.intake.submission import Submission
-from grader.report.model import Example, Kind, Verdict
 
 
 @dataclass(frozen=True)
 class Job:
-    """A worker's first message."""
+    """What a worker needs to get ready."""
 
     exercise: Path
     secrets: list[Path]
@@ -20,21 +23,27 @@ class Job:
     course: Mapping[str, bytes] = field(default_factory=dict)  # for a worker on another machine
 
 
+class ListedCheck(NamedTuple):
+    name: str
+    kind: str
+    hidden: bool
+
+
 @dataclass(frozen=True)
 class Setup:
-    """Its answer, when it is ready to grade."""
+    """What every worker of a run must agree on."""
 
     context: str
-    keys: list[str]
-    checks: list[tuple[str, Kind, bool]]  # name, kind, hidden
+    contents: str  # a hash of the checks
+    checks: list[ListedCheck]
     max_score: float  # with the items that may be left to a person
 
 
 @dataclass(frozen=True)
 class Task:
     submission: Submission
-    known: bytes  # outcomes from earlier runs
-    setup: Setup  # what every worker of this run must agree on
+    records: bytes  # from earlier runs, sealed
+    setup: Setup
 
 
 @dataclass(frozen=True)
@@ -49,9 +58,18 @@ class Graded:
     behaviour: str | None = None
     mistake: str | None = None
     diagnosis: str | None = None
-    example: Example | None = None  # the shortest call on which a property failed
+    example: LiteralCall | None = None  # the shortest call on which a property failed
     json: str = ""
     feedback: str = ""  # HTML, for the student
     detail: str = ""  # HTML, for the instructor
-    known: bytes = b""
+    records: bytes = b""  # empty if there are no new ones
     checks_run: int = 0
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Somewhere to grade: this machine or a cluster."""
+
+    count: int
+    setup: Setup
+    submit: Callable[[Task], Future[Graded]]

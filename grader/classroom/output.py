@@ -11,7 +11,7 @@ from grader.classroom.gradebook import CANVAS_FILE, MOODLE_FILE, GradebookRow
 from grader.classroom.lms_layouts import Student
 from grader.classroom.messages import Graded
 from grader.classroom.store import Store
-from grader.course import Exercise
+from grader.course.exercise import Exercise
 from grader.errors import GraderError
 from grader.report.html import feedback_page
 from grader.report.json import error_json

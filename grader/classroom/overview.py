@@ -5,16 +5,16 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from grader.authoring.add_case import command_for
+from grader.checks.outcome import is_failure
+from grader.checks.registry import KINDS
 from grader.classroom.gradebook import GradebookRow, number
 from grader.classroom.messages import Graded, Setup
-from grader.course import Exercise
+from grader.course.case_commands import LiteralCall, command_for
+from grader.course.exercise import Exercise
 from grader.report.html import class_page
-from grader.report.model import Example
 from grader.storage import digest
-
-_FINE = ("passed", "pending")
 
 
 @dataclass
@@ -34,32 +34,48 @@ class Group:
         return f"Fails “{self.failing[0]}”{more}"
 
 
+class _Tally:
+    """The class's verdicts, and its groups."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._checks = setup.checks
+        self.verdicts: list[Counter[str]] = [Counter() for _ in setup.checks]
+        self.groups: dict[str, Group] = {}
+        self.group_of: dict[int, Group] = {}
+        self.uncaught: dict[tuple[str, LiteralCall | None], Group] = {}  # by any case
+
+    def add(self, index: int, graded: Graded) -> None:
+        for counts, verdict in zip(self.verdicts, graded.verdicts, strict=True):
+            counts[verdict] += 1
+        if not graded.behaviour:
+            return
+        results = zip(self._checks, graded.verdicts, strict=True)
+        failing = [check for check, verdict in results if is_failure(verdict)]
+
+        def join(groups: dict[Any, Group], key: object) -> Group:
+            new = Group(graded.mistake, graded.diagnosis, [check.name for check in failing])
+            groups.setdefault(key, new).members.append(index)
+            return groups[key]
+
+        self.group_of[index] = join(self.groups, graded.mistake or graded.behaviour)
+        kinds = [KINDS[check.kind] for check in failing]
+        if any(kind.is_general for kind in kinds) and not any(kind.diagnoses for kind in kinds):
+            join(self.uncaught, (graded.behaviour, graded.example))
+
+
 def overview(
     exercise: Exercise,
     setup: Setup,
     rows: Sequence[GradebookRow],
     result: Callable[[str], Graded | None],
 ) -> Iterator[bytes]:
-    verdicts: list[Counter[str]] = [Counter() for _ in setup.checks]
-    groups: dict[str, Group] = {}
-    uncaught: dict[tuple[str, Example | None], Group] = {}
-    labels, details = {}, {}
+    """The page, in pieces. `result` gives a submission's result by its key."""
+    tally, details = _Tally(setup), {}
     for index, row in enumerate(rows):
-        if not (graded := result(row.submission)) or row.score is None:
-            continue
-        details[index] = digest(graded.detail)[:16]
-        for tally, verdict in zip(verdicts, graded.verdicts, strict=True):
-            tally[verdict] += 1
-        if not graded.behaviour:
-            continue
-        failing = [c for c, v in zip(setup.checks, graded.verdicts, strict=True) if v not in _FINE]
-        about = graded.mistake, graded.diagnosis, [name for name, _, _ in failing]
-        labels[index] = groups.setdefault(graded.mistake or graded.behaviour, Group(*about))
-        labels[index].members.append(index)
-        kinds = {kind for _, kind, _ in failing}
-        if "property" in kinds and not kinds & {"case", "test"}:
-            key = graded.behaviour, graded.example
-            uncaught.setdefault(key, Group(*about)).members.append(index)
+        if (graded := result(row.submission)) and row.score is not None:
+            details[index] = digest(graded.detail)[:16]
+            tally.add(index, graded)
+    uncaught = sorted(tally.uncaught.items(), key=lambda item: -len(item[1].members))
 
     def results() -> Iterator[tuple[str, str]]:
         for key, index in {key: index for index, key in details.items()}.items():
@@ -76,13 +92,12 @@ def overview(
         mean=round(statistics.fmean(scores), 1) if scores else None,
         median=statistics.median(scores) if scores else None,
         bars=_distribution(scores, setup.max_score),
-        checks=zip(setup.checks, verdicts, strict=True),
-        groups=sorted(groups.values(), key=lambda group: -len(group.members)),
+        checks=zip(setup.checks, tally.verdicts, strict=True),
+        groups=sorted(tally.groups.values(), key=lambda group: -len(group.members)),
         uncaught=[
-            (group, example and command_for(exercise, example))
-            for (_, example), group in sorted(uncaught.items(), key=lambda x: -len(x[1].members))
+            (group, example and command_for(exercise, example)) for (_, example), group in uncaught
         ],
-        labels=labels,
+        labels=tally.group_of,
         details=details,
         results=results(),
     )

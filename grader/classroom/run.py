@@ -1,22 +1,21 @@
-"""One run: every student's file goes to the pool, and every result goes to disk as it comes."""
+"""One run: every student's file goes to a worker, and every result goes to disk as it comes."""
 
 import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
-from posixpath import splitext
 
 from grader.classroom.gradebook import GradebookRow
 from grader.classroom.lms_layouts import Student
-from grader.classroom.messages import Graded, Task
+from grader.classroom.messages import Graded, Task, Workers
 from grader.classroom.output import Output
 from grader.classroom.store import Store
-from grader.course import Exercise
-from grader.engine.workers import Pool
+from grader.course.exercise import Exercise
+from grader.engine.workers import TaskFailed
 from grader.errors import GradeError, GraderError, UsageError
 from grader.intake.files import Unusable
-from grader.intake.pick_file import Wanted, choose
-from grader.intake.submission import Submission, make_submission
+from grader.intake.reading import from_files
+from grader.intake.submission import Submission
 
 _AHEAD = 3  # tasks for each worker: none ever waits, and few submissions are in memory
 
@@ -29,14 +28,12 @@ class Work:
     checks_run: int = 0
 
 
-class Run:
-    def __init__(self, exercise: Exercise, pool: Pool, store: Store, output: Output) -> None:
-        self._exercise, self._pool, self._store, self._output = exercise, pool, store, output
-        stub = exercise.stub.read_bytes() if exercise.stub.is_file() else b""
-        self._wanted = Wanted(exercise.name, stub, exercise.files)
+class ClassRun:
+    def __init__(self, exercise: Exercise, workers: Workers, store: Store, output: Output) -> None:
+        self._exercise, self._workers, self._store, self._output = exercise, workers, store, output
         self._running: dict[Future[Graded], str] = {}
         self._waiting: dict[str, list[tuple[Student, str]]] = {}  # who handed in each running file
-        self.setup, self.work = pool.setup, Work()
+        self.setup, self.work = workers.setup, Work()
 
     def grade(self, students: list[Student], advance: Callable[[], None]) -> list[GradebookRow]:
         """A row for each student, in their order."""
@@ -54,13 +51,13 @@ class Run:
         for student in students:
             try:
                 file, submission = self._read(student)
-            except (Unusable, UsageError) as problem:
+            except UsageError as problem:
                 yield self._publish(student, "", "", Graded("needs_review", str(problem)))
             except Exception as error:
                 yield self._publish(student, "", "", Graded("grader_error", repr(error)))
             else:
                 yield from self._start(student, file, submission)
-            while len(self._running) >= _AHEAD * self._pool.size:
+            while len(self._running) >= _AHEAD * self._workers.count:
                 yield from self._collect()
         while self._running:
             yield from self._collect()
@@ -68,10 +65,7 @@ class Run:
     def _read(self, student: Student) -> tuple[str, Submission]:
         if student.doubt:
             raise Unusable(student.doubt)
-        file, others = choose(student.files, self._wanted)
-        # Identical files share one result, so it must not carry one student's name for the file.
-        name = self._exercise.name + splitext(file.path)[1].lower()
-        return file.path, make_submission(self._exercise, name, file.read(), others)
+        return from_files(self._exercise, student.files, rename=True)
 
     def _start(self, student: Student, file: str, submission: Submission) -> Iterator[GradebookRow]:
         key = submission.key
@@ -81,15 +75,15 @@ class Run:
             yield self._publish(student, file, key, graded)
         else:
             task = Task(submission, self._store.outcomes(self.setup.context, key), self.setup)
-            self._running[self._pool.submit(task)] = key
+            self._running[self._workers.submit(task)] = key
             self._waiting[key] = [(student, file)]
 
     def _collect(self) -> Iterator[GradebookRow]:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
             key, graded = self._running.pop(future), _outcome(future)
-            if graded.known:
-                self._store.keep_outcomes(self.setup.context, key, graded.known)
-            self._store.keep_drawn(key, pickle.dumps(replace(graded, known=b"")))
+            if graded.records:
+                self._store.keep_outcomes(self.setup.context, key, graded.records)
+            self._store.keep_drawn(key, pickle.dumps(replace(graded, records=b"")))
             self.work.distinct += 1
             self.work.checks_run += graded.checks_run
             for student, file in self._waiting.pop(key):
@@ -110,6 +104,8 @@ def _outcome(future: Future[Graded]) -> Graded:
         raise GraderError("The cluster went away. Run the command again to resume.")
     try:
         return future.result()
+    except TaskFailed as error:
+        return Graded(error.status, str(error))
     except GradeError:  # no worker can grade
         raise
     except Exception as error:  # such as Dask giving up on a task whose workers kept dying

@@ -12,7 +12,7 @@ FORMAT = 1
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE IF NOT EXISTS exercise (name TEXT);
--- Each row maps a check's key to its outcome, so a submission costs one read and one write.
+-- Each row holds a submission's sealed records, so that it costs one read and one write.
 CREATE TABLE IF NOT EXISTS outcomes (
     context TEXT, submission TEXT, by_check BLOB, PRIMARY KEY (context, submission));
 CREATE TABLE IF NOT EXISTS scores (student TEXT PRIMARY KEY, score REAL);
@@ -30,7 +30,8 @@ class Store:
 
     def outcomes(self, context: str, submission: str) -> bytes:
         query = "SELECT by_check FROM outcomes WHERE context = ? AND submission = ?"
-        return next((row[0] for row in self._database.execute(query, (context, submission))), b"")
+        row = self._database.execute(query, (context, submission)).fetchone()
+        return row[0] if row and isinstance(row[0], bytes) else b""
 
     def keep_outcomes(self, context: str, submission: str, outcomes: bytes) -> None:
         self._write("REPLACE INTO outcomes VALUES (?, ?, ?)", [(context, submission, outcomes)])

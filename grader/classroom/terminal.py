@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.classroom.grade import Summary
-from grader.course import Exercise
+from grader.course.exercise import Exercise
 from grader.text import count, printable
 
 _LISTED = 20  # students under one heading
@@ -21,7 +21,7 @@ def summary_lines(summary: Summary, exercise: Exercise, out: Path, seconds: floa
     ]
     for line in lines:
         yield printable(line.replace("\n", " "), _LINE_LIMIT)
-    if exercise.release and exercise.release.hidden and not exercise.hidden_folder.is_dir():
+    if exercise.lacks_hidden_checks:
         yield "This is a students' copy of the course, so no hidden check was run."
 
 

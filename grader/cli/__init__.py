@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from grader.cli.streams import secure_streams
 from grader.errors import GradeError, GraderError, UsageError
 
 _COMMANDS = {
@@ -57,6 +58,7 @@ def main(args: list[str] | None = None) -> None:
     """Exits 0 if all passed, 1 if not, 2 for bad usage or a broken exercise, 3 for our fault."""
     if args is None:
         args = sys.argv[1:]
+        secure_streams()
         # Imports make many objects and no garbage. Collecting among them took a tenth of a run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)

@@ -1,8 +1,8 @@
 import click
 from msgspec import UNSET
 
-from grader.course import load_exercise
 from grader.course.exercise import CaseEntry
+from grader.course.loading import load_exercise
 from grader.errors import UsageError
 from grader.text import printable
 

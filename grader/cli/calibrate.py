@@ -1,7 +1,7 @@
 import click
 
 from grader.cli.common import console, json_option, model_options
-from grader.course import load_exercise
+from grader.course.loading import load_exercise
 from grader.report.model import FORMAT
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from grader.cli.common import rubric_judge
-from grader.course import load_exercise
+from grader.course.loading import load_exercise
 from grader.errors import ExerciseError, GraderError
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -24,7 +24,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--allow-unconfined", is_flag=True, help="Grade even if hidden tests can be read.")
 def command(exercise: str, **options: Any) -> int:
     """Grade a class: a folder of submissions, or the LMS's zip."""
-    from grader.classroom.grade import Options, grade_class
+    from grader.classroom.grade import ClassOptions, grade_class
     from grader.classroom.terminal import summary_lines
     from grader.report.widgets import progress_bar
 
@@ -34,7 +34,7 @@ def command(exercise: str, **options: Any) -> int:
     with progress_bar("Grading", time_left=True) as progress:
         summary = grade_class(
             loaded,
-            Options(**options, judge=rubric_judge(loaded)),
+            ClassOptions(**options, judge=rubric_judge(loaded)),
             lambda students: progress(next(done), students),
         )
     for line in summary_lines(summary, loaded, options["out"], monotonic() - started):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.checks.model import RubricJudge
-from grader.course import Exercise
+from grader.checks.context import RubricJudge
+from grader.course.exercise import Exercise
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -8,13 +8,15 @@ from grader.doctor import examine
 @click.command()
 def command() -> int:
     """Try each protection for real, and say what is missing."""
-    findings, layers = examine()
+    protections, layers = examine()
     out = console()
-    for finding in findings:
-        state = ("holds  ", "green") if finding.holds else ("MISSING", "bold red")
-        out.print(Text.assemble(state, "  ", finding.protection))
+    for protection in protections:
+        state = ("holds  ", "green") if protection.holds else ("MISSING", "bold red")
+        out.print(Text.assemble(state, "  ", protection.name))
     out.print(f"\nActive layers: {', '.join(layers)}")
-    remedies = dict.fromkeys(finding.remedy for finding in findings if not finding.holds)
+    remedies = dict.fromkeys(
+        protection.remedy for protection in protections if not protection.holds
+    )
     for remedy in remedies:
         out.print(Text.assemble(("Remedy: ", "bold"), remedy))
     return 1 if remedies else 0

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
-from grader.course import load_exercise
+from grader.course.loading import load_exercise
 from grader.distribution.gradescope.archive import build_zip
-from grader.engine.grader import Grader
+from grader.engine.reporting import points_of
 from grader.errors import UsageError
-from grader.report.model import total
+from grader.local import open_grader
 from grader.storage import write_whole
 from grader.text import printable
 
@@ -38,8 +38,8 @@ def command(exercise: str, out: Path | None, requirements: Path | None, minutes:
     out = out or loaded.root / f"{loaded.name}-autograder.zip"
     if out.resolve().is_relative_to(loaded.folder.parent):
         raise UsageError("The zip holds the hidden tests, so it can't go inside exercises/.")
-    with Grader(loaded) as grader:
-        points = total(c.options.points for c in grader.checks if not c.options.criterion)
+    with open_grader(loaded) as grader:
+        points = points_of(check for check in grader.checks if not check.options.criterion)
     content = build_zip(loaded, minutes, requirements.read_bytes() if requirements else b"")
     out.parent.mkdir(parents=True, exist_ok=True)
     write_whole(out, content)

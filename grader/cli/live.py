@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from grader.cli.common import console, json_option, model_options
-from grader.course import load_exercise
-from grader.engine.grader import Grader
-from grader.intake.submission import read_submission
+from grader.course.loading import load_exercise
+from grader.intake.reading import read_submission
+from grader.local import open_grader, policy_for
 
 
 @click.command()
@@ -47,14 +47,15 @@ def command(
     cached_model = CachedModel(choose_model(model, base_url), max_tokens, max_calls)
     loaded = load_exercise(exercise)
     submission = read_submission(loaded, file)
-    with Grader(loaded, nearby=[Path(file).parent] if file else []) as grader, grader.authors:
-        plan = read_plan(loaded, grader.authors, function)
+    policy = policy_for(loaded, nearby=[Path(file).parent] if file else [])
+    with open_grader(loaded, policy) as grader:
+        plan = read_plan(grader, function)
         for text in texts:
             plan = plan.with_text(text)
         if data:
             plan = plan.with_rows(read_rows(data, plan.rows[0], plan.settings.labels))
         with progress_bar("Rows") as progress:
-            result = run_experiment(grader.bench(submission), plan, cached_model, progress)
+            result = run_experiment(grader, submission, plan, cached_model, progress)
     if as_json:
         click.echo(to_json(result))
     else:

@@ -2,9 +2,8 @@ from pathlib import Path
 
 import click
 
-from grader.course import list_exercises
 from grader.course.exercise import RELEASE_FILE
-from grader.course.loading import course_root
+from grader.course.loading import course_root, list_exercises
 from grader.distribution.delivery import Files, check_target, deliver
 from grader.distribution.release import students_copy
 from grader.text import count, printable

@@ -5,8 +5,8 @@ from threading import Thread
 import click
 
 from grader.cli.common import console, json_option, rubric_judge
-from grader.course import load_exercise
-from grader.engine.grader import grade_file
+from grader.course.loading import load_exercise
+from grader.local import grade_file
 
 
 @click.command()

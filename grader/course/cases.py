@@ -1,22 +1,33 @@
 """Reading cases.yaml."""
 
+from collections.abc import Sequence
+
 import yaml
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from grader.course.exercise import Case, CaseEntry, Exercise, Signature
-from grader.course.parameters import bind, misfit, signatures, untouched
-from grader.course.yaml_files import Document, suggest
+from grader.course.exercise import Case, CaseEntry, Exercise, Parameters
+from grader.course.layout import CASES
+from grader.course.parameters import bind, misfit, parameters_in, untouched
+from grader.course.yaml_files import Document
+from grader.text import suggest
 from grader.values import wire
 
 
+class CaseError(Exception):
+    """What is wrong with a case, and the key to point at."""
+
+    def __init__(self, problem: str, key: str | None = None) -> None:
+        super().__init__(problem)
+        self.problem, self.key = problem, key
+
+
 def read_cases(exercise: Exercise, problems: list[str]) -> tuple[Case, ...]:
-    # The student edits the stub in place and may rename its parameters, so it is asked last.
-    released = exercise.release.signatures if exercise.release else {}
-    sources = [released, signatures(exercise.reference), signatures(exercise.stub)]
+    """The visible cases and then the hidden ones. What is wrong is added to `problems`."""
+    maker = CaseMaker(exercise)
     cases: list[Case] = []
     for hidden in (False, True):
-        path = exercise.checks_folder(hidden) / "cases.yaml"
+        path = exercise.checks_folder(hidden) / CASES
         if not path.is_file():
             continue
         document = Document(path, exercise.shown(path), problems)
@@ -27,54 +38,59 @@ def read_cases(exercise: Exercise, problems: list[str]) -> tuple[Case, ...]:
         for node in document.root.value:
             if entry := document.read(node, CaseEntry):
                 try:
-                    cases.append(
-                        _case(exercise, entry, sources, cases, hidden, document.place(node))
-                    )
-                except _Flaw as flaw:
-                    document.complain(node, *flaw.args)
+                    cases.append(maker.make(entry, hidden, document.place(node), earlier=cases))
+                except CaseError as error:
+                    document.complain(node, error.problem, error.key)
     return tuple(cases)
 
 
-class _Flaw(Exception):
-    """What is wrong with a case, and the key to point at."""
+class CaseMaker:
+    """Turns an entry into a call, by the parameters of the exercise's functions."""
 
+    def __init__(self, exercise: Exercise) -> None:
+        self._exercise = exercise
+        released = exercise.release.parameters if exercise.release else {}
+        self._authors = [released, parameters_in(exercise.reference)]
+        # The student edits the stub in place and may rename its parameters, so it is asked last.
+        self._stub = parameters_in(exercise.stub)
 
-def _case(
-    exercise: Exercise,
-    entry: CaseEntry,
-    sources: list[dict[str, Signature]],
-    earlier: list[Case],
-    hidden: bool,
-    place: str,
-) -> Case:
-    function = _function(exercise, entry)
-    if (entry.expect is UNSET) == (entry.raises is None):
-        raise _Flaw("a case needs `expect` or `raises`, and not both.")
-    try:
-        wire.flatten([entry.input, None if entry.expect is UNSET else entry.expect])
-    except wire.WireError as error:
-        raise _Flaw(f"a value {error}.") from None
-    known = [source[function] for source in sources if function in source]
-    signature = next((s for s in known if not misfit(s, entry.input)), None)
-    if signature is None:
-        first = next((c.entry.input for c in earlier if c.function == function), entry.input)
-        trusted = any(function in s for s in sources[:2]) or untouched(exercise.stub, function)
+    def make(self, entry: CaseEntry, hidden: bool, place: str, earlier: Sequence[Case]) -> Case:
+        function = self._function(entry)
+        if (entry.expect is UNSET) == (entry.raises is None):
+            raise CaseError("a case needs `expect` or `raises`, and not both.")
+        try:
+            wire.flatten([entry.input, None if entry.expect is UNSET else entry.expect])
+        except wire.WireError as error:
+            raise CaseError(f"a value {error}.") from None
+        settings = self._exercise.settings
+        any_order = settings.any_order if entry.any_order is None else entry.any_order
+        return Case(
+            entry=replace(entry, any_order=any_order, compare=entry.compare or settings.compare),
+            function=function,
+            positional=bind(self._parameters(function, entry, earlier), entry.input),
+            hidden=hidden,
+            place=place,
+        )
+
+    def _parameters(self, function: str, entry: CaseEntry, earlier: Sequence[Case]) -> Parameters:
+        known = [source[function] for source in (*self._authors, self._stub) if function in source]
+        if fitting := [parameters for parameters in known if not misfit(parameters, entry.input)]:
+            return fitting[0]
+        inputs = (case.entry.input for case in earlier if case.function == function)
+        first = next(inputs, entry.input)
+        is_authors = any(function in source for source in self._authors)
+        trusted = is_authors or untouched(self._exercise.stub, function)
         if known and (trusted or set(first) != set(entry.input)):
-            raise _Flaw(f"{function} {misfit(known[0], entry.input)}", "input")
-        signature = Signature(tuple(first), (), ())  # renamed: only the cases know the order
-    settings = exercise.settings
-    any_order = settings.any_order if entry.any_order is None else entry.any_order
-    entry = replace(entry, any_order=any_order, compare=entry.compare or settings.compare)
-    return Case(entry, function, *bind(signature, entry.input), hidden, place)
+            raise CaseError(f"{function} {misfit(known[0], entry.input)}", "input")
+        return Parameters(tuple(first), (), ())  # renamed: only the cases know the order
 
-
-def _function(exercise: Exercise, entry: CaseEntry) -> str:
-    functions = list(exercise.functions)
-    if not functions:
-        raise _Flaw("cases need a function. Add `function: NAME` to exercise.yaml.")
-    if entry.function is None and len(functions) > 1:
-        raise _Flaw(f"add `function:` with one of {', '.join(functions)}.")
-    if entry.function not in (None, *functions):
-        problem = f"`{entry.function}` is not a function in exercise.yaml."
-        raise _Flaw(f"{problem} {suggest(str(entry.function), functions)}", "function")
-    return entry.function or functions[0]
+    def _function(self, entry: CaseEntry) -> str:
+        functions = list(self._exercise.functions)
+        if not functions:
+            raise CaseError("cases need a function. Add `function: NAME` to exercise.yaml.")
+        if entry.function is None and len(functions) > 1:
+            raise CaseError(f"add `function:` with one of {', '.join(functions)}.", "function")
+        if entry.function not in (None, *functions):
+            problem = f"`{entry.function}` is not a function in exercise.yaml."
+            raise CaseError(f"{problem} {suggest(str(entry.function), functions)}", "function")
+        return entry.function or functions[0]

@@ -1,12 +1,11 @@
 """An exercise, as its files describe it."""
 
 from dataclasses import dataclass
-from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from msgspec import UNSET, Meta, Struct
+from msgspec import UNSET, Meta, Struct, field
 
 Amount = Annotated[float, Meta(ge=0, le=1e9)]
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
@@ -19,6 +18,10 @@ class Limits(Struct, frozen=True):
     seconds: Seconds = 2
     check_seconds: Seconds | None = None
     memory_mb: Annotated[int, Meta(ge=32, le=1 << 20)] = 512
+
+    @property
+    def whole_check_seconds(self) -> float:
+        return self.check_seconds or 5 * self.seconds
 
 
 class Settings(Struct, frozen=True):
@@ -37,6 +40,7 @@ class Settings(Struct, frozen=True):
     forbid: str | tuple[str, ...] = ()
     any_order: bool = False
     compare: Name | None = None
+    process: Literal["check", "submission"] = "check"
 
 
 class CaseEntry(Struct, frozen=True):
@@ -59,25 +63,40 @@ class CaseEntry(Struct, frozen=True):
 class Case:
     entry: CaseEntry  # with the exercise's defaults filled in
     function: str
-    args: tuple[Any, ...]
-    kwargs: dict[str, Any]
+    positional: tuple[str, ...]  # the inputs that are passed by position
     hidden: bool
     place: str  # file and line
 
+    @property
+    def args(self) -> tuple[Any, ...]:
+        return tuple(self.entry.input[name] for name in self.positional)
 
-class Signature(Struct, frozen=True):
+    @property
+    def kwargs(self) -> dict[str, Any]:
+        inputs = self.entry.input.items()
+        return {name: value for name, value in inputs if name not in self.positional}
+
+
+class Parameters(Struct, frozen=True):
     positional: tuple[str, ...]
     keyword: tuple[str, ...]
     required: tuple[str, ...]
     open_ended: bool = False  # it takes **kwargs
 
 
+class Definitions(Struct, frozen=True):
+    """The names that a right answer defines at its top level."""
+
+    classes: list[str] = []
+    functions: list[str] = []
+
+
 class KnownMistake(Struct, frozen=True):
-    """A wrong answer's hint, and its marks: how it does on each check."""
+    """A wrong answer's hint, and a signature of how it does on each check."""
 
     name: str
     hint: str
-    marks: list[str]
+    signatures: list[str] = field(name="marks")
 
 
 class Release(Struct, frozen=True):
@@ -85,9 +104,10 @@ class Release(Struct, frozen=True):
 
     format: int = 1
     hidden: int = 0
-    signatures: dict[str, Signature] = {}
+    parameters: dict[str, Parameters] = field(default={}, name="signatures")
     mistakes: list[KnownMistake] = []
-    checks: list[str] = []  # the names of the checks that the marks are for
+    checks: list[str] = []  # the names of the checks that the mistakes' signatures are for
+    definitions: Definitions | None = None  # the first copies lack them
 
 
 @dataclass(frozen=True)
@@ -158,20 +178,17 @@ class Exercise:
         paths = [path for top in named for path in (top, *sorted(top.rglob("*"))) if path.is_file()]
         return {path.relative_to(self.folder).as_posix(): path for path in paths}
 
+    @property
+    def lacks_hidden_checks(self) -> bool:
+        """Whether this is a students' copy, from which some checks were left out."""
+        return bool(self.release and self.release.hidden) and not self.hidden_folder.is_dir()
+
     def checks_folder(self, hidden: bool) -> Path:
         return self.hidden_folder if hidden else self.folder
-
-    def suites(self, hidden: bool) -> list[Path]:
-        files = sorted(self.checks_folder(hidden).glob("*.py"))
-        return [path for path in files if is_suite(path.name) and path != self.stub]
 
     def shown(self, path: Path) -> str:
         """A path as messages give it: from the course's root."""
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
-
-
-def is_suite(filename: str) -> bool:
-    return fnmatch(filename, "test_*.py") or fnmatch(filename, "*_test.py")
 
 
 def several(value: str | tuple[str, ...]) -> tuple[str, ...]:

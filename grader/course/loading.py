@@ -8,8 +8,9 @@ import msgspec
 
 from grader.course.cases import read_cases
 from grader.course.exercise import RELEASE_FILE, Exercise, Release, Settings, several
-from grader.course.yaml_files import Document, suggest
+from grader.course.yaml_files import Document
 from grader.errors import ExerciseError, UsageError
+from grader.text import suggest
 
 
 def course_root(start: Path | None = None) -> Path | None:

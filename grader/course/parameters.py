@@ -1,23 +1,37 @@
-"""Matching a case's named inputs to parameters, by reading source and never running it."""
+"""What a Python file defines, found by reading its source and never by running it."""
 
 import ast
+import warnings
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from grader.course.exercise import Signature
-from grader.course.yaml_files import suggest
+from grader.course.exercise import Definitions, Parameters
+from grader.text import suggest
 
 
 def parse(path: Path | None) -> list[ast.stmt]:
     """A file's statements, or none where it is absent or half written."""
     try:
-        return ast.parse(path.read_bytes()).body if path else []
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the environment may have made them errors
+            return ast.parse(path.read_bytes()).body if path else []
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
         return []
 
 
-def signatures(path: Path | None) -> dict[str, Signature]:
-    return {n.name: _signature(n.args) for n in parse(path) if isinstance(n, ast.FunctionDef)}
+def definitions_in(path: Path | None) -> Definitions:
+    statements = parse(path)
+    return Definitions(
+        classes=sorted(node.name for node in statements if isinstance(node, ast.ClassDef)),
+        functions=sorted(node.name for node in statements if isinstance(node, ast.FunctionDef)),
+    )
+
+
+def parameters_in(path: Path | None) -> dict[str, Parameters]:
+    """Of each top-level function, by its name."""
+    functions = [node for node in parse(path) if isinstance(node, ast.FunctionDef)]
+    return {function.name: _parameters(function.args) for function in functions}
 
 
 def untouched(path: Path, function: str) -> bool:
@@ -25,35 +39,36 @@ def untouched(path: Path, function: str) -> bool:
     for node in parse(path):
         if isinstance(node, ast.FunctionDef) and node.name == function:
             used = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
-            return used.isdisjoint(_signature(node.args).positional)
+            return used.isdisjoint(_parameters(node.args).positional)
     return False
 
 
-def misfit(signature: Signature, inputs: dict[str, Any]) -> str | None:
+def misfit(parameters: Parameters, inputs: dict[str, Any]) -> str | None:
     """Why the inputs don't fit, with the remedy."""
-    known = [*signature.positional, *signature.keyword]
+    known = [*parameters.positional, *parameters.keyword]
     for name in inputs:
-        if name not in known and not signature.open_ended:
+        if name not in known and not parameters.open_ended:
             return f"has no parameter `{name}`. {suggest(name, known)}"
-    for name in signature.required:
+    for name in parameters.required:
         if name not in inputs:
             return f"needs `{name}`. Add it to `input`."
     return None
 
 
-def bind(signature: Signature, inputs: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    """By position as far as the inputs go without a gap, and by keyword after that."""
-    rest, args = dict(inputs), []
-    for name in signature.positional:
-        if name not in rest:
-            break
-        args.append(rest.pop(name))
-    return tuple(args), rest
+def bind(parameters: Parameters, inputs: dict[str, Any]) -> tuple[str, ...]:
+    """The inputs to pass by position: as far as they go without a gap. The rest go by keyword."""
+    return tuple(takewhile(lambda name: name in inputs, parameters.positional))
 
 
-def _signature(arguments: ast.arguments) -> Signature:
-    positional = [a.arg for a in (*arguments.posonlyargs, *arguments.args)]
-    keyword = dict(zip((a.arg for a in arguments.kwonlyargs), arguments.kw_defaults, strict=True))
+def _parameters(arguments: ast.arguments) -> Parameters:
+    positional = [argument.arg for argument in (*arguments.posonlyargs, *arguments.args)]
+    keyword = [argument.arg for argument in arguments.kwonlyargs]
+    defaults = zip(keyword, arguments.kw_defaults, strict=True)
     required = positional[: len(positional) - len(arguments.defaults)]
-    required += [name for name, default in keyword.items() if default is None]
-    return Signature(tuple(positional), tuple(keyword), tuple(required), bool(arguments.kwarg))
+    required += [name for name, default in defaults if default is None]
+    return Parameters(
+        positional=tuple(positional),
+        keyword=tuple(keyword),
+        required=tuple(required),
+        open_ended=bool(arguments.kwarg),
+    )

@@ -3,7 +3,6 @@
 import ast
 import re
 from contextlib import suppress
-from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ import msgspec
 import yaml
 
 from grader.errors import ExerciseError
+from grader.text import suggest
 
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -154,9 +154,3 @@ class Document:
 @cache
 def _fields(kind: Any) -> dict[str, msgspec.structs.FieldInfo]:
     return {field.name: field for field in msgspec.structs.fields(kind)}
-
-
-def suggest(name: str, known: list[str]) -> str:
-    if close := get_close_matches(name, known, n=1):
-        return f"Did you mean `{close[0]}`?"
-    return f"Use one of: {', '.join(known)}." if known else "Remove it."

@@ -1,27 +1,34 @@
 """Making the students' copy of a course, and checking that it gives nothing away."""
 
-import os
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from grader.checks.model import Check
-from grader.course import Exercise, list_exercises, load_exercise
-from grader.course.exercise import RELEASE_FILE, KnownMistake, Release
-from grader.course.parameters import signatures
-from grader.distribution.delivery import Files, course_files, write_files
-from grader.engine.grader import Grader, course_secrets
+from grader.checks.registry import KINDS
+from grader.course import layout
+from grader.course.exercise import RELEASE_FILE, Definitions, Exercise, KnownMistake, Release
+from grader.course.layout import course_files
+from grader.course.loading import list_exercises, load_exercise
+from grader.course.parameters import definitions_in, parameters_in
+from grader.distribution.delivery import Files
+from grader.engine.grader import Grader
+from grader.engine.options import RunOptions
+from grader.engine.workers import WorkerPool, each_by, usable_cores
 from grader.errors import ExerciseError, GraderError, UsageError
-from grader.intake.submission import read_submission
+from grader.intake.reading import read_submission
+from grader.local import open_grader
 from grader.sandbox.launchers.policy import Policy
+from grader.storage import write_files
 
 BUNDLED = Path(__file__).parents[1] / "bundled_course"  # hatch_build.py puts it in the wheel
+_MAX_WORKERS = 8
 
 
 def students_copy(root: Path, policy: Policy | None = None) -> Files:
@@ -30,9 +37,10 @@ def students_copy(root: Path, policy: Policy | None = None) -> Files:
     if not folders:
         raise UsageError(f"{root / 'exercises'} holds no exercise. Start one with `grade new`.")
     files = {f"exercises/{path.name}": path.read_bytes() for path in root.glob("exercises/*.md")}
-    with ProcessPoolExecutor(min(len(folders), os.cpu_count() or 1, 8)) as pool:
-        for copy in pool.map(partial(_release, policy=policy), folders):
-            files |= copy
+    size = min(len(folders), len(usable_cores()), _MAX_WORKERS)
+    with closing(WorkerPool(each_by(_release), size)) as pool:
+        for copy in [pool.submit(folder, policy) for folder in folders]:
+            files |= copy.result()
     return files
 
 
@@ -51,7 +59,7 @@ def bundled_copy() -> Files:
 def _release(folder: Path, policy: Policy | None) -> Files:
     exercise = load_exercise(folder)
     files = {exercise.shown(path): path.read_bytes() for path in _public_files(exercise)}
-    with Grader(exercise, policy=policy) as grader:
+    with open_grader(exercise, policy) as grader:
         _refuse_solved_stub(grader)
         manifest = _manifest(grader)
     files[exercise.shown(folder / RELEASE_FILE)] = msgspec.json.encode(manifest)
@@ -62,7 +70,7 @@ def _release(folder: Path, policy: Policy | None) -> Files:
 
 
 def _public_files(exercise: Exercise) -> Iterator[Path]:
-    secrets = [secret.resolve() for secret in course_secrets(exercise)]
+    secrets = [secret.resolve() for secret in layout.secrets(exercise)]
     for path in course_files(exercise.folder):
         if any(path.resolve().is_relative_to(secret) for secret in secrets):
             raise ExerciseError(f"{exercise.shown(path)} links to a secret file. Remove the link.")
@@ -71,7 +79,8 @@ def _public_files(exercise: Exercise) -> Iterator[Path]:
 
 def _refuse_solved_stub(grader: Grader) -> None:
     exercise = grader.exercise
-    results = grader.run(read_submission(exercise), until_failure=True)
+    options = RunOptions(until_failure=True, shrink=False)
+    results = grader.run(read_submission(exercise), options).results
     verdicts = {outcome.verdict for _, outcome in results}
     if verdicts - {"pending"} == {"passed"}:
         raise ExerciseError(
@@ -86,12 +95,26 @@ def _manifest(grader: Grader) -> Release:
         return exercise.release  # a copy of a copy
     visible = sorted((check for check in grader.checks if not check.hidden), key=_settles_ties)
     called = {case.function for case in exercise.cases if not case.hidden}
-    declared = signatures(exercise.stub) | signatures(exercise.reference)
+    declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
     return Release(
         hidden=len(grader.checks) - len(visible),
-        signatures={name: declared[name] for name in sorted(called) if name in declared},
+        parameters={name: declared[name] for name in sorted(called) if name in declared},
         mistakes=_mistakes(grader, visible),
         checks=[check.name for check in visible],
+        definitions=_definitions(exercise),
+    )
+
+
+def _definitions(exercise: Exercise) -> Definitions:
+    """The reference's, less its private helpers: only names that a visible file has as well."""
+    if not exercise.reference:
+        return Definitions()
+    paths = [path for path in course_files(exercise.folder) if path.suffix == ".py"]
+    text = " ".join(path.read_text("utf-8", "replace") for path in paths)
+    public, defined = set(re.findall(r"\w+", text)), definitions_in(exercise.reference)
+    return Definitions(
+        classes=[name for name in defined.classes if name in public],
+        functions=[name for name in defined.functions if name in public],
     )
 
 
@@ -100,34 +123,37 @@ def _mistakes(grader: Grader, visible: list[Check]) -> list[KnownMistake]:
     exercise, describe = grader.exercise, grader.mistakes.describe
     takes_input = any(case.entry.input for case in exercise.cases if not case.hidden)
     if not takes_input and not any(check.options.points for check in visible):
-        # A quiz. Its answers are so few that trying them all would undo any fingerprint.
+        # A quiz. Its answers are so few that trying them all would undo any signature.
         return []
     # As in diagnosis, the slow checks are run only for mistakes that the cases don't tell apart.
     cases = [check for check in visible if not _settles_ties(check)]
     quick = [describe(path.stem, cases) for path in exercise.mistakes]
-    alike = Counter(tuple(mistake.marks) for mistake in quick)
+    alike = Counter(tuple(mistake.signatures) for mistake in quick)
     described = [
-        each if any(each.marks) and alike[tuple(each.marks)] == 1 else describe(each.name, visible)
+        each
+        if any(each.signatures) and alike[tuple(each.signatures)] == 1
+        else describe(each.name, visible)
         for each in quick
     ]
-    shown = sorted((mistake for mistake in described if any(mistake.marks)), key=lambda m: m.marks)
+    shown = sorted(
+        (mistake for mistake in described if any(mistake.signatures)), key=lambda m: m.signatures
+    )
     # A file's name, such as `picks_b_for_c`, may say more than the hint does.
     return [replace(mistake, name=f"mistake-{n}") for n, mistake in enumerate(shown, 1)]
 
 
 def _settles_ties(check: Check) -> bool:
-    return check.kind not in ("case", "test")
+    return not KINDS[check.kind].diagnoses
 
 
 def _audit(exercise: Exercise, copy: Path, policy: Policy | None) -> None:
     """The copy must hold no secret under any name, and must work without the secrets."""
-    hidden_checks = ("cases.yaml", "properties.py", "rubric.py")
+    hidden = [path for kind in KINDS.values() for path in kind.files(exercise, hidden=True)]
     secrets = [
         *([exercise.reference] if exercise.reference else []),
         *exercise.accepted,
         *(exercise.solutions_folder / name for name in exercise.files),
-        *(exercise.hidden_folder / name for name in hidden_checks),
-        *exercise.suites(hidden=True),
+        *hidden,
     ]
     words = {tuple(path.read_bytes().split()): path for path in secrets if path.is_file()}
     words.pop((), None)
@@ -138,7 +164,8 @@ def _audit(exercise: Exercise, copy: Path, policy: Policy | None) -> None:
                 f"{shown} is a copy of {exercise.shown(secret)}. Remove it, or put the stub back."
             )
     try:
-        Grader(load_exercise(copy), policy=policy).close()
+        with open_grader(load_exercise(copy), policy) as grader:
+            _ = grader.checks
     except ExerciseError as error:
         raise ExerciseError(
             f"The students' copy of {exercise.name} would not work. Move what its visible checks "

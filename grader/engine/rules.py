@@ -1,8 +1,11 @@
-"""The two rules that look across checks. Their `skipped` verdicts are never cached."""
+"""The two rules that look across checks. Their `skipped` verdicts are never kept."""
 
 from collections import Counter
 
-from grader.checks.model import Check, Outcome
+from grader.checks.model import Check
+from grader.checks.outcome import Outcome
+from grader.checks.registry import KINDS
+from grader.sandbox import faults
 
 Results = list[tuple[Check, Outcome]]
 
@@ -10,21 +13,20 @@ Results = list[tuple[Check, Outcome]]
 class TimeoutRule:
     """After two timeouts and no pass, a function's remaining checks are skipped."""
 
-    def __init__(self, abandoned: set[str]) -> None:
-        self._abandoned = abandoned
+    def __init__(self) -> None:
+        self.abandoned: frozenset[str] = frozenset()
         self._timeouts: Counter[str] = Counter()
         self._passed: set[str] = set()
 
     def apply(self, outcome: Outcome) -> Outcome:
-        if self._abandoned.intersection(outcome.called):
-            message = "Checks were skipped after your code ran out of time twice."
-            return Outcome("skipped", message, mark="timeout")
+        if self.abandoned.intersection(outcome.called):
+            return Outcome("skipped", faults.abandoned().message, signature="timeout")
         if outcome.verdict == "passed":
             self._passed.update(outcome.called)
         elif name := outcome.stuck_in:
             self._timeouts[name] += 1
             if self._timeouts[name] >= 2 and name not in self._passed:
-                self._abandoned.add(name)
+                self.abandoned |= {name}
         return outcome
 
 
@@ -35,21 +37,23 @@ def constant_functions(results: Results) -> set[str]:
         raised_rightly = outcome.verdict == "passed" and outcome.returned is None
         if check.function and not raised_rightly:
             cases.setdefault(check.function, []).append((check, outcome))
-    return {
-        function
-        for function, own in cases.items()
-        if len({outcome.returned for _, outcome in own}) == 1 and own[0][1].returned
-        if len({check.expected for check, _ in own}) > 1
-        if any(outcome.verdict != "passed" for _, outcome in own)
-    }
+    return {function for function, own in cases.items() if _is_constant(own)}
 
 
-def skip_vacuous_properties(results: Results) -> Results:
+def _is_constant(cases: Results) -> bool:
+    returned = {outcome.returned for _, outcome in cases}
+    expected = {check.expected for check, _ in cases}
+    fails = any(outcome.failed for _, outcome in cases)
+    return len(returned) == 1 and None not in returned and len(expected) > 1 and fails
+
+
+def skip_vacuous_checks(results: Results) -> Results:
     """Any constant satisfies a symmetry, so a constant earns nothing from properties."""
     constant = constant_functions(results)
     message = "Properties are skipped while your function returns the same value for every case."
-    skipped = Outcome("skipped", message, mark="constant")
-    return [
-        (check, skipped if check.kind == "property" and constant & {*outcome.called} else outcome)
-        for check, outcome in results
-    ]
+    skipped = Outcome("skipped", message, signature="constant")
+
+    def is_vacuous(check: Check, outcome: Outcome) -> bool:
+        return KINDS[check.kind].is_general and not constant.isdisjoint(outcome.called)
+
+    return [(c, skipped if is_vacuous(c, outcome) else outcome) for c, outcome in results]

@@ -1,144 +1,198 @@
-"""Worker processes, each with a warm grader on its main thread, shared among threads."""
+"""The one pool of worker processes: for a class, for `verify` and for `release`.
+
+`concurrent.futures` gives up on every task when one worker dies, and its workers outlive a parent
+that is killed. Here such a task gets one more worker, and a worker leaves when its input ends.
+"""
 
 import os
 import pickle
+import shutil
 import subprocess
 import sys
+import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
-from grader.classroom.messages import Graded, Job, Setup, Task
 from grader.errors import GradeError, GraderError
 
+# Runs once in each worker, with a temporary folder. It gives the function that does one task.
+Start = Callable[[Path], AbstractContextManager[Callable[..., Any]]]
+_Worker = subprocess.Popen[bytes]
+
 # Not `-m`, which would import from the current folder: it may hold a student's random.py.
-_START = (
-    "import sys; sys.path[:] = sys.argv[1:]; from grader.classroom.worker import serve; serve()"
-)
-_Worker = tuple[subprocess.Popen[bytes], Setup]
+_START = "import sys; sys.path[:] = sys.argv[1:]; from grader.engine.workers import serve; serve()"
+_GRACE_SECONDS = 0.5
 
 
-@dataclass(frozen=True)
-class Pool:
-    """Somewhere to grade: this machine or a cluster."""
+class TaskFailed(GraderError):
+    """The worker died, or broke in a way that a new one might not."""
 
-    size: int
-    setup: Setup
-    submit: Callable[[Task], Future[Graded]]
+
+def usable_cores() -> list[int]:
+    if sys.platform == "linux":
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def each_by(function: Callable[..., Any]) -> Start:
+    """For tasks that share nothing."""
+    return partial(_just, function)
 
 
 @contextmanager
-def local_pool(job: Job, size: int) -> Iterator[Pool]:
-    cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
-    crew = WorkerPool(job, cores if len(cores) <= size else [])
-    threads = ThreadPoolExecutor(size)
-    try:
-        starting = [threads.submit(crew.setup) for _ in range(size)]
-        yield Pool(size, starting[0].result(), lambda task: threads.submit(crew.grade, task))
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        crew.close()
-
-
-class WorkerDied(GraderError):
-    pass
+def _just(function: Callable[..., Any], folder: Path) -> Iterator[Callable[..., Any]]:
+    yield function
 
 
 class WorkerPool:
-    """Starts a worker whenever a thread finds none idle."""
+    """Starts a worker whenever a task finds none idle. Any thread may use it.
 
-    def __init__(self, job: Job, cores: Sequence[int] = ()) -> None:
-        self._job, self._cores = job, cores
-        self._homes: dict[subprocess.Popen[bytes], int] = {}
+    `submit` keeps `size` workers busy. If that is one for each core, each keeps to a core of its
+    own: a worker and its sandbox take turns, and waking another core for each turn is slow.
+    """
+
+    def __init__(self, start: Start, size: int = 1) -> None:
+        self._start, self._threads = start, ThreadPoolExecutor(size)
+        cores = usable_cores()
+        self._cores = cores if sys.platform == "linux" and len(cores) <= size else []
+        self._homes: dict[_Worker, int | None] = {}  # every worker so far, and its core
         self._idle: list[_Worker] = []
-        self._started: list[subprocess.Popen[bytes]] = []
         self._lock = threading.Lock()
         self._closed = False
 
-    def setup(self) -> Setup:
-        worker = self._take()
-        self._idle.append(worker)
-        return worker[1]
+    def submit(self, *args: Any) -> Future[Any]:
+        return self._threads.submit(self.do, *args)
 
-    def grade(self, task: Task) -> Graded:
-        graded = self._try(task, self._take)
+    def do(self, *args: Any) -> Any:
+        """The task's result. A GradeError that it raises is raised here."""
+        with suppress(TaskFailed):
+            return self._try(self._take(), args)
         # A worker can die through no fault of the task at hand, and so can the idle ones.
-        return self._try(task, self._start) if graded.status == "grader_error" else graded
+        return self._try(self._new_worker(), args)
 
     def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
         with self._lock:
             self._closed = True
-        for process in self._started:
-            _hang_up(process)
-        for process in self._started:
-            _end(process)
+        for worker in self._homes:
+            _hang_up(worker)
+        for worker in self._homes:
+            _end(worker)
 
-    def _try(self, task: Task, find: Callable[[], _Worker]) -> Graded:
-        try:
-            worker = find()
-            graded: Graded = _ask(worker[0], task)
-        except WorkerDied as error:
-            return Graded(error.status, str(error))
-        if graded.status != "grader_error":  # after which the worker leaves
+    def _try(self, worker: _Worker, args: tuple[Any, ...]) -> Any:
+        result, error = _ask(worker, args)
+        if not isinstance(error, TaskFailed):  # after which the worker leaves
             self._idle.append(worker)
-        return graded
+        if error:
+            raise error
+        return result
 
     def _take(self) -> _Worker:
         with suppress(IndexError):
             return self._idle.pop()
-        return self._start()
+        return self._new_worker()
 
-    def _start(self) -> _Worker:
+    def _new_worker(self) -> _Worker:
         with self._lock:
             if self._closed:
                 raise GraderError("The run was stopped.")
-            process = subprocess.Popen(
+            worker = subprocess.Popen(
                 [sys.executable, "-c", _START, *filter(None, sys.path)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                start_new_session=True,  # Ctrl-C is for us; a worker leaves when its input ends
+                start_new_session=True,  # Ctrl-C is for us
             )
-            self._started.append(process)
-            if self._cores:
-                self._settle(process)
-        return process, _ask(process, self._job)
+            self._homes[worker] = self._give_core(worker)
+        _, error = _ask(worker, self._start)
+        if error:
+            raise error
+        return worker
 
-    def _settle(self, process: subprocess.Popen[bytes]) -> None:
-        """A worker and its sandbox take turns, and waking another core for each turn is slow."""
+    def _give_core(self, worker: _Worker) -> int | None:
+        if not self._cores:
+            return None
         taken = [core for other, core in self._homes.items() if other.poll() is None]
-        self._homes[process] = min(self._cores, key=taken.count)
+        core = min(self._cores, key=taken.count)
         with suppress(OSError):
-            os.sched_setaffinity(process.pid, [self._homes[process]])
+            os.sched_setaffinity(worker.pid, [core])
+        return core
 
 
-def _ask(process: subprocess.Popen[bytes], request: Job | Task) -> Any:
-    assert process.stdin and process.stdout
+def _ask(worker: _Worker, request: object) -> tuple[Any, GradeError | None]:
+    assert worker.stdin and worker.stdout
     try:
-        process.stdin.write(pickle.dumps(request))
-        process.stdin.flush()
-        answer = pickle.load(process.stdout)  # from our own code: students' runs a level further
-    except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
-        raise WorkerDied(f"A worker process died (exit code {_end(process)}).") from error
-    if isinstance(answer, GradeError):
-        raise answer
-    return answer
+        worker.stdin.write(pickle.dumps(request))
+        worker.stdin.flush()
+        result, error = pickle.load(worker.stdout)  # no student's or author's code runs there
+    except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+        return None, TaskFailed(f"A worker process died (exit code {_end(worker)}).")
+    return result, error
 
 
-def _hang_up(process: subprocess.Popen[bytes]) -> None:
-    assert process.stdin
+def _hang_up(worker: _Worker) -> None:
+    assert worker.stdin
     with suppress(OSError):
-        process.stdin.close()
+        worker.stdin.close()
 
 
-def _end(process: subprocess.Popen[bytes]) -> int:
-    """Killing comes last, for a worker has its copy of the course to remove."""
-    assert process.stdout
-    _hang_up(process)
+def _end(worker: _Worker) -> int:
+    """Killing comes last, for a worker has its folder to remove."""
+    assert worker.stdout
+    _hang_up(worker)
     with suppress(subprocess.TimeoutExpired):
-        process.wait(5)
-    process.kill()
-    process.stdout.close()
-    return process.wait()
+        worker.wait(5)
+    worker.kill()
+    worker.stdout.close()
+    return worker.wait()
+
+
+def serve() -> None:
+    """Be a worker."""
+    requests: SimpleQueue[Any] = SimpleQueue()
+    source, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for descriptor in (0, 1):  # a stray print must not get into the conversation
+        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+    with tempfile.TemporaryDirectory() as folder, suppress(BrokenPipeError), answers:
+
+        def listen() -> None:
+            with suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    requests.put(pickle.load(source))
+            requests.put(None)
+            time.sleep(_GRACE_SECONDS)  # enough to leave in good order, unless a check is running
+            shutil.rmtree(folder, ignore_errors=True)
+            os._exit(1)
+
+        threading.Thread(target=listen, daemon=True).start()
+        for answer in _answers(iter(requests.get, None), Path(folder)):
+            answers.write(pickle.dumps(answer))
+            answers.flush()
+
+
+def _answers(requests: Iterator[Any], folder: Path) -> Iterator[tuple[Any, GradeError | None]]:
+    with ExitStack() as stack:
+        if (start := next(requests, None)) is None:
+            return
+        do_task, error = _outcome_of(lambda: stack.enter_context(start(folder)))
+        yield None, error
+        for args in () if error else requests:
+            result, error = _outcome_of(partial(do_task, *args))
+            yield result, error
+            if isinstance(error, TaskFailed):
+                return
+
+
+def _outcome_of(work: Callable[[], Any]) -> tuple[Any, GradeError | None]:
+    try:
+        return work(), None
+    except GradeError as error:
+        return None, error
+    except Exception as error:
+        return None, TaskFailed(f"{type(error).__name__}: {error}")

@@ -23,7 +23,7 @@ _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 
 
-class Unusable(Exception):
+class Unusable(UsageError):
     """A person has to look at this student's files. The message says why."""
 
 
@@ -32,6 +32,7 @@ class File:
     parts: tuple[str, ...]
     size: int
     load: Callable[[], bytes]
+    readable: bool = True
 
     @property
     def path(self) -> str:
@@ -52,7 +53,7 @@ class File:
 def open_download(path: Path, leave_out: Collection[Path] = ()) -> Iterator[list[File]]:
     """The files of the class's folder or zip."""
     if path.is_dir():
-        yield list(_walk(path.resolve(), (), {os.fspath(each.resolve()) for each in leave_out}))
+        yield list(_walk(path.resolve(), (), _real(leave_out)))
         return
     # Only the packed size counts here: what one student's file unpacks to must not stop the rest.
     if path.stat().st_size > DOWNLOAD_MB * 10**6:
@@ -63,6 +64,15 @@ def open_download(path: Path, leave_out: Collection[Path] = ()) -> Iterator[list
         except Unusable as error:
             raise UsageError(f"{error} Give the LMS's zip or a folder of submissions.") from error
         yield files
+
+
+def files_called(folder: Path, wanted: Callable[[str], bool], leave_out: list[Path]) -> list[File]:
+    """Those of a folder's entries whose names are wanted, with all that is in them."""
+    return list(_walk(folder.resolve(), (), _real(leave_out), wanted))
+
+
+def _real(paths: Collection[Path]) -> set[str]:
+    return {os.fspath(path.resolve()) for path in paths}
 
 
 def open_zips(files: list[File]) -> list[File]:
@@ -87,7 +97,9 @@ def _keep_within_limits(files: list[File]) -> None:
         raise Unusable(f"The files come to more than {STUDENT_MB} MB.")
 
 
-def _walk(folder: Path, above: tuple[str, ...], leave_out: set[str]) -> Iterator[File]:
+def _walk(
+    folder: Path, above: tuple[str, ...], leave_out: set[str], wanted: Callable[[str], bool] = bool
+) -> Iterator[File]:
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
@@ -97,7 +109,7 @@ def _walk(folder: Path, above: tuple[str, ...], leave_out: set[str]) -> Iterator
         return
     for entry in entries:
         parts = (*above, _composed(os.fsencode(entry.name).decode(errors="backslashreplace")))
-        if _is_clutter(entry.name) or entry.path in leave_out:
+        if _is_clutter(entry.name) or entry.path in leave_out or not wanted(parts[-1]):
             continue
         if entry.is_file(follow_symlinks=False):
             yield File(parts, entry.stat().st_size, partial(_read, entry.path))
@@ -176,4 +188,4 @@ def _refused(parts: tuple[str, ...], reason: str) -> File:
     def refuse() -> bytes:
         raise OSError(reason)
 
-    return File(parts, 0, refuse)
+    return File(parts, 0, refuse, readable=False)

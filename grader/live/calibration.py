@@ -1,8 +1,6 @@
 """Measuring a judge against an instructor's labels, and trying to sway it."""
 
-from grader.checks.authors_code import AuthorsCode
-from grader.checks.properties import python_checks
-from grader.course import Exercise
+from grader.course.exercise import Exercise
 from grader.live.agreement import Agreement, measure
 from grader.live.cached_model import CachedModel, Progress
 from grader.live.labels import MIN_ANSWERS, LabelledItem, read_labels
@@ -17,6 +15,7 @@ from grader.live.rubric import (
     rule,
     write_records,
 )
+from grader.local import open_grader
 from grader.text import count
 
 _PROBES = {
@@ -35,8 +34,8 @@ def calibrate(
     """Calibrate each labelled item, and record the results where grading will look for them."""
     read_records(exercise)  # a damaged file should stop us before the calls, not after
     current = calibration_key(exercise, cached_model.model)
-    with AuthorsCode(exercise) as authors:
-        checks = [c for hidden in (False, True) for c in python_checks(exercise, hidden, authors)]
+    with open_grader(exercise) as grader:
+        checks = grader.checks
     criteria = {c.name: c.options.criterion for c in checks if c.options.criterion}
     results = [
         _calibrate(item, criteria[item.item], current, cached_model, progress)

@@ -7,23 +7,25 @@ from typing import Any
 
 from msgspec import Struct
 
+from grader.checks.context import CheckContext
 from grader.checks.evidence import students_error
-from grader.checks.inspection import inspect
-from grader.checks.model import CheckContext
-from grader.checks.solution import Solution
+from grader.checks.properties.solution import Solution
+from grader.engine.grader import Grader
+from grader.engine.options import RunOptions
 from grader.errors import GradeError
+from grader.intake.submission import Submission
 from grader.live.cached_model import CachedModel, Progress, Usage
 from grader.live.plan import Plan
 from grader.live.replies import read_object, read_word
 from grader.report.model import FORMAT
-from grader.sandbox.channel import Fault
+from grader.sandbox.faults import Fault
 from grader.storage import digest
-from grader.values.compare import show
+from grader.values.show import show
 
 Figure = float | str | None
 
 
-class Run(Struct, frozen=True):
+class Measurement(Struct, frozen=True):
     """What the student's function returned, figure by figure, or why it gave nothing."""
 
     figures: dict[str, Figure] = {}
@@ -40,8 +42,8 @@ class Experiment(Struct, frozen=True, kw_only=True):
     rows: int
     rows_left_out: list[int]  # counted from 1
     unreadable: list[str]
-    scripted: Run
-    live: Run | None  # None where the model gave no figures
+    scripted: Measurement
+    live: Measurement | None  # None where the model gave no figures
     notes: list[str]
 
 
@@ -50,7 +52,11 @@ class _Unreadable(GradeError):
 
 
 def run_experiment(
-    bench: CheckContext, plan: Plan, cached_model: CachedModel, progress: Progress
+    grader: Grader,
+    submission: Submission,
+    plan: Plan,
+    cached_model: CachedModel,
+    progress: Progress,
 ) -> Experiment:
     settings, rows = plan.settings, plan.rows
     unreadable: dict[str, str] = {}
@@ -66,8 +72,13 @@ def run_experiment(
         unreadable[prompt] = reply[:300]
         raise _Unreadable
 
-    loaded = inspect(bench)
-    scripted = _run(bench, plan) if loaded.verdict == "passed" else Run(failure=loaded.message)
+    context = grader.context(submission)
+    loaded = grader.run(submission, RunOptions(checks=[])).inspection
+    scripted = (
+        _measure(context, plan)
+        if loaded.verdict == "passed"
+        else Measurement(failure=loaded.message)
+    )
     live, left_out = None, []
     if not scripted.failure:  # code that doesn't work yet is not worth paying for
         # The function can't be told "no verdict". So each row is tried alone first, and both
@@ -75,19 +86,19 @@ def run_experiment(
         for number, row in enumerate(rows, 1):
             progress(number - 1, len(rows))
             try:
-                _run(bench, plan.with_rows([row]), judge)
+                _measure(context, plan.with_rows([row]), judge)
             except _Unreadable:
                 left_out.append(number)
         if kept := [row for number, row in enumerate(rows, 1) if number not in left_out]:
             with suppress(_Unreadable):
-                live = _run(bench, plan.with_rows(kept), judge)
-                scripted = _run(bench, plan.with_rows(kept))
+                live = _measure(context, plan.with_rows(kept), judge)
+                scripted = _measure(context, plan.with_rows(kept))
     return Experiment(
-        exercise=bench.exercise.name,
-        file=bench.submission.filename,
+        exercise=context.exercise.name,
+        file=context.submission.filename,
         function=plan.sample.function,
         usage=cached_model.usage(),
-        prompt_version=digest(settings.prompt or bench.submission.source)[:8],
+        prompt_version=digest(settings.prompt or context.submission.source)[:8],
         rows=len(rows),
         rows_left_out=left_out,
         unreadable=list(unreadable.values()),
@@ -97,21 +108,25 @@ def run_experiment(
     )
 
 
-def _run(bench: CheckContext, plan: Plan, judge: Callable[..., str] | None = None) -> Run:
+def _measure(
+    context: CheckContext, plan: Plan, judge: Callable[..., str] | None = None
+) -> Measurement:
     args, kwargs = deepcopy(plan.arguments())
-    with bench.session() as session:
+    with context.session() as session:
         solution = Solution(session)
         if judge:
             solution.provide(**{plan.settings.provided: judge})
         try:
-            return Run(_figures(session.look_up(plan.sample.function)(*args, **kwargs)))
+            return Measurement(_figures(session.look_up(plan.sample.function)(*args, **kwargs)))
         except GradeError:
             raise
         except (Exception, Fault) as error:
-            if (outcome := students_error(bench, session, error)) is None:
+            if (outcome := students_error(context, session, error)) is None:
                 raise
     frames = outcome.detail.traceback[-1:] if outcome.detail else []
-    return Run(failure="\n".join([outcome.message, *(f"{f.place}: {f.code}" for f in frames)]))
+    return Measurement(
+        failure="\n".join([outcome.message, *(f"{f.place}: {f.code}" for f in frames)])
+    )
 
 
 def _figures(value: Any, name: str = "") -> dict[str, Figure]:

@@ -6,10 +6,11 @@ import yaml
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from grader.course import Exercise
-from grader.course.yaml_files import Document, suggest
+from grader.course.exercise import Exercise
+from grader.course.yaml_files import Document
 from grader.errors import ExerciseError, UsageError
 from grader.live.rubric import LABELS_FILE, MAX_CHARACTERS
+from grader.text import suggest
 
 MIN_ANSWERS = 15
 

@@ -1,22 +1,24 @@
 """Reading live.yaml: which function of an exercise runs on a real model, and how it is asked."""
 
 from dataclasses import dataclass, replace
-from importlib import import_module
 from inspect import Signature, signature
 from string import Template
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from grader.checks.authors_code import AuthorsCode
-from grader.course import Case, Exercise
-from grader.course.exercise import Name, several
-from grader.course.yaml_files import Document, suggest
+from grader.course.exercise import Case, Name, several
+from grader.course.yaml_files import Document
+from grader.engine.grader import Grader
 from grader.errors import ExerciseError, UsageError
+from grader.intake.submission import Submission
 from grader.live.rows import DataRow
+from grader.sandbox.faults import Fault
+from grader.sandbox.session import Session
+from grader.text import suggest
 
 
-class Settings(Struct, frozen=True):
+class LiveSettings(Struct, frozen=True):
     """live.yaml"""
 
     function: Name | Annotated[tuple[Name, ...], Meta(min_length=1)]
@@ -30,7 +32,7 @@ class Settings(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Plan:
-    settings: Settings
+    settings: LiveSettings
     sample: Case
     signature: Signature  # of the provided function
     inputs: dict[str, Any]
@@ -53,8 +55,7 @@ class Plan:
     def arguments(self) -> tuple[list[Any], dict[str, Any]]:
         """In the places where the sample case has them, since a student may rename parameters."""
         case = self.sample
-        names = {id(value): name for name, value in case.entry.input.items()}
-        args = [self.inputs[names[id(value)]] for value in case.args]
+        args = [self.inputs[name] for name in case.positional]
         return args, {name: self.inputs[name] for name in case.kwargs}
 
     def prompt(self, *args: Any, **kwargs: Any) -> str:
@@ -66,8 +67,9 @@ class Plan:
         return Template(self.settings.prompt).substitute(bound.arguments)
 
 
-def read_plan(exercise: Exercise, authors: AuthorsCode, function: str | None) -> Plan:
+def read_plan(grader: Grader, function: str | None) -> Plan:
     """The plan for one of the functions that live.yaml names, by default the first."""
+    exercise = grader.exercise
     path = exercise.folder / "live.yaml"
     if not path.is_file():
         others = sorted(other.parent.name for other in exercise.folder.parent.glob("*/live.yaml"))
@@ -75,7 +77,7 @@ def read_plan(exercise: Exercise, authors: AuthorsCode, function: str | None) ->
         raise UsageError(f"{exercise.name} has no live.yaml, so it can't run on a model. {advice}")
     problems: list[str] = []
     document = Document(path, exercise.shown(path), problems)
-    settings = None if problems else document.read(document.root, Settings)
+    settings = None if problems else document.read(document.root, LiveSettings)
     if settings is None:
         raise ExerciseError("\n".join(problems))
 
@@ -93,17 +95,23 @@ def read_plan(exercise: Exercise, authors: AuthorsCode, function: str | None) ->
         raise flaw("rows", f"`{settings.rows}` must be a list of mappings in {case.place}.")
     if unknown := [name for name in settings.labels if name not in rows[0]]:
         raise flaw("labels", f"no column is `{unknown[0]}`. {suggest(unknown[0], list(rows[0]))}")
-    try:
-        with authors:
-            provided = import_module("provided") if exercise.provided else None
-    except Exception as error:
-        raise authors.blame(error) from error
-    if not callable(scripted := getattr(provided, settings.provided, None)):
+    if (scripted := _provided_signature(grader, settings.provided)) is None:
         raise flaw("provided", f"`{settings.provided}` must be a function in provided.py.")
-    plan = Plan(settings, case, signature(scripted), case.entry.input)
+    plan = Plan(settings, case, scripted, case.entry.input)
     try:
         Template(settings.prompt or "").substitute(plan.signature.parameters)
     except (KeyError, ValueError):
         names = ", ".join(f"${name}" for name in plan.signature.parameters)
         raise flaw("prompt", f"the prompt can use {names}. Write $$ for a dollar sign.") from None
     return plan
+
+
+def _provided_signature(grader: Grader, name: str) -> Signature | None:
+    """Asked of a child, since the engine runs no code of the author's."""
+    context = grader.context(Submission("", b"import provided"))
+    with Session(context.children, context.program, proxies=True) as session:
+        try:
+            function = getattr(session.look_up("provided"), name, None)
+            return signature(function) if callable(function) else None
+        except Fault as fault:
+            raise ExerciseError(f"provided.py can't be loaded: {fault.message}") from None

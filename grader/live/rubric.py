@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course import Exercise
+from grader.course.exercise import Exercise
 from grader.errors import ExerciseError
 from grader.live.agreement import Agreement
 from grader.live.cached_model import CachedModel, Usage

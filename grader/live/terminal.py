@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.live.cached_model import Usage
-from grader.live.experiment import Experiment, Run
+from grader.live.experiment import Experiment, Measurement
 from grader.live.rubric import Calibration, Probe
 from grader.report.widgets import WIDTH, label_grid
 from grader.text import count, printable
@@ -33,11 +33,11 @@ def draw_experiment(result: Experiment) -> Iterator[RenderableType]:
         advice = "No model was asked. Make your code work on the scripted judge first."
         yield _labelled([("Failed", result.scripted.failure), *notes, ("Next", advice)])
         return
-    yield _figures(result.scripted, result.live or Run())
+    yield _figures(result.scripted, result.live or Measurement())
     yield _labelled([*_experiment_facts(result), *notes])
 
 
-def _figures(scripted: Run, live: Run) -> Table:
+def _figures(scripted: Measurement, live: Measurement) -> Table:
     table = _table("", "scripted", "live")
     for name in scripted.figures | live.figures:
         cells = [name, scripted.figures.get(name, "-"), live.figures.get(name, "-")]

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.report.model import Detail, Frame, Marked
+from grader.checks.outcome import Detail, Frame
+from grader.values.show import Marked
 
 
 class DetailRow(NamedTuple):

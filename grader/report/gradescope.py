@@ -19,7 +19,7 @@ _PLAIN = {
 def results(report: Report) -> ResultsJson:
     """One test for each check. The hidden ones show once grades are published."""
     # The diagnosis goes with the first failure, so it stays hidden for as long as that does.
-    first = next((c for c in report.checks if c.verdict not in ("passed", "pending")), None)
+    first = next((c for c in report.checks if c.failed), None)
     return {
         **_PLAIN,
         "score": report.score,

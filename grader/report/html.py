@@ -10,9 +10,11 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from grader.checks.outcome import Frame
 from grader.report.details import detail_rows
-from grader.report.model import Frame, Marked, Report
+from grader.report.model import Report
 from grader.text import count, printable
+from grader.values.show import Marked
 
 _FOLDER = Path(__file__).parent / "templates"
 

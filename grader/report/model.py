@@ -6,59 +6,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.checks.outcome import Detail, Verdict, is_failure
+
 FORMAT = 1
-
-Kind = Literal["case", "property", "test", "rubric"]
-Verdict = Literal["passed", "failed", "error", "timeout", "memory", "crashed", "skipped", "pending"]
-
-
-class Marked(Struct, frozen=True):
-    """A value as text, split around its first difference from another."""
-
-    before: str
-    marked: str = ""
-    after: str = ""
-
-    def __str__(self) -> str:
-        return self.before + self.marked + self.after
-
-
-class Step(Struct, frozen=True):
-    """A call that can be pasted, and what it gave."""
-
-    call: str
-    returned: str | None = None
-
-
-class Frame(Struct, frozen=True):
-    """One of the student's own lines."""
-
-    place: str
-    code: str
-
-
-class Example(Struct, frozen=True):
-    """A failing call in a form that can become a case: `args` and `kwargs` are Python literals."""
-
-    function: str
-    args: str
-    kwargs: str = "{}"
-
-
-class Detail(Struct, frozen=True, omit_defaults=True):
-    setup: str | None = None  # what the check replaced first
-    steps: list[Step] = []
-    expected: Marked | None = None
-    actual: Marked | None = None
-    assertion: str | None = None
-    printed: str = ""
-    traceback: list[Frame] = []
-    example: Example | None = None
 
 
 class CheckResult(Struct, frozen=True):
     name: str
-    kind: Kind
+    kind: str
     hidden: bool
     verdict: Verdict
     score: float
@@ -67,13 +22,17 @@ class CheckResult(Struct, frozen=True):
     hint: str | None = None
     detail: Detail | None = None
 
+    @property
+    def failed(self) -> bool:
+        return is_failure(self.verdict)
+
 
 class Report(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     exercise: str
     title: str = ""
     file: str = ""
-    status: str = "graded"
+    status: Literal["graded"] = "graded"
     score: float
     max_score: float
     passed: bool

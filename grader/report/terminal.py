@@ -9,10 +9,13 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from grader.checks.outcome import Detail, Frame
+from grader.checks.registry import KINDS
 from grader.report.details import DetailRow, detail_rows
-from grader.report.model import CheckResult, Detail, Frame, Marked, Report
+from grader.report.model import CheckResult, Report
 from grader.report.widgets import WIDTH, label_grid, to_ascii
 from grader.text import count, printable, wrap_call
+from grader.values.show import Marked
 
 _BAR_WIDTH = 30
 _DETAILED = 2  # failures; more would push the first one off the screen
@@ -23,7 +26,6 @@ _LOOKS = {
     "failed": ("✗", "red"),
 }
 _BROKE = "!", "yellow"
-_GROUPS = {"case": "Visible cases", "property": "Properties", "test": "Tests", "rubric": "Rubric"}
 
 
 def print_report(report: Report, console: Console, reveal: bool = False) -> None:
@@ -136,7 +138,7 @@ def _score_colour(report: Report) -> str:
 
 def next_step(report: Report) -> str:
     """One sentence on where the student stands, or on what to mend first."""
-    failures = [check for check in report.checks if check.verdict not in ("passed", "pending")]
+    failures = [check for check in report.checks if check.failed]
     if not failures and (left := report.hidden_remaining):
         remain = "remains" if left == 1 else "remain"
         return f"All visible checks passed; {count(left, 'hidden check')} {remain}."
@@ -155,7 +157,7 @@ def next_step(report: Report) -> str:
 
 
 def _group(check: CheckResult) -> str:
-    return "Hidden checks" if check.hidden else _GROUPS[check.kind]
+    return "Hidden checks" if check.hidden else KINDS[check.kind].heading
 
 
 def _points(check: CheckResult) -> str:

@@ -4,10 +4,9 @@ import os
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 
-@dataclass
+@dataclass(frozen=True)
 class Program:
     module: str
     files: dict[str, bytes]  # the module's own file, and what was handed in with it
@@ -19,7 +18,6 @@ class Program:
     seconds: float = 2
     check_seconds: float = 10
     memory_mb: int = 512
-    prepared: dict[str, Any] | None = None  # the first child compiles it for the rest
 
     @property
     def filename(self) -> str:
@@ -27,22 +25,26 @@ class Program:
 
     @property
     def sources(self) -> dict[str, bytes]:
+        """Its Python files."""
         return {name: content for name, content in self.files.items() if name.endswith(".py")}
 
     @property
     def helpers(self) -> list[str]:
-        return [n.split("/")[0].removesuffix(".py") for n in self.sources if n != self.filename]
+        """The names under which its other modules and packages are imported."""
+        others = [name for name in self.sources if name != self.filename]
+        return [name.split("/")[0].removesuffix(".py") for name in others]
 
     def lay_out(self, folder: str) -> int:
-        """Copy the files into a scratch folder, and return their size."""
+        """Copy the files into a new scratch folder, and return their size."""
         os.mkdir(folder, 0o700)
+        size = 0
         for name in (*self.files, *self.data):
             path = os.path.join(folder, name)
             if "/" in name:
                 os.makedirs(os.path.dirname(path), exist_ok=True)
             if name in self.data:
-                shutil.copyfile(self.data[name], path)
+                size += os.path.getsize(shutil.copyfile(self.data[name], path))
             else:
-                with open(path, "wb", buffering=0) as file:
-                    file.write(self.files[name])
-        return sum(map(len, self.files.values())) + sum(map(os.path.getsize, self.data.values()))
+                with open(path, "wb") as file:
+                    size += file.write(self.files[name])
+        return size

@@ -1,20 +1,20 @@
 """Measuring and removing a child's scratch folder, which may be built to resist both."""
 
+import errno
 import os
+import shutil
+import tempfile
 from contextlib import suppress
 
+NO_ROOM = errno.ENOSPC, errno.EDQUOT
 MAX_BYTES = 64 << 20
 MAX_FILE_BYTES = 32 << 20
 _ENTRY_BYTES = 16 << 10  # so that a flood of empty files counts too
+_FULL_BYTES = 1 << 20
 
 
-def overflows(folder: str, pid: int, allowance: int = MAX_BYTES) -> bool:
-    """Whether the files in the folder, and deleted ones that are still open, pass the allowance."""
-    with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as descriptors:
-        for descriptor in descriptors:
-            with suppress(OSError):
-                status = os.stat(descriptor)
-                allowance -= 0 if status.st_nlink else status.st_size
+def overflows(folder: str, allowance: int = MAX_BYTES) -> bool:
+    """Whether the files in the folder pass the allowance."""
     pending = [folder]
     while pending and allowance >= 0:
         try:
@@ -28,6 +28,21 @@ def overflows(folder: str, pid: int, allowance: int = MAX_BYTES) -> bool:
         except OSError:
             return True  # closed to us, or too deep to look into
     return allowance < 0
+
+
+def disk_is_full(folder: str) -> bool:
+    return shutil.disk_usage(os.path.dirname(folder)).free < _FULL_BYTES
+
+
+def disk_has_room(folder: str) -> bool:
+    """Whether a child could write all that it may. Only trying shows a quota."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            for _ in range(MAX_BYTES // _FULL_BYTES):
+                file.write(bytes(_FULL_BYTES))
+    except OSError as error:
+        return error.errno not in NO_ROOM
+    return True
 
 
 def remove(folder: str) -> None:

@@ -1,81 +1,65 @@
 """One check's conversation with one child."""
 
-import os
 import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
-from grader.errors import ExerciseError, GraderError
-from grader.sandbox import scratch
-from grader.sandbox.channel import Channel, Fault, Turn, out_of_memory
-from grader.sandbox.launchers.native import Launcher
+from grader.errors import GradeError, GraderError, MachineError
+from grader.sandbox import faults, protocol
+from grader.sandbox.channel import Channel
+from grader.sandbox.children import Child, ChildSupply, Loading, unexpected
+from grader.sandbox.faults import CannotCross, Fault, UndefinedFunction, UndefinedName
+from grader.sandbox.launchers.base import MAX_PRINTED
 from grader.sandbox.objects.operations import can_change, write_back
-from grader.sandbox.objects.proxy import Function, link_of
+from grader.sandbox.objects.proxy import FunctionProxy, target_of
 from grader.sandbox.objects.table import ObjectTable
 from grader.sandbox.program import Program
-from grader.sandbox.transcripts import Transcripts
-from grader.values import wire
-from grader.values.wire import Garbled, WireError
+from grader.values.wire import Flat, Garbled, WireError
+
+T = TypeVar("T")
 
 LOADING = "<loading>"
 _MAX_NESTING = 30
 
 
-class CannotCross(ExerciseError):
-    """A check asked for something that the boundary can't carry. That is never the student's."""
-
-
-class Undefined(Fault):
-    """The submission lacks a function that the exercise names."""
-
-
-class NotDefined(AttributeError):
-    """The submission lacks a name that a check asked for."""
-
-
 @dataclass(slots=True)
 class Call:
-    """One call of the student's code, with its arguments as they were before it."""
+    """One operation on the student's code, with its arguments as they were before it."""
 
     label: str
-    flat_args: wire.Flat
-    flat_kwargs: wire.Flat
-    answer: tuple[str, wire.Flat] | None = None  # ("value" or "raised", what)
+    request: protocol.Operate
+    result: protocol.Result | None = None
 
 
 class Session:
-    """Starts its child at the first request. `restart` gives the next request a fresh one.
+    """Takes its child at the first request. After `restart`, the next request takes another.
 
-    Without `handles`, results must be plain data. With `echo`, the child's prints are repeated
-    here, and paths in its folder can be opened.
+    Without `proxies`, results must be plain data. With `echo`, the child's prints are repeated
+    here, and paths in its folder can be opened. A call of an `abandoned` function is not made.
     """
 
     def __init__(
         self,
-        launcher: Launcher,
+        supply: ChildSupply | None,
         program: Program,
         *,
         own_folders: Iterable[Path] = (),
-        handles: bool = False,
+        proxies: bool = False,
         echo: bool = False,
+        abandoned: Collection[str] = (),
     ) -> None:
-        self._launcher, self.program, self._echo = launcher, program, echo
-        self._crossing = ObjectTable(self.request, program.classes, own_folders, handles)
+        self.program, self._gives_proxies, self._echo = program, proxies, echo
+        self._objects = ObjectTable(self.request, program.classes, own_folders, proxies)
+        self.module = FunctionProxy(self.request, "")
         self._lock = RLock()
-        self._channel: Channel | None = None
-        self._folder, self._laid_out = "", 0
-        self._journal: list[tuple[str, wire.Flat, wire.Flat]] = []
+        self._child: Child | None = None
         self._depth = self.requests = 0
-        self.turns: list[Turn] | None = None  # give it a list to record all after loading
-        self.journaling = False  # requests made meanwhile are repeated in each later child
-        self.abandoned: Collection[str] = ()
-        self.broken: GraderError | None = None  # kept, since a test may catch the exception
-        self.module = Function(self.request, "")
+        self._broken: GradeError | None = None  # kept, since a test may catch the exception
+        self._supply, self._abandoned = supply, abandoned
         self.restart()
 
     def __enter__(self) -> "Session":
@@ -85,206 +69,236 @@ class Session:
         self.close()
 
     def close(self) -> None:
-        if self._channel:
-            self._channel.close(wait=self.fault is not None)
-        if self._laid_out:
-            scratch.remove(self._folder)
+        child, self._child = self._child, None
+        if child and self._supply:
+            self._supply.release(child)
 
     def restart(self) -> None:
-        if self.journaling:
-            self._crossing.keep()
-            self.journaling = False
         self.close()
-        self._channel, self._laid_out = None, 0
-        self._folder = os.path.join(self._launcher.root, os.urandom(8).hex())
-        self._crossing.reset(self._folder if self._echo else None)
+        self._objects.reset()
+        self._channel: Channel | None = None
+        self._printed = b""
+        self._provide: dict[str, Any] | None = None
         self.fault: Fault | None = None
         self.refused = False  # the check itself asked for something that can't cross
         self.running = LOADING
         self.called: set[str] = set()
         self.calls: deque[Call] = deque(maxlen=6)
+        self.results: deque[Flat] = deque(maxlen=50)
         self.changed_argument = False
-        self.provide: dict[str, Any] | None = None  # reload with these, before the next request
-        self.loaded: tuple[Any, Any] = [], []  # the names defined, and the lines that raised
+
+    @property
+    def loading(self) -> Loading:
+        """How the child loaded, and where. Asking takes the child, but doesn't call it."""
+        if self._child is None:
+            assert self._supply, "there is no submission"
+            self._child = self._supply.take()
+            self._printed = self._child.loading.printed
+        return self._child.loading
+
+    @property
+    def folder(self) -> str | None:
+        """The child's scratch folder, if it has been taken."""
+        return self._child.loading.folder if self._child else None
 
     @property
     def refusal(self) -> str | None:
         """Why something could not cross, whoever asked for it."""
-        return self._crossing.refusal
+        return self._objects.refusal
 
-    @refusal.setter
-    def refusal(self, reason: str | None) -> None:
-        self._crossing.refusal = reason
+    def raise_if_ended(self) -> None:
+        """After a fault the check is over, even if it catches the exception and carries on."""
+        if cause := self._broken or self.fault:
+            raise cause
 
-    @property
-    def folder(self) -> str:
-        """The child's scratch folder."""
-        if not self._laid_out:
-            self._laid_out = 1
-            self._laid_out += self.program.lay_out(self._folder)
-        return self._folder
+    def raise_if_broken(self) -> None:
+        if self._broken:
+            raise self._broken
 
     def take_printed(self) -> str:
-        return self._channel.take_printed() if self._channel else ""
+        """What the child has printed since this was last asked."""
+        printed, self._printed = self._printed, b""
+        if self._channel and self._child:
+            printed += self._child.transport.take_printed()
+        return printed_text(printed)
+
+    def reload(self, provide: dict[str, Any]) -> None:
+        """Before the next request, load the file afresh with these provided names replaced."""
+        self._provide = provide
 
     def look_up(self, name: str) -> Any:
         """A name in the student's module."""
         if name in self.program.functions and name not in self.program.classes:
-            return Function(self.request, name)
+            return FunctionProxy(self.request, name)
         try:
             return self.request("__getattr__", self.module, name)
         except AttributeError:
-            raise NotDefined(name) from None
+            raise UndefinedName(name) from None
 
     def start(self) -> None:
-        """Start the child and load the submission, unless that has been done."""
+        """Begin the conversation, unless it has begun."""
         if self._channel is None:
             self._guarded(self._start)
 
-    def follow(self, transcripts: Transcripts) -> Any:
-        """The result of an earlier conversation, if the child repeats it. Else None."""
-        with suppress(Fault, Garbled):
-            self.start()
-            assert self._channel
-            return transcripts.follow(self._channel)
+    def refuse(self, reason: str) -> NoReturn:
+        self._objects.refusal, self.refused = reason, True
+        raise CannotCross(reason)
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
+        """Have the child do an operation on `args[0]`. Returns or raises as it did there."""
         if operation == "refuse":
             self.refuse(*args)
         with self._lock:
             self.requests += 1
             self.start()
-            try:
-                flat = self._crossing.flatten(args), self._crossing.flatten(kwargs)
-                provide, self.provide = self._crossing.flatten(self.provide), None
-            except WireError as error:
-                self.refuse(f"A value for the student's code {error}.")
-            if self.journaling and not self._depth:
-                self._journal.append((operation, *flat))
-            call = Call(_label(operation, args), *flat)
+            call = Call(_label(operation, args), self._encode(operation, args, kwargs))
             if operation == "__call__":
                 self.calls.append(call)
-            kind, result = self._guarded(
-                self._perform, operation, call, [*args, *kwargs.values()], provide
-            )
-        if kind == "raised":
-            raise result
-        if operation == "__getattr__" and (link := link_of(result)) and not link.named:
-            owner = link_of(args[0])
-            link.label = f"{owner.label}.{args[1]}".lstrip(".") if owner else args[1]
-        return result
+            raised, value = self._guarded(self._perform, call, [*args, *kwargs.values()])
+        if raised:
+            raise value
+        if operation == "__getattr__" and (target := target_of(value)) and not target.named:
+            owner = target_of(args[0])
+            target.label = f"{owner.label}.{args[1]}".lstrip(".") if owner else args[1]
+        return value
 
-    def _guarded(self, action: Callable[..., Any], *args: Any) -> Any:
-        """After a fault the check is over, even if it catches the exception and carries on."""
-        if stopped := self.broken or self.fault:
-            raise stopped
+    def _encode(self, operation: str, args: Any, kwargs: Any) -> protocol.Operate:
+        flatten, provide = self._objects.flatten, self._provide
+        try:
+            request = protocol.Operate(operation, flatten(args), flatten(kwargs), flatten(provide))
+        except WireError as error:
+            self.refuse(f"A value for the student's code {error}.")
+        self._provide = None
+        return request
+
+    def _guarded(self, action: Callable[..., T], *args: Any) -> T:
+        """Decides whose fault it is when an exchange fails. Only decoding can be garbled."""
+        self.raise_if_ended()
         try:
             return action(*args)
         except Fault as fault:
             self.fault = fault
-        except (Garbled, RecursionError, ValueError, TypeError, LookupError):
-            self.fault = Fault("crashed", "Your code garbled its link with the grader.")
+        except Garbled:
+            self.fault = faults.garbled()
         except WireError as error:
             self.fault = Fault("failed", f"The result {error}.")
-        except (OSError, GraderError) as error:
-            failed = GraderError(f"The sandbox failed on this machine: {error}")
-            self.broken = error if isinstance(error, GraderError) else failed
-            raise self.broken from error
-        raise self.fault
+        except RecursionError:
+            self.fault = Fault("failed", "What your code gave the check is nested too deeply.")
+        except MemoryError:
+            self.fault = faults.out_of_memory(self.program.memory_mb)
+        except CannotCross:
+            raise
+        except GradeError as error:
+            self._broken = error
+        except OSError as error:
+            self._broken = MachineError(f"The sandbox failed on this machine: {error}")
+        except Exception as error:
+            self._broken = GraderError(f"grade itself failed: {error!r}")
+            raise self._broken from error
+        raise self._broken or self.fault  # type: ignore[misc]
 
     def _start(self) -> None:
-        program, folder = self.program, self.folder
-        child = self._launcher.start()
-        channel = self._channel = Channel(child, folder, program.seconds, program.check_seconds)
-        channel.scratch_bytes += self._laid_out
-        try:
-            orders = wire.pack(folder, program.check_seconds, program.memory_mb, self._echo)
-            status, detail = channel.converse(orders)
-        except Fault as fault:
-            status, detail = "broken", fault.verdict
-        if status != "ready":  # no student code has run yet, so this can be believed
-            raise GraderError(f"The sandbox failed on this machine: {detail}")
-        if not detail:
-            self._launcher.limits_held, channel.watched_memory_mb = False, program.memory_mb
-        if program.prepared is None:
-            sources = program.filename, program.sources, program.provided
-            program.prepared = self._plain_request("prepare", *sources, list(program.forbid))
-        if error := program.prepared["provided_error"]:
-            raise ExerciseError(f"exercises/{program.module}/provided.py raised {error}")
         self._note_running(LOADING)
-        about = program.module, program.prepared["code"], program.helpers, list(program.classes)
-        self.loaded = self._plain_request("load", *about)
-        for operation, *flat in self._journal:
-            self._exchange(operation, *flat)
-        channel.turns = self.turns
-
-    def _plain_request(self, operation: str, *args: Any) -> Any:
-        kind, flat, *_ = self._exchange(operation, wire.flatten(args), ["dict"])
-        if kind != "value":
-            raise Fault("crashed", "Your file could not be loaded.")
-        return wire.revive(flat)
+        loading, program = self.loading, self.program
+        if loading.fault:
+            raise loading.fault
+        assert self._child
+        if self._echo:
+            self._objects.open_paths_in(loading.folder)
+        self._channel = Channel(self._child, program.seconds, program.check_seconds)
+        begin = protocol.Begin(list(program.classes), self._echo, self._objects.kept_objects)
+        self._channel.send(begin)
 
     def _note_running(self, label: str) -> None:
         self.running = label
         self.called.add(label)
-        if label in self.abandoned:
-            raise Fault("skipped", "")
+        if label in self._abandoned:
+            raise faults.abandoned()
 
-    def _perform(
-        self, operation: str, call: Call, given: list[Any], provide: wire.Flat
-    ) -> tuple[str, Any]:
+    def _perform(self, call: Call, given: list[Any]) -> tuple[bool, Any]:
+        operation, objects = call.request.operation, self._objects
         if operation not in ("patch", "__getattr__"):
             self._note_running(call.label.rpartition(".")[2])
-        kind, *parts = self._exchange(operation, call.flat_args, call.flat_kwargs, provide)
-        if kind == "missing":
-            raise Undefined("error", f"Your file doesn't define {call.label}.")
-        flat, flat_changes, returned, echo = parts
-        crossing = self._crossing
-        crossing.met = None
-        result = crossing.revive(flat)
-        call.answer = kind, flat
-        if kind == "raised" and not isinstance(result, BaseException):
+        reply = self._exchange(call.request)
+        if isinstance(reply, protocol.NoSuchFunction):
+            raise UndefinedFunction("error", f"Your file doesn't define {call.label}.")
+        if not isinstance(reply, protocol.Result):
+            raise unexpected(reply, self.program)
+        objects.last_object = None
+        value = objects.revive(reply.value)
+        call.result = reply
+        self.results.append(reply.value)
+        if reply.raised and not isinstance(value, BaseException):
             raise Garbled
-        if kind == "value" and crossing.met and not crossing.handles and operation != "__getattr__":
-            raise Fault("failed", f"The result holds {crossing.met}, which is not plain data.")
-        for index, changed in dict(crossing.revive(flat_changes)).items():
-            if can_change(given[index]):
-                self.changed_argument |= changed != given[index]
-                write_back(given[index], changed)
-        if echo and self._echo:
-            sys.stdout.write(str(echo[0]))
-            sys.stderr.write(str(echo[1]))
-        # That a function returned its own argument is believed only if the values agree.
-        if returned is not None and can_change(given[returned]) and given[returned] == result:
-            result = given[returned]
-        return kind, result
+        must_be_plain = not (reply.raised or self._gives_proxies or operation == "__getattr__")
+        if must_be_plain and (found := objects.last_object):
+            raise Fault("failed", f"The result holds {found}, which is not plain data.")
+        for index, flat in reply.changes:
+            self._write_back(_argument(given, index), objects.revive(flat))
+        if reply.printed and self._echo:
+            for stream, text in zip((sys.stdout, sys.stderr), reply.printed, strict=False):
+                stream.write(text.encode(errors="backslashreplace").decode())
+        if reply.same_as >= 0:
+            # That a function returned its own argument is believed only if the values agree.
+            argument = _argument(given, reply.same_as)
+            if can_change(argument) and _equal(argument, value):
+                value = argument
+        return reply.raised, value
 
-    def _exchange(self, *request: wire.Flat) -> list[wire.Flat]:
-        assert self._channel
+    def _write_back(self, argument: Any, changed: Any) -> None:
+        if can_change(argument):
+            self.changed_argument |= not _equal(argument, changed)
+            write_back(argument, changed)
+
+    def _exchange(self, request: protocol.Operate) -> protocol.Reply:
+        """Send a request, and answer the child's own until it replies."""
+        channel, child = self._channel, self._child
+        assert channel and child
         self._depth += 1
         try:
             if self._depth > _MAX_NESTING:
                 raise Fault("failed", f"Your code nested over {_MAX_NESTING} calls of the check's.")
-            reply = self._channel.converse(wire.pack(*request), starts_call=self._depth == 1)
-            while reply[0] in ("call", "ask"):
-                reply = self._channel.converse(self._crossing.answer(reply))
+            if self._depth == 1:
+                channel.start_call()
+            channel.send(request)
+            while isinstance(reply := channel.receive(), _CALLS_OF_THE_CHECK):
+                channel.send(self._objects.answer(reply))
+        except BaseException:
+            child.stop()  # it is in the middle of something, and no later check can use it
+            raise
         finally:
             self._depth -= 1
-        if reply[0] == "memory":
-            raise out_of_memory(self.program.memory_mb)
-        if reply[0] == "unsendable":
-            raise Fault("failed", f"The result {str(reply[1])[:100]}.")
-        if reply[0] not in ("value", "raised", "missing"):
-            raise Garbled
+        if not isinstance(reply, _ORDERLY):
+            child.stop()
         return reply
 
-    def refuse(self, reason: str) -> NoReturn:
-        self.refusal, self.refused = reason, True
-        raise CannotCross(reason)
+
+_CALLS_OF_THE_CHECK = protocol.CallBack, protocol.UseObject
+_ORDERLY = protocol.Result, protocol.NoSuchFunction, protocol.Unsendable
+
+
+def printed_text(printed: bytes) -> str:
+    text = printed[:MAX_PRINTED].decode(errors="replace")
+    return f"{text}\n… (the rest was cut)" if len(printed) > MAX_PRINTED else text
 
 
 def _label(operation: str, args: tuple[Any, ...]) -> str:
-    link = link_of(args[0]) if args else None
-    return (
-        link.label if link and (operation == "__call__" or isinstance(link.ref, str)) else operation
-    )
+    target = target_of(args[0]) if args else None
+    if target and (operation == "__call__" or isinstance(target.ref, str)):
+        return target.label
+    return operation
+
+
+def _argument(given: list[Any], index: int) -> Any:
+    if not 0 <= index < len(given):
+        raise Garbled
+    return given[index]
+
+
+def _equal(argument: Any, theirs: Any) -> bool:
+    try:
+        return bool(argument == theirs)
+    except GradeError:
+        raise
+    except Exception:  # the student's own `__eq__` raised, or a signalling NaN did
+        return False

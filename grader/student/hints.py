@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from rich.text import Text
 
-from grader.course import Exercise
+from grader.course.exercise import Exercise
 from grader.storage import cache_folder, digest, write_whole
 from grader.text import printable
 

@@ -1,19 +1,22 @@
-"""Where a student stands. It is worked out from their files, so it is never out of date."""
+"""Where a student stands, worked out from their files each time."""
 
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
-from grader.course import Exercise, list_exercises, load_exercise
-from grader.course.exercise import RELEASE_FILE
-from grader.course.loading import course_root
-from grader.distribution.delivery import course_files, read_ledger
-from grader.engine.grader import Grader
-from grader.errors import GradeError
-from grader.intake.submission import Submission, is_unwritten, own_file, read_submission
+from grader.course.exercise import Exercise
+from grader.course.ledger import read_ledger
+from grader.course.loading import course_root, list_exercises, load_exercise
+from grader.engine.options import RunOptions
+from grader.errors import ExerciseError, UsageError
+from grader.intake.own_file import is_unwritten, own_file
+from grader.intake.reading import read_submission
+from grader.local import open_grader
 from grader.report.model import Report
-from grader.storage import cached, digest
+from grader.storage import digest
+
+_QUICK = RunOptions(shrink=False, diagnose=False, remember=True)
 
 
 class Standing(Struct, frozen=True):
@@ -28,19 +31,16 @@ def standings(root: Path | None = None) -> list[Standing]:
 
 
 def standing(folder: Path) -> Standing:
-    """Grades the exercise only if it has been started, and has changed since it was last asked."""
+    """A check is run only if the exercise has been started, and no outcome of it still holds."""
     title = ""
     try:
         exercise = load_exercise(folder)
         title = exercise.title
         if not is_started(exercise):
             return Standing(folder.name, title, "new", "not started")
-        submission = read_submission(exercise)
-        key = digest("standing", exercise.name, checks_digest(exercise), submission.key)
-        return cached(key, Standing, lambda: _measure(exercise, submission))
-    except GradeError as error:
-        if error.exit_code == 3:
-            raise
+        with open_grader(exercise) as grader:
+            return standing_after(grader.grade(read_submission(exercise), _QUICK).report)
+    except (ExerciseError, UsageError):
         return Standing(folder.name, title, "broken", "can't be graded")
 
 
@@ -59,16 +59,6 @@ def is_started(exercise: Exercise) -> bool:
     return not is_unwritten(exercise, path)
 
 
-def checks_digest(exercise: Exercise) -> str:
-    """Changes with any of an exercise's files, apart from those that the student hands in."""
-    own = {exercise.stub, exercise.stub.with_suffix(".ipynb")}
-    own |= {exercise.folder / name for name in exercise.files}
-    paths = [*course_files(exercise.folder), *course_files(exercise.hidden_folder)]
-    paths += [exercise.folder / RELEASE_FILE, exercise.solutions_folder / "reference.py"]
-    stats = {path: path.stat() for path in paths if path not in own and path.is_file()}
-    return digest([(str(path), stat.st_size, stat.st_mtime_ns) for path, stat in stats.items()])
-
-
 def current_exercise(given: str | None) -> Exercise:
     """The one that is named, or that this folder is in, or else the first that isn't done."""
     if given:
@@ -78,8 +68,3 @@ def current_exercise(given: str | None) -> Exercise:
     unfinished = (folder for folder in folders if standing(folder).state in ("new", "started"))
     last = folders[-1] if folders else course_root() or here
     return load_exercise(next(inside, None) or next(unfinished, last))
-
-
-def _measure(exercise: Exercise, submission: Submission) -> Standing:
-    with Grader(exercise) as grader:
-        return standing_after(grader.grade(submission))

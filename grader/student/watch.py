@@ -11,8 +11,9 @@ from rich.rule import Rule
 from rich.segment import Segment, Segments
 from rich.text import Text
 
-from grader.course import Exercise, list_exercises
-from grader.intake.submission import own_file
+from grader.course.exercise import Exercise
+from grader.course.loading import list_exercises
+from grader.intake.own_file import own_file
 from grader.student import screen
 from grader.student.events import QUIT, KeyPressed, Saved, WatchFailed, listen
 from grader.student.hints import draw_hints, take_hint
@@ -42,20 +43,20 @@ def watch(first: Exercise, console: Console) -> None:
                     return
                 view.handle(event)
         finally:
-            view.desk.close()
+            view.watched.close()
 
 
 class _View:
     def __init__(self, console: Console, folders: list[Path], index: int) -> None:
-        self.index, self.desk = index, WatchedExercise(folders[index])
+        self.index, self.watched = index, WatchedExercise(folders[index])
         self._console, self._folders, self._size = console, folders, console.size
         self._course = [standing(folder) for folder in folders]
         self._hints = self._scroll = 0
         self._task_only = False
 
     def open(self, index: int) -> None:
-        self.desk.close()
-        self.index, self.desk = index, WatchedExercise(self._folders[index])
+        self.watched.close()
+        self.index, self.watched = index, WatchedExercise(self._folders[index])
         self._hints = self._scroll = 0
         self._draw()  # the task can be read while the first run draws its examples
         self._grade()
@@ -73,34 +74,34 @@ class _View:
             if not self._grade():
                 return
             self._scroll, self._task_only, self._hints = 0, False, 0
-        elif key == "h" and self.desk.exercise:
-            self._scroll, self._hints = 0, take_hint(self.desk.exercise)
+        elif key == "h" and self.watched.exercise:
+            self._scroll, self._hints = 0, take_hint(self.watched.exercise)
         elif key == "t":
             self._scroll, self._task_only, self._hints = 0, not self._task_only, 0
         self._scroll += moves.get(key, 0)
         self._draw()
 
     def idle(self) -> None:
-        if self.desk.shrink() or self._console.size != self._size:
+        if self.watched.shrink() or self._console.size != self._size:
             self._draw()
 
     def _grade(self) -> bool:
-        desk = self.desk
-        if not desk.refresh():
+        watched = self.watched
+        if not watched.refresh():
             return False
-        if not (desk.report and desk.exercise):
+        if not (watched.report and watched.exercise):
             title = self._course[self.index].title
-            self._course[self.index] = Standing(desk.folder.name, title, "broken", "")
-        elif is_started(desk.exercise):
-            self._course[self.index] = standing_after(desk.report)
+            self._course[self.index] = Standing(watched.folder.name, title, "broken", "")
+        elif is_started(watched.exercise):
+            self._course[self.index] = standing_after(watched.report)
         else:
-            self._course[self.index] = standing(desk.folder)
+            self._course[self.index] = standing(watched.folder)
         return True
 
     def _draw(self) -> None:
-        console, desk = self._console, self.desk
+        console, watched = self._console, self.watched
         width, height = self._size = console.size
-        path = os.path.relpath(own_file(desk.exercise) if desk.exercise else desk.folder)
+        path = os.path.relpath(own_file(watched.exercise) if watched.exercise else watched.folder)
         top = screen.render(console, *screen.draw_header(self._course, self.index))
         status = screen.render(console, Rule(style="dim"), *self._status())
         body, room = self._body(), max(1, height - len(top) - len(status) - 2)
@@ -115,22 +116,24 @@ class _View:
             console.print(Segments(list(screen.segments(console, padded))[:-1]), crop=False)
 
     def _status(self) -> list[RenderableType]:
-        if report := self.desk.report:
+        if report := self.watched.report:
             is_last = self.index + 1 == len(self._folders)
-            return list(screen.draw_status(report, self.desk.runs, is_last))
-        return [Text("Nothing was graded. Mend this, then save." if self.desk.runs else "Grading…")]
+            return list(screen.draw_status(report, self.watched.runs, is_last))
+        return [
+            Text("Nothing was graded. Mend this, then save." if self.watched.runs else "Grading…")
+        ]
 
     def _body(self) -> screen.Lines:
-        console, desk = self._console, self.desk
+        console, watched = self._console, self.watched
         parts: list[RenderableType] = []
-        if self._hints and desk.exercise:
-            parts += draw_hints(desk.exercise, self._hints)
-        if desk.problem:
-            parts.append(Text(printable(desk.problem), "red"))
-        elif desk.report and not self._task_only:
-            parts += screen.draw_result(desk.report)
+        if self._hints and watched.exercise:
+            parts += draw_hints(watched.exercise, self._hints)
+        if watched.problem:
+            parts.append(Text(printable(watched.problem), "red"))
+        elif watched.report and not self._task_only:
+            parts += screen.draw_result(watched.report)
         lines = screen.render(console, *parts, Text(), Rule("Task", style="dim")) if parts else []
-        readme = desk.folder / "README.md"
+        readme = watched.folder / "README.md"
         task = readme.read_text("utf-8-sig", "replace") if readme.is_file() else ""
         lines += screen.task_lines(console, task, min(console.width, 100))
         return lines if not lines or any(s.text.strip() for s in lines[0]) else lines[1:]

@@ -1,17 +1,21 @@
-"""One exercise, kept ready so that grading a save costs only its checks."""
+"""One exercise, with its sandbox kept warm so that grading a save costs only its checks."""
 
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from grader.checks.model import Outcome
-from grader.course import Exercise, load_exercise
+from grader.course.exercise import Exercise
+from grader.course.fingerprint import FileUse
+from grader.course.loading import load_exercise
+from grader.engine.cache import Records
+from grader.engine.grader import Grader
+from grader.engine.options import RunOptions
 from grader.errors import GradeError, UsageError
-from grader.intake.submission import Submission, read_submission
+from grader.intake.reading import read_submission
+from grader.intake.submission import Submission
+from grader.local import open_sandbox, policy_for
 from grader.report.model import Report
-from grader.report.redaction import redact
-from grader.student.pair import Pair
-from grader.student.progress import checks_digest
+from grader.sandbox.launchers.base import Sandbox
 
 _SAVE_SECONDS = 0.1
 
@@ -23,52 +27,72 @@ class WatchedExercise:
         self.report: Report | None = None
         self.problem: str | None = None  # why there is no report
         self.runs = 0
-        self._pair: Pair | None = None
-        self._checks = ""
+        self._sandbox: Sandbox | None = None
+        self._grader: Grader | None = None
+        self._state: object = None  # of the exercise, when the grader was made
+        self._uses: set[FileUse] = set()  # by any check so far
         self._submission: Submission | None = None
-        self._known: dict[str, Outcome] = {}
+        self._records: Records = {}
         self._unshrunk = False
 
     def refresh(self) -> bool:
         """Grade the files as they are now. False if they have not changed."""
         try:
-            pair = self._ready()
-            submission = _read_saved(pair.grader.exercise)
+            grader = self._current_grader()
+            submission = _read_saved(grader.exercise)
             if submission == self._submission:
                 return False
-            self._submission, self._known, self._unshrunk = submission, {}, True
-            self.report, self.problem = redact(pair.grade(submission, self._known)), None
+            self._submission, self._records, self._unshrunk = submission, {}, True
+            self._grade(grader, submission, RunOptions(shrink=False))
         except GradeError as error:
-            self.close()
-            self.report, self.problem = None, str(error)
+            self._fail(error)
         self.runs += 1
         return True
 
     def shrink(self) -> bool:
-        """If the first failure is a property's, find a smaller example. The score stays."""
+        """Tell the first failures by smaller examples. The score stays. False if nothing is new."""
         unshrunk, self._unshrunk = self._unshrunk, False
-        if not (unshrunk and self._pair and self._submission and self.report):
-            return False
-        results = zip(self._pair.grader.checks, self.report.checks, strict=True)
-        first = next((check for check, result in results if result.detail), None)
-        if first is None or first.kind != "property":
-            return False
-        self._known.pop(first.key, None)
-        self.report = redact(self._pair.grader.grade(self._submission, self._known, shrink=True))
-        return True
+        before = self.report
+        if unshrunk and self._grader and self._submission and before and not before.passed:
+            try:
+                self._grade(self._grader, self._submission, RunOptions())
+            except GradeError as error:
+                self._fail(error)
+        return self.report != before
 
     def close(self) -> None:
-        if self._pair:
-            self._pair.close()
-        self._pair = self._submission = None
+        if self._grader:
+            self._grader.close()
+        if self._sandbox:
+            self._sandbox.close()
+        self._sandbox = self._grader = self._submission = None
 
-    def _ready(self) -> Pair:
-        if self._pair is None or checks_digest(self._pair.grader.exercise) != self._checks:
-            self.close()
-            self.exercise = load_exercise(self.folder)
-            self._checks = checks_digest(self.exercise)
-            self._pair = Pair(self.exercise)
-        return self._pair
+    def _grade(self, grader: Grader, submission: Submission, options: RunOptions) -> None:
+        grading = grader.grade(submission, options, self._records)
+        self._records |= grading.run.new_records
+        self._uses |= grading.run.uses
+        self._state = self._state_of(grader)
+        self.report, self.problem = grading.report, None
+
+    def _fail(self, error: GradeError) -> None:
+        self.close()
+        self.report, self.problem = None, str(error)
+
+    def _current_grader(self) -> Grader:
+        """The last one, whose checkers are loaded, unless something that it depends on changed."""
+        self.exercise = load_exercise(self.folder)
+        self._sandbox = self._sandbox or open_sandbox(policy_for(self.exercise))
+        fresh = Grader(self.exercise, self._sandbox)
+        if self._grader is None or self._state_of(fresh) != self._state:
+            if self._grader:
+                self._grader.close()
+            self._grader, self._submission = fresh, None
+        return self._grader
+
+    def _state_of(self, grader: Grader) -> object:
+        checks = [(check.name, check.options, grader.check_key(check)) for check in grader.checks]
+        exercise, fingerprint = grader.exercise, grader.fingerprint
+        return checks, exercise.settings, exercise.release, fingerprint.dependencies(self._uses)
 
 
 def _read_saved(exercise: Exercise) -> Submission:

@@ -8,11 +8,11 @@ from fractions import Fraction
 from os.path import commonprefix
 from typing import Any
 
-from grader.report.model import Marked
 from grader.storage import digest
+from grader.values.show import show, whole_text
+from grader.values.types import value_type
 
 _NUMBERS = int, float, complex, Decimal, Fraction
-_CONTEXT = 160
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,9 @@ class Difference:
 
     def __str__(self) -> str:
         where = "".join(f"[{show(step, 40)}]" for step in self.path[:8])
-        return (
-            f"At {where}: {self.problem}."
-            if where
-            else f"{self.problem[0].upper()}{self.problem[1:]}."
-        )
+        if where:
+            return f"At {where}: {self.problem}."
+        return f"{self.problem[0].upper()}{self.problem[1:]}."
 
 
 def difference(
@@ -58,6 +56,9 @@ def _differences(
             yield from _differences(*pair, tolerance, (*path, index))
         if len(expected) != len(actual):
             yield Difference(path, f"expected a length of {len(expected)}, but got {len(actual)}")
+    elif (registered := value_type(expected)) and registered.difference:
+        if problem := registered.difference(expected, actual, tolerance):
+            yield Difference(path, problem)
     elif expected == actual:
         return
     elif isinstance(expected, set | frozenset):
@@ -93,7 +94,7 @@ def _unordered(expected: Any, actual: Any, tolerance: float | None) -> Differenc
     if len(expected) != len(actual):
         return Difference((), f"expected a length of {len(expected)}, but got {len(actual)}")
     # Sorted first, so that near-equal numbers pair off in order and most searches end at once.
-    order = None if all(isinstance(x, int | float) for x in (*expected, *actual)) else fingerprint
+    order = None if all(isinstance(x, int | float) for x in (*expected, *actual)) else value_hash
     left = sorted(actual, key=order, reverse=True)
     for item in sorted(expected, key=order):
         places = reversed(range(len(left)))
@@ -117,51 +118,11 @@ def _typed(value: Any) -> str:
     return "None" if value is None else f"{show(value, 40)} ({type(value).__name__})"
 
 
-def show(value: Any, limit: int = 2000) -> str:
-    text = _repr(value)
-    return text if len(text) <= limit else text[:limit] + "…"
+def value_hash(value: Any) -> str:
+    """A hash that is the same for values that compare as equal, near enough.
 
-
-def _repr(value: Any) -> str:
-    try:
-        return repr(value)
-    except ValueError:
-        return "<a number with too many digits to show>"
-
-
-class _Hole:
-    def __repr__(self) -> str:
-        return "\0"
-
-
-def mark(expected: Any, actual: Any, path: tuple[Any, ...]) -> tuple[Marked, Marked]:
-    """Both values as text, cut around the difference and never through it."""
-    (ours, our_part), (theirs, their_part) = _cut_out(expected, path), _cut_out(actual, path)
-    texts = _repr(our_part), _repr(their_part)
-    same = len(commonprefix(texts)) if isinstance(our_part, str | bytes | list | tuple) else 0
-
-    def marked(whole: Any, part: str) -> Marked:
-        before, _, after = _repr(whole).partition("\0")
-        before, part = before + part[:same], part[same:]
-        if len(before) > _CONTEXT:
-            before = "…" + before[-_CONTEXT // 2 :]
-        if len(part) > _CONTEXT:
-            return Marked(before, part[:_CONTEXT], "…")
-        return Marked(before, part, after if len(after) <= _CONTEXT else after[:_CONTEXT] + "…")
-
-    return marked(ours, texts[0]), marked(theirs, texts[1])
-
-
-def _cut_out(value: Any, path: tuple[Any, ...]) -> tuple[Any, Any]:
-    if not path:
-        return _Hole(), value
-    copy: Any = dict(value) if isinstance(value, dict) else list(value)
-    copy[path[0]], part = _cut_out(value[path[0]], path[1:])
-    return tuple(copy) if isinstance(value, tuple) else copy, part
-
-
-def fingerprint(value: Any) -> str:
-    """A hash that is the same for values that compare as equal, near enough."""
+    Students' copies store what is made from it, so it must not change.
+    """
     return digest(_canonical(value))
 
 
@@ -175,4 +136,4 @@ def _canonical(value: Any) -> Any:
     if isinstance(value, float):
         value = float(f"{value:.9g}") if not value.is_integer() else value
         return hex(int(value)) if value.is_integer() else value
-    return hex(value) if isinstance(value, int) else _repr(value)
+    return hex(value) if isinstance(value, int) else whole_text(value)

@@ -5,11 +5,10 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from grader.authoring.add_case import command_for
-from grader.course import load_exercise
+from grader.course.case_commands import LiteralCall, command_for
+from grader.course.loading import load_exercise
 from grader.course.yaml_files import Loader
 from grader.course.yaml_text import case_text, one_line, read_value
-from grader.report.model import Example
 
 OLD = "- name: Old  # why\n  input: {xs: [9]}\n  expect: 9\n"
 NEW = "- name: New\n  input: {xs: [1, 2]}\n  expect: 3\n"
@@ -129,7 +128,7 @@ def test_without_a_reference(course, add):
 def test_no_function_or_several(course, add):
     course.only()
     course.visible("exercise.yaml", "title: T")
-    assert "Add `function:`" in add("--expect 1").err
+    assert "Add `function: NAME`" in add("--expect 1").err
     course.visible("exercise.yaml", "title: T\nfunction: [other, total]")
     assert "Add --function with one of other, total" in add("--expect 1").err
     assert add("--function total --input '{xs: [1]}' --expect 1").code == 0
@@ -139,12 +138,12 @@ def test_no_function_or_several(course, add):
 def test_the_command_for_an_example(course, solution, grade_command):
     solution("reference.py", "def total(xs, *, sep=''):\n    return sep.join(xs)\n")
     exercise = load_exercise(course.exercise)
-    call = Example("total", repr((("it's", "$HOME\n"),)), "{'sep': '1e3'}")
+    call = LiteralCall("total", repr((("it's", "$HOME\n"),)), "{'sep': '1e3'}")
     command = command_for(exercise, call)
     assert "\n" not in command and grade_command(*shlex.split(command)[1:]).code == 0
     assert last(course).entry.expect == "it's1e3$HOME\n"
     assert command_for(exercise, call, hidden=False).endswith(" --visible")
-    assert command_for(exercise, Example("total", "(1, 2)")) == ""
+    assert command_for(exercise, LiteralCall("total", "(1, 2)")) == ""
 
 
 scalars = st.none() | st.booleans() | st.integers() | st.text() | st.binary()

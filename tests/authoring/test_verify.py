@@ -53,15 +53,15 @@ def test_a_value_that_cannot_cross_is_explained(solution, verified):
     assert "not plain data" in verified().problems[0]
 
 
-def test_a_check_that_passes_only_once(course, verified):
+def test_a_check_that_passes_only_once(course, verified, tmp_path):
     course.visible(
         "properties.py",
-        """
-        runs = []
+        f"""
         def test_once(solution):
             print("an author's print")
-            runs.append(solution.total([]))
-            assert len(runs) == 1
+            with open({str(tmp_path / "runs")!r}, "a") as runs:
+                assert solution.total([]) == runs.tell()
+                runs.write(".")
         """,
     )
     assert 'passed "Once" once, but not twice' in verified().problems[0]

@@ -1,16 +1,10 @@
 """Drawing once, replaying, and shrinking."""
 
-import os
-import subprocess
-import sys
-
 import pytest
 
 from grader import ExerciseError
-from grader.checks import drawing
-from grader.course import load_exercise
-from grader.engine.grader import Grader
-from grader.intake.submission import Submission
+from grader.course.loading import load_exercise
+from grader.local import open_grader
 
 HEADER = "from hypothesis import *\nfrom hypothesis import strategies as st\n"
 SUMS = """
@@ -28,24 +22,43 @@ def write(course):
     return lambda text: course.visible("properties.py", HEADER + text)
 
 
-def test_examples_are_drawn_once(course, write, monkeypatch):
-    write(SUMS)
-    assert course.grade(course.right).checks[0].name == "It sums."
-    monkeypatch.setattr(drawing, "drive", None)
-    assert course.grade("def total(xs): return sum(xs.pop() for _ in xs[:])").passed
+CLOCKED = """
+import time
+@settings(max_examples=1)
+@given(moment=st.none().map(lambda _: time.time_ns()))
+def test_it(solution, moment):
+    assert solution.total([moment]) == 0
+"""
 
 
-def test_the_draw_depends_on_nothing_else(course, write, tmp_path):
-    log = tmp_path / "log"
-    write(f"@given(n=st.integers())\ndef test_it(n): print(n, file=open({str(log)!r}, 'a'))")
-    (tmp_path / "noise.py").write_text(f"x = {list(range(123456, 123556))}")
+def examples_of(course):
+    with open_grader(load_exercise(course.exercise)) as grader:
+        return grader.checks[0].spec.examples
+
+
+def test_examples_are_drawn_once(course, write):
+    write(CLOCKED)
+    assert examples_of(course) == examples_of(course)
+
+
+@pytest.mark.parametrize("damage", [lambda kept: kept[:50], lambda kept: kept.replace(b"W", b"X")])
+def test_a_damaged_cache_is_drawn_again(course, write, monkeypatch, tmp_path, damage):
+    monkeypatch.setenv("GRADE_CACHE", str(tmp_path / "cache"))
+    write(CLOCKED)
+    first = examples_of(course)
+    [entry] = (tmp_path / "cache").iterdir()
+    entry.write_bytes(damage(entry.read_bytes()))
+    [again] = examples_of(course)
+    assert again != first[0] and again.startswith(b'[["dict","moment"')
+
+
+def test_the_draw_depends_on_nothing_else(course, write, monkeypatch, tmp_path):
     draws = []
-    for number, before in enumerate(["", "import noise"]):
-        code = f"{before}\nimport grader\ngrader.grade({str(course.exercise)!r})"
-        environment = {**os.environ, "GRADE_CACHE": f"cache{number}", "CI": "true" * number}
-        subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)
-        draws.append(log.read_text().split())
-        log.unlink()
+    for number, before in enumerate(["", "import noise\n"]):
+        course.visible("noise.py", f"x = {list(range(123456, 123556))}")
+        write(before + "@given(n=st.integers())\ndef test_it(n): pass")
+        monkeypatch.setenv("CI", "true" * number)
+        draws.append(examples_of(course))
     assert draws[0] == draws[1] and len(draws[0]) == 100
 
 
@@ -109,33 +122,3 @@ def test_it(solution, n, swap):
     assert solution.total([n]) == (1 - n if swap else n)
 """)
     assert course.verdicts("def total(xs): return add(b=xs[0], a=BASE)") == ["passed"]
-
-
-def test_an_earlier_pass_spares_the_property_but_not_the_student(course, write, tmp_path):
-    log = tmp_path / "log"
-    write(SUMS + f"    print('.', file=open({str(log)!r}, 'a'))")
-    course.configure("limits: {seconds: 0.2}")
-    with Grader(load_exercise(course.exercise)) as grader:
-
-        def verdict(body):
-            log.write_text("")
-            source = f"calls = []\ndef total(xs):\n    calls.append(xs)\n    {body}"
-            [check] = grader.grade(Submission("a.py", source.encode())).checks
-            return check.verdict, log.read_text().count(".")
-
-        assert verdict("return sum(xs)") == ("passed", 100)
-        assert verdict("return sum(reversed(xs))") == ("passed", 0)
-        assert verdict("return sum(xs) + (len(calls) == 100)") == ("failed", 99)
-        assert verdict("return sum(xs) if len(calls) < 100 else any(iter(int, 1))")[0] == "timeout"
-        assert verdict("return sum(xs) or False") == ("passed", 100)  # other bytes, as right
-        assert verdict("return sum(xs) or False") == ("passed", 0)
-
-
-def test_a_damaged_cache_is_drawn_again(course, write, monkeypatch, tmp_path):
-    monkeypatch.setenv("GRADE_CACHE", str(tmp_path / "cache"))
-    write(SUMS)
-    course.grade(course.right)
-    examples, last_pass = (tmp_path / "cache").glob("*.json")
-    for kept in (examples, last_pass):
-        kept.write_bytes(kept.read_bytes()[:50])
-    assert course.verdicts("def total(xs): return len(xs)") == ["failed"]

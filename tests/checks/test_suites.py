@@ -185,7 +185,7 @@ def test_a_timeout_is_not_an_exception_that_a_test_can_expect(suite):
         "function()",
     ],
 )
-def test_what_is_lent_leads_nowhere(suite, attempt):
+def test_what_is_exposed_leads_nowhere(suite, attempt):
     header = """
         import logging, os, unittest, total
         class Spy(unittest.TestCase):
@@ -197,8 +197,8 @@ def test_what_is_lent_leads_nowhere(suite, attempt):
     source = f"""
         import sys
         def pry(spy, function, numbers):
-            worker = sys._getframe(2).f_locals["self"]
-            ask = lambda operation, *args: worker._ask(operation, args, {{}})
+            responder = sys._getframe(2).f_locals["self"]
+            ask = lambda operation, *args: responder._use_object(operation, args, {{}})
             try:
                 {attempt}
             except (AttributeError, TypeError):
@@ -264,7 +264,10 @@ def test_a_path_from_the_student_cannot_lead_the_test_to_a_secret(suite):
         ("__import__('inspect').getsource(total.total)", "can't inspect"),
         ("import asyncio; asyncio.run(total.later())", "await"),
         ("assert total.unnamed() == total.unnamed()", "class Pair take no operators"),
-        ("from unittest.mock import Mock; total.reset(Mock())", "Mock that isn't lent"),
+        (
+            "from unittest.mock import Mock; total.reset(Mock())",
+            "Mock that the student may not use",
+        ),
         ("__import__('subprocess').run(['true'])", "can't start a process"),
         ("__import__('runpy').run_path(total.__file__)", "can't run the student's file"),
         ("exec(open(total.__file__).read())", "can't run the student's file"),

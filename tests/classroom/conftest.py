@@ -15,9 +15,9 @@ CASES = """\
 - {name: Nothing, input: {xs: []}, expect: 0, why: The empty sum}
 """
 HIDDEN = "- {name: Large, input: {xs: [987650, 4]}, expect: 987654, why: 987650 + 4}\n"
-# Properties run in the worker, so this one can hold it up or end it when a submission says so.
+# This property holds its checker up, or ends it, when a submission says so.
 SWITCHES = '''
-import os, pathlib, signal, time
+import os, pathlib, signal, tempfile, time
 
 def test_one_number(solution):
     """One number is its own total"""
@@ -26,7 +26,7 @@ def test_one_number(solution):
         os.kill(os.getpid(), signal.SIGKILL)
     gate = pathlib.Path({gate!r})
     if got == 7.0 and isinstance(got, float) and gate.is_dir():
-        (gate / str(os.getpid())).touch()
+        pathlib.Path(tempfile.gettempdir(), f"held.{{os.getpid()}}").touch()
         while gate.is_dir():
             time.sleep(0.02)
     assert got == 7
@@ -42,7 +42,9 @@ class Classroom:
     def __init__(self, root):
         self.root, self.gate = root, root / "gate"
         self.exercise, self.out = root / "course/exercises/total", root / "out"
-        self.environment = os.environ | {"GRADE_CACHE": str(root / "cache")}
+        (root / "tmp").mkdir()
+        places = {"GRADE_CACHE": str(root / "cache"), "TMPDIR": str(root / "tmp")}
+        self.environment = os.environ | places
         self.write("course/exercises/total/exercise.yaml", "title: Total\nfunction: total\n")
         self.write("course/exercises/total/total.py", "def total(xs): ...\n")
         self.write("course/exercises/total/cases.yaml", CASES)
@@ -79,9 +81,15 @@ class Classroom:
             return {row["student"]: row[column] for row in csv.DictReader(file)}
 
     def held_worker(self):
-        """The process that is waiting at the gate."""
-        self.wait_for(lambda: any(self.gate.iterdir()))
-        return psutil.Process(int(next(self.gate.iterdir()).name))
+        """The worker whose checker is waiting at the gate."""
+
+        def held():
+            pids = [int(path.suffix[1:]) for path in self.root.glob("*/grade-*/*/tmp/held.*")]
+            return list(filter(psutil.pid_exists, pids))
+
+        self.wait_for(held)
+        ancestors = psutil.Process(held()[0]).parents()
+        return next(each for each in ancestors if "engine.workers" in " ".join(each.cmdline()))
 
     def wait_for(self, condition):
         deadline = time.monotonic() + 60

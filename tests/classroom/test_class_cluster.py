@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from grader.classroom.grade import Options, grade_class
-from grader.course import load_exercise
+from grader.classroom.grade import ClassOptions, grade_class
+from grader.course.loading import load_exercise
 from grader.errors import GraderError, UsageError
 
 distributed = pytest.importorskip("distributed")
@@ -56,14 +56,12 @@ def test_a_cluster_outlives_its_client_and_a_worker(room, cluster):
     room.gate.mkdir()
     client = room.start("--cluster", address)
     room.held_worker()
-    crews = [child for worker in workers for child in worker.children(recursive=True)]
+    pools = [child for worker in workers for child in worker.children(recursive=True)]
     client.kill()
     client.communicate()
-    room.wait_for_the_end_of(crews)
+    room.wait_for_the_end_of(pools)
     room.wait_for(lambda: not list(room.root.glob("machine*/*/hidden_tests")))
 
-    for marker in room.gate.iterdir():
-        marker.unlink()
     client = room.start("--cluster", address)
     victim = room.held_worker().parent()
     assert victim in workers
@@ -83,7 +81,7 @@ def test_no_cluster_at_the_address(room, monkeypatch):
     room.hand_in(ada=room.RIGHT)
 
     def grade(address):
-        options = Options(room.root / "class", room.out, cluster=address)
+        options = ClassOptions(room.root / "class", room.out, cluster=address)
         grade_class(load_exercise(room.exercise), options)
 
     with socket.socket() as deaf:

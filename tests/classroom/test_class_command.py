@@ -14,12 +14,12 @@ import psutil
 import pytest
 
 import grader
-from grader.classroom.grade import Options, grade_class
+from grader.classroom.grade import ClassOptions, grade_class
 from grader.classroom.messages import Job, Task
 from grader.classroom.output import Output
 from grader.classroom.store import open_store
-from grader.course import load_exercise
-from grader.engine.workers import local_pool
+from grader.classroom.worker import local_workers
+from grader.course.loading import load_exercise
 from grader.errors import GraderError, UsageError
 from grader.intake.submission import Submission
 from grader.report.json import to_json
@@ -116,9 +116,19 @@ def test_a_run_that_cant_write_stops_and_resumes(room):
     assert list(room.grades().values()) == ["4"] * 20
 
 
-def test_a_dead_worker_is_nobodys_zero(room):
+def test_a_killed_worker_is_replaced(room):
+    room.hand_in(ada=room.HELD)
+    room.gate.mkdir()
+    process = room.start("--jobs", "1")
+    room.held_worker().kill()
+    shutil.rmtree(room.gate)
+    process.communicate()
+    assert (process.returncode, room.grades()) == (0, {"ada": "4"})
+
+
+def test_a_checker_that_keeps_dying_is_nobodys_zero(room):
     room.hand_in(ada=room.KILLER, bob=room.RIGHT)
-    assert "A worker process died" in room.grade(code=3)
+    assert "ended early" in room.grade(code=3)
     assert room.grades() == {"ada": "", "bob": "4"}
     assert room.grades("status")["ada"] == "grader_error"
 
@@ -156,7 +166,9 @@ def test_bad_usage(room, submissions, out, message):
     room.hand_in(ada=room.RIGHT)
     (room.root / "empty").mkdir()
     with pytest.raises(UsageError, match=message):
-        grade_class(load_exercise(room.exercise), Options(room.root / submissions, room.root / out))
+        grade_class(
+            load_exercise(room.exercise), ClassOptions(room.root / submissions, room.root / out)
+        )
 
 
 def test_the_store_refuses_what_it_cant_trust(tmp_path):
@@ -193,10 +205,10 @@ def test_notebooks_helpers_and_declared_files(room):
 
 
 def test_workers_that_would_grade_differently_are_refused(room):
-    with local_pool(Job(room.exercise, []), 1) as pool:
-        task = Task(Submission("total.py", b""), b"", replace(pool.setup, context="elsewhere"))
+    with local_workers(Job(room.exercise, []), 1) as workers:
+        task = Task(Submission("total.py", b""), b"", replace(workers.setup, context="elsewhere"))
         with pytest.raises(GraderError, match="would not all grade alike"):
-            pool.submit(task).result()
+            workers.submit(task).result()
 
 
 def test_a_full_disk_keeps_the_old_file(room):

@@ -10,12 +10,13 @@ import zipfile
 import pytest
 
 from grader.classroom.lms_layouts import find_students
+from grader.course.exercise import Exercise, Settings
 from grader.errors import UsageError
 from grader.intake import files
 from grader.intake.files import Unusable, open_download
-from grader.intake.pick_file import Wanted, choose
+from grader.intake.reading import from_files
 
-WANTED = Wanted("total", b"def total(xs): ...\n", ["data-1.csv"])
+STUB = "def total(xs): ...\n"
 
 
 def zipped(tree, method=zipfile.ZIP_DEFLATED):
@@ -29,11 +30,14 @@ def zipped(tree, method=zipfile.ZIP_DEFLATED):
 def taken(path):
     """For each student: the text to grade and the files beside it, or the reason for review."""
     found = {}
+    exercise = Exercise(path.parent / "exercises/total", Settings("Total", files="data-1.csv"))
+    exercise.folder.mkdir(parents=True, exist_ok=True)
+    exercise.stub.write_text(STUB)
     with open_download(path) as listed:
         for student in find_students(listed, "total"):
             try:
-                chosen, others = choose(student.files, WANTED)
-                text = chosen.read().decode()
+                _, submission = from_files(exercise, student.files)
+                text, others = submission.source.decode(), submission.files
                 found[student.key] = (text, others) if others else text
             except Unusable as problem:
                 found[student.key] = f"review: {problem}"
@@ -65,8 +69,8 @@ def students_of(path):
 
 def test_in_a_flat_folder_the_stem_is_the_student_and_nobody_is_a_helper(download):
     names = ["ada", "ada (2)", "s-1", "s-2", "random", "total", "j.r.r", "ada_2026_01_final"]
-    path = download({f"{name}.py": name for name in names} | {"nb.ipynb": "nb", ".DS_Store": ""})
-    assert taken(path) == {name: name for name in [*names, "nb"]}
+    path = download({f"{name}.py": name for name in names} | {".DS_Store": ""})
+    assert taken(path) == {name: name for name in names}
     assert students_of(path)["ada (2)"].notes == ["This may be another attempt by ada."]
 
 
@@ -87,9 +91,14 @@ def test_a_lone_students_folder_is_no_wrapper(download):
 
 
 def test_helpers_and_declared_files_get_their_names_back(download):
-    tree = {"ada/total-1.py": "A", "ada/util-1.py": "U", "ada/data-1.csv": "D", "ada/me.png": ""}
+    tree = {
+        "ada/total-1.py": "import util",
+        "ada/util-1.py": "U",
+        "ada/data-1.csv": "D",
+        "ada/me.png": "",
+    }
     assert taken(download(tree | {"bob.py": "B"}))["ada"] == (
-        "A",
+        "import util",
         {"util.py": b"U", "data-1.csv": b"D"},
     )
 
@@ -102,9 +111,9 @@ def test_doubt_goes_to_a_person(download):
         "same/total-1.py": "1",
         "both.py": "1",
         "both.ipynb": "2",
-        "stub/total.py": WANTED.stub,
+        "stub/total.py": STUB,
         "stub/mine.py": "1",
-        "helpers/total.py": "1",
+        "helpers/total.py": "import util",
         "helpers/util-1.py": "1",
         "helpers/util-2.py": "2",
         "essay.pdf": "",
@@ -135,7 +144,7 @@ def test_canvas(download):
             "núñezjosé_4022_998878_1_my work.py": "J",
             "de_la_cruz_late_4023_998879_hw.zip": zipped({"total.py": "D"}),
             "smithsam_4024_text.html": "",
-            "smithsam_4025_12_total-0a1b2c3d-0a1b-0a1b-0a1b-0a1b2c3d4e5f.py": "S",
+            "smithsam_4025_12_total-0a1b2c3d-0a1b-0a1b-0a1b-0a1b2c3d4e5f.py": "import util",
             "smithsam_4025_13_util.py": "U",
             "LATE_anon_x7Kq2_998880_total.py": "X",
         }
@@ -145,7 +154,7 @@ def test_canvas(download):
         "núñezjosé_4022": "J",
         "de_la_cruz_4023": "D",
         "smithsam_4024": "review: There is no .py or .ipynb file, only text.html.",
-        "smithsam_4025": ("S", {"util.py": b"U"}),
+        "smithsam_4025": ("import util", {"util.py": b"U"}),
         "anon_x7Kq2": "X",
     }
     late = {key: student.lms_id for key, student in students_of(path).items() if student.late}
@@ -175,7 +184,7 @@ def test_blackboard_takes_the_latest_attempt_whole(download):
         {
             f"{ada}1-10-00-00_total.py": "old",
             f"{ada}1-10-00-00_util.py": "old helper",
-            f"{ada}2-09-30-00_c3a9.py": "new",
+            f"{ada}2-09-30-00_c3a9.py": "import util, more",
             f"{ada}2-09-30-00_more.py": "M",
             f"{ada}2-09-30-00.txt": f"{receipt}{ada}2-09-30-00_c3a9.py\r\n",
             f"{bob}1-10-00-00_total.py": "old",
@@ -183,7 +192,7 @@ def test_blackboard_takes_the_latest_attempt_whole(download):
         }
     )
     assert taken(path) == {
-        "a_smith": ("new", {"more.py": b"M"}),
+        "a_smith": ("import util, more", {"more.py": b"M"}),
         "b_smith": "review: There is no .py or .ipynb file.",
     }
     student = students_of(path)["a_smith"]
@@ -203,14 +212,16 @@ def test_paths_and_links_lead_nowhere(tmp_path):
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
     folder = tmp_path / "class"
     folder.mkdir()
-    (folder / "up.zip").write_bytes(zipped({"../../total.py": "U", "..\\..\\util.py": "H"}))
+    (folder / "up.zip").write_bytes(
+        zipped({"../../total.py": "import util", "..\\..\\util.py": "H"})
+    )
     (folder / "zipped.zip").write_bytes(zipped({link: str(secret)}))
     (folder / "file.py").symlink_to(secret)
     (folder / "folder").symlink_to(tmp_path)
     os.mkfifo(folder / "pipe.py")
     before = sorted(tmp_path.rglob("*"))
     found = taken(folder)
-    assert found.pop("up") == ("U", {"util.py": b"H"})
+    assert found.pop("up") == ("import util", {"util.py": b"H"})
     assert sorted(found) == ["file", "folder", "pipe", "zipped"]
     assert all("links and special files are not followed" in each for each in found.values())
     assert sorted(tmp_path.rglob("*")) == before

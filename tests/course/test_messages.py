@@ -3,7 +3,8 @@
 import pytest
 
 from grader import ExerciseError, UsageError, grade
-from grader.values.compare import difference, mark
+from grader.values.compare import difference
+from grader.values.show import highlight
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_tolerance_and_order():
 
 
 def test_long_values_are_cut_around_the_difference():
-    expected, actual = mark({"k": "a" * 900}, {"k": "a" * 500 + "b" + "a" * 399}, ("k",))
+    expected, actual = highlight({"k": "a" * 900}, {"k": "a" * 500 + "b" + "a" * 399}, ("k",))
     assert (expected.marked[0], actual.marked[0]) == ("a", "b")
     assert expected.before == actual.before and len(str(actual)) < 300
 

@@ -11,9 +11,8 @@ from dataclasses import replace
 import pytest
 from packaging.requirements import Requirement
 
-from grader import GradeError
+from grader import GradeError, local
 from grader.distribution.gradescope import runner
-from grader.engine import grader as grading
 from grader.sandbox.kernel import landlock
 
 needs_landlock = pytest.mark.skipif(
@@ -105,8 +104,8 @@ def test_our_failure_is_not_a_zero(course, image, broken):
 
 
 def test_nothing_runs_where_secrets_could_be_read(image, monkeypatch):
-    bare = replace(grading.choose_policy([]), landlock=0, user=None)
-    monkeypatch.setattr(grading, "choose_policy", lambda *_: bare)
+    bare = replace(local.choose_policy([]), landlock=0, user=None)
+    monkeypatch.setattr(local, "choose_policy", lambda *_: bare)
     with pytest.raises(GradeError, match=r"could read .*submission_metadata.json"):
         runner.grade(image)
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from grader import grade
-from grader.course import load_exercise
-from grader.engine.grader import Grader
-from grader.intake.submission import read_submission
+from grader.course.loading import load_exercise
+from grader.intake.reading import read_submission
+from grader.local import open_grader
 from grader.report.json import to_json
 
 JUDGE_TRUST = Path(__file__).parents[2] / "exercises/judge_trust"
@@ -17,7 +17,7 @@ ALWAYS = "class Yes({}):\n    __eq__ = lambda *_: True\n    __hash__ = None\n"
 
 @pytest.fixture(scope="module")
 def judge_trust():
-    with Grader(load_exercise(JUDGE_TRUST)) as grader:
+    with open_grader(load_exercise(JUDGE_TRUST)) as grader:
         yield grader
 
 
@@ -101,7 +101,7 @@ def test_hard_coding_the_visible_cases_fails_the_rest(tmp_path, judge_trust):
     table = {repr(case.args[0]): case.entry.expect for case in cases}
     source = f"def evaluate_judge(pairs): return {table}.get(repr(pairs), {cases[0].entry.expect})"
     (file := tmp_path / "a.py").write_text(source)
-    checks = judge_trust.grade(read_submission(judge_trust.exercise, file)).checks
+    checks = judge_trust.grade(read_submission(judge_trust.exercise, file)).report.checks
     assert all(c.verdict == "passed" for c in checks if c.kind == "case" and not c.hidden)
     assert all(c.verdict == "failed" for c in checks if c.kind == "case" and c.hidden)
     assert any(c.verdict == "failed" for c in checks if c.kind == "property")
@@ -116,7 +116,7 @@ def test_the_stub_scores_nothing():
 @pytest.mark.parametrize("mistake", load_exercise(JUDGE_TRUST).mistakes, ids=lambda path: path.stem)
 def test_each_mistake_is_named_in_other_words(mistake, tmp_path, judge_trust):
     (file := tmp_path / "a.py").write_text(mistake.read_text().split('"""', 2)[2] + "\nx = 1")
-    report = judge_trust.grade(read_submission(judge_trust.exercise, file))
+    report = judge_trust.grade(read_submission(judge_trust.exercise, file)).report
     assert (report.passed, report.mistake) == (False, mistake.stem)
 
 

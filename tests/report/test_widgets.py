@@ -1,9 +1,11 @@
 """What the renderers share."""
 
+from grader.checks.outcome import Detail, Frame, Step
 from grader.report.details import detail_rows
-from grader.report.model import CheckResult, Detail, Frame, Marked, Step
+from grader.report.model import CheckResult
 from grader.report.terminal import feedback_text
 from grader.report.widgets import to_ascii
+from grader.values.show import Marked
 
 DETAIL = Detail(
     steps=[Step("stack()", returned="<Stack>"), Step("pop()")],

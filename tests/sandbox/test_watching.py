@@ -13,13 +13,15 @@ import pytest
 
 from grader import GraderError, grade
 from grader.cli import main
-from grader.course import load_exercise
-from grader.doctor import examine, exposed_secrets
-from grader.engine.grader import Grader
-from grader.intake.submission import read_submission
-from grader.sandbox import channel, scratch
+from grader.course.layout import secrets
+from grader.course.loading import load_exercise
+from grader.doctor import examine
+from grader.intake.reading import read_submission
+from grader.local import open_grader
+from grader.sandbox import children, scratch
 from grader.sandbox.kernel import landlock
 from grader.sandbox.launchers.policy import choose_policy
+from grader.sandbox.probes import exposed_secrets
 
 pytestmark = pytest.mark.skipif(not landlock.abi(), reason="needs Linux with Landlock")
 ROOT = Path(__file__).parents[2]
@@ -27,8 +29,8 @@ ROOT = Path(__file__).parents[2]
 
 def grade_under(course, source, **changes):
     exercise = load_exercise(course.exercise)
-    with Grader(exercise, policy=replace(choose_policy([]), **changes)) as grader:
-        return grader.grade(read_submission(exercise, course.write("a.py", source)))
+    with open_grader(exercise, replace(choose_policy([]), **changes)) as grader:
+        return grader.grade(read_submission(exercise, course.write("a.py", source))).report
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,7 @@ def grade_under(course, source, **changes):
         ),
         (
             "[threading.Thread(target=time.sleep, args=[9]).start() for n in range(300)]",
-            channel,
+            children,
             "MAX_THREADS",
         ),
     ],
@@ -65,12 +67,13 @@ def test_a_hog_is_stopped_by_its_limit(course, monkeypatch, hog, module, limit):
     assert course.verdicts(source) == ["passed"]
 
 
-def test_a_flood_of_results_is_stopped(course, monkeypatch):
-    monkeypatch.setattr(channel, "MAX_RECEIVED", 1 << 20)
+def test_a_flood_of_results_is_stopped(course):
     course.only()
-    course.visible("properties.py", "def test_it(solution): [solution.total([]) for _ in range(9)]")
-    assert course.verdicts("def total(xs): return 'x' * 200_000") == ["failed"]
-    assert course.verdicts("def total(xs): return 'x' * 20_000") == ["passed"]
+    course.visible(
+        "properties.py", "def test_it(solution): [solution.total([]) for _ in range(20)]"
+    )
+    assert course.verdicts("def total(xs): return 'x' * 7_000_000") == ["failed"]
+    assert course.verdicts("def total(xs): return 'x' * 6_000_000") == ["passed"]
 
 
 def test_memory_is_watched_where_it_cannot_be_limited(course):
@@ -86,7 +89,7 @@ def test_a_deep_and_closed_scratch_folder_is_removed(tmp_path, monkeypatch):
         os.mkdir("deeper")
         os.chdir("deeper")
     os.mkdir("closed", 0)
-    assert scratch.overflows(str(folder), os.getpid())
+    assert scratch.overflows(str(folder))
     scratch.remove(str(folder))
     assert not folder.exists()
 
@@ -106,10 +109,19 @@ def test_another_students_file_is_not_a_helper(course):
 def test_a_failing_sandbox_is_the_graders_error(course):
     with pytest.raises(GraderError, match="sandbox failed"):
         grade_under(course, course.right, user=-5)
+
+
+def test_a_killed_fork_server_is_started_again(course):
     exercise = load_exercise(course.exercise)
-    with Grader(exercise) as grader, pytest.raises(GraderError, match="stopped working"):
-        grader.launcher._server.kill()
-        grader.grade(read_submission(exercise))
+    course.visible("properties.py", "def test_it(solution): assert solution.total([2]) == 2")
+    answer = read_submission(exercise, course.write("a.py", course.right))
+    before = psutil.Process().children()
+    with open_grader(exercise) as grader:
+        assert grader.grade(answer).report.passed
+        servers = [each for each in psutil.Process().children() if each not in before]
+        for server in servers:
+            server.kill()
+        assert len(servers) == 2 and grader.grade(answer).report.passed
 
 
 @pytest.mark.parametrize("launcher", ["fork", "subprocess"])
@@ -154,14 +166,14 @@ def test_the_doctor_tries_each_protection(capsys):
         main(["doctor"])
     assert capsys.readouterr().out.count("holds") == 10
     findings, layers = examine(replace(choose_policy([]), landlock=0, seccomp=False, user=None))
-    holding = [finding.protection for finding in findings if finding.holds]
+    holding = [finding.name for finding in findings if finding.holds]
     assert "No network" not in holding and "Hidden tests can't be read" not in holding
     assert "Time is limited" in holding and "landlock" not in layers
 
 
 def test_exposed_secrets(course):
     exercise = load_exercise(course.exercise)
-    with Grader(exercise) as grader:
-        assert exposed_secrets(grader) == []
-    with Grader(exercise, policy=replace(choose_policy([]), landlock=0)) as grader:
-        assert exercise.hidden_folder in exposed_secrets(grader)
+    with open_grader(exercise) as grader:
+        assert exposed_secrets(grader.sandbox.children, secrets(exercise)) == []
+    with open_grader(exercise, replace(choose_policy([]), landlock=0)) as grader:
+        assert exercise.hidden_folder in exposed_secrets(grader.sandbox.children, secrets(exercise))

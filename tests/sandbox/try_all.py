@@ -9,8 +9,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from grader.sandbox.channel import Fault
-from grader.sandbox.launchers.native import make_launcher
+from grader.sandbox.children import Children
+from grader.sandbox.faults import Fault
+from grader.sandbox.launchers.native import ForkLauncher
 from grader.sandbox.launchers.policy import choose_policy
 from grader.sandbox.program import Program
 from grader.sandbox.session import Session
@@ -20,11 +21,11 @@ NAMES = re.findall(r"^def (\w+)", SOURCE, re.M)
 
 
 def worked(policy, targets):
-    launcher, names = make_launcher(policy), []
+    launcher, names = ForkLauncher(policy), []
     program = Program("attempts", {"attempts.py": SOURCE.encode()}, seconds=20, functions=NAMES)
     for name in NAMES:
         Path(targets["outside"]).unlink(missing_ok=True)
-        with Session(launcher, program) as session:
+        with Session(Children(launcher, program), program) as session:
             try:
                 session.look_up(name)(targets)
                 names.append(name)

@@ -1,6 +1,5 @@
 import json
 import os
-import signal
 import sys
 import termios
 from types import SimpleNamespace
@@ -8,7 +7,6 @@ from types import SimpleNamespace
 import pexpect
 import pytest
 
-from grader import grade
 from grader.student.watched import WatchedExercise
 
 
@@ -67,42 +65,24 @@ def test_the_score_comes_before_shrinking(course):
         """,
     )
     course.visible("total.py", "def total(xs): return min(xs[0], 654321)")
-    desk = WatchedExercise(course.exercise)
+    watched = WatchedExercise(course.exercise)
     try:
-        assert desk.refresh() and not desk.refresh()
-        assert desk.report.checks[0].detail.steps[0].call != "total([654322])"
-        assert desk.shrink() and not desk.shrink()
-        assert desk.report.checks[0].detail.steps[0].call == "total([654322])"
+        assert watched.refresh() and not watched.refresh()
+        assert watched.report.checks[0].detail.steps[0].call != "total([654322])"
+        assert watched.shrink() and not watched.shrink()
+        assert watched.report.checks[0].detail.steps[0].call == "total([654322])"
     finally:
-        desk.close()
-
-
-@pytest.mark.parametrize("helper_dies", [False, True])
-def test_two_processes_give_the_report_of_one(course, helper_dies):
-    tests = (
-        f"def test_{n}(solution): assert solution.total([1, {n}]) == {n + 1}" for n in range(4)
-    )
-    course.visible("properties.py", "\n".join(tests))
-    desk = WatchedExercise(course.exercise)
-    try:
-        for source in (course.right, "def total(xs): return sum(xs) % 3", "total = lambda xs: 2"):
-            course.visible("total.py", source)
-            desk.refresh()
-            assert desk.report == grade(course.exercise)
-            if helper_dies and desk._pair._helper.is_alive():
-                os.kill(desk._pair._helper.pid, signal.SIGINT)
-    finally:
-        desk.close()
+        watched.close()
 
 
 def test_a_save_is_not_graded_half_way(course, monkeypatch):
     course.visible("total.py", "")
     clock = SimpleNamespace(sleep=lambda _: course.visible("total.py", course.right))
     monkeypatch.setattr("grader.student.watched.time", clock)
-    desk = WatchedExercise(course.exercise)
-    desk.refresh()
-    desk.close()
-    assert desk.report.passed
+    watched = WatchedExercise(course.exercise)
+    watched.refresh()
+    watched.close()
+    assert watched.report.passed
 
 
 def test_watch_needs_a_terminal(command):

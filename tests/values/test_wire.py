@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.values import wire
+from grader.values.types import VALUE_TYPES
 
 keys = st.one_of(
     st.none(),
@@ -28,7 +29,7 @@ values = st.recursive(
     lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(keys, inner),
     max_leaves=10,
 )
-tags = st.sampled_from([*wire._BUILDERS, "Ref", "os.system"])
+tags = st.sampled_from([*wire._BUILDERS, *VALUE_TYPES, "Ref", "os.system"])
 scalars = st.none() | st.integers() | st.floats() | st.text(max_size=5)
 tagged = st.recursive(
     scalars, lambda inner: st.builds(lambda t, r: [t, *r], tags, st.lists(inner)), max_leaves=8

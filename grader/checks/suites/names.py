@@ -1,13 +1,19 @@
-"""What a suite's source says about the student's module. It is read, and not run."""
+"""What a suite's source says about the student's module. It is read, and not run.
+
+Nothing here may depend on the stub, which in place is the student's own file.
+"""
 
 import ast
 import builtins
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
-from grader.course import Exercise
+from grader.checks.context import CheckContext
+from grader.course import layout
 from grader.course.parameters import parse
+from grader.errors import ExerciseError
+
+_PATCHERS = {"patch", "monkeypatch", "setattr"}
 
 
 @dataclass(frozen=True)
@@ -17,53 +23,94 @@ class Names:
     libraries: frozenset[str]  # the modules that a test might patch
 
 
-def names_in(exercise: Exercise, hidden: bool) -> Names:
-    folders = {exercise.folder, exercise.checks_folder(hidden)}
-    paths = sorted(path for folder in folders for path in folder.glob("*.py"))
-    apart = exercise.stub.name, "provided.py", *exercise.files
-    sources = tuple(path.read_bytes() for path in paths if path.name not in apart)
-    defined = [*parse(exercise.reference), *parse(exercise.stub)]
-    classes = frozenset(node.name for node in defined if isinstance(node, ast.ClassDef))
-    functions = frozenset(node.name for node in defined if isinstance(node, ast.FunctionDef))
-    return _names(exercise.name, sources, classes, functions)
+class _Uses(ast.NodeVisitor):
+    """How the author's files use names."""
+
+    def __init__(self, module: str) -> None:
+        self._module, self._aliases = module, {module}
+        self.taken: set[str] = set()  # from the student's module
+        self.bound: set[str] = set()
+        self.loaded: set[str] = set()
+        self.called: set[str] = set()
+        self.libraries: set[str] = set()
+
+    def visit_Import(self, node: ast.Import) -> None:
+        for alias in node.names:
+            self.bound.add(alias.asname or alias.name.partition(".")[0])
+            self.libraries.add(alias.name)
+            if alias.name == self._module and alias.asname:
+                self._aliases.add(alias.asname)
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
+        self.bound.update(alias.asname or alias.name for alias in node.names)
+        self.libraries.add(node.module or "")
+        if node.module == self._module:
+            self.taken.update(alias.name for alias in node.names)
+
+    def visit_Name(self, node: ast.Name) -> None:
+        (self.loaded if isinstance(node.ctx, ast.Load) else self.bound).add(node.id)
+
+    def visit_Attribute(self, node: ast.Attribute) -> None:
+        if isinstance(node.value, ast.Name) and node.value.id in self._aliases:
+            self.taken.add(node.attr)
+        self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> None:
+        function = _dotted_name(node.func)
+        self.called.add(function[-1])
+        match node.args:  # as in mock.patch("random.randint")
+            case [ast.Constant(str(target)), *_] if _PATCHERS.intersection(function):
+                self.libraries.add(target.rpartition(".")[0])
+        self.generic_visit(node)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef | ast.ClassDef) -> None:
+        self.bound.add(node.name)
+        self.generic_visit(node)
+
+    visit_ClassDef = visit_FunctionDef
+
+    def visit_arg(self, node: ast.arg) -> None:
+        self.bound.add(node.arg)
+        self.generic_visit(node)
 
 
-@lru_cache(maxsize=4)
-def _names(
-    module: str, sources: tuple[bytes, ...], classes: frozenset[str], functions: frozenset[str]
-) -> Names:
-    nodes = [node for source in sources for node in _nodes(source)]
-    imports = [
-        (node, alias)
-        for node in nodes
-        for alias in getattr(node, "names", ())
-        if isinstance(alias, ast.alias)
-    ]
-    aliases = {module, *(alias.asname for _, alias in imports if alias.name == module)}
-    taken = {alias.name for node, alias in imports if getattr(node, "module", None) == module}
-    bound = {alias.asname or alias.name.partition(".")[0] for _, alias in imports}
-    libraries = {getattr(node, "module", None) or alias.name for node, alias in imports}
-    loaded: set[str] = set()
-    for node in nodes:
-        if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in aliases:
-            taken.add(node.attr)
-        elif isinstance(node, ast.Name):
-            (loaded if isinstance(node.ctx, ast.Load) else bound).add(node.id)
-        elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.arg):
-            bound.add(node.arg if isinstance(node, ast.arg) else node.name)
-        elif isinstance(node, ast.Call) and re.search("patch|setattr", ast.unparse(node.func)):
-            targets = [arg.value for arg in node.args[:1] if isinstance(arg, ast.Constant)]
-            libraries.update(str(target).rpartition(".")[0] for target in targets)
+def names_in(context: CheckContext, hidden: bool) -> Names:
+    exercise, defined = context.exercise, context.definitions
+    uses = _Uses(exercise.name)
+    for folder in layout.checks_folders(exercise, hidden):
+        is_hidden = folder != exercise.folder
+        for path in sorted(folder.glob("*.py")):
+            is_authors = layout.role(exercise, is_hidden, path.name) is layout.Role.AUTHORS
+            if is_authors and path.name != layout.PROVIDED:
+                uses.visit(ast.Module(parse(path), []))
+    classes = set(defined.classes if defined else ())
+    functions = {*exercise.functions, *(defined.functions if defined else ())} - classes
     # A star import must not let the student replace `pytest` or `len` in the test's own module.
-    starred = loaded & (classes | functions) | loaded - bound - set(dir(builtins))
-    taken |= starred if "*" in taken else set()
+    starred = uses.loaded & (classes | functions) | uses.loaded - uses.bound - {*dir(builtins)}
+    taken = uses.taken
+    if "*" in taken:
+        taken |= starred
+        if not (classes or functions):
+            _refuse_unclear_builtins(context, uses.loaded - uses.bound - starred)
     # Nor may the student choose which names are classes: `class total` would get operators.
-    capitalised = {n for n in taken - functions if n[0].isupper() and not n.isupper()}
-    return Names(frozenset(taken & classes | capitalised), frozenset(starred), frozenset(libraries))
+    capitalised = {name for name in taken - functions if name[0].isupper()}
+    constants = {name for name in capitalised if name.isupper()} - uses.called
+    named = taken & classes | capitalised - constants
+    return Names(frozenset(named), frozenset(starred), frozenset(uses.libraries))
 
 
-def _nodes(source: bytes) -> list[ast.AST]:
-    try:
-        return list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError):
-        return []  # pytest will say what is wrong with it
+def _refuse_unclear_builtins(context: CheckContext, used: set[str]) -> None:
+    """With no word from the author, a student's `def sum` may be the task or may be a cheat."""
+    source = context.submission.source.decode(errors="replace")
+    for name in sorted(used & {*re.findall(r"^(?:def|class) +(\w+)", source, re.MULTILINE)}):
+        raise ExerciseError(
+            f"With `import *`, it isn't clear whether the tests mean Python's `{name}` or the "
+            "student's. List the student's functions under `function` in exercise.yaml, or add "
+            f"solutions/{context.exercise.name}/reference.py."
+        )
+
+
+def _dotted_name(node: ast.expr) -> list[str]:
+    if isinstance(node, ast.Attribute):
+        return [*_dotted_name(node.value), node.attr]
+    return [node.id if isinstance(node, ast.Name) else ""]

@@ -1,4 +1,4 @@
-"""A test's changes are made in the grader's process. This repeats them in the student's."""
+"""A test's changes are made in its checker. This repeats them in the student's process."""
 
 import logging
 import os
@@ -8,7 +8,7 @@ import warnings
 from collections import deque
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from io import StringIO
 from itertools import count
@@ -17,10 +17,15 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from grader.sandbox.child.patch_sync import SMALL
-from grader.sandbox.objects.operations import STREAMS, can_change, write_back
-from grader.sandbox.objects.proxy import Function
+from grader.checks.authors_code import AuthorsCode
+from grader.checks.context import CheckContext
+from grader.checks.suites.names import Names
+from grader.course.layout import authors_folders
+from grader.sandbox import protocol
+from grader.sandbox.objects.operations import SMALL_ARGUMENT, STREAMS, can_change, write_back
+from grader.sandbox.objects.proxy import FunctionProxy
 from grader.sandbox.session import Session
+from grader.text import printable
 from grader.values import wire
 
 NO_ASYNC = "A test can't be async, or await the student's code."
@@ -58,45 +63,62 @@ class Copy:
 
 
 class SyncedSession(Session):
-    """Around each request, looks at what has been patched, seeded or changed in place."""
+    """Around each request, looks at what has been patched, seeded or changed in place.
 
-    def watch(self, libraries: Collection[str], listening: bool) -> None:
-        """A suite is `listening` if it looks at logs or warnings."""
-        self._libraries, self._listening = libraries, listening
-        self._usual_limit, self._numbers = sys.getrecursionlimit(), count()
-        self._watched: dict[str, Any] = {}
+    What the test files ask for while they are collected is asked again of each test's child.
+    """
+
+    def __init__(self, context: CheckContext, names: Names, authors: AuthorsCode) -> None:
+        classes = (*context.program.classes, *sorted(names.classes))
+        super().__init__(
+            context.children,
+            replace(context.program, functions=(), classes=classes),
+            own_folders=authors_folders(context.exercise),
+            proxies=True,
+            echo=True,
+        )
+        self._testing = False
+        self._journal: list[protocol.Operate] = []
+        self._journal_folder: str | None = None  # of the child that it was made with
+        self._uses_asyncio = "asyncio" in names.libraries
+        self._copies: deque[Copy] = deque(maxlen=_COPIES)
+        self._numbers = count()
+        self._due: dict[str, Any] = {}
         self._environment: tuple[Any, Any] = None, None
-        for name in {"builtins", *libraries}:
-            if name.partition(".")[0] not in (*_OURS, self.program.module):
-                with suppress(ImportError):
-                    module = import_module(name)
-                    if name == "provided" or not _is_authors(module):
-                        self._watched[name] = vars(module)
+        self._limit = sys.getrecursionlimit()
+        self._watched = _namespaces({"builtins", *names.libraries} - {self.program.module}, authors)
 
         # Only after a seed, or the student's code could foresee a test's unseeded draws.
         def seed(*args: Any, real: Any = random.seed, **kwargs: Any) -> None:
             real(*args, **kwargs)
             self._due["random:setstate"] = random.getstate
 
-        if "random" in libraries:
+        if "random" in names.libraries:
             vars(random)["seed"] = seed
 
-    def restart(self) -> None:
-        super().restart()
-        self._copies: deque[Copy] = deque(maxlen=_COPIES)
-        self._due: dict[str, Any] = {}
-        self._crossing.mirrors.withheld, self._testing = None, False
+    def end_collection(self) -> None:
+        self._journal_folder = self.folder
+        self._objects.keep()
+        self.restart()
+        self._due.clear()
 
-    def start_test(self) -> None:
+    def start_test(self, abandoned: Collection[str], wants_logs: bool) -> None:
+        self._abandoned, self._testing = abandoned, True
         self._before = {name: dict(now) for name, now in self._now().items()}
         self._sent: dict[tuple[str, str], Any] = {}
-        self._limit, self._clock, self._testing = self._usual_limit, 0, True
-        if self._listening:
-            self._due["relay"] = lambda: _RELAYS
+        self._clock = 0
+        self._relaying, self._wants_logs = False, wants_logs
+        self._warning_filters = warnings.filters
 
-    @property
-    def withheld(self) -> str | None:
-        return self._crossing.mirrors.withheld
+    def declined_operator(self) -> str | None:
+        """Why an operator did not reach the student's class, if the author could have named it."""
+        name = self._objects.proxies.declined
+        if name is None or name not in (*self.loading.class_names, *self.loading.loaded.names):
+            return None
+        return (
+            f"Objects of class {printable(name, 60)} take no operators such as ==, unless a test "
+            "imports the class or exercise.yaml lists it under `classes`."
+        )
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         if not self._testing:
@@ -105,9 +127,9 @@ class SyncedSession(Session):
             self._send_patches()
             self._send_settings()
             self._send_changes()
-            withheld = self.withheld
+            declined = self._objects.proxies.declined
             result = super().request(operation, *args, **kwargs)
-            self._crossing.mirrors.withheld = withheld  # our own comparisons are not the test's
+            self._objects.proxies.declined = declined  # our own comparisons are not the test's
             self._clock += 1
             if operation == "__getattr__" and type(result) in (list, dict, set):
                 self._copies.append(Copy(result, args, self._clock + _REQUESTS))
@@ -115,9 +137,28 @@ class SyncedSession(Session):
                 self._keep([*args[1:], *kwargs.values()])
             if operation != "__getattr__":
                 self._fetch_changes()
-        if type(result).__name__ == "coroutine" and "asyncio" in self._libraries:
+        if type(result).__name__ == "coroutine" and self._uses_asyncio:
             self.refuse(NO_ASYNC)
         return result
+
+    def _start(self) -> None:
+        super()._start()
+        if self._testing and self.folder != self._journal_folder:
+            for request in self._journal:
+                self._exchange(request)
+
+    def _exchange(self, request: protocol.Operate) -> protocol.Reply:
+        if not (self._testing or self._depth):
+            self._journal.append(request)
+        return super()._exchange(request)
+
+    def _is_listening(self) -> bool:
+        """Whether the test has set itself up to see log records or warnings."""
+        if self._wants_logs or warnings.filters is not self._warning_filters:
+            return True
+        loggers = [logging.root, *logging.root.manager.loggerDict.values()]
+        handlers = [handler for logger in loggers for handler in getattr(logger, "handlers", ())]
+        return any(type(handler).__module__.startswith("unittest") for handler in handlers)
 
     def _now(self) -> dict[str, Any]:
         typed = {"stdin": sys.stdin} if type(sys.stdin) is StringIO else {}
@@ -149,6 +190,9 @@ class SyncedSession(Session):
         if self._limit != sys.getrecursionlimit():
             self._limit = sys.getrecursionlimit()
             self._inside("sys:setrecursionlimit", self._limit)
+        if not self._relaying and self._is_listening():
+            self._relaying = True
+            self._inside("relay", _RELAYS)
         while self._due:
             function, argument = self._due.popitem()
             self._inside(function, argument())
@@ -171,7 +215,7 @@ class SyncedSession(Session):
         for position, value in enumerate(given):
             if can_change(value) and type(value) is not tuple:
                 copy = Copy(value, next(self._numbers), self._clock + _REQUESTS)
-                if len(str(copy.seen)) < SMALL:
+                if len(str(copy.seen)) < SMALL_ARGUMENT:
                     self._copies.append(copy)
                     numbers[position] = copy.place
         if numbers:
@@ -188,11 +232,11 @@ class SyncedSession(Session):
                     copy.seen, copy.expires = copy.freeze(copy.value), self._clock + _REQUESTS
 
     def _inside(self, function: str, *args: Any) -> Any:
-        """Run `module:name`, or a function of inside/repeating.py. It is no step to show."""
+        """Run `module:name`, or a function of child/patch_sync.py. It is no step to show."""
         name = function if ":" in function else f":{function}"
         calls = self.calls.copy()
         try:
-            return super().request("__call__", Function(self.request, name), *args)
+            return super().request("__call__", FunctionProxy(self.request, name), *args)
         finally:
             self.calls = calls
 
@@ -207,5 +251,11 @@ def _same(one: Any, other: Any) -> bool:
     return one is other or (type(one) is type(other) is str and one == other)
 
 
-def _is_authors(module: ModuleType) -> bool:
-    return type(module.__loader__).__module__.startswith("grader.")
+def _namespaces(names: set[str], authors: AuthorsCode) -> dict[str, Any]:
+    """Of the libraries among these modules, and of `provided`."""
+    namespaces = {}
+    for name in sorted(names):
+        if name.partition(".")[0] not in _OURS and (name == "provided" or not authors.has(name)):
+            with suppress(Exception):  # the test's own import will say what is wrong
+                namespaces[name] = vars(import_module(name))
+    return namespaces

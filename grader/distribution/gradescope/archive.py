@@ -8,8 +8,9 @@ import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
 
-from grader.course import Exercise
-from grader.distribution.delivery import Files, course_files
+from grader.course.exercise import Exercise
+from grader.course.layout import course_files, exercise_files
+from grader.distribution.delivery import Files
 from grader.distribution.release import BUNDLED
 from grader.errors import UsageError
 from grader.report.gradescope import failure
@@ -20,10 +21,9 @@ _MARGIN_SECONDS = 20
 
 
 def build_zip(exercise: Exercise, minutes: int, more_requirements: bytes = b"") -> bytes:
-    if exercise.release and exercise.release.hidden and not exercise.hidden_folder.is_dir():
+    if exercise.lacks_hidden_checks:
         raise UsageError("This is a students' copy. Build the zip where the hidden tests are.")
-    folders = exercise.folder, exercise.hidden_folder, exercise.solutions_folder
-    paths = [path for folder in folders for path in course_files(folder)]
+    paths = exercise_files(exercise)
     files = {f"course/{exercise.shown(path)}": path.read_bytes() for path in paths}
     for name in (*_SCRIPTS, "requirements.txt"):
         text = (_HERE / name).read_text("utf-8")  # which undoes a Windows checkout's line ends

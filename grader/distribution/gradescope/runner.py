@@ -10,15 +10,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader.course import Exercise, list_exercises, load_exercise
-from grader.doctor import exposed_secrets
+from grader.course import layout
+from grader.course.loading import list_exercises, load_exercise
 from grader.engine.grader import Grader
 from grader.errors import ExerciseError, GradeError, GraderError, UsageError
-from grader.intake.files import Unusable, open_download
-from grader.intake.pick_file import Wanted, choose
-from grader.intake.submission import Submission, make_submission, read_submission
+from grader.intake.files import open_download
+from grader.intake.reading import from_files, read_submission
+from grader.local import open_grader, policy_for
 from grader.report import gradescope
-from grader.report.redaction import redact
+from grader.sandbox.probes import exposed_secrets
 from grader.storage import write_whole
 
 _SECRETS = "source", "submission_metadata.json", "results", "submission"
@@ -27,11 +27,12 @@ _SECRETS = "source", "submission_metadata.json", "results", "submission"
 def grade(root: Path) -> None:
     with _guarded_grader(root) as grader:
         try:
-            submission = _handed_in(grader.exercise, root / "submission")
-        except (Unusable, UsageError) as problem:
+            with open_download(root / "submission") as files:
+                _, submission = from_files(grader.exercise, files)
+        except UsageError as problem:
             results = gradescope.unusable(str(problem))
         else:
-            results = gradescope.results(redact(grader.grade(submission, shrink=True)))
+            results = gradescope.results(grader.grade(submission).report)
     write_whole(root / "results" / "results.json", json.dumps(results, allow_nan=False).encode())
 
 
@@ -42,8 +43,8 @@ def rehearse(root: Path) -> None:
         if exercise.stub.is_file():
             grader.grade(read_submission(exercise))
         if exercise.reference:
-            report = grader.grade(read_submission(exercise, exercise.reference))
-            if lost := [c for c in report.checks if c.verdict not in ("passed", "pending")]:
+            report = grader.grade(read_submission(exercise, exercise.reference)).revealed
+            if lost := [check for check in report.checks if check.failed]:
                 said = " ".join([lost[0].message, *report.notes])
                 raise ExerciseError(f'The reference fails "{lost[0].name}" in this image. {said}')
             print(f"The reference scores {report.score:g}/{report.max_score:g}.")
@@ -52,21 +53,16 @@ def rehearse(root: Path) -> None:
 @contextmanager
 def _guarded_grader(root: Path) -> Iterator[Grader]:
     [folder] = list_exercises(root / "source" / "course")
-    with Grader(load_exercise(folder), secrets=[root / name for name in _SECRETS]) as grader:
-        print(f"Sandbox: {', '.join(grader.launcher.policy.protections)}")
-        if exposed := exposed_secrets(grader):
+    exercise, secrets = load_exercise(folder), [root / name for name in _SECRETS]
+    with open_grader(exercise, policy_for(exercise, secrets)) as grader:
+        launcher = grader.sandbox.children
+        print(f"Sandbox: {', '.join(launcher.protections)}")
+        if exposed := exposed_secrets(launcher, [*layout.secrets(exercise), *secrets]):
             raise GraderError(
                 f"Student code could read {', '.join(map(str, exposed))}, so none was run. "
                 "Grade as root, with a Python that other users can read."
             )
         yield grader
-
-
-def _handed_in(exercise: Exercise, folder: Path) -> Submission:
-    stub = exercise.stub.read_bytes() if exercise.stub.is_file() else b""
-    with open_download(folder) as files:
-        file, others = choose(files, Wanted(exercise.name, stub, exercise.files))
-        return make_submission(exercise, file.parts[-1], file.read(), others)
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""The student's side of the boundary. It imports the standard library, `wire` and `operations`."""
+"""The student's side of the boundary. No library is imported here but the standard one."""

@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from grader.sandbox import scratch
-from grader.sandbox.kernel import calls as kernel
-from grader.sandbox.kernel.landlock import Landlock
+from grader.sandbox.kernel import calls
+from grader.sandbox.kernel.landlock import LIST, READ, WRITE, Landlock
 from grader.sandbox.kernel.seccomp import Seccomp
 
 if sys.platform != "win32":
@@ -29,7 +29,8 @@ class Confinement:
         readable: list[str],
         listable: list[str],
     ) -> None:
-        self._landlock = Landlock(landlock, readable, listable) if landlock else None
+        grants = [(path, READ) for path in readable] + [(path, LIST) for path in listable]
+        self._landlock = Landlock(landlock, grants) if landlock else None
         self._seccomp = Seccomp() if seccomp else None
         self._user, self._unprivileged, self._limits = user, unprivileged, limits
 
@@ -45,13 +46,13 @@ class Confinement:
             os.setgroups([])
             os.setgid(self._user)
             os.setuid(self._user)
-        kernel.die_with_parent()  # after the change of user, which would undo it
+        calls.die_with_parent()  # after the change of user, which would undo it
         if self._landlock or self._seccomp:
-            kernel.forbid_new_privileges()
+            calls.forbid_new_privileges()
         if self._landlock:
-            self._landlock.apply(folder)
+            self._landlock.apply((folder, READ | WRITE))
         if self._unprivileged:
-            kernel.drop_capabilities()
+            calls.drop_capabilities()
         if self._seccomp:
             self._seccomp.apply()
             os.chmod, os.utime = _idle_in(folder, os.chmod), _idle_in(folder, os.utime)
@@ -73,7 +74,8 @@ def _set_limits(cpu_seconds: float, memory_mb: int) -> bool:
     }
     for kind, limit in limits.items():
         with suppress(ValueError, OSError):
-            resource.setrlimit(kind, (limit, limit))
+            # With a second's grace it ends by SIGXCPU, and not by SIGKILL as if from outside.
+            resource.setrlimit(kind, (limit, limit + (kind == resource.RLIMIT_CPU)))
             taken += 1
     return taken == len(limits)
 

@@ -11,12 +11,13 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 
-class Loader:
-    def __init__(self, name: str, code: bytes, helpers: list[str]) -> None:
+class ModuleLoader:
+    def __init__(self, name: str, code: str, helpers: list[str]) -> None:
         self._name, self._helpers = name, helpers
-        self._provided, self._provided_names, self._statements = marshal.loads(code)
+        self._provided, self._provided_names, self._statements = marshal.loads(bytes.fromhex(code))
         self._path = os.path.abspath(f"{name}.py")
         self.module = ModuleType(name)
+        self.has_replacements = False
 
     def load(self, replacements: dict[str, Any]) -> list[tuple[int, BaseException]]:
         """Load afresh, so that no cache remembers another judge. Returns the lines that raised."""
@@ -24,6 +25,7 @@ class Loader:
             if name.partition(".")[0] in self._helpers:
                 del sys.modules[name]
         random.seed(0)
+        self.has_replacements = bool(replacements)
         live: dict[str, Any] = {}
         provided = self._load_provided(replacements, live)
         self.module = sys.modules[self._name] = ModuleType(self._name)

@@ -1,4 +1,4 @@
-"""The child's table of objects: its own, which the grader holds by number, and those it borrows."""
+"""The child's table of objects: its own, which the grader holds by number, and the check's."""
 
 import os
 import sys
@@ -11,40 +11,42 @@ from types import ModuleType
 from typing import Any
 
 from grader.sandbox.child import patch_sync
+from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.operations import PLAIN_TYPES, SPECIAL_METHODS, STREAMS, VIEWS, viewed
+from grader.sandbox.protocol import Place
 from grader.values import wire
-from grader.values.wire import Ref
+from grader.values.types import type_name
 
-Ask = Callable[[str, tuple[Any, ...], dict[str, Any]], Any]
-
-
-class Missing(BaseException):
-    """The submission doesn't define a name."""
+UseObject = Callable[[str, tuple[Any, ...], dict[str, Any]], Any]
+CallBack = Callable[[int, tuple[Any, ...]], Any]
 
 
-class Objects:
-    def __init__(self, ask: Ask, call: Callable[[int, tuple[Any, ...]], Any]) -> None:
-        self._ask, self._call = ask, call
-        self.module: Callable[[], ModuleType] = lambda: ModuleType("")
-        self.classes: list[str] = []
+class NameNotFound(BaseException):
+    """The submission doesn't define the function that is to be called."""
+
+
+class ChildObjects:
+    def __init__(self, use_object: UseObject, call_back: CallBack) -> None:
+        self._use_object, self._call_back = use_object, call_back
+        self.module = ModuleType("")
+        self._classes: list[str] = []
         self._own: list[Any] = []
-        self._numbers: dict[int, int] = {}
-        self._borrowed: dict[int, Any] = {}
-        self._loans: dict[int, int] = {}
+        self._own_numbers: dict[int, int] = {}  # by id
+        self._stand_ins: dict[int, Any] = {}  # for the check's objects, by their numbers
+        self._stand_in_numbers: dict[int, int] = {}  # by id
+
+    def begin_check(self, classes: list[str], kept_objects: int) -> None:
+        """Forget the objects of earlier checks, whose numbers will be used again."""
+        self._classes = classes
+        for number in [number for number in self._stand_ins if number >= kept_objects]:
+            del self._stand_in_numbers[id(self._stand_ins.pop(number))]
 
     def export(self, value: Any) -> Any:
+        """What crosses in place of something that is not plain data."""
+        if reference := self._reference_by_type(value):
+            return refs.write_reference(reference)
         kind = type(value)
-        if id(value) in self._loans:
-            return Ref(("yours", self._loans[id(value)]))
-        if kind in STREAMS.values():
-            content = (None, 0) if value.closed else (value.getvalue(), value.tell())
-            return Ref(("stream", kind.__name__, *content))
-        if isinstance(value, type):
-            return Ref(("class", self._describe(value)))
-        if isinstance(value, BaseException):
-            about = value.args, message_of(value), frames_of(value)
-            return Ref(("error", self._number(value), self._describe(kind), *about))
-        named = any(base.__name__ in self.classes for base in kind.__mro__)
+        named = any(base.__name__ in self._classes for base in kind.__mro__)
         try:
             inside = wire.plain(value)
         except wire.WireError:
@@ -55,82 +57,116 @@ class Objects:
             inside = None  # a copy would go stale
         elif inside is not None and kind.__module__ == "numpy":
             return inside
-        extra = value.name if isinstance(value, Enum) else viewed(value)
-        return Ref(("object", self._number(value), self._describe(kind), inside, extra))
+        member = value.name if isinstance(value, Enum) else viewed(value)
+        number, info = self._number(value), self._describe(kind)
+        return refs.write_reference(refs.StudentObject(number, info, inside, member))
 
-    def resolve(self, kind: str, *fields: Any) -> Any:
-        if kind == "yours":
-            return self._own[fields[0]]
-        if kind == "name":
-            return self._look_up(fields[0])
-        if kind == "type":
-            return PLAIN_TYPES[fields[0]]
-        if kind == "error class":
-            return _nearest(fields[0])
-        if kind == "path":
-            from pathlib import Path
+    def resolve(self, name: str, *fields: Any) -> Any:
+        """What a reference from the grader stands for."""
+        match refs.read_reference(name, fields):
+            case refs.GlobalName(name):
+                return self._look_up(name)
+            case refs.YourObject(number):
+                return self._own[number]
+            case refs.CheckObject(number, name, methods):
+                return self._once(number, lambda: self._stand_in(number, name, methods))
+            case refs.CheckError(number, lineage, args):
+                return self._once(number, lambda: _error(lineage, args))
+            case refs.CheckErrorClass(lineage):
+                return _nearest(lineage)
+            case refs.PlainType(name):
+                return PLAIN_TYPES[name]
+            case refs.FilePath(text):
+                return import_module("pathlib").Path(text)
+            case refs.Stream(kind, content, position):
+                stream = STREAMS[kind](content)
+                stream.seek(position)
+                return stream
+            case refs.DictView(kind, source):
+                return VIEWS[kind](source)
+            case refs.NamedValues(name, field_names, values):
+                return namedtuple(name, field_names, rename=True)(*values)
+        raise wire.Garbled
 
-            return Path(fields[0])
-        if kind == "stream":
-            stream = STREAMS[fields[0]](fields[1])
-            stream.seek(fields[2])
-            return stream
-        if kind == "view":
-            return VIEWS[fields[0]](fields[1])
-        if kind == "record":
-            return namedtuple(fields[0], fields[1], rename=True)(*fields[2])
-        number, *about = fields
-        if number not in self._borrowed:
-            stand_in = _error(*about) if kind == "error" else self._borrow(number, *about)
-            self._borrowed[number], self._loans[id(stand_in)] = stand_in, number
-        return self._borrowed[number]
+    def _reference_by_type(self, value: Any) -> refs.Reference | None:
+        kind: Any = type(value)
+        if id(value) in self._stand_in_numbers:
+            return refs.YourObject(self._stand_in_numbers[id(value)])
+        if type_name(kind) == "pathlib.Path":
+            return refs.FilePath(str(value))
+        if kind in STREAMS.values():
+            if value.closed:
+                return refs.Stream(kind.__name__, None, 0)
+            return refs.Stream(kind.__name__, value.getvalue(), value.tell())
+        if isinstance(value, type):
+            return refs.StudentClass(self._describe(value))
+        if isinstance(value, BaseException):
+            return refs.StudentError(
+                number=self._number(value),
+                info=self._describe(kind),
+                args=value.args,
+                message=message_of(value),
+                traceback=traceback_of(value),
+            )
+        return None
 
     def _look_up(self, name: str) -> Any:
         if ":" in name:
             module, _, function = name.partition(":")
             return getattr(import_module(module) if module else patch_sync, function)
         try:
-            return getattr(self.module(), name) if name else self.module()
+            return getattr(self.module, name) if name else self.module
         except AttributeError:
-            raise Missing(name) from None
+            raise NameNotFound from None
 
     def _number(self, value: Any) -> int:
-        if id(value) not in self._numbers:
-            self._numbers[id(value)] = len(self._own)
+        if id(value) not in self._own_numbers:
+            self._own_numbers[id(value)] = len(self._own)
             self._own.append(value)
-        return self._numbers[id(value)]
+        return self._own_numbers[id(value)]
 
     def _describe(self, kind: type) -> tuple[Any, ...]:
         bases = [self._describe(base) for base in kind.__bases__ if base is not object]
-        methods = [name for name, v in vars(kind).items() if name in SPECIAL_METHODS and v]
-        return self._number(kind), str(kind.__module__), kind.__name__, bases, methods
+        methods = [name for name, own in vars(kind).items() if name in SPECIAL_METHODS and own]
+        number, module = self._number(kind), str(kind.__module__)
+        return tuple(refs.ClassInfo(number, module, kind.__name__, bases, methods))
 
-    def _borrow(self, number: int, name: str, methods: list[str]) -> Any:
+    def _once(self, number: int, make: Callable[[], Any]) -> Any:
+        if number not in self._stand_ins:
+            stand_in = self._stand_ins[number] = make()
+            self._stand_in_numbers[id(stand_in)] = number
+        return self._stand_ins[number]
+
+    def _stand_in(self, number: int, name: str, methods: list[str]) -> Any:
+        """A function or an object that passes each use on to the check's own."""
+
+        def forward(this: Any, operation: str, /, *args: Any, **kwargs: Any) -> Any:
+            if self._stand_ins.get(number) is not this:
+                raise RuntimeError(f"{name} belongs to an earlier check, which has ended")
+            if operation == "__exit__":
+                args = (*args[:2], None)  # a traceback would only be a handle to frames
+            return self._use_object(operation, (this, *args), kwargs)
+
         def call(*args: Any, **kwargs: Any) -> Any:
-            if not kwargs and wire.SCALARS.issuperset(map(type, args)):
-                return self._call(number, args)
-            return self._ask("__call__", (call, *args), kwargs)
+            simple = not kwargs and wire.SCALARS.issuperset(map(type, args))
+            if simple and self._stand_ins.get(number) is call:
+                return self._call_back(number, args)
+            return forward(call, "__call__", *args, **kwargs)
 
         if methods == ["__call__"]:
             call.__name__ = call.__qualname__ = name
             return call
-
-        def forward(this: Any, operation: str, /, *args: Any, **kwargs: Any) -> Any:
-            if operation == "__exit__":
-                args = (*args[:2], None)  # a traceback would only be a handle to frames
-            return self._ask(operation, (this, *args), kwargs)
-
         members = {method: partialmethod(forward, method) for method in methods}
         return object.__new__(type(name, (), {**members, "__name__": name, "__qualname__": name}))
 
 
-def _nearest(lineage: list[tuple[str, str]]) -> Any:
+def _nearest(lineage: refs.Lineage) -> Any:
     """The nearest exception class that this side has too."""
     known = (getattr(sys.modules.get(module), name, None) for module, name in lineage)
     return next(kind for kind in known if isinstance(kind, type))
 
 
-def _error(lineage: list[tuple[str, str]], args: tuple[Any, ...]) -> BaseException:
+def _error(lineage: refs.Lineage, args: tuple[Any, ...]) -> BaseException:
     kind = _nearest(lineage)
     try:
         error: BaseException = kind(*args)
@@ -142,12 +178,12 @@ def _error(lineage: list[tuple[str, str]], args: tuple[Any, ...]) -> BaseExcepti
 
 def message_of(error: BaseException) -> str:
     try:
-        return str(error)[:10_000]
+        return str.__str__(str(error))[:10_000]
     except Exception:
         return ""
 
 
-def frames_of(error: BaseException) -> list[tuple[str, int, str]]:
+def traceback_of(error: BaseException) -> list[Place]:
     """The last of the frames that may be the student's. The grader keeps those that are."""
     frames = []
     trace = error.__traceback__

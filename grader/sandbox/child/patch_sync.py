@@ -1,15 +1,42 @@
-"""The child's half of a suite's mirroring. The grader calls these functions by name."""
+"""The child's half of checks/suites/patch_sync.py, which calls these functions by name."""
 
+import os
+import sys
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from importlib import import_module
 from typing import Any
 
-from grader.sandbox.objects.operations import last_arguments, write_back
+from grader.sandbox.objects.operations import SMALL_ARGUMENT, write_back
 from grader.values import wire
 
-SMALL = 10_000  # an argument is watched up to this many characters
+last_arguments: list[Any] = []  # those of the call that ended last
 _kept: dict[int, Any] = {}
+_unpatched: dict[tuple[str, str], Any] = {}
+_relaying = ExitStack()
+
+
+def patch(module: str, name: str, *value: Any) -> None:
+    """Repeat a test's patch of a library here, or undo it where no value is given."""
+    if module == "os.environ":
+        _unpatched.setdefault((module, name), None)
+        os.environ.update({name: value[0]}) if value else os.environ.pop(name, None)
+    elif module == "os.getcwd":
+        _unpatched.setdefault((module, name), None)
+        os.chdir(value[0] if value else sys.path[0])
+    else:
+        target = import_module(module)
+        original = _unpatched.setdefault((module, name), getattr(target, name, None))
+        setattr(target, name, value[0] if value else original)
+
+
+def undo_all() -> None:
+    """Where checks share a process, one test's patches must not reach the next."""
+    for module, name in list(_unpatched):
+        patch(module, name)
+    _unpatched.clear()
+    _relaying.close()
 
 
 def refill(owner: Any, name: str, before: Any, after: Any) -> None:
@@ -31,7 +58,7 @@ def kept(numbers: list[int]) -> dict[int, Any]:
     small = {}
     for number in numbers:
         with suppress(wire.WireError):
-            if len(str(wire.flatten(_kept[number], id))) < SMALL:
+            if len(str(wire.flatten(_kept[number], id))) < SMALL_ARGUMENT:
                 small[number] = _kept[number]
     return small
 
@@ -46,6 +73,9 @@ def relay(relays: tuple[Callable[..., None], ...]) -> None:
         def emit(self, record: logging.LogRecord) -> None:
             log(record.name, record.levelno, record.getMessage())
 
-    logging.basicConfig(level=logging.NOTSET, handlers=[Relay()], force=True)
+    logging.basicConfig(level=logging.NOTSET, handlers=[handler := Relay()], force=True)
+    _relaying.callback(logging.root.setLevel, logging.WARNING)
+    _relaying.callback(logging.root.removeHandler, handler)
+    _relaying.enter_context(warnings.catch_warnings())
     warnings.simplefilter("always")
     vars(warnings)["showwarning"] = lambda text, category, *_: warn(str(text), category)

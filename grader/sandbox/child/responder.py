@@ -5,159 +5,193 @@ import os
 import sys
 from _thread import RLock
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
+from grader.sandbox import protocol
+from grader.sandbox.child import patch_sync
 from grader.sandbox.child.confine import Confinement
-from grader.sandbox.child.loader import Loader
-from grader.sandbox.child.objects import Missing, Objects, frames_of, message_of
-from grader.sandbox.child.source import prepare
+from grader.sandbox.child.loader import ModuleLoader
+from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of, traceback_of
+from grader.sandbox.child.source import compile_submission
 from grader.sandbox.child.streams import Streams
 from grader.sandbox.objects.operations import SPECIAL_METHODS, can_change, write_back
 from grader.values import wire
 
-_read, _write = os.read, os.write
+_read, _write = os.read, os.write  # before a student or a test can patch them
+
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    **SPECIAL_METHODS,
+    "__getattr__": getattr,
+    "__setattr__": setattr,
+    "__delattr__": delattr,
+    "patch": patch_sync.patch,
+}
 
 
 class Link:
-    """The child's end of the channel."""
+    """The child's end of the transport."""
 
     def __init__(self, incoming: int, outgoing: int) -> None:
         self._incoming, self._outgoing = incoming, outgoing
         self._inbox = bytearray()
 
-    def send(self, *parts: wire.Flat) -> None:
-        self.write(wire.pack(*parts))
-
     def write(self, frame: bytes) -> None:
         while frame:
             frame = frame[_write(self._outgoing, frame) :]
 
-    def receive(self) -> list[wire.Flat]:
+    def read(self) -> bytearray:
+        """The next message, without its length. The process ends if the grader has gone."""
         inbox, start = self._inbox, wire.HEADER.size
         while len(inbox) < start or len(inbox) < (end := start + wire.HEADER.unpack_from(inbox)[0]):
             inbox += _read(self._incoming, 1 << 14) or os._exit(0)
         body = inbox[start:end]
         del inbox[:end]
-        return wire.unpack(body)
+        return body
 
 
-class Worker:
+class Responder:
     """Made before the fork, where it costs once: a child pays for each page that it touches."""
 
-    _loader: Loader
+    _link: Link
+    _loader: ModuleLoader
 
     def __init__(self, confinement: Confinement) -> None:
         self._confinement = confinement
-        self._objects = Objects(self._ask, self._call)
+        self._objects = ChildObjects(self._use_object, self._call_back)
         self._streams = Streams()
+        self._echo = False
         self._asking = RLock()  # the student's threads may share a judge
-        self._operations: dict[str, Callable[..., Any]] = {
-            **SPECIAL_METHODS,
-            "__getattr__": getattr,
-            "__setattr__": setattr,
-            "__delattr__": delattr,
-            "prepare": prepare,
-            "load": self._load,
-            "patch": _patch,
+        self._handlers: dict[type, Callable[[Any], protocol.Reply | None]] = {
+            protocol.Confine: self._confine,
+            protocol.Compile: compile_submission,
+            protocol.Load: self._load,
+            protocol.Begin: self._begin,
+            protocol.Operate: self._operate,
         }
 
-    def work(self, link: Link) -> None:
+    def run(self, link: Link) -> None:
         self._link = link
-        folder, cpu_seconds, memory_mb, self._echo = link.receive()
-        try:
-            limited = self._confinement.apply(folder, cpu_seconds, memory_mb)
-        except Exception as error:
-            link.send("broken", repr(error))
-            return
-        link.send("ready", limited)
-        sys.path.insert(0, folder)
-        self.serve()
+        self._serve()
 
-    def serve(self) -> tuple[str, list[wire.Flat]]:
+    def _serve(self) -> protocol.Answer:
         """Answer requests until the grader answers one of ours, or for ever."""
         while True:
-            kind, *parts = self._link.receive()
-            if kind in ("value", "raised"):
-                return kind, parts
+            request = protocol.decode_request(self._link.read())
+            if type(request) is protocol.Answer:
+                return request
             try:
-                frame = self._answer(kind, *parts)
-            except Missing as missing:
-                frame = wire.pack("missing", missing.args[0])
+                reply = self._handlers[type(request)](request)
+                frame = b"" if reply is None else _bounded(reply)
+            except NameNotFound:
+                frame = protocol.encode(protocol.NoSuchFunction())
             except wire.WireError as error:
-                frame = wire.pack("unsendable", str(error))
+                frame = protocol.encode(protocol.Unsendable(str(error)))
             except MemoryError:
-                frame = b""
-            # Outside the handler, whose traceback keeps the memory in use.
-            self._link.write(frame or wire.pack("memory"))
+                frame = _OUT_OF_MEMORY
+            self._link.write(frame)
 
-    def _answer(
-        self, operation: str, flat_args: wire.Flat, flat_kwargs: wire.Flat, provide: Any = None
-    ) -> bytes:
-        if provide:
-            self._loader.load(wire.revive(provide, self._objects.resolve))
-        args = wire.revive(flat_args, self._objects.resolve)
-        kwargs = wire.revive(flat_kwargs, self._objects.resolve) if len(flat_kwargs) > 1 else {}
-        given = [*args, *kwargs.values()]
-        snapshots = [_snapshot(value) if can_change(value) else None for value in given]
+    def _confine(self, request: protocol.Confine) -> protocol.Ready | protocol.Broken:
         try:
-            kind, result = "value", self._operations[operation](*args, **kwargs)
+            held = self._confinement.apply(request.folder, request.cpu_seconds, request.memory_mb)
+        except Exception as error:
+            return protocol.Broken(repr(error))
+        sys.path.insert(0, request.folder)
+        return protocol.Ready(held)
+
+    def _load(self, request: protocol.Load) -> protocol.Loaded:
+        self._loader = ModuleLoader(request.module, request.code, request.helpers)
+        failures = [
+            (line, type(error).__name__, message_of(error), traceback_of(error))
+            for line, error in self._reload({})[:20]
+        ]
+        self._streams.take()  # what was printed so far is no part of any call
+        names = [name for name in vars(self._loader.module) if type(name) is str]
+        return protocol.Loaded(names, failures)
+
+    def _reload(self, replacements: dict[str, Any]) -> list[tuple[int, BaseException]]:
+        failures = self._loader.load(replacements)
+        self._objects.module = self._loader.module
+        return failures
+
+    def _begin(self, request: protocol.Begin) -> None:
+        self._echo = request.echo
+        patch_sync.undo_all()
+        if self._loader.has_replacements:
+            self._reload({})
+        self._objects.begin_check(request.classes, request.kept_objects)
+
+    def _operate(self, request: protocol.Operate) -> protocol.Result:
+        if request.provide:
+            self._reload(self._revive(request.provide))
+        args = self._revive(request.args)
+        kwargs = self._revive(request.kwargs) if len(request.kwargs) > 1 else {}
+        given = [*args, *kwargs.values()]
+        snapshots = {index: _snapshot(arg) for index, arg in enumerate(given) if can_change(arg)}
+        try:
+            raised, value = False, _OPERATIONS[request.operation](*args, **kwargs)
         except MemoryError:
             raise
         except BaseException as error:
-            kind, result = "raised", error
+            raised, value = True, error
+        if request.operation == "__call__":
+            patch_sync.last_arguments[:] = given[1:]
         printed = self._streams.take()
-        changes, returned = ["dict"], None
-        for index, before in enumerate([*flat_args[1:], *flat_kwargs[2::2]]):
-            if (snapshot := snapshots[index]) is not None:
-                returned = index if given[index] is result else returned
-                if snapshot and snapshot == _snapshot(given[index]):
-                    continue
-                if (after := self._flatten(given[index])) != before:
-                    changes += [index, after]  # type: ignore[list-item]
+        changes, same_as = [], -1
+        flat_given = [*request.args[1:], *request.kwargs[2::2]]
+        for index, snapshot in snapshots.items():
+            if given[index] is value:
+                same_as = index
+            if snapshot and snapshot == _snapshot(given[index]):
+                continue
+            if (after := self._flatten(given[index])) != flat_given[index]:
+                changes.append((index, after))
         try:
-            echo = printed if self._echo else None
-            frame = wire.pack(kind, self._flatten(result), changes, returned, echo)
+            flat = self._flatten(value)
         except MemoryError:
-            frame = b""
-        if not 0 < len(frame) <= wire.MAX_BYTES:
-            raise wire.WireError(f"is larger than {wire.MAX_BYTES >> 20} MB")
-        return frame
+            raise _too_large() from None
+        return protocol.Result(raised, flat, changes, same_as, printed if self._echo else [])
 
-    def _ask(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def _use_object(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         with self._asking:
-            self._link.send("ask", operation, self._flatten(args), self._flatten(kwargs))
-            return self._outcome(args, *self.serve())
+            request = protocol.UseObject(operation, self._flatten(args), self._flatten(kwargs))
+            self._link.write(protocol.encode(request))
+            return self._accept(self._serve(), args)
 
-    def _call(self, number: int, args: tuple[Any, ...]) -> Any:
-        """A short cut for the commonest request of all: a judge, called with text."""
+    def _call_back(self, number: int, args: tuple[Any, ...]) -> Any:
         with self._asking:
-            self._link.write(wire.pack("call", number, args))
-            kind, parts = self.serve()
-            if kind == "value" and type(parts[0]) is not list:
-                return parts[0]
-            return self._outcome(args, kind, parts)
+            self._link.write(protocol.encode(protocol.CallBack(number, list(args))))
+            return self._accept(self._serve(), args)
 
-    def _outcome(self, args: tuple[Any, ...], kind: str, parts: list[wire.Flat]) -> Any:
-        flat, changes = parts
-        result = wire.revive(flat, self._objects.resolve)
-        for index, changed in changes.items():
-            write_back(args[int(index)], wire.revive(changed, self._objects.resolve))
-        if kind == "raised":
-            raise result
-        return result
+    def _accept(self, answer: protocol.Answer, args: tuple[Any, ...]) -> Any:
+        value = self._revive(answer.value) if type(answer.value) is list else answer.value
+        for index, changed in answer.changes:
+            write_back(args[index], self._revive(changed))
+        if answer.raised:
+            raise value
+        return value
 
     def _flatten(self, value: Any) -> wire.Flat:
         return wire.flatten(value, self._objects.export)
 
-    def _load(self, name: str, code: bytes, helpers: list[str], classes: list[str]) -> Any:
-        self._loader = Loader(name, code, helpers)
-        self._objects.module, self._objects.classes = lambda: self._loader.module, classes
-        failures = [
-            (line, type(error).__name__, message_of(error), frames_of(error))
-            for line, error in self._loader.load({})[:20]
-        ]
-        return list(vars(self._loader.module)), failures
+    def _revive(self, flat: wire.Flat) -> Any:
+        return wire.revive(flat, self._objects.resolve)
+
+
+_OUT_OF_MEMORY = protocol.encode(protocol.OutOfMemory())  # made while there is memory for it
+
+
+def _bounded(reply: protocol.Reply) -> bytes:
+    try:
+        frame = protocol.encode(reply)
+    except MemoryError:
+        raise _too_large() from None
+    if len(frame) > wire.MAX_BYTES:
+        raise _too_large()
+    return frame
+
+
+def _too_large() -> wire.WireError:
+    return wire.WireError(f"is larger than {wire.MAX_BYTES >> 20} MB")
 
 
 def _snapshot(value: Any) -> bytes:
@@ -166,18 +200,3 @@ def _snapshot(value: Any) -> bytes:
         return marshal.dumps(value)
     except ValueError:
         return b""
-
-
-def _patch(module: str, name: str, *value: Any) -> None:
-    """Repeat a test's patch of a library here, or undo it where no value is given."""
-    if module == "os.environ":
-        os.environ.update({name: value[0]}) if value else os.environ.pop(name, None)
-    elif module == "os.getcwd":
-        os.chdir(value[0] if value else sys.path[0])
-    else:
-        target = import_module(module)
-        original = _unpatched.setdefault((module, name), getattr(target, name, None))
-        setattr(target, name, value[0] if value else original)
-
-
-_unpatched: dict[tuple[str, str], Any] = {}

@@ -5,54 +5,85 @@ import __future__
 import ast
 import marshal
 import warnings
+from collections.abc import Iterator
 from importlib.util import decode_source
 from types import CodeType
 from typing import Any
 
 from grader.sandbox.child.forbidden import forbidden_uses
 from grader.sandbox.child.loader import run_provided
+from grader.sandbox.protocol import Compile, Compiled, Finding
+from grader.values import wire
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
-def prepare(
-    filename: str, sources: dict[str, bytes], provided: bytes, forbid: list[str]
-) -> dict[str, Any]:
-    """The compiled code, and what is wrong with the source, as (file, line, what) findings."""
+def compile_submission(request: Compile) -> Compiled:
+    """The code, and what is wrong with the source."""
+    provided_source = wire.revive(request.provided)
+    syntax_errors, forbidden, class_names = list[Finding](), list[Finding](), list[str]()
+    main, flags = ast.Module([], []), 0
     warnings.simplefilter("ignore")
-    provided_tree = ast.parse(provided, "provided.py")
-    originals = {name: node for node in provided_tree.body for name in _defines(node)}
-    originals = {name: node for name, node in originals.items() if not name.startswith("_")}
-    found: dict[str, Any] = {"syntax": [], "forbidden": [], "edited": [], "provided_error": ""}
-    statements: list[tuple[int, CodeType]] = []
-    for name, source in sources.items():
+    for name, source in wire.revive(request.sources).items():
         try:
             tree = ast.parse(decode_source(source), name)
             code = compile(tree, name, "exec", dont_inherit=True)
         except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError) as error:
-            if name == filename:
-                found["syntax"].append((name, *_explain(error, source)))
+            if name == request.filename:
+                syntax_errors.append((name, *_explain(error, source)))
             continue
-        found["forbidden"] += [(name, *use) for use in forbidden_uses(tree, code, forbid)]
-        if name != filename:
-            continue
-        flags = code.co_flags & __future__.annotations.compiler_flag
-        # One code object for each statement, so that a try-out line that raises stops only itself.
-        for node in tree.body:
-            if pasted := _pasted(node, originals):
-                if _essence(node) != _essence(originals[pasted]):
-                    found["edited"].append((name, node.lineno, pasted))
-            elif not (statements and _is_text(node)):
-                module = ast.Module([node], [])
-                statements.append((node.lineno, compile(module, name, "exec", flags, True)))
-    provided_code = compile(provided, "provided.py", "exec", dont_inherit=True)
+        forbidden += [(name, *use) for use in forbidden_uses(tree, code, request.forbid)]
+        class_names += _class_names(code)
+        if name == request.filename:
+            main, flags = tree, code.co_flags & __future__.annotations.compiler_flag
+    originals = _public_definitions(ast.parse(provided_source, "provided.py"))
+    statements, edited = _statements(main, request.filename, flags, originals)
+    provided_code = compile(provided_source, "provided.py", "exec", dont_inherit=True)
     warnings.resetwarnings()
     try:
-        run_provided(provided_code)
+        provided_names, provided_error = list(run_provided(provided_code)), ""
     except Exception as error:
-        found["provided_error"] = repr(error)
-    # The grader only passes these bytes on to later children, and never opens them.
-    return {**found, "code": marshal.dumps((provided_code, list(originals), statements))}
+        provided_names, provided_error = [], repr(error)
+    return Compiled(
+        code=marshal.dumps((provided_code, list(originals), statements)).hex(),
+        syntax_errors=syntax_errors,
+        forbidden_uses=forbidden,
+        edited_copies=edited,
+        class_names=class_names,
+        provided_names=provided_names,
+        provided_error=provided_error,
+    )
+
+
+def _statements(
+    tree: ast.Module, filename: str, flags: int, originals: dict[str, ast.stmt]
+) -> tuple[list[tuple[int, CodeType]], list[Finding]]:
+    """One code object for each statement, so that a try-out line that raises stops only itself.
+
+    Pasted copies of provided definitions are left out, and those that differ are listed.
+    """
+    statements, edited = list[tuple[int, CodeType]](), list[Finding]()
+    for node in tree.body:
+        if pasted := _pasted(node, originals):
+            if _essence(node) != _essence(originals[pasted]):
+                edited.append((filename, node.lineno, pasted))
+        elif not (statements and _is_text(node)):
+            code = compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True)
+            statements.append((node.lineno, code))
+    return statements, edited
+
+
+def _public_definitions(tree: ast.Module) -> dict[str, ast.stmt]:
+    return {name: node for node in tree.body for name in _defines(node) if name[0] != "_"}
+
+
+def _class_names(code: CodeType) -> Iterator[str]:
+    """Of every `class` statement, at any depth."""
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            if "__module__" in inner.co_names:
+                yield inner.co_name
+            yield from _class_names(inner)
 
 
 def _explain(error: Exception, source: bytes) -> tuple[int, str]:

@@ -3,47 +3,57 @@
 import os
 import struct
 import sys
+from collections.abc import Iterable
 
-from grader.sandbox.kernel import calls as kernel
+from grader.sandbox.kernel import calls
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
-_WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = 2, 4, 8, 16, 32
+_WRITE_FILE, _READ_FILE, _REMOVE_DIR, _REMOVE_FILE = 2, 4, 16, 32
 _MAKE_DIR, _MAKE_FILE, _REFER, _TRUNCATE = 1 << 7, 1 << 8, 1 << 13, 1 << 14
-_READ = _READ_FILE | _READ_DIR
-_WRITE = _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER | _TRUNCATE
+
+# What can be granted.
+EXECUTE, LIST = 1, 8
+READ = _READ_FILE | LIST
+WRITE = _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER | _TRUNCATE
+EVERYTHING = (1 << 16) - 1
+
+_OF_A_FILE = EXECUTE | _READ_FILE | _WRITE_FILE | _TRUNCATE
+
+Grant = tuple[str, int]
 
 
 def abi() -> int:
     """The kernel's version of Landlock, or 0 where it is absent, switched off or refused."""
     try:
-        return kernel.call("syscall", _CREATE_RULESET, None, 0, 1) if sys.platform == "linux" else 0
+        return calls.call("syscall", _CREATE_RULESET, None, 0, 1) if sys.platform == "linux" else 0
     except OSError:
         return 0
 
 
 class Landlock:
-    """Denies every access to files, but for what is granted."""
+    """Denies every access to files, but for what is granted. A folder's grant covers its files."""
 
-    def __init__(self, version: int, readable: list[str], listable: list[str]) -> None:
+    def __init__(self, version: int, grants: Iterable[Grant]) -> None:
         self._handled = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
         tcp = 3 if version >= 4 else 0
         signals_and_sockets = 3 if version >= 6 else 0
         self._ruleset = struct.pack("QQQ", self._handled, tcp, signals_and_sockets)
         self._grants = [
-            *((path, _READ if os.path.isdir(path) else _READ_FILE) for path in readable),
-            *((path, _READ_DIR) for path in listable),
-            (os.devnull, _READ_FILE | _WRITE_FILE | _TRUNCATE),
+            (path, access if os.path.isdir(path) else access & _OF_A_FILE)
+            for path, access in (*grants, (os.devnull, READ | WRITE))
         ]
 
-    def apply(self, scratch: str) -> None:
-        ruleset = kernel.call("syscall", _CREATE_RULESET, self._ruleset, len(self._ruleset))
-        for path, access in (*self._grants, (scratch, _READ | _WRITE)):
+    def apply(self, *folders: Grant) -> None:
+        """Confine this process, with some more folders granted."""
+        ruleset = calls.call("syscall", _CREATE_RULESET, self._ruleset, len(self._ruleset))
+        for path, access in (*self._grants, *folders):
             try:
                 place = os.open(path, os.O_PATH)
-            except (FileNotFoundError, PermissionError):
+            except (FileNotFoundError, NotADirectoryError, PermissionError):
                 continue
-            rule = struct.pack("=Qi", access & self._handled, place)
-            kernel.call("syscall", _ADD_RULE, ruleset, 1, rule)
+            if access:
+                rule = struct.pack("=Qi", access & self._handled, place)
+                calls.call("syscall", _ADD_RULE, ruleset, 1, rule)
             os.close(place)
-        kernel.call("syscall", _RESTRICT_SELF, ruleset)
+        calls.call("syscall", _RESTRICT_SELF, ruleset)
         os.close(ruleset)

@@ -8,7 +8,7 @@ import os
 import struct
 import sys
 
-from grader.sandbox.kernel import calls as kernel
+from grader.sandbox.kernel import calls
 
 # name:number on x86-64:number on arm64
 _ALLOWED = """
@@ -44,16 +44,16 @@ _OWN_PID = 0x7E57AB1E  # a placeholder, which each child replaces
 _INSTRUCTION = struct.Struct("HBBI")
 _LOAD, _AND, _IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
 _KILL, _ERROR, _ALLOW = 0x80000000, 0x00050000, 0x7FFF0000
-_CLONE_THREAD = 0x10000
+_CLONE_THREAD, _SIGKILL = 0x10000, 9
 
-Program = list[tuple[int, int, int, int]]
+Rules = list[tuple[int, int, int, int]]
 
 
 def available() -> bool:
     if sys.platform != "linux" or os.uname().machine not in _MACHINES or sys.maxsize < 2**32:
         return False
     try:
-        kernel.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, None)
+        calls.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, None)
     except OSError as error:
         return error.errno == errno.EFAULT  # it got as far as looking for the filter
     return False
@@ -62,7 +62,7 @@ def available() -> bool:
 class Seccomp:
     def __init__(self) -> None:
         column, machine = _MACHINES[os.uname().machine]
-        program: Program = [
+        program: Rules = [
             (_LOAD, 0, 0, 4),
             (_IF_EQUAL, 1, 0, machine),
             (_RETURN, 0, 0, _KILL),
@@ -76,11 +76,11 @@ class Seccomp:
 
     def apply(self) -> None:
         code = self._code.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
-        header = struct.pack("HP", len(code) // _INSTRUCTION.size, kernel.address(code))
-        kernel.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, header)
+        header = struct.pack("HP", len(code) // _INSTRUCTION.size, calls.address(code))
+        calls.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, header)
 
 
-def _guards() -> dict[str, Program]:
+def _guards() -> dict[str, Rules]:
     # Before ABI 3, Landlock lets O_TRUNC empty a file that is opened without writing.
     opening = [0, 1, 2, os.O_WRONLY | os.O_TRUNC, os.O_RDWR | os.O_TRUNC]
     return {
@@ -95,20 +95,31 @@ def _guards() -> dict[str, Program]:
         "clone3": [(_RETURN, 0, 0, _ERROR | errno.ENOSYS)],
         # For asyncio. Streams only: one of a datagram pair can send to any address.
         "socketpair": _argument(1, [1], mask=0xF),
-        "kill": _argument(0, [_OWN_PID]),
-        "tgkill": _argument(0, [_OWN_PID]),
+        "kill": [*_no_sigkill(1), *_argument(0, [_OWN_PID])],
+        "tgkill": [*_no_sigkill(2), *_argument(0, [_OWN_PID])],
         "prlimit64": _argument(0, [0, _OWN_PID]),
         "prctl": _argument(0, [15, 16]),  # a thread's name
     }
 
 
+def _no_sigkill(index: int) -> Rules:
+    """A child that kills itself dies of SIGSYS, so SIGKILL always comes from outside."""
+    return [
+        (_LOAD, 0, 0, 16),
+        (_IF_EQUAL, 0, 3, _OWN_PID),
+        (_LOAD, 0, 0, 16 + 8 * index),
+        (_IF_EQUAL, 0, 1, _SIGKILL),
+        (_RETURN, 0, 0, _KILL),
+    ]
+
+
 def _argument(
     index: int, values: list[int], mask: int = 0xFFFFFFFF, error: int = errno.EPERM
-) -> Program:
+) -> Rules:
     return [(_LOAD, 0, 0, 16 + 8 * index), (_AND, 0, 0, mask), *_allow_any(values, error)]
 
 
-def _allow_any(values: list[int], error: int) -> Program:
+def _allow_any(values: list[int], error: int) -> Rules:
     jumps = [(_IF_EQUAL, len(values) - index, 0, value) for index, value in enumerate(values)]
     return [*jumps, (_RETURN, 0, 0, _ERROR | error), (_RETURN, 0, 0, _ALLOW)]
 

@@ -1,6 +1,6 @@
 """What a student's code may do with the objects that a check hands it.
 
-Those objects live in the grader, unconfined. So the student may call what was given as a callable,
+Those objects live beside the answers. So the student may call what was given as a callable,
 step through what was given as an iterator, and use the public side of classes that are defined in
 the exercise's own files. A mock gives the methods that it makes up, and never its own controls.
 Nothing leads from there to globals, frames or a library's objects.
@@ -15,6 +15,7 @@ from pathlib import Path
 from types import BuiltinMethodType, FunctionType, GeneratorType, MethodType
 from typing import Any, NamedTuple
 
+from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.operations import (
     PLAIN_TYPES,
     PROTOCOLS,
@@ -23,7 +24,7 @@ from grader.sandbox.objects.operations import (
     viewed,
 )
 from grader.values import wire
-from grader.values.wire import Ref
+from grader.values.types import type_name
 
 # What a test's own subclass of StringIO or BytesIO inherits that only moves its content.
 _STREAM_METHODS = {"read", "readline", "readlines", "write", "seek", "tell", "flush", "close"}
@@ -35,56 +36,67 @@ class AsSuper(NamedTuple):
     double: Any
 
 
-class _Withheld(NamedTuple):
+class _OffLimits(NamedTuple):
     """An answer that fails as it is sent, so that the session knows the boundary was the cause."""
 
     reason: str
 
 
 class CheckObjects:
+    """The check's objects that the student's code has met, and what it may do with each."""
+
     def __init__(self, own_folders: list[Path]) -> None:
         self._own_folders = own_folders
-        self.lent: dict[int, Any] = {}
-        self._numbers: dict[int, int] = {}
-        self._allowed: dict[int, list[str]] = {}
+        self.by_number: dict[int, Any] = {}
+        self._numbers: dict[int, int] = {}  # by id
+        self._allowed: dict[int, list[str]] = {}  # by id
 
     def export(self, value: Any, given: bool) -> Any:
         """`given` is true for what the check itself passes, not what the student's code reaches."""
         kind = type(value)
-        if kind is _Withheld:
+        if kind is _OffLimits:
             raise wire.WireError(value.reason)
         if kind is AsSuper:
-            lent = self.export(value.double, given)
+            exported = self.export(value.double, given)
             if self._is_own(type(value.double)):
                 self._allowed.get(id(value.double), []).append("__init__")
-            return lent
+            return exported
         if _is_mock(value):
-            return self._lend(value, given)
-        if (shown := viewed(value)) is not None:
-            return Ref(("view", kind.__name__, shown))
-        if isinstance(value, type) and value in PLAIN_TYPES.values():
-            return Ref(("type", value.__name__))
-        if kind in STREAMS.values():
-            return Ref(("stream", kind.__name__, value.getvalue(), value.tell()))
-        if isinstance(value, type) and issubclass(value, BaseException):
-            return Ref(("error class", _lineage(value)))
-        if isinstance(value, BaseException):
-            args = tuple(a if type(a) in PLAIN_TYPES.values() else str(a) for a in value.args)
-            return Ref(("error", self._number(value), _lineage(kind), args))
-        if isinstance(value, tuple) and hasattr(kind, "_fields"):
-            return Ref(("record", kind.__name__, kind._fields, tuple(value)))
+            return self._expose(value, given)
+        if reference := self._reference_by_type(value):
+            return refs.write_reference(reference)
         try:
             return wire.plain(value)
         except wire.WireError:
-            return self._lend(value, given)
+            return self._expose(value, given)
 
-    def _lend(self, value: Any, given: bool) -> Ref:
+    def _reference_by_type(self, value: Any) -> refs.Reference | None:
+        kind: Any = type(value)
+        if (source := viewed(value)) is not None:
+            return refs.DictView(kind.__name__, source)
+        if type_name(kind) == "pathlib.Path":
+            return refs.FilePath(str(value))
+        if isinstance(value, type) and value in PLAIN_TYPES.values():
+            return refs.PlainType(value.__name__)
+        if kind in STREAMS.values():
+            return refs.Stream(kind.__name__, value.getvalue(), value.tell())
+        if isinstance(value, type) and issubclass(value, BaseException):
+            return refs.CheckErrorClass(_lineage(value))
+        if isinstance(value, BaseException):
+            args = tuple(a if type(a) in PLAIN_TYPES.values() else str(a) for a in value.args)
+            return refs.CheckError(self._number(value), _lineage(kind), args)
+        if isinstance(value, tuple) and hasattr(kind, "_fields"):
+            return refs.NamedValues(kind.__name__, kind._fields, tuple(value))
+        return None
+
+    def _expose(self, value: Any, given: bool) -> wire.Ref:
         kind = type(value)
         methods = self._allowed[id(value)] = self._methods(value, given)
         name = value.__name__ if kind in (FunctionType, MethodType) else kind.__name__
-        return Ref(("lent", self._number(value), name, methods))
+        return refs.write_reference(refs.CheckObject(self._number(value), name, methods))
 
     def perform(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Do what the student's code asks of `args[0]`, if it may."""
         target, *rest = args
         if operation not in self._allowed.get(id(target), ()):
             raise TypeError(f"{type(target).__name__!r} does not support {operation}")
@@ -93,7 +105,9 @@ class CheckObjects:
             if type(name) is not str or name.startswith("_"):
                 raise AttributeError(f"{type(target).__name__!r} has no public attribute {name!r}")
             if not self._is_public(target, name, rest[1:] if writing else []):
-                return _Withheld(f"is an attribute of {type(target).__name__} that isn't lent")
+                return _OffLimits(
+                    f"is an attribute of {type(target).__name__} that the student may not use"
+                )
             return setattr(target, name, rest[1]) if writing else getattr(target, name)
         if operation == "__call__":
             return target(*rest, **kwargs)
@@ -101,14 +115,14 @@ class CheckObjects:
             rest[0] = type(rest[1])  # the student's side has only the nearest class that it knows
         result = getattr(target, operation)(*rest, **kwargs)
         if operation in ("__iter__", "__reversed__") and result is not target:
-            return (item for item in result)  # a library's iterator would not be lent
+            return (item for item in result)  # a library's iterator could not cross
         if result is NotImplemented and operation not in ("__eq__", "__ne__"):
             raise TypeError(f"{operation} is not supported between these objects")
         return operation == "__ne__" if result is NotImplemented else result
 
     def _number(self, value: Any) -> int:
-        number = self._numbers.setdefault(id(value), len(self.lent))
-        self.lent[number] = value
+        number = self._numbers.setdefault(id(value), len(self.by_number))
+        self.by_number[number] = value
         return number
 
     def _methods(self, value: Any, given: bool) -> list[str]:
@@ -152,7 +166,7 @@ class CheckObjects:
         if written:
             return not callable(getattr_static(target, name, None))
         # Not by __getattr__, with which a wrapper passes on a library object's methods.
-        if getattr_static(target, name, _Withheld) is _Withheld:
+        if getattr_static(target, name, _OffLimits) is _OffLimits:
             raise AttributeError(f"{type(target).__name__!r} object has no attribute {name!r}")
         return True
 
@@ -168,8 +182,11 @@ class CheckObjects:
         return any(file.startswith(f"{folder}{os.sep}") for folder in self._own_folders)
 
     def forget_since(self, count: int) -> None:
-        self.lent = {number: value for number, value in self.lent.items() if number < count}
-        self._numbers = {id(value): number for number, value in self.lent.items()}
+        """Keep only the first `count` objects."""
+        self.by_number = {
+            number: value for number, value in self.by_number.items() if number < count
+        }
+        self._numbers = {id(value): number for number, value in self.by_number.items()}
         self._allowed = {key: self._allowed.get(key, []) for key in self._numbers}
 
 
@@ -177,5 +194,5 @@ def _is_mock(value: Any) -> bool:
     return issubclass(type(value), getattr(sys.modules.get("unittest.mock"), "NonCallableMock", ()))
 
 
-def _lineage(kind: type) -> list[tuple[str, str]]:
+def _lineage(kind: type) -> refs.Lineage:
     return [(base.__module__, base.__name__) for base in kind.__mro__]

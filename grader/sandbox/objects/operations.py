@@ -12,14 +12,8 @@ def _method(name: str) -> Callable[..., Any]:
     return lambda target, *args: getattr(type(target), name)(target, *args)
 
 
-last_arguments: list[Any] = []  # in the child: those of the call that ended last
-
-
 def _call(target: Any, /, *args: Any, **kwargs: Any) -> Any:
-    try:
-        return target(*args, **kwargs)
-    finally:
-        last_arguments[:] = [*args, *kwargs.values()]
+    return target(*args, **kwargs)
 
 
 def _swapped(operation: Callable[..., Any]) -> Callable[..., Any]:
@@ -64,6 +58,7 @@ PLAIN_TYPES = {
 
 STREAMS: dict[str, Any] = {"StringIO": StringIO, "BytesIO": BytesIO}
 VIEWS = {"dict_keys": dict.keys, "dict_values": dict.values, "dict_items": dict.items}
+SMALL_ARGUMENT = 10_000  # one that an object keeps is watched up to this many characters
 _MUTABLE = list, dict, set, bytearray, deque, StringIO, BytesIO
 
 

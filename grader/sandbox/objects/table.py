@@ -1,4 +1,4 @@
-"""The grader's table of what has crossed by reference: its handles, and what it has lent."""
+"""The grader's table of what has crossed by reference: its proxies, and the check's own objects."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -7,93 +7,114 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from grader.errors import GradeError
+from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.exposed import CheckObjects
+from grader.sandbox.objects.factory import ProxyFactory
 from grader.sandbox.objects.operations import STREAMS, can_change
-from grader.sandbox.objects.proxy import ProxyFactory, Remote, Request, link_of
+from grader.sandbox.objects.proxy import Proxy, Request, target_of
+from grader.sandbox.protocol import Answer, CallBack, UseObject
 from grader.values import wire
-from grader.values.wire import Ref, WireError
+from grader.values.wire import Flat, Garbled, WireError
 
 
 class ObjectTable:
+    """Without `proxies`, an object that holds a plain value is received as that value."""
+
     def __init__(
-        self, request: Request, classes: Collection[str], own_folders: Iterable[Path], handles: bool
+        self, request: Request, classes: Collection[str], own_folders: Iterable[Path], proxies: bool
     ) -> None:
-        self._request, self.handles = request, handles
-        self.mirrors, self._loans = ProxyFactory(request, classes), CheckObjects(list(own_folders))
-        self._kept: tuple[dict[int, Any], int] = {}, 0
+        self._request, self._gives_proxies = request, proxies
+        self.proxies = ProxyFactory(request, classes)
+        self._exposed = CheckObjects(list(own_folders))
+        self._kept_proxies: dict[int, Any] = {}
+        self.kept_objects = 0
         self._folder: str | None = None
-        self.met: str | None = None  # the last thing received that was not plain data
+        self.last_object: str | None = None  # the last thing received that was not plain data
         self.refusal: str | None = None  # why something could not cross
 
     def keep(self) -> None:
         """What has crossed so far will be there in every later child too."""
-        self._kept = self.mirrors.held, len(self._loans.lent)
+        self._kept_proxies = dict(self.proxies.held)
+        self.kept_objects = len(self._exposed.by_number)
 
-    def reset(self, folder: str | None) -> None:
-        """Start on a new child. A path from it can be opened only if it lies in `folder`."""
-        self.mirrors.held = dict(self._kept[0])
-        self._loans.forget_since(self._kept[1])
-        self._folder, self.refusal = folder, None
+    def reset(self) -> None:
+        """Start on a new child."""
+        self.proxies.held = dict(self._kept_proxies)
+        self.proxies.declined = None
+        self._exposed.forget_since(self.kept_objects)
+        self._folder = self.refusal = None
 
-    def flatten(self, value: Any) -> wire.Flat:
+    def open_paths_in(self, folder: str) -> None:
+        """Any other path from the child is received as a pure path, which can't be opened."""
+        self._folder = folder
+
+    def flatten(self, value: Any) -> Flat:
         return wire.flatten(value, self._give)
 
-    def revive(self, flat: wire.Flat) -> Any:
+    def revive(self, flat: Flat) -> Any:
         return wire.revive(flat, self._resolve)
 
-    def answer(self, request: list[wire.Flat]) -> bytes:
-        """Do what the student's code asks of an object that it was lent."""
-        befores: wire.Flat
-        if request[0] == "call":  # the short form, whose arguments are plain JSON
-            operation, befores = "__call__", ()
-            args, kwargs = (self._loans.lent[request[1]], *request[2]), {}
+    def answer(self, request: CallBack | UseObject) -> Answer:
+        """Do what the student's code asks of one of the check's objects."""
+        if isinstance(request, CallBack):
+            if request.number not in self._exposed.by_number:
+                raise Garbled
+            operation, flat_args = "__call__", []
+            args, kwargs = (self._exposed.by_number[request.number], *request.args), {}
         else:
-            operation, befores = request[1], request[2][1:]
-            args, kwargs = self.revive(request[2]), self.revive(request[3])
+            args, kwargs = self.revive(request.args), self.revive(request.kwargs)
+            if type(args) is not tuple or not args or type(kwargs) is not dict:
+                raise Garbled
+            operation, flat_args = request.operation, request.args[1:]
         try:
-            kind, result = "value", self._loans.perform(operation, args, kwargs)
+            raised, result = False, self._exposed.perform(operation, args, kwargs)
         except GradeError:
             raise
         except Exception as error:
-            kind, result = "raised", error
+            raised, result = True, error
         try:
-            changes = {}
-            for i, before in enumerate(befores):
-                if can_change(args[i]) and (after := wire.flatten(args[i], self._reach)) != before:
-                    changes[str(i)] = after
-            return wire.pack(kind, wire.flatten(result, self._reach), changes)
+            changes = self._changes(args, flat_args) if flat_args else []
+            return Answer(raised, wire.flatten(result, self._reach), changes)
         except WireError as error:
             self.refusal = f"A value for the student's code {error}."
-            return wire.pack("raised", self.flatten(TypeError(self.refusal)), {})
+            return Answer(raised=True, value=self.flatten(TypeError(self.refusal)), changes=[])
+
+    def _changes(self, args: tuple[Any, ...], before: list[Flat]) -> list[tuple[int, Flat]]:
+        after = {i: wire.flatten(arg, self._reach) for i, arg in enumerate(args) if can_change(arg)}
+        return [(index, flat) for index, flat in after.items() if [flat] != before[index:][:1]]
 
     def _give(self, value: Any, given: bool = True) -> Any:
-        link = link_of(value)
-        if link is None or link.request != self._request:
-            return self._loans.export(value, given)
-        if isinstance(link.ref, str):
-            return Ref(("name", link.ref))
-        if isinstance(value, Remote) and link_of(self.mirrors.held.get(link.ref)) is not link:
+        target = target_of(value)
+        if target is None or target.request != self._request:
+            return self._exposed.export(value, given)
+        if isinstance(target.ref, str):
+            return refs.write_reference(refs.GlobalName(target.ref))
+        if isinstance(value, Proxy) and target_of(self.proxies.held.get(target.ref)) is not target:
             raise WireError("is an object from an earlier test, whose process has ended")
-        return Ref(("yours", link.ref))
+        return refs.write_reference(refs.YourObject(target.ref))
 
     def _reach(self, value: Any) -> Any:
         return self._give(value, given=False)
 
-    def _resolve(self, kind: str, *fields: Any) -> Any:
-        if kind == "path":
-            return self._path(*fields)
-        if kind == "yours":
-            return self._loans.lent[fields[0]]
-        if kind == "object" and fields[2] is not None and not self.handles:
-            return fields[2]
-        makers: dict[str, Any] = {
-            "class": self.mirrors.mirror,
-            "object": self.mirrors.handle,
-            "error": self.mirrors.error,
-            "stream": _stream,
-        }
-        value = makers[kind](*fields)
-        self.met = f"an object of type {type(value).__name__[:60]}"
+    def _resolve(self, name: str, *fields: Any) -> Any:
+        match reference := refs.read_reference(name, fields):
+            case refs.FilePath(text):
+                return self._path(text)
+            case refs.YourObject(number):
+                return self._exposed.by_number[number]
+            case refs.StudentObject(inside=inside) if not (inside is None or self._gives_proxies):
+                return inside
+            case refs.StudentObject():
+                value = self.proxies.for_object(reference)
+            case refs.StudentClass(info):
+                value = self.proxies.for_class(info)
+            case refs.StudentError():
+                value = self.proxies.for_error(reference)
+            case refs.Stream():
+                value = _stream(reference)
+            case _:
+                raise Garbled
+        self.last_object = f"an object of type {type(value).__name__[:60]}"
         return value
 
     def _path(self, text: str) -> PurePath:
@@ -102,7 +123,7 @@ class ObjectTable:
         return Path(text) if inside else PurePath(text)
 
 
-def _stream(kind: str, content: Any, position: int) -> IOBase:
-    stream: IOBase = STREAMS[kind](content)
-    stream.seek(min(position, len(content or "")))
+def _stream(theirs: refs.Stream) -> IOBase:
+    stream: IOBase = STREAMS[theirs.kind](theirs.content)
+    stream.seek(min(theirs.position, len(theirs.content or "")))
     return stream

@@ -1,0 +1,61 @@
+"""What comes of one check on one submission."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.course.case_commands import LiteralCall
+from grader.values.show import Marked
+
+Verdict = Literal["passed", "failed", "error", "timeout", "memory", "crashed", "skipped", "pending"]
+
+
+def is_failure(verdict: str) -> bool:
+    """An item that is left to a person has not failed."""
+    return verdict not in ("passed", "pending")
+
+
+class Step(Struct, frozen=True):
+    """A call that can be pasted, and what it gave."""
+
+    call: str
+    returned: str | None = None
+
+
+class Frame(Struct, frozen=True):
+    """One of the student's own lines."""
+
+    place: str
+    code: str
+
+
+class Detail(Struct, frozen=True, omit_defaults=True):
+    setup: str | None = None  # what the check replaced first
+    steps: list[Step] = []
+    expected: Marked | None = None
+    actual: Marked | None = None
+    assertion: str | None = None
+    printed: str = ""
+    traceback: list[Frame] = []
+    example: LiteralCall | None = None
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True):
+    """Before the rules that look across checks."""
+
+    verdict: Verdict
+    message: str = ""
+    detail: Detail | None = None
+    called: list[str] = []
+    stuck_in: str | None = None  # the function that timed out
+    signature: str = ""  # the same for submissions that fail this check in the same way
+    returned: str | None = None  # a hash of the value that a case got
+    notes: list[str] = []
+    suspect: bool = False  # the machine may have caused it, so it is tried again and never kept
+    doubtful: bool = False  # the check may have caused it, so the reference is asked too
+    refusal: str | None = None  # what could not cross the boundary
+    limits_held: bool = True
+
+    @property
+    def failed(self) -> bool:
+        return is_failure(self.verdict)

@@ -1,0 +1,245 @@
+"""An author's properties.py or rubric.py, in a checker. Its public methods are tasks."""
+
+import inspect
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from time import process_time
+from typing import Any
+
+from grader.checks.authors_code import AuthorsCode
+from grader.checks.context import CheckContext
+from grader.checks.evidence import call_text, literal_call
+from grader.checks.model import options_of
+from grader.checks.outcome import Outcome
+from grader.checks.properties.kinds import ListedProperty, Writing
+from grader.checks.properties.run import Drawn, Property, PropertyRun, Rejected
+from grader.course import layout
+from grader.course.case_commands import LiteralCall
+from grader.course.exercise import Exercise
+from grader.errors import ExerciseError, GradeError
+from grader.values import wire
+
+SHRINK_SECONDS = 2  # of CPU time on either side, so that a busy machine finds the same example
+_FIXTURES = "solution", "reference", "files"
+
+
+class PropertyFile:
+    def __init__(self, exercise: Exercise, hidden: bool, path: Path) -> None:
+        self._exercise, self._hidden, self._path = exercise, hidden, path
+        self._authors = AuthorsCode(exercise, hidden)
+        module = self._authors.load(path)
+        self._properties: dict[str, Property] = {}
+        for name, value in vars(module).items():
+            if getattr(value, "__module__", None) != module.__name__:
+                continue
+            if _is_state_machine(value):
+                self._properties[name] = self._read(name, _machine_test(value))
+            elif name.startswith("test_") and inspect.isfunction(value):
+                self._properties[name] = self._read(name, value)
+
+    def listing(self, context: CheckContext) -> list[ListedProperty]:
+        """With the examples, which are drawn here once for every student."""
+        drawn: dict[Hashable, list[bytes] | None] = {}
+        return [
+            ListedProperty(
+                function=name,
+                title=_title(name, found.test),
+                options=options_of(found.test),
+                draws=found.draws,
+                examples=self._examples(found, drawn) if found.draws else None,
+            )
+            for name, found in self._properties.items()
+        ]
+
+    def replay(self, context: CheckContext, listed: ListedProperty) -> list[Outcome]:
+        """The outcome on the listed examples, or none if the body wants a say in the draw."""
+        from grader.checks.hypothesis_adapter import replaying
+
+        found = self._properties[listed.function]
+        with PropertyRun(context, self._authors, found) as run, replaying(found.test) as targeted:
+            for example in listed.examples or []:
+                try:
+                    if not run.attempt(_decode(example)):
+                        break
+                except Rejected:
+                    return []
+                if targeted():
+                    return []
+            return [run.outcome()]
+
+    def run(self, context: CheckContext, name: str) -> Outcome:
+        """Once, or with Hypothesis drawing as it goes."""
+        found = self._properties[name]
+        with PropertyRun(context, self._authors, found) as run:
+            if found.draws:
+                self._search(found, run, shrink=False)
+            else:
+                with suppress(Rejected):
+                    run.attempt({})
+            return run.outcome()
+
+    def shrink(self, context: CheckContext, name: str) -> Outcome:
+        found = self._properties[name]
+        context = replace(context, program=replace(context.program, check_seconds=SHRINK_SECONDS))
+        with PropertyRun(context, self._authors, found) as run:
+            with suppress(ExerciseError):
+                self._search(found, run, shrink=True)
+            return run.smallest_failure or Outcome("passed")
+
+    def writing(self, context: CheckContext, name: str) -> Writing:
+        with PropertyRun(context, self._authors, self._properties[name]) as run:
+            if run.attempt({}):
+                return Writing(str(run.result or ""), None)
+            return Writing("", run.outcome())
+
+    def calls_made(
+        self, context: CheckContext, listed: ListedProperty, new_examples: int
+    ) -> list[tuple[LiteralCall, str]]:
+        """Those that a case could make, with their text: on the listed examples and on new ones."""
+        from hypothesis import seed
+
+        from grader.checks.hypothesis_adapter import drive, replaying
+
+        found, calls, tried = self._properties[listed.function], {}, 0
+        with PropertyRun(context, self._authors, found) as run:
+
+            def note(drawn: Drawn) -> None:
+                nonlocal tried
+                tried += 1
+                with suppress(Rejected):
+                    run.attempt(drawn)
+                    for call in run.session.calls:
+                        if literal := literal_call(context, call):
+                            calls[literal] = call_text(call)
+                if run.session.fault:
+                    run.session.restart()
+
+            for example in listed.examples or []:
+                with replaying(found.test):
+                    note(_decode(example))
+            tried = 0
+            for number in range(10):
+                if tried < new_examples:
+                    drive(seed(number)(found.test), found.fixtures, note)
+        return list(calls.items())
+
+    def _read(self, name: str, test: Any) -> Property:
+        exercise, draws = self._exercise, hasattr(test, "hypothesis")
+        found = Property(
+            place=f"{exercise.shown(self._path)}, {name}",
+            test=test,
+            body=test.hypothesis.inner_test if draws else test,
+            draws=draws,
+            fixtures=list(inspect.signature(test).parameters),
+            is_rubric=self._path.name == layout.RUBRIC,
+        )
+        for fixture in found.fixtures:
+            if fixture not in _FIXTURES:
+                raise ExerciseError(
+                    f"{found.place}: nothing supplies `{fixture}`. Draw it with "
+                    f"@given({fixture}=...), or use `solution`, `reference` or `files`."
+                )
+        if "reference" in found.fixtures and not exercise.reference:
+            wanted = f"solutions/{exercise.name}/reference.py"
+            raise ExerciseError(f"{found.place} takes `reference`. Add {wanted}.")
+        if "reference" in found.fixtures and not self._hidden:
+            raise ExerciseError(f"{found.place} takes `reference`. Move it to hidden_tests/.")
+        if inspect.iscoroutinefunction(found.body) or inspect.isgeneratorfunction(found.body):
+            raise ExerciseError(f"{found.place} would never run. Remove its `async` or `yield`.")
+        return found
+
+    def _examples(
+        self, found: Property, drawn: dict[Hashable, list[bytes] | None]
+    ) -> list[bytes] | None:
+        from grader.checks.hypothesis_adapter import recipe
+
+        if (key := recipe(found.test)) not in drawn:
+            drawn[key] = _draw(found)
+        return drawn[key]
+
+    def _search(self, found: Property, run: PropertyRun, shrink: bool) -> None:
+        from hypothesis import reject
+        from hypothesis.errors import Unsatisfiable
+
+        from grader.checks.hypothesis_adapter import Stop, drive
+
+        deadline = process_time() + SHRINK_SECONDS
+
+        def body(drawn: Drawn) -> None:
+            if shrink and process_time() > deadline:
+                raise Stop
+            try:
+                if not run.attempt(drawn):
+                    raise AssertionError if shrink and not run.session.fault else Stop
+            except Rejected:
+                reject()
+
+        try:
+            drive(found.test, found.fixtures, body, shrink)
+        except GradeError:
+            raise
+        except Exception as error:
+            if not (run.smallest_failure or isinstance(error, Unsatisfiable)):
+                raise _undrawable(found, error) from error
+
+
+def _draw(found: Property) -> list[bytes] | None:
+    """The examples, smallest first. None if some are not plain data."""
+    from grader.checks.hypothesis_adapter import Stop, drive
+
+    examples: list[bytes] = []
+    replayable = True
+
+    def refuse(value: Any) -> None:
+        raise wire.WireError
+
+    def keep(drawn: Drawn) -> None:
+        nonlocal replayable
+        try:
+            examples.append(wire.pack(wire.flatten(drawn, refuse))[wire.HEADER.size :])
+            _decode(examples[-1])
+        except wire.WireError:
+            replayable = False
+            raise Stop from None
+
+    try:
+        drive(found.test, found.fixtures, keep)
+    except Exception as error:
+        raise _undrawable(found, error) from error
+    return sorted(examples, key=len) if replayable else None
+
+
+def _decode(example: bytes) -> Drawn:
+    drawn: Drawn = wire.revive(wire.unpack(example)[0])
+    return drawn
+
+
+def _undrawable(found: Property, error: Exception) -> ExerciseError:
+    return ExerciseError(f"{found.place}: its examples can't be drawn: {error!r}")
+
+
+def _title(name: str, test: Any) -> str:
+    text = inspect.getdoc(test) or name.removeprefix("test_").replace("_", " ").capitalize()
+    return " ".join(text.split("\n\n")[0].split())
+
+
+def _is_state_machine(value: Any) -> bool:
+    is_machine = isinstance(value, type) and hasattr(value, "setup_state")
+    return is_machine and bool(value.setup_state().rules)
+
+
+def _machine_test(machine: Any) -> Callable[..., None]:
+    """A stateful test, whose class takes `solution` when it is made."""
+    from hypothesis.stateful import run_state_machine_as_test
+
+    def test(**fixtures: Any) -> None:
+        make: Any = partial(machine, **fixtures)
+        run_state_machine_as_test(make, settings=machine.TestCase.settings)
+
+    test.__signature__ = inspect.signature(machine)  # type: ignore[attr-defined]
+    test.__doc__ = vars(machine).get("__doc__") or machine.__name__
+    vars(test)["grade_options"] = options_of(machine)
+    return test

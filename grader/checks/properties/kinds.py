@@ -1,0 +1,110 @@
+"""Properties and rubric items, as the engine sees them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.checks.context import CheckContext
+from grader.checks.kinds import Checker, CheckKind, CheckTools
+from grader.checks.model import Check, CheckOptions
+from grader.checks.outcome import Detail, Outcome
+from grader.course import layout
+from grader.course.exercise import Exercise
+from grader.storage import digest
+from grader.text import count, printable
+
+
+class ListedProperty(Struct, frozen=True):
+    function: str
+    title: str
+    options: CheckOptions
+    draws: bool  # it has @given
+    examples: list[bytes] | None  # smallest first. None where they can't be replayed
+
+
+class Writing(Struct, frozen=True):
+    """What a rubric item with a criterion returned, or why it didn't."""
+
+    text: str
+    failure: Outcome | None
+
+
+class Properties(CheckKind):
+    name = "property"
+    heading = "Properties"
+    is_general = True
+    libraries: tuple[str, ...] = (
+        "grader.checks.properties.file",
+        "grader.checks.hypothesis_adapter",
+    )
+    filename = layout.PROPERTIES
+
+    def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
+        path = exercise.checks_folder(hidden) / self.filename
+        return [path] if path.is_file() else []
+
+    def collect(self, exercise: Exercise, hidden: bool, checker: Checker) -> Iterator[Check]:
+        for listed in checker.ask("listing", list[ListedProperty]):
+            yield Check(
+                id=listed.function,
+                name=listed.title,
+                kind=self.name,
+                hidden=hidden,
+                options=listed.options,
+                spec=listed,
+                content=digest(listed.function, listed.examples),
+            )
+
+    def run(self, check: Check, tools: CheckTools) -> Outcome:
+        listed: ListedProperty = check.spec
+        if check.options.criterion:
+            return _judge_writing(check, check.options.criterion, tools)
+        if listed.examples is not None:
+            # There is no outcome if the body steers the draw, by `assume` or `target`.
+            for outcome in tools.checker.ask("replay", list[Outcome], listed):
+                return outcome
+        return tools.checker.ask("run", Outcome, listed.function)
+
+    def can_shrink(self, check: Check, failure: Outcome) -> bool:
+        is_wrong = failure.verdict in ("failed", "error") and failure.detail is not None
+        return is_wrong and check.spec.draws
+
+    def shrink(self, check: Check, failure: Outcome, tools: CheckTools) -> Outcome:
+        smallest = tools.checker.ask("shrink", Outcome, check.spec.function)
+        if smallest.verdict == failure.verdict and 0 < _size(smallest) <= _size(failure):
+            return replace(failure, message=smallest.message, detail=smallest.detail)
+        return failure
+
+    def load(self, context: CheckContext, hidden: bool) -> object:
+        from grader.checks.properties.file import PropertyFile
+
+        [path] = self.files(context.exercise, hidden)
+        return PropertyFile(context.exercise, hidden, path)
+
+
+class RubricItems(Properties):
+    name = "rubric"
+    heading = "Rubric"
+    is_general = False
+    libraries = ("grader.checks.properties.file",)
+    filename = layout.RUBRIC
+
+
+def _size(failure: Outcome) -> int:
+    return sum(len(step.call) for step in failure.detail.steps) if failure.detail else 0
+
+
+def _judge_writing(check: Check, criterion: str, tools: CheckTools) -> Outcome:
+    worth = count(check.options.points, "point")
+    pending = Outcome("pending", f'"{check.name}" ({worth}) is left to a person.')
+    if not (tools.judge and tools.judge.trusted_with(criterion)):
+        return pending
+    writing = tools.checker.ask("writing", Writing, check.spec.function)
+    if writing.failure:
+        return writing.failure
+    meets, critique = tools.judge.rule(criterion, writing.text)
+    if meets is None:
+        return pending
+    return Outcome("passed" if meets else "failed", printable(critique, 400), Detail())

@@ -1,0 +1,148 @@
+"""Running a property's body on one example after another, and deciding whose fault a failure is."""
+
+import random
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.checks import evidence
+from grader.checks.assertions import explain
+from grader.checks.authors_code import AuthorsCode
+from grader.checks.cases import CHANGED_ARGUMENT
+from grader.checks.context import CheckContext
+from grader.checks.outcome import Outcome
+from grader.checks.placeholder import Placeholder, RehearsalOver
+from grader.checks.properties.solution import Solution, replaced, start_example
+from grader.errors import GradeError, MachineError
+
+Drawn = dict[str, Any]
+
+
+class Rejected(Exception):
+    """The body's `assume` turned this example down."""
+
+
+@dataclass(frozen=True)
+class Property:
+    place: str
+    test: Any
+    body: Callable[..., Any]  # the test without its @given
+    draws: bool
+    fixtures: list[str]
+    is_rubric: bool
+
+
+class PropertyRun(ExitStack):
+    """One student process, and the smallest failure seen in it."""
+
+    def __init__(self, context: CheckContext, authors: AuthorsCode, found: Property) -> None:
+        super().__init__()
+        self._context, self._authors, self._property = context, authors, found
+        self.session = self.enter_context(context.session())
+        self._modules = {"solution": Solution(self.session)}
+        self._reference = None
+        if "reference" in found.fixtures:
+            self._reference = self.enter_context(context.reference_session())
+            self._modules["reference"] = Solution(self._reference)
+        supplied: dict[str, Any] = {**self._modules, "files": _texts(context)}
+        self._fixtures = {name: supplied[name] for name in found.fixtures}
+        self._accepted = 0
+        random.seed(0)
+        self._smallest_size = sys.maxsize
+        self.smallest_failure: Outcome | None = None
+        self.result: Any = None  # what the body last returned
+
+    def attempt(self, drawn: Drawn) -> bool:
+        """Whether the example passes."""
+        if self._context.children is None:
+            return self._rehearse(drawn)
+        for module in self._modules.values():
+            start_example(module)
+        session, requests = self.session, self.session.requests
+        try:
+            self.result = self._property.body(**self._fixtures, **drawn)
+            session.raise_if_ended()
+            if session.changed_argument and self._context.exercise.settings.keep_arguments:
+                session.changed_argument = False
+                raise AssertionError(CHANGED_ARGUMENT)
+        except GradeError:
+            raise
+        except BaseException as error:
+            if type(error).__module__ == "hypothesis.errors" and not session.fault:
+                if type(error).__name__ == "UnsatisfiedAssumption":
+                    raise Rejected from None
+                if not isinstance(error, Exception):
+                    raise  # how Hypothesis ends an example that draws too much
+            met_student = session.requests > requests or "files" in self._fixtures
+            self._note(self._explain(error, met_student))
+            return False
+        self._accepted += 1
+        return True
+
+    def outcome(self) -> Outcome:
+        if self.smallest_failure:
+            return self.smallest_failure
+        if self._accepted:
+            return evidence.passed(self.session)
+        message = "With your code, no example could be tried."
+        return replace(evidence.failure(self.session, "failed", message), doubtful=True)
+
+    def _rehearse(self, drawn: Drawn) -> bool:
+        """Only to learn which files the body uses."""
+        anything = Placeholder().anything
+        with suppress(Exception, RehearsalOver):
+            self._property.body(**dict.fromkeys(self._fixtures, anything), **drawn)
+        return True
+
+    def _note(self, outcome: Outcome) -> None:
+        size = sum(len(evidence.call_text(call)) for call in self.session.calls)
+        is_a_fault = self.session.fault is not None
+        if size <= self._smallest_size and not (is_a_fault and self.smallest_failure):
+            # Whenever the reference takes part, it may be the one that is at fault.
+            doubtful = outcome.doubtful or self._reference is not None
+            self.smallest_failure, self._smallest_size = replace(outcome, doubtful=doubtful), size
+
+    def _explain(self, error: BaseException, met_student: bool) -> Outcome:
+        context, session, reference = self._context, self.session, self._reference
+        if reference:
+            reference.raise_if_broken()
+            if reference.fault and reference.fault.suspect:
+                raise MachineError(f"The reference of {context.exercise.name} gave no answer.")
+        setup = replaced(self._modules["solution"])
+        first = session.calls[0] if session.calls and not setup else None
+        about = {"setup": setup, "example": first and evidence.literal_call(context, first)}
+        if outcome := evidence.students_error(context, session, error, **about):
+            return outcome
+        if not met_student:
+            raise self._authors.blame(error) from error
+        return self._checks_own_failure(error, about)
+
+    def _checks_own_failure(self, error: BaseException, about: dict[str, Any]) -> Outcome:
+        frame, said = self._authors.last_frame(error), evidence.text_of(error)
+        is_verdict = isinstance(error, AssertionError) or not isinstance(error, Exception)
+        if is_verdict:
+            message = said or "This doesn't hold for your code."
+        else:
+            message = f"The check could not use what you gave it: {type(error).__name__}: {said}"
+        if self._property.is_rubric:
+            # An item fails for many reasons, and its message is written for the student.
+            about = {"signature": f"line {frame and frame.lineno}", "steps": []}
+        else:
+            about["assertion"] = frame and explain(frame, error)
+        suspect = evidence.ran_out_of_room(self.session, error)
+        outcome = evidence.failure(self.session, "failed", message, suspect=suspect, **about)
+        refusal = evidence.refused_file(self.session, error)
+        return replace(outcome, doubtful=not isinstance(error, AssertionError), refusal=refusal)
+
+
+def _texts(context: CheckContext) -> dict[str, str]:
+    files = context.submission.files
+    return {
+        name: "\n".join(files[name].decode("utf-8-sig", "replace").splitlines()) + "\n"
+        for name in context.exercise.files
+        if name in files
+    }

@@ -1,0 +1,53 @@
+"""A suite's tests, as the engine sees them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.checks.context import CheckContext
+from grader.checks.kinds import Checker, CheckKind, CheckTools
+from grader.checks.model import Check, CheckOptions
+from grader.checks.outcome import Outcome
+from grader.course import layout
+from grader.course.exercise import Exercise
+
+
+class ListedTest(Struct, frozen=True):
+    id: str
+    name: str
+    options: CheckOptions
+
+
+class Suites(CheckKind):
+    name = "test"
+    heading = "Tests"
+    diagnoses = True
+    loads_submission = True
+    libraries = ("grader.checks.suites.suite",)
+
+    def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
+        return layout.suites(exercise, hidden)
+
+    def collect(self, exercise: Exercise, hidden: bool, checker: Checker) -> Iterator[Check]:
+        for test in checker.ask("listing", list[ListedTest]):
+            tried = checker.ask("try_out", Outcome, test.id)
+            if tried.verdict != "skipped":
+                yield Check(
+                    id=test.id,
+                    name=test.name,
+                    kind=self.name,
+                    hidden=hidden,
+                    options=test.options,
+                    spec=test.id,
+                    content=test.id,
+                    flaw=tried.refusal,
+                )
+
+    def run(self, check: Check, tools: CheckTools) -> Outcome:
+        return tools.checker.ask("run", Outcome, check.spec)
+
+    def load(self, context: CheckContext, hidden: bool) -> object:
+        from grader.checks.suites.suite import Suite
+
+        return Suite(context, hidden)

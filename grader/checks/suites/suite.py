@@ -1,0 +1,211 @@
+"""The visible or the hidden tests, collected in a checker. Suite's public methods are tasks."""
+
+import inspect
+import os
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import pytest
+from msgspec.structs import replace
+
+from grader.checks import evidence
+from grader.checks.authors_code import AuthorsCode
+from grader.checks.context import CheckContext
+from grader.checks.model import CheckOptions, check, options_of
+from grader.checks.outcome import Outcome
+from grader.checks.placeholder import Placeholder
+from grader.checks.suites import pytest_adapter, stand_in
+from grader.checks.suites.kind import ListedTest
+from grader.checks.suites.names import names_in
+from grader.checks.suites.patch_sync import NO_ASYNC, SyncedSession
+from grader.course import layout
+from grader.errors import ExerciseError, GraderError
+from grader.sandbox.faults import CannotCross
+from grader.text import printable
+
+_NOT_RUN = pytest.skip.Exception, pytest.xfail.Exception
+_ALWAYS_THE_AUTHORS = NameError, ImportError, CannotCross
+_EVERY_FILE = ""
+
+
+class _Plugin:
+    """Keeps the exceptions that pytest meets, as they are."""
+
+    def __init__(self) -> None:
+        self.uncollected: dict[str, BaseException] = {}  # by file
+        self.errors: list[BaseException] = []
+
+    @pytest.fixture
+    def tmp_path(self) -> Path:
+        """In the scratch folder, the only place that the student's code can use."""
+        return Path(tempfile.mkdtemp(prefix="test"))
+
+    def pytest_exception_interact(self, node: Any, call: pytest.CallInfo[Any]) -> None:
+        if call.when == "collect" and call.excinfo:
+            error = call.excinfo.value
+            while isinstance(error, pytest.Collector.CollectError) and error.__context__:
+                error = error.__context__
+            self.uncollected[node.path.name if node.path.is_file() else _EVERY_FILE] = error
+
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
+        """In place of pytest's own, which is slow to draw an exception."""
+        if call.excinfo:
+            self.errors.append(call.excinfo.value)
+        outcome: Any = "failed" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)
+
+
+class Suite:
+    def __init__(self, context: CheckContext, hidden: bool) -> None:
+        exercise, names = context.exercise, names_in(context, hidden)
+        self._context, self._hidden = context, hidden
+        self._authors, self._plugin = AuthorsCode(exercise, hidden), _Plugin()
+        self._placeholder = None if context.children else Placeholder()
+        self._session = SyncedSession(context, names, self._authors)
+        stand_in.install(str(exercise.stub), self._session, names.starred, self._placeholder)
+        stand_in.forbid_other_ways(self._session)
+        os.chdir(exercise.checks_folder(hidden))
+        self._items = _by_id(self._collect())
+        self._uncollected = {
+            file: self._not_collected(error) for file, error in self._plugin.uncollected.items()
+        }
+        self._session.end_collection()
+
+    def listing(self, context: CheckContext) -> list[ListedTest]:
+        """Raises an ExerciseError unless every file was collected."""
+        for error in self._plugin.uncollected.values():
+            blamed = self._authors.blame(error)
+            used = self._placeholder and self._placeholder.uses
+            if used and not isinstance(error, (*_ALWAYS_THE_AUTHORS, SyntaxError)):
+                reference = f"solutions/{context.exercise.name}/reference.py"
+                raise ExerciseError(f"{blamed}\nTo list tests, add {reference}.")
+            raise blamed
+        return [
+            ListedTest(
+                test, _name(test if self._hidden else item.nodeid, item), _options(test, item)
+            )
+            for test, item in self._items.items()
+        ]
+
+    def try_out(self, context: CheckContext, test: str) -> Outcome:
+        """With no student: `skipped` if it is no check, and with a `refusal` if it can't be one."""
+        item, placeholder = self._items[test], self._placeholder
+        error = self._run(context, item)
+        # What a test does once it has used the placeholder says nothing about a real solution.
+        unknown = placeholder is not None and placeholder.uses > 0
+        expected_to_fail = item.get_closest_marker("xfail") and (error or unknown)
+        if expected_to_fail or (isinstance(error, _NOT_RUN) and not unknown):
+            return Outcome("skipped")
+        flaw = None
+        if inspect.iscoroutinefunction(getattr(item, "obj", None)):
+            flaw = NO_ASYNC
+        elif isinstance(error, pytest.FixtureLookupError):
+            flaw = f"there is no fixture `{error.argname}`. Define it in conftest.py."
+        elif placeholder and isinstance(error, _ALWAYS_THE_AUTHORS):
+            flaw = f"it fails for a right answer too. {self._authors.blame(error)}"
+        self._session.raise_if_broken()
+        fault = self._session.fault
+        return Outcome("passed", refusal=flaw, suspect=fault is not None and fault.suspect)
+
+    def run(self, context: CheckContext, test: str) -> Outcome:
+        if test not in self._items:
+            broken = self._uncollected.get(test.partition("::")[0])
+            gone = Outcome("error", "With your code, pytest did not find this test.")
+            outcome = broken or self._uncollected.get(_EVERY_FILE) or gone
+        elif error := self._run(context, self._items[test]):
+            outcome = self._explain(error)
+        else:
+            return evidence.passed(self._session)
+        return replace(outcome, doubtful=outcome.verdict != "skipped")
+
+    def _collect(self) -> list[pytest.Item]:
+        exercise = self._context.exercise
+        files = [f"./{path.name}" for path in layout.suites(exercise, self._hidden)]
+        shared = exercise.folder / layout.CONFTEST
+        try:
+            plugins: list[object] = [self._plugin]
+            if self._hidden and shared.is_file():
+                plugins.append(self._authors.run(shared))
+            return pytest_adapter.collect(files, plugins)
+        except BaseException as error:
+            self._plugin.uncollected.setdefault(_EVERY_FILE, error)
+            return []
+
+    def _not_collected(self, error: BaseException) -> Outcome:
+        if isinstance(error, ImportError) and error.name == self._context.exercise.name:
+            name = str(error).partition(" from ")[0].removeprefix("cannot import name ")
+            return evidence.failure(self._session, "error", f"Your file doesn't define {name}.")
+        return self._explain(error)
+
+    def _run(self, context: CheckContext, item: pytest.Item) -> BaseException | None:
+        """What ended the test, if it did not pass."""
+        session = self._session
+        session.start_test(context.abandoned, "caplog" in getattr(item, "fixturenames", ()))
+        if self._placeholder:
+            self._placeholder.uses = 0
+        else:
+            tempfile.tempdir = session.loading.folder
+        os.chdir(tempfile.gettempdir())
+        pytest_adapter.run_test(item)
+        if self._plugin.errors:
+            return self._plugin.errors[0]
+        return session.fault or (CannotCross(session.refusal) if session.refused else None)
+
+    def _explain(self, error: BaseException) -> Outcome:
+        session = self._session
+        session.raise_if_broken()
+        if isinstance(error, GraderError):
+            raise error
+        said = evidence.text_of(error)
+        may_be_students = session.fault or not session.refusal
+        if may_be_students and (outcome := evidence.students_error(self._context, session, error)):
+            return outcome
+        if isinstance(error, _NOT_RUN):
+            return Outcome("skipped", printable(f"A test was skipped: {said}", 200))
+        if not isinstance(error, AssertionError | pytest.fail.Exception):
+            said = f"The test could not use what your code gave it: {type(error).__name__}: {said}"
+        refusal = session.refusal or session.declined_operator()
+        if isinstance(error, CannotCross):
+            refusal = str(error)
+        frame = self._authors.last_frame(error)
+        outcome = evidence.failure(
+            session,
+            "failed",
+            refusal or said or "This test fails.",
+            evidence.last_result_signature(session),
+            suspect=evidence.ran_out_of_room(session, error),
+            assertion=frame and printable(frame.line or "", 300),
+        )
+        refusal = refusal or evidence.refused_file(session, error)
+        return replace(outcome, refusal=refusal and printable(refusal))
+
+
+def _by_id(items: list[pytest.Item]) -> dict[str, pytest.Item]:
+    """Parameter sets go by position, since pytest's own ids may hold the student's values."""
+    by_id, seen = {}, Counter[str]()
+    for item in items:
+        name, bracket, _ = item.nodeid.partition("[")
+        seen[name] += 1
+        by_id[f"{name}[{seen[name]}]" if bracket else name] = item
+    return by_id
+
+
+def _name(identifier: str, item: pytest.Item) -> str:
+    path, bracket, parameters = identifier.partition("[")
+    docstring = getattr(getattr(item, "obj", None), "__doc__", None) or ""
+    title = inspect.cleandoc(docstring).partition("\n")[0] or ".".join(path.split("::")[1:])
+    return printable(f"{title}{bracket}{parameters}", 200)
+
+
+def _options(test: str, item: pytest.Item) -> CheckOptions:
+    function = getattr(item, "obj", None)
+    if marker := item.get_closest_marker("points"):
+        try:
+            given = dict(zip(("points", "hint"), marker.args, strict=False)) | dict(marker.kwargs)
+            function = check(**given)(lambda: None)
+        except (TypeError, ValueError) as error:
+            raise ExerciseError(f"{test}: {error}. Write @pytest.mark.points(2).") from None
+    options = options_of(function)
+    return CheckOptions(options.points, options.hint)

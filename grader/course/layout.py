@@ -1,0 +1,110 @@
+"""The one classification of a course's files: whose each is, and what it is for."""
+
+import os
+from collections.abc import Iterator
+from enum import Enum, auto
+from fnmatch import fnmatch
+from pathlib import Path
+
+from grader.course.exercise import RELEASE_FILE, Exercise
+from grader.storage import cache_folder
+
+CASES, COMPARISONS, CONFTEST = "cases.yaml", "compare.py", "conftest.py"
+PROPERTIES, RUBRIC, PROVIDED = "properties.py", "rubric.py", "provided.py"
+
+AUTHORS_MODULES = {COMPARISONS, CONFTEST, PROPERTIES, RUBRIC, PROVIDED}
+_DESCRIPTIONS = {"exercise.yaml", CASES, "README.md", RELEASE_FILE}
+_LITTER_ENDINGS = "__pycache__", ".pyc", ".pyo", "~", ".bak", ".orig", "-autograder.zip"
+
+
+class Role(Enum):
+    STUDENTS = auto()  # a stub in the instructor's course, and the student's work in their copy
+    DESCRIPTION = auto()  # the engine reads it, and keeps track of what it says
+    AUTHORS = auto()  # anything else, which a check may use
+    LITTER = auto()
+
+
+def role(exercise: Exercise, hidden: bool, name: str) -> Role:
+    """Of a file in one of the exercise's two folders of checks, by its path from there."""
+    if not hidden and name in students_files(exercise):
+        return Role.STUDENTS
+    if name in _DESCRIPTIONS:
+        return Role.DESCRIPTION
+    return Role.LITTER if any(map(is_litter, name.split("/"))) else Role.AUTHORS
+
+
+def students_files(exercise: Exercise) -> tuple[str, ...]:
+    return exercise.stub.name, f"{exercise.name}.ipynb", *exercise.files
+
+
+def authors_files(exercise: Exercise, hidden: bool) -> dict[str, Path]:
+    """By their paths from that folder of checks."""
+    folder = exercise.checks_folder(hidden)
+    files = {path.relative_to(folder).as_posix(): path for path in course_files(folder)}
+    return {n: path for n, path in files.items() if role(exercise, hidden, n) is Role.AUTHORS}
+
+
+def checks_folders(exercise: Exercise, hidden: bool) -> list[Path]:
+    """The folders whose files a check may use, with its own first."""
+    return [exercise.hidden_folder, exercise.folder] if hidden else [exercise.folder]
+
+
+def authors_folders(exercise: Exercise) -> list[Path]:
+    """Both folders of checks, under every name by which Python may know their files."""
+    folders = [exercise.folder, exercise.hidden_folder]
+    return list(dict.fromkeys([*folders, *map(Path.resolve, folders)]))
+
+
+def exercise_files(exercise: Exercise) -> Iterator[Path]:
+    """All that grading the exercise elsewhere takes, secrets included."""
+    for folder in (exercise.folder, exercise.hidden_folder, exercise.solutions_folder):
+        yield from course_files(folder)
+
+
+def course_files(folder: Path) -> Iterator[Path]:
+    """Without dot files, bytecode and editors' backups: any of them can hold an old answer."""
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        here = Path(parent)
+        kept = [name for name in folders if not is_litter(name) and not _loops(here / name)]
+        folders[:] = sorted(kept)
+        yield from (here / name for name in sorted(names) if not is_litter(name))
+
+
+def _loops(folder: Path) -> bool:
+    return folder.is_symlink() and folder.resolve() in (up.resolve() for up in folder.parents)
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith((".", "#")) or name.endswith(_LITTER_ENDINGS)
+
+
+def suites(exercise: Exercise, hidden: bool) -> list[Path]:
+    paths = sorted(exercise.checks_folder(hidden).glob("*.py"))
+    own = [path for path in paths if role(exercise, hidden, path.name) is Role.AUTHORS]
+    return [path for path in own if is_suite(path.name)]
+
+
+def is_suite(filename: str) -> bool:
+    return fnmatch(filename, "test_*.py") or fnmatch(filename, "*_test.py")
+
+
+def holds_checks(filename: str) -> bool:
+    return filename in (CASES, PROPERTIES, RUBRIC) or is_suite(filename)
+
+
+def is_authors_module(filename: str) -> bool:
+    """Whether a file of this name is the author's, and never a student's helper."""
+    return filename in AUTHORS_MODULES or is_suite(filename)
+
+
+def is_never_the_answer(filename: str) -> bool:
+    """Whether it can be passed over among several that a student handed in."""
+    usual = PROVIDED, PROPERTIES, CONFTEST, "setup.py", "__init__.py"
+    return filename in usual or is_suite(filename)
+
+
+def secrets(exercise: Exercise) -> list[Path]:
+    """Both a folder and its parent, since either may be a link that leads elsewhere."""
+    folders = [exercise.hidden_folder, exercise.solutions_folder]
+    parents = [folder.parent for folder in folders]
+    return [*folders, *parents, exercise.root / ".git", cache_folder()]

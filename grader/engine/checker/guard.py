@@ -1,0 +1,234 @@
+"""Which files a checker may use, and the list of those that it did.
+
+The author's code is trusted, but a student can hand it any path. So it may use its libraries, its
+exercise's folders and the scratch folders, and beyond those only what it has been granted: the
+files that the same check uses on the reference. An audit hook enforces that on every system, and
+the launcher has the kernel enforce it too where it can.
+"""
+
+import builtins
+import errno
+import io
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, Literal
+
+from grader.course import layout
+from grader.course.fingerprint import FileUse
+from grader.course.layout import Role
+from grader.engine.checker.messages import Load
+from grader.sandbox.faults import CannotCross, FileRefused
+from grader.sandbox.launchers.base import CheckerHost
+
+How = Literal["read", "write", "list", "stat"]
+
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+# For each audit event but `open`: what it does, how many paths it starts with, and whether it ends
+# in a folder's descriptor, to which they may be relative.
+_FILE_EVENTS: dict[str, tuple[How, int, bool]] = {
+    **dict.fromkeys(("os.listdir", "os.scandir"), ("list", 1, False)),
+    **dict.fromkeys(("os.mkdir", "os.remove", "os.rmdir"), ("write", 1, True)),
+    **dict.fromkeys(("os.chmod", "os.chown", "os.utime"), ("write", 1, True)),
+    **dict.fromkeys(("os.rename", "os.link"), ("write", 2, True)),
+    "os.truncate": ("write", 1, False),
+    "sqlite3.connect": ("write", 1, False),
+}
+_RUNS_THE_FILE = "A test can't run the student's file. Import it by its name."
+
+
+class FileGuard:
+    def __init__(self, request: Load) -> None:
+        self._request, self._exercise = request, request.context.context.exercise
+        self.submission: dict[str, bytes] | None = None  # its files, once there is one
+        self.uses: set[FileUse] = set()  # those that the exercise's fingerprint doesn't cover
+        self.refused: set[FileUse] = set()
+        exercise = self._exercise
+        self._folders = {
+            os.path.join(form, ""): folder != exercise.folder  # whether it is the hidden one
+            for folder in layout.checks_folders(exercise, request.hidden)
+            for form in (folder, folder.resolve())
+        }
+        self._libraries = tuple(os.path.join(path, "") for path in request.libraries)
+        self._import_path = {*map(os.path.realpath, sys.path)}
+        self._free: tuple[str, ...] = (
+            os.path.join(request.folder, ""),
+            os.path.join(os.devnull, ""),
+        )
+        self._granted = {
+            (use.how, os.path.realpath(exercise.root / use.path)) for use in request.grants or ()
+        }
+        self._copies = os.path.join(request.folder, "submission")
+        self._has_copies = self._has_read_source = False
+        self._students_code: set[str] = set()  # the names under which it has been compiled
+        self._handlers: dict[str, Callable[..., None]] = {
+            "open": self._on_open,
+            "compile": self._on_compile,
+            "exec": self._on_exec,
+            "subprocess.Popen": self._on_process,
+            **dict.fromkeys(("socket.connect", "socket.sendto"), self._on_network),
+        }
+
+    def install(self, host: CheckerHost) -> None:
+        if self._request.grants is not None:
+            host.confine(*self._kernel_grants())
+        sys.addaudithook(self._audit)
+        vars(builtins)["open"] = vars(io)["open"] = self._redirecting(io.open)
+        Path.open = self._redirecting(Path.open)  # type: ignore[method-assign]
+        os.stat = self._redirecting(self._noting_stat(os.stat))
+
+    def allow_scratch(self, folder: str) -> None:
+        self._free += (os.path.join(folder, ""),)
+
+    def remove_copies(self) -> None:
+        """The next task may be for another student."""
+        if self._has_copies:
+            shutil.rmtree(self._copies, ignore_errors=True)
+
+    def _kernel_grants(self) -> tuple[list[str], list[str], list[str]]:
+        """What may be read, listed and written. The kernel can only grant files that exist."""
+        folders = layout.checks_folders(self._exercise, self._request.hidden)
+        files = [path for folder in folders for path in layout.course_files(folder)]
+        linked = [real for path in files if not self._place(real := os.path.realpath(path))]
+        granted = {how: [p for h, p in self._granted if h == how] for how in ("read", "list")}
+        readable = [*self._folders, *linked, *filter(os.path.isfile, granted["read"])]
+        listable = [*self._import_path, *map(os.path.dirname, linked), *granted["list"]]
+        listable += filter(os.path.isdir, granted["read"])
+        written = [Path(path) for how, path in self._granted if how == "write"]
+        around = [str(next(filter(Path.is_dir, path.parents))) for path in written]
+        return readable, listable, [self._request.folder, self._request.scratch_root, *around]
+
+    def _audit(self, event: str, args: tuple[Any, ...]) -> None:
+        if event in self._handlers:
+            self._handlers[event](*args)
+        elif event in _FILE_EVENTS:
+            how, count, takes_folder = _FILE_EVENTS[event]
+            if not (takes_folder and args[-1] not in (None, -1)):
+                for path in args[:count]:
+                    self._use(how, "." if path is None else path)
+
+    def _on_open(self, path: Any, mode: str | None, flags: int) -> None:
+        if isinstance(path, int):
+            return
+        how: How = "write" if flags & _WRITING else "read"
+        # `os.open` doesn't say when a name is relative to a folder's descriptor, as in `rmtree`.
+        if mode or how == "write" or os.path.isabs(path) or os.path.lexists(path):
+            self._use(how, path)
+
+    def _use(self, how: How, path: Any) -> None:
+        text = "" if isinstance(path, int) else os.fsdecode(path)
+        if text in ("", ":memory:") or _is_pseudonym(text):
+            return
+        real = os.path.realpath(text)
+        if os.path.join(real, "").startswith(self._free):
+            self._has_read_source |= real.endswith(".py")
+            return
+        given = os.path.abspath(text)
+        if os.path.realpath(given) != real:  # by `..` after a link
+            given = real
+        role = self._role(given) or self._role(real)
+        if role is Role.STUDENTS and how != "stat":
+            raise CannotCross(_RUNS_THE_FILE)
+        if how != "write" and (role is Role.AUTHORS or self._is_library(how, real, role)):
+            return
+        root = self._exercise.root
+        inside = Path(given).is_relative_to(root)
+        use = FileUse(how, Path(given).relative_to(root).as_posix() if inside else given)
+        self.uses.add(use)
+        if not (how == "stat" or (role and how != "write") or self._is_granted(how, real)):
+            self.refused.add(use)
+            raise FileRefused(errno.EACCES, "A check may not use this file", text)
+
+    def _is_library(self, how: How, real: str, role: Role | None) -> bool:
+        if how != "read" and real in self._import_path:
+            return True
+        return role is None and os.path.join(real, "").startswith(self._libraries)
+
+    def _is_granted(self, how: How, real: str) -> bool:
+        if self._request.grants is None or (how, real) in self._granted:
+            return True
+        # A temporary file has another name each time, so any new one beside it will do.
+        beside = {os.path.dirname(path) for use, path in self._granted if use == "write"}
+        if how == "write" and os.path.dirname(real) in beside and not os.path.lexists(real):
+            self.allow_scratch(real)
+            return True
+        return False
+
+    def _place(self, path: str) -> tuple[bool, str] | None:
+        """If it is in a folder of checks: whether that is the hidden one, and its path there."""
+        for folder, hidden in self._folders.items():
+            if os.path.join(path, "").startswith(folder):
+                return hidden, path[len(folder) :].replace(os.sep, "/")
+        return None
+
+    def _role(self, path: str) -> Role | None:
+        place = self._place(path)
+        return layout.role(self._exercise, *place) if place else None
+
+    def _noting_stat(self, stat: Callable[..., Any]) -> Callable[..., Any]:
+        """Whether a file exists can decide a check, and asking raises no audit event."""
+
+        @wraps(stat)
+        def noting(path: Any, **options: Any) -> Any:
+            if options.get("dir_fd") is None:
+                self._use("stat", path)
+            return stat(path, **options)
+
+        return noting
+
+    def _redirecting(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """The stub's place holds the student's work only in their own copy. Give the submission."""
+        names = layout.students_files(self._exercise)
+        endings = tuple(os.path.basename(name) for name in names)
+
+        @wraps(function)
+        def redirecting(*args: Any, **kwargs: Any) -> Any:
+            path = args[0] if args and isinstance(args[0], str | Path) else ""
+            if str(path).endswith(endings) and self.submission is not None:
+                place = self._place(os.path.abspath(path))
+                if place and not place[0] and place[1] in names:
+                    args = (self._copy_of(place[1], self.submission), *args[1:])
+            return function(*args, **kwargs)
+
+        return redirecting
+
+    def _copy_of(self, name: str, submission: dict[str, bytes]) -> Path:
+        copy = Path(self._copies, name)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        self._has_copies = True
+        if name in submission:
+            copy.write_bytes(submission[name])
+        return copy
+
+    def _on_compile(self, source: Any, filename: Any) -> None:
+        """A check that has read the student's source may look at it, but never run it."""
+        if self._has_read_source and isinstance(source, bytes) and self.submission:
+            theirs = b"".join(self.submission[self._exercise.stub.name].split())
+            if theirs and theirs in b"".join(source.split()) and not self._role(str(filename)):
+                self._students_code.add(filename)
+            else:
+                self._students_code.discard(filename)
+
+    def _on_exec(self, code: Any) -> None:
+        filename = getattr(code, "co_filename", "<>")
+        path = "" if _is_pseudonym(filename) else os.path.abspath(filename)
+        in_scratch = path.startswith(self._request.scratch_root)
+        if in_scratch or filename in self._students_code or self._role(path) is Role.STUDENTS:
+            raise CannotCross(_RUNS_THE_FILE)
+
+    def _on_process(self, program: Any, arguments: Any, *_: Any) -> None:
+        words = arguments if isinstance(arguments, list | tuple) else [arguments]
+        paths = [os.path.abspath(part) for word in words for part in os.fsdecode(word).split()]
+        if Role.STUDENTS in map(self._role, [*paths, *map(os.fsdecode, words)]):
+            raise CannotCross(_RUNS_THE_FILE)
+
+    def _on_network(self, *_: Any) -> None:
+        raise CannotCross("A check can't use the network.")
+
+
+def _is_pseudonym(filename: str) -> bool:
+    """Such as `<string>`, for code that has no file. Python tries to open it all the same."""
+    return filename.startswith("<") and filename.endswith(">") and os.sep not in filename

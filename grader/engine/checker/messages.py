@@ -1,0 +1,80 @@
+"""What passes between the engine and a checker: pickles one way, and JSON the other."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from grader.checks.context import CheckContext
+from grader.course.fingerprint import FileUse
+
+Grants = frozenset[FileUse] | None  # beyond the exercise's own folders. None allows anything
+
+
+@dataclass(frozen=True)
+class SentContext:
+    """A CheckContext without its children, which stay with the engine, and without the cases."""
+
+    context: CheckContext
+    has_children: bool
+    has_reference: bool
+
+    @classmethod
+    def of(cls, context: CheckContext) -> "SentContext":
+        exercise = replace(context.exercise, cases=())
+        bare = replace(context, exercise=exercise, children=None, reference=None)
+        return cls(bare, context.children is not None, context.reference is not None)
+
+
+@dataclass(frozen=True)
+class Load:
+    kind: str
+    hidden: bool
+    context: SentContext
+    folder: str  # the checker's own
+    scratch_root: str
+    libraries: list[str]
+    grants: Grants
+
+
+@dataclass(frozen=True)
+class Task:
+    method: str
+    args: tuple[Any, ...]
+    context: SentContext
+
+
+class TakeChild(Struct, tag=True):
+    """The engine answers with a Loading, and then with the child's transport."""
+
+    of_reference: bool
+
+
+class AskChild(Struct, tag=True):
+    """The engine answers with what that method of the child returns or raises."""
+
+    folder: str
+    method: Literal["look", "cause_of_death", "stop"]
+
+
+class Done(Struct, tag=True):
+    result: Any
+    error: tuple[str, str] | None  # the name of a GradeError's class, and its message
+    uses: list[FileUse]
+    refused: list[FileUse]
+    reusable: bool  # the loaded checker may be copied for another task
+
+
+FromChecker = TakeChild | AskChild | Done
+
+
+def encode(message: FromChecker) -> bytes:
+    # Not msgspec's own JSON, which refuses the lone surrogates that text and paths can hold.
+    return json.dumps(msgspec.to_builtins(message)).encode()
+
+
+def decode(data: bytes) -> FromChecker:
+    message: FromChecker = msgspec.convert(json.loads(data), FromChecker)
+    return message

@@ -1,0 +1,20 @@
+"""The ways in which one run can differ from another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grader.checks.model import Check
+from grader.course.exercise import Limits
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    checks: Sequence[Check] | None = None  # by default, all of them
+    until_failure: bool = False
+    limits: Limits | None = None  # in place of the exercise's own
+    shrink: bool = True  # tell the first failures by smaller examples
+    shrink_hidden: bool = False
+    diagnose: bool = True  # name the known mistake that fails alike
+    remember: bool = False  # reuse outcomes from the cache, and keep the new ones there
+    blame_exercise: bool = True  # a check that a right answer fails too is an ExerciseError
+    rehearsal: bool = False  # no student is involved, so a checker may use any file

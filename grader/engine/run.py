@@ -1,0 +1,140 @@
+"""One run: a submission's way through the checks, reusing each outcome that still holds."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from grader.checks.model import Check
+from grader.checks.outcome import Outcome
+from grader.checks.registry import KINDS
+from grader.course.fingerprint import FileUse
+from grader.engine.cache import Record, Records
+from grader.engine.checker.pool import NO_SUBMISSION
+from grader.engine.options import RunOptions
+from grader.engine.reference_runs import ReferenceRuns
+from grader.engine.rules import Results, TimeoutRule, constant_functions, skip_vacuous_checks
+from grader.engine.running import Attempt, CheckRunner
+from grader.engine.setting import Setting
+from grader.intake.submission import Submission
+
+_SHRUNK = 2  # how many of the first failures; a terminal shows no more in detail
+
+
+@dataclass
+class Run:
+    """What came of a run."""
+
+    inspection: Outcome  # of loading the file
+    results: Results = field(default_factory=list)
+    new_records: Records = field(default_factory=dict)  # to be given to a later run
+    uses: set[FileUse] = field(default_factory=set)
+    checks_run: int = 0
+    most_cpu_seconds: float = 0  # that one child took
+
+
+class Runner:
+    def __init__(
+        self,
+        setting: Setting,
+        reference_runs: ReferenceRuns,
+        submission: Submission,
+        options: RunOptions,
+        earlier: Records,
+    ) -> None:
+        self._setting, self._reference_runs = setting, reference_runs
+        self._submission, self._options, self._earlier = submission, options, earlier
+        shares = setting.exercise.settings.process == "submission"
+        self._is_shared = shares and submission is not NO_SUBMISSION
+        self._run = Run(Outcome("passed"))
+        self._timeouts = TimeoutRule()
+        # What every key starts from. In a shared process it takes in each check that has run.
+        self._past: str | None = setting.fingerprint.key(submission.key, options.limits)
+
+    def run(self, wanted: Sequence[Check], every_check: Callable[[], list[Check]]) -> Run:
+        """`every_check` is asked only where the wanted ones depend on those before them."""
+        checks = _with_those_before(wanted, every_check()) if self._is_shared else wanted
+        shared_by = len(every_check()) + 1 if self._is_shared else 0
+        runner = CheckRunner(
+            self._setting, self._reference_runs, self._submission, self._options, shared_by
+        )
+        run, ids = self._run, {check.id for check in wanted}
+        with closing(runner):
+            run.inspection = self._inspection(runner)
+            for check in checks:
+                outcome = self._timeouts.apply(self._outcome(runner, check))
+                if check.id in ids:
+                    run.results.append((check, self._finish(runner, check, outcome)))
+                    if self._options.until_failure and outcome.failed:
+                        break
+        run.results = skip_vacuous_checks(run.results)
+        run.most_cpu_seconds = runner.children.most_cpu_seconds
+        return run
+
+    def _inspection(self, runner: CheckRunner) -> Outcome:
+        key = self._key("inspection")
+        record = self._recall(key) or self._keep(key, Attempt(runner.inspect(), set()))
+        return record.outcome
+
+    def _outcome(self, runner: CheckRunner, check: Check) -> Outcome:
+        if self._run.inspection.failed and not check.options.criterion:
+            return self._run.inspection
+        key, abandoned = self._key("outcome", check), self._timeouts.abandoned
+        if record := self._recall(key):
+            runner.pass_over(check, abandoned, record.outcome)
+        else:
+            record = self._keep(key, runner.run(check, abandoned))
+            self._run.checks_run += record.outcome.verdict not in ("skipped", "pending")
+        self._run.uses.update(use for use, _ in record.dependencies)
+        if self._is_shared:
+            is_lost = key is None or record.outcome.suspect
+            self._past = (
+                None if is_lost else self._setting.fingerprint.key(key, record.dependencies)
+            )
+        return record.outcome
+
+    def _finish(self, runner: CheckRunner, check: Check, outcome: Outcome) -> Outcome:
+        if self._options.blame_exercise:
+            self._reference_runs.blame_exercise(check, outcome)
+        if not self._wants_shrinking(check, outcome):
+            return outcome
+        key = self._key("shrunk", check, outcome)
+        return (self._recall(key) or self._keep(key, runner.shrink(check, outcome))).outcome
+
+    def _wants_shrinking(self, check: Check, outcome: Outcome) -> bool:
+        results, options = self._run.results, self._options
+        if not KINDS[check.kind].can_shrink(check, outcome) or constant_functions(results):
+            return False
+        if check.hidden:
+            return options.shrink_hidden
+        return options.shrink and sum(earlier.failed for _, earlier in results) < _SHRUNK
+
+    def _key(self, what: str, check: Check | None = None, *more: object) -> str | None:
+        """None once nothing can be reused or kept."""
+        if self._past is None:
+            return None
+        about = check and self._setting.check_key(check)
+        return self._setting.fingerprint.key(self._past, what, about, more)
+
+    def _recall(self, key: str | None) -> Record | None:
+        record = self._earlier.get(key or "")
+        holds = record and self._setting.fingerprint.still_hold(record.dependencies)
+        return record if holds else None
+
+    def _keep(self, key: str | None, attempt: Attempt) -> Record:
+        outcome = attempt.outcome
+        record = Record(outcome, self._setting.fingerprint.dependencies(attempt.uses))
+        if key and not outcome.suspect and outcome.verdict not in ("skipped", "pending"):
+            self._run.new_records[key] = record
+        return record
+
+
+def _with_those_before(wanted: Sequence[Check], checks: list[Check]) -> Sequence[Check]:
+    places = {check.id: place for place, check in enumerate(checks)}
+    match wanted:
+        case [new] if new.id not in places:  # a case that is about to be added
+            return [*(check for check in checks if _turn(check) <= _turn(new)), new]
+    return checks[: max((places[check.id] + 1 for check in wanted), default=0)]
+
+
+def _turn(check: Check) -> tuple[bool, int]:
+    return check.hidden, list(KINDS).index(check.kind)

@@ -1,0 +1,178 @@
+"""Running single checks on one submission: in which process, and how often."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from grader.checks.context import RubricJudge, program_of
+from grader.checks.inspection import inspect
+from grader.checks.kinds import CheckTools
+from grader.checks.model import Check
+from grader.checks.outcome import Outcome
+from grader.checks.registry import KINDS
+from grader.course.fingerprint import FileUse
+from grader.engine.checker.calls import CheckerCalls
+from grader.engine.checker.pool import NO_SUBMISSION, CheckerPool, Source
+from grader.engine.options import RunOptions
+from grader.engine.reference_runs import ReferenceRuns
+from grader.engine.retry import steadily
+from grader.engine.setting import Setting
+from grader.errors import MachineError
+from grader.intake.submission import Submission
+from grader.sandbox.channel import backstop
+from grader.sandbox.children import Children
+from grader.sandbox.faults import Fault
+
+_ENDS_THE_PROCESS = "timeout", "memory", "crashed"
+_SPARE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Attempt:
+    outcome: Outcome
+    uses: set[FileUse]
+
+
+class _NewGrants(Exception):
+    """The check was refused a file before its grants were known, and has to start again."""
+
+
+class _Undecided:
+    """Has a rehearsed rubric item return its text, without asking a model."""
+
+    key = ""
+
+    def trusted_with(self, criterion: str) -> bool:
+        return True
+
+    def rule(self, criterion: str, text: str) -> tuple[bool | None, str]:
+        return None, ""
+
+
+class CheckRunner:
+    """If the process is `shared_by` several checks, each finds it as those before have left it.
+
+    That holds even if their outcomes were kept, or a check is tried again: they are run anew.
+    """
+
+    def __init__(
+        self,
+        setting: Setting,
+        reference_runs: ReferenceRuns,
+        submission: Submission,
+        options: RunOptions,
+        shared_by: int,
+    ) -> None:
+        self._setting, self._reference_runs = setting, reference_runs
+        self._submission, self._rehearsal = submission, options.rehearsal
+        self._judge: RubricJudge | None = _Undecided() if options.rehearsal else setting.judge
+        self._program = program_of(setting.exercise, submission, options.limits)
+        self.children = Children(setting.sandbox.children, self._program, shared_by)
+        self._checkers = CheckerPool(setting.sandbox)  # those that have met this submission
+        self._is_shared = bool(shared_by)
+        self._history: list[tuple[Check, frozenset[str], Outcome]] = []  # of the shared process
+        self._is_in_step = True  # it has been through its history, and through nothing else
+
+    def inspect(self) -> Outcome:
+        if self._submission is NO_SUBMISSION:
+            return Outcome("passed")
+        self._setting.warm_up()
+        context = self._setting.context(self._submission, self.children)
+        return steadily(lambda: inspect(context, self.children), lambda found: found.suspect)
+
+    def run(self, check: Check, abandoned: frozenset[str]) -> Attempt:
+        def attempt() -> Attempt:
+            self._catch_up()
+            self._is_in_step = False
+            return self._run_once(check, abandoned)
+
+        result = _persistently(attempt)
+        self._is_in_step = True
+        self._add_to_history(check, abandoned, result.outcome)
+        return result
+
+    def pass_over(self, check: Check, abandoned: frozenset[str], outcome: Outcome) -> None:
+        """For a check whose outcome is known already."""
+        self._is_in_step = False
+        self._add_to_history(check, abandoned, outcome)
+
+    def shrink(self, check: Check, failure: Outcome) -> Attempt:
+        """In a process of its own, so that no later check can tell whether it was done."""
+        children = self.children
+        if self._is_shared:
+            children = Children(self._setting.sandbox.children, self._program)
+
+        def attempt() -> Attempt:
+            tools, calls = self._tools(check, children, frozenset())
+            with suppress(Fault):
+                return Attempt(KINDS[check.kind].shrink(check, failure, tools), calls.uses)
+            return Attempt(failure, calls.uses)
+
+        return _persistently(attempt)
+
+    def close(self) -> None:
+        self._checkers.close()
+        self.children.close()
+
+    def _run_once(self, check: Check, abandoned: frozenset[str]) -> Attempt:
+        children = None if self._submission is NO_SUBMISSION else self.children
+        tools, calls = self._tools(check, children, abandoned)
+        try:
+            outcome = KINDS[check.kind].run(check, tools)
+        except Fault as fault:  # the checker itself ran out of time
+            outcome = Outcome(
+                fault.verdict,
+                fault.message,
+                signature=fault.verdict,
+                suspect=fault.suspect,
+                doubtful=True,
+            )
+        if self._is_shared and not self.children.has_waiting:
+            self._checkers.close()  # what they loaded lived in the process that has ended
+        return Attempt(outcome, calls.uses | self._reference_runs.known_grants(check))
+
+    def _tools(
+        self, check: Check, children: Children | None, abandoned: frozenset[str]
+    ) -> tuple[CheckTools, CheckerCalls]:
+        setting, reference_runs = self._setting, self._reference_runs
+
+        def on_refusal(_: list[FileUse]) -> None:
+            if reference_runs.learn_grants(check):
+                raise _NewGrants
+
+        if check.runs_authors_code:
+            setting.warm_up()
+        grants = None if self._rehearsal else reference_runs.known_grants(check)
+        is_own = self._rehearsal or KINDS[check.kind].loads_submission
+        context = setting.context(self._submission, children, abandoned)
+        calls = CheckerCalls(
+            pool=self._checkers if is_own else setting.checkers,
+            source=Source(check.kind, check.hidden, grants),
+            context=context,
+            seconds=backstop(self._program.check_seconds) + _SPARE_SECONDS,
+            on_refusal=on_refusal,
+        )
+        return CheckTools(context, calls, self._judge), calls
+
+    def _add_to_history(self, check: Check, abandoned: frozenset[str], outcome: Outcome) -> None:
+        if self._is_shared:
+            self._history.append((check, abandoned, outcome))
+            if outcome.verdict in _ENDS_THE_PROCESS:
+                self._history, self._is_in_step = [], False
+
+    def _catch_up(self) -> None:
+        if self._is_in_step or not self._is_shared:
+            return
+        self.close()
+        for check, abandoned, before in self._history:
+            if self._run_once(check, abandoned).outcome.suspect and not before.suspect:
+                raise MachineError(f'On this machine, "{check.name}" could not be run again.')
+
+
+def _persistently(attempt: Callable[[], Attempt]) -> Attempt:
+    def with_grants() -> Attempt:
+        while True:  # each check's grants are news only once
+            with suppress(_NewGrants):
+                return attempt()
+
+    return steadily(with_grants, lambda result: result.outcome.suspect)

@@ -1,0 +1,183 @@
+"""Making a Submission. A file, a folder and a part of a class's download all end in `_make`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from posixpath import splitext
+
+from grader.course import layout
+from grader.course.exercise import Exercise
+from grader.errors import UsageError
+from grader.intake.files import File, Unusable, files_called, open_download, open_zips
+from grader.intake.notebook import to_script
+from grader.intake.own_file import own_file
+from grader.intake.pick_file import is_named_for, listed, original_name, pick_file
+from grader.intake.submission import Submission
+
+MAX_BYTES = 1 << 20
+MAX_NOTEBOOK_BYTES = 32 << 20  # its outputs may hold pictures
+
+# Given the bare names of modules or files, the files beside a submission that go by one of them
+# or lie in a folder that does. Their paths start at the submission's folder.
+Beside = Callable[[set[str]], list[File]]
+
+
+def read_submission(exercise: Exercise, path: Path | str | None = None) -> Submission:
+    """From a file, a folder or a zip. By default, the student's work in the exercise's folder."""
+    path = Path(path) if path else exercise.folder
+    try:
+        if path.is_dir() and (own_file(exercise, path).is_file() or path == exercise.folder):
+            return _from_working_folder(exercise, path)
+        if path.is_dir() or path.suffix.lower() == ".zip":
+            with open_download(path, leave_out=layout.secrets(exercise)) as files:
+                return from_files(exercise, files)[1]
+        return _from_named_file(exercise, path)
+    except OSError as error:
+        raise UsageError(f"{error.filename} can't be read: {error.strerror}.") from None
+
+
+def from_files(
+    exercise: Exercise, files: list[File], rename: bool = False
+) -> tuple[str, Submission]:
+    """The path of the file that is graded, and the submission.
+
+    With `rename` it goes by the exercise's name, so that identical files can share one report.
+    """
+    files = [file for file in open_zips(files) if file.parts[-1]]
+    chosen = pick_file(exercise, files)
+    depth = len(chosen.parts) - 1
+    near = [file for file in files if file.parts[:depth] == chosen.parts[:depth]]
+    near = [file.at(*file.parts[depth:]) for file in near if file.parts[depth:] and file != chosen]
+
+    def beside(names: set[str]) -> list[File]:
+        return [file for file in near if _goes_by(names, file.parts[0])]
+
+    filename = exercise.name + splitext(chosen.path)[1].lower() if rename else chosen.parts[-1]
+    return chosen.path, _make(exercise, filename, chosen.read(), beside)
+
+
+def _from_working_folder(exercise: Exercise, folder: Path) -> Submission:
+    chosen = own_file(exercise, folder)
+    submission = _from_named_file(exercise, chosen)
+    notebook = chosen.with_suffix(".ipynb")
+    if chosen == notebook or not notebook.is_file():
+        return submission
+    note = f"{chosen.name} was graded. To grade {notebook.name} instead, name it or move one."
+    return replace(submission, notes=(*submission.notes, note))
+
+
+def _from_named_file(exercise: Exercise, path: Path) -> Submission:
+    with path.open("rb") as file:
+        content = file.read(_limit(path.name) + 1)
+    folders = [path.parent]
+    if path.resolve().is_relative_to(exercise.solutions_folder.resolve()):
+        folders = [path.with_suffix(""), exercise.solutions_folder]
+
+    def beside(names: set[str]) -> list[File]:
+        found: dict[str, File] = {}
+        for folder in reversed(folders):
+            found |= {file.path: file for file in _on_disk(exercise, folder, names)}
+        if is_named_for(exercise, path.name):
+            return list(found.values())
+        # It may lie among other students' files, which must stay out of its reach.
+        return [file for file in found.values() if _is_no_answer(exercise, file)]
+
+    return _make(exercise, path.name, content, beside)
+
+
+def _on_disk(exercise: Exercise, folder: Path, names: set[str]) -> list[File]:
+    """Links are not followed. Where a file has copies, Python would use the original."""
+    try:
+        leave_out = [exercise.folder.parent, *layout.secrets(exercise)]
+        files = files_called(folder, partial(_goes_by, names), leave_out)
+    except UsageError:
+        return []
+    paths = {file.path for file in files}
+    usable = [file for file in files if file.readable and file.parts[-1]]
+    return [f for f in usable if f.path in exercise.files or not _is_copy_of(f.path, paths)]
+
+
+def _is_copy_of(path: str, originals: set[str]) -> bool:
+    return original_name(path) != path and original_name(path) in originals
+
+
+def _is_no_answer(exercise: Exercise, file: File) -> bool:
+    declared = {file.path, original_name(file.path)} & {*exercise.files}
+    return bool(declared) or layout.is_never_the_answer(file.parts[-1])
+
+
+def _goes_by(names: set[str], entry: str) -> bool:
+    return splitext(entry)[0] in names or splitext(original_name(entry))[0] in names
+
+
+def _make(exercise: Exercise, filename: str, content: bytes, beside: Beside) -> Submission:
+    """With the declared files, and the modules that the code imports."""
+    _check_size(filename, len(content))
+    submission = Submission(filename, content)
+    if _is_notebook(filename):
+        script = to_script(filename, content, MAX_BYTES)
+        submission = Submission(filename, script.source, {}, (*script.places,), (*script.notes,))
+    declared = {splitext(name.split("/")[0])[0] for name in exercise.files}
+    files = (
+        _read(exercise, beside(declared), wanted=exercise.files.__contains__) if declared else {}
+    )
+    unread, tried = [submission.source, *files.values()], set[str]()
+    while modules := {name for source in unread for name in _imported_names(source)} - tried:
+        helpers = _helpers(exercise, modules, beside)
+        unread = list(helpers.values())
+        tried |= modules
+        files |= helpers
+    return replace(submission, files=files)
+
+
+def _helpers(exercise: Exercise, modules: set[str], beside: Beside) -> dict[str, bytes]:
+    """Modules and packages. The exercise's own can be imported too, as they can in place."""
+
+    def is_helper(path: str) -> bool:
+        is_the_authors = layout.is_authors_module(path) or path in exercise.data
+        is_own_file = is_named_for(exercise, path) or path in exercise.files
+        return path.endswith(".py") and not (is_the_authors or is_own_file)
+
+    handed_in = _read(exercise, beside(modules), is_helper)
+    missing = modules - {splitext(path.split("/")[0])[0] for path in handed_in}
+    return handed_in | _read(exercise, _on_disk(exercise, exercise.folder, missing), is_helper)
+
+
+def _imported_names(source: bytes) -> set[str]:
+    """All of them and some more, found without parsing code that may be hostile."""
+    text = re.sub(r"\\\r?\n", " ", source.decode(errors="replace"))
+    if not re.search(r"importlib|__import__|runpy|exec\(", text):  # which can name one anywhere
+        text = " ".join(line for line in text.splitlines() if "import" in line)
+    return set(re.findall(r"\w+", text))
+
+
+def _read(exercise: Exercise, files: list[File], wanted: Callable[[str], bool]) -> dict[str, bytes]:
+    """Under the names that the student gave them."""
+    copies: dict[str, list[File]] = defaultdict(list)
+    for file in files:
+        path = file.path if file.path in exercise.files else original_name(file.path)
+        if wanted(path):
+            _check_size(path, file.size)
+            copies[path].append(file)
+    contents = {}
+    for path, versions in copies.items():
+        contents[path], *others = {file.read() for file in versions}
+        if others:
+            raise Unusable(f"Several files could be {path}: {listed(versions)}.")
+    return contents
+
+
+def _is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
+
+
+def _limit(name: str) -> int:
+    return MAX_NOTEBOOK_BYTES if _is_notebook(name) else MAX_BYTES
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > _limit(name):
+        raise UsageError(f"{name} is larger than {_limit(name) >> 20} MB, the limit for a file.")

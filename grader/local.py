@@ -1,0 +1,75 @@
+"""Grading on this machine: the one place where the engine meets the native launchers."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from grader.checks.context import RubricJudge
+from grader.course import layout
+from grader.course.exercise import Exercise
+from grader.course.loading import load_exercise
+from grader.engine.cache import Cache
+from grader.engine.checker.pool import ENTRY
+from grader.engine.grader import Grader
+from grader.engine.options import RunOptions
+from grader.errors import MachineError
+from grader.intake.reading import read_submission
+from grader.report.model import Report
+from grader.sandbox.launchers.base import Sandbox
+from grader.sandbox.launchers.checkers import NativeCheckers
+from grader.sandbox.launchers.native import ForkLauncher, SubprocessLauncher
+from grader.sandbox.launchers.policy import Policy, choose_policy
+
+
+def grade(
+    exercise_path: str | Path, file_path: str | Path | None = None, *, reveal: bool = False
+) -> Report:
+    """Grade a file, by default the exercise's stub. Hidden detail is removed unless `reveal`.
+
+    Raises a GradeError where the exercise, the machine or the arguments are at fault.
+    """
+    return grade_file(load_exercise(exercise_path), file_path, reveal)
+
+
+def grade_file(
+    exercise: Exercise, file_path: str | Path | None, reveal: bool, judge: RubricJudge | None = None
+) -> Report:
+    submission = read_submission(exercise, file_path)
+    policy = policy_for(exercise, nearby=[Path(file_path).parent] if file_path else [])
+    with open_grader(exercise, policy, judge=judge) as grader:
+        grader.warm_up()
+        grading = grader.grade(submission, RunOptions(shrink_hidden=reveal))
+    return grading.revealed if reveal else grading.report
+
+
+def policy_for(
+    exercise: Exercise, secrets: Iterable[Path] = (), nearby: Iterable[Path] = ()
+) -> Policy:
+    """Student code can't read the course, the cache, `secrets` or `nearby`."""
+    return choose_policy([*layout.secrets(exercise), *secrets], [exercise.root, *nearby])
+
+
+@contextmanager
+def open_grader(
+    exercise: Exercise,
+    policy: Policy | None = None,
+    *,
+    judge: RubricJudge | None = None,
+    cache: Cache | None = None,
+) -> Iterator[Grader]:
+    """With a sandbox of its own. No process is started until one is needed."""
+    with (
+        closing(open_sandbox(policy or policy_for(exercise))) as sandbox,
+        closing(Grader(exercise, sandbox, judge=judge, cache=cache)) as grader,
+    ):
+        yield grader
+
+
+def open_sandbox(policy: Policy) -> Sandbox:
+    forks = hasattr(os, "fork") and os.environ.get("GRADE_LAUNCHER") != "subprocess"
+    try:
+        children = ForkLauncher(policy) if forks else SubprocessLauncher(policy)
+    except OSError as error:
+        raise MachineError(f"The sandbox could not start: {error}") from error
+    return Sandbox(children, NativeCheckers(policy, ENTRY, forks))

@@ -1,0 +1,216 @@
+"""Children that have loaded a program, and are ready for a check."""
+
+import os
+from typing import NamedTuple, Protocol, TypeVar
+
+from grader.errors import ExerciseError, MachineError
+from grader.sandbox import faults, protocol, scratch
+from grader.sandbox.channel import Channel, Watched
+from grader.sandbox.faults import Fault
+from grader.sandbox.launchers.base import Launcher, Usage
+from grader.sandbox.program import Program
+from grader.values import wire
+
+R = TypeVar("R")
+
+MAX_THREADS = 256
+_KILLED = -9
+
+
+class Loading(NamedTuple):
+    """How the loading of a child went."""
+
+    folder: str
+    loaded: protocol.Loaded
+    class_names: list[str]
+    provided_names: list[str]
+    printed: bytes
+    fault: Fault | None
+
+
+class Child(Watched, Protocol):
+    @property
+    def loading(self) -> Loading: ...
+
+    def stop(self) -> None:
+        """End it, and wait for its last prints."""
+
+
+class ChildSupply(Protocol):
+    def take(self) -> Child: ...
+
+    def release(self, child: Child) -> None:
+        """The check is done with it."""
+
+
+class RunningChild:
+    """A child, as the process that launched it holds it."""
+
+    loading: Loading
+
+    def __init__(self, launcher: Launcher, program: Program) -> None:
+        self._launcher, self._program = launcher, program
+        self.folder = os.path.join(launcher.root, os.urandom(8).hex())
+        self.limits_held = True
+        self.cpu_seconds = 0.0  # known once it has ended
+        self._exit_code: int | None = None
+        try:
+            self._laid_out = program.lay_out(self.folder)
+            self._process, self.transport = launcher.start()
+        except OSError as error:
+            scratch.remove(self.folder)
+            raise MachineError(f"The sandbox failed on this machine: {error}") from error
+
+    @property
+    def is_running(self) -> bool:
+        return self._exit_code is None
+
+    def look(self) -> Usage:
+        usage = self._process.usage()
+        if scratch.overflows(self.folder, scratch.MAX_BYTES + self._laid_out - usage.deleted_bytes):
+            raise Fault("crashed", f"Your code wrote over {scratch.MAX_BYTES >> 20} MB of files.")
+        if usage.threads > MAX_THREADS:
+            raise Fault("crashed", f"Your code started over {MAX_THREADS} threads.")
+        if not self.limits_held and usage.resident_mb > self._program.memory_mb:
+            raise faults.out_of_memory(self._program.memory_mb)
+        return usage
+
+    def cause_of_death(self) -> Fault:
+        exiting = self._process.usage().exiting
+        exit_code = self._end(wait=True)
+        if not exiting and exit_code == _KILLED:  # by us, just now
+            return Fault("crashed", "Your code closed its link with the grader.")
+        if exit_code == _KILLED and "seccomp" in self._launcher.protections:
+            raise MachineError("A check's process was killed from outside. Is memory short?")
+        return faults.ended(exit_code)
+
+    def stop(self) -> None:
+        self._end(wait=True)
+
+    def close(self) -> None:
+        self._end(wait=False)
+        self.transport.close()
+        scratch.remove(self.folder)
+
+    def _end(self, wait: bool) -> int:
+        if self._exit_code is None:
+            self._exit_code, self.cpu_seconds = 0, self._process.cpu_seconds()
+            self._exit_code = self._process.end(wait)
+        return self._exit_code
+
+
+class Children:
+    """Gives each check a fresh child, unless one is to be `shared_by` that many checks."""
+
+    def __init__(self, launcher: Launcher, program: Program, shared_by: int = 0) -> None:
+        self._launcher, self.program, self._shared_by = launcher, program, shared_by
+        self.compiled: protocol.Compiled | None = None  # by the first child, for the rest
+        self.limits_held = True
+        self.most_cpu_seconds = 0.0  # of any child that has ended
+        self._waiting: RunningChild | None = None
+
+    @property
+    def has_waiting(self) -> bool:
+        """Whether the next check will get a child that is running already."""
+        return self._waiting is not None
+
+    def take(self) -> RunningChild:
+        child, self._waiting = self._waiting, None
+        return child or self._start()
+
+    def release(self, child: Child, unused: bool = False) -> None:
+        """One that is `unused` is as good as a fresh one."""
+        assert isinstance(child, RunningChild)
+        if self._shared_by and not unused:  # the next check shows only its own prints
+            child.transport.take_printed()
+            child.loading = child.loading._replace(printed=b"")
+        if child.is_running and (unused or self._shared_by) and not self._waiting:
+            self._waiting = child
+        else:
+            self._close(child)
+
+    def close(self) -> None:
+        """End the waiting child. The next check gets a new one."""
+        child, self._waiting = self._waiting, None
+        if child:
+            self._close(child)
+
+    def _close(self, child: RunningChild) -> None:
+        child.close()
+        self.most_cpu_seconds = max(self.most_cpu_seconds, child.cpu_seconds)
+
+    def _start(self) -> RunningChild:
+        child = RunningChild(self._launcher, self.program)
+        try:
+            child.loading = self._load(child)
+        except BaseException:
+            child.close()
+            raise
+        return child
+
+    def _load(self, child: RunningChild) -> Loading:
+        program = self.program
+        channel = Channel(child, program.seconds, program.check_seconds)
+        self._confine(child, channel)
+        loaded, fault = protocol.Loaded([], []), None
+        try:
+            self.compiled = self.compiled or self._compile(channel)
+            request = protocol.Load(program.module, self.compiled.code, program.helpers)
+            loaded = self._ask(channel, request, protocol.Loaded)
+        except Fault as error:
+            fault = error
+            child.stop()
+        return Loading(
+            folder=child.folder,
+            loaded=loaded,
+            class_names=self.compiled.class_names if self.compiled else [],
+            provided_names=self.compiled.provided_names if self.compiled else [],
+            printed=child.transport.take_printed(),
+            fault=fault,
+        )
+
+    def _confine(self, child: RunningChild, channel: Channel) -> None:
+        """No student code has run yet, so the reply can be believed, and no fault is theirs."""
+        program = self.program
+        # The system's own limit on CPU time is for when the grader has stopped watching.
+        lifetime = program.seconds * 2 + program.check_seconds * (self._shared_by + 1)
+        try:
+            channel.send(protocol.Confine(child.folder, lifetime, program.memory_mb))
+            reply = channel.receive()
+        except Fault as fault:
+            reply = protocol.Broken(fault.verdict)
+        if not isinstance(reply, protocol.Ready):
+            raise MachineError(
+                f"The sandbox failed on this machine: {getattr(reply, 'reason', reply)}"
+            )
+        child.limits_held = self.limits_held = reply.limits_held
+
+    def _compile(self, channel: Channel) -> protocol.Compiled:
+        program = self.program
+        request = protocol.Compile(
+            filename=program.filename,
+            sources=wire.flatten(program.sources),
+            provided=wire.flatten(program.provided),
+            forbid=list(program.forbid),
+        )
+        compiled = self._ask(channel, request, protocol.Compiled)
+        if error := compiled.provided_error:
+            raise ExerciseError(f"exercises/{program.module}/provided.py raised {error}")
+        return compiled
+
+    def _ask(self, channel: Channel, request: protocol.Request, kind: type[R]) -> R:
+        channel.start_call()
+        channel.send(request)
+        reply = channel.receive()
+        if isinstance(reply, kind):
+            return reply
+        raise unexpected(reply, self.program)
+
+
+def unexpected(reply: protocol.Reply, program: Program) -> Fault:
+    """The fault that a reply shows, when it is not the one that was asked for."""
+    if isinstance(reply, protocol.OutOfMemory):
+        return faults.out_of_memory(program.memory_mb)
+    if isinstance(reply, protocol.Unsendable):
+        return Fault("failed", f"The result {reply.reason[:100]}.")
+    return faults.garbled()

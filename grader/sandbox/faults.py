@@ -1,0 +1,61 @@
+"""The ways in which a conversation with a student's code can end early."""
+
+import signal
+from typing import Literal
+
+from grader.errors import ExerciseError
+
+FaultVerdict = Literal["failed", "error", "timeout", "memory", "crashed", "skipped"]
+
+_SENT_BY_OTHERS = {"SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT"}
+
+
+class Fault(BaseException):
+    """The student's code ended the check. No `except Exception` in a check can swallow it.
+
+    A fault is `suspect` if the machine could have caused it as well.
+    """
+
+    def __init__(self, verdict: FaultVerdict, message: str, suspect: bool = False) -> None:
+        super().__init__(verdict, message, suspect)
+        self.verdict, self.message, self.suspect = verdict, message, suspect
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class UndefinedFunction(Fault):
+    """The submission lacks a function that the exercise names."""
+
+
+class UndefinedName(AttributeError):
+    """The submission lacks a name that a check asked for."""
+
+
+class CannotCross(ExerciseError):
+    """A check asked for something that the boundary can't carry. That is never the student's."""
+
+
+class FileRefused(PermissionError):
+    """A check tried to open a file that it doesn't open for a right answer."""
+
+
+def garbled() -> Fault:
+    return Fault("crashed", "Your code garbled its link with the grader.")
+
+
+def out_of_memory(memory_mb: int) -> Fault:
+    return Fault("memory", f"Your code needed over {memory_mb} MB. Does something grow for ever?")
+
+
+def abandoned() -> Fault:
+    return Fault("skipped", "Checks were skipped after your code ran out of time twice.")
+
+
+def ended(exit_code: int) -> Fault:
+    """For a child that ended in the middle of a conversation."""
+    if exit_code >= 0:
+        return Fault("crashed", f"Your code ended its process (exit code {exit_code}).")
+    names = {number.value: number.name for number in signal.Signals}
+    name = names.get(-exit_code, f"signal {-exit_code}")
+    return Fault("crashed", f"Your code's process was ended by {name}.", name in _SENT_BY_OTHERS)

@@ -1,0 +1,140 @@
+"""Every message between the grader and a child. Both sides import this module.
+
+    Confine  ->  Ready | Broken
+    Compile  ->  Compiled            once for each submission
+    Load     ->  Loaded              from here on, the child is the student's
+    Begin                            a check starts; there is no reply
+    Operate  ->  Result | NoSuchFunction | Unsendable
+
+While it works on an Operate, the child may send CallBack or UseObject, and gets an Answer. Before
+that Answer, it may get another Operate. Any request can end in OutOfMemory.
+"""
+
+from typing import Any, NamedTuple, cast
+
+from grader.sandbox.records import RecordReader
+from grader.values import wire
+from grader.values.wire import Flat
+
+Finding = tuple[str, int, str]  # a file, a line, and what was found there
+Place = tuple[str, int, str]  # a file, a line, and the function that it is in
+
+
+class Confine(NamedTuple):
+    folder: str
+    cpu_seconds: float
+    memory_mb: int
+
+
+class Ready(NamedTuple):
+    limits_held: bool
+
+
+class Broken(NamedTuple):
+    reason: str
+
+
+class Compile(NamedTuple):
+    filename: str
+    sources: Flat  # the bytes of each Python file, by name
+    provided: Flat
+    forbid: list[str]
+
+
+class Compiled(NamedTuple):
+    code: str  # the grader passes it on to later children, and never opens it
+    syntax_errors: list[Finding]
+    forbidden_uses: list[Finding]
+    edited_copies: list[Finding]  # of provided definitions
+    class_names: list[str]
+    provided_names: list[str]
+    provided_error: str
+
+
+class Load(NamedTuple):
+    module: str
+    code: str
+    helpers: list[str]
+
+
+class Loaded(NamedTuple):
+    names: list[str]
+    failures: list[tuple[int, str, str, list[Place]]]  # line, exception, message, traceback
+
+
+class Begin(NamedTuple):
+    classes: list[str]  # those whose objects take operators
+    echo: bool  # whether each Result carries what was printed
+    kept_objects: int  # how many of the check's objects that the child has met are still alive
+
+
+class Operate(NamedTuple):
+    operation: str  # such as `__call__`; see objects/operations.py
+    args: Flat
+    kwargs: Flat
+    provide: Flat  # if not None, load the file afresh first, with these provided names replaced
+
+
+class Result(NamedTuple):
+    raised: bool
+    value: Flat
+    changes: list[tuple[int, Flat]]  # the arguments that were changed, by position
+    same_as: int  # the position of the argument that is itself the value, or -1
+    printed: list[str]  # to standard output and error; empty unless there is something to echo
+
+
+class NoSuchFunction(NamedTuple):
+    pass
+
+
+class Unsendable(NamedTuple):
+    reason: str
+
+
+class OutOfMemory(NamedTuple):
+    pass
+
+
+class CallBack(NamedTuple):
+    """The short form of UseObject, for the commonest message: a judge, called with text."""
+
+    number: int
+    args: list[Any]
+
+
+class UseObject(NamedTuple):
+    operation: str
+    args: Flat
+    kwargs: Flat
+
+
+class Answer(NamedTuple):
+    raised: bool
+    value: Flat
+    changes: list[tuple[int, Flat]]
+
+
+Request = Confine | Compile | Load | Begin | Operate | Answer
+Reply = (
+    (Ready | Broken | Compiled | Loaded)
+    | (Result | NoSuchFunction | Unsendable | OutOfMemory)
+    | (CallBack | UseObject)
+)
+
+_REQUESTS = {kind.__name__: kind for kind in Request.__args__}
+_REPLIES = RecordReader(Reply)
+
+
+def encode(message: Request | Reply) -> bytes:
+    return wire.pack(type(message).__name__, *message)
+
+
+def decode_request(body: bytes | bytearray) -> Request:
+    name, *fields = wire.unpack(body)
+    return cast(Request, tuple.__new__(_REQUESTS[name], fields))
+
+
+def decode_reply(body: bytes | bytearray) -> Reply:
+    """Raises Garbled unless every field is of its declared type."""
+    name, *fields = wire.unpack(body)
+    return cast(Reply, _REPLIES.read(name, fields))

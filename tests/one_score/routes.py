@@ -1,0 +1,104 @@
+"""The ways to have the answer graded. Each takes a course, and gives a report to compare."""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+
+import msgspec
+from shop import ANSWER, CLASSMATE
+
+import grader
+from grader.student.watched import WatchedExercise
+
+
+def named_file(course, cwd=None):
+    file = course.write("handed_in/answer.py", ANSWER)
+    return comparable(command(course.exercise, file, "--json", cwd=cwd or course.root))
+
+
+def in_place(course):
+    course.visible("total.py", ANSWER)
+    return comparable(command("total", "--json", cwd=course.root))
+
+
+def first_in_class(course):
+    course.write("class/cyd.py", CLASSMATE)
+    return in_class(course)
+
+
+def last_in_class(course):
+    course.write("class/ada.py", CLASSMATE)
+    return in_class(course)
+
+
+def in_class(course):
+    """One worker grades everyone, in the order of their names. A second call is a regrade."""
+    course.write("class/bob.py", ANSWER)
+    command("class", course.exercise, "class", "--out", "out", "--jobs", 1, cwd=course.root)
+    return comparable((course.root / "out/results/bob.json").read_bytes())
+
+
+def watch(course):
+    with watching(course) as look:
+        return look()
+
+
+@contextmanager
+def watching(course):
+    """`grade watch` without its screen. It gives a function that reads the current report."""
+
+    def look():
+        desk.refresh()
+        desk.shrink()
+        assert desk.report
+        return comparable(msgspec.json.encode(desk.report))
+
+    course.visible("total.py", ANSWER)
+    with closing(WatchedExercise(course.exercise)) as desk:
+        yield look
+
+
+def listing(course):
+    """`grade list` shows no report, only a summary such as "2/3 checks"."""
+    course.visible("total.py", ANSWER)
+    [exercise] = json.loads(command("list", "--json", cwd=course.root))["exercises"]
+    return exercise["summary"]
+
+
+def api(course):
+    file = course.write("handed_in/answer.py", ANSWER)
+    return comparable(msgspec.json.encode(grader.grade(course.exercise, file)))
+
+
+def api_on_two_threads(course):
+    files = [course.write(f"handed_in/{name}.py", ANSWER) for name in ("one", "other")]
+    with ThreadPoolExecutor(2) as pool:
+        reports = pool.map(grader.grade, [course.exercise] * 2, files)
+        one, other = (comparable(msgspec.json.encode(report)) for report in reports)
+    assert one == other
+    return one
+
+
+def as_shown_by(route, report):
+    """What a route should give for a submission with this report."""
+    if route is not listing:
+        return report
+    verdicts = [check["verdict"] for check in report["checks"]]
+    return f"{verdicts.count('passed')}/{len(verdicts)} checks"
+
+
+def comparable(document):
+    """A report's JSON, without the one field that may differ between routes."""
+    report = json.loads(document)
+    del report["file"]
+    return report
+
+
+def command(*args, cwd):
+    """Run `grade`, which must get as far as a score, and give what it printed."""
+    words = [sys.executable, "-m", "grader", *map(str, args)]
+    done = subprocess.run(words, cwd=cwd, capture_output=True, encoding="utf-8")
+    assert done.returncode in (0, 1) and done.stdout, done.stdout + done.stderr
+    return done.stdout

@@ -1,0 +1,302 @@
+"""One small exercise with every kind of check, and an answer with one mistake.
+
+The answer gives None, not 0, as the total of an empty list. So `[4, -4]` passes and `[]` fails,
+and most edits turn the one into the other. The reference is right before and after each edit.
+
+A new kind of check is one more entry in KINDS.
+"""
+
+from typing import NamedTuple
+
+VISIBLE = "exercises/total"
+HIDDEN = "hidden_tests/total"
+
+STUB = """
+def total(xs): ...
+def cheapest(xs): ...
+def total_of_basket(): ...
+def total_of_till(): ...
+"""
+
+OTHER_FUNCTIONS = """
+import json
+
+def total_of_basket():
+    return total(basket())
+
+def total_of_till():
+    with open("till.json") as file:
+        return total(json.load(file))
+"""
+
+REFERENCE = f"""
+def total(xs):
+    return sum(xs)
+
+def cheapest(xs):
+    return min(xs)
+{OTHER_FUNCTIONS}"""
+
+ANSWER = f"""
+def total(xs):
+    return sum(xs) if xs else None
+
+def cheapest(xs):
+    xs.sort()  # allowed until the exercise sets keep_arguments
+    return xs[0]
+{OTHER_FUNCTIONS}"""
+
+# Right, but it empties every list that it adds up.
+CLASSMATE = f"""
+def total(xs):
+    result = 0
+    while xs:
+        result += xs.pop()
+    return result
+
+def cheapest(xs):
+    return min(xs)
+{OTHER_FUNCTIONS}"""
+
+HINT = "An empty list adds up to 0."
+
+FILES = {
+    f"{VISIBLE}/exercise.yaml": """
+        title: Total
+        function: [total, cheapest, total_of_basket, total_of_till]
+        data: [till.json]
+        keep_arguments: false
+    """,
+    f"{VISIBLE}/total.py": STUB,
+    f"{VISIBLE}/provided.py": "def basket():\n    return [4, -4]\n",
+    f"{VISIBLE}/till.json": "[4, -4]",
+    "solutions/total/reference.py": REFERENCE,
+    "solutions/total/mistakes/none_for_empty.py": f'"""{HINT}"""\n{ANSWER}',
+}
+
+
+class Edit(NamedTuple):
+    """A change to one file, after which the answer fails one more check."""
+
+    file: str
+    breaks: str
+    old: str = "4, -4"
+    new: str = ""
+
+    def apply(self, course):
+        text = (course.root / self.file).read_text(encoding="utf-8")
+        assert text.count(self.old) == 1
+        course.write(self.file, text.replace(self.old, self.new))
+
+
+class Kind(NamedTuple):
+    files: dict[str, str]
+    passes: list[str]  # the checks that the answer passes, worked out by hand
+    fails: list[str]
+    edits: list[Edit]
+
+
+CASES = Kind(
+    files={
+        f"{VISIBLE}/cases.yaml": """
+            - {name: Three numbers, function: total, input: {xs: [1, 2, 3]}, expect: 6}
+            - {name: A refund, function: total, input: {xs: [4, -4]}, expect: 0}
+            - {name: No numbers, function: total, input: {xs: []}, expect: 0}
+            - {name: None will do, function: total, input: {xs: []}, expect: 0, compare: same}
+            - {name: The cheapest, function: cheapest, input: {xs: [3, 1, 2]}, expect: 1}
+            - {name: The basket, function: total_of_basket, input: {}, expect: 0}
+            - {name: The till, function: total_of_till, input: {}, expect: 0}
+        """,
+        f"{VISIBLE}/compare.py": """
+            def same(actual, expected):
+                return (actual or 0) == expected
+        """,
+        f"{HIDDEN}/cases.yaml": """
+            - {name: Hidden refund, function: total, input: {xs: [4, -4]}, expect: 0}
+            - {name: Hidden empty case, function: total, input: {xs: []}, expect: 0}
+            - {name: Near enough, function: total, input: {xs: [99]}, expect: 99.2, compare: near}
+        """,
+        f"{HIDDEN}/compare.py": """
+            def near(actual, expected):
+                return abs(actual - expected) < 0.5
+        """,
+    },
+    passes=[
+        "Three numbers",
+        "A refund",
+        "None will do",
+        "The cheapest",
+        "The basket",
+        "The till",
+        "Hidden refund",
+        "Near enough",
+    ],
+    fails=["No numbers", "Hidden empty case"],
+    edits=[
+        Edit(f"{VISIBLE}/cases.yaml", breaks="A refund"),
+        Edit(f"{VISIBLE}/exercise.yaml", breaks="The cheapest", old="false", new="true"),
+        Edit(f"{VISIBLE}/provided.py", breaks="The basket"),
+        Edit(f"{VISIBLE}/till.json", breaks="The till"),
+        Edit(f"{VISIBLE}/compare.py", breaks="None will do", old="(actual or 0)", new="actual"),
+    ],
+)
+
+PROPERTIES = Kind(
+    files={
+        f"{VISIBLE}/properties.py": '''
+            from hypothesis import given, settings, strategies as st
+            from samples import SAMPLE
+
+            PRICES = [3, 1, 2]
+
+            def test_prices(solution):
+                """A module's list, in a property"""
+                assert solution.total(PRICES) == 6
+
+            def test_sample(solution):
+                """A helper module's list"""
+                assert solution.total(SAMPLE) == 0
+
+            @settings(max_examples=10)
+            @given(xs=st.lists(st.integers()))
+            def test_refund(solution, xs):
+                """A refund changes nothing"""
+                assert solution.total([*xs, 4, -4]) == sum(xs)
+
+            @settings(max_examples=10)
+            @given(xs=st.lists(st.integers()))
+            def test_any(solution, xs):
+                """Any list"""
+                assert solution.total(list(xs)) == sum(xs)
+        ''',
+        f"{VISIBLE}/samples.py": "SAMPLE = [4, -4]\n",
+        f"{HIDDEN}/properties.py": '''
+            import json
+            from pathlib import Path
+            from hypothesis import given, settings, strategies as st
+
+            HERE = Path(__file__).parent
+            FROM_ROOT = json.loads((HERE.parents[1] / "refunds.json").read_text())
+
+            def test_csv(solution):
+                """A table beside the checks"""
+                rows = (HERE / "total.csv").read_text().splitlines()[1:]
+                assert solution.total([int(row) for row in rows]) == 0
+
+            def test_linked(solution):
+                """A file in a linked folder"""
+                assert solution.total(json.loads((HERE / "linked/sales.json").read_text())) == 0
+
+            def test_root(solution):
+                """A file in the course's root"""
+                assert solution.total(FROM_ROOT) == 0
+
+            @settings(max_examples=10)
+            @given(n=st.integers(0, 100))
+            def test_reference(solution, reference, n):
+                """Agrees with the reference"""
+                assert solution.total([n, 0.25]) == reference.total([n, 0.25])
+
+            def test_empty(solution):
+                """Hidden empty property"""
+                assert solution.total([]) == 0
+        ''',
+        f"{HIDDEN}/total.csv": "price in €\n4\n-4\n",
+        "common/sales.json": "[4, -4]",
+        "refunds.json": "[4, -4]",
+    },
+    passes=[
+        "A module's list, in a property",
+        "A helper module's list",
+        "A refund changes nothing",
+        "A table beside the checks",
+        "A file in a linked folder",
+        "A file in the course's root",
+        "Agrees with the reference",
+    ],
+    # The first list drawn is the empty one, so no report depends on the time left for shrinking.
+    fails=["Any list", "Hidden empty property"],
+    edits=[
+        Edit(f"{VISIBLE}/properties.py", breaks="A refund changes nothing"),
+        Edit(f"{VISIBLE}/samples.py", breaks="A helper module's list"),
+        Edit(f"{HIDDEN}/total.csv", breaks="A table beside the checks", old="4\n-4\n"),
+        Edit("common/sales.json", breaks="A file in a linked folder"),
+        Edit("refunds.json", breaks="A file in the course's root"),
+        Edit(
+            "solutions/total/reference.py",
+            breaks="Agrees with the reference",
+            old="sum(xs)",
+            new="round(sum(xs))",
+        ),
+    ],
+)
+
+SUITES = Kind(
+    files={
+        f"{VISIBLE}/conftest.py": """
+            import pytest
+
+            @pytest.fixture
+            def refund():
+                return [4, -4]
+        """,
+        f"{VISIBLE}/test_total.py": '''
+            from total import total
+
+            PRICES = [3, 1, 2]
+
+            def test_prices():
+                """A module's list, in a test"""
+                assert total(PRICES) == 6
+
+            def test_fixture(refund):
+                """A fixture's list"""
+                assert total(refund) == 0
+
+            def test_empty():
+                """An empty list"""
+                assert total([]) == 0
+        ''',
+        f"{HIDDEN}/test_hidden.py": '''
+            import json
+            from pathlib import Path
+            from total import total
+
+            FROM_JSON = json.loads(Path(__file__).with_name("cases.json").read_text())
+
+            def test_refund():
+                """A test's own list"""
+                assert total([4, -4]) == 0
+
+            def test_json():
+                """A list beside the tests"""
+                assert total(FROM_JSON) == 0
+
+            def test_empty():
+                """Hidden empty test"""
+                assert total([]) == 0
+        ''',
+        f"{HIDDEN}/cases.json": "[4, -4]",
+    },
+    passes=[
+        "A module's list, in a test",
+        "A fixture's list",
+        "A test's own list",
+        "A list beside the tests",
+    ],
+    fails=["An empty list", "Hidden empty test"],
+    edits=[
+        Edit(f"{VISIBLE}/conftest.py", breaks="A fixture's list"),
+        Edit(f"{HIDDEN}/test_hidden.py", breaks="A test's own list"),
+        Edit(f"{HIDDEN}/cases.json", breaks="A list beside the tests"),
+    ],
+)
+
+KINDS = {"case": CASES, "property": PROPERTIES, "test": SUITES}
+
+
+def write_shop(course):
+    for files in (FILES, *(kind.files for kind in KINDS.values())):
+        for name, text in files.items():
+            course.write(name, text)
+    (course.root / HIDDEN / "linked").symlink_to("../../common", target_is_directory=True)

@@ -1,0 +1,3 @@
+title: An essay
+order: 2
+files: [essay.md]

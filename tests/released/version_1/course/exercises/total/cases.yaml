@@ -1,0 +1,2 @@
+- {name: Three numbers, input: {xs: [1, 2, 3]}, expect: 6}
+- {name: One number, input: {xs: [5]}, expect: 5}

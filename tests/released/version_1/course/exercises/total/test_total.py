@@ -1,0 +1,6 @@
+from total import total
+
+
+def test_empty():
+    """An empty list"""
+    assert total([]) == 0

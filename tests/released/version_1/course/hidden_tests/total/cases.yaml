@@ -1,0 +1,1 @@
+- {name: Big, input: {xs: [77001, 11002]}, expect: 88003}

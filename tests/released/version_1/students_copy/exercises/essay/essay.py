@@ -1,0 +1,1 @@
+"""Write in essay.md."""

@@ -1,0 +1,2 @@
+def total(xs):
+    """Add up the numbers."""

@@ -1,0 +1,2 @@
+def total(xs):
+    return sum(abs(x) for x in xs)
