@@ -10,6 +10,7 @@ from grader.values import wire
 
 MAX_RECEIVED = 128 << 20
 _TICK = 0.02
+_BETWEEN_LOOKS = 3 * _TICK  # at a child that keeps talking
 _LONGEST_WAIT = 5 * _TICK  # beyond this it was we who were held up, or suspended
 
 
@@ -47,7 +48,7 @@ class Channel:
         self._call_seconds, self._check_seconds = call_seconds, check_seconds
         self._inbox = bytearray()
         self._received = 0
-        self._next_look = monotonic() + _TICK
+        self._next_look = monotonic() + _BETWEEN_LOOKS
         self._waited = 0.0  # since the last look
         self._last_usage: Usage | None = None
         self._spent = _Spent(0, 0)  # since the first look
@@ -93,10 +94,11 @@ class Channel:
         self._received += len(data)
         if self._received > MAX_RECEIVED:
             raise Fault("failed", f"Your code returned more than {MAX_RECEIVED >> 20} MB in all.")
-        if now > self._next_look:
-            self._charge(self._child.look(), silent=not data and now - began >= _TICK)
+        silent = not data and now - began >= _TICK
+        if silent or now > self._next_look:
+            self._charge(self._child.look(), silent)
             self._enforce_limits()
-            self._next_look = monotonic() + _TICK
+            self._next_look = monotonic() + _BETWEEN_LOOKS
 
     def _charge(self, usage: Usage, silent: bool) -> None:
         last, self._last_usage = self._last_usage or usage, usage

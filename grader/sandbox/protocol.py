@@ -10,7 +10,7 @@ While it works on an Operate, the child may send CallBack or UseObject, and gets
 that Answer, it may get another Operate. Any request can end in OutOfMemory.
 """
 
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from grader.sandbox.records import RecordReader
 from grader.values import wire
@@ -130,11 +130,13 @@ def encode(message: Request | Reply) -> bytes:
 
 
 def decode_request(body: bytes | bytearray) -> Request:
-    name, *fields = wire.unpack(body)
-    return cast(Request, tuple.__new__(_REQUESTS[name], fields))
+    parts = wire.unpack(body)
+    request: Request = tuple.__new__(_REQUESTS[parts[0]], parts[1:])
+    return request
 
 
 def decode_reply(body: bytes | bytearray) -> Reply:
     """Raises Garbled unless every field is of its declared type."""
-    name, *fields = wire.unpack(body)
-    return cast(Reply, _REPLIES.read(name, fields))
+    parts = wire.unpack(body)
+    reply: Reply = _REPLIES.read(parts[0], parts[1:])
+    return reply

@@ -15,9 +15,9 @@ class SocketTransport:
     def __init__(self, messages: socket.socket, output: socket.socket) -> None:
         self.messages, self.output = messages, output
         self._printed = bytearray()
-        self._watched = [messages, output]
-        for each in self._watched:
-            each.setblocking(False)
+        self._watched = _Watched(messages, output)
+        messages.setblocking(False)
+        output.setblocking(False)
 
     def send(self, data: bytes | memoryview) -> int:
         try:
@@ -28,18 +28,21 @@ class SocketTransport:
             raise EOFError from None
 
     def receive(self, seconds: float, writing: bool = False) -> bytes:
-        ready = _readable(self._watched, seconds, writing)
+        ready = self._watched.readable(seconds, writing)
         if self.output in ready:
             self._read_output()
         if self.messages not in ready:
             return b""
-        with suppress(ConnectionError):
-            if data := self.messages.recv(_CHUNK):
-                return data
-        raise EOFError
+        try:
+            data = self.messages.recv(_CHUNK)
+        except ConnectionError:
+            raise EOFError from None
+        if not data:
+            raise EOFError
+        return data
 
     def take_printed(self) -> bytes:
-        if self.output in self._watched:
+        if self.output in self._watched.sockets.values():
             self._read_output()
         printed, self._printed = bytes(self._printed), bytearray()
         return printed
@@ -73,7 +76,7 @@ class SocketLine:
             raise EOFError from None
 
     def receive(self, seconds: float | None = None) -> bytes | None:
-        if seconds is not None and not _readable([self.socket], seconds, writing=False):
+        if seconds is not None and not _Watched(self.socket).readable(seconds):
             return None
         return self._exactly(HEADER.unpack(self._exactly(HEADER.size))[0])
 
@@ -107,13 +110,30 @@ class SocketLine:
         return bytes(data)
 
 
-def _readable(sockets: list[socket.socket], seconds: float, writing: bool) -> list[socket.socket]:
-    """If `writing`, the wait also ends when the first socket has room."""
-    if sys.platform == "win32":  # it has no poll; elsewhere, select fails on high descriptors
-        return select.select(sockets, sockets[:writing], [], seconds)[0]
-    poll = select.poll()
-    poll.register(sockets[0], select.POLLIN | select.POLLOUT * writing)
-    if len(sockets) > 1:
-        poll.register(sockets[1], select.POLLIN)
-    first, events = sockets[0].fileno(), poll.poll(seconds * 1000)
-    return [sockets[fd != first] for fd, event in events if event != select.POLLOUT]
+class _Watched:
+    """Sockets to wait for. Windows has no poll; elsewhere, select fails on high descriptors."""
+
+    def __init__(self, *sockets: socket.socket) -> None:
+        self._first = sockets[0]
+        self.sockets = {each.fileno(): each for each in sockets}
+        if sys.platform != "win32":
+            self._poll = select.poll()
+            for each in sockets:
+                self._poll.register(each, select.POLLIN)
+
+    def readable(self, seconds: float, writing: bool = False) -> list[socket.socket]:
+        """If `writing`, the wait also ends when the first socket has room."""
+        if sys.platform == "win32":
+            return select.select(self.sockets.values(), [self._first] * writing, [], seconds)[0]
+        if writing:
+            self._poll.modify(self._first, select.POLLIN | select.POLLOUT)
+        events = self._poll.poll(seconds * 1000)
+        if writing:
+            self._poll.modify(self._first, select.POLLIN)
+        return [self.sockets[number] for number, event in events if event != select.POLLOUT]
+
+    def remove(self, closed: socket.socket) -> None:
+        self.sockets = {n: each for n, each in self.sockets.items() if each is not closed}
+        if sys.platform != "win32":
+            with suppress(ValueError):  # it has been closed on this side too
+                self._poll.unregister(closed)
