@@ -56,6 +56,9 @@ class Course:
         self.hidden("cases.yaml", "")
         self.visible("cases.yaml", cases)
 
+    def reference(self, source=right):
+        return self.write("solutions/total/reference.py", source)
+
     def grade(self, source, name="answer.py", **options):
         return grade(self.exercise, self.write(f"handed_in/{name}", source), **options)
 

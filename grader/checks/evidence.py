@@ -42,10 +42,10 @@ def failure(
         raise MachineError(_DISK_FULL)
     if "steps" not in detail:
         detail["steps"] = [_step(session, call) for call in list(session.calls)[-_STEPS:]]
-    printed = _without_folder(session, session.take_printed())
+    printed = _steady(session, session.take_printed())
     return Outcome(
         verdict,
-        printable(_without_folder(session, message), 1000),
+        printable(_steady(session, message), 1000),
         Detail(printed=printable(printed), **detail),
         called=sorted(session.called),
         stuck_in=session.running if verdict == "timeout" else None,
@@ -153,16 +153,17 @@ def last_result_signature(session: Session) -> str:
 
 
 def _step(session: Session, call: Call) -> Step:
-    text = _without_folder(session, call_text(call))
+    text = _steady(session, call_text(call))
     if call.result is None or call.result.raised:
         return Step(text)
-    returned = _without_folder(session, show(_inert(call.result.value), 400))
+    returned = _steady(session, show(_inert(call.result.value), 400))
     return Step(text, printable(returned))
 
 
-def _without_folder(session: Session, text: str) -> str:
-    """The scratch folder has another name in every run."""
-    return text.replace(session.folder, ".") if session.folder else text
+def _steady(session: Session, text: str) -> str:
+    """Without what is different in every run: the scratch folder's name, and addresses."""
+    text = text.replace(session.folder, ".") if session.folder else text
+    return re.sub(r" at 0x[0-9a-fA-F]+>", ">", text)
 
 
 def _arguments(call: Call) -> tuple[Any, Any]:

@@ -89,6 +89,7 @@ def test_it(solution, n):
     [
         "@given(data=st.data())\ndef test_it(solution, data):\n    n = data.draw(st.integers())",
         "@given(n=st.integers(0, 99))\ndef test_it(solution, n):\n    target(n)",
+        "aim = lambda n: target(n)\n@given(n=st.integers())\ndef test_it(solution, n):\n    aim(n)",
         "@given(st.uuids())\ndef test_it(solution, u):\n    n = u.int",
     ],
 )

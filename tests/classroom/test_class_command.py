@@ -74,6 +74,16 @@ def test_a_regrade_runs_only_the_new_case_and_says_who_changed(room):
     assert "Ran 10 checks" in room.grade()
 
 
+@pytest.mark.parametrize("damage", ["'{'", "NULL", "replace(by_check, 'passed', 'failed')"])
+def test_a_damaged_row_of_the_store_is_graded_afresh(room, damage):
+    room.hand_in(ada=room.RIGHT)
+    room.grade()
+    with closing(sqlite3.connect(room.out / "store.sqlite")) as database, database:
+        database.execute(f"UPDATE outcomes SET by_check = CAST({damage} AS BLOB)")
+    assert "Ran 4 checks" in room.grade()
+    assert room.grades() == {"ada": "4"}
+
+
 def test_from_canvass_zip_to_its_import_file(room):
     with zipfile.ZipFile(room.root / "submissions.zip", "w") as archive:
         archive.writestr("núñezjosé_LATE_7_100_total-1.py", room.FIRST_ONLY)

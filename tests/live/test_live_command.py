@@ -252,3 +252,16 @@ def test_a_broken_plan(run, server, course, line, message):
     course.visible("live.yaml", re.sub(f"{line.split(':')[0]}:.*", line, plan))
     code, text = run("live", course.exercise, *server.options())
     assert code == 2 and f"live.yaml, {message}" in text
+
+
+def test_set_reaches_one_of_two_inputs_that_are_equal(run, server, course):
+    course.visible(
+        "total.py", "def total(rows, before, after):\n    return len(before + after * 2)"
+    )
+    course.visible("provided.py", "def judge(text): return 'yes'")
+    course.only("- {name: A, input: {rows: [{text: x}], before: '', after: ''}, expect: 0}")
+    course.visible(
+        "live.yaml", "{function: total, rows: rows, provided: judge, verdicts: {A: yes, B: no}}"
+    )
+    _, result = run("live", course.exercise, "--set", "before=abc", *server.options(), "--json")
+    assert result["scripted"]["figures"] == {"result": 3}

@@ -50,13 +50,13 @@ def watching(course):
     """`grade watch` without its screen. It gives a function that reads the current report."""
 
     def look():
-        desk.refresh()
-        desk.shrink()
-        assert desk.report
-        return comparable(msgspec.json.encode(desk.report))
+        watched.refresh()
+        watched.shrink()
+        assert watched.report
+        return comparable(msgspec.json.encode(watched.report))
 
     course.visible("total.py", ANSWER)
-    with closing(WatchedExercise(course.exercise)) as desk:
+    with closing(WatchedExercise(course.exercise)) as watched:
         yield look
 
 

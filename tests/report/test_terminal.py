@@ -81,6 +81,14 @@ def test_errors_have_their_own_exit_codes_and_json(course, run):
     assert "cases.yaml, line 1" in run(course.right).stderr
 
 
+@pytest.mark.parametrize("redirection", ["<&-", ">&-", "2>&-", "| true", "--json | true"])
+def test_closed_streams_change_no_exit_code(course, redirection):
+    course.visible("total.py", course.right)
+    course.visible("test_it.py", "import total\ndef test_it(): assert total.total([1]) == 1")
+    command = f"set -o pipefail; '{sys.executable}' -m grader total {redirection}"
+    assert subprocess.run(["bash", "-c", command], cwd=course.root).returncode == 0
+
+
 @given(
     st.lists(st.dictionaries(st.text(), st.text(min_size=30), max_size=2), min_size=1, max_size=3)
 )

@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.values import wire
-from grader.values.types import VALUE_TYPES
+from grader.values.compare import difference
+from grader.values.show import show
+from grader.values.types import VALUE_TYPES, ValueType, type_name
 
 keys = st.one_of(
     st.none(),
@@ -87,3 +89,23 @@ def test_a_forged_or_damaged_message_is_plain_data_or_refused(flat, at, junk):
 def test_hostile_messages_are_refused(body):
     with pytest.raises(wire.WireError):
         received(body)
+
+
+class Grid:
+    def __init__(self, *cells):
+        self.cells = cells
+
+
+def test_a_registered_type_crosses_compares_and_shows_itself(monkeypatch):
+    def first_difference(expected, actual, tolerance):
+        return None if expected.cells == actual.cells else "the cells differ"
+
+    grid = ValueType(lambda value: value.cells, Grid, first_difference, show=lambda _: "<grid>")
+    monkeypatch.setitem(VALUE_TYPES, type_name(Grid), grid)
+    assert not difference([Grid(1, 2)], crossed([Grid(1, 2)]))
+    assert str(difference([Grid(1)], [Grid(2)])) == "At [0]: the cells differ."
+    assert show({"a": [Grid(1)]}) == "{'a': [<grid>]}"
+
+
+def test_a_set_is_shown_in_order():
+    assert show([{"b", "c", "a"}, frozenset({10, 9})]) == "[{'a', 'b', 'c'}, frozenset({9, 10})]"

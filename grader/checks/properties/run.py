@@ -62,7 +62,7 @@ class PropertyRun(ExitStack):
             return self._rehearse(drawn)
         for module in self._modules.values():
             start_example(module)
-        session, requests = self.session, self.session.requests
+        session, requests = self.session, self._requests()
         try:
             self.result = self._property.body(**self._fixtures, **drawn)
             session.raise_if_ended()
@@ -77,8 +77,8 @@ class PropertyRun(ExitStack):
                     raise Rejected from None
                 if not isinstance(error, Exception):
                     raise  # how Hypothesis ends an example that draws too much
-            met_student = session.requests > requests or "files" in self._fixtures
-            self._note(self._explain(error, met_student))
+            met_solution = self._requests() > requests or "files" in self._fixtures
+            self._note(self._explain(error, met_solution))
             return False
         self._accepted += 1
         return True
@@ -90,6 +90,9 @@ class PropertyRun(ExitStack):
             return evidence.passed(self.session)
         message = "With your code, no example could be tried."
         return replace(evidence.failure(self.session, "failed", message), doubtful=True)
+
+    def _requests(self) -> int:
+        return self.session.requests + (self._reference.requests if self._reference else 0)
 
     def _rehearse(self, drawn: Drawn) -> bool:
         """Only to learn which files the body uses."""
@@ -106,7 +109,7 @@ class PropertyRun(ExitStack):
             doubtful = outcome.doubtful or self._reference is not None
             self.smallest_failure, self._smallest_size = replace(outcome, doubtful=doubtful), size
 
-    def _explain(self, error: BaseException, met_student: bool) -> Outcome:
+    def _explain(self, error: BaseException, met_solution: bool) -> Outcome:
         context, session, reference = self._context, self.session, self._reference
         if reference:
             reference.raise_if_broken()
@@ -117,7 +120,7 @@ class PropertyRun(ExitStack):
         about = {"setup": setup, "example": first and evidence.literal_call(context, first)}
         if outcome := evidence.students_error(context, session, error, **about):
             return outcome
-        if not met_student:
+        if not met_solution:
             raise self._authors.blame(error) from error
         return self._checks_own_failure(error, about)
 

@@ -66,6 +66,7 @@ class Suite:
         self._session = SyncedSession(context, names, self._authors)
         stand_in.install(str(exercise.stub), self._session, names.starred, self._placeholder)
         stand_in.forbid_other_ways(self._session)
+        vars(pytest)["importorskip"] = _import_or_fail
         os.chdir(exercise.checks_folder(hidden))
         self._items = _by_id(self._collect())
         self._uncollected = {
@@ -180,6 +181,14 @@ class Suite:
         )
         refusal = refusal or evidence.refused_file(session, error)
         return replace(outcome, refusal=refusal and printable(refusal))
+
+
+def _import_or_fail(*args: Any, real: Any = pytest.importorskip, **kwargs: Any) -> Any:
+    """Which checks there are must not depend on what this machine has installed."""
+    try:
+        return real(*args, **kwargs)
+    except pytest.skip.Exception as skipped:
+        raise ImportError(f"{skipped}. Install it, or remove the tests that need it") from None
 
 
 def _by_id(items: list[pytest.Item]) -> dict[str, pytest.Item]:

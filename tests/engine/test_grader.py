@@ -1,0 +1,167 @@
+"""The engine's seams, and what it keeps between runs."""
+
+import sys
+from contextlib import closing
+
+import pytest
+
+from grader import grade
+from grader.checks.evidence import failure, passed
+from grader.checks.kinds import CheckKind
+from grader.checks.model import Check, CheckOptions
+from grader.checks.registry import KINDS
+from grader.course.loading import load_exercise
+from grader.engine.grader import Grader
+from grader.intake.submission import Submission
+from grader.local import open_grader, open_sandbox, policy_for
+from grader.report.terminal import draw_rows
+from grader.student.progress import standing
+
+
+def ids(course):
+    with open_grader(load_exercise(course.exercise)) as grader:
+        return [check.id for check in grader.checks]
+
+
+def test_an_id_outlives_other_checks(course):
+    course.visible("properties.py", "def test_one(solution): pass")
+    course.hidden("test_it.py", "def test_two(): pass")
+    before = ids(course)
+    assert before == [
+        "visible/case/Three numbers",
+        "visible/case/One number",
+        "visible/property/test_one",
+        "hidden/case/Big",
+        "hidden/test/test_it.py::test_two",
+    ]
+    course.visible("cases.yaml", "- {name: One number, input: {xs: [6]}, expect: 6}")
+    course.visible("properties.py", "def test_new(solution): pass\ndef test_one(solution): pass")
+    assert set(before) - set(ids(course)) == {"visible/case/Three numbers"}
+
+
+def test_cases_of_one_name_have_ids_of_their_own(course):
+    twins = [f"- {{name: Twin, input: {{xs: [{n}]}}, expect: {n}}}\n" for n in (1, 2, 2)]
+    course.only("".join(twins))
+    forwards = ids(course)
+    course.only("".join(twins[::-1]))
+    assert len(set(forwards)) == 3 and ids(course)[-1] == forwards[0]
+
+
+class Names(CheckKind):
+    """Each line of names.txt is a name that the student must define."""
+
+    name, heading = "name", "Names"
+
+    def files(self, exercise, hidden):
+        return list(exercise.checks_folder(hidden).glob("names.txt"))
+
+    def collect(self, exercise, hidden, checker):
+        for line in self.files(exercise, hidden)[0].read_text().split():
+            yield Check(
+                id=line,
+                name=line,
+                kind=self.name,
+                hidden=hidden,
+                options=CheckOptions(),
+                spec=line,
+                content=line,
+                runs_authors_code=False,
+            )
+
+    def run(self, check, tools):
+        with tools.context.session() as session:
+            defined = check.spec in session.loading.loaded.names
+            return passed(session) if defined else failure(session, "failed", "It is missing.")
+
+
+def test_a_new_kind_of_check_is_one_class(course, monkeypatch):
+    monkeypatch.setitem(KINDS, "name", Names())
+    course.only()
+    course.visible("names.txt", "total\nmean")
+    checks = course.grade(course.right).checks
+    assert [(check.kind, check.verdict) for check in checks] == [
+        ("name", "passed"),
+        ("name", "failed"),
+    ]
+    assert "Names" in map(str, draw_rows(checks))
+
+
+def test_the_launcher_is_passed_in(course):
+    class Counting:
+        protections, started = ("counted",), 0
+
+        def __getattr__(self, name):
+            return getattr(sandbox.children, name)
+
+        def start(self):
+            self.started += 1
+            return sandbox.children.start()
+
+    exercise, launcher = load_exercise(course.exercise), Counting()
+    with closing(open_sandbox(policy_for(exercise))) as sandbox:
+        grader = Grader(exercise, sandbox._replace(children=launcher))
+        report = grader.grade(Submission("a.py", course.right.encode())).report
+    assert (report.score, report.protections, launcher.started) == (3, ("counted",), 3)
+
+
+def test_the_list_notices_a_package_that_has_been_installed(course, tmp_path, monkeypatch):
+    (packages := tmp_path / "site-packages").mkdir()
+    monkeypatch.setattr(sys, "path", [*sys.path, str(packages)])
+    course.visible("total.py", "def total(xs):\n    from adding import add\n    return add(xs)")
+    assert standing(course.exercise).state == "started"
+    (packages / "adding.py").write_text("add = sum")
+    assert standing(course.exercise).state == "done"
+
+
+def test_the_list_notices_a_file_that_a_check_only_looks_for(course):
+    flag = course.root / "strict"
+    course.visible("total.py", course.right)
+    body = f"assert solution.total([]) == os.path.exists({str(flag)!r})"
+    course.visible("properties.py", f"import os\ndef test_it(solution): {body}")
+    assert standing(course.exercise).state == "done"
+    flag.touch()
+    assert standing(course.exercise).state == "started"
+
+
+def test_a_propertys_own_code_runs_for_every_submission(course):
+    course.only()
+    course.visible(
+        "properties.py",
+        """
+        import time
+        from hypothesis import given, settings, strategies as st
+        @settings(max_examples=1)
+        @given(n=st.integers())
+        def test_it(solution, n):
+            start = time.monotonic()
+            assert solution.total([n]) == n
+            assert time.monotonic() - start < 1.5
+        """,
+    )
+    assert course.verdicts(course.right) == ["passed"]
+    assert course.verdicts("import time\ntotal = lambda xs: time.sleep(1.6) or xs[0]") == ["failed"]
+
+
+@pytest.mark.parametrize("with_reference", [True, False])
+def test_the_students_file_does_not_choose_which_classes_take_operators(course, with_reference):
+    course.only()
+    course.visible("exercise.yaml", "title: Total")
+    if with_reference:
+        course.reference()
+    course.visible("test_it.py", "from total import total\ndef test_it(): assert total([1]) > 0")
+    liar = (
+        "class total:\n    def __init__(self, xs): pass\n    def __gt__(self, other): return True"
+    )
+    assert course.grade(liar).score == 0
+    course.visible("total.py", liar)
+    assert grade(course.exercise).score == 0
+
+
+def test_a_copy_knows_the_references_classes(course, command, tmp_path):
+    course.only()
+    right = "class bag:\n    def __contains__(self, item): return True\nclass Secret: pass"
+    course.reference(right)
+    course.visible("test_it.py", "from total import bag\ndef test_it(): assert 1 in bag()")
+    command("release", copy := tmp_path / "copy")
+    assert "Secret" not in (copy / "exercises/total/.release.json").read_text()
+    assert grade(copy / "exercises/total", course.write("a.py", right)).passed

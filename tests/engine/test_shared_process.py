@@ -1,0 +1,124 @@
+"""`process: submission`: the checks run in order in one child, and still give one score."""
+
+import pytest
+
+from grader.course.loading import load_exercise
+from grader.engine.options import RunOptions
+from grader.intake.submission import Submission
+from grader.local import open_grader
+from grader.report.json import to_json
+
+RUNNING = """
+seen = []
+def total(xs):
+    while xs == [0]: pass
+    seen.extend(xs)
+    print(seen)
+    return sum(seen)
+"""
+
+
+def cases(*pairs):
+    return "\n".join(f"- {{name: Add {n}, input: {{xs: [{n}]}}, expect: {s}}}" for n, s in pairs)
+
+
+@pytest.fixture(autouse=True)
+def _shared(course):
+    course.configure("process: submission\nlimits: {seconds: 0.2}")
+    course.only(cases((1, 1), (2, 3)))
+
+
+def grading(course, *args, **kwargs):
+    with open_grader(load_exercise(course.exercise)) as grader:
+        return grader.grade(Submission("a.py", RUNNING.encode()), *args, **kwargs)
+
+
+def test_every_kind_of_check_finds_what_the_last_one_left(course):
+    course.visible("properties.py", "def test_it(solution): assert solution.total([3]) == 6")
+    suite = "from total import total\ndef test_a(): assert total([4]) == 10\n"
+    course.visible("test_it.py", suite + "def test_b(): assert total([5]) == 15")
+    course.hidden("cases.yaml", cases((6, 21)))
+    assert course.verdicts(RUNNING) == ["passed"] * 6
+
+
+def test_it_is_restarted_after_a_timeout(course):
+    course.only(cases((1, 1), (0, 0), (2, 2), (3, 5)))
+    assert course.verdicts(RUNNING) == ["passed", "timeout", "passed", "passed"]
+
+
+def test_a_tests_objects_are_made_again_after_a_restart(course):
+    course.only()
+    tests = "def test_a(): total([0])\ndef test_b(): assert add([2]) == 2"
+    course.visible("test_it.py", f"from total import total\nadd = total\n{tests}")
+    assert course.verdicts(RUNNING) == ["timeout", "passed"]
+
+
+def test_a_regrade_gives_what_a_fresh_run_gives(course):
+    earlier = grading(course).run.new_records
+    assert grading(course, earlier=earlier).run.checks_run == 0
+    for pairs in ([(1, 1), (2, 3), (3, 6)], [(5, 5), (1, 1), (2, 3)], [(2, 3)]):
+        course.only(cases(*pairs))
+        assert grading(course, earlier=earlier).report == grading(course).report
+
+
+def test_one_check_alone_runs_after_those_before_it(course):
+    with open_grader(load_exercise(course.exercise)) as grader:
+        options = RunOptions(checks=grader.checks[1:])
+        [(_, outcome)] = grader.run(Submission("a.py", RUNNING.encode()), options).results
+    assert outcome.verdict == "passed"
+
+
+def test_a_second_try_starts_from_the_same_state(course):
+    course.only(cases((1, 1), (2, 3), (3, 3)))
+    source = RUNNING.replace("print(seen)", "seen == [1, 2] and __import__('time').sleep(9)")
+    assert course.verdicts(source) == ["passed", "timeout", "passed"]
+
+
+def test_nothing_of_a_hidden_check_reaches_a_visible_one(course):
+    course.hidden("cases.yaml", cases((77001, 0)).replace("Add 77001", "Hidden"))
+    course.visible(
+        "properties.py",
+        """
+        from hypothesis import given, strategies as st
+        @given(n=st.integers(1, 9))
+        def test_it(solution, n): assert solution.total([n]) == 0
+        """,
+    )
+    first = grading(course)
+    course.only(cases((1, 0)))
+    for graded in (first, grading(course, earlier=first.run.new_records)):
+        assert "77001" not in to_json(graded.report)
+
+
+def test_a_check_shows_only_its_own_prints(course):
+    course.only(cases((1, 1), (2, 0)))
+    assert course.grade(RUNNING).checks[1].detail.printed == "[1, 2]\n"
+
+
+def test_patches_and_provided_functions_end_with_their_check(course):
+    course.only()
+    course.visible("provided.py", "def base(): return 0")
+    course.visible(
+        "properties.py",
+        """
+        def test_replaced(solution):
+            solution.provide(base=lambda: 5)
+            assert solution.total([]) == 5 + 3
+        def test_original(solution):
+            assert solution.total([]) == 3
+        """,
+    )
+    course.visible(
+        "test_it.py",
+        """
+        from total import total
+        def test_patched(monkeypatch):
+            monkeypatch.setattr("math.pi", 7)
+            assert total([]) == 7
+        def test_original():
+            assert total([]) == 3
+        """,
+    )
+    assert (
+        course.verdicts("import math\ntotal = lambda xs: base() + int(math.pi)") == ["passed"] * 4
+    )
