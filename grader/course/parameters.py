@@ -10,18 +10,19 @@ from grader.course.exercise import Definitions, Parameters
 from grader.text import suggest
 
 
-def parse(path: Path | None) -> list[ast.stmt]:
+def parse(file: Path | bytes | None) -> list[ast.stmt]:
     """A file's statements, or none where it is absent or half written."""
     try:
+        source = file.read_bytes() if isinstance(file, Path) else file or b""
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the environment may have made them errors
-            return ast.parse(path.read_bytes()).body if path else []
+            return ast.parse(source).body
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
         return []
 
 
-def definitions_in(path: Path | None) -> Definitions:
-    statements = parse(path)
+def definitions_in(file: Path | bytes | None) -> Definitions:
+    statements = parse(file)
     return Definitions(
         classes=sorted(node.name for node in statements if isinstance(node, ast.ClassDef)),
         functions=sorted(node.name for node in statements if isinstance(node, ast.FunctionDef)),

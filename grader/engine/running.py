@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from grader.checks.context import RubricJudge, program_of
 from grader.checks.inspection import inspect
@@ -81,12 +82,21 @@ class CheckRunner:
         return steadily(lambda: inspect(context, self.children), lambda found: found.suspect)
 
     def run(self, check: Check, abandoned: frozenset[str]) -> Attempt:
+        attempts = 0
+
         def attempt() -> Attempt:
+            nonlocal attempts
+            if attempts:
+                self._checkers.close()  # the trouble may have come while a suite was collected
+            attempts += 1
             self._catch_up()
             self._is_in_step = False
             return self._run_once(check, abandoned)
 
-        result = _persistently(attempt)
+        def is_suspect(result: Attempt) -> bool:
+            return result.outcome.suspect and abandoned.isdisjoint(result.outcome.called)
+
+        result = steadily(partial(_with_grants, attempt), is_suspect)
         self._is_in_step = True
         self._add_to_history(check, abandoned, result.outcome)
         return result
@@ -108,7 +118,7 @@ class CheckRunner:
                 return Attempt(KINDS[check.kind].shrink(check, failure, tools), calls.uses)
             return Attempt(failure, calls.uses)
 
-        return _persistently(attempt)
+        return steadily(partial(_with_grants, attempt), lambda result: result.outcome.suspect)
 
     def close(self) -> None:
         self._checkers.close()
@@ -169,10 +179,7 @@ class CheckRunner:
                 raise MachineError(f'On this machine, "{check.name}" could not be run again.')
 
 
-def _persistently(attempt: Callable[[], Attempt]) -> Attempt:
-    def with_grants() -> Attempt:
-        while True:  # each check's grants are news only once
-            with suppress(_NewGrants):
-                return attempt()
-
-    return steadily(with_grants, lambda result: result.outcome.suspect)
+def _with_grants(attempt: Callable[[], Attempt]) -> Attempt:
+    while True:  # each check's grants are news only once
+        with suppress(_NewGrants):
+            return attempt()

@@ -1,6 +1,5 @@
 """Making a Submission. A file, a folder and a part of a class's download all end in `_make`."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,6 +11,7 @@ from grader.course import layout
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.intake.files import File, Unusable, files_called, open_download, open_zips
+from grader.intake.imports import imported_names
 from grader.intake.notebook import to_script
 from grader.intake.own_file import own_file
 from grader.intake.pick_file import is_named_for, listed, original_name, pick_file
@@ -124,8 +124,9 @@ def _make(exercise: Exercise, filename: str, content: bytes, beside: Beside) -> 
     files = (
         _read(exercise, beside(declared), wanted=exercise.files.__contains__) if declared else {}
     )
-    unread, tried = [submission.source, *files.values()], set[str]()
-    while modules := {name for source in unread for name in _imported_names(source)} - tried:
+    declared_code = [content for name, content in files.items() if name.endswith(".py")]
+    unread, tried = [submission.source, *declared_code], set[str]()
+    while modules := {name for source in unread for name in imported_names(source)} - tried:
         helpers = _helpers(exercise, modules, beside)
         unread = list(helpers.values())
         tried |= modules
@@ -144,14 +145,6 @@ def _helpers(exercise: Exercise, modules: set[str], beside: Beside) -> dict[str,
     handed_in = _read(exercise, beside(modules), is_helper)
     missing = modules - {splitext(path.split("/")[0])[0] for path in handed_in}
     return handed_in | _read(exercise, _on_disk(exercise, exercise.folder, missing), is_helper)
-
-
-def _imported_names(source: bytes) -> set[str]:
-    """All of them and some more, found without parsing code that may be hostile."""
-    text = re.sub(r"\\\r?\n", " ", source.decode(errors="replace"))
-    if not re.search(r"importlib|__import__|runpy|exec\(", text):  # which can name one anywhere
-        text = " ".join(line for line in text.splitlines() if "import" in line)
-    return set(re.findall(r"\w+", text))
 
 
 def _read(exercise: Exercise, files: list[File], wanted: Callable[[str], bool]) -> dict[str, bytes]:

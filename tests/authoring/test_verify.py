@@ -60,7 +60,7 @@ def test_a_check_that_passes_only_once(course, verified, tmp_path):
         def test_once(solution):
             print("an author's print")
             with open({str(tmp_path / "runs")!r}, "a") as runs:
-                assert solution.total([]) == runs.tell()
+                assert solution.total([]) + runs.tell() < 2  # a rehearsal, then one run
                 runs.write(".")
         """,
     )

@@ -163,6 +163,28 @@ def test_a_star_import_cannot_replace_the_tests_own_names(suite):
     assert suite.verdicts(suite.right) == ["passed"]
 
 
+def test_a_starred_name_that_python_has_too_must_be_declared(suite):
+    one_test(suite, "assert sum([1, 2]) == 3", "from total import *")
+    wrong = "def sum(xs): return 0"
+    with pytest.raises(ExerciseError, match="Python's `sum` or the student's"):
+        suite.grade(wrong)
+    suite.visible("exercise.yaml", "title: Suite\nfunction: sum")
+    assert suite.verdicts(wrong) == ["failed"]
+
+
+def test_logs_reach_a_test_that_listens_in_any_way(suite):
+    body = """
+        logging.getLogger("shop").addHandler(logging.StreamHandler(heard := io.StringIO()))
+        total.warn()
+        with unittest.TestCase().assertLogs("shop"):
+            total.warn()
+        assert heard.getvalue() == "low\\n"
+    """
+    one_test(suite, body, "import io, logging, unittest, total")
+    source = "import logging\ndef warn(): logging.getLogger('shop').warning('low')"
+    assert suite.verdicts(source) == ["passed"]
+
+
 def test_a_timeout_is_not_an_exception_that_a_test_can_expect(suite):
     suite.visible("exercise.yaml", "title: Suite\nlimits: {seconds: 0.1}")
     one_test(suite, "with pytest.raises(BaseException):\n    total.total()")

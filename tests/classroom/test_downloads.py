@@ -27,12 +27,16 @@ def zipped(tree, method=zipfile.ZIP_DEFLATED):
     return buffer.getvalue()
 
 
-def taken(path):
-    """For each student: the text to grade and the files beside it, or the reason for review."""
-    found = {}
+def exercise_beside(path):
     exercise = Exercise(path.parent / "exercises/total", Settings("Total", files="data-1.csv"))
     exercise.folder.mkdir(parents=True, exist_ok=True)
     exercise.stub.write_text(STUB)
+    return exercise
+
+
+def taken(path):
+    """For each student: the text to grade and the files beside it, or the reason for review."""
+    found, exercise = {}, exercise_beside(path)
     with open_download(path) as listed:
         for student in find_students(listed, "total"):
             try:
@@ -219,6 +223,7 @@ def test_paths_and_links_lead_nowhere(tmp_path):
     (folder / "file.py").symlink_to(secret)
     (folder / "folder").symlink_to(tmp_path)
     os.mkfifo(folder / "pipe.py")
+    exercise_beside(folder)
     before = sorted(tmp_path.rglob("*"))
     found = taken(folder)
     assert found.pop("up") == ("import util", {"util.py": b"H"})

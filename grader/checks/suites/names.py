@@ -5,12 +5,11 @@ Nothing here may depend on the stub, which in place is the student's own file.
 
 import ast
 import builtins
-import re
 from dataclasses import dataclass
 
 from grader.checks.context import CheckContext
 from grader.course import layout
-from grader.course.parameters import parse
+from grader.course.parameters import definitions_in, parse
 from grader.errors import ExerciseError
 
 _PATCHERS = {"patch", "monkeypatch", "setattr"}
@@ -101,8 +100,8 @@ def names_in(context: CheckContext, hidden: bool) -> Names:
 
 def _refuse_unclear_builtins(context: CheckContext, used: set[str]) -> None:
     """With no word from the author, a student's `def sum` may be the task or may be a cheat."""
-    source = context.submission.source.decode(errors="replace")
-    for name in sorted(used & {*re.findall(r"^(?:def|class) +(\w+)", source, re.MULTILINE)}):
+    theirs = definitions_in(context.submission.source)
+    for name in sorted(used & {*theirs.classes, *theirs.functions}):
         raise ExerciseError(
             f"With `import *`, it isn't clear whether the tests mean Python's `{name}` or the "
             "student's. List the student's functions under `function` in exercise.yaml, or add "

@@ -158,7 +158,8 @@ class SyncedSession(Session):
             return True
         loggers = [logging.root, *logging.root.manager.loggerDict.values()]
         handlers = [handler for logger in loggers for handler in getattr(logger, "handlers", ())]
-        return any(type(handler).__module__.startswith("unittest") for handler in handlers)
+        kinds = {type(handler) for handler in handlers} - {logging.NullHandler}
+        return any(not kind.__module__.startswith("_pytest") for kind in kinds)
 
     def _now(self) -> dict[str, Any]:
         typed = {"stdin": sys.stdin} if type(sys.stdin) is StringIO else {}

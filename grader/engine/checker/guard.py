@@ -78,7 +78,10 @@ class FileGuard:
         sys.addaudithook(self._audit)
         vars(builtins)["open"] = vars(io)["open"] = self._redirecting(io.open)
         Path.open = self._redirecting(Path.open)  # type: ignore[method-assign]
-        os.stat = self._redirecting(self._noting_stat(os.stat))
+        stat, os.stat = os.stat, self._redirecting(self._noting_stat(os.stat))
+        for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+            if stat in able:
+                able.add(os.stat)
 
     def allow_scratch(self, folder: str) -> None:
         self._free += (os.path.join(folder, ""),)

@@ -1,7 +1,7 @@
 """What passes between the engine and a checker: pickles one way, and JSON the other."""
 
-import json
 from dataclasses import dataclass, replace
+from json import dumps, loads  # by name, since a test may patch the module
 from typing import Any, Literal
 
 import msgspec
@@ -72,9 +72,9 @@ FromChecker = TakeChild | AskChild | Done
 
 def encode(message: FromChecker) -> bytes:
     # Not msgspec's own JSON, which refuses the lone surrogates that text and paths can hold.
-    return json.dumps(msgspec.to_builtins(message)).encode()
+    return dumps(msgspec.to_builtins(message)).encode()
 
 
 def decode(data: bytes) -> FromChecker:
-    message: FromChecker = msgspec.convert(json.loads(data), FromChecker)
+    message: FromChecker = msgspec.convert(loads(data), FromChecker)
     return message

@@ -1,13 +1,13 @@
 """What a checker does: confine itself, load the author's files, and carry out one task."""
 
 import os
-import pickle
 import random
 import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from importlib.machinery import ModuleSpec, PathFinder
+from pickle import loads  # by name, since a test may patch the module
 from types import ModuleType
 from typing import Any
 
@@ -68,6 +68,7 @@ class _Checker:
     def _fix_environment(self, context: CheckContext) -> None:
         os.mkdir(self._temporary)
         os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), self._temporary))
+        os.environ["USER"] = "grade"
         tempfile.tempdir = self._temporary
         os.chdir(context.exercise.root)
         random.seed("checker")  # not a child's seed, or their draws would agree
@@ -149,7 +150,7 @@ class _RemoteChild:
 
 
 def _receive(line: Line) -> Any:
-    return pickle.loads(line.receive() or b"")
+    return loads(line.receive() or b"")
 
 
 def _when_imported(library: str, action: Callable[[], None]) -> None:

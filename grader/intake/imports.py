@@ -1,0 +1,33 @@
+"""Which modules a student's code may import.
+
+Hostile code can crash `ast.parse`, and keep `tokenize` busy for minutes, so neither is used.
+"""
+
+import re
+
+_IMPORTS_BY_NAME = {"importlib", "runpy", "__import__", "exec"}
+# No closing quote is required, so a match never fails halfway and the time stays linear.
+_COMMENT_OR_TEXT = re.compile(
+    r"""
+      \#[^\n]*
+    | (?P<triple>'{3}|"{3}) (?:\\.|(?!(?P=triple)).)* (?P=triple)?
+    | (?P<single>['"]) (?:\\.|(?!(?P=single))[^\n])* (?P=single)?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def imported_names(source: bytes) -> set[str]:
+    """The names on its lines of imports. If it can import by name, the words in its texts too."""
+    whole = b"\n".join(source.splitlines()).decode(errors="replace")
+    code = _COMMENT_OR_TEXT.sub(" ", whole).replace("\\\n", " ")
+    lines = map(_words, code.split("\n"))
+    names = {name for line in lines if "import" in line for name in line}
+    if not _IMPORTS_BY_NAME.isdisjoint(_words(code)):
+        texts = [found[0] for found in _COMMENT_OR_TEXT.finditer(whole) if found[0][0] != "#"]
+        names |= _words(" ".join(texts))
+    return names
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
