@@ -181,7 +181,8 @@ def against_pytest(students: ClassFolder, sample: int) -> Measurement:
     students.add_case()
     again = students.grade().seconds
     share = again / measured.seconds
-    print(f"  one new case: {again:.1f} s, {share:.2f} of that (target: 0.2 or less)")
+    target = "" if variant.settings else " (target: 0.2 or less)"  # a shared process is replayed
+    print(f"  one new case: {again:.1f} s, {share:.2f} of that{target}")
     print_memory(measured)
     return measured
 

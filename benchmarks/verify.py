@@ -2,8 +2,8 @@
 
 The baseline would take minutes, so it runs an evenly spaced sample of the mutants, and its total is
 the sample's mean times their number. `verify` runs whole, with an empty cache: it also grades the
-right answers twice, the stub and every known mistake, which the baseline leaves out. It uses two
-cores and the baseline one, so the CPU time is given too.
+right answers twice, the stub and every known mistake, which the baseline leaves out. Its processes
+can overlap, so the CPU time is given too.
 """
 
 import json

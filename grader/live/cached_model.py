@@ -36,7 +36,7 @@ class CachedModel:
 
     def ask(self, prompt: str) -> Reply:
         """The kept reply to this prompt, or else a new one, which is then kept."""
-        # Not `storage.cached`: replies cost money, so they outlive an upgrade of the grader.
+        # Not in the engine's `Cache`: replies cost money, so they outlive an upgrade of the grader.
         key = digest(str(self.model), self.model.base_url, self._max_tokens, prompt)
         if key not in self._replies:
             path = cache_folder() / "replies" / f"{key}.json"

@@ -41,15 +41,15 @@ def in_class(course):
 
 
 def watch(course):
-    with watching(course) as look:
-        return look()
+    with watching(course) as route:
+        return route(course)
 
 
 @contextmanager
 def watching(course):
-    """`grade watch` without its screen. It gives a function that reads the current report."""
+    """`grade watch` without its screen. It gives a route that reads the current report."""
 
-    def look():
+    def open_watch(_):
         watched.refresh()
         watched.shrink()
         assert watched.report
@@ -57,7 +57,7 @@ def watching(course):
 
     course.visible("total.py", ANSWER)
     with closing(WatchedExercise(course.exercise)) as watched:
-        yield look
+        yield open_watch
 
 
 def listing(course):
@@ -65,11 +65,6 @@ def listing(course):
     course.visible("total.py", ANSWER)
     [exercise] = json.loads(command("list", "--json", cwd=course.root))["exercises"]
     return exercise["summary"]
-
-
-def api(course):
-    file = course.write("handed_in/answer.py", ANSWER)
-    return comparable(msgspec.json.encode(grader.grade(course.exercise, file)))
 
 
 def api_on_two_threads(course):

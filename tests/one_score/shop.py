@@ -164,10 +164,12 @@ PROPERTIES = Kind(
                 assert solution.total([*xs, 4, -4]) == sum(xs)
 
             @settings(max_examples=10)
-            @given(xs=st.lists(st.integers()))
-            def test_any(solution, xs):
-                """Any list"""
-                assert solution.total(list(xs)) == sum(xs)
+            @given(price=st.integers(0, 1000))
+            def test_cheap(solution, price):
+                """The cheap ones"""
+                cheap = [price] if price < 300 else []
+                assert solution.total([price]) == price
+                assert solution.total(list(cheap)) == sum(cheap)
         ''',
         f"{VISIBLE}/samples.py": "SAMPLE = [4, -4]\n",
         f"{HIDDEN}/properties.py": '''
@@ -214,8 +216,7 @@ PROPERTIES = Kind(
         "A file in the course's root",
         "Agrees with the reference",
     ],
-    # The first list drawn is the empty one, so no report depends on the time left for shrinking.
-    fails=["Any list", "Hidden empty property"],
+    fails=["The cheap ones", "Hidden empty property"],
     edits=[
         Edit(f"{VISIBLE}/properties.py", breaks="A refund changes nothing"),
         Edit(f"{VISIBLE}/samples.py", breaks="A helper module's list"),

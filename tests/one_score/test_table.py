@@ -4,6 +4,7 @@ Every report is compared with that of a named file on a cold cache, whose verdic
 """
 
 import os
+from itertools import cycle
 from unittest.mock import patch
 
 import pytest
@@ -79,6 +80,8 @@ def test_the_verdicts_are_those_worked_out_by_hand(expected):
     found = {check["name"]: (check["kind"], check["verdict"]) for check in expected["checks"]}
     assert found == by_hand
     assert expected["diagnosis"] == HINT
+    [shrunk] = [check for check in expected["checks"] if check["name"] == "The cheap ones"]
+    assert shrunk["detail"]["steps"][0]["call"] == "total([300])"  # the lowest that isn't cheap
 
 
 @pytest.mark.parametrize("route", ROUTES)
@@ -88,16 +91,13 @@ def test_cold_then_warm(course, expected, route):
 
 
 def test_after_each_edit(course, expected, subtests):
-    """The routes that keep something between runs notice every file that a check depends on."""
+    """Every file that a check depends on is noticed, whatever was kept before its edit."""
     edits = [edit for kind in KINDS.values() for edit in kind.edits]
-    with routes.watching(course) as look:
-        keeping = {
-            "regrade": routes.in_class,
-            "watch": lambda _: look(),
-            "list": routes.listing,
-            "API": routes.api,
-        }
-        for route in keeping.values():
+    # These keep the same things in the same cache, so they take turns at meeting it stale.
+    single = cycle([routes.named_file, routes.in_place, routes.api_on_two_threads])
+    with routes.watching(course) as watch:
+        keeping_outcomes = [routes.in_class, watch, routes.listing]
+        for route in keeping_outcomes:
             route(course)
 
         before = expected
@@ -106,8 +106,8 @@ def test_after_each_edit(course, expected, subtests):
             after = afresh(course, cache=number)
             assert verdicts(before)[edit.breaks] == "passed"
             assert verdicts(after) == verdicts(before) | {edit.breaks: "failed"}, edit.file
-            for name, route in keeping.items():
-                with subtests.test(f"{name} after {edit.file}"):
+            for route in [next(single), *keeping_outcomes]:
+                with subtests.test(f"{route.__name__} after {edit.file}"):
                     assert route(course) == as_shown_by(route, after)
             before = after
 
