@@ -5,6 +5,8 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.checks.context import CheckContext
 from grader.checks.outcome import Detail, Frame, Outcome, Step, Verdict
 from grader.course.case_commands import LiteralCall
@@ -74,7 +76,23 @@ def students_error(
         message = "This isn't written yet: your code raised NotImplementedError."
     detail["traceback"] = own_frames(context, state["_grade_traceback"])
     suspect = ran_out_of_room(session, error)
-    return failure(session, "error", message, f"raised {kind}", suspect, **detail)
+    outcome = failure(session, "error", message, f"raised {kind}", suspect, **detail)
+    if not isinstance(error, OSError):
+        return outcome
+    # Confinement may be the cause, and then it is the same for a right answer.
+    return replace(outcome, doubtful=True, refusal=_path_out_of_reach(session, error))
+
+
+def _path_out_of_reach(session: Session, error: OSError) -> str | None:
+    """If the check itself handed over the path that the student's code was refused."""
+    if not (isinstance(error, PermissionError) and session.calls and session.folder):
+        return None
+    args, kwargs = _arguments(session.calls[-1])
+    texts = [str(arg) for arg in (*args, *kwargs.values()) if isinstance(arg, str | Verbatim)]
+    outside = [text for text in texts if os.path.isabs(text) and session.folder not in text]
+    if not any(text in vars(error)["_grade_message"] for text in outside):
+        return None
+    return "It passes a path that the student's code may not use. List the file under `data`."
 
 
 def ran_out_of_room(session: Session, error: BaseException) -> bool:

@@ -370,3 +370,11 @@ def test_the_example_course_in_the_docs():
     root = Path(__file__).parents[2] / "docs/example_course"
     assert grade(root / "exercises/wallet", root / "solutions/wallet/reference.py").passed
     assert grade(root / "exercises/wallet").score == 0
+
+
+def test_a_conftests_environment_and_builtins_reach_the_student(suite):
+    patches = "import builtins, os\nos.environ['RATE'] = '3'\nbuiltins.input = lambda: '4'"
+    suite.visible("conftest.py", patches)
+    one_test(suite, "assert total.total() == 12")
+    source = "import os\ndef total(): return int(os.environ['RATE']) * int(input())"
+    assert suite.verdicts(source) == ["passed"]

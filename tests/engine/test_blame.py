@@ -171,3 +171,28 @@ def test_a_failure_on_a_full_disk_is_the_machines(course, monkeypatch):
     assert course.grade(course.right).passed
     with pytest.raises(GraderError, match="disk for temporary files is full"):
         course.grade("def total(xs): return 0")
+
+
+@on_linux
+@pytest.mark.parametrize("with_reference", [True, False])
+@pytest.mark.parametrize("form", ["str", "Path"])
+def test_a_path_that_no_answer_could_open(course, with_reference, form):
+    right = "def total(path): return int(open(path).read())"
+    course.only()
+    course.visible(
+        "properties.py",
+        f"""
+        import tempfile
+        from pathlib import Path
+
+        def test_it(solution):
+            path = Path(tempfile.mkdtemp(), "n.txt")
+            path.write_text("3")
+            assert solution.total({form}(path)) == 3
+        """,
+    )
+    if with_reference:
+        course.reference(right)
+    with pytest.raises(ExerciseError, match="can't be graded"):
+        course.grade(right)
+    assert course.verdicts("def total(path): return 0") == ["failed"]

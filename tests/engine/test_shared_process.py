@@ -122,3 +122,22 @@ def test_patches_and_provided_functions_end_with_their_check(course):
     assert (
         course.verdicts("import math\ntotal = lambda xs: base() + int(math.pi)") == ["passed"] * 4
     )
+
+
+@pytest.mark.parametrize(
+    ("launcher", "header"),
+    [("fork", ""), ("subprocess", ""), ("fork", "import tempfile\nOUT = tempfile.mkdtemp()\n")],
+)
+def test_a_test_files_top_level_reaches_the_student_once(course, monkeypatch, launcher, header):
+    monkeypatch.setenv("GRADE_LAUNCHER", launcher)
+    course.configure("process: submission")
+    suite = """
+import total
+FIRST = total.total([10])
+add = total.adder(lambda: 100)
+def test_a(): assert (FIRST, total.total([1]), add()) == (13, 14, 114)
+def test_b(): assert (FIRST, total.total([1]), add()) == (13, 115, 215)
+"""
+    course.visible("test_it.py", header + suite)
+    adder = "def adder(amount): return lambda: total([amount()])"
+    assert course.verdicts(RUNNING + adder) == ["passed"] * 4

@@ -95,6 +95,7 @@ class SyncedSession(Session):
 
         if "random" in names.libraries:
             vars(random)["seed"] = seed
+        self._before_collection = self._snapshot()
 
     def end_collection(self) -> None:
         self._journal_folder = self.folder
@@ -104,7 +105,10 @@ class SyncedSession(Session):
 
     def start_test(self, abandoned: Collection[str], wants_logs: bool) -> None:
         self._abandoned, self._testing = abandoned, True
-        self._before = {name: dict(now) for name, now in self._now().items()}
+        # A library changes as it is used, but only the test files can have changed these two.
+        self._before = self._snapshot()
+        self._before["os.environ"] = self._before_collection["os.environ"]
+        self._before["builtins"] |= self._before_collection["builtins"]
         self._sent: dict[tuple[str, str], Any] = {}
         self._clock = 0
         self._relaying, self._wants_logs = False, wants_logs
@@ -160,6 +164,9 @@ class SyncedSession(Session):
         handlers = [handler for logger in loggers for handler in getattr(logger, "handlers", ())]
         kinds = {type(handler) for handler in handlers} - {logging.NullHandler}
         return any(not kind.__module__.startswith("_pytest") for kind in kinds)
+
+    def _snapshot(self) -> dict[str, dict[str, Any]]:
+        return {name: dict(now) for name, now in self._now().items()}
 
     def _now(self) -> dict[str, Any]:
         typed = {"stdin": sys.stdin} if type(sys.stdin) is StringIO else {}

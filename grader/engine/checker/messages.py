@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from grader.checks.context import CheckContext
 from grader.course.fingerprint import FileUse
+from grader.engine.checker.recording import Recording
 
 Grants = frozenset[FileUse] | None  # beyond the exercise's own folders. None allows anything
 
@@ -37,6 +38,7 @@ class Load:
     scratch_root: str
     libraries: list[str]
     grants: Grants
+    recording: Recording | None  # of the last time that these files were loaded
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class Done(Struct, tag=True):
     uses: list[FileUse]
     refused: list[FileUse]
     reusable: bool  # the loaded checker may be copied for another task
+    recording: Recording | None = None  # of what a child said while the files were loaded
 
 
 FromChecker = TakeChild | AskChild | Done

@@ -11,6 +11,7 @@ from grader.checks.context import CheckContext, program_of
 from grader.checks.registry import KINDS
 from grader.engine.checker import messages
 from grader.engine.checker.messages import Done, Grants, SentContext
+from grader.engine.checker.recording import Recording
 from grader.errors import GradeError, MachineError
 from grader.intake.submission import Submission
 from grader.sandbox import scratch
@@ -36,6 +37,7 @@ class CheckerPool:
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
         self._loaded: dict[Source, tuple[CheckerProcess, str]] = {}
+        self._recordings: dict[tuple[str, bool], Recording] = {}  # by kind and `hidden`
 
     def do(
         self, source: Source, task: messages.Task, context: CheckContext, seconds: float
@@ -45,6 +47,8 @@ class CheckerPool:
         try:
             if source not in self._loaded:
                 loaded = self._load(source, context, seconds)
+                if loaded.recording:
+                    self._recordings[source.kind, source.hidden] = loaded.recording
                 if loaded.error:
                     return loaded
                 if not loaded.reusable:
@@ -80,6 +84,7 @@ class CheckerPool:
             scratch_root=self._sandbox.children.root,
             libraries=launcher.libraries,
             grants=source.grants,
+            recording=self._recordings.get((source.kind, source.hidden)),
         )
         return _Conversation(self._loaded[source][0], context, seconds).hold(request)
 

@@ -15,6 +15,7 @@ from grader.checks.context import CheckContext
 from grader.checks.registry import KINDS
 from grader.engine.checker import messages
 from grader.engine.checker.guard import FileGuard
+from grader.engine.checker.recording import PlaybackTransport, Recording, RecordingTransport
 from grader.errors import GradeError, GraderError
 from grader.sandbox.children import Child, Loading
 from grader.sandbox.faults import Fault
@@ -39,10 +40,13 @@ class _Checker:
         self._guard = FileGuard(request)
         self._loaded: object = None
         self._can_copy = False
+        self._is_loading = True
+        self._recording: Recording | None = None
 
     def load(self) -> bool:
         """Returns whether tasks can be done in copies. Else this process does one itself."""
         self._answer(self._load)
+        self._is_loading, self._recording = False, None
         self._random_state = random.getstate()
         return self._can_copy and self._is_clean()
 
@@ -98,6 +102,7 @@ class _Checker:
             uses=list(self._guard.uses),
             refused=list(self._guard.refused),
             reusable=self._can_copy and self._is_clean(),
+            recording=self._recording,
         )
         self._line.send(messages.encode(done))
 
@@ -109,7 +114,18 @@ class _Checker:
     def take_child(self, of_reference: bool) -> "_RemoteChild":
         loading: Loading = self.ask_engine(messages.TakeChild(of_reference))
         self._guard.allow_scratch(loading.folder)
-        return _RemoteChild(self, loading, self._line.receive_transport())
+        transport = self._line.receive_transport()
+        if self._is_loading:
+            transport = self._recorded(transport, loading.folder)
+        return _RemoteChild(self, loading, transport)
+
+    def _recorded(self, transport: Transport, folder: str) -> Transport:
+        earlier = self._request.recording
+        if earlier and earlier.folder == folder:
+            transport.close()
+            return PlaybackTransport(earlier)
+        self._recording = Recording(folder)
+        return RecordingTransport(transport, self._recording)
 
     def ask_engine(self, request: messages.FromChecker) -> Any:
         self._line.send(messages.encode(request))
