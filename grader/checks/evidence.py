@@ -88,7 +88,7 @@ def _path_out_of_reach(session: Session, error: OSError) -> str | None:
     if not (isinstance(error, PermissionError) and session.calls and session.folder):
         return None
     args, kwargs = _arguments(session.calls[-1])
-    texts = [str(arg) for arg in (*args, *kwargs.values()) if isinstance(arg, str | Verbatim)]
+    texts = [str(arg) for arg in (*args, *kwargs.values()) if isinstance(arg, str)]
     outside = [text for text in texts if os.path.isabs(text) and session.folder not in text]
     if not any(text in vars(error)["_grade_message"] for text in outside):
         return None

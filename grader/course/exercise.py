@@ -179,6 +179,10 @@ class Exercise:
         return {path.relative_to(self.folder).as_posix(): path for path in paths}
 
     @property
+    def shares_process(self) -> bool:
+        return self.settings.process == "submission"
+
+    @property
     def lacks_hidden_checks(self) -> bool:
         """Whether this is a students' copy, from which some checks were left out."""
         return bool(self.release and self.release.hidden) and not self.hidden_folder.is_dir()

@@ -18,6 +18,7 @@ from grader.course.layout import course_files
 from grader.course.loading import list_exercises, load_exercise
 from grader.course.parameters import definitions_in, parameters_in
 from grader.distribution.delivery import Files
+from grader.engine.checker.pool import NO_SUBMISSION
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
 from grader.engine.workers import WorkerPool, each_by, usable_cores
@@ -61,6 +62,7 @@ def _release(folder: Path, policy: Policy | None) -> Files:
     files = {exercise.shown(path): path.read_bytes() for path in _public_files(exercise)}
     with open_grader(exercise, policy) as grader:
         _refuse_solved_stub(grader)
+        _refuse_files_left_behind(grader)
         manifest = _manifest(grader)
     files[exercise.shown(folder / RELEASE_FILE)] = msgspec.json.encode(manifest)
     with tempfile.TemporaryDirectory() as root:
@@ -87,6 +89,20 @@ def _refuse_solved_stub(grader: Grader) -> None:
             f"{exercise.shown(exercise.stub)} passes every check, so students would get the "
             "answer. Put the stub back."
         )
+
+
+def _refuse_files_left_behind(grader: Grader) -> None:
+    exercise = grader.exercise
+    checks = [check for check in grader.checks if check.runs_authors_code and not check.hidden]
+    options = RunOptions(checks=checks, shrink=False, blame_exercise=False, rehearsal=True)
+    for use in sorted(grader.run(grader.reference or NO_SUBMISSION, options).uses):
+        path = Path(use.path)
+        is_left_behind = not (path.is_absolute() or path.is_relative_to("exercises"))
+        if use.how == "read" and is_left_behind and (exercise.root / path).is_file():
+            raise ExerciseError(
+                f"A visible check of {exercise.name} reads {use.path}, which students would not "
+                f"get. Move it into {exercise.shown(exercise.folder)}."
+            )
 
 
 def _manifest(grader: Grader) -> Release:

@@ -63,7 +63,8 @@ class ReferenceRuns:
             _refuse_suspect(check, outcome)
             self._outcomes[check.id] = outcome
         own = self._outcomes[check.id]
-        if not own.failed or own.verdict == "skipped":
+        is_skipped_by_rule = own.verdict == "skipped" and own.signature
+        if not own.failed or is_skipped_by_rule:
             return None
         frames = own.detail.traceback if own.detail else []
         where = f" The reference {own.signature} at {frames[-1].place}." if frames else ""

@@ -43,8 +43,7 @@ class Runner:
     ) -> None:
         self._setting, self._reference_runs = setting, reference_runs
         self._submission, self._options, self._earlier = submission, options, earlier
-        shares = setting.exercise.settings.process == "submission"
-        self._is_shared = shares and submission is not NO_SUBMISSION
+        self._is_shared = setting.exercise.shares_process and submission is not NO_SUBMISSION
         self._run = Run(Outcome("passed"))
         self._timeouts = TimeoutRule()
         # What every key starts from. In a shared process it takes in each check that has run.

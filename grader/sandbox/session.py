@@ -106,6 +106,11 @@ class Session:
         """Why something could not cross, whoever asked for it."""
         return self._objects.refusal
 
+    @property
+    def gave_provided_objects(self) -> bool:
+        """Objects of a class in provided.py, which the student's code can't recognise."""
+        return self._objects.has_provided_objects
+
     def raise_if_ended(self) -> None:
         """After a fault the check is over, even if it catches the exception and carries on."""
         if cause := self._broken or self.fault:

@@ -69,6 +69,8 @@ def flatten(value: Any, export: Callable[[Any], Any] = plain, depth: int = 0) ->
         raise WireError(f"holds itself, or is nested more than {MAX_DEPTH} deep")
     if kind in _MAPPINGS:
         tag, parts = kind.__name__, chain.from_iterable(value.items())
+    elif kind is deque:
+        tag, parts = "deque", (value.maxlen, *value)
     elif kind in _COLLECTIONS:
         tag, parts = kind.__name__, value
     elif (tag := type_name(kind)) in VALUE_TYPES:
@@ -124,11 +126,11 @@ def _pairs(parts: list[Any]) -> dict[Any, Any]:
 
 
 _MAPPINGS = {dict, Counter, OrderedDict}
-_COLLECTIONS = {list, tuple, set, frozenset, deque, Ref}
+_COLLECTIONS = {list, tuple, set, frozenset, Ref}
 _BUILDERS: dict[str, Callable[[list[Any]], Any]] = {
     "list": lambda parts: parts,
     "tuple": tuple,
-    "deque": deque,
+    "deque": lambda parts: deque(parts[1:], parts[0]),
     "set": lambda parts: set(_spread(parts)),
     "frozenset": lambda parts: frozenset(_spread(parts)),
     "dict": _pairs,

@@ -123,3 +123,20 @@ def test_it(solution, n, swap):
     assert solution.total([n]) == (1 - n if swap else n)
 """)
     assert course.verdicts("def total(xs): return add(b=xs[0], a=BASE)") == ["passed"]
+
+
+def test_a_deque_keeps_its_bound_when_replayed_and_when_it_crosses(course):
+    course.only()
+    course.visible(
+        "properties.py",
+        """
+        from collections import deque
+        from hypothesis import given, strategies as st
+
+        @given(last=st.builds(deque, st.just([1, 2]), st.just(2)))
+        def test_it(solution, last):
+            last.append(3)
+            assert solution.total(last) == 3 + 4
+        """,
+    )
+    assert course.verdicts("def total(xs): xs.append(4); return sum(xs)") == ["passed"]

@@ -378,3 +378,33 @@ def test_a_conftests_environment_and_builtins_reach_the_student(suite):
     one_test(suite, "assert total.total() == 12")
     source = "import os\ndef total(): return int(os.environ['RATE']) * int(input())"
     assert suite.verdicts(source) == ["passed"]
+
+
+def test_undoing_a_monkeypatch_restores_the_name(suite):
+    body = """
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(total, "LIMIT", 9)
+            patch.setattr(total.Till, "limit", lambda self: 8)
+            assert (total.LIMIT, total.Till().limit()) == (9, 8)
+        assert total.Till().limit() == 3
+    """
+    one_test(suite, body)
+    assert suite.verdicts("LIMIT = 3\nclass Till:\n    def limit(self): return LIMIT") == ["passed"]
+
+
+def test_a_test_that_skips_a_subtest_is_left_out(suite):
+    suite.visible(
+        "test_it.py",
+        """
+        import unittest, total
+        class Test(unittest.TestCase):
+            def test_each(self):
+                for n in (0, 1):
+                    with self.subTest(n=n):
+                        if n == 0:
+                            self.skipTest("not this year")
+                        self.assertEqual(total.total([n]), n)
+            def test_empty(self): self.assertEqual(total.total([]), 0)
+        """,
+    )
+    assert suite.verdicts(suite.right) == ["passed"]

@@ -120,3 +120,12 @@ def test_init_from_a_checkout_and_from_a_wheel(course, command, copy, tmp_path, 
     assert grade(tmp_path / "mine/exercises/total").hidden_remaining == 1
     monkeypatch.setattr(release, "BUNDLED", tmp_path / "grader/bundled_course")
     assert command("init", tmp_path / "other")[0] == 3
+
+
+def test_a_file_that_a_visible_check_reads_must_be_in_the_copy(course, command, copy):
+    course.write("shared/three", "3")
+    check = "def test_it(solution): assert solution.total([3]) == int(open('shared/three').read())"
+    course.visible("properties.py", check)
+    code, output = command("release", copy)
+    assert code == 2
+    assert "reads shared/three, which students would not get" in output

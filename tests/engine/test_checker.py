@@ -3,6 +3,8 @@
 import os
 import py_compile
 import socket
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -197,3 +199,35 @@ def test_a_class_name_carries_no_hidden_input_into_an_error(course):
     with pytest.raises(ExerciseError) as caught:
         course.grade(declared)
     assert "77001" not in str(caught.value)
+
+
+def regraded(course, earlier=None):
+    with open_grader(load_exercise(course.exercise)) as grader:
+        grading = grader.grade(Submission("a.py", course.right.encode()), earlier=earlier)
+    return grading.report.score, grading.run.new_records
+
+
+@pytest.mark.parametrize(
+    "is_found",
+    [
+        "glob.glob('shared/*/new.txt')",
+        "glob.glob('new.txt', root_dir='shared/one')",
+        "list(Path('shared').glob('*/new.txt'))",
+        "Path('shared/one/new.txt').exists()",
+        "os.path.lexists('shared/one/new.txt')",
+        "os.access('shared/one/new.txt', os.R_OK)",
+        "sqlite3.connect('file:shared/one/a.db?mode=ro', uri=True).execute(TABLES).fetchall()",
+    ],
+)
+def test_an_outcome_is_not_reused_once_a_check_would_find_more(course, is_found):
+    database = course.write("shared/one/a.db", "")
+    header = "import glob, os, sqlite3\nfrom pathlib import Path\n"
+    header += "TABLES = 'select name from sqlite_master'\n"
+    check = f"def test_it(solution): assert solution.total([bool({is_found})]) == 0"
+    course.visible("properties.py", header + check)
+    score, records = regraded(course)
+    assert score == 1
+    course.write("shared/one/new.txt", "")
+    with closing(sqlite3.connect(database)) as connection:
+        connection.execute("create table new(x)")
+    assert regraded(course, records)[0] == 0

@@ -2,6 +2,7 @@
 
 import pytest
 
+from grader import ExerciseError
 from grader.course.loading import load_exercise
 from grader.engine.options import RunOptions
 from grader.intake.submission import Submission
@@ -141,3 +142,73 @@ def test_b(): assert (FIRST, total.total([1]), add()) == (13, 115, 215)
     course.visible("test_it.py", header + suite)
     adder = "def adder(amount): return lambda: total([amount()])"
     assert course.verdicts(RUNNING + adder) == ["passed"] * 4
+
+
+STATEFUL = """
+import logging, os
+logging.basicConfig(filename="app.log")
+LIMIT, PRICES, ITEMS = 3, {"tea": 1}, []
+class Till:
+    @staticmethod
+    def rate(): return 3
+def state(): return LIMIT, PRICES["tea"], len(ITEMS), Till().rate(), "HOME" in os.environ
+def depth(n): return n and 1 + depth(n - 1)
+def log(): logging.warning("hi")
+"""
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "monkeypatch.setattr(total, 'LIMIT', 9)",
+        "monkeypatch.setattr('total.LIMIT', 9)",
+        "monkeypatch.delattr(total, 'ITEMS'); total.ITEMS = [1]",
+        "monkeypatch.setattr(total.Till, 'rate', lambda *_: 9)",
+        "stack.enter_context(patch.object(total.Till, 'rate', lambda *_: 9))",
+        "monkeypatch.setitem(total.PRICES, 'tea', 9)",
+        "stack.enter_context(patch.dict(total.PRICES, tea=9))",
+        "total.ITEMS.append(1); stack.callback(lambda: total.ITEMS.clear())",
+        "monkeypatch.setenv('HOME', '/x'); sys.setrecursionlimit(200); total.LIMIT = 9; "
+        "stack.callback(setattr, total, 'LIMIT', 3)",
+    ],
+)
+def test_what_a_test_puts_back_is_back_for_the_next(course, change):
+    course.only()
+    course.visible("exercise.yaml", "title: Total\nprocess: submission")
+    course.visible(
+        "test_it.py",
+        f"""
+        import contextlib, sys, total
+        from unittest.mock import patch
+
+        def test_changing(monkeypatch, caplog):
+            with contextlib.ExitStack() as stack:
+                {change}
+                assert total.state() != (3, 1, 0, 3, True)
+
+        def test_after():
+            assert total.state() == (3, 1, 0, 3, True)
+            assert total.depth(500) == 500
+            total.log()
+            assert "hi" in open("app.log").read()
+        """,
+    )
+    assert course.verdicts(STATEFUL) == ["passed", "passed"]
+
+
+def test_a_skip_that_earlier_tests_decide_drops_no_check(course):
+    course.configure("process: submission")
+    course.reference(RUNNING)
+    suite = """
+        import pytest, total
+        def test_it():
+            if not total.seen:
+                pytest.skip("the cases come first")
+            assert total.total([4]) == 7
+    """
+    course.visible("test_it.py", suite)
+    assert course.verdicts(RUNNING) == ["passed"] * 3
+    assert course.verdicts(RUNNING.replace("sum(seen)", "sum(seen[:2])"))[2] == "failed"
+    course.only()
+    with pytest.raises(ExerciseError, match="A test was skipped: the cases"):
+        course.grade(RUNNING)

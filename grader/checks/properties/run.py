@@ -107,6 +107,7 @@ class PropertyRun(ExitStack):
         if size <= self._smallest_size and not (is_a_fault and self.smallest_failure):
             # Whenever the reference takes part, it may be the one that is at fault.
             doubtful = outcome.doubtful or self._reference is not None
+            doubtful |= self.session.gave_provided_objects
             self.smallest_failure, self._smallest_size = replace(outcome, doubtful=doubtful), size
 
     def _explain(self, error: BaseException, met_solution: bool) -> Outcome:

@@ -22,6 +22,7 @@ from grader.checks.context import CheckContext
 from grader.checks.suites.names import Names
 from grader.course.layout import authors_folders
 from grader.sandbox import protocol
+from grader.sandbox.faults import Fault
 from grader.sandbox.objects.operations import SMALL_ARGUMENT, STREAMS, can_change, write_back
 from grader.sandbox.objects.proxy import FunctionProxy
 from grader.sandbox.session import Session
@@ -110,9 +111,14 @@ class SyncedSession(Session):
         self._before["os.environ"] = self._before_collection["os.environ"]
         self._before["builtins"] |= self._before_collection["builtins"]
         self._sent: dict[tuple[str, str], Any] = {}
-        self._clock = 0
+        self._clock = self.requests = 0
         self._relaying, self._wants_logs = False, wants_logs
         self._warning_filters = warnings.filters
+
+    def end_test(self) -> None:
+        """A shared child outlives the test, so it must learn what the teardown has put back."""
+        with self._lock, suppress(Exception, Fault):  # `fault` and `refusal` keep what matters
+            self._send_changes()
 
     def declined_operator(self) -> str | None:
         """Why an operator did not reach the student's class, if the author could have named it."""
@@ -197,7 +203,7 @@ class SyncedSession(Session):
     def _send_settings(self) -> None:
         if self._limit != sys.getrecursionlimit():
             self._limit = sys.getrecursionlimit()
-            self._inside("sys:setrecursionlimit", self._limit)
+            super().request("patch", "sys", "getrecursionlimit()", self._limit)
         if not self._relaying and self._is_listening():
             self._relaying = True
             self._inside("relay", _RELAYS)

@@ -11,7 +11,7 @@ from typing import Any
 
 from grader.checks.placeholder import Placeholder
 from grader.sandbox.objects.exposed import AsSuper
-from grader.sandbox.objects.proxy import Proxy
+from grader.sandbox.objects.proxy import Namespace, Proxy
 from grader.sandbox.session import Session
 
 _PROCESSES = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}
@@ -50,6 +50,7 @@ def install(
             return session.loading.loaded.names
 
         __doc__ = property(lambda _: placeholder.use() if placeholder else session.module.__doc__)
+        locals()["__dict__"] = property(lambda self: Namespace(ours, self.__getattr__))
 
     class Reloader(Loader):
         def find_spec(self, wanted: str, *_: Any) -> ModuleSpec | None:
@@ -67,7 +68,8 @@ def install(
             session.request("__getattr__", session.module, "__name__")
 
     module = sys.modules[name] = StandIn(name)
-    vars(module)["__spec__"] = ModuleSpec(name, None)
+    ours = vars(ModuleType)["__dict__"].__get__(module)
+    ours["__spec__"] = ModuleSpec(name, None)
     sys.meta_path.insert(0, Reloader())
 
 

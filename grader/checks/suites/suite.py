@@ -4,6 +4,7 @@ import inspect
 import os
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,9 @@ _EVERY_FILE = ""
 class _Plugin:
     """Keeps the exceptions that pytest meets, as they are."""
 
-    def __init__(self) -> None:
+    def __init__(self, solution_was_used: Callable[[], bool]) -> None:
+        self._solution_was_used = solution_was_used
+        self.failed_by_itself = False  # the first error came before any use of the solution
         self.uncollected: dict[str, BaseException] = {}  # by file
         self.errors: list[BaseException] = []
 
@@ -51,6 +54,8 @@ class _Plugin:
 
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
         """In place of pytest's own, which is slow to draw an exception."""
+        if call.excinfo and not self.errors:
+            self.failed_by_itself = not self._solution_was_used()
         if call.excinfo:
             self.errors.append(call.excinfo.value)
         outcome: Any = "failed" if call.excinfo else "passed"
@@ -61,7 +66,8 @@ class Suite:
     def __init__(self, context: CheckContext, hidden: bool) -> None:
         exercise, names = context.exercise, names_in(context, hidden)
         self._context, self._hidden = context, hidden
-        self._authors, self._plugin = AuthorsCode(exercise, hidden), _Plugin()
+        self._authors = AuthorsCode(exercise, hidden)
+        self._plugin = _Plugin(self._solution_was_used)
         self._placeholder = None if context.children else Placeholder()
         self._session = SyncedSession(context, names, self._authors)
         stand_in.install(str(exercise.stub), self._session, names.starred, self._placeholder)
@@ -95,8 +101,10 @@ class Suite:
         item, placeholder = self._items[test], self._placeholder
         error = self._run(context, item)
         # What a test does once it has used the placeholder says nothing about a real solution.
-        unknown = placeholder is not None and placeholder.uses > 0
-        expected_to_fail = item.get_closest_marker("xfail") and (error or unknown)
+        # Nor does this fresh reference say what a test will find in a shared process.
+        is_telling = not (placeholder or context.exercise.shares_process)
+        unknown = self._solution_was_used() and not (is_telling or self._plugin.failed_by_itself)
+        expected_to_fail = item.get_closest_marker("xfail") and (error or (unknown and placeholder))
         if expected_to_fail or (isinstance(error, _NOT_RUN) and not unknown):
             return Outcome("skipped")
         flaw = None
@@ -119,7 +127,11 @@ class Suite:
             outcome = self._explain(error)
         else:
             return evidence.passed(self._session)
-        return replace(outcome, doubtful=outcome.verdict != "skipped")
+        return replace(outcome, doubtful=True)
+
+    def _solution_was_used(self) -> bool:
+        """By the test that is running."""
+        return bool(self._placeholder.uses if self._placeholder else self._session.requests)
 
     def _collect(self) -> list[pytest.Item]:
         exercise = self._context.exercise
@@ -150,6 +162,8 @@ class Suite:
             tempfile.tempdir = session.loading.folder
         os.chdir(tempfile.gettempdir())
         pytest_adapter.run_test(item)
+        if context.exercise.shares_process:
+            session.end_test()
         if self._plugin.errors:
             return self._plugin.errors[0]
         return session.fault or (CannotCross(session.refusal) if session.refused else None)

@@ -8,14 +8,17 @@ the launcher has the kernel enforce it too where it can.
 
 import builtins
 import errno
+import glob
 import io
 import os
 import shutil
 import sys
 from collections.abc import Callable
 from functools import wraps
+from os.path import lexists
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import unquote, urlsplit
 
 from grader.course import layout
 from grader.course.fingerprint import FileUse
@@ -35,7 +38,6 @@ _FILE_EVENTS: dict[str, tuple[How, int, bool]] = {
     **dict.fromkeys(("os.chmod", "os.chown", "os.utime"), ("write", 1, True)),
     **dict.fromkeys(("os.rename", "os.link"), ("write", 2, True)),
     "os.truncate": ("write", 1, False),
-    "sqlite3.connect": ("write", 1, False),
 }
 _RUNS_THE_FILE = "A test can't run the student's file. Import it by its name."
 
@@ -69,6 +71,9 @@ class FileGuard:
             "compile": self._on_compile,
             "exec": self._on_exec,
             "subprocess.Popen": self._on_process,
+            "sqlite3.connect": self._on_database,
+            "glob.glob/2": lambda pattern, _, folder, __: self._on_glob(folder or "", pattern),
+            "pathlib.Path.glob": self._on_glob,
             **dict.fromkeys(("socket.connect", "socket.sendto"), self._on_network),
         }
 
@@ -78,6 +83,8 @@ class FileGuard:
         sys.addaudithook(self._audit)
         vars(builtins)["open"] = vars(io)["open"] = self._redirecting(io.open)
         Path.open = self._redirecting(Path.open)  # type: ignore[method-assign]
+        Path.stat = self._noting_stat(Path.stat)  # type: ignore[method-assign]
+        os.path.lexists, os.access = self._noting_stat(lexists), self._noting_stat(os.access)
         stat, os.stat = os.stat, self._redirecting(self._noting_stat(os.stat))
         for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
             if stat in able:
@@ -118,8 +125,23 @@ class FileGuard:
             return
         how: How = "write" if flags & _WRITING else "read"
         # `os.open` doesn't say when a name is relative to a folder's descriptor, as in `rmtree`.
-        if mode or how == "write" or os.path.isabs(path) or os.path.lexists(path):
+        if mode or how == "write" or os.path.isabs(path) or lexists(path):
             self._use(how, path)
+
+    def _on_database(self, name: Any) -> None:
+        text = os.fsdecode(name)
+        if not text.startswith("file:"):
+            self._use("write", text)
+        elif "mode=memory" not in (uri := urlsplit(text)).query:
+            self._use("read" if "mode=ro" in uri.query else "write", unquote(uri.path))
+
+    def _on_glob(self, folder: Any, pattern: Any) -> None:
+        """A part of a pattern that has no wildcard is looked for in a way that raises no event."""
+        folder, (head, name) = os.fsdecode(folder), os.path.split(os.fsdecode(pattern))
+        is_top = head == os.path.dirname(head)
+        for parent in [head] if is_top else glob.glob(head, root_dir=folder, recursive=True):
+            if not glob.has_magic(name):
+                self._use("stat", os.path.join(folder, parent, name))
 
     def _use(self, how: How, path: Any) -> None:
         text = "" if isinstance(path, int) else os.fsdecode(path)
@@ -155,7 +177,7 @@ class FileGuard:
             return True
         # A temporary file has another name each time, so any new one beside it will do.
         beside = {os.path.dirname(path) for use, path in self._granted if use == "write"}
-        if how == "write" and os.path.dirname(real) in beside and not os.path.lexists(real):
+        if how == "write" and os.path.dirname(real) in beside and not lexists(real):
             self.allow_scratch(real)
             return True
         return False
@@ -175,10 +197,10 @@ class FileGuard:
         """Whether a file exists can decide a check, and asking raises no audit event."""
 
         @wraps(stat)
-        def noting(path: Any, **options: Any) -> Any:
+        def noting(path: Any, *args: Any, **options: Any) -> Any:
             if options.get("dir_fd") is None:
                 self._use("stat", path)
-            return stat(path, **options)
+            return stat(path, *args, **options)
 
         return noting
 

@@ -5,7 +5,9 @@ import sys
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from importlib import import_module
+from os import chdir, getcwd  # by name, since a test may patch the module
 from typing import Any
 
 from grader.sandbox.objects.operations import SMALL_ARGUMENT, write_back
@@ -19,21 +21,43 @@ _relaying = ExitStack()
 
 def patch(module: str, name: str, *value: Any) -> None:
     """Repeat a test's patch of a library here, or undo it where no value is given."""
+    read, write = _accessors(module, name)
+    original = _unpatched.setdefault((module, name), read())
+    write(value[0] if value else original)
+
+
+def _accessors(module: str, name: str) -> tuple[Callable[[], Any], Callable[[Any], None]]:
     if module == "os.environ":
-        _unpatched.setdefault((module, name), None)
-        os.environ.update({name: value[0]}) if value else os.environ.pop(name, None)
-    elif module == "os.getcwd":
-        _unpatched.setdefault((module, name), None)
-        os.chdir(value[0] if value else sys.path[0])
+        return partial(os.environ.get, name), partial(_set_variable, name)
+    if module == "os.getcwd":
+        return _current_folder, _change_folder
+    if (module, name) == ("sys", "getrecursionlimit()"):
+        return sys.getrecursionlimit, sys.setrecursionlimit
+    target = import_module(module)
+    return partial(getattr, target, name, None), partial(setattr, target, name)
+
+
+def _set_variable(name: str, value: str | None) -> None:
+    if value is None:
+        os.environ.pop(name, None)
     else:
-        target = import_module(module)
-        original = _unpatched.setdefault((module, name), getattr(target, name, None))
-        setattr(target, name, value[0] if value else original)
+        os.environ[name] = value
+
+
+def _current_folder() -> str:
+    """Students' code may have removed it."""
+    with suppress(OSError):
+        return getcwd()
+    return sys.path[0]
+
+
+def _change_folder(folder: str) -> None:
+    chdir(folder if os.path.isdir(folder) else sys.path[0])
 
 
 def undo_all() -> None:
     """Where checks share a process, one test's patches must not reach the next."""
-    for module, name in list(_unpatched):
+    for module, name in reversed(_unpatched):
         patch(module, name)
     _unpatched.clear()
     _relaying.close()
@@ -73,9 +97,11 @@ def relay(relays: tuple[Callable[..., None], ...]) -> None:
         def emit(self, record: logging.LogRecord) -> None:
             log(record.name, record.levelno, record.getMessage())
 
-    logging.basicConfig(level=logging.NOTSET, handlers=[handler := Relay()], force=True)
-    _relaying.callback(logging.root.setLevel, logging.WARNING)
-    _relaying.callback(logging.root.removeHandler, handler)
+    root = logging.root
+    _relaying.callback(root.setLevel, root.level)
+    _relaying.callback(setattr, root, "handlers", root.handlers)
+    root.setLevel(logging.NOTSET)
+    root.handlers = [Relay()]
     _relaying.enter_context(warnings.catch_warnings())
     warnings.simplefilter("always")
     vars(warnings)["showwarning"] = lambda text, category, *_: warn(str(text), category)

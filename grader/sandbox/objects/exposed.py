@@ -51,6 +51,11 @@ class CheckObjects:
         self._numbers: dict[int, int] = {}  # by id
         self._allowed: dict[int, list[str]] = {}  # by id
 
+    @property
+    def has_provided_objects(self) -> bool:
+        """The child has its own `provided`, to whose classes these don't belong."""
+        return any(type(value).__module__ == "provided" for value in self.by_number.values())
+
     def export(self, value: Any, given: bool) -> Any:
         """`given` is true for what the check itself passes, not what the student's code reaches."""
         kind = type(value)

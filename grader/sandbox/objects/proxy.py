@@ -7,7 +7,8 @@ could get by writing such a class.
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from functools import partialmethod
 from types import FunctionType
 from typing import Any
@@ -16,6 +17,7 @@ from grader.values.wire import plain
 
 Request = Callable[..., Any]
 
+_PRIVATE = "__", "_pytest", "_grade_", "_hypothesis"
 _READABLE_DUNDERS = {
     *("__name__", "__qualname__", "__members__", "__annotations__", "__slots__", "__code__"),
     *("__defaults__", "__dataclass_params__"),
@@ -35,8 +37,7 @@ class Proxy:
             return _signature(self)
         if name == "__dataclass_fields__":
             return _fields(self)
-        private = name.startswith(("__", "_pytest", "_grade_", "_hypothesis"))
-        if private and name not in _READABLE_DUNDERS:
+        if name.startswith(_PRIVATE) and name not in _READABLE_DUNDERS:
             raise AttributeError(name)
         if name in _PREDICATES and not self._grade_.named:
             raise AttributeError(f"{type(self).__name__!r} is not text or a set: it has no {name}")
@@ -101,7 +102,7 @@ class Target:
 def target_of(value: Any) -> Target | None:
     """Where a value leads, if it is a proxy."""
     target: Target | None = None
-    if issubclass(type(value), (ClassProxy, BaseException)):
+    if issubclass(type(value), BaseException):
         target = vars(value).get("_grade_")
     elif issubclass(type(value), Proxy):
         target = value._grade_
@@ -143,8 +144,38 @@ class FunctionProxy(Proxy):
         return self._grade_.request("__call__", self, *args, **kwargs)
 
 
+class Namespace(dict[str, Any]):
+    """The `__dict__` of a class or the module. A patch looks in it for what to put back."""
+
+    def __init__(self, ours: Mapping[str, Any], theirs: Callable[[str], Any]) -> None:
+        super().__init__(ours)
+        self._theirs = theirs
+
+    def __missing__(self, name: str) -> Any:
+        if not name.startswith(_PRIVATE):
+            with suppress(AttributeError):
+                return self._theirs(name)
+        raise KeyError(name)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            return default
+
+
+def _class_namespace(cls: Any) -> Namespace:
+    def theirs(name: str) -> Any:
+        request = cls._grade_.request
+        return request("__getitem__", request("__getattr__", cls, "__dict__"), name)
+
+    return Namespace(vars(type)["__dict__"].__get__(cls), theirs)
+
+
 class ClassProxy(Proxy, type):
     """Stands for a class. Calling, indexing or iterating over it reaches the student's."""
+
+    locals()["__dict__"] = property(_class_namespace)
 
     def __call__(cls, /, *args: Any, **kwargs: Any) -> Any:
         # A test's double may search the stack to learn whether the student's __init__ called it.

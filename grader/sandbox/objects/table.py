@@ -32,6 +32,10 @@ class ObjectTable:
         self.last_object: str | None = None  # the last thing received that was not plain data
         self.refusal: str | None = None  # why something could not cross
 
+    @property
+    def has_provided_objects(self) -> bool:
+        return self._exposed.has_provided_objects
+
     def keep(self) -> None:
         """What has crossed so far will be there in every later child too."""
         self._kept_proxies = dict(self.proxies.held)
