@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,11 @@ class BundleCourse(BuildHookInterface):
 
 if __name__ == "__main__":
     from grader.distribution.release import students_copy
-    from grader.sandbox.launchers.policy import Policy
+    from grader.sandbox.launchers.policy import choose_policy
     from grader.storage import write_files
 
     # Only this project's own code runs, so the building machine needs no sandbox.
-    unconfined = Policy(0, False, None, False, sys.platform != "win32", [], [])
+    unconfined = replace(
+        choose_policy([]), landlock=0, seccomp=False, user=None, unprivileged=False
+    )
     write_files(students_copy(Path(__file__).resolve().parent, unconfined), Path(sys.argv[1]))
