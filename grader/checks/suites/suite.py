@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest import TestCase
 
 import pytest
 from msgspec.structs import replace
@@ -36,9 +37,12 @@ class _Plugin:
 
     def __init__(self, solution_was_used: Callable[[], bool]) -> None:
         self._solution_was_used = solution_was_used
-        self.failed_by_itself = False  # the first error came before any use of the solution
+        self.failed_by_itself = False  # an error came before any use of the solution
         self.uncollected: dict[str, BaseException] = {}  # by file
         self.errors: list[BaseException] = []
+
+    def note_error(self) -> None:
+        self.failed_by_itself |= not self._solution_was_used()
 
     @pytest.fixture
     def tmp_path(self) -> Path:
@@ -54,9 +58,8 @@ class _Plugin:
 
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
         """In place of pytest's own, which is slow to draw an exception."""
-        if call.excinfo and not self.errors:
-            self.failed_by_itself = not self._solution_was_used()
         if call.excinfo:
+            self.note_error()
             self.errors.append(call.excinfo.value)
         outcome: Any = "failed" if call.excinfo else "passed"
         return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)
@@ -73,6 +76,7 @@ class Suite:
         stand_in.install(str(exercise.stub), self._session, names.starred, self._placeholder)
         stand_in.forbid_other_ways(self._session)
         vars(pytest)["importorskip"] = _import_or_fail
+        _on_skip(self._plugin.note_error)
         os.chdir(exercise.checks_folder(hidden))
         self._items = _by_id(self._collect())
         self._uncollected = {
@@ -156,6 +160,7 @@ class Suite:
         """What ended the test, if it did not pass."""
         session = self._session
         session.start_test(context.abandoned, "caplog" in getattr(item, "fixturenames", ()))
+        self._plugin.failed_by_itself = False
         if self._placeholder:
             self._placeholder.uses = 0
         else:
@@ -195,6 +200,16 @@ class Suite:
         )
         refusal = refusal or evidence.refused_file(session, error)
         return replace(outcome, refusal=refusal and printable(refusal))
+
+
+def _on_skip(action: Callable[[], None]) -> None:
+    """Python 3.10 tells pytest of a skipped subtest only once the whole test has run."""
+
+    def skip(case: TestCase, reason: str, real: Any = TestCase.skipTest) -> None:
+        action()
+        real(case, reason)
+
+    TestCase.skipTest = skip  # type: ignore[method-assign,assignment]
 
 
 def _import_or_fail(*args: Any, real: Any = pytest.importorskip, **kwargs: Any) -> Any:
