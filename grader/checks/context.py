@@ -69,4 +69,5 @@ def program_of(exercise: Exercise, submission: Submission, limits: Limits | None
         seconds=limits.seconds,
         check_seconds=limits.whole_check_seconds,
         memory_mb=limits.memory_mb,
+        is_notebook=submission.is_notebook,
     )

@@ -19,6 +19,10 @@ class Submission:
         """The same for submissions with the same content, whatever they are called."""
         return digest(self.source, sorted(self.files.items()), self.places, self.notes)
 
+    @property
+    def is_notebook(self) -> bool:
+        return bool(self.places)
+
     def place(self, line: int) -> str:
         """A line of the source, as the student knows it."""
         return self.places[line - 1] if 0 < line <= len(self.places) else f"line {line}"

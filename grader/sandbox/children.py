@@ -155,7 +155,9 @@ class Children:
         loaded, fault = protocol.Loaded([], []), None
         try:
             self.compiled = self.compiled or self._compile(channel)
-            request = protocol.Load(program.module, self.compiled.code, program.helpers)
+            request = protocol.Load(
+                program.module, self.compiled.code, program.helpers, program.is_notebook
+            )
             loaded = self._ask(channel, request, protocol.Loaded)
         except Fault as error:
             fault = error
@@ -192,6 +194,7 @@ class Children:
             sources=wire.flatten(program.sources),
             provided=wire.flatten(program.provided),
             forbid=list(program.forbid),
+            is_notebook=program.is_notebook,
         )
         compiled = self._ask(channel, request, protocol.Compiled)
         if error := compiled.provided_error:

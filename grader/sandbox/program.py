@@ -18,6 +18,7 @@ class Program:
     seconds: float = 2
     check_seconds: float = 10
     memory_mb: int = 512
+    is_notebook: bool = False
 
     @property
     def filename(self) -> str:

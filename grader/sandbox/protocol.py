@@ -39,6 +39,7 @@ class Compile(NamedTuple):
     sources: Flat  # the bytes of each Python file, by name
     provided: Flat
     forbid: list[str]
+    is_notebook: bool
 
 
 class Compiled(NamedTuple):
@@ -55,6 +56,7 @@ class Load(NamedTuple):
     module: str
     code: str
     helpers: list[str]
+    is_notebook: bool
 
 
 class Loaded(NamedTuple):

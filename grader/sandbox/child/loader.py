@@ -10,9 +10,12 @@ from inspect import unwrap
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from grader.sandbox.child import jupyter
+
 
 class ModuleLoader:
-    def __init__(self, name: str, code: str, helpers: list[str]) -> None:
+    def __init__(self, name: str, code: str, helpers: list[str], is_notebook: bool) -> None:
+        self._is_notebook = is_notebook
         self._name, self._helpers = name, helpers
         self._provided, self._provided_names, self._statements = marshal.loads(bytes.fromhex(code))
         self._path = os.path.abspath(f"{name}.py")
@@ -31,10 +34,13 @@ class ModuleLoader:
         self.module = sys.modules[self._name] = ModuleType(self._name)
         namespace = vars(self.module)
         namespace.update(provided, __file__=self._path)
+        if self._is_notebook:
+            jupyter.prepare(self.module)
+        run = jupyter.run if self._is_notebook else exec
         failures = []
         for line, statement in self._statements:
             try:
-                exec(statement, namespace)
+                run(statement, namespace)
             except MemoryError:
                 raise
             except BaseException as error:

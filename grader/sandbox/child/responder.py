@@ -99,7 +99,9 @@ class Responder:
         return protocol.Ready(held)
 
     def _load(self, request: protocol.Load) -> protocol.Loaded:
-        self._loader = ModuleLoader(request.module, request.code, request.helpers)
+        self._loader = ModuleLoader(
+            request.module, request.code, request.helpers, request.is_notebook
+        )
         failures = [
             (line, type(error).__name__, message_of(error), traceback_of(error))
             for line, error in self._reload({})[:20]

@@ -25,9 +25,10 @@ def compile_submission(request: Compile) -> Compiled:
     main, flags = ast.Module([], []), 0
     warnings.simplefilter("ignore")
     for name, source in wire.revive(request.sources).items():
+        awaits = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT * (request.is_notebook and name == request.filename)
         try:
             tree = ast.parse(decode_source(source), name)
-            code = compile(tree, name, "exec", dont_inherit=True)
+            code = compile(tree, name, "exec", awaits, dont_inherit=True)
         except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError) as error:
             if name == request.filename:
                 syntax_errors.append((name, *_explain(error, source)))
@@ -35,7 +36,7 @@ def compile_submission(request: Compile) -> Compiled:
         forbidden += [(name, *use) for use in forbidden_uses(tree, code, request.forbid)]
         class_names += _class_names(code)
         if name == request.filename:
-            main, flags = tree, code.co_flags & __future__.annotations.compiler_flag
+            main, flags = tree, awaits | code.co_flags & __future__.annotations.compiler_flag
     originals = _public_definitions(ast.parse(provided_source, "provided.py"))
     statements, edited = _statements(main, request.filename, flags, originals)
     provided_code = compile(provided_source, "provided.py", "exec", dont_inherit=True)
