@@ -8,7 +8,9 @@ from msgspec.structs import replace
 from grader.checks.context import CheckContext
 from grader.checks.evidence import code_at, place
 from grader.checks.outcome import Detail, Outcome
+from grader.course.exercise import Definitions
 from grader.sandbox.children import Children, Loading
+from grader.sandbox.loading import LIBRARIES, Obstacle
 from grader.sandbox.protocol import Compiled, Loaded
 from grader.sandbox.session import LOADING, printed_text
 from grader.text import printable
@@ -19,14 +21,39 @@ _HOW_IT_STOPPED = {"EOFError": "waits for input", "SystemExit": "exits"}
 
 def inspect(context: CheckContext, children: Children) -> Outcome:
     """Any verdict but `passed` stands for every check. The child is left for the first of them."""
+    children.start_over()
     child = children.take()
     children.release(child, unused=not child.loading.fault)
-    if child.loading.fault or not children.compiled:
+    compiled, obstacles = children.loader.compiled, children.loader.obstacles
+    if child.loading.fault or not compiled:
         outcome = _load_fault(child.loading)
     else:
-        outcome = _findings(context, children.compiled, child.loading.loaded)
-    notes = [printable(note, 800) for note in outcome.notes]
-    return replace(outcome, notes=notes, limits_held=children.limits_held)
+        outcome = _findings(context, compiled, child.loading.loaded)
+    notes = [*_left_out(context, obstacles, outcome), *outcome.notes]
+    return replace(
+        outcome,
+        notes=[printable(note, 800) for note in notes],
+        limits_held=children.limits_held,
+        obstacles=list(obstacles),
+        suspect=outcome.suspect or any(obstacle.suspect for obstacle in obstacles),
+    )
+
+
+def _left_out(context: CheckContext, obstacles: list[Obstacle], outcome: Outcome) -> Iterator[str]:
+    program = context.program
+    causes = {
+        "loops": "took too long. Does every loop end?",
+        "sleeps": "waited for too long.",
+        "asks": "kept asking for input.",
+        "memory": f"needed over {program.memory_mb} MB.",
+        "crashed": "ended the process.",
+    }
+    sequel = "It was left out." if outcome.failed else "It was left out, and the rest was graded."
+    for obstacle in sorted(obstacles):
+        if obstacle.number != LIBRARIES:
+            where = place(context, program.filename, obstacle.line)
+            code = code_at(context, program.filename, obstacle.line)
+            yield f"While your file loaded, {where} {causes[obstacle.cause]} {sequel}\n    {code}"
 
 
 def _load_fault(loading: Loading) -> Outcome:
@@ -63,8 +90,10 @@ def _findings(context: CheckContext, compiled: Compiled, loaded: Loaded) -> Outc
     missing = [name for name in context.exercise.files if name not in context.submission.files]
     notes += [f"{name} was not handed in." for name in missing]
     if context.submission.source.strip():
-        notes += [*_failed_lines(context, loaded), *_undefined_names(context, loaded.names)]
-    else:
+        notes += _failed_lines(context, loaded)
+        notes += _rebound_names(context, loaded)
+        notes += _undefined_names(context, loaded.names)
+    elif not context.submission.notes:  # which would say why a notebook's cells were skipped
         notes.append("Your file is empty. Did you save it?")
     return Outcome("passed", notes=notes)
 
@@ -77,6 +106,17 @@ def _failed_lines(context: CheckContext, loaded: Loaded) -> Iterator[str]:
         yield (
             f"While your file loaded, {place(context, main, line)} {what}. The rest was graded."
             f"\n    {code_at(context, main, line)}"
+        )
+
+
+def _rebound_names(context: CheckContext, loaded: Loaded) -> Iterator[str]:
+    program, right = context.program, context.definitions or Definitions()
+    graded = {*program.functions, *program.classes, *right.functions, *right.classes}
+    for name, line in [each for each in loaded.rebound if each[0] in graded][:_MAX_NOTES]:
+        yield (
+            f"`{name}` is replaced at {place(context, program.filename, line)}, so what you "
+            f"defined earlier under that name is not graded.\n"
+            f"    {code_at(context, program.filename, line)}"
         )
 
 

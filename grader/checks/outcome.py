@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.course.case_commands import LiteralCall
+from grader.sandbox.loading import Obstacle
 from grader.values.show import Marked
 
 Verdict = Literal["passed", "failed", "error", "timeout", "memory", "crashed", "skipped", "pending"]
@@ -55,6 +56,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     doubtful: bool = False  # the check may have caused it, so the reference is asked too
     refusal: str | None = None  # what could not cross the boundary
     limits_held: bool = True
+    obstacles: list[Obstacle] = []  # of loading the file: what every check's child leaves out
 
     @property
     def failed(self) -> bool:

@@ -72,6 +72,11 @@ class Runner:
     def _inspection(self, runner: CheckRunner) -> Outcome:
         key = self._key("inspection")
         record = self._recall(key) or self._keep(key, Attempt(runner.inspect(), set()))
+        obstacles = record.outcome.obstacles
+        runner.children.loader.skip(obstacles)
+        if obstacles:  # another run may find others, if the machine had a part in these
+            left_out = sorted(obstacle.number for obstacle in obstacles)
+            self._past = self._setting.fingerprint.key(self._past, left_out)
         return record.outcome
 
     def _outcome(self, runner: CheckRunner, check: Check) -> Outcome:

@@ -111,6 +111,7 @@ class CheckRunner:
         children = self.children
         if self._is_shared:
             children = Children(self._setting.sandbox.children, self._program)
+            children.loader = self.children.loader
 
         def attempt() -> Attempt:
             tools, calls = self._tools(check, children, frozenset())

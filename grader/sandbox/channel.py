@@ -54,8 +54,18 @@ class Channel:
         self._spent = _Spent(0, 0)  # since the first look
         self._before_call: _Spent | None = None  # at this call's first look
 
-    def start_call(self) -> None:
+    @property
+    def share_of_call_used(self) -> float:
+        """1 is the limit, on CPU time or on sleep."""
+        spent, seconds = self._spent, self._call_seconds
+        before = self._before_call or spent
+        cpu, asleep = spent.cpu - before.cpu, spent.asleep - before.asleep
+        return max(cpu / seconds, asleep / backstop(seconds))
+
+    def start_call(self, seconds: float | None = None) -> None:
+        """By default under the same limit as the last one."""
         self._before_call = None
+        self._call_seconds = seconds or self._call_seconds
 
     def send(self, request: protocol.Request) -> None:
         frame: bytes | memoryview = protocol.encode(request)

@@ -1,17 +1,15 @@
 """Children that have loaded a program, and are ready for a check."""
 
 import os
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
-from grader.errors import ExerciseError, MachineError
+from grader.errors import MachineError
 from grader.sandbox import faults, protocol, scratch
 from grader.sandbox.channel import Channel, Watched
 from grader.sandbox.faults import Fault
 from grader.sandbox.launchers.base import Launcher, Usage
+from grader.sandbox.loading import PREPARING_SECONDS, ProgramLoader, Stopped
 from grader.sandbox.program import Program
-from grader.values import wire
-
-R = TypeVar("R")
 
 MAX_THREADS = 256
 _KILLED = -9
@@ -104,7 +102,7 @@ class Children:
 
     def __init__(self, launcher: Launcher, program: Program, shared_by: int = 0) -> None:
         self._launcher, self.program, self._shared_by = launcher, program, shared_by
-        self.compiled: protocol.Compiled | None = None  # by the first child, for the rest
+        self.loader = ProgramLoader(program)
         self.limits_held = True
         self.most_cpu_seconds = 0.0  # of any child that has ended
         self._waiting: RunningChild | None = None
@@ -135,47 +133,51 @@ class Children:
         if child:
             self._close(child)
 
+    def start_over(self) -> None:
+        """Forget what stopped earlier children from loading."""
+        self.close()
+        self.loader = ProgramLoader(self.program)
+
     def _close(self, child: RunningChild) -> None:
         child.close()
         self.most_cpu_seconds = max(self.most_cpu_seconds, child.cpu_seconds)
 
     def _start(self) -> RunningChild:
-        child = RunningChild(self._launcher, self.program)
-        try:
-            child.loading = self._load(child)
-        except BaseException:
-            child.close()
-            raise
-        return child
+        while True:
+            child = RunningChild(self._launcher, self.program)
+            try:
+                child.loading = self._load(child)
+                return child
+            except Stopped:
+                child.close()
+            except BaseException:
+                child.close()
+                raise
 
     def _load(self, child: RunningChild) -> Loading:
-        program = self.program
-        channel = Channel(child, program.seconds, program.check_seconds)
-        self._confine(child, channel)
-        loaded, fault = protocol.Loaded([], []), None
+        self._confine(child)
+        loaded, fault = protocol.Loaded([], [], []), None
         try:
-            self.compiled = self.compiled or self._compile(channel)
-            request = protocol.Load(
-                program.module, self.compiled.code, program.helpers, program.is_notebook
-            )
-            loaded = self._ask(channel, request, protocol.Loaded)
+            loaded = self.loader.load(child)
         except Fault as error:
             fault = error
             child.stop()
+        compiled = self.loader.compiled
         return Loading(
             folder=child.folder,
             loaded=loaded,
-            class_names=self.compiled.class_names if self.compiled else [],
-            provided_names=self.compiled.provided_names if self.compiled else [],
+            class_names=compiled.class_names if compiled else [],
+            provided_names=compiled.provided_names if compiled else [],
             printed=child.transport.take_printed(),
             fault=fault,
         )
 
-    def _confine(self, child: RunningChild, channel: Channel) -> None:
+    def _confine(self, child: RunningChild) -> None:
         """No student code has run yet, so the reply can be believed, and no fault is theirs."""
         program = self.program
         # The system's own limit on CPU time is for when the grader has stopped watching.
-        lifetime = program.seconds * 2 + program.check_seconds * (self._shared_by + 1)
+        lifetime = 2 * PREPARING_SECONDS + program.check_seconds * (self._shared_by + 3)
+        channel = Channel(child, program.seconds, program.check_seconds)
         try:
             channel.send(protocol.Confine(child.folder, lifetime, program.memory_mb))
             reply = channel.receive()
@@ -186,34 +188,3 @@ class Children:
                 f"The sandbox failed on this machine: {getattr(reply, 'reason', reply)}"
             )
         child.limits_held = self.limits_held = reply.limits_held
-
-    def _compile(self, channel: Channel) -> protocol.Compiled:
-        program = self.program
-        request = protocol.Compile(
-            filename=program.filename,
-            sources=wire.flatten(program.sources),
-            provided=wire.flatten(program.provided),
-            forbid=list(program.forbid),
-            is_notebook=program.is_notebook,
-        )
-        compiled = self._ask(channel, request, protocol.Compiled)
-        if error := compiled.provided_error:
-            raise ExerciseError(f"exercises/{program.module}/provided.py raised {error}")
-        return compiled
-
-    def _ask(self, channel: Channel, request: protocol.Request, kind: type[R]) -> R:
-        channel.start_call()
-        channel.send(request)
-        reply = channel.receive()
-        if isinstance(reply, kind):
-            return reply
-        raise unexpected(reply, self.program)
-
-
-def unexpected(reply: protocol.Reply, program: Program) -> Fault:
-    """The fault that a reply shows, when it is not the one that was asked for."""
-    if isinstance(reply, protocol.OutOfMemory):
-        return faults.out_of_memory(program.memory_mb)
-    if isinstance(reply, protocol.Unsendable):
-        return Fault("failed", f"The result {reply.reason[:100]}.")
-    return faults.garbled()

@@ -2,9 +2,12 @@
 
     Confine  ->  Ready | Broken
     Compile  ->  Compiled            once for each submission
+    Import   ->  Imported            if it uses installed libraries
     Load     ->  Loaded              from here on, the child is the student's
     Begin                            a check starts; there is no reply
     Operate  ->  Result | NoSuchFunction | Unsendable
+
+In a survey, the child sends Reached, Sleeps and AsksForInput as it loads. They get no answer.
 
 While it works on an Operate, the child may send CallBack or UseObject, and gets an Answer. Before
 that Answer, it may get another Operate. Any request can end in OutOfMemory.
@@ -50,6 +53,15 @@ class Compiled(NamedTuple):
     class_names: list[str]
     provided_names: list[str]
     provided_error: str
+    libraries: list[str]
+
+
+class Import(NamedTuple):
+    libraries: list[str]
+
+
+class Imported(NamedTuple):
+    pass
 
 
 class Load(NamedTuple):
@@ -57,11 +69,31 @@ class Load(NamedTuple):
     code: str
     helpers: list[str]
     is_notebook: bool
+    left_out: list[int]  # the numbers of statements
+    survey: bool
+    seconds: float  # the limits on a call and on a check
+    check_seconds: float
+
+
+class Reached(NamedTuple):
+    """A top-level statement is about to run."""
+
+    number: int
+    line: int
+
+
+class Sleeps(NamedTuple):
+    seconds: float
+
+
+class AsksForInput(NamedTuple):
+    """Again and again, although there is none."""
 
 
 class Loaded(NamedTuple):
     names: list[str]
     failures: list[tuple[int, str, str, list[Place]]]  # line, exception, message, traceback
+    rebound: list[tuple[str, int]]  # in a survey: names of functions and classes, and where
 
 
 class Begin(NamedTuple):
@@ -116,9 +148,10 @@ class Answer(NamedTuple):
     changes: list[tuple[int, Flat]]
 
 
-Request = Confine | Compile | Load | Begin | Operate | Answer
+Progress = Reached | Sleeps | AsksForInput
+Request = Confine | Compile | Import | Load | Begin | Operate | Answer
 Reply = (
-    (Ready | Broken | Compiled | Loaded)
+    (Ready | Broken | Compiled | Imported | Progress | Loaded)
     | (Result | NoSuchFunction | Unsendable | OutOfMemory)
     | (CallBack | UseObject)
 )

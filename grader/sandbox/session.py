@@ -11,9 +11,10 @@ from typing import Any, NoReturn, TypeVar
 from grader.errors import GradeError, GraderError, MachineError
 from grader.sandbox import faults, protocol
 from grader.sandbox.channel import Channel
-from grader.sandbox.children import Child, ChildSupply, Loading, unexpected
+from grader.sandbox.children import Child, ChildSupply, Loading
 from grader.sandbox.faults import CannotCross, Fault, UndefinedFunction, UndefinedName
 from grader.sandbox.launchers.base import MAX_PRINTED
+from grader.sandbox.loading import unexpected
 from grader.sandbox.objects.operations import can_change, write_back
 from grader.sandbox.objects.proxy import FunctionProxy, target_of
 from grader.sandbox.objects.table import ObjectTable

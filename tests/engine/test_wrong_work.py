@@ -164,11 +164,6 @@ def test_two_timeouts_and_the_rest_is_skipped(course, stall):
     assert course.verdicts(source) == ["timeout", "timeout", "skipped"]
 
 
-def test_a_loop_at_the_top_level_costs_one_limit(course, launcher):
-    course.configure("limits: {seconds: 0.1}")
-    assert course.verdicts(course.right + "while True: pass") == ["timeout", "timeout", "skipped"]
-
-
 def test_a_loop_in_one_function_spares_the_other(course):
     course.visible("exercise.yaml", "title: Two\nfunction: [total, other]\nlimits: {seconds: 0.1}")
     course.only(

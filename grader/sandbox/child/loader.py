@@ -2,61 +2,119 @@
 
 import marshal
 import os
-import random
 import sys
+import time
+import zlib
 from collections.abc import Callable
-from functools import wraps
+from contextlib import nullcontext
+from functools import cache, wraps
 from inspect import unwrap
+from time import process_time
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from grader.sandbox.child import jupyter
+from grader.sandbox.child.libraries import seed_chance
+from grader.sandbox.child.survey import Survey, replacing
+from grader.sandbox.protocol import Load
+
+Failures = list[tuple[int, BaseException]]  # the lines that raised
+
+_UNWATCHED = nullcontext()
+_CACHE = type(cache(print))
 
 
 class ModuleLoader:
-    def __init__(self, name: str, code: str, helpers: list[str], is_notebook: bool) -> None:
-        self._is_notebook = is_notebook
-        self._name, self._helpers = name, helpers
-        self._provided, self._provided_names, self._statements = marshal.loads(bytes.fromhex(code))
-        self._path = os.path.abspath(f"{name}.py")
-        self.module = ModuleType(name)
-        self.has_replacements = False
+    def __init__(self, request: Load) -> None:
+        self._request = request
+        code = marshal.loads(zlib.decompress(bytes.fromhex(request.code)))
+        self._provided, self._provided_names, self._statements = code
+        self._path = os.path.abspath(f"{request.module}.py")
+        self.module = ModuleType(request.module)
+        self._originals: dict[str, Any] = {}  # the names in provided.py
+        self._live: dict[str, Any] = {}  # where each dispatcher leads now
+        self._last_load_seconds = self._providing_seconds = 0.0
 
-    def load(self, replacements: dict[str, Any]) -> list[tuple[int, BaseException]]:
-        """Load afresh, so that no cache remembers another judge. Returns the lines that raised."""
-        for name in list(sys.modules) if self._helpers else ():
-            if name.partition(".")[0] in self._helpers:
+    def begin_check(self) -> None:
+        """Where checks share a process, one's replacements must not reach the next."""
+        self._providing_seconds = 0
+        if self._live:
+            self.provide({})
+
+    def provide(self, replacements: dict[str, Any]) -> None:
+        """Load afresh, so that no cache remembers another judge.
+
+        That happens for each example, so a slow top level must not use up the student's time.
+        """
+        request = self._request
+        self._providing_seconds += self._last_load_seconds
+        is_too_slow = self._last_load_seconds > request.seconds / 2
+        if not (replacements or self._live):  # a test's own `importlib.reload`
+            self.load({})
+        elif is_too_slow or self._providing_seconds > request.check_seconds / 2:
+            self._replace_in_place(replacements)
+        else:
+            with replacing(time, "sleep", lambda *_: None):
+                self.load(replacements)
+
+    def load(self, replacements: dict[str, Any], survey: Survey | None = None) -> Failures:
+        request, began = self._request, process_time()
+        for name in list(sys.modules) if request.helpers else ():
+            if name.partition(".")[0] in request.helpers:
                 del sys.modules[name]
-        random.seed(0)
-        self.has_replacements = bool(replacements)
-        live: dict[str, Any] = {}
-        provided = self._load_provided(replacements, live)
-        self.module = sys.modules[self._name] = ModuleType(self._name)
+        seed_chance()
+        self._originals, self._live = dict(run_provided(self._provided)), {}
+        provided = self._provided_with(replacements)
+        self.module = sys.modules[request.module] = ModuleType(request.module)
         namespace = vars(self.module)
         namespace.update(provided, __file__=self._path)
-        if self._is_notebook:
+        if request.is_notebook:
             jupyter.prepare(self.module)
-        run = jupyter.run if self._is_notebook else exec
+        with survey.of_file() if survey else nullcontext():
+            failures = self._run_statements(namespace, survey)
+        namespace.update(provided)
+        # Only now, so that a judge which counts its calls doesn't count those of a try-out line.
+        self._live.update(replacements)
+        self._last_load_seconds = process_time() - began
+        return failures
+
+    def _run_statements(self, namespace: dict[str, Any], survey: Survey | None) -> Failures:
+        run = jupyter.run if self._request.is_notebook else exec
         failures = []
-        for line, statement in self._statements:
+        for number, (line, code) in enumerate(self._statements):
+            if number in self._request.left_out:
+                continue
             try:
-                run(statement, namespace)
+                with survey.of_statement(number, line, code, namespace) if survey else _UNWATCHED:
+                    run(code, namespace)
             except MemoryError:
                 raise
             except BaseException as error:
                 failures.append((line, error))
-        namespace.update(provided)
-        # Only now, so that a judge which counts its calls doesn't count those of a try-out line.
-        live.update(replacements)
         return failures
 
-    def _load_provided(self, replacements: dict[str, Any], live: dict[str, Any]) -> dict[str, Any]:
-        namespace = run_provided(self._provided)
+    def _replace_in_place(self, replacements: dict[str, Any]) -> None:
+        """Without loading. Only the caches that functools makes can be emptied."""
+        self._live.clear()
+        self._live.update(replacements)
+        namespace = vars(self.module)
+        namespace.update(self._provided_with(replacements))
+        for value in list(namespace.values()):
+            if isinstance(value, _CACHE):
+                value.cache_clear()
+
+    def _provided_with(self, replacements: dict[str, Any]) -> dict[str, Any]:
+        """Put the replacements into `provided`, and give its public names."""
+        namespace = vars(sys.modules["provided"])
+        for name in self._provided_names:
+            if name in self._originals:
+                namespace[name] = self._originals[name]
         for name, replacement in replacements.items():
-            is_function = isinstance(unwrap(namespace[name]), FunctionType)
-            namespace[name] = (
-                _dispatcher(name, namespace[name], live) if is_function else replacement
-            )
+            original = self._originals[name]
+            if isinstance(unwrap(original), FunctionType):
+                namespace[name] = _dispatcher(name, original, self._live)
+            else:
+                namespace[name] = replacement
         return {name: namespace[name] for name in self._provided_names if name in namespace}
 
 

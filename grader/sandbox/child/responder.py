@@ -10,10 +10,12 @@ from typing import Any
 from grader.sandbox import protocol
 from grader.sandbox.child import patch_sync
 from grader.sandbox.child.confine import Confinement
+from grader.sandbox.child.libraries import import_libraries
 from grader.sandbox.child.loader import ModuleLoader
 from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of, traceback_of
 from grader.sandbox.child.source import compile_submission
 from grader.sandbox.child.streams import Streams
+from grader.sandbox.child.survey import Survey
 from grader.sandbox.objects.operations import SPECIAL_METHODS, can_change, write_back
 from grader.values import wire
 
@@ -64,6 +66,7 @@ class Responder:
         self._handlers: dict[type, Callable[[Any], protocol.Reply | None]] = {
             protocol.Confine: self._confine,
             protocol.Compile: compile_submission,
+            protocol.Import: import_libraries,
             protocol.Load: self._load,
             protocol.Begin: self._begin,
             protocol.Operate: self._operate,
@@ -99,32 +102,31 @@ class Responder:
         return protocol.Ready(held)
 
     def _load(self, request: protocol.Load) -> protocol.Loaded:
-        self._loader = ModuleLoader(
-            request.module, request.code, request.helpers, request.is_notebook
-        )
+        self._loader = ModuleLoader(request)
+        survey = Survey(self._tell) if request.survey else None
         failures = [
             (line, type(error).__name__, message_of(error), traceback_of(error))
-            for line, error in self._reload({})[:20]
+            for line, error in self._loader.load({}, survey)[:20]
         ]
+        self._objects.module = self._loader.module
         self._streams.take()  # what was printed so far is no part of any call
         names = [name for name in vars(self._loader.module) if type(name) is str]
-        return protocol.Loaded(names, failures)
+        return protocol.Loaded(names, failures, list(survey.rebound.items()) if survey else [])
 
-    def _reload(self, replacements: dict[str, Any]) -> list[tuple[int, BaseException]]:
-        failures = self._loader.load(replacements)
-        self._objects.module = self._loader.module
-        return failures
+    def _tell(self, progress: protocol.Progress) -> None:
+        self._link.write(protocol.encode(progress))
 
     def _begin(self, request: protocol.Begin) -> None:
         self._echo = request.echo
         patch_sync.undo_all()
-        if self._loader.has_replacements:
-            self._reload({})
+        self._loader.begin_check()
+        self._objects.module = self._loader.module
         self._objects.begin_check(request.classes, request.kept_objects)
 
     def _operate(self, request: protocol.Operate) -> protocol.Result:
         if request.provide:
-            self._reload(self._revive(request.provide))
+            self._loader.provide(self._revive(request.provide))
+            self._objects.module = self._loader.module
         args = self._revive(request.args)
         kwargs = self._revive(request.kwargs) if len(request.kwargs) > 1 else {}
         given = [*args, *kwargs.values()]

@@ -5,12 +5,14 @@ import __future__
 import ast
 import marshal
 import warnings
+import zlib
 from collections.abc import Iterator
 from importlib.util import decode_source
 from types import CodeType
 from typing import Any
 
 from grader.sandbox.child.forbidden import forbidden_uses
+from grader.sandbox.child.libraries import libraries_in
 from grader.sandbox.child.loader import run_provided
 from grader.sandbox.protocol import Compile, Compiled, Finding
 from grader.values import wire
@@ -24,7 +26,9 @@ def compile_submission(request: Compile) -> Compiled:
     syntax_errors, forbidden, class_names = list[Finding](), list[Finding](), list[str]()
     main, flags = ast.Module([], []), 0
     warnings.simplefilter("ignore")
-    for name, source in wire.revive(request.sources).items():
+    sources, provided_tree = wire.revive(request.sources), ast.parse(provided_source, "provided.py")
+    trees = [provided_tree]
+    for name, source in sources.items():
         awaits = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT * (request.is_notebook and name == request.filename)
         try:
             tree = ast.parse(decode_source(source), name)
@@ -33,11 +37,12 @@ def compile_submission(request: Compile) -> Compiled:
             if name == request.filename:
                 syntax_errors.append((name, *_explain(error, source)))
             continue
+        trees.append(tree)
         forbidden += [(name, *use) for use in forbidden_uses(tree, code, request.forbid)]
         class_names += _class_names(code)
         if name == request.filename:
             main, flags = tree, awaits | code.co_flags & __future__.annotations.compiler_flag
-    originals = _public_definitions(ast.parse(provided_source, "provided.py"))
+    originals = _public_definitions(provided_tree)
     statements, edited = _statements(main, request.filename, flags, originals)
     provided_code = compile(provided_source, "provided.py", "exec", dont_inherit=True)
     warnings.resetwarnings()
@@ -46,13 +51,14 @@ def compile_submission(request: Compile) -> Compiled:
     except Exception as error:
         provided_names, provided_error = [], repr(error)
     return Compiled(
-        code=marshal.dumps((provided_code, list(originals), statements)).hex(),
+        code=zlib.compress(marshal.dumps((provided_code, list(originals), statements)), 1).hex(),
         syntax_errors=syntax_errors,
         forbidden_uses=forbidden,
         edited_copies=edited,
         class_names=class_names,
         provided_names=provided_names,
         provided_error=provided_error,
+        libraries=libraries_in(trees, own_files=[*sources, "provided.py"]),
     )
 
 

@@ -1,0 +1,55 @@
+"""Installed libraries. They are imported before the student's clock starts."""
+
+import ast
+import random
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from importlib import import_module
+from importlib.machinery import PathFinder
+
+from grader.sandbox.protocol import Import, Imported
+
+_MOST = 200  # in one submission
+
+
+def libraries_in(trees: Iterable[ast.Module], own_files: Collection[str]) -> list[str]:
+    """What this code may import from the installed packages, at its top level or in a function."""
+    own = {name.split("/")[0].removesuffix(".py") for name in own_files}
+    names = dict.fromkeys(name for tree in trees for name in _imports(tree))
+    tops = {name.partition(".")[0] for name in names} - own - sys.stdlib_module_names
+    installed = {top for top in tops if PathFinder.find_spec(top, sys.path[1:])}
+    return [name for name in names if name.partition(".")[0] in installed][:_MOST]
+
+
+def _imports(tree: ast.Module) -> Iterator[str]:
+    for statement in tree.body:
+        match statement:
+            case ast.If(ast.Compare(ast.Name("__name__")), orelse=[]):
+                continue  # it is not the main module
+        for node in ast.walk(statement):
+            match node:
+                case ast.Import(aliases):
+                    yield from (alias.name for alias in aliases)
+                case ast.ImportFrom(str(module), aliases, level=0):
+                    yield module
+                    yield from (f"{module}.{alias.name}" for alias in aliases)
+
+
+def import_libraries(request: Import) -> Imported:
+    for name in request.libraries:
+        with suppress(BaseException):  # the student's own import will raise it again
+            import_module(name)
+    if "numpy" in sys.modules:
+        with suppress(Exception):
+            import_module("numpy.random")
+    return Imported()
+
+
+def seed_chance() -> None:
+    """So that code which draws without a seed gives the same result in every run."""
+    random.seed(0)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(0)
+        # Where `default_rng()` gets a seed from.
+        numpy_random.bit_generator.randbits = random.Random(0).getrandbits

@@ -1,0 +1,93 @@
+"""The first loading of a submission, in which the child tells the grader how far it has come."""
+
+import builtins
+import dis
+import time
+from _thread import get_ident
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from types import CodeType
+from typing import Any
+
+from grader.sandbox.protocol import AsksForInput, Progress, Reached, Sleeps
+
+_MOST_QUESTIONS = 100  # a `for` loop may ask a few times, and carry on with defaults
+
+
+class Survey:
+    """It also notes where a function or a class loses its name to something else."""
+
+    def __init__(self, tell: Callable[[Progress], None]) -> None:
+        self._tell = tell
+        self._questions = 0
+        self.rebound: dict[str, int] = {}  # the last line that did so, by name
+
+    @contextmanager
+    def of_file(self) -> Iterator[None]:
+        with replacing(time, "sleep", self._sleep), replacing(builtins, "input", self._input):
+            yield
+
+    @contextmanager
+    def of_statement(
+        self, number: int, line: int, code: CodeType, namespace: dict[str, Any]
+    ) -> Iterator[None]:
+        self._tell(Reached(number, line))
+        self._questions = 0
+        names = list(namespace) if ("*",) in code.co_consts else code.co_names
+        before = {name: namespace[name] for name in names if _is_defined_in(namespace, name)}
+        try:
+            yield
+        finally:
+            for name, old in before.items():
+                new = namespace.get(name)
+                is_wrapped = callable(new) and new is not old and _reads(code, name)
+                if new is not old and not is_wrapped:
+                    self.rebound[name] = line
+
+    def _sleep(self, real: Callable[[float], None], seconds: float) -> None:
+        if isinstance(seconds, int | float) and seconds > 0:
+            self._tell(Sleeps(float(seconds)))
+        real(seconds)
+
+    def _input(self, real: Callable[..., str], *prompt: object) -> str:
+        try:
+            return real(*prompt)
+        except EOFError:
+            self._questions += 1
+            if self._questions == _MOST_QUESTIONS:
+                self._tell(AsksForInput())
+            raise
+
+
+def _is_defined_in(namespace: dict[str, Any], name: str) -> bool:
+    """Whether it is one of the module's own functions or classes."""
+    value = namespace.get(name)
+    with suppress(Exception):
+        return callable(value) and value.__module__ == namespace["__name__"]
+    return False
+
+
+def _reads(code: CodeType, name: str) -> bool:
+    """As `f = cache(f)` does, which loses nothing."""
+    steps = dis.get_instructions(code)
+    return any(step.opname == "LOAD_NAME" and step.argval == name for step in steps)
+
+
+@contextmanager
+def replacing(module: Any, name: str, replacement: Callable[..., Any]) -> Iterator[None]:
+    """For this thread. The replacement is given the real function as its first argument.
+
+    The student's code may keep what it finds there, which afterwards acts as the real one.
+    """
+    real, thread = getattr(module, name), get_ident()
+
+    def stand_in(*args: Any) -> Any:
+        return replacement(real, *args) if get_ident() == thread else real(*args)
+
+    setattr(module, name, stand_in)
+    try:
+        yield
+    finally:
+        thread = 0
+        if getattr(module, name, None) is stand_in:
+            setattr(module, name, real)

@@ -1,0 +1,182 @@
+"""Having a new child load its program, and finding the top-level statements that stop it."""
+
+import math
+from typing import Literal, NamedTuple, TypeVar
+
+from grader.errors import ExerciseError
+from grader.sandbox import faults, protocol
+from grader.sandbox.channel import Channel, Watched, backstop
+from grader.sandbox.faults import Fault
+from grader.sandbox.program import Program
+from grader.values import wire
+
+R = TypeVar("R")
+
+PREPARING_SECONDS = 30  # to compile, and again to import libraries. Neither is the student's time
+MAX_LEFT_OUT = 30
+_PATIENCE = 3  # after this many obstacles, each further statement gets a tenth of the time
+LIBRARIES = -1  # in place of a statement's number: importing them ahead of it
+
+Cause = Literal["loops", "sleeps", "asks", "memory", "crashed"]
+
+
+class Obstacle(NamedTuple):
+    """A top-level statement that the file can't get past."""
+
+    number: int
+    line: int
+    cause: Cause
+    suspect: bool = False
+
+
+class Stopped(Exception):
+    """The child met an obstacle. Another child may get further."""
+
+
+class ProgramLoader:
+    """The first child compiles the program and surveys it. Later ones skip what stopped it."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self.compiled: protocol.Compiled | None = None
+        self.obstacles: list[Obstacle] = []
+        self.is_surveyed = False
+
+    def skip(self, obstacles: list[Obstacle]) -> None:
+        """Take an earlier survey's word for it."""
+        self.obstacles, self.is_surveyed = list(obstacles), True
+
+    def load(self, child: Watched) -> protocol.Loaded:
+        """Raises Stopped, or a Fault if the whole file is at fault."""
+        program = self._program
+        self.compiled = self.compiled or self._compile(child)
+        left_out = [obstacle.number for obstacle in self.obstacles]
+        if self.compiled.libraries and LIBRARIES not in left_out:
+            self._import(child, self.compiled.libraries)
+        request = protocol.Load(
+            module=program.module,
+            code=self.compiled.code,
+            helpers=program.helpers,
+            is_notebook=program.is_notebook,
+            left_out=left_out,
+            survey=not self.is_surveyed,
+            seconds=program.seconds,
+            check_seconds=program.check_seconds,
+        )
+        if self.is_surveyed:  # with room to spare, so that what only just loaded does so again
+            return self._ask(child, request, protocol.Loaded, 2 * program.check_seconds)
+        loaded = self._survey(child, request)
+        self.is_surveyed = True
+        return loaded
+
+    def _compile(self, child: Watched) -> protocol.Compiled:
+        program = self._program
+        request = protocol.Compile(
+            filename=program.filename,
+            sources=wire.flatten(program.sources),
+            provided=wire.flatten(program.provided),
+            forbid=list(program.forbid),
+            is_notebook=program.is_notebook,
+        )
+        compiled = self._ask(child, request, protocol.Compiled, PREPARING_SECONDS)
+        if error := compiled.provided_error:
+            raise ExerciseError(f"exercises/{program.module}/provided.py raised {error}")
+        return compiled
+
+    def _import(self, child: Watched, libraries: list[str]) -> None:
+        try:
+            self._ask(child, protocol.Import(libraries), protocol.Imported, PREPARING_SECONDS)
+        except Fault as fault:
+            if self.is_surveyed:
+                raise
+            # The library may be one that the graded code never gets to.
+            self.obstacles.append(Obstacle(LIBRARIES, 0, "crashed", fault.suspect))
+            raise Stopped from None
+
+    def _survey(self, child: Watched, request: protocol.Load) -> protocol.Loaded:
+        survey = _Survey(child, self._program, self.obstacles)
+        try:
+            return survey.follow(request)
+        except Fault as fault:
+            obstacle = survey.obstacle(fault)
+            if obstacle is None or len(self.obstacles) >= MAX_LEFT_OUT:
+                raise
+            self.obstacles.append(obstacle)
+            raise Stopped from None
+
+    def _ask(self, child: Watched, request: protocol.Request, kind: type[R], seconds: float) -> R:
+        channel = Channel(child, seconds, seconds)
+        channel.send(request)
+        reply = channel.receive()
+        if isinstance(reply, kind):
+            return reply
+        raise unexpected(reply, self._program)
+
+
+class _Survey:
+    """Each statement may take as long as a call, and all of them as long as a check."""
+
+    def __init__(self, child: Watched, program: Program, obstacles: list[Obstacle]) -> None:
+        self._program = program
+        self._hurry_after = max(obstacles).number if len(obstacles) >= _PATIENCE else math.inf
+        self._channel = Channel(child, program.seconds, program.check_seconds)
+        self._current: protocol.Reached | None = None
+        self._slowest: tuple[float, protocol.Reached | None] = 0, None
+        self._sleeps: dict[protocol.Reached | None, float] = {}  # the seconds that each asked for
+        self._asks = False
+
+    def follow(self, request: protocol.Load) -> protocol.Loaded:
+        self._channel.send(request)
+        while True:
+            match reply := self._channel.receive():
+                case protocol.Loaded():
+                    return reply
+                case protocol.Reached():
+                    self._end_statement()
+                    self._start_statement(reply)
+                case protocol.Sleeps(seconds):
+                    self._add_sleep(seconds)
+                case protocol.AsksForInput():
+                    self._asks = True
+                    raise Fault("timeout", "Your code keeps asking for input.")
+                case _:
+                    raise unexpected(reply, self._program)
+
+    def obstacle(self, fault: Fault) -> Obstacle | None:
+        """The statement that is to blame, if one is."""
+        current = self._current
+        if current is None or fault.verdict not in ("timeout", "memory", "crashed"):
+            return None
+        if fault.verdict != "timeout":
+            return Obstacle(*current, fault.verdict, fault.suspect)
+        if self._asks:
+            return Obstacle(*current, "asks")
+        if self._sleeps.get(current, 0) > backstop(self._program.seconds):
+            return Obstacle(*current, "sleeps")
+        self._end_statement()
+        slowest = self._slowest[1] or current
+        cause: Cause = "sleeps" if fault.suspect else "loops"
+        return Obstacle(*slowest, cause, suspect=fault.suspect and slowest not in self._sleeps)
+
+    def _start_statement(self, statement: protocol.Reached) -> None:
+        self._current, seconds = statement, self._program.seconds
+        self._channel.start_call(seconds / 10 if statement.number > self._hurry_after else seconds)
+
+    def _end_statement(self) -> None:
+        if (share := self._channel.share_of_call_used) > self._slowest[0]:
+            self._slowest = share, self._current
+
+    def _add_sleep(self, seconds: float) -> None:
+        """There is no need to wait out a sleep that is known to be too long."""
+        total = self._sleeps[self._current] = self._sleeps.get(self._current, 0) + seconds
+        if total > (most := backstop(self._program.seconds)):
+            raise Fault("timeout", f"Your code sleeps for over {most:g} s.")
+
+
+def unexpected(reply: protocol.Reply, program: Program) -> Fault:
+    """The fault that a reply shows, when it is not the one that was asked for."""
+    if isinstance(reply, protocol.OutOfMemory):
+        return faults.out_of_memory(program.memory_mb)
+    if isinstance(reply, protocol.Unsendable):
+        return Fault("failed", f"The result {reply.reason[:100]}.")
+    return faults.garbled()
