@@ -15,7 +15,7 @@ from grader.course import layout
 from grader.course.cases import CaseError, CaseMaker
 from grader.course.exercise import Case, CaseEntry, Exercise, Limits
 from grader.course.parameters import misfit, parameters_in
-from grader.course.yaml_files import Loader
+from grader.course.yaml_loader import Loader
 from grader.course.yaml_text import case_text
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions

@@ -1,7 +1,5 @@
 """Reading an author's YAML, so that every error names its file, line and remedy."""
 
-import ast
-import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -10,66 +8,20 @@ from typing import Any, TypeVar
 import msgspec
 import yaml
 
+from grader.course.yaml_loader import TAG, Loader
 from grader.errors import ExerciseError
 from grader.text import suggest
+from grader.values.show import show
 
 S = TypeVar("S", bound=msgspec.Struct)
 
 MAX_BYTES = 8 << 20
-_TAG = "tag:yaml.org,2002:"
-_DIGITS = r"\d+(?:_\d+)*"
-_SCALARS = {
-    "null": "~|null|Null|NULL|",
-    "bool": "true|True|TRUE|false|False|FALSE",
-    "int": rf"[-+]?(?:{_DIGITS}|0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+)",
-    "float": rf"[-+]?(?:(?:{_DIGITS}\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|\.(?:inf|Inf|INF|nan|NaN|NAN))",
-    "merge": "<<",
-}
 _CAUSES = [  # of errors that YAML words obscurely, by a sign on or just above the line
     (b"\t", "YAML doesn't allow a tab here. Indent with spaces"),
     ("\xa0".encode(), "YAML takes a no-break space for text. Retype this line's spaces"),
     (b"```", "this is Markdown. Remove the ``` lines"),
 ]
 _TEXT_KEYS = {"name", "title", "why", "hint"}
-
-
-class Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    """Scalars mean what they look like: `no` and `2026-01-01` are text, `1e3` is a number."""
-
-    yaml_implicit_resolvers: dict[Any, Any] = {  # noqa: RUF012
-        None: [(_TAG + tag, re.compile(f"(?:{form})$", re.A)) for tag, form in _SCALARS.items()]
-    }
-
-    def flatten_mapping(self, node: yaml.MappingNode) -> None:
-        if not hasattr(node, "checked"):  # merged keys may be overridden
-            vars(node)["checked"] = True
-            seen = set()
-            for key, _ in node.value:
-                if isinstance(key, yaml.ScalarNode) and (key.tag, key.value) in seen:
-                    raise _at(
-                        key, f"`{key.value}` is given twice. Remove one, or add a missing `-`"
-                    )
-                seen.add((key.tag, str(key.value)))
-        super().flatten_mapping(node)
-
-
-def _at(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
-
-
-def _python(_: Loader, node: yaml.Node) -> Any:
-    try:
-        return ast.literal_eval(node.value.strip())
-    except (ValueError, SyntaxError, TypeError, AttributeError, MemoryError, RecursionError):
-        raise _at(node, '!py takes a Python literal in quotes, such as !py "(1, 2)"') from None
-
-
-def _integer(_: Loader, node: yaml.Node) -> int:
-    return int(node.value, 0 if re.search("[xob]", node.value) else 10)
-
-
-Loader.add_constructor("!py", _python)
-Loader.add_constructor(_TAG + "int", _integer)
 
 
 class Document:
@@ -81,10 +33,10 @@ class Document:
         if path.stat().st_size > MAX_BYTES:
             raise ExerciseError(f"{shown} is over {MAX_BYTES >> 20} MB. Move data into a file.")
         self._content = path.read_bytes()
-        self._loader = Loader(self._content)
         try:
+            self._loader = Loader(self._content)
             self.root = self._loader.get_single_node()
-        except yaml.YAMLError as error:
+        except yaml.MarkedYAMLError as error:
             self._report(error)
 
     def place(self, node: yaml.Node | None, key: str | None = None) -> str:
@@ -110,11 +62,11 @@ class Document:
             for key, value in node.value:
                 if (name := str(key.value)) not in fields:
                     self.complain(key, f"unknown key `{name}`. {suggest(name, list(fields))}")
-                elif name == "expect" and value.tag == _TAG + "null" and not value.value:
+                elif name == "expect" and value.tag == TAG + "null" and not value.value:
                     self.complain(key, "`expect` is empty. Give a value, or `null` for None.")
-                elif value.tag != _TAG + "null" or name == "expect":
+                elif value.tag != TAG + "null" or name == "expect":
                     values[name] = self._field(name, value, fields[name].type)
-        except (yaml.YAMLError, ValueError) as error:
+        except yaml.MarkedYAMLError as error:
             self._report(error)
         for name in (n for n, field in fields.items() if field.required and n not in values):
             if len(self._problems) == before:
@@ -126,29 +78,25 @@ class Document:
             return self.read(node, kind)
         if name in _TEXT_KEYS and isinstance(node, yaml.ScalarNode):
             return node.value.strip()
-        value = self._loader.construct_object(node, deep=True)
+        value = self._loader.construct_document(node)
         with suppress(AttributeError, KeyError):
             value = {"yes": True, "no": False}[value.lower()] if "bool" in str(kind) else value
         try:
             return msgspec.convert(value, kind)
         except msgspec.ValidationError as error:
-            self.complain(node, f"`{name}` can't be {value!r:.60}. {error}.")
+            self.complain(node, f"`{name}` can't be {show(value, 60)}. {error}.")
 
-    def _report(self, error: Exception) -> None:
-        mark = getattr(error, "problem_mark", None)
-        if isinstance(error, yaml.reader.ReaderError):
-            line = self._content.count(b"\n", 0, error.position)
-            problem = f"{error.reason}. Save the file as UTF-8 text"
-        else:
-            line, problem = mark.line if mark else 0, getattr(error, "problem", str(error))
-            lines = self._content.split(b"\n")
-            nearby = [(n, text) for n, text in enumerate(lines) if line - 1 <= n <= line][::-1]
-            causes = ((n, why) for n, text in nearby for sign, why in _CAUSES if sign in text)
-            if cause := next(causes, None):
-                line, problem = cause
-            elif isinstance(error, yaml.scanner.ScannerError | yaml.parser.ParserError):
-                problem += ". Check the indentation, and quote text that holds : # , [ or {"
+    def _report(self, error: yaml.MarkedYAMLError) -> None:
+        line, problem = error.problem_mark.line if error.problem_mark else 0, error.problem
+        if isinstance(error, yaml.scanner.ScannerError | yaml.parser.ParserError):
+            advice = "Check the indentation, and quote text that holds : # , [ or {"
+            line, problem = self._cause_near(line) or (line, f"{problem}. {advice}")
         self._problems.append(f"{self._shown}, line {line + 1}: {problem}.")
+
+    def _cause_near(self, line: int) -> tuple[int, str] | None:
+        lines = self._content.split(b"\n")
+        nearby = [(n, text) for n, text in enumerate(lines) if line - 1 <= n <= line][::-1]
+        return next(((n, why) for n, text in nearby for sign, why in _CAUSES if sign in text), None)
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from grader.course.yaml_files import Loader
+from grader.course.yaml_loader import Loader
 from grader.errors import UsageError
 from grader.values import wire
 

@@ -113,7 +113,7 @@ def test_raises_accepts_subclasses(course, raised, verdict):
         (
             "cases.yaml",
             "- {name: A, input: &x {xs: *x}, expect: 0}",
-            "line 1: found unconstructable recursive",
+            "line 1: this value holds itself",
         ),
         (
             "cases.yaml",
