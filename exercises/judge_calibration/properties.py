@@ -1,5 +1,7 @@
 """What must hold for any labels. `solution` is your file."""
 
+from copy import deepcopy
+
 from hypothesis import given
 from strategies import rows_for, same, three_labels, two_labels
 
@@ -11,7 +13,8 @@ from grader import check
 def test_symmetry(solution, labels):
     """Kappa is the same whichever rater comes first"""
     human, judged = labels
-    assert same(solution.cohens_kappa(human, judged), solution.cohens_kappa(judged, human))
+    kappa = solution.cohens_kappa(list(human), list(judged))
+    assert same(kappa, solution.cohens_kappa(judged, human))
 
 
 @check(hint='Take the labels from the lists. They are not always "PASS" and "FAIL".')
@@ -28,7 +31,7 @@ def test_renaming(solution, labels):
 def test_margins(solution, labels):
     """The matrix's rows add up to the person's counts, and its columns to the judge's"""
     human, judged = labels
-    matrix = solution.confusion_matrix(human, judged)
+    matrix = solution.confusion_matrix(list(human), list(judged))
     for label in sorted({*human, *judged}):
         assert label in matrix, f"{label} has no row"
         assert all(label in row for row in matrix.values()), f"{label} is missing from a row"
@@ -60,5 +63,5 @@ def test_judge_calls(solution, labels):
 
     rows = rows_for(labels[0])
     solution.provide(judge=recording_judge)
-    solution.calibrate(rows)
+    solution.calibrate(deepcopy(rows))
     assert sorted(calls) == [(row["question"], row["answer"]) for row in rows], f"asked: {calls}"

@@ -2,6 +2,7 @@
 
 import json
 import re
+from copy import deepcopy
 
 from hypothesis import given
 from provided import asks_for_verdict, criteria, section
@@ -17,7 +18,7 @@ TASK = ("How long do I have?", "You have 30 days.", ["30 days"], ["90 days"])
 def test_prompt_holds_the_task(solution, task):
     """The prompt holds the question, the answer and both lists of criteria"""
     question, answer, must_include, must_not = task
-    prompt = solution.build_prompt(*task)
+    prompt = solution.build_prompt(*deepcopy(task))
     assert section(prompt, "question") == question
     assert section(prompt, "answer") == answer
     assert criteria(prompt, "must_include") == must_include
@@ -59,5 +60,5 @@ def test_one_call(solution):
         return "Hard to say."
 
     solution.provide(ask_model=recording_model)
-    solution.judge_answer(*TASK)
+    solution.judge_answer(*deepcopy(TASK))
     assert prompts == [solution.build_prompt(*TASK)], f"the model was sent {prompts}"
