@@ -8,6 +8,7 @@ from grader.authoring.add_case import input_key
 from grader.authoring.equivalents import read_equivalents
 from grader.authoring.findings import EXIT_CODES, Findings, Mistake, Score, Verification
 from grader.authoring.mutation import try_mutants
+from grader.authoring.shared_arguments import shared_arguments
 from grader.checks.model import Check
 from grader.checks.outcome import Detail
 from grader.course.exercise import Exercise, Limits
@@ -75,6 +76,8 @@ def _try_right_answers(grader: Grader, found: Findings) -> None:
         wanted = exercise.shown(exercise.solutions_folder / "reference.py")
         found.problems.append(f"There is no reference. Write a right answer in {wanted}.")
     found.accepted = [_right_answer(grader, path, found)[0] for path in exercise.accepted]
+    if cpu_seconds is not None:
+        found.warnings += shared_arguments(grader)
     if skip or cpu_seconds is None:
         found.mutants_skipped = skip or "They need a reference that passes every check."
     else:

@@ -12,7 +12,7 @@ from grader.text import printable
 from grader.values import wire
 from grader.values.show import show
 
-_SIDES = "@left", "@right"  # no Python source can use these names
+SIDES = "@left", "@right"  # no Python source can use these names
 
 
 def keep_sides(tree: ast.Module) -> ast.Module:
@@ -22,7 +22,7 @@ def keep_sides(tree: ast.Module) -> ast.Module:
             test = node.test  # type: ignore[attr-defined]
             test.left, test.comparators[0] = (
                 ast.copy_location(ast.NamedExpr(ast.Name(name, ast.Store()), side), side)
-                for name, side in zip(_SIDES, (test.left, test.comparators[0]), strict=True)
+                for name, side in zip(SIDES, (test.left, test.comparators[0]), strict=True)
             )
     return ast.fix_missing_locations(tree)
 
@@ -37,7 +37,7 @@ def explain(frame: FrameSummary, error: BaseException) -> str:
         values = [*walk_tb(error.__traceback__)][-1][0].f_locals
         try:
             # By way of the wire, which refuses proxies: showing one would call the student's code.
-            sides = [wire.copy(values[name]) for name in _SIDES]
+            sides = [wire.copy(values[name]) for name in SIDES]
         except (KeyError, wire.WireError):
             return lines[0]
         lines += [f"left:  {show(sides[0], 300)}", f"right: {show(sides[1], 300)}"]

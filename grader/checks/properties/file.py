@@ -14,7 +14,8 @@ from grader.checks.context import CheckContext
 from grader.checks.evidence import call_text, literal_call
 from grader.checks.model import options_of
 from grader.checks.outcome import Outcome
-from grader.checks.properties.kinds import ListedProperty, Writing
+from grader.checks.properties.kinds import ListedProperty, Trial, Writing
+from grader.checks.properties.meddling import Meddler
 from grader.checks.properties.run import Drawn, Property, PropertyRun, Rejected
 from grader.course import layout
 from grader.course.case_commands import LiteralCall
@@ -125,6 +126,17 @@ class PropertyFile:
                 if tried < new_examples:
                     drive(seed(number)(found.test), found.fixtures, note)
         return list(calls.items())
+
+    def meddled_with(
+        self, context: CheckContext, listed: ListedProperty, change: str, functions: list[str]
+    ) -> Trial:
+        """Run the property while these functions make this change to their arguments."""
+        name, meddler = listed.function, Meddler(change, functions)
+        self._properties[name] = meddler.watching(self._properties[name])
+        context = meddler.context(context)
+        replayed = self.replay(context, listed) if listed.examples is not None else []
+        [outcome] = replayed or [self.run(context, name)]
+        return meddler.trial(passed=not outcome.failed)
 
     def _read(self, name: str, test: Any) -> Property:
         exercise, draws = self._exercise, hasattr(test, "hypothesis")

@@ -31,6 +31,15 @@ class Writing(Struct, frozen=True):
     failure: Outcome | None
 
 
+class Trial(Struct, frozen=True):
+    """How a property went on a reference that was made to change its arguments."""
+
+    passed: bool
+    objected: bool  # it failed by asserting that an argument is unchanged, which it means to
+    could_change: set[str]  # the functions that were given something changeable
+    did_change: set[str]  # those in which the reference changed it of its own accord
+
+
 class Properties(CheckKind):
     name = "property"
     heading = "Properties"
