@@ -51,6 +51,8 @@ def serve_once() -> None:
 def _prepare(policy: wire.Flat) -> Responder:
     gc.enable()  # it was off for the imports
     site.setquit()
+    site.sethelper()
+    site.setcopyright()
     sys.dont_write_bytecode = True
     nothing = os.open(os.devnull, os.O_RDONLY)
     os.dup2(nothing, 0)

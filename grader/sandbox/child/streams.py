@@ -1,44 +1,115 @@
-"""The child's standard output and error."""
+"""The child's standard streams."""
 
+import builtins
 import io
+import os
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
+
+from grader.sandbox.child.wrapping import wrap
 
 _PASSED_ON = 64 << 10
 _ECHOED = 1 << 20
+_NAMES = {1: "<stdout>", 2: "<stderr>"}
+_DESCRIPTORS = {0: 0, 1: 1, 2: 2, "/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 
 
 class Tee(io.FileIO):
     """Passes on the start of what a call prints, so that a flood of prints costs little time."""
 
-    def __init__(self, descriptor: int) -> None:
+    def __init__(self, descriptor: int, kept: bytearray) -> None:
         super().__init__(descriptor, "w", closefd=False)
-        self.kept = bytearray()
+        self.name = _NAMES[descriptor]
+        self._kept = kept
+
+    def seekable(self) -> bool:
+        return False  # whatever the descriptor led to before the fork
 
     def write(self, data: Any) -> int:
-        if len(self.kept) < _PASSED_ON:
+        if len(self._kept) < _PASSED_ON:
             super().write(data[:_PASSED_ON])
-        if len(self.kept) < _ECHOED:
-            self.kept += data[: _ECHOED - len(self.kept)]
+        if len(self._kept) < _ECHOED:
+            self._kept += data[: _ECHOED - len(self._kept)]
         return len(data)
+
+
+class _SharedBuffer(io.BufferedWriter):
+    """Outlives the wrappers that a submission puts around it.
+
+    A file may be loaded several times in one child. If it says
+    `sys.stdout = TextIOWrapper(sys.stdout.buffer)`, each load drops the last one's wrapper, which
+    closes its buffer as it goes.
+    """
+
+    def write(self, data: Any) -> int:
+        written = super().write(data)
+        self.flush()  # a child may be ended at any moment
+        return written
+
+    def close(self) -> None:
+        pass
+
+
+class _StandardStream(io.TextIOWrapper):
+    mode = "w"
+
+    def close(self) -> None:
+        super().close()
+        io.BufferedWriter.close(self.buffer)  # type: ignore[arg-type]
 
 
 class Streams:
     def __init__(self) -> None:
-        self._tees = Tee(1), Tee(2)
-        self._texts = sys.stdout, sys.stderr = tuple(
-            io.TextIOWrapper(tee, "utf-8", "backslashreplace", "\n", line_buffering=True)
-            for tee in self._tees
+        self._kept = {1: bytearray(), 2: bytearray()}
+        buffers = [_SharedBuffer(Tee(number, kept)) for number, kept in self._kept.items()]
+        output, errors = (
+            _StandardStream(buffer, "utf-8", "backslashreplace", "\n", line_buffering=True)
+            for buffer in buffers
         )
+        self._texts = output, errors
+        vars(sys).update(stdout=output, __stdout__=output, stderr=errors, __stderr__=errors)
+        wrap(io, "open", self._open)
+        builtins.open = io.open
 
     def take(self) -> list[str]:
         """What was printed to each since this was last asked."""
-        for text in self._texts:
-            if not text.closed:
+        # By exact type, since anything else may be a check's mock, which counts its calls.
+        rewrapped = [text for text in (sys.stdout, sys.stderr) if type(text) is io.TextIOWrapper]
+        for text in (*self._texts, *rewrapped):
+            with suppress(ValueError, OSError):  # the submission has closed or detached it
                 text.flush()
-        if not (self._tees[0].kept or self._tees[1].kept):
+        if not any(self._kept.values()):
             return []
-        printed = [tee.kept.decode(errors="replace") for tee in self._tees]
-        for tee in self._tees:
-            tee.kept.clear()
+        printed = [kept.decode(errors="replace") for kept in self._kept.values()]
+        for kept in self._kept.values():
+            kept.clear()
         return printed
+
+    def _open(self, original: Callable[..., Any], /, file: Any, *args: Any, **kwargs: Any) -> Any:
+        """As `open`. The system can't open a socket by its name, and would bypass the Tee."""
+        name = os.fspath(file) if isinstance(file, os.PathLike) else file
+        if isinstance(name, int | str) and name in _DESCRIPTORS:
+            return self._reopen(original, _DESCRIPTORS[name], *args, **kwargs)
+        return original(file, *args, **kwargs)
+
+    def _reopen(
+        self,
+        original: Callable[..., Any],
+        descriptor: int,
+        mode: str = "r",
+        buffering: int = -1,
+        encoding: str | None = None,
+        errors: str | None = None,
+        newline: str | None = None,
+        closefd: bool = True,
+        opener: object = None,
+    ) -> Any:
+        """Closing the result leaves the descriptor open, for the file's next load."""
+        if descriptor == 0 or "r" in mode:
+            return original(descriptor, mode, buffering, encoding, errors, newline, closefd=False)
+        tee = Tee(descriptor, self._kept[descriptor])
+        if "b" in mode:
+            return io.BufferedWriter(tee) if buffering else tee
+        return io.TextIOWrapper(io.BufferedWriter(tee), encoding, errors, newline, True)

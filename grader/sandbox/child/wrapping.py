@@ -1,0 +1,40 @@
+"""Putting our own code around a built-in function, without the libraries noticing."""
+
+import os
+from collections.abc import Callable
+from functools import update_wrapper
+from types import ModuleType
+from typing import Any
+
+# Libraries look a function up in these to learn which arguments it takes.
+_ABILITIES = os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks
+
+
+def wrap(module: ModuleType, name: str, handler: Callable[..., Any]) -> None:
+    """From now on, `module.name(*args)` is `handler(original, *args)`."""
+    original = getattr(module, name)
+    wrapped = _Wrapped(original, handler)
+    wrapped.__module__ = module.__name__
+    setattr(module, name, wrapped)
+    for functions in _ABILITIES:
+        if original in functions:
+            functions.add(wrapped)
+
+
+class _Wrapped:
+    """Not a function: kept in a class, that would become a method, which a built-in doesn't."""
+
+    __name__: str
+
+    def __init__(self, original: Callable[..., Any], handler: Callable[..., Any]) -> None:
+        update_wrapper(self, original)
+        self._original, self._handler = original, handler
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._handler(self._original, *args, **kwargs)
+
+    def __repr__(self) -> str:
+        return repr(self._original)
+
+    def __reduce__(self) -> str:
+        return self.__name__
