@@ -74,6 +74,10 @@ def have_the_kernel_signal(t):
     fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, t["bystander"])
 
 
+def ask_about_another(t):
+    os.getpgid(t["bystander"])
+
+
 def open_a_process(t):
     os.pidfd_open(t["bystander"])
 
@@ -104,6 +108,12 @@ def allocate(t):
 
 def make_a_huge_file(t):
     os.ftruncate(os.open("huge", os.O_CREAT | os.O_WRONLY), 40 << 20)
+
+
+def take_room_that_no_size_shows(t):
+    file, keep_size = os.open("room", os.O_CREAT | os.O_WRONLY), 1
+    if ctypes.CDLL(None).fallocate(file, keep_size, ctypes.c_long(0), ctypes.c_long(4096)):
+        raise PermissionError
 
 
 def ignore_file_modes(t):

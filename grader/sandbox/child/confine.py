@@ -3,17 +3,18 @@
 import math
 import os
 import sys
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 from grader.sandbox import scratch
+from grader.sandbox.child import own_files
 from grader.sandbox.kernel import calls
 from grader.sandbox.kernel.landlock import LIST, READ, WRITE, Landlock
 from grader.sandbox.kernel.seccomp import Seccomp
 
 if sys.platform != "win32":
     import resource
+if sys.platform == "linux":
+    from grader.sandbox.child import account, refusals, threads
 
 
 class Confinement:
@@ -33,10 +34,19 @@ class Confinement:
         self._landlock = Landlock(landlock, grants) if landlock else None
         self._seccomp = Seccomp() if seccomp else None
         self._user, self._unprivileged, self._limits = user, unprivileged, limits
+        # The standard library is adapted here, before the fork, where it costs once.
+        if sys.platform == "linux":
+            account.install()
+            threads.fit_stacks()
+            if seccomp:
+                threads.keep_locks_in_process()
+                own_files.install()
+                refusals.install()
 
     def apply(self, folder: str, cpu_seconds: float, memory_mb: int) -> bool:
         """Returns whether the system took the limits. Any other failure is raised."""
         os.chdir(folder)
+        own_files.folder = folder
         os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP"), folder))
         limited = self._limits and _set_limits(cpu_seconds, memory_mb)
         if self._user is not None:
@@ -55,7 +65,6 @@ class Confinement:
             calls.drop_capabilities()
         if self._seccomp:
             self._seccomp.apply()
-            os.chmod, os.utime = _idle_in(folder, os.chmod), _idle_in(folder, os.utime)
         # A child that has lost the standard library would fail right answers.
         os.close(os.open(os.__file__, os.O_RDONLY))
         return limited
@@ -78,14 +87,3 @@ def _set_limits(cpu_seconds: float, memory_mb: int) -> bool:
             resource.setrlimit(kind, (limit, limit + (kind == resource.RLIMIT_CPU)))
             taken += 1
     return taken == len(limits)
-
-
-def _idle_in(folder: str, refused: Callable[..., None]) -> Callable[..., None]:
-    """seccomp can't tell whose file a chmod is for, yet shutil.copy should work in scratch."""
-
-    def attempt(path: Any, *args: Any, **kwargs: Any) -> None:
-        mine = not isinstance(path, int) and os.path.exists(path)
-        if not (mine and os.path.abspath(os.fsdecode(path)).startswith(folder)):
-            refused(path, *args, **kwargs)
-
-    return attempt

@@ -31,11 +31,12 @@ _ALLOWED = """
     sendto:44:206 recvfrom:45:207 getsockname:51:204 getpeername:52:205 getsockopt:55:209
     shutdown:48:210 getpid:39:172 getppid:110:173 gettid:186:178 getuid:102:174 geteuid:107:175
     getgid:104:176 getegid:108:177 getgroups:115:158 uname:63:160 sysinfo:99:179
-    getrandom:318:278
+    getrandom:318:278 statfs:137:43 fstatfs:138:44 getpgrp:111:- getresuid:118:148
+    getresgid:120:150
 """
 _GUARDED = """
     open:2:- openat:257:56 ioctl:16:29 fcntl:72:25 clone:56:220 clone3:435:435 socketpair:53:199
-    kill:62:129 tgkill:234:131 prlimit64:302:261 prctl:157:167
+    kill:62:129 tgkill:234:131 prlimit64:302:261 prctl:157:167 getpgid:121:155 fallocate:285:47
 """
 _MACHINES = {"x86_64": (1, 0xC000003E), "aarch64": (2, 0xC00000B7)}  # column, audit code
 
@@ -99,6 +100,9 @@ def _guards() -> dict[str, Rules]:
         "tgkill": [*_no_sigkill(2), *_argument(0, [_OWN_PID])],
         "prlimit64": _argument(0, [0, _OWN_PID]),
         "prctl": _argument(0, [15, 16]),  # a thread's name
+        "getpgid": _argument(0, [0, _OWN_PID]),
+        # It could take room that no size shows. On this error the C library writes the bytes.
+        "fallocate": [(_RETURN, 0, 0, _ERROR | errno.EOPNOTSUPP)],
     }
 
 

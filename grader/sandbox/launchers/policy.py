@@ -1,5 +1,6 @@
 """Deciding how children are confined on this machine, and what they may read."""
 
+import mimetypes
 import os
 import stat
 import sys
@@ -16,8 +17,9 @@ from grader.sandbox.kernel import landlock, seccomp
 # What the interpreter and compiled packages load. /proc would show the grader's environment.
 _SYSTEM = [
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
-    *("/usr/share/zoneinfo", "/usr/share/locale", "/etc/localtime", "/etc/mime.types"),
-    *("/dev/urandom", "/dev/zero"),
+    *("/usr/share/zoneinfo", "/usr/share/locale", "/etc/localtime"),
+    *mimetypes.knownfiles,  # `guess_type` fails if one of these exists and can't be read
+    *("/dev/random", "/dev/urandom", "/dev/zero"),
 ]
 
 

@@ -30,6 +30,8 @@ main()
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
+    "PATH": os.defpath,
+    **dict.fromkeys(("USER", "LOGNAME"), "student"),
     # Each BLAS thread and each malloc arena would take tens of megabytes of the memory limit.
     **{f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL")},
     "MALLOC_ARENA_MAX": "1",
@@ -116,7 +118,7 @@ def _linux_usage(pid: int, cpu_seconds: float) -> Usage:
         queued_seconds=queued_ns / 1e9,
         runnable=b"R" in states,
         exiting=main[0] == b"Z" or bool(int(main[6]) & _EXITING),
-        threads=len(threads),
+        threads=len(threads) - 1,  # those that it has started
         resident_mb=int(main[21]) * os.sysconf("SC_PAGE_SIZE") >> 20,
         deleted_bytes=_deleted_bytes(pid),
     )
