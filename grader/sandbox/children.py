@@ -12,6 +12,7 @@ from grader.sandbox.loading import PREPARING_SECONDS, ProgramLoader, Stopped
 from grader.sandbox.program import Program
 
 MAX_THREADS = 256
+_POOL_THREADS = 3  # a ThreadPool's own, besides its workers
 _KILLED = -9
 
 
@@ -67,7 +68,7 @@ class RunningChild:
         usage = self._process.usage()
         if scratch.overflows(self.folder, scratch.MAX_BYTES + self._laid_out - usage.deleted_bytes):
             raise Fault("crashed", f"Your code wrote over {scratch.MAX_BYTES >> 20} MB of files.")
-        if usage.threads > MAX_THREADS:
+        if usage.threads > MAX_THREADS + _POOL_THREADS:
             raise Fault("crashed", f"Your code started over {MAX_THREADS} threads.")
         if not self.limits_held and usage.resident_mb > self._program.memory_mb:
             raise faults.out_of_memory(self._program.memory_mb)

@@ -72,7 +72,6 @@ class _Checker:
     def _fix_environment(self, context: CheckContext) -> None:
         os.mkdir(self._temporary)
         os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), self._temporary))
-        os.environ["USER"] = "grade"
         tempfile.tempdir = self._temporary
         os.chdir(context.exercise.root)
         random.seed("checker")  # not a child's seed, or their draws would agree

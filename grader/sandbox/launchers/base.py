@@ -13,7 +13,7 @@ class Usage(NamedTuple):
     queued_seconds: float = 0  # spent waiting for a core
     runnable: bool = False  # it is on a core now, or is waiting for one
     exiting: bool = True
-    threads: int = 1
+    threads: int = 0  # besides the main one
     resident_mb: int = 0
     deleted_bytes: int = 0  # in files that it has deleted and still holds open
 
