@@ -1,15 +1,22 @@
 """Reading a notebook as one Python file, whose lines remember their cells."""
 
-import ast
 import re
 import warnings
 from dataclasses import dataclass, field
 
 from grader.errors import UsageError
+from grader.intake.cell import Cell, syntax_error, words
+from grader.intake.magics import SHELL
+from grader.intake.statements import is_code, statements
 
-_RUN_THEIR_CODE = {"time", "capture", "prun"}  # magics whose code defines names as usual
 _MAX_NOTES = 5
-_MAX_COMPILED = 4 << 20  # characters, in all: a cell is compiled anew for each IPython line in it
+# In, Out, _3, _i and so on. A plain _ is mostly a name to throw away, as in `for _ in`.
+_READS_HISTORY = re.compile(
+    r"(?<![\w.])(?:(?:In|Out|_ih|_oh)\b(?! \w)|_(?:\d+|i\d+|i{1,3})\b"
+    r"|_{1,3}\b(?![\w, ]{0,80}(?: in\b|=[^=])))"
+)
+
+_Line = tuple[str, str]  # its text and its place
 
 
 @dataclass
@@ -22,18 +29,19 @@ class Script:
     def source(self) -> bytes:
         return "\n".join(self.lines).encode()
 
+    def add(self, text: str, place: str) -> None:
+        self.lines.append(text)
+        self.places.append(place)
+
 
 def to_script(filename: str, content: bytes, max_bytes: int) -> Script:
     """As in Jupyter, a cell that Python can't read stops only itself."""
-    cells = _code_cells(filename, content)
-    if sum(map(len, cells.values())) > max_bytes:
+    texts = _code_cells(filename, content)
+    if sum(map(len, texts.values())) > max_bytes:
         raise UsageError(f"{filename} has more than {max_bytes >> 20} MB of code, the limit.")
-    reader = _Reader(filename)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        for number, cell in cells.items():
-            reader.add(f"cell {number}", re.split(r"\r\n?|\n", cell))
-    script = reader.script
+        script = _join(_translate(texts))
     if (more := len(script.notes) - _MAX_NOTES) > 0:
         script.notes[_MAX_NOTES:] = [f"{more} more of the notebook's lines or cells were skipped."]
     return script
@@ -55,72 +63,76 @@ def _code_cells(filename: str, content: bytes) -> dict[int, str]:
         ) from None
 
 
-class _Reader:
-    def __init__(self, filename: str) -> None:
-        # Two lines of our own keep a cell's `coding:` comment from being obeyed.
-        self.script = Script(["", ""], ["cell 1, line 1"] * 2)
-        self._filename, self._compiled = filename, 0
+def _translate(texts: dict[int, str]) -> list[Cell]:
+    cells, own_names = [], set[str]()
+    for number, text in texts.items():
+        if text.strip():
+            cells.append(Cell(f"cell {number}", re.sub(r"\r\n?", "\n", text), own_names))
+            own_names |= words("\n".join(line for line in cells[-1].lines if SHELL not in line))
+    return cells
 
-    def add(self, cell: str, lines: list[str]) -> None:
-        first = next((n for n, line in enumerate(lines) if line.strip()), 0)
-        if magic := re.match(r"\s*%%(\w*)", lines[first]):
-            if magic[1] not in _RUN_THEIR_CODE:
-                self._skipped(cell, magic[0])
-                return
-            lines[first] = ""
-        if margin := lines[first][: -len(lines[first].lstrip())]:  # IPython forgives this
-            lines = [line.removeprefix(margin) for line in lines]
-        while error := self._error("\n".join(lines)):
-            line = min(getattr(error, "lineno", None) or 1, len(lines))
-            if not self._translate(lines, line - 1, f"{cell}, line {line}"):
-                self.script.notes.append(
-                    f"Python can't read {cell}, line {line}, so that cell was skipped. "
-                    f"{type(error).__name__}: {getattr(error, 'msg', error)}"
-                    f"\n    {lines[line - 1].strip()[:200]}"
-                )
-                return
-        self._hoist_futures(lines)
-        self.script.lines += lines
-        self.script.places += [f"{cell}, line {n}" for n in range(1, len(lines) + 1)]
 
-    def _error(self, code: str) -> Exception | None:
-        self._compiled += len(code)
-        if self._compiled > _MAX_COMPILED:
-            raise UsageError(f"{self._filename} has too many % and ! lines. Remove some.")
-        try:
-            compile(code, "<cell>", "exec", dont_inherit=True)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            return error
-        return None
+def _join(cells: list[Cell]) -> Script:
+    # Two lines of our own keep a cell's `coding:` comment from being obeyed.
+    script = Script(["", ""], ["cell 1, line 1"] * 2)
+    if any(cell.postpones_annotations for cell in cells):
+        script.lines[0] = "from __future__ import annotations"
+    # Only on demand, since it changes lines that a note may quote.
+    keeps_history = any(_READS_HISTORY.search(cell.text) for cell in cells)
+    for cell in cells:
+        lines = cell.lines
+        if keeps_history:
+            script.add(f"{SHELL}.keep_input({cell.text!r})", f"{cell.name}, line 1")
+            lines = _keeping_output(lines)
+        for number, line in enumerate(lines, 1):
+            script.add(line, f"{cell.name}, line {number}")
+        script.notes += cell.notes
+    for module in (*_modules_written(cells), *_modules_run(cells)):
+        _add_without_running(script, module)
+    return script
 
-    def _translate(self, lines: list[str], index: int, place: str) -> bool:
-        """Make Python of a line that only IPython reads. False if it is not such a line."""
-        from IPython.core.inputtransformer2 import TransformerManager
 
-        code = lines[index].strip()
-        margin = lines[index][: -len(lines[index].lstrip())]
-        if (timed := re.match(r"%(\w+) +(.+)", code)) and timed[1] in _RUN_THEIR_CODE:
-            lines[index] = margin + timed[2]
-            return True
-        start = code[:200].removesuffix("\\")
-        translated = TransformerManager().transform_cell(start)  # type: ignore[no-untyped-call]
-        if translated.count("get_ipython()") <= start.count("get_ipython()"):
-            return False
-        self._skipped(place, start)
-        last = index
-        while lines[last].endswith("\\") and last + 1 < len(lines):
-            last += 1
-        lines[index : last + 1] = [f"{margin}pass", *[""] * (last - index)]
-        return True
+def _keeping_output(lines: list[str]) -> list[str]:
+    """A cell's output is the value of its last statement."""
+    parts = list(statements("\n".join(lines)))
+    last = max((index for index, part in enumerate(parts) if is_code(part)), default=0)
+    if parts[last][:1].strip() and not syntax_error(parts[last], "eval"):
+        parts[last] = f"{SHELL}.output = {parts[last]}"
+    return "\n".join(parts).split("\n")
 
-    def _hoist_futures(self, lines: list[str]) -> None:
-        """Any cell may start with a __future__ import, but a file has them only at its top."""
-        code = "\n".join(lines)
-        for node in ast.parse(code).body if "__future__" in code else ():
-            if isinstance(node, ast.ImportFrom) and node.module == "__future__":
-                self.script.lines[0] += f"{ast.unparse(node)};"
-                for index in range(node.lineno - 1, node.end_lineno or node.lineno):
-                    lines[index] = ""
 
-    def _skipped(self, place: str, code: str) -> None:
-        self.script.notes.append(f"`{code.strip()}` at {place} was skipped: only Python is graded.")
+def _modules_written(cells: list[Cell]) -> list[list[_Line]]:
+    """Every version of each .py file that %%writefile makes."""
+    versions, latest = [], dict[str, list[_Line]]()
+    for cell in cells:
+        arguments, header = cell.file_written or ("", 0)
+        path = re.sub(r"(?:^| )(?:-a|--append)\b", "", arguments).strip()
+        if not path.rstrip("'\"").endswith(".py"):
+            continue
+        if path == arguments or path not in latest:
+            latest[path] = []
+            versions.append(latest[path])
+        numbered = list(enumerate(cell.text.split("\n"), 1))[header:]
+        latest[path] += [(line, f"{cell.name}, line {number}") for number, line in numbered]
+    return versions
+
+
+def _modules_run(cells: list[Cell]) -> list[list[_Line]]:
+    """An import for each %run, since that is what brings a file from beside the notebook."""
+    imports = []
+    for cell in cells:
+        for arguments in cell.scripts_run:
+            if found := re.search(r"(?<![\w-])[^\W\d]\w*", arguments):
+                imports.append([(f"import {found[0]}", cell.name)])
+    return imports
+
+
+def _add_without_running(script: Script, module: list[_Line]) -> None:
+    """So that `forbid` and the search for imported files read it, as they read the cells."""
+    block = [(f"if not {SHELL}:", "cell 1, line 1")]
+    for text, place in module:
+        if not text.startswith("from __future__"):
+            block.append((f"\t{text}", place))
+    if not syntax_error("\n".join(text for text, _ in block)):
+        for text, place in block:
+            script.add(text, place)

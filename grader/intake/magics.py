@@ -1,0 +1,76 @@
+"""IPython's magics as Python.
+
+Code that a magic runs is written out in place, where `forbid` and tracebacks see it. What has to
+wait until the notebook runs becomes a call of `sandbox/child/shell.py`.
+"""
+
+import re
+
+SHELL = "__ipython__"  # not get_ipython(), which a notebook may bind to something else
+
+RUN_THEIR_CODE = {"time", "prun", "capture"}
+WRITE_A_FILE = {"writefile", "file"}
+_LEFT_TO_THE_SHELL = """
+    aimport autoreload cd env pwd reset reset_selective run set_env timeit who_ls xdel
+"""
+_ONLY_SHOW_OR_CONFIGURE = """
+    autoawait automagic autosave clear colors config dhist dirs doctest_mode gui hist history html
+    HTML javascript js latex load load_ext loadpy logoff logon logstart logstate logstop lsmagic
+    magic markdown matplotlib page pdb pdef pdoc pfile pinfo pinfo2 pprint precision psearch psource
+    pycat quickref reload_ext svg SVG tb unload_ext who whos xmode
+"""
+_NEED_A_SHELL = """
+    ! alias bash cat cmd cp ldir less lf lk ll ls lx man mkdir more mv perl pypy python python2
+    python3 rm rmdir ruby script sc sh sx system
+"""
+_WHY_SKIPPED = {
+    **dict.fromkeys(_NEED_A_SHELL.split(), "checks have no shell"),
+    **dict.fromkeys(["conda", "mamba", "micromamba", "pip", "uv"], "checks can't install packages"),
+    **dict.fromkeys(["debug", "edit", "qtconsole"], "checks have no screen"),
+}
+KNOWN = {
+    "pylab",
+    *RUN_THEIR_CODE,
+    *WRITE_A_FILE,
+    *_LEFT_TO_THE_SHELL.split(),
+    *_ONLY_SHOW_OR_CONFIGURE.split(),
+    *_WHY_SKIPPED,
+}
+
+_OPTIONS_OF_TIMERS = re.compile(r"(?:-[lsTD] *\S+ +|-[qr]+ +|--no-raise-error +)*")
+_PYLAB = (
+    "import numpy; import numpy as np; import matplotlib; "
+    "from matplotlib import pylab, mlab, pyplot, pyplot as plt"
+)
+_PYLAB_STARS = "; from matplotlib.pylab import *; from numpy import *"
+
+
+def split(command: str) -> tuple[str, str]:
+    """A magic's name and its arguments."""
+    name, *arguments = command.split(maxsplit=1) or [""]
+    return name, "".join(arguments).strip()
+
+
+def why_skipped(name: str, arguments: str) -> str | None:
+    if name == "run" and ".ipynb" in arguments:
+        return "only one notebook is graded"
+    return _WHY_SKIPPED.get(name) if name in KNOWN else "grade doesn't have that magic"
+
+
+def line_as_python(name: str, arguments: str) -> str:
+    if name in ("time", "prun"):
+        return _OPTIONS_OF_TIMERS.sub("", arguments, count=1) or "None"
+    if name == "pylab":
+        return _PYLAB if "--no-import-all" in arguments else _PYLAB + _PYLAB_STARS
+    return f"{SHELL}.run_line_magic({name!r}, {arguments!r})"
+
+
+def cell_as_python(name: str, arguments: str, body: str) -> str:
+    return f"{SHELL}.run_cell_magic({name!r}, {arguments!r}, {body!r})"
+
+
+def call_as_python(escape: str, function: str, arguments: str) -> str:
+    """`/f 1 2`, `,f a b` and `;f a b` are calls without brackets."""
+    words = arguments.split()
+    values = {"/": words, ",": [repr(word) for word in words], ";": [repr(arguments)]}
+    return f"{function}({', '.join(values[escape])})"
