@@ -2,40 +2,44 @@
 
 import ast
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
+from grader.errors import UsageError
 from grader.intake import magics
-from grader.intake.statements import IPYTHON_LINE, is_code, margin_of, statements
+from grader.intake.statements import (
+    IPYTHON_LINE,
+    as_long_as,
+    is_code,
+    margin_of,
+    statements,
+    without_declarations,
+)
 
 _PROMPT = r"[ \t]*(?:>>>|In \[\d+\]:)"
 _ANY_PROMPT = re.compile(rf"^(?:{_PROMPT}|[ \t]*\.{{3,}}:?)(?: |$)", re.MULTILINE)
-_HELP = re.compile(r"[ \t]*%{0,2}[\w*.\[\]-]+\?\??[ \t]*")
+_HELP = re.compile(r"[^\n#]*[\w*\]]\?\??[ \t]*")
 _AUTOMAGIC = re.compile(r"(\w+)(?: +[^ =,(].*)?")
-_SHELL_CALL = re.compile(r"get_ipython\(\)\.(?:system|getoutput)\(")
-_DEFINITION = re.compile(r"[ \t]*(?:async +def|def|class)\b")
-_ONLY_AT_THE_TOP = re.compile(
-    r"[ \t]*(?:global [\w, \t]+|from +__future__ +import\b(?:[\w,()\s]|\\\n)+)"
-)
+_SHELL_CALL = re.compile(r"[ \t]*get_ipython\(\)\.(?:system|getoutput)\(")
+_POSTPONES = re.compile(r"\s*from +__future__ +import\b.*\bannotations\b", re.DOTALL)
+_REGISTER_MAGICS = {f"register_{kind}_magic" for kind in ("line", "cell", "line_cell")}
+_MAX_KEYWORDS_AND_FIELDS = 5000
 _MAX_NESTED_MAGICS = 5  # as in `%time %run x.py`
 
 
-@dataclass
 class Cell:
-    """Give it the text, and it works out the rest."""
-
-    name: str
-    text: str
-    own_names: set[str]  # what the cells above may have defined, which then is no IPython magic
-
-    lines: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    postpones_annotations: bool = False
-    scripts_run: list[str] = field(default_factory=list)  # the arguments of each %run
-    file_written: tuple[str, int] | None = None  # %%writefile's arguments, and its line
-
-    def __post_init__(self) -> None:
-        self.lines = self._as_python().split("\n")
-        if error := syntax_error("\n".join(self.lines)):
+    def __init__(self, name: str, text: str, words_above: set[str], room: int) -> None:
+        """`words_above` are those of the earlier cells. The Python may be `room` characters."""
+        self.name, self.text, self._words_above = name, text, words_above
+        self.notes: list[str] = []
+        self.scripts_run: list[str] = []  # the arguments of each %run
+        self.file_written: tuple[str, int] | None = None  # %%writefile's arguments, and its line
+        python = self._as_python()
+        if len(python) > room:
+            raise UsageError("The notebook has too many % and ! lines. Remove some.")
+        self.postpones_annotations = any(map(_POSTPONES.match, statements(python)))
+        self._note_shell_calls(python)
+        self.python = without_declarations(python)
+        if error := syntax_error(self.python):
             self._give_up(error)
 
     def _as_python(self) -> str:
@@ -44,38 +48,33 @@ class Cell:
         if not is_python:
             code = _without_margin(_without_prompts(code))
         if self._is_automagic(code.strip(), is_python):
-            code = code.replace(code.strip(), f"%{code.strip()}")
-            is_python = False
-        if not is_python:
-            code = self._translate_cell(code.split("\n"))
-        return self._without_declarations(code)
+            return self._translate_lines(code.replace(code.strip(), f"%{code.strip()}"))
+        return code if is_python else self._translate_cell(code.split("\n"))
 
     def _is_automagic(self, code: str, is_python: bool) -> bool:
         """A magic that is alone in its cell needs no %, unless a variable has its name."""
         found = _AUTOMAGIC.fullmatch(code)
         if not found or found[1] not in magics.KNOWN:
             return False
-        return not (is_python and found[1] in self.own_names)
+        return not (is_python and found[1] in self._words_above)
 
     def _translate_cell(self, lines: list[str]) -> str:
-        ending = ""
-        for index, line in enumerate(lines):
-            if not line.strip():
-                continue
-            if not line.lstrip().startswith("%%") or _HELP.fullmatch(line):
+        """One %% line may follow another."""
+        header, ending = list[str](), ""
+        for index, line in enumerate(map(str.strip, lines)):
+            if line and (not line.startswith("%%") or _HELP.fullmatch(line)):
                 break
-            name, arguments = magics.split(line.lstrip()[2:])
-            if name not in magics.RUN_THEIR_CODE:
-                lines[index:] = [self._cell_magic(name, arguments, lines, index)]
-                break
-            lines[index] = ""
+            name, arguments = magics.split(line[2:])
+            if line and name not in magics.RUN_THEIR_CODE:
+                call = self._cell_magic(name, arguments, lines, index)
+                return "\n".join([*header, call]) + ending
             if name == "capture" and arguments:
-                lines[index] = f"{magics.SHELL}.begin_capture({arguments!r})"
+                header.append(f"{magics.SHELL}.begin_capture({arguments!r})")
                 ending += f"\n{magics.SHELL}.end_capture()"
-        else:
-            index = 0
-        body = _without_margin("\n".join(lines[index:]))
-        return self._translate_lines("\n".join([*lines[:index], body])) + ending
+            else:
+                header.append("")
+        body = _without_margin("\n".join(lines[len(header) :]))
+        return self._translate_lines("\n".join([*header, body])) + ending
 
     def _cell_magic(self, name: str, arguments: str, lines: list[str], index: int) -> str:
         self._note_if_skipped(f"%%{name}", name, arguments, index + 1)
@@ -85,13 +84,14 @@ class Cell:
         return magics.cell_as_python(name, arguments, body)
 
     def _translate_lines(self, code: str) -> str:
-        translated, line = [], 1
-        for statement in statements(code):
+        translated = []
+        for line, statement in _numbered(code):
             python = statement
             for _ in range(_MAX_NESTED_MAGICS):
-                python = self._translate(python, line)
-            translated.append(_as_long_as(statement, python))
-            line += statement.count("\n") + 1
+                before, python = python, self._translate(python, line)
+                if python == before:
+                    break
+            translated.append(as_long_as(statement, python))
         return "\n".join(translated)
 
     def _translate(self, statement: str, line: int) -> str:
@@ -112,30 +112,16 @@ class Cell:
             self.scripts_run.append(arguments)
         return start + magics.line_as_python(name, arguments)
 
-    def _without_declarations(self, code: str) -> str:
-        """Any cell may say `global x` or import from __future__. A file may only at its top."""
-        kept, line = [], 1
-        definition_margin = None  # of the outermost function or class that this line is in
-        for statement in statements(code):
-            margin = margin_of(statement)
-            if is_code(statement) and len(margin) <= len(definition_margin or ""):
-                definition_margin = None
-            if definition_margin is None and _DEFINITION.match(statement):
-                definition_margin = margin
-            if _SHELL_CALL.match(statement, len(margin)):
+    def _note_shell_calls(self, python: str) -> None:
+        for line, statement in _numbered(python):
+            if _SHELL_CALL.match(statement):
                 self._note_if_skipped(statement, "system", "", line)
-            if definition_margin is None and (found := _ONLY_AT_THE_TOP.match(statement)):
-                self.postpones_annotations |= {"__future__", "annotations"} <= words(found[0])
-                statement = _as_long_as(statement, f"{margin}pass{statement[found.end() :]}")
-            kept.append(statement)
-            line += statement.count("\n") + 1
-        return "\n".join(kept)
 
     def _note_if_skipped(self, code: str, name: str, arguments: str, line: int) -> None:
         place = f"`{code.strip()[:200]}` at {self.name}, line {line}"
-        if name == "reset" and arguments in ("-f", "-sf") and "def" in self.own_names:
+        if name == "reset" and arguments in ("-f", "-sf") and "def" in self._words_above:
             self.notes.append(f"{place} removes all that was defined above it.")
-        is_the_students = name not in magics.KNOWN and name in self.own_names
+        is_the_students = name in self._words_above and _REGISTER_MAGICS & self._words_above
         if not is_the_students and (reason := magics.why_skipped(name, arguments)):
             self.notes.append(f"{place} was skipped: {reason}.")
 
@@ -147,11 +133,13 @@ class Cell:
             f"{type(error).__name__}: {getattr(error, 'msg', error)}"
             f"\n    {written[line - 1].strip()[:200]}"
         ]
-        self.lines = []
+        self.python = ""
 
 
 def syntax_error(code: str, mode: str = "exec") -> Exception | None:
     """Never by `ast.parse`: on Python 3.10 it crashes on a depth that `compile` refuses."""
+    if _is_slow_to_compile(code):
+        code = "\n".join(map(_stand_in_if_slow, statements(code)))
     try:
         compile(code, "<cell>", mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -159,8 +147,24 @@ def syntax_error(code: str, mode: str = "exec") -> Exception | None:
     return None
 
 
-def words(code: str) -> set[str]:
-    return set(re.findall(r"\w+", code))
+def _is_slow_to_compile(code: str) -> bool:
+    """The time is quadratic in the keywords of one call, and in the fields of one f-string."""
+    return code.count("=") + code.count("{") > _MAX_KEYWORDS_AND_FIELDS
+
+
+def _stand_in_if_slow(statement: str) -> str:
+    """Such a statement is left to the child, which compiles under a time limit."""
+    if not (is_code(statement) and _is_slow_to_compile(statement)):
+        return statement
+    stand_in = "if True:" if statement.rstrip().endswith(":") else "pass"
+    return as_long_as(statement, margin_of(statement) + stand_in)
+
+
+def _numbered(code: str) -> Iterator[tuple[int, str]]:
+    line = 1
+    for statement in statements(code):
+        yield line, statement
+        line += statement.count("\n") + 1
 
 
 def _without_prompts(code: str) -> str:
@@ -173,7 +177,3 @@ def _without_margin(code: str) -> str:
     lines = code.split("\n")
     margin = margin_of(next(filter(is_code, lines), ""))
     return "\n".join(line.removeprefix(margin) for line in lines)
-
-
-def _as_long_as(original: str, replacement: str) -> str:
-    return replacement + "\n" * (original.count("\n") - replacement.count("\n"))

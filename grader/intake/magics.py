@@ -17,7 +17,7 @@ _ONLY_SHOW_OR_CONFIGURE = """
     autoawait automagic autosave clear colors config dhist dirs doctest_mode gui hist history html
     HTML javascript js latex load load_ext loadpy logoff logon logstart logstate logstop lsmagic
     magic markdown matplotlib page pdb pdef pdoc pfile pinfo pinfo2 pprint precision psearch psource
-    pycat quickref reload_ext svg SVG tb unload_ext who whos xmode
+    pycat quickref reload_ext store svg SVG tb unload_ext who whos xmode
 """
 _NEED_A_SHELL = """
     ! alias bash cat cmd cp ldir less lf lk ll ls lx man mkdir more mv perl pypy python python2
@@ -38,11 +38,12 @@ KNOWN = {
 }
 
 _OPTIONS_OF_TIMERS = re.compile(r"(?:-[lsTD] *\S+ +|-[qr]+ +|--no-raise-error +)*")
+# One statement, so that a missing matplotlib is said once and numpy is there all the same.
 _PYLAB = (
-    "import numpy; import numpy as np; import matplotlib; "
-    "from matplotlib import pylab, mlab, pyplot, pyplot as plt"
+    "if True: import numpy, numpy as np{0}; import matplotlib; "
+    "from matplotlib import pylab, mlab, pyplot, pyplot as plt{1}{0}"
 )
-_PYLAB_STARS = "; from matplotlib.pylab import *; from numpy import *"
+_PYLAB_STARS = "; from numpy import *", "; from matplotlib.pylab import *"
 
 
 def split(command: str) -> tuple[str, str]:
@@ -54,6 +55,10 @@ def split(command: str) -> tuple[str, str]:
 def why_skipped(name: str, arguments: str) -> str | None:
     if name == "run" and ".ipynb" in arguments:
         return "only one notebook is graded"
+    if name == "store" and arguments.startswith("-r"):
+        return "checks have no earlier session"
+    if name.startswith("%"):
+        return "%% works only on a cell's first line"
     return _WHY_SKIPPED.get(name) if name in KNOWN else "grade doesn't have that magic"
 
 
@@ -61,7 +66,8 @@ def line_as_python(name: str, arguments: str) -> str:
     if name in ("time", "prun"):
         return _OPTIONS_OF_TIMERS.sub("", arguments, count=1) or "None"
     if name == "pylab":
-        return _PYLAB if "--no-import-all" in arguments else _PYLAB + _PYLAB_STARS
+        stars = ("", "") if "--no-import-all" in arguments else _PYLAB_STARS
+        return _PYLAB.format(*stars)
     return f"{SHELL}.run_line_magic({name!r}, {arguments!r})"
 
 

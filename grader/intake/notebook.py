@@ -5,15 +5,22 @@ import warnings
 from dataclasses import dataclass, field
 
 from grader.errors import UsageError
-from grader.intake.cell import Cell, syntax_error, words
+from grader.intake.cell import Cell, syntax_error
 from grader.intake.magics import SHELL
-from grader.intake.statements import is_code, statements
+from grader.intake.statements import is_code, statements, without_declarations
 
 _MAX_NOTES = 5
+_MAX_GROWTH = 3  # a magic is longer as Python, which is then compiled here
 # In, Out, _3, _i and so on. A plain _ is mostly a name to throw away, as in `for _ in`.
 _READS_HISTORY = re.compile(
-    r"(?<![\w.])(?:(?:In|Out|_ih|_oh)\b(?! \w)|_(?:\d+|i\d+|i{1,3})\b"
-    r"|_{1,3}\b(?![\w, ]{0,80}(?: in\b|=[^=])))"
+    r"""
+    (?<![\w.'"])
+    (?: (?:In|Out|_ih|_oh) \b (?!\ \w)
+      | _(?:\d+|i\d+|i{1,3}) \b
+      | _{1,3} \b (?! [\w, ]{0,80} (?:\ in\b|=[^=]|:) )
+    )
+    """,
+    re.VERBOSE,
 )
 
 _Line = tuple[str, str]  # its text and its place
@@ -41,7 +48,7 @@ def to_script(filename: str, content: bytes, max_bytes: int) -> Script:
         raise UsageError(f"{filename} has more than {max_bytes >> 20} MB of code, the limit.")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        script = _join(_translate(texts))
+        script = _join(_translate(texts, room=max_bytes * _MAX_GROWTH))
     if (more := len(script.notes) - _MAX_NOTES) > 0:
         script.notes[_MAX_NOTES:] = [f"{more} more of the notebook's lines or cells were skipped."]
     return script
@@ -63,12 +70,17 @@ def _code_cells(filename: str, content: bytes) -> dict[int, str]:
         ) from None
 
 
-def _translate(texts: dict[int, str]) -> list[Cell]:
-    cells, own_names = [], set[str]()
+def _translate(texts: dict[int, str], room: int) -> list[Cell]:
+    cells, words = [], set[str]()
     for number, text in texts.items():
-        if text.strip():
-            cells.append(Cell(f"cell {number}", re.sub(r"\r\n?", "\n", text), own_names))
-            own_names |= words("\n".join(line for line in cells[-1].lines if SHELL not in line))
+        if not text.strip():
+            continue
+        cell = Cell(f"cell {number}", re.sub(r"\r\n?", "\n", text), words, room)
+        cells.append(cell)
+        room -= len(cell.python)
+        for line in cell.python.split("\n"):
+            if SHELL not in line:
+                words.update(re.findall(r"\w+", line))
     return cells
 
 
@@ -80,11 +92,11 @@ def _join(cells: list[Cell]) -> Script:
     # Only on demand, since it changes lines that a note may quote.
     keeps_history = any(_READS_HISTORY.search(cell.text) for cell in cells)
     for cell in cells:
-        lines = cell.lines
+        python = cell.python
         if keeps_history:
             script.add(f"{SHELL}.keep_input({cell.text!r})", f"{cell.name}, line 1")
-            lines = _keeping_output(lines)
-        for number, line in enumerate(lines, 1):
+            python = _keeping_output(python)
+        for number, line in enumerate(python.split("\n"), 1):
             script.add(line, f"{cell.name}, line {number}")
         script.notes += cell.notes
     for module in (*_modules_written(cells), *_modules_run(cells)):
@@ -92,13 +104,13 @@ def _join(cells: list[Cell]) -> Script:
     return script
 
 
-def _keeping_output(lines: list[str]) -> list[str]:
+def _keeping_output(python: str) -> str:
     """A cell's output is the value of its last statement."""
-    parts = list(statements("\n".join(lines)))
+    parts = list(statements(python))
     last = max((index for index, part in enumerate(parts) if is_code(part)), default=0)
     if parts[last][:1].strip() and not syntax_error(parts[last], "eval"):
         parts[last] = f"{SHELL}.output = {parts[last]}"
-    return "\n".join(parts).split("\n")
+    return "\n".join(parts)
 
 
 def _modules_written(cells: list[Cell]) -> list[list[_Line]]:
@@ -129,10 +141,9 @@ def _modules_run(cells: list[Cell]) -> list[list[_Line]]:
 
 def _add_without_running(script: Script, module: list[_Line]) -> None:
     """So that `forbid` and the search for imported files read it, as they read the cells."""
-    block = [(f"if not {SHELL}:", "cell 1, line 1")]
-    for text, place in module:
-        if not text.startswith("from __future__"):
-            block.append((f"\t{text}", place))
-    if not syntax_error("\n".join(text for text, _ in block)):
-        for text, place in block:
+    code = without_declarations("\n".join(text for text, _ in module))
+    block = [f"if not {SHELL}:", *(f"\t{text}" for text in code.split("\n"))]
+    if not syntax_error("\n".join(block)):
+        places = [place for _, place in module]
+        for text, place in zip(block, [places[0], *places], strict=True):
             script.add(text, place)

@@ -12,13 +12,24 @@ from grader.intake.imports import _COMMENT_OR_TEXT
 IPYTHON_LINE = re.compile(
     r"""
     (?P<margin>[ \t]*)
-    (?P<target>[\w(\[*][^=\n\#%!]{0,200}=[ \t]*(?=[%!]))?
+    (?P<target>  # its quotes come in pairs, so the = is not inside a text such as "n=%d"
+        (?=[\w(\[*]) (?: [^=\n\#'"] | '[^'\n\\]+' | "[^"\n\\]+" ){1,200} = [ \t]* (?=[%!])
+    )?
     (?P<escape>[%!?/,;])
     (?P<rest>(?:\\\n|[^\n])*)
     """,
     re.VERBOSE,
 )
 _TOKEN = re.compile(_COMMENT_OR_TEXT.pattern + r"| \\\n | [][(){}\n]", _COMMENT_OR_TEXT.flags)
+_DEFINITION = re.compile(r"[ \t]*(?:async +def|def|class)\b")
+_DECLARATION = re.compile(
+    r"""
+    [ \t]*
+    (?: global | from\ +__future__\ +import ) \b
+    (?: \ *\( (?:\#[^\n]*\n | [^)\#])* \) | (?:[\w, \t] | \\\n)+ )
+    """,
+    re.VERBOSE,
+)
 
 
 def statements(code: str) -> Iterator[str]:
@@ -29,6 +40,27 @@ def statements(code: str) -> Iterator[str]:
         end = special.end() if special else _end_of_python(code, start)
         yield code[start:end]
         start = end + 1
+
+
+def without_declarations(code: str) -> str:
+    """Any cell may say `global x` or import from __future__. A file may only at its top."""
+    kept = []
+    definition_margin = None  # of the outermost function or class that this line is in
+    for statement in statements(code):
+        margin = margin_of(statement)
+        if is_code(statement) and len(margin) <= len(definition_margin or ""):
+            definition_margin = None
+        if definition_margin is None and _DEFINITION.match(statement):
+            definition_margin = margin
+        if definition_margin is None and (found := _DECLARATION.match(statement)):
+            statement = as_long_as(statement, f"{margin}pass{statement[found.end() :]}")
+        kept.append(statement)
+    return "\n".join(kept)
+
+
+def as_long_as(original: str, replacement: str) -> str:
+    """So that the lines below keep their numbers."""
+    return replacement + "\n" * (original.count("\n") - replacement.count("\n"))
 
 
 def is_code(statement: str) -> bool:

@@ -17,16 +17,22 @@ if TYPE_CHECKING:
 _NEED_A_LOOP = {"create_task", "ensure_future", "gather", "get_event_loop", "get_running_loop"}
 _RUN_A_LOOP = {"run", "run_until_complete", "run_forever"}
 
-_last_load = ExitStack()  # undoes what it left behind, since one process may load many times
+_last_load = ExitStack()
+
+
+def undo_last_load() -> None:
+    """One process may load a notebook many times, each with the same files and folder."""
+    _last_load.close()
 
 
 def prepare(module: ModuleType) -> None:
     """Before a notebook's first statement, each time that it is loaded."""
-    _last_load.close()
+    undo_last_load()
     shell = Shell(module, undo=_last_load)
     vars(builtins).update(
         display=_display, get_ipython=lambda: shell, __ipython__=shell, __IPYTHON__=True
     )
+    vars(builtins)["__builtin__"] = builtins
     sys.modules["__main__"] = module  # where unittest, doctest, timeit and pickle look
 
 

@@ -114,13 +114,13 @@ class Magics:
 
     def _run(self, line: str) -> None:
         words, options = self._words(line), []
-        while words[0].startswith("-"):
+        while words and words[0].startswith("-"):
             options.append(words.pop(0))
-        if words[0].endswith(".ipynb"):
+        if not words or words[0].endswith(".ipynb"):
             return
         path = self._script(words[0].replace(".", os.sep) if "-m" in options else words[0])
         with open(path, "rb") as file:
-            code = compile(file.read(), path, "exec", dont_inherit=True)
+            code = compile(file.read(), self._name_in_tracebacks(path), "exec", dont_inherit=True)
         names = self._names if "-i" in options else {}
         names["__name__"] = os.path.basename(path)[:-3] if "-n" in options else "__main__"
         names["__file__"] = path
@@ -150,10 +150,26 @@ class Magics:
             file.write(cell)
         importlib.invalidate_caches()
         if path == self._own_file:
-            sys.modules.pop(self._module_name, None)  # so that an import finds the file
+            self._give_way_to(path)
         elif self._reloads:
             for module in _imported_from(path).values():
                 self._reload(module)
+
+    def _give_way_to(self, path: str) -> None:
+        """The notebook wrote a file with its own module's name. An import must find that file."""
+        from importlib import util
+
+        spec = util.spec_from_file_location(self._module_name, self._name_in_tracebacks(path))
+        assert spec and spec.loader
+        spec.loader = util.LazyLoader(spec.loader)
+        module = sys.modules[self._module_name] = util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+
+    def _name_in_tracebacks(self, path: str) -> str:
+        """Under the notebook's own name, the file's lines would be taken for those of cells."""
+        if path != self._own_file:
+            return path
+        return os.path.join(self._folder, os.curdir, os.path.basename(path))
 
     def _autoreload(self, line: str) -> None:
         self._reloads = line not in ("0", "off")
@@ -196,8 +212,10 @@ def _content(path: str) -> bytes | None:
 
 def _restore(path: str, content: bytes | None) -> None:
     """The next load must append to the same text, and import it with its own provided names."""
-    for name in _imported_from(path):
-        del sys.modules[name]
+    packages = {name.partition(".")[0] for name in _imported_from(path)}
+    for name in list(sys.modules):
+        if name.partition(".")[0] in packages:
+            del sys.modules[name]
     with suppress(OSError):  # the notebook may have removed it
         if content is None:
             os.remove(path)

@@ -2,6 +2,7 @@
 
 import builtins
 import io
+import os
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
@@ -34,7 +35,7 @@ class Shell:
         # As built-ins, these give way to a `_` or an `In` that the notebook defines.
         self._supplied = vars(builtins)
         self._supplied.update(self._recent, In=self._inputs, Out=self._outputs)
-        self._supplied.update(_ih=self._inputs, _oh=self._outputs)
+        self._supplied.update(_ih=self._inputs, _oh=self._outputs, _dh=[os.getcwd()])
         magics = Magics(module, undo)
         self._line_magics, self._cell_magics = magics.for_lines(), magics.for_cells()
 
