@@ -89,11 +89,12 @@ def _findings(context: CheckContext, compiled: Compiled, loaded: Loaded) -> Outc
         )
     missing = [name for name in context.exercise.files if name not in context.submission.files]
     notes += [f"{name} was not handed in." for name in missing]
-    if context.submission.source.strip():
+    # A notebook's notes say why its cells were skipped.
+    if context.submission.source.strip() or context.submission.notes:
         notes += _failed_lines(context, loaded)
         notes += _rebound_names(context, loaded)
         notes += _undefined_names(context, loaded.names)
-    elif not context.submission.notes:  # which would say why a notebook's cells were skipped
+    else:
         notes.append("Your file is empty. Did you save it?")
     return Outcome("passed", notes=notes)
 

@@ -7,7 +7,7 @@ import re
 
 _IMPORTS_BY_NAME = {"importlib", "runpy", "__import__", "exec"}
 # No closing quote is required, so a match never fails halfway and the time stays linear.
-_COMMENT_OR_TEXT = re.compile(
+COMMENT_OR_TEXT = re.compile(
     r"""
       \#[^\n]*
     | (?P<triple>'{3}|"{3}) (?:\\.|(?!(?P=triple)).)* (?P=triple)?
@@ -20,11 +20,11 @@ _COMMENT_OR_TEXT = re.compile(
 def imported_names(source: bytes) -> set[str]:
     """The names on its lines of imports. If it can import by name, the words in its texts too."""
     whole = b"\n".join(source.splitlines()).decode(errors="replace")
-    code = _COMMENT_OR_TEXT.sub(" ", whole).replace("\\\n", " ")
+    code = COMMENT_OR_TEXT.sub(" ", whole).replace("\\\n", " ")
     lines = map(_words, code.split("\n"))
     names = {name for line in lines if "import" in line for name in line}
     if not _IMPORTS_BY_NAME.isdisjoint(_words(code)):
-        texts = [found[0] for found in _COMMENT_OR_TEXT.finditer(whole) if found[0][0] != "#"]
+        texts = [found[0] for found in COMMENT_OR_TEXT.finditer(whole) if found[0][0] != "#"]
         names |= _words(" ".join(texts))
     return names
 

@@ -6,7 +6,7 @@
 import re
 from collections.abc import Iterator
 
-from grader.intake.imports import _COMMENT_OR_TEXT
+from grader.intake.imports import COMMENT_OR_TEXT
 
 # A line that only IPython reads. It ends with the line, whatever quotes and brackets it opens.
 IPYTHON_LINE = re.compile(
@@ -20,7 +20,7 @@ IPYTHON_LINE = re.compile(
     """,
     re.VERBOSE,
 )
-_TOKEN = re.compile(_COMMENT_OR_TEXT.pattern + r"| \\\n | [][(){}\n]", _COMMENT_OR_TEXT.flags)
+_TOKEN = re.compile(COMMENT_OR_TEXT.pattern + r"| \\\n | [][(){}\n]", COMMENT_OR_TEXT.flags)
 _DEFINITION = re.compile(r"[ \t]*(?:async +def|def|class)\b")
 _DECLARATION = re.compile(
     r"""

@@ -143,10 +143,11 @@ def test_cells_do_what_they_do_in_a_kernel(course):
 
 
 def test_ipython_is_imported_only_by_the_student(course):
-    course.configure("limits: {seconds: 20}")
     course.only("- {name: One, input: {xs: [1]}, expect: 1}")
+    without = "import sys\n%env A=1\ndisplay(1)\nassert 'IPython' not in sys.modules"
+    assert course.grade(notebook(without, RIGHT), "work.ipynb").notes == []
     cells = [
-        "import sys\n%env A=1\ndisplay(1)\nassert 'IPython' not in sys.modules",
+        "%env A=1",
         "from IPython import get_ipython\nassert get_ipython().run_line_magic('env', 'A') == '1'",
         "from IPython.display import display, HTML, clear_output\n"
         "display(HTML('a'), clear_output())",
@@ -197,7 +198,9 @@ def test_magics_hide_no_forbidden_name(course, cells, place):
 
 def test_each_load_starts_afresh(course):
     course.only()
-    course.visible("provided.py", "def weight(): return 1")
+    course.visible("provided.py", "open('provided.txt').close()\ndef weight(): return 1")
+    course.visible("provided.txt", "")
+    course.configure("data: [provided.txt]")
     course.visible(
         "properties.py",
         """
@@ -242,6 +245,12 @@ def test_a_statement_that_is_slow_to_compile_is_left_to_the_child(course):
     table = "table = dict(" + "".join(f"a{n}=1, " for n in range(5001)) + ")"
     cell = f"%who\n{table}\ndef total(xs): return sum(xs) * table['a5000']"
     assert course.grade(notebook(cell), "work.ipynb").passed
+
+
+def test_a_notebook_whose_cells_were_all_skipped_is_not_called_empty(course):
+    unreadable, undefined = course.grade(notebook("def total(xs)\n    pass"), "work.ipynb").notes
+    assert "so that cell was skipped" in unreadable
+    assert undefined == "Your file doesn't define `total`."
 
 
 def test_other_ways_of_saving(course):

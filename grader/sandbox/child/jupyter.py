@@ -27,7 +27,6 @@ def undo_last_load() -> None:
 
 def prepare(module: ModuleType) -> None:
     """Before a notebook's first statement, each time that it is loaded."""
-    undo_last_load()
     shell = Shell(module, undo=_last_load)
     vars(builtins).update(
         display=_display, get_ipython=lambda: shell, __ipython__=shell, __IPYTHON__=True

@@ -59,6 +59,7 @@ class ModuleLoader:
 
     def load(self, replacements: dict[str, Any], survey: Survey | None = None) -> Failures:
         request, began = self._request, process_time()
+        jupyter.undo_last_load()
         for name in list(sys.modules) if request.helpers else ():
             if name.partition(".")[0] in request.helpers:
                 del sys.modules[name]
