@@ -21,7 +21,7 @@ from grader.engine.grader import Grader
 from grader.errors import UsageError
 from grader.intake.submission import Submission
 from grader.sandbox.session import Session
-from grader.values.compare import value_hash
+from grader.values.hashes import content_hash
 
 _DRAWS = 1000  # in a thorough search, shared between the properties
 _CONFIRMATIONS = 20  # for each mutant; an exercise's own comparison may accept every difference
@@ -92,4 +92,4 @@ def _ask(session: Session, call: LiteralCall) -> CallResult:
 
 
 def _gist(result: CallResult) -> object:
-    return result.fault or result.raises or value_hash(result.value)
+    return result.fault or result.raises or content_hash(result.value)

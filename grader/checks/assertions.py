@@ -11,6 +11,7 @@ from traceback import FrameSummary, walk_tb
 from grader.text import printable
 from grader.values import wire
 from grader.values.show import show
+from grader.values.texts import look_alikes
 
 SIDES = "@left", "@right"  # no Python source can use these names
 
@@ -41,6 +42,8 @@ def explain(frame: FrameSummary, error: BaseException) -> str:
         except (KeyError, wire.WireError):
             return lines[0]
         lines += [f"left:  {show(sides[0], 300)}", f"right: {show(sides[1], 300)}"]
+        if remark := look_alikes(*sides):
+            lines.append(f"{remark}.")
     return "\n".join(lines)
 
 

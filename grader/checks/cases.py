@@ -20,7 +20,8 @@ from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.session import Session
 from grader.storage import digest
 from grader.values import wire
-from grader.values.compare import difference, value_hash
+from grader.values.compare import Difference, difference
+from grader.values.hashes import content_hash, value_hash
 from grader.values.show import Marked, highlight, show
 
 CHANGED_ARGUMENT = "Your function changed its argument. Work on a copy."
@@ -69,7 +70,7 @@ def case_check(case: Case) -> Check:
         content=digest(call, expectation, rules),
         runs_authors_code=bool(entry.compare),
         function=case.function,
-        expected=entry.raises or value_hash(entry.expect),
+        expected=entry.raises or content_hash(entry.expect),
     )
 
 
@@ -122,7 +123,7 @@ def _run(context: CheckContext, case: Case, comparison: Comparison | None) -> Ou
                     raise
                 return passed(session)
             outcome = _assess(context, session, case, comparison, actual)
-            return replace(outcome, returned=value_hash(actual))
+            return replace(outcome, returned=content_hash(actual))
         except (Exception, SystemExit, Fault) as error:
             if blamed := students_error(context, session, error, expected=_expectation(case)):
                 return blamed
@@ -134,11 +135,11 @@ def _assess(
 ) -> Outcome:
     entry = case.entry
 
-    def failed(message: str, path: tuple[Any, ...] | None = None) -> Outcome:
-        if path is None:
+    def failed(message: str, found: Difference | None = None) -> Outcome:
+        if found is None:
             expected, got = _expectation(case), Marked(show(actual, 400))
         else:
-            expected, got = highlight(entry.expect, actual, path)
+            expected, got = highlight(entry.expect, actual, found.path, found.actual_path)
         how = "changed" if message == CHANGED_ARGUMENT else value_hash(actual)
         steps = [Step(call_text(session.calls[0]))]
         return failure(session, "failed", message, how, steps=steps, expected=expected, actual=got)
@@ -157,7 +158,7 @@ def _assess(
     elif actual is None and entry.expect is not None:
         return failed("Your function returned None. Is a `return` missing?")
     elif found := difference(entry.expect, actual, entry.tolerance, bool(entry.any_order)):
-        return failed(str(found), found.path)
+        return failed(str(found), found)
     if session.changed_argument and context.exercise.settings.keep_arguments:
         return failed(CHANGED_ARGUMENT)
     return passed(session)

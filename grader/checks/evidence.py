@@ -19,7 +19,7 @@ from grader.sandbox.protocol import Place
 from grader.sandbox.session import Call, Session
 from grader.text import printable
 from grader.values import wire
-from grader.values.compare import value_hash
+from grader.values.hashes import value_hash
 from grader.values.show import Verbatim, show
 
 _FRAMES = _STEPS = 4

@@ -1,139 +1,187 @@
 """Comparing plain values, and finding the first difference."""
 
-import cmath
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import Decimal
-from fractions import Fraction
-from os.path import commonprefix
 from typing import Any
 
-from grader.storage import digest
-from grader.values.show import show, whole_text
+from grader.values.numbers import NUMBERS, close
+from grader.values.pairing import Asking, Pairing
+from grader.values.parts import SEQUENCES, SETS
+from grader.values.show import Path, show
+from grader.values.sketch import Sketcher
+from grader.values.texts import look_alike_among, text_problem
 from grader.values.types import value_type
 
-_NUMBERS = int, float, complex, Decimal, Fraction
+_FAMILIES = dict, SETS, (bytes, bytearray)  # within one, the type doesn't matter
 
 
 @dataclass(frozen=True)
 class Difference:
-    path: tuple[Any, ...]  # keys and indexes
-    problem: str
+    problem: Callable[[], str]  # worded on demand: pairing finds many that nobody reads
+    path: Path = ()
+    actual_path: Path = ()  # the same, unless a key matched within the tolerance
+
+    def under(self, step: Any, actual_step: Any) -> "Difference":
+        """As seen from the container that holds the two parts."""
+        return Difference(self.problem, (step, *self.path), (actual_step, *self.actual_path))
 
     def __str__(self) -> str:
+        problem = self.problem()
         where = "".join(f"[{show(step, 40)}]" for step in self.path[:8])
         if where:
-            return f"At {where}: {self.problem}."
-        return f"{self.problem[0].upper()}{self.problem[1:]}."
+            return f"At {where}: {problem}."
+        return f"{problem[0].upper()}{problem[1:]}."
+
+
+Search = Asking[Difference | None]
 
 
 def difference(
     expected: Any, actual: Any, tolerance: float | None = None, any_order: bool = False
 ) -> Difference | None:
     """`any_order` frees the order of the outermost list or tuple."""
+    comparison = _Comparison(tolerance)
     if any_order and isinstance(expected, list | tuple) and type(actual) is type(expected):
-        return _unordered(expected, actual, tolerance)
-    return next(_differences(expected, actual, tolerance, ()), None)
+        return comparison.run(comparison.in_any_order(list(expected), list(actual)))
+    return comparison.run(_ask(expected, actual))
 
 
-def _differences(
-    expected: Any, actual: Any, tolerance: float | None, path: tuple[Any, ...]
-) -> Iterator[Difference]:
-    if isinstance(expected, _NUMBERS) and isinstance(actual, _NUMBERS):
-        if not _close(expected, actual, tolerance):
-            yield Difference(path, _instead(expected, actual))
-    elif _family(expected) is not _family(actual):
-        yield Difference(path, f"expected {_typed(expected)}, but got {_typed(actual)}")
-    elif isinstance(expected, dict):
-        for key in (*expected, *actual):
-            if key not in actual or key not in expected:
-                state = "missing" if key in expected else "not expected"
-                yield Difference(path, f"the key {show(key, 60)} is {state}")
-        for key in (key for key in expected if key in actual):
-            yield from _differences(expected[key], actual[key], tolerance, (*path, key))
-    elif isinstance(expected, list | tuple):
-        for index, pair in enumerate(zip(expected, actual, strict=False)):
-            yield from _differences(*pair, tolerance, (*path, index))
+def _ask(expected: Any, actual: Any) -> Search:
+    found: Difference | None = yield expected, actual
+    return found
+
+
+class _Comparison:
+    """A search of two containers yields each pair of parts that it wants compared.
+
+    Calling itself instead, it would pass Python's recursion limit on values that the wire accepts.
+    """
+
+    def __init__(self, tolerance: float | None) -> None:
+        self._tolerance = tolerance
+        self._sketch = Sketcher(tolerance).sketch
+        self._known: dict[tuple[int, int], Difference | None] = {}
+
+    def run(self, search: Search) -> Difference | None:
+        searches, found = [search], None
+        while searches:
+            try:
+                expected, actual = searches[-1].send(found)
+            except StopIteration as end:
+                searches.pop()
+                found = end.value
+                continue
+            if inner := self._search_for(expected, actual):
+                searches.append(inner)
+                found = None
+            else:
+                found = self._single(expected, actual)
+        return found
+
+    def _search_for(self, expected: Any, actual: Any) -> Search | None:
+        if isinstance(expected, SEQUENCES) and type(actual) is type(expected):
+            return _in_order(expected, actual)
+        if isinstance(expected, dict) and isinstance(actual, dict):
+            return self._once(self._dicts, expected, actual)
+        if isinstance(expected, SETS) and isinstance(actual, SETS):
+            return self._once(self._sets, expected, actual)
+        return None
+
+    def _once(self, search: Callable[[Any, Any], Search], expected: Any, actual: Any) -> Search:
+        """Pairing may ask about two items again, and the work would multiply at each level."""
+        pair = id(expected), id(actual)
+        if pair not in self._known:
+            self._known[pair] = yield from search(expected, actual)
+        return self._known[pair]
+
+    def _single(self, expected: Any, actual: Any) -> Difference | None:
+        if isinstance(expected, NUMBERS) and isinstance(actual, NUMBERS):
+            same = close(expected, actual, self._tolerance)
+        elif type(expected) is not type(actual) and _family(expected) != _family(actual):
+            return Difference(lambda: f"expected {_typed(expected)}, but got {_typed(actual)}")
+        elif (registered := value_type(expected)) and registered.difference:
+            problem = registered.difference(expected, actual, self._tolerance)
+            return Difference(lambda: problem) if problem else None
+        else:
+            same = expected == actual
+        return None if same else Difference(lambda: _instead(expected, actual))
+
+    def _dicts(self, expected: dict[Any, Any], actual: dict[Any, Any]) -> Search:
+        # A key that both have goes with itself, or a wide tolerance would let values change places.
+        missing = [key for key in expected if key not in actual]
+        extra = [key for key in actual if key not in expected]
+        if missing or extra:
+            unmatched = yield from self._near(expected, actual, missing, extra)
+            if unmatched:
+                return unmatched
+        for key, item in expected.items():
+            found: Difference | None = (yield item, actual[key]) if key in actual else None
+            if found:
+                return found.under(key, key)
+        return None
+
+    def _near(
+        self, expected: dict[Any, Any], actual: dict[Any, Any], missing: list[Any], extra: list[Any]
+    ) -> Search:
+        """The entries whose keys can match only within the tolerance."""
+        keys = Pairing(missing, extra, self._sketch)
+        if (unpaired := (yield from keys.first_unpaired())) is not None:
+            return Difference(lambda: _missing("key", missing[unpaired], keys.spare()))
+        if spare := keys.spare():
+            first = next(filter(set(spare).__contains__, extra))
+            return Difference(lambda: f"the key {show(first, 60)} is not expected")
+        for index, key in enumerate(missing):
+            partner = keys.partner(index)
+            found: Difference | None = yield expected[key], actual[partner]
+            if found:
+                # Where several keys are near each other, another pairing may suit the values.
+                ours = [(key, expected[key]) for key in missing]
+                theirs = [(key, actual[key]) for key in extra]
+                return (yield from self.in_any_order(ours, theirs)) and found.under(key, partner)
+        return None
+
+    def _sets(self, expected: set[Any], actual: set[Any]) -> Search:
+        if all(type(member) in (str, int, float) for member in expected) and expected == actual:
+            return None
+        # Sorted, since a set's own order changes from one run to the next.
+        return (yield from self.in_any_order(sorted(expected, key=self._sketch), list(actual)))
+
+    def in_any_order(self, expected: list[Any], actual: list[Any]) -> Search:
         if len(expected) != len(actual):
-            yield Difference(path, f"expected a length of {len(expected)}, but got {len(actual)}")
-    elif (registered := value_type(expected)) and registered.difference:
-        if problem := registered.difference(expected, actual, tolerance):
-            yield Difference(path, problem)
-    elif expected == actual:
-        return
-    elif isinstance(expected, set | frozenset):
-        if found := _unordered(sorted(expected, key=show), sorted(actual, key=show), tolerance):
-            yield Difference(path, found.problem)
-    elif isinstance(expected, str) and len(expected + actual) > 40:
-        at = len(commonprefix([expected, actual]))
-        ours, theirs = (ascii(s[at]) if len(s) > at else "the end" for s in (expected, actual))
-        yield Difference(
-            path, f"the text differs at position {at}: expected {ours}, but got {theirs}"
-        )
-    else:
-        yield Difference(path, _instead(expected, actual))
+            return _other_length(expected, actual)
+        items = Pairing(expected, actual, self._sketch)
+        if (index := (yield from items.first_unpaired())) is None:
+            return None
+        return Difference(lambda: _missing("item", expected[index], items.spare()))
 
 
-def _close(expected: Any, actual: Any, tolerance: float | None) -> bool:
-    try:
-        if expected == actual or (expected != expected and actual != actual):
-            return True
-        if tolerance is not None:
-            # With slack, or 0.4 would not be within 0.1 of 0.3.
-            exact = isinstance(expected, int) and isinstance(actual, int)
-            gap = abs(expected - actual if exact else complex(expected) - complex(actual))
-            return bool(gap <= tolerance * (1 + 1e-9))
-        # Whole numbers are exact: 10**12 + 1 is within 1e-9 of 10**12, and is still wrong.
-        inexact = isinstance(expected, float | complex) or isinstance(actual, float | complex)
-        return inexact and cmath.isclose(expected, actual, rel_tol=1e-9, abs_tol=1e-9)
-    except (ArithmeticError, ValueError):
-        return False
-
-
-def _unordered(expected: Any, actual: Any, tolerance: float | None) -> Difference | None:
-    if len(expected) != len(actual):
-        return Difference((), f"expected a length of {len(expected)}, but got {len(actual)}")
-    # Sorted first, so that near-equal numbers pair off in order and most searches end at once.
-    order = None if all(isinstance(x, int | float) for x in (*expected, *actual)) else value_hash
-    left = sorted(actual, key=order, reverse=True)
-    for item in sorted(expected, key=order):
-        places = reversed(range(len(left)))
-        index = next((i for i in places if not difference(item, left[i], tolerance)), None)
-        if index is None:
-            return Difference((), f"the item {show(item, 60)} is missing")
-        del left[index]
-    return None
+def _in_order(expected: Any, actual: Any) -> Search:
+    for index, pair in enumerate(zip(expected, actual, strict=False)):
+        found: Difference | None = yield pair
+        if found:
+            return found.under(index, index)
+    return _other_length(expected, actual) if len(expected) != len(actual) else None
 
 
 def _family(value: Any) -> Any:
-    families = dict, set | frozenset, bytes | bytearray
-    return next((i for i, family in enumerate(families) if isinstance(value, family)), type(value))
+    return next((family for family in _FAMILIES if isinstance(value, family)), type(value))
+
+
+def _other_length(expected: Any, actual: Any) -> Difference:
+    return Difference(lambda: f"expected a length of {len(expected)}, but got {len(actual)}")
+
+
+def _missing(noun: str, item: Any, spare: list[Any]) -> str:
+    problem = f"the {noun} {show(item, 60)} is missing"
+    remark = look_alike_among(item, spare)
+    return f"{problem}. {remark}" if remark else problem
 
 
 def _instead(expected: Any, actual: Any) -> str:
+    if isinstance(expected, str):
+        return text_problem(expected, actual)
     return f"expected {show(expected, 60)}, but got {show(actual, 60)}"
 
 
 def _typed(value: Any) -> str:
     return "None" if value is None else f"{show(value, 40)} ({type(value).__name__})"
-
-
-def value_hash(value: Any) -> str:
-    """A hash that is the same for values that compare as equal, near enough.
-
-    Students' copies store what is made from it, so it must not change.
-    """
-    return digest(_canonical(value))
-
-
-def _canonical(value: Any) -> Any:
-    if isinstance(value, dict):
-        return "dict", sorted(ascii(_canonical(item)) for item in value.items())
-    if isinstance(value, set | frozenset):
-        return "set", sorted(ascii(_canonical(item)) for item in value)
-    if isinstance(value, list | tuple):
-        return type(value).__name__, [_canonical(item) for item in value]
-    if isinstance(value, float):
-        value = float(f"{value:.9g}") if not value.is_integer() else value
-        return hex(int(value)) if value.is_integer() else value
-    return hex(value) if isinstance(value, int) else whole_text(value)

@@ -1,13 +1,32 @@
 """Values as text. It is the same in every run, whatever the hash seed."""
 
+import sys
+from collections import Counter, OrderedDict, deque
+from collections.abc import Collection, Iterable
+from itertools import chain, cycle, repeat
 from os.path import commonprefix
 from typing import Any
 
 from msgspec import Struct
 
+from grader.values.parts import parts_of
 from grader.values.types import value_type
 
+TOO_MANY_DIGITS = "<a number with too many digits to show>"
 _CONTEXT = 160
+_BRACKETS: dict[type, tuple[str, str]] = {
+    list: ("[", "]"),
+    tuple: ("(", ")"),
+    dict: ("{", "}"),
+    set: ("{", "}"),
+    frozenset: ("frozenset({", "})"),
+    deque: ("deque([", "])"),
+    Counter: ("Counter({", "})"),
+    OrderedDict: ("OrderedDict({", "})"),
+    slice: ("slice(", ")"),
+}
+
+Path = tuple[Any, ...]  # keys and indexes
 
 
 class Marked(Struct, frozen=True):
@@ -30,54 +49,92 @@ class Verbatim(str):
 
 def show(value: Any, limit: int = 2000) -> str:
     """A value as Python writes it, cut at the limit."""
-    text = whole_text(value)
+    text = _text(value, limit + 1)
     return text if len(text) <= limit else text[:limit] + "…"
 
 
-def whole_text(value: Any) -> str:
-    try:
-        return repr(_steady(value))
-    except ValueError:
-        return "<a number with too many digits to show>"
-
-
-def _steady(value: Any) -> Any:
-    """A copy in which sets are sorted, and registered types show themselves."""
+def _text(value: Any, room: int = sys.maxsize) -> str:
+    """The first `room` characters. Of what lies beyond them, only a set's members are read."""
     kind = type(value)
-    if kind is list or kind is tuple:
-        return kind(map(_steady, value))
-    if kind is dict:
-        return {_steady(key): _steady(item) for key, item in value.items()}
-    if kind in (set, frozenset) and value:
-        numeric = all(type(item) in (int, float) for item in value)
-        items = ", ".join(map(whole_text, sorted(value, key=None if numeric else whole_text)))
-        return Verbatim(f"{{{items}}}" if kind is set else f"frozenset({{{items}}})")
+    if room <= 0:
+        return ""
+    if kind not in _BRACKETS or not value:
+        return _single_text(value)[:room]
+    opening, closing = _brackets(value)
+    if kind is set or kind is frozenset:
+        value = _members_in_order(value, room)
+    separators = cycle((": ", ", ")) if isinstance(value, dict) else repeat(", ")
+    pieces, left = [opening], room - len(opening)
+    for part, separator in zip(_parts(value), separators, strict=False):
+        text = _text(part, left)
+        pieces += text, separator
+        left -= len(text) + len(separator)
+        if left < -len(separator):
+            break
+    pieces[-1] = closing
+    return "".join(pieces)[:room]
+
+
+def _single_text(value: Any) -> str:
     if (registered := value_type(value)) and registered.show:
-        return Verbatim(registered.show(value))
-    return value
+        return registered.show(value)
+    try:
+        return repr(value)
+    except ValueError:
+        return TOO_MANY_DIGITS
 
 
-def highlight(expected: Any, actual: Any, path: tuple[Any, ...]) -> tuple[Marked, Marked]:
+def _brackets(value: Any) -> tuple[str, str]:
+    if type(value) is tuple and len(value) == 1:
+        return "(", ",)"
+    if type(value) is deque and value.maxlen is not None:
+        return "deque([", f"], maxlen={value.maxlen})"
+    return _BRACKETS[type(value)]
+
+
+def _parts(value: Any) -> Iterable[Any]:
+    if isinstance(value, Counter) and _can_be_sorted(value.values()):
+        return chain.from_iterable(value.most_common())
+    return parts_of(value)
+
+
+def _members_in_order(members: Collection[Any], room: int) -> list[Any]:
+    if _can_be_sorted(members):
+        return sorted(members)
+    # Each is written once. Writing it to sort it and again to show it would double at each level.
+    texts = sorted(map(_text, members, repeat(room - 1)))
+    return [Verbatim(text) for text in texts[:room]]
+
+
+def _can_be_sorted(items: Iterable[Any]) -> bool:
+    """Whether all are plain numbers, and none is NaN."""
+    return all(type(item) in (int, float) and item == item for item in items)
+
+
+def highlight(
+    expected: Any, actual: Any, path: Path, actual_path: Path | None = None
+) -> tuple[Marked, Marked]:
     """Both values as text, cut around the difference at `path` and never through it."""
     around_expected, expected_part = _cut_out(expected, path)
-    around_actual, actual_part = _cut_out(actual, path)
-    texts = whole_text(expected_part), whole_text(actual_part)
-    is_sequence = isinstance(expected_part, str | bytes | list | tuple)
-    shared = len(commonprefix(texts)) if is_sequence else 0
-    return _marked(around_expected, texts[0], shared), _marked(around_actual, texts[1], shared)
+    around_actual, actual_part = _cut_out(actual, actual_path or path)
+    ours = _text(expected_part)
+    theirs = _text(actual_part, len(ours) + _CONTEXT + 1)
+    is_sequence = isinstance(expected_part, str | bytes | list | tuple | deque)
+    shared = len(commonprefix([ours, theirs])) if is_sequence else 0
+    return _marked(around_expected, ours, shared), _marked(around_actual, theirs, shared)
 
 
-def _cut_out(value: Any, path: tuple[Any, ...]) -> tuple[Any, Any]:
+def _cut_out(value: Any, path: Path) -> tuple[Any, Any]:
     """The value with a hole at `path`, and what was there."""
     if not path:
         return Verbatim("\0"), value
-    copy: Any = dict(value) if isinstance(value, dict) else list(value)
+    copy = list(value) if isinstance(value, tuple) else value.copy()
     copy[path[0]], part = _cut_out(value[path[0]], path[1:])
     return tuple(copy) if isinstance(value, tuple) else copy, part
 
 
 def _marked(around: Any, part: str, shared: int) -> Marked:
-    before, _, after = whole_text(around).partition("\0")
+    before, _, after = _text(around).partition("\0")
     before, part = before + part[:shared], part[shared:]
     if len(before) > _CONTEXT:
         before = "…" + before[-_CONTEXT // 2 :]

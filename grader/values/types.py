@@ -7,6 +7,7 @@ this module, so it uses the standard library alone.
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from importlib import import_module
+from operator import index
 from typing import Any, NamedTuple
 
 _MAX_SIZE = 1_000_000
@@ -51,7 +52,11 @@ def _make(name: str, *args: Any, **kwargs: Any) -> Any:
 
 
 def _range(start: int, stop: int, step: int) -> range:
-    _refuse_huge((stop - start) // step)
+    span = index(stop) - index(start)
+    if index(step) < 0:
+        span = -span
+    if span > _MAX_SIZE * abs(step):  # dividing huge numbers would take quadratic time
+        raise WireError("is too large")
     return range(start, stop, step)
 
 

@@ -9,6 +9,7 @@ import struct
 import sys
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Iterable
+from functools import cmp_to_key
 from itertools import chain
 from typing import Any
 
@@ -20,8 +21,13 @@ MAX_DEPTH = 200
 HEADER = struct.Struct("!I")
 SCALARS = {str, bool, float, type(None)}  # these are their own flat form
 _MAX_SAME_HASH = 256
+_LARGE = 1000  # items
+_TAG_SIZE = 3  # a tag and its brackets take the room of this many more items
+_SHALLOW = 6
 
 Flat = Any  # a value as JSON can hold it
+# By id and depth: the part, which keeps its id from being used again; its flat form; its size.
+_LargeParts = dict[tuple[int, int], tuple[Any, Flat, int]]
 
 
 class Garbled(WireError):
@@ -59,14 +65,32 @@ def plain(value: Any) -> Any:
     raise WireError(f"is of type {type(value).__name__}, which is not plain data")
 
 
-def flatten(value: Any, export: Callable[[Any], Any] = plain, depth: int = 0) -> Flat:
+def flatten(value: Any, export: Callable[[Any], Any] = plain) -> Flat:
     """`export` turns what is not plain data into a Ref, or into a value that is."""
-    kind: Any = type(value)
-    parts: Iterable[Any]
+    kind = type(value)
     if kind in SCALARS or (kind is int and value.bit_length() < 64):
         return value
+    return _flatten(value, export, 0, [0], {})
+
+
+def _flatten(
+    value: Any, export: Callable[[Any], Any], depth: int, size: list[int], large: _LargeParts
+) -> Flat:
+    """`size` holds the count of items so far. A class for the two would slow every call.
+
+    A large part that is met again is counted, not flattened. So `x = [x, x]`, forty times over, is
+    refused at once.
+    """
+    kind: Any = type(value)
+    parts: Iterable[Any]
     if depth > MAX_DEPTH:
         raise WireError(f"holds itself, or is nested more than {MAX_DEPTH} deep")
+    if large and (id(value), depth) in large:
+        _, flat, count = large[id(value), depth]
+        size[0] += count
+        if size[0] > MAX_BYTES:
+            raise WireError(f"is larger than {MAX_BYTES >> 20} MB")
+        return flat
     if kind in _MAPPINGS:
         tag, parts = kind.__name__, chain.from_iterable(value.items())
     elif kind is deque:
@@ -76,11 +100,30 @@ def flatten(value: Any, export: Callable[[Any], Any] = plain, depth: int = 0) ->
     elif (tag := type_name(kind)) in VALUE_TYPES:
         parts = VALUE_TYPES[tag].encode(value)
     else:
-        return flatten(export(value), export, depth + 1)
-    items = [p if type(p) in SCALARS else flatten(p, export, depth + 1) for p in parts]
+        tag, parts = "", [export(value)]
+    before, flat = size[0], [tag]
+    for part in parts:
+        if type(part) in SCALARS or (type(part) is int and part.bit_length() < 64):
+            flat.append(part)
+        else:
+            flat.append(_flatten(part, export, depth + 1, size, large))
+    if not tag:
+        return flat[1]
     if kind is set or kind is frozenset:
-        items.sort(key=str)  # a set's own order changes from one run of the grader to the next
-    return [tag, *items]
+        # A set's own order changes from one run of the grader to the next.
+        flat[1:] = sorted(flat[1:], key=str if depth < _SHALLOW else cmp_to_key(_order))
+    size[0] = after = size[0] + len(flat) + _TAG_SIZE
+    if after - before > _LARGE:
+        large[id(value), depth] = value, flat, after - before
+    return flat
+
+
+def _order(first: Flat, second: Flat) -> int:
+    """Reads only as far as the first difference. `str` would read all of it again at each level."""
+    if type(first) is list and type(second) is list:
+        return next(filter(None, map(_order, first, second)), len(first) - len(second))
+    ours, theirs = ("" if type(each) is list else repr(each) for each in (first, second))
+    return (ours > theirs) - (ours < theirs)
 
 
 def revive(flat: Flat, resolve: Callable[..., Any] | None = None) -> Any:
