@@ -1,7 +1,7 @@
 """Placing values on a line, so that those which may match are found by sorting."""
 
 import cmath
-from math import fsum, inf
+from math import fsum, hypot, inf
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -53,11 +53,11 @@ class Sketcher:
             point = complex(inf)
         if not cmath.isfinite(point):
             return Sketch(0, _checksum(show(number, 100)), self._tolerance or 0)
-        # Unequal weights, so that swapping the two parts moves the position.
-        position = max(-_FARTHEST, min(0.7 * point.real + 0.3 * point.imag, _FARTHEST))
-        size = max(abs(point.real), abs(point.imag), 1)
-        margin = 2 * DEFAULT_TOLERANCE * size if self._tolerance is None else self._tolerance
-        return Sketch(position, hash(number), margin + _ROUNDING * size)
+        # The imaginary part counts for little, so that the reach need hardly pass the tolerance.
+        position = max(-_FARTHEST, min(point.real + point.imag / 1000, _FARTHEST))
+        size = max(hypot(point.real, point.imag), 1)
+        margin = DEFAULT_TOLERANCE * size if self._tolerance is None else self._tolerance
+        return Sketch(position, hash(number), margin * (1 + 1e-6) + _ROUNDING * size)
 
 
 def _of_other(value: Any) -> Sketch:

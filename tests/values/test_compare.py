@@ -89,7 +89,7 @@ def test_texts_that_plainly_differ_need_no_code_points():
 
 
 def test_a_property_names_look_alikes(course):
-    course.visible("properties.py", "def test_it(solution): assert solution.total([]) == ['cat']")
-    checks = course.grade("def total(xs): return ['c\\u0430t']").checks
-    [check] = [check for check in checks if check.kind == "property"]
+    course.only()
+    course.visible("properties.py", "def test_it(solution):\n assert solution.total([]) == ['cat']")
+    [check] = course.grade("def total(xs): return ['c\\u0430t']").checks
     assert "U+0430 CYRILLIC SMALL LETTER A against U+0061" in check.detail.assertion
