@@ -47,6 +47,16 @@ def explain(frame: FrameSummary, error: BaseException) -> str:
     return "\n".join(lines)
 
 
+def explain_look_alikes(operator: str, left: object, right: object) -> list[str]:
+    """Lines for a suite's failed comparison, if a text on one side looks like one on the other."""
+    try:
+        left, right = wire.copy(left), wire.copy(right)
+    except wire.WireError:
+        return []
+    remark = look_alikes(left, right)
+    return [f"{show(left, 200)} {operator} {show(right, 200)}", f"{remark}."] if remark else []
+
+
 def _is_comparison(node: ast.AST) -> bool:
     test = node.test if isinstance(node, ast.Assert) else None
     return isinstance(test, ast.Compare) and len(test.ops) == 1

@@ -93,3 +93,11 @@ def test_a_property_names_look_alikes(course):
     course.visible("properties.py", "def test_it(solution):\n assert solution.total([]) == ['cat']")
     [check] = course.grade("def total(xs): return ['c\\u0430t']").checks
     assert "U+0430 CYRILLIC SMALL LETTER A against U+0061" in check.detail.assertion
+
+
+def test_a_suite_names_look_alikes(course):
+    course.only()
+    course.visible("test_it.py", "import total\ndef test_it(): assert total.total([]) == ['c%t']")
+    [check] = course.grade("def total(xs): return ['\\u0441%t']").checks
+    assert "== ['c%t']" in check.message
+    assert "U+0441 CYRILLIC SMALL LETTER ES against U+0063" in check.message

@@ -10,9 +10,11 @@ from pathlib import Path
 from types import ModuleType
 
 import pytest
-from _pytest.assertion import rewrite
+from _pytest.assertion import rewrite, util
 from _pytest.config import ConftestImportFailure, get_config
 from _pytest.runner import runtestprotocol
+
+from grader.checks.assertions import explain_look_alikes
 
 _UNUSED = """cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise
     threadexception unraisableexception"""
@@ -41,6 +43,7 @@ def collect(files: list[str], plugins: list[object]) -> list[pytest.Item]:
     config = _CONFIG
     config.invocation_params = pytest.Config.InvocationParams(args=(), plugins=None, dir=Path.cwd())
     rewrite._read_pyc = lambda *_: None  # it could be stale or damaged
+    util._reprcompare = _explain_comparison
     for module, names in _FIXTURES.items():
         vars(module)["__dir__"] = partial(list, names)  # pytest would probe every name in it
     for plugin in plugins:
@@ -54,6 +57,12 @@ def collect(files: list[str], plugins: list[object]) -> list[pytest.Item]:
     config.hook.pytest_sessionstart(session=session)
     config.hook.pytest_collection(session=session)
     return session.items
+
+
+def _explain_comparison(operator: str, left: object, right: object) -> str | None:
+    """In pytest's notation, where `~` starts a line and `%` is doubled. None keeps its own."""
+    lines = explain_look_alikes(operator, left, right)
+    return "\n~".join(lines).replace("%", "%%") or None
 
 
 def run_test(item: pytest.Item) -> None:
