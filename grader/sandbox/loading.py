@@ -76,6 +76,7 @@ class ProgramLoader:
             sources=wire.flatten(program.sources),
             provided=wire.flatten(program.provided),
             forbid=list(program.forbid),
+            graded=list(program.functions),
             is_notebook=program.is_notebook,
         )
         compiled = self._ask(child, request, protocol.Compiled, PREPARING_SECONDS)

@@ -42,6 +42,7 @@ class Compile(NamedTuple):
     sources: Flat  # the bytes of each Python file, by name
     provided: Flat
     forbid: list[str]
+    graded: list[str]  # the functions that the exercise names
     is_notebook: bool
 
 

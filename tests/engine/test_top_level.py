@@ -112,7 +112,17 @@ def test_a_wait_that_the_machine_may_have_caused_is_not_kept(course):
     assert not any(record.outcome.obstacles for record in graded.run.new_records.values())
 
 
-@pytest.mark.parametrize("slow", ["time.sleep(0.3)", "burn(0.05)", "burn(0.15); burn(0.15)"])
+@pytest.mark.parametrize(
+    "slow",
+    [
+        "time.sleep(0.3)",
+        "import threading; threading.Event().wait(0.3)",
+        "burn(0.05)",
+        "burn(0.15); burn(0.15)",
+        "BIG = b'x' * (60 << 20)",
+        "class Timer:\n    sleep = time.sleep\nrate_once = lambda: Timer().sleep(0) or rate()",
+    ],
+)
 def test_replacing_a_provided_name_does_not_pay_for_it_each_time(course, slow):
     course.only()
     course.visible("provided.py", "def rate(): return 1")
@@ -135,7 +145,9 @@ def test_replacing_a_provided_name_does_not_pay_for_it_each_time(course, slow):
     [
         "import slow_library\ndef total(xs): return slow_library.add(xs)",
         "def total(xs):\n    from slow_library import add\n    return add(xs)",
-        "def total(xs): return sum(xs)\ndef never_called():\n    import fatal_library",
+        "def total(xs): return sum(xs)\ndef unused():\n    import fatal_library\nALL = [unused]",
+        "def total(xs): return sum(xs) + len(bytes(70 << 20)) * 0\ndef plot(): import big_library",
+        "def total(xs): return add(xs)\ndef add(xs):\n    import slow_library\n    return sum(xs)",
     ],
 )
 def test_a_librarys_loading_is_not_the_students(course, tmp_path, monkeypatch, source):
@@ -143,6 +155,7 @@ def test_a_librarys_loading_is_not_the_students(course, tmp_path, monkeypatch, s
     packages.mkdir(parents=True)
     (packages / "slow_library.py").write_text(f"import time\n{BURN}burn(0.4)\nadd = sum")
     (packages / "fatal_library.py").write_text("import os\nos._exit(1)")
+    (packages / "big_library.py").write_text("BIG = bytes(70 << 20)")
     monkeypatch.syspath_prepend(packages)
     course.only("- {name: It, input: {xs: [1]}, expect: 1}")
     report = course.grade(source)

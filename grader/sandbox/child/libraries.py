@@ -13,27 +13,45 @@ from grader.sandbox.protocol import Import, Imported
 _MOST = 200  # in one submission
 
 
-def libraries_in(trees: Iterable[ast.Module], own_files: Collection[str]) -> list[str]:
-    """What this code may import from the installed packages, at its top level or in a function."""
+def libraries_in(
+    statements: list[ast.stmt], graded: Collection[str], own_files: Collection[str]
+) -> list[str]:
+    """What this code may import from the installed packages while it is graded."""
     own = {name.split("/")[0].removesuffix(".py") for name in own_files}
-    names = dict.fromkeys(name for tree in trees for name in _imports(tree))
+    names = dict.fromkeys(_imports(_reachable(statements, graded)))
     tops = {name.partition(".")[0] for name in names} - own - sys.stdlib_module_names
     installed = {top for top in tops if PathFinder.find_spec(top, sys.path[1:])}
     return [name for name in names if name.partition(".")[0] in installed][:_MOST]
 
 
-def _imports(tree: ast.Module) -> Iterator[str]:
-    for statement in tree.body:
+def _reachable(statements: list[ast.stmt], graded: Collection[str]) -> Iterator[ast.AST]:
+    """Not a function that nothing graded leads to: its libraries would only take up memory."""
+    functions: dict[str, list[ast.stmt]] = {}
+    reached = []
+    for statement in statements:
         match statement:
             case ast.If(ast.Compare(ast.Name("__name__")), orelse=[]):
-                continue  # it is not the main module
+                pass  # it is not the main module
+            case ast.FunctionDef(name) if graded and name not in graded:
+                functions.setdefault(name, []).append(statement)
+            case _:
+                reached.append(statement)
+    for statement in reached:
         for node in ast.walk(statement):
+            yield node
             match node:
-                case ast.Import(aliases):
-                    yield from (alias.name for alias in aliases)
-                case ast.ImportFrom(str(module), aliases, level=0):
-                    yield module
-                    yield from (f"{module}.{alias.name}" for alias in aliases)
+                case ast.Name(name) | ast.Attribute(attr=name) | ast.alias(name):
+                    reached += functions.pop(name, [])
+
+
+def _imports(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        match node:
+            case ast.Import(aliases):
+                yield from (alias.name for alias in aliases)
+            case ast.ImportFrom(str(module), aliases, level=0):
+                yield module
+                yield from (f"{module}.{alias.name}" for alias in aliases)
 
 
 def import_libraries(request: Import) -> Imported:

@@ -1,25 +1,27 @@
 """Running a submission's top level, with the provided names in place."""
 
+import gc
 import marshal
+import math
 import os
 import sys
-import time
 import zlib
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import cache, wraps
 from inspect import unwrap
-from time import process_time
+from time import perf_counter
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from grader.sandbox.child import jupyter
 from grader.sandbox.child.libraries import seed_chance
-from grader.sandbox.child.survey import Survey, replacing
+from grader.sandbox.child.survey import Survey
 from grader.sandbox.protocol import Load
 
 Failures = list[tuple[int, BaseException]]  # the lines that raised
 
+_SECONDS_TO_FILL_MEMORY = 0.002
 _UNWATCHED = nullcontext()
 _CACHE = type(cache(print))
 
@@ -33,7 +35,8 @@ class ModuleLoader:
         self.module = ModuleType(request.module)
         self._originals: dict[str, Any] = {}  # the names in provided.py
         self._live: dict[str, Any] = {}  # where each dispatcher leads now
-        self._last_load_seconds = self._providing_seconds = 0.0
+        self._load_seconds = math.inf  # the quickest, since a busy machine can slow any one
+        self._providing_seconds = 0.0  # in this check
 
     def begin_check(self) -> None:
         """Where checks share a process, one's replacements must not reach the next."""
@@ -47,22 +50,18 @@ class ModuleLoader:
         That happens for each example, so a slow top level must not use up the student's time.
         """
         request = self._request
-        self._providing_seconds += self._last_load_seconds
-        is_too_slow = self._last_load_seconds > request.seconds / 2
+        self._providing_seconds += self._load_seconds
+        is_too_slow = self._load_seconds > request.seconds / 2
         if not (replacements or self._live):  # a test's own `importlib.reload`
             self.load({})
         elif is_too_slow or self._providing_seconds > request.check_seconds / 2:
             self._replace_in_place(replacements)
         else:
-            with replacing(time, "sleep", lambda *_: None):
-                self.load(replacements)
+            self.load(replacements)
 
     def load(self, replacements: dict[str, Any], survey: Survey | None = None) -> Failures:
-        request, began = self._request, process_time()
-        jupyter.undo_last_load()
-        for name in list(sys.modules) if request.helpers else ():
-            if name.partition(".")[0] in request.helpers:
-                del sys.modules[name]
+        request, began = self._request, perf_counter()
+        self._unload()
         seed_chance()
         self._originals, self._live = dict(run_provided(self._provided)), {}
         provided = self._provided_with(replacements)
@@ -76,8 +75,19 @@ class ModuleLoader:
         namespace.update(provided)
         # Only now, so that a judge which counts its calls doesn't count those of a try-out line.
         self._live.update(replacements)
-        self._last_load_seconds = process_time() - began
+        self._load_seconds = min(self._load_seconds, perf_counter() - began)
         return failures
+
+    def _unload(self) -> None:
+        request = self._request
+        jupyter.undo_last_load()
+        for name in list(sys.modules) if request.helpers else ():
+            if name.partition(".")[0] in request.helpers:
+                del sys.modules[name]
+        if _SECONDS_TO_FILL_MEMORY < self._load_seconds < math.inf:
+            # A module and its functions hold each other, so only a collection frees them.
+            self.module = sys.modules[request.module] = ModuleType(request.module)
+            gc.collect()
 
     def _run_statements(self, namespace: dict[str, Any], survey: Survey | None) -> Failures:
         run = jupyter.run if self._request.is_notebook else exec

@@ -26,9 +26,11 @@ class NameNotFound(BaseException):
 
 
 class ChildObjects:
-    def __init__(self, use_object: UseObject, call_back: CallBack) -> None:
+    def __init__(
+        self, use_object: UseObject, call_back: CallBack, module: Callable[[], ModuleType]
+    ) -> None:
         self._use_object, self._call_back = use_object, call_back
-        self.module = ModuleType("")
+        self._module = module  # the student's, as it was last loaded
         self._classes: list[str] = []
         self._own: list[Any] = []
         self._own_numbers: dict[int, int] = {}  # by id
@@ -115,7 +117,7 @@ class ChildObjects:
             module, _, function = name.partition(":")
             return getattr(import_module(module) if module else patch_sync, function)
         try:
-            return getattr(self.module, name) if name else self.module
+            return getattr(self._module(), name) if name else self._module()
         except AttributeError:
             raise NameNotFound from None
 

@@ -59,7 +59,7 @@ class Responder:
 
     def __init__(self, confinement: Confinement) -> None:
         self._confinement = confinement
-        self._objects = ChildObjects(self._use_object, self._call_back)
+        self._objects = ChildObjects(self._use_object, self._call_back, lambda: self._loader.module)
         self._streams = Streams()
         self._echo = False
         self._asking = RLock()  # the student's threads may share a judge
@@ -108,7 +108,6 @@ class Responder:
             (line, type(error).__name__, message_of(error), traceback_of(error))
             for line, error in self._loader.load({}, survey)[:20]
         ]
-        self._objects.module = self._loader.module
         self._streams.take()  # what was printed so far is no part of any call
         names = [name for name in vars(self._loader.module) if type(name) is str]
         return protocol.Loaded(names, failures, list(survey.rebound.items()) if survey else [])
@@ -120,13 +119,11 @@ class Responder:
         self._echo = request.echo
         patch_sync.undo_all()
         self._loader.begin_check()
-        self._objects.module = self._loader.module
         self._objects.begin_check(request.classes, request.kept_objects)
 
     def _operate(self, request: protocol.Operate) -> protocol.Result:
         if request.provide:
             self._loader.provide(self._revive(request.provide))
-            self._objects.module = self._loader.module
         args = self._revive(request.args)
         kwargs = self._revive(request.kwargs) if len(request.kwargs) > 1 else {}
         given = [*args, *kwargs.values()]

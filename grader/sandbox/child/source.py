@@ -27,7 +27,7 @@ def compile_submission(request: Compile) -> Compiled:
     main, flags = ast.Module([], []), 0
     warnings.simplefilter("ignore")
     sources, provided_tree = wire.revive(request.sources), ast.parse(provided_source, "provided.py")
-    trees = [provided_tree]
+    every_statement = [*provided_tree.body]
     for name, source in sources.items():
         awaits = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT * (request.is_notebook and name == request.filename)
         try:
@@ -37,7 +37,7 @@ def compile_submission(request: Compile) -> Compiled:
             if name == request.filename:
                 syntax_errors.append((name, *_explain(error, source)))
             continue
-        trees.append(tree)
+        every_statement += tree.body
         forbidden += [(name, *use) for use in forbidden_uses(tree, code, request.forbid)]
         class_names += _class_names(code)
         if name == request.filename:
@@ -58,7 +58,9 @@ def compile_submission(request: Compile) -> Compiled:
         class_names=class_names,
         provided_names=provided_names,
         provided_error=provided_error,
-        libraries=libraries_in(trees, own_files=[*sources, "provided.py"]),
+        libraries=libraries_in(
+            every_statement, request.graded, own_files=[*sources, "provided.py"]
+        ),
     )
 
 

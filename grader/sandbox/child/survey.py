@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from types import CodeType
 from typing import Any
 
+from grader.sandbox.child.wrapping import wrap
 from grader.sandbox.protocol import AsksForInput, Progress, Reached, Sleeps
 
 _MOST_QUESTIONS = 100  # a `for` loop may ask a few times, and carry on with defaults
@@ -24,7 +25,7 @@ class Survey:
 
     @contextmanager
     def of_file(self) -> Iterator[None]:
-        with replacing(time, "sleep", self._sleep), replacing(builtins, "input", self._input):
+        with _replacing(time, "sleep", self._sleep), _replacing(builtins, "input", self._input):
             yield
 
     @contextmanager
@@ -74,17 +75,18 @@ def _reads(code: CodeType, name: str) -> bool:
 
 
 @contextmanager
-def replacing(module: Any, name: str, replacement: Callable[..., Any]) -> Iterator[None]:
+def _replacing(module: Any, name: str, replacement: Callable[..., Any]) -> Iterator[None]:
     """For this thread. The replacement is given the real function as its first argument.
 
     The student's code may keep what it finds there, which afterwards acts as the real one.
     """
     real, thread = getattr(module, name), get_ident()
 
-    def stand_in(*args: Any) -> Any:
+    def handle(_: object, *args: Any) -> Any:
         return replacement(real, *args) if get_ident() == thread else real(*args)
 
-    setattr(module, name, stand_in)
+    wrap(module, name, handle)
+    stand_in = getattr(module, name)
     try:
         yield
     finally:
