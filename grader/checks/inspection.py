@@ -51,8 +51,8 @@ def _left_out(context: CheckContext, obstacles: list[Obstacle], outcome: Outcome
     sequel = "It was left out." if outcome.failed else "It was left out, and the rest was graded."
     for obstacle in sorted(obstacles):
         if obstacle.number != LIBRARIES:
-            where = place(context, program.filename, obstacle.line)
-            code = code_at(context, program.filename, obstacle.line)
+            where = place(context, obstacle.file, obstacle.line)
+            code = code_at(context, obstacle.file, obstacle.line)
             yield f"While your file loaded, {where} {causes[obstacle.cause]} {sequel}\n    {code}"
 
 

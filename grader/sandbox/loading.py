@@ -24,6 +24,7 @@ class Obstacle(NamedTuple):
     """A top-level statement that the file can't get past."""
 
     number: int
+    file: str
     line: int
     cause: Cause
     suspect: bool = False
@@ -41,6 +42,7 @@ class ProgramLoader:
         self.compiled: protocol.Compiled | None = None
         self.obstacles: list[Obstacle] = []
         self.is_surveyed = False
+        self._furthest = 0  # how many steps the last survey got past
 
     def skip(self, obstacles: list[Obstacle]) -> None:
         """Take an earlier survey's word for it."""
@@ -91,11 +93,12 @@ class ProgramLoader:
             if self.is_surveyed:
                 raise
             # The library may be one that the graded code never gets to.
-            self.obstacles.append(Obstacle(LIBRARIES, 0, "crashed", fault.suspect))
+            self.obstacles.append(Obstacle(LIBRARIES, "", 0, "crashed", fault.suspect))
             raise Stopped from None
 
     def _survey(self, child: Watched, request: protocol.Load) -> protocol.Loaded:
-        survey = _Survey(child, self._program, self.obstacles)
+        hurry_after = self._furthest if len(self.obstacles) >= _PATIENCE else math.inf
+        survey = _Survey(child, self._program, hurry_after)
         try:
             return survey.follow(request)
         except Fault as fault:
@@ -103,6 +106,7 @@ class ProgramLoader:
             if obstacle is None or len(self.obstacles) >= MAX_LEFT_OUT:
                 raise
             self.obstacles.append(obstacle)
+            self._furthest = survey.steps - 1
             raise Stopped from None
 
     def _ask(self, child: Watched, request: protocol.Request, kind: type[R], seconds: float) -> R:
@@ -117,9 +121,9 @@ class ProgramLoader:
 class _Survey:
     """Each statement may take as long as a call, and all of them as long as a check."""
 
-    def __init__(self, child: Watched, program: Program, obstacles: list[Obstacle]) -> None:
-        self._program = program
-        self._hurry_after = max(obstacles).number if len(obstacles) >= _PATIENCE else math.inf
+    def __init__(self, child: Watched, program: Program, hurry_after: float) -> None:
+        self._program, self._hurry_after = program, hurry_after
+        self.steps = 0
         self._channel = Channel(child, program.seconds, program.check_seconds)
         self._current: protocol.Reached | None = None
         self._slowest: tuple[float, protocol.Reached | None] = 0, None
@@ -146,7 +150,9 @@ class _Survey:
     def obstacle(self, fault: Fault) -> Obstacle | None:
         """The statement that is to blame, if one is."""
         current = self._current
-        if current is None or fault.verdict not in ("timeout", "memory", "crashed"):
+        if current is None or current.file not in self._program.files:
+            return None
+        if fault.verdict not in ("timeout", "memory", "crashed"):
             return None
         if fault.verdict != "timeout":
             return Obstacle(*current, fault.verdict, fault.suspect)
@@ -161,7 +167,8 @@ class _Survey:
 
     def _start_statement(self, statement: protocol.Reached) -> None:
         self._current, seconds = statement, self._program.seconds
-        self._channel.start_call(seconds / 10 if statement.number > self._hurry_after else seconds)
+        self.steps += 1
+        self._channel.start_call(seconds / 10 if self.steps > self._hurry_after else seconds)
 
     def _end_statement(self) -> None:
         if (share := self._channel.share_of_call_used) > self._slowest[0]:

@@ -80,6 +80,7 @@ class Reached(NamedTuple):
     """A top-level statement is about to run."""
 
     number: int
+    file: str
     line: int
 
 

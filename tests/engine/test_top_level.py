@@ -195,3 +195,46 @@ def test_a_graded_name_that_is_replaced(course, later, is_noted):
     notes = course.grade(f"from helper import total\n{course.right}{later}").notes
     replaced = [note for note in notes if "is replaced at" in note]
     assert [note[:29] for note in replaced] == ["`total` is replaced at line 4"] * is_noted
+
+
+@pytest.mark.parametrize(
+    ("try_out", "notes"),
+    [
+        ("n = int(input())\nprint(add([n]))", []),
+        (ASKING, ["shop/helper.py, line 3 kept asking"]),
+        ("n = bytes(10**10)\nprint(n)", ["shop/helper.py, line 3 needed over"]),
+    ],
+)
+def test_a_helper_modules_try_out_costs_only_itself(course, try_out, notes):
+    course.write(
+        "handed_in/shop/helper.py", f"def add(xs):\n    return START + sum(xs)\n{try_out}{LAST}"
+    )
+    source = "from shop.helper import add\ndef total(xs): return add(xs)\n"
+    source += "if True:\n    import other\n    while True: pass"
+    course.write("handed_in/other.py", "x = 1")
+    report = course.grade(source, "total.py")
+    assert report.score == 3
+    wanted = [*notes, ", line 3 took too long"]
+    assert len(report.notes) == len(wanted)
+    assert all(any(part in note for note in report.notes) for part in wanted)
+
+
+def test_a_helper_modules_error_still_fails_its_import(course):
+    course.write("handed_in/helper.py", "import absent\nadd = len")
+    source = "try:\n    from helper import add\nexcept ImportError:\n    add = sum\ntotal = add"
+    assert course.grade(source, "total.py").score == 3
+
+
+def test_a_test_that_reloads_the_file_runs_all_of_it(course):
+    course.only()
+    course.visible(
+        "test_it.py",
+        """
+        import importlib, total
+        def test_it(monkeypatch):
+            monkeypatch.setattr("builtins.input", lambda: "4")
+            assert importlib.reload(total).n == 4
+        """,
+    )
+    assert course.verdicts(ASKING) == ["passed"]
+    assert course.verdicts(f"{ASKING}\nwhile True: pass") == ["timeout"]

@@ -17,12 +17,10 @@ from typing import Any
 from grader.sandbox.child import jupyter
 from grader.sandbox.child.libraries import seed_chance
 from grader.sandbox.child.survey import Survey
+from grader.sandbox.child.top_level import Failures, TopLevel
 from grader.sandbox.protocol import Load
 
-Failures = list[tuple[int, BaseException]]  # the lines that raised
-
 _SECONDS_TO_FILL_MEMORY = 0.002
-_UNWATCHED = nullcontext()
 _CACHE = type(cache(print))
 
 
@@ -30,7 +28,8 @@ class ModuleLoader:
     def __init__(self, request: Load) -> None:
         self._request = request
         code = marshal.loads(zlib.decompress(bytes.fromhex(request.code)))
-        self._provided, self._provided_names, self._statements = code
+        self._provided, self._provided_names, files = code
+        self._top_level = TopLevel(request, files)
         self._path = os.path.abspath(f"{request.module}.py")
         self.module = ModuleType(request.module)
         self._originals: dict[str, Any] = {}  # the names in provided.py
@@ -52,12 +51,18 @@ class ModuleLoader:
         request = self._request
         self._providing_seconds += self._load_seconds
         is_too_slow = self._load_seconds > request.seconds / 2
-        if not (replacements or self._live):  # a test's own `importlib.reload`
-            self.load({})
+        if not (replacements or self._live):
+            self._reload_for_a_test()
         elif is_too_slow or self._providing_seconds > request.check_seconds / 2:
             self._replace_in_place(replacements)
         else:
             self.load(replacements)
+
+    def _reload_for_a_test(self) -> None:
+        """`importlib.reload` puts the top level itself to the test, so nothing is left out."""
+        self._top_level.left_out = ()
+        self.load({})
+        self._top_level.left_out = self._request.left_out
 
     def load(self, replacements: dict[str, Any], survey: Survey | None = None) -> Failures:
         request, began = self._request, perf_counter()
@@ -71,7 +76,9 @@ class ModuleLoader:
         if request.is_notebook:
             jupyter.prepare(self.module)
         with survey.of_file() if survey else nullcontext():
-            failures = self._run_statements(namespace, survey)
+            self._top_level.survey = survey
+            failures = self._top_level.run_main(namespace)
+            self._top_level.survey = None
         namespace.update(provided)
         # Only now, so that a judge which counts its calls doesn't count those of a try-out line.
         self._live.update(replacements)
@@ -88,21 +95,6 @@ class ModuleLoader:
             # A module and its functions hold each other, so only a collection frees them.
             self.module = sys.modules[request.module] = ModuleType(request.module)
             gc.collect()
-
-    def _run_statements(self, namespace: dict[str, Any], survey: Survey | None) -> Failures:
-        run = jupyter.run if self._request.is_notebook else exec
-        failures = []
-        for number, (line, code) in enumerate(self._statements):
-            if number in self._request.left_out:
-                continue
-            try:
-                with survey.of_statement(number, line, code, namespace) if survey else _UNWATCHED:
-                    run(code, namespace)
-            except MemoryError:
-                raise
-            except BaseException as error:
-                failures.append((line, error))
-        return failures
 
     def _replace_in_place(self, replacements: dict[str, Any]) -> None:
         """Without loading. Only the caches that functools makes can be emptied."""

@@ -8,12 +8,14 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from importlib.util import decode_source
+from itertools import count
 from types import CodeType
 from typing import Any
 
 from grader.sandbox.child.forbidden import forbidden_uses
 from grader.sandbox.child.libraries import libraries_in
 from grader.sandbox.child.loader import run_provided
+from grader.sandbox.child.top_level import Files
 from grader.sandbox.protocol import Compile, Compiled, Finding
 from grader.values import wire
 
@@ -24,26 +26,29 @@ def compile_submission(request: Compile) -> Compiled:
     """The code, and what is wrong with the source."""
     provided_source = wire.revive(request.provided)
     syntax_errors, forbidden, class_names = list[Finding](), list[Finding](), list[str]()
-    main, flags = ast.Module([], []), 0
+    files: Files = {request.filename: (0, [])}
+    edited, numbers = list[Finding](), count()
     warnings.simplefilter("ignore")
     sources, provided_tree = wire.revive(request.sources), ast.parse(provided_source, "provided.py")
+    originals = _public_definitions(provided_tree)
     every_statement = [*provided_tree.body]
     for name, source in sources.items():
-        awaits = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT * (request.is_notebook and name == request.filename)
+        is_main = name == request.filename
+        awaits = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT * (request.is_notebook and is_main)
         try:
             tree = ast.parse(decode_source(source), name)
             code = compile(tree, name, "exec", awaits, dont_inherit=True)
         except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError) as error:
-            if name == request.filename:
+            if is_main:
                 syntax_errors.append((name, *_explain(error, source)))
             continue
         every_statement += tree.body
         forbidden += [(name, *use) for use in forbidden_uses(tree, code, request.forbid)]
         class_names += _class_names(code)
-        if name == request.filename:
-            main, flags = tree, awaits | code.co_flags & __future__.annotations.compiler_flag
-    originals = _public_definitions(provided_tree)
-    statements, edited = _statements(main, request.filename, flags, originals)
+        flags = awaits | code.co_flags & __future__.annotations.compiler_flag
+        statements, copies = _statements(tree, name, flags, originals if is_main else {})
+        files[name] = zlib.crc32(source), [(next(numbers), *each) for each in statements]
+        edited += copies
     provided_code = compile(provided_source, "provided.py", "exec", dont_inherit=True)
     warnings.resetwarnings()
     try:
@@ -51,7 +56,7 @@ def compile_submission(request: Compile) -> Compiled:
     except Exception as error:
         provided_names, provided_error = [], repr(error)
     return Compiled(
-        code=zlib.compress(marshal.dumps((provided_code, list(originals), statements)), 1).hex(),
+        code=zlib.compress(marshal.dumps((provided_code, list(originals), files)), 1).hex(),
         syntax_errors=syntax_errors,
         forbidden_uses=forbidden,
         edited_copies=edited,

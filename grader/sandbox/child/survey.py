@@ -2,6 +2,7 @@
 
 import builtins
 import dis
+import sys
 import time
 from _thread import get_ident
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ class Survey:
     def __init__(self, tell: Callable[[Progress], None]) -> None:
         self._tell = tell
         self._questions = 0
+        self._current: Reached | None = None
         self.rebound: dict[str, int] = {}  # the last line that did so, by name
 
     @contextmanager
@@ -30,20 +32,25 @@ class Survey:
 
     @contextmanager
     def of_statement(
-        self, number: int, line: int, code: CodeType, namespace: dict[str, Any]
+        self, statement: Reached, code: CodeType, namespace: dict[str, Any]
     ) -> Iterator[None]:
-        self._tell(Reached(number, line))
+        importing, self._current = self._current, statement
+        self._tell(statement)
         self._questions = 0
         names = list(namespace) if ("*",) in code.co_consts else code.co_names
-        before = {name: namespace[name] for name in names if _is_defined_in(namespace, name)}
+        own = [] if importing else [name for name in names if _is_defined_in(namespace, name)]
+        before = {name: namespace[name] for name in own}
         try:
             yield
         finally:
+            self._current = importing
+            if importing and not isinstance(sys.exc_info()[1], MemoryError):
+                self._tell(importing)  # the helper module's statement is over
             for name, old in before.items():
                 new = namespace.get(name)
                 is_wrapped = callable(new) and new is not old and _reads(code, name)
                 if new is not old and not is_wrapped:
-                    self.rebound[name] = line
+                    self.rebound[name] = statement.line
 
     def _sleep(self, real: Callable[[float], None], seconds: float) -> None:
         if isinstance(seconds, int | float) and seconds > 0:
