@@ -24,6 +24,15 @@ class Limits(Struct, frozen=True):
         return self.check_seconds or 5 * self.seconds
 
 
+class Hint(Struct, frozen=True, forbid_unknown_fields=True):
+    text: str
+    function: Name | tuple[Name, ...] = ()  # with none, it is about the whole exercise
+
+    @property
+    def functions(self) -> tuple[str, ...]:
+        return several(self.function)
+
+
 class Settings(Struct, frozen=True):
     """exercise.yaml"""
 
@@ -33,7 +42,7 @@ class Settings(Struct, frozen=True):
     limits: Limits = Limits()
     files: str | tuple[str, ...] = ()
     data: str | tuple[str, ...] = ()
-    hints: str | tuple[str, ...] = ()
+    hints: str | tuple[str | Hint, ...] = ()
     order: float | None = None
     pass_mark: Amount | Annotated[str, Meta(pattern=r"^\d+(\.\d+)? ?%$")] | None = None
     keep_arguments: bool = False
@@ -108,6 +117,7 @@ class Release(Struct, frozen=True):
     mistakes: list[KnownMistake] = []
     checks: list[str] = []  # the names of the checks that the mistakes' signatures are for
     definitions: Definitions | None = None  # the first copies lack them
+    stubs: dict[str, bytes] = {}  # by file name, for `grade reset`; the first copies lack them too
 
 
 @dataclass(frozen=True)
@@ -142,6 +152,11 @@ class Exercise:
         return self.folder / f"{self.name}.py"
 
     @property
+    def notebook(self) -> Path:
+        """Where a student may work in place of the stub."""
+        return self.folder / f"{self.name}.ipynb"
+
+    @property
     def reference(self) -> Path | None:
         path = self.solutions_folder / "reference.py"
         return path if path.is_file() else None
@@ -163,8 +178,10 @@ class Exercise:
         return several(self.settings.files)
 
     @property
-    def hints(self) -> tuple[str, ...]:
-        return several(self.settings.hints)
+    def hints(self) -> tuple[Hint, ...]:
+        declared = self.settings.hints
+        hints = (declared,) if isinstance(declared, str) else declared
+        return tuple(Hint(hint) if isinstance(hint, str) else hint for hint in hints)
 
     @cached_property
     def provided(self) -> bytes:
@@ -186,6 +203,12 @@ class Exercise:
     def lacks_hidden_checks(self) -> bool:
         """Whether this is a students' copy, from which some checks were left out."""
         return bool(self.release and self.release.hidden) and not self.hidden_folder.is_dir()
+
+    @property
+    def is_students_copy(self) -> bool:
+        """Whether it was released, and has none of the instructor's files beside it."""
+        secrets = self.hidden_folder, self.solutions_folder
+        return self.release is not None and not any(folder.exists() for folder in secrets)
 
     def checks_folder(self, hidden: bool) -> Path:
         return self.hidden_folder if hidden else self.folder

@@ -34,7 +34,7 @@ def role(exercise: Exercise, hidden: bool, name: str) -> Role:
 
 
 def students_files(exercise: Exercise) -> tuple[str, ...]:
-    return exercise.stub.name, f"{exercise.name}.ipynb", *exercise.files
+    return exercise.stub.name, exercise.notebook.name, *exercise.files
 
 
 def authors_files(exercise: Exercise, hidden: bool) -> dict[str, Path]:
@@ -101,6 +101,11 @@ def is_never_the_answer(filename: str) -> bool:
     """Whether it can be passed over among several that a student handed in."""
     usual = PROVIDED, PROPERTIES, CONFTEST, "setup.py", "__init__.py"
     return filename in usual or is_suite(filename)
+
+
+def instructors_files(folder: Path) -> list[Path]:
+    """What shows that a folder is the root of an instructor's course."""
+    return [*folder.glob("hidden_tests"), *folder.glob("solutions/*/reference.py")]
 
 
 def secrets(exercise: Exercise) -> list[Path]:

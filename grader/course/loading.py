@@ -33,17 +33,29 @@ def list_exercises(root: Path | None = None) -> list[Path]:
 
 
 def find_exercise(given: str | Path) -> Path:
-    """The folder for a path to an exercise or to a file in it, or for a bare name."""
+    """The folder for a path to an exercise or to a file in it, a bare name, or its number."""
     path, root = Path(given), course_root()
     places = [path, *([path.parent] if path.is_file() else [])]
     places += [root / "exercises" / path] if root and len(path.parts) == 1 else []
     for place in places:
         if (place / "exercise.yaml").is_file():
-            # Not resolve(): an exercise that is linked into a course belongs to that course.
-            return place.parent.resolve() / place.name if place.is_symlink() else place.resolve()
-    names = [folder.name for folder in list_exercises(root)] if root else []
-    advice = suggest(path.name, names) if names else "An exercise is a folder with exercise.yaml."
+            return _absolute(place)
+    folders = list_exercises(root) if root else []
+    numbered = {str(number): folder for number, folder in enumerate(folders, 1)}
+    if str(given) in numbered:
+        return _absolute(numbered[str(given)])
+    if not folders:
+        advice = "An exercise is a folder with exercise.yaml."
+    elif str(given).isdecimal():
+        advice = f"`grade list` numbers them from 1 to {len(folders)}."
+    else:
+        advice = suggest(path.name, [folder.name for folder in folders])
     raise UsageError(f"There is no exercise at {given}. {advice}")
+
+
+def _absolute(folder: Path) -> Path:
+    # Not resolve(): an exercise that is linked into a course belongs to that course.
+    return folder.parent.resolve() / folder.name if folder.is_symlink() else folder.resolve()
 
 
 def load_exercise(given: str | Path) -> Exercise:
@@ -54,7 +66,7 @@ def load_exercise(given: str | Path) -> Exercise:
         if settings := _read_settings(folder, problems):
             exercise = Exercise(folder, settings, release=_read_release(folder))
             exercise = replace(exercise, cases=read_cases(exercise, problems))
-            problems += _file_problems(exercise)
+            problems += _file_problems(exercise) + _hint_problems(exercise)
     except OSError as error:
         problems.append(f"{error.filename} can't be read: {error.strerror}.")
     if problems:
@@ -79,6 +91,17 @@ def _read_release(folder: Path) -> Release | None:
     if release.format > Release().format:
         raise ExerciseError(f"{path} is from a newer version of grade. Upgrade grade.")
     return release
+
+
+def _hint_problems(exercise: Exercise) -> list[str]:
+    settings = exercise.shown(exercise.folder / "exercise.yaml")
+    known = [*exercise.functions, *several(exercise.settings.classes)]
+    named = [name for hint in exercise.hints for name in hint.functions]
+    return [
+        f"{settings}: a hint is for `{name}`, which is not under `function`. {suggest(name, known)}"
+        for name in named
+        if name not in known
+    ]
 
 
 def _file_problems(exercise: Exercise) -> list[str]:

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from grader.course.layout import instructors_files
 from grader.course.ledger import read_ledger, write_ledger
 from grader.errors import UsageError
 from grader.storage import digest, write_files
@@ -24,7 +25,7 @@ def check_target(target: Path, course: Path | None = None) -> None:
     place = target.resolve()
     if course and (place == course or place.is_relative_to((course / "exercises").resolve())):
         raise UsageError(f"{target} is part of the course itself. Name a new folder.")
-    if secrets := [*target.glob("hidden_tests"), *target.glob("solutions/*/reference.py")]:
+    if secrets := instructors_files(target):
         raise UsageError(f"{secrets[0]} is not for students. Name another folder than {target}.")
 
 
