@@ -57,6 +57,11 @@ def bundled_copy() -> Files:
     return students_copy(checkout)
 
 
+def bundled_file(name: str) -> Path:
+    """Where the bundled course would have this file, by its path from the course's root."""
+    return (BUNDLED if BUNDLED.is_dir() else BUNDLED.parents[1]) / name
+
+
 def _release(folder: Path, policy: Policy | None) -> Files:
     exercise = load_exercise(folder)
     files = {exercise.shown(path): path.read_bytes() for path in _public_files(exercise)}
@@ -112,12 +117,14 @@ def _manifest(grader: Grader) -> Release:
     visible = sorted((check for check in grader.checks if not check.hidden), key=_settles_ties)
     called = {case.function for case in exercise.cases if not case.hidden}
     declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
+    stubs = [path for path in (exercise.stub, exercise.notebook) if path.is_file()]
     return Release(
         hidden=len(grader.checks) - len(visible),
         parameters={name: declared[name] for name in sorted(called) if name in declared},
         mistakes=_mistakes(grader, visible),
         checks=[check.name for check in visible],
         definitions=_definitions(exercise),
+        stubs={path.name: path.read_bytes() for path in stubs},
     )
 
 

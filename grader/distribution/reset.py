@@ -1,0 +1,61 @@
+"""Putting an exercise's stub back in a students' copy, without losing any work."""
+
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.course.exercise import Exercise
+from grader.course.ledger import read_ledger, write_ledger
+from grader.distribution.release import bundled_file
+from grader.errors import UsageError
+from grader.storage import digest, write_whole
+
+
+def reset(exercise: Exercise) -> Iterator[str]:
+    """Gives a sentence for each step, as soon as it is done."""
+    if not exercise.is_students_copy:
+        raise UsageError(
+            "grade reset works only in a students' copy, which keeps each stub as it was handed "
+            f"out. {exercise.name} is not in one, so nothing was changed."
+        )
+    ledger = read_ledger(exercise.root)
+    stubs = _stubs(exercise, ledger)
+    # The notebook too, since it would be graded in place of a fresh stub.
+    for path in (exercise.stub, exercise.notebook):
+        stub, shown = stubs.get(path.name), exercise.shown(path)
+        work = path.read_bytes() if path.is_file() else None
+        if work == stub:
+            continue
+        if work is not None:
+            yield f"Your {path.name} is kept as {exercise.shown(_set_aside(path))}"
+        if stub is not None:
+            write_whole(path, stub)
+            ledger[shown] = digest(stub)  # so that it counts as not started
+            write_ledger(exercise.root, ledger)
+            yield f"{shown} is the stub again."
+
+
+def _stubs(exercise: Exercise, ledger: dict[str, str]) -> dict[str, bytes]:
+    """By file name. The first copies hold only a hash of each, so a file must match that."""
+    if exercise.release and exercise.release.stubs:
+        return exercise.release.stubs
+    stubs = {}
+    for path in (exercise.stub, exercise.notebook):
+        shown = exercise.shown(path)
+        if path == exercise.notebook and shown not in ledger:
+            continue
+        contents = [each.read_bytes() for each in (path, bundled_file(shown)) if each.is_file()]
+        matching = [content for content in contents if digest(content) == ledger.get(shown)]
+        if not matching:
+            raise UsageError(
+                f"This copy of the course doesn't hold the stub of {shown}, so nothing was "
+                "changed. Take that file from the course as your instructor handed it out."
+            )
+        stubs[path.name] = matching[0]
+    return stubs
+
+
+def _set_aside(path: Path) -> Path:
+    """Nothing that ends in .bak is ever graded, imported or released."""
+    names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
+    return path.rename(next(name for name in names if not name.exists()))
