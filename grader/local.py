@@ -36,11 +36,20 @@ def grade_file(
     exercise: Exercise, file_path: str | Path | None, reveal: bool, judge: RubricJudge | None = None
 ) -> Report:
     submission = read_submission(exercise, file_path)
+    with grader_for_file(exercise, file_path, judge) as grader:
+        grading = grader.grade(submission, RunOptions(shrink_hidden=reveal))
+    return grading.revealed if reveal else grading.report
+
+
+@contextmanager
+def grader_for_file(
+    exercise: Exercise, file_path: str | Path | None, judge: RubricJudge | None
+) -> Iterator[Grader]:
+    """Warmed up, and with the file's neighbours out of the student's reach."""
     policy = policy_for(exercise, nearby=[Path(file_path).parent] if file_path else [])
     with open_grader(exercise, policy, judge=judge) as grader:
         grader.warm_up()
-        grading = grader.grade(submission, RunOptions(shrink_hidden=reveal))
-    return grading.revealed if reveal else grading.report
+        yield grader
 
 
 def policy_for(

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from grader.cli.first_word import with_command
 from grader.cli.streams import secure_streams
 from grader.errors import GradeError, GraderError, UsageError
 
@@ -16,6 +17,8 @@ _COMMANDS = {
     "list": "listing",
     "hint": "hint",
     "watch": "watch",
+    "debug": "debug",
+    "reset": "reset",
     "init": "init",
     "new": "new",
     "add-case": "add_case",
@@ -39,8 +42,7 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args or Path("exercise.yaml").is_file():
-            named = args and args[0] in (*_COMMANDS, "--help", "-h", "--version")
-            args = args if named else ["run", *args]
+            args = with_command(args, [*_COMMANDS, "--help", "-h", "--version"])
         return super().parse_args(ctx, args)
 
 
@@ -50,7 +52,7 @@ def cli() -> None:
     """Grade Python exercises. To grade your own work:
 
     \b
-        grade EXERCISE [FILE] [--json] [--reveal]
+        grade EXERCISE [FILE] [--only TEXT] [--json] [--reveal]
     """
 
 

@@ -1,9 +1,12 @@
+import os
 import shlex
+import sys
 from pathlib import Path
 
 import click
 
 from grader.cli.release import hand_over
+from grader.course.loading import course_root
 from grader.distribution.delivery import check_target
 from grader.distribution.release import bundled_copy
 from grader.text import printable
@@ -14,6 +17,27 @@ from grader.text import printable
 def command(folder: Path) -> int:
     """Write your own copy of the bundled course. Your work is never overwritten."""
     check_target(folder)
+    if _repeats_this_course(folder) and not _wants_another(folder):
+        return 2
     hand_over(bundled_copy(), folder)
     click.echo(printable(f"Next: cd {shlex.quote(str(folder))} && grade watch"))
     return 0
+
+
+def _repeats_this_course(folder: Path) -> bool:
+    """As `grade init course` does, when it is typed again from inside course/."""
+    root, target = course_root(), folder.resolve()
+    return root is not None and root in target.parents and target.name == root.name
+
+
+def _wants_another(folder: Path) -> bool:
+    """A script can't be asked, so it gets what it said."""
+    root = shlex.quote(os.path.relpath(course_root() or "."))
+    note = (
+        f"Note: you are inside {folder.name} already, so this means a second course within it.\n"
+        f"To update the one that you are in: grade init {root}"
+    )
+    click.echo(printable(note), err=True)
+    if folder.exists() or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return True
+    return click.confirm("Make a second course?", err=True)

@@ -5,20 +5,25 @@ from threading import Thread
 import click
 
 from grader.cli.common import console, json_option, rubric_judge
+from grader.course.exercise import Exercise
 from grader.course.loading import load_exercise
-from grader.local import grade_file
+from grader.intake.reading import read_submission
+from grader.local import grade_file, grader_for_file
 
 
 @click.command()
 @click.argument("exercise", default=".")
 @click.argument("file", required=False)
+@click.option("--only", metavar="TEXT", help="Only the checks whose name holds TEXT; no score.")
 @json_option
 @click.option("--reveal", is_flag=True, help="Show the detail of hidden checks.")
-def command(exercise: str, file: str | None, as_json: bool, reveal: bool) -> int:
+def command(exercise: str, file: str | None, only: str | None, as_json: bool, reveal: bool) -> int:
     """Grade FILE, by default the exercise's own. The word `run` may be left out."""
     if file is None and exercise.endswith((".py", ".ipynb")):
         exercise, file = str(Path(exercise).parent), exercise
     loaded = load_exercise(exercise)
+    if only is not None:
+        return _run_only(loaded, file, only, as_json, reveal)
     if not as_json:  # Rich is imported while the grader waits for the sandbox
         Thread(target=import_module, args=["grader.report.terminal"]).start()
     report = grade_file(loaded, file, reveal, rubric_judge(loaded))
@@ -31,3 +36,21 @@ def command(exercise: str, file: str | None, as_json: bool, reveal: bool) -> int
 
         print_report(report, console(), reveal)
     return 0 if report.passed else 1
+
+
+def _run_only(exercise: Exercise, file: str | None, text: str, as_json: bool, reveal: bool) -> int:
+    from grader.report.json import to_json
+    from grader.report.widgets import WIDTH
+    from grader.student.only import grade_only
+    from grader.student.screen import draw_partial, print_plainly
+
+    submission = read_submission(exercise, file)
+    with grader_for_file(exercise, file, rubric_judge(exercise)) as grader:
+        partial = grade_only(grader, submission, text, reveal)
+    if as_json:
+        click.echo(to_json(partial))
+    else:
+        out = console()
+        out.width = min(out.width, WIDTH)
+        print_plainly(out, *draw_partial(partial, reveal))
+    return 1 if any(check.failed for check in partial.checks) else 0

@@ -19,6 +19,8 @@ _NAMES = {
     **dict.fromkeys(("\x1b[5~", "\xe0I", "b"), "page up"),
     **dict.fromkeys(("\x1b[6~", "\xe0Q", " "), "page down"),
     **dict.fromkeys(("\x03", "\x04"), "q"),
+    **dict.fromkeys(("\r", "\n"), "enter"),
+    "\x1b": "escape",
 }
 
 
@@ -73,7 +75,7 @@ def _report_saves(folder: Path, events: Events, stop: threading.Event) -> None:
 
 def _report_keys(events: Events) -> None:
     while typed := _read_keys():
-        for key in re.findall(r"\x1b[\[O][\d;]*.|\xe0.|.", typed):
+        for key in re.findall(r"\x1b[\[O][\d;]*.|\xe0.|.", typed, re.DOTALL):
             name = _NAMES.get(key, key.lower())
             events.put(KeyPressed(name))
     events.put(QUIT)

@@ -1,31 +1,51 @@
-"""An exercise's hints, given one more at a time."""
+"""An exercise's hints, given one more at a time, starting with the function that fails."""
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
+import msgspec
 from rich.text import Text
 
-from grader.course.exercise import Exercise
+from grader.course.exercise import Exercise, Hint
 from grader.storage import cache_folder, digest, write_whole
 from grader.text import printable
 
 
-def take_hint(exercise: Exercise) -> int:
-    """Count one more hint as taken, and return how many the student has now asked for."""
-    path = cache_folder() / f"hints-{digest(str(exercise.folder))}"
-    taken = 1
-    with suppress(OSError, ValueError):
-        taken += int(path.read_bytes())
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_whole(path, b"%d" % taken)
-    return taken
-
-
-def draw_hints(exercise: Exercise, taken: int) -> Iterator[Text]:
-    """The hints that were taken, and a line if more were asked for than there are."""
+def take_hint(exercise: Exercise, failing: list[str]) -> list[Text]:
+    """The next hint, below those that lead up to it. `failing` has the first to mend first."""
     hints = exercise.hints
-    for number, hint in enumerate(hints[:taken], 1):
-        label = f"Hint {number} of {len(hints)}  "
-        yield Text.assemble((label, "bold cyan"), printable(hint.strip()))
-    if taken > len(hints):
-        yield Text("There are no more hints." if hints else "This exercise has no hints.", "dim")
+    order = sorted(range(len(hints)), key=lambda index: _rank(hints[index], failing))
+    path = cache_folder() / f"hints-{digest(str(exercise.folder))}"
+    taken = _read_taken(path, len(hints))
+    for shown, index in enumerate(order, 1):
+        if index not in taken:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_whole(path, msgspec.json.encode([*taken, index]))
+            return list(_draw(hints, order[:shown]))
+    ending = "There are no more hints." if hints else "This exercise has no hints."
+    return [*_draw(hints, order), Text(ending, "dim")]
+
+
+def _rank(hint: Hint, failing: list[str]) -> int:
+    """Hints of one rank stay in the author's order, which is from gentle to plain."""
+    if not hint.functions:
+        return 0
+    places = [place for place, name in enumerate(failing) if name in hint.functions]
+    return min(places, default=len(failing))
+
+
+def _read_taken(path: Path, total: int) -> list[int]:
+    """By their places in exercise.yaml. Version 1 stored only how many, from the top."""
+    with suppress(OSError, msgspec.DecodeError):
+        stored: int | list[int] = msgspec.json.decode(path.read_bytes(), type=int | list[int])
+        return list(range(min(stored, total))) if isinstance(stored, int) else stored
+    return []
+
+
+def _draw(hints: tuple[Hint, ...], indexes: list[int]) -> Iterator[Text]:
+    for number, index in enumerate(indexes, 1):
+        hint = hints[index]
+        subject = f" ({', '.join(hint.functions)})" if hint.functions else ""
+        label = f"Hint {number} of {len(hints)}{subject}  "
+        yield Text.assemble((label, "bold cyan"), printable(hint.text.strip()))

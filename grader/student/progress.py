@@ -9,6 +9,7 @@ from grader.course.exercise import Exercise
 from grader.course.ledger import read_ledger
 from grader.course.loading import course_root, list_exercises, load_exercise
 from grader.engine.options import RunOptions
+from grader.engine.rules import Results
 from grader.errors import ExerciseError, UsageError
 from grader.intake.own_file import is_unwritten, own_file
 from grader.intake.reading import read_submission
@@ -48,6 +49,24 @@ def standing_after(report: Report) -> Standing:
     passed = sum(check.verdict == "passed" for check in report.checks)
     summary = f"{passed}/{len(report.checks)} {'visible' if report.hidden_remaining else 'checks'}"
     return Standing(report.exercise, report.title, "done" if report.passed else "started", summary)
+
+
+def failing_functions(results: Results) -> list[str]:
+    """By the visible checks, in their order. A case names its function; others may call several."""
+    names = []
+    for check, outcome in results:
+        if outcome.failed and not check.hidden:
+            names += [check.function] if check.function else outcome.called
+    return list(dict.fromkeys(names))
+
+
+def failing_now(exercise: Exercise) -> list[str]:
+    """The failing functions of the student's file. There are none if it can't be graded."""
+    try:
+        with open_grader(exercise) as grader:
+            return failing_functions(grader.run(read_submission(exercise), _QUICK).results)
+    except (ExerciseError, UsageError):
+        return []
 
 
 def is_started(exercise: Exercise) -> bool:

@@ -13,8 +13,9 @@ from rich.text import Text
 from grader.report.model import Report
 from grader.report.terminal import draw_diagnosis, draw_feedback, draw_rows, next_step, score_label
 from grader.report.widgets import to_ascii
+from grader.student.only import PartialReport
 from grader.student.progress import Standing
-from grader.text import printable
+from grader.text import count, printable
 
 Lines = list[list[Segment]]
 
@@ -25,7 +26,16 @@ _LOOKS = {
     "broken": ("!", "red"),
 }
 _MOST_SYMBOLS = 30  # a longer course gets only the count
-_KEYS = {"h": "hint", "t": "task", "n": "next", "p": "previous", "↑↓": "scroll", "q": "quit"}
+KEYS = {
+    "h": "hint",
+    "t": "task",
+    "l": "list",
+    "n": "next",
+    "p": "previous",
+    "↑↓": "scroll",
+    "q": "quit",
+}
+LIST_KEYS = {"↑↓": "choose", "Enter": "open", "l": "back", "q": "quit"}
 
 
 def render(console: Console, *parts: RenderableType) -> Lines:
@@ -69,6 +79,19 @@ def draw_course(course: list[Standing]) -> Iterator[RenderableType]:
         yield Text(f"Next: {verb} {printable(following.name)}")
 
 
+def draw_choices(course: list[Standing], chosen: int) -> Iterator[RenderableType]:
+    """Exactly one line for each exercise, so that the chosen one can be scrolled into view."""
+    digits = len(str(len(course)))
+    for index, each in enumerate(course):
+        symbol, style = _LOOKS[each.state]
+        pointer, emphasis = (">", "reverse") if index == chosen else (" ", "")
+        title = " ".join(printable(each.title or each.name).split())
+        label = Text.assemble(
+            f"{pointer} ", (symbol, style), f" {index + 1:>{digits}} ", (title, emphasis)
+        )
+        yield _spread(label, Text(each.summary, style))
+
+
 def draw_progress(course: list[Standing]) -> Text:
     """A symbol for each exercise, and how many are done."""
     done = sum(each.state == "done" for each in course)
@@ -110,10 +133,25 @@ def draw_status(report: Report, runs: int, is_last: bool) -> Iterator[Renderable
     yield Text(advice)
 
 
-def draw_keys(path: str, more: int) -> Iterator[RenderableType]:
+def draw_partial(partial: PartialReport, reveal: bool) -> Iterator[RenderableType]:
+    """The chosen checks. There is no score, no bar and no praise."""
+    checks = partial.checks
+    yield Text.assemble((printable(partial.title), "bold"), (f"  {printable(partial.file)}", "dim"))
+    yield from draw_rows(checks)
+    yield from draw_feedback(checks, partial.notes, reveal=reveal)
+    passed = sum(check.verdict == "passed" for check in checks)
+    tally = f'Only "{printable(partial.only)}": {passed} of {count(len(checks), "check")} passed'
+    others = partial.left_out + partial.hidden_remaining
+    yield Text()
+    yield Text(f"{tally}, {others} left out.", "bold")
+    yield Text("This is not a score. For that, grade again without --only.")
+    yield Text(f"Sandbox: {', '.join(partial.protections)}", "dim")
+
+
+def draw_keys(uses: dict[str, str], path: str, more: int) -> Iterator[RenderableType]:
     """The file to edit, the keys, and how many `more` lines lie below the screen."""
     yield Text(f"Edit {printable(path)}", "dim", no_wrap=True, overflow="ellipsis")
-    keys = [Text.assemble((key, "bold"), f" {use}") for key, use in _KEYS.items()]
+    keys = [Text.assemble((key, "bold"), f" {use}") for key, use in uses.items()]
     below = Text(f"↓ {more} more" if more else "", "cyan")
     yield _spread(Text("  ").join(keys), below)
 

@@ -16,7 +16,7 @@ from grader.course.loading import list_exercises
 from grader.intake.own_file import own_file
 from grader.student import screen
 from grader.student.events import QUIT, KeyPressed, Saved, WatchFailed, listen
-from grader.student.hints import draw_hints, take_hint
+from grader.student.hints import take_hint
 from grader.student.progress import Standing, is_started, standing, standing_after
 from grader.student.watched import WatchedExercise
 from grader.text import printable
@@ -51,13 +51,15 @@ class _View:
         self.index, self.watched = index, WatchedExercise(folders[index])
         self._console, self._folders, self._size = console, folders, console.size
         self._course = [standing(folder) for folder in folders]
-        self._hints = self._scroll = 0
+        self._hints: list[Text] = []
+        self._scroll = 0
         self._task_only = False
+        self._choice: int | None = None  # the exercise under the pointer, while the list is open
 
     def open(self, index: int) -> None:
         self.watched.close()
         self.index, self.watched = index, WatchedExercise(self._folders[index])
-        self._hints = self._scroll = 0
+        self._hints, self._scroll = [], 0
         self._draw()  # the task can be read while the first run draws its examples
         self._grade()
         self._task_only = self._course[index].state == "new"
@@ -67,22 +69,41 @@ class _View:
         key = event.key if isinstance(event, KeyPressed) else ""
         page = max(1, self._size.height - 8)
         moves = {"up": -1, "down": 1, "page up": -page, "page down": page}
+        if key and self._choice is not None:
+            self._choose(self._choice + moves.get(key, 0), key)
+            return
         if key in ("n", "p"):
             self.open((self.index + (1 if key == "n" else -1)) % len(self._folders))
             return
         if isinstance(event, Saved):
             if not self._grade():
                 return
-            self._scroll, self._task_only, self._hints = 0, False, 0
+            self._scroll, self._task_only, self._hints = 0, False, []
         elif key == "h" and self.watched.exercise:
-            self._scroll, self._hints = 0, take_hint(self.watched.exercise)
+            self._scroll, self._hints = 0, take_hint(self.watched.exercise, self.watched.failing)
+        elif key == "l":
+            self._open_list()
         elif key == "t":
-            self._scroll, self._task_only, self._hints = 0, not self._task_only, 0
+            self._scroll, self._task_only, self._hints = 0, not self._task_only, []
         self._scroll += moves.get(key, 0)
         self._draw()
 
     def idle(self) -> None:
         if self.watched.shrink() or self._console.size != self._size:
+            self._draw()
+
+    def _open_list(self) -> None:
+        self._choice = self.index
+        for index, folder in enumerate(self._folders):
+            if index != self.index:  # its file may have been edited meanwhile
+                self._course[index] = standing(folder)
+
+    def _choose(self, choice: int, key: str) -> None:
+        choice = max(0, min(choice, len(self._folders) - 1))
+        self._choice = None if key in ("enter", "escape", "l") else choice
+        if key == "enter" and choice != self.index:
+            self.open(choice)
+        else:
             self._draw()
 
     def _grade(self) -> bool:
@@ -104,11 +125,18 @@ class _View:
         path = os.path.relpath(own_file(watched.exercise) if watched.exercise else watched.folder)
         top = screen.render(console, *screen.draw_header(self._course, self.index))
         status = screen.render(console, Rule(style="dim"), *self._status())
-        body, room = self._body(), max(1, height - len(top) - len(status) - 2)
-        self._scroll = max(0, min(self._scroll, len(body) - room))
-        more = max(0, len(body) - room - self._scroll)
-        shown = [*body[self._scroll :], *[[]] * room][:room]
-        lines = [*top, *shown, *status, *screen.render(console, *screen.draw_keys(path, more))]
+        room = max(1, height - len(top) - len(status) - 2)
+        if self._choice is None:
+            body, keys = self._body(), screen.KEYS
+            first = self._scroll = max(0, min(self._scroll, len(body) - room))
+        else:
+            body = screen.render(console, *screen.draw_choices(self._course, self._choice))
+            keys = screen.LIST_KEYS
+            first = max(0, min(self._choice - room // 2, len(body) - room))
+        more = max(0, len(body) - room - first)
+        shown = [*body[first:], *[[]] * room][:room]
+        bottom = screen.render(console, *screen.draw_keys(keys, path, more))
+        lines = [*top, *shown, *status, *bottom]
         # Every cell is written over, since clearing the screen first would make it flicker.
         padded = Segment.set_shape(lines[-height:], width)
         with console:
@@ -116,6 +144,8 @@ class _View:
             console.print(Segments(list(screen.segments(console, padded))[:-1]), crop=False)
 
     def _status(self) -> list[RenderableType]:
+        if self._choice is not None:
+            return [Text("Choose an exercise.")]
         if report := self.watched.report:
             is_last = self.index + 1 == len(self._folders)
             return list(screen.draw_status(report, self.watched.runs, is_last))
@@ -125,9 +155,7 @@ class _View:
 
     def _body(self) -> screen.Lines:
         console, watched = self._console, self.watched
-        parts: list[RenderableType] = []
-        if self._hints and watched.exercise:
-            parts += draw_hints(watched.exercise, self._hints)
+        parts: list[RenderableType] = [*self._hints]
         if watched.problem:
             parts.append(Text(printable(watched.problem), "red"))
         elif watched.report and not self._task_only:

@@ -16,6 +16,7 @@ from grader.intake.submission import Submission
 from grader.local import open_sandbox, policy_for
 from grader.report.model import Report
 from grader.sandbox.launchers.base import Sandbox
+from grader.student.progress import failing_functions
 
 _SAVE_SECONDS = 0.1
 
@@ -26,6 +27,7 @@ class WatchedExercise:
         self.exercise: Exercise | None = None
         self.report: Report | None = None
         self.problem: str | None = None  # why there is no report
+        self.failing: list[str] = []  # functions
         self.runs = 0
         self._sandbox: Sandbox | None = None
         self._grader: Grader | None = None
@@ -73,6 +75,7 @@ class WatchedExercise:
         self._uses |= grading.run.uses
         self._state = self._state_of(grader)
         self.report, self.problem = grading.report, None
+        self.failing = failing_functions(grading.run.results)
 
     def _fail(self, error: GradeError) -> None:
         self.close()

@@ -1,0 +1,116 @@
+"""Opening pdb on a failing case. This is the only place where student code runs unconfined."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.checks.context import program_of
+from grader.checks.outcome import Outcome
+from grader.course.exercise import Case, Exercise
+from grader.course.layout import PROVIDED, instructors_files
+from grader.course.loading import course_root
+from grader.engine.options import RunOptions
+from grader.engine.rules import Results
+from grader.errors import UsageError
+from grader.intake.own_file import own_file
+from grader.intake.submission import Submission
+from grader.local import open_grader
+from grader.student import debuggee
+from grader.student.debuggee import Call, Job
+from grader.student.only import checks_named
+
+_ENDS_THE_PROCESS = "timeout", "memory", "crashed", "skipped"
+
+
+@dataclass(frozen=True)
+class Failure:
+    case: Case
+    outcome: Outcome
+    job: Job
+
+
+def refuse_unless_own_work(exercise: Exercise) -> None:
+    """Someone else's code must never get out of the sandbox this way."""
+    if reason := _why_not_own_work(exercise):
+        raise UsageError(
+            "grade debug runs code outside the sandbox, so it is only for your own file in your "
+            f"own students' copy. {reason}"
+        )
+    if own_file(exercise) == exercise.notebook:
+        raise UsageError(
+            f"grade debug can't open a notebook. `grade {exercise.name}` shows the failing call: "
+            "put it in a new cell, with `%%debug` as the first line."
+        )
+
+
+def _why_not_own_work(exercise: Exercise) -> str | None:
+    if not exercise.is_students_copy:
+        return f"{exercise.name} is not in one: `grade init` and `grade release` make them."
+    # A student may hand in their whole copy, which then lies in the instructor's course.
+    folder = exercise.folder.resolve()
+    for above in folder.parents:
+        if (above / "exercises").is_dir() and instructors_files(above):
+            return f"This one lies in an instructor's course, {above}."
+    if course_root() != exercise.root:
+        return f"You are not in the copy that holds {exercise.folder}."
+    if own_file(exercise).resolve().parent != folder:
+        return f"{own_file(exercise).name} is a link to a file elsewhere."
+    return None
+
+
+def find_failure(exercise: Exercise, submission: Submission, only: str | None) -> Failure | None:
+    """The first visible case that fails in the sandbox."""
+    with open_grader(exercise) as grader:
+        cases = [check for check in grader.checks if check.function and not check.hidden]
+        if not cases:
+            raise UsageError(f"{exercise.name} has no visible case, so there is no call to debug.")
+        chosen = cases if only is None else checks_named(cases, only)
+        run = grader.run(submission, RunOptions(checks=cases, shrink=False))
+    if run.inspection.failed:
+        reasons = [run.inspection.message, *run.inspection.notes]
+        raise UsageError("\n".join(["There is no call to debug yet.", *reasons]))
+    for place, (check, outcome) in enumerate(run.results):
+        if outcome.failed and check in chosen:
+            job = Job(
+                path=str(exercise.stub),
+                source=submission.source,
+                left_out=[obstacle.line for obstacle in run.inspection.obstacles],
+                earlier=_in_one_process(run.results[:place]) if exercise.shares_process else [],
+                call=_call(check.spec),
+            )
+            return Failure(case=check.spec, outcome=outcome, job=job)
+    return None
+
+
+def _in_one_process(results: Results) -> list[Call]:
+    """The calls since the process last started."""
+    calls: list[Call] = []
+    for check, outcome in results:
+        calls = [] if outcome.verdict in _ENDS_THE_PROCESS else [*calls, _call(check.spec)]
+    return calls
+
+
+def _call(case: Case) -> Call:
+    return case.function, case.args, case.kwargs
+
+
+def open_debugger(exercise: Exercise, submission: Submission, job: Job) -> int:
+    """In a new process, among copies of the files that a check has. Gives its exit code."""
+    with tempfile.TemporaryDirectory(prefix="grade-debug-") as scratch:
+        folder, job_file = Path(scratch, "work"), Path(scratch, ".job")
+        program_of(exercise, submission).lay_out(str(folder))
+        (folder / PROVIDED).write_bytes(exercise.provided)
+        job_file.write_bytes(pickle.dumps(job))
+        command = [sys.executable, "-B", "-m", debuggee.__name__, str(job_file), str(folder)]
+        environment = {**os.environ, "PYTHONHASHSEED": "0"}  # sets keep the sandbox's order
+        # Ctrl-C is for pdb, which stops a loop with it. SIG_IGN would be inherited.
+        handler = signal.signal(signal.SIGINT, lambda *_: None)
+        try:
+            return subprocess.run(command, cwd=scratch, env=environment, check=False).returncode
+        finally:
+            signal.signal(signal.SIGINT, handler)

@@ -1,0 +1,78 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+WRONG = """\
+input("Ready?")
+breakpoint()
+def total(xs):
+    start = int(open("start.txt").read())
+    open("start.txt", "w").close()
+    return start + BONUS + xs[1]
+"""
+
+
+@pytest.fixture
+def copy(course, tmp_path):
+    """A students' copy, in which "Three numbers" passes and "One number" raises."""
+    course.configure("data: start.txt")
+    course.visible("start.txt", "1")
+    course.visible("provided.py", "BONUS = 3")
+    course.visible(".release.json", '{"hidden": 1}')
+    course.visible("total.py", WRONG)
+    return shutil.copytree(course.exercise, tmp_path / "copy/exercises/total")
+
+
+def debug(folder, keys, *args):
+    command = [sys.executable, "-m", "grader", "debug", *args]
+    done = subprocess.run(command, cwd=folder, input=keys, capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+def test_pdb_stops_at_the_first_line_of_the_failing_call(copy):
+    said = debug(copy, "a\nn\np start + BONUS\nc\np len(xs) * 111\nq\n")
+    assert "One number" in said and "should return 5" in said and "unconfined" in said
+    assert f"> {copy}/total.py(4)total()" in said
+    assert "xs = [5]" in said and "(Pdb) 4\n" in said
+    assert "IndexError" in said and "(Pdb) 111\n" in said
+    assert "debuggee" not in said and "Ready?" not in said
+    assert (copy / "start.txt").read_text() == "1"
+
+
+def test_stepping_over_a_breakpoint_stays_in_the_students_code(copy):
+    (copy / "total.py").write_text("def total(xs):\n    breakpoint()\n    return 0")
+    said = debug(copy, "n\n" * 6)
+    assert "total returned 0" in said and "db.py" not in said and "debuggee" not in said
+
+
+def test_a_shared_process_has_met_the_earlier_calls(copy):
+    (copy / "exercise.yaml").write_text("title: Total\nfunction: total\nprocess: submission")
+    source = "seen = []\ndef total(xs):\n    seen.extend(xs)\n    return sum(seen)"
+    (copy / "total.py").write_text(source)
+    assert "total returned 11" in debug(copy, "c\n", "--only", "one")
+
+
+def test_refusals(course, command, copy, tmp_path):
+    def refusal(*args, cwd=copy):
+        code, said = command("debug", *args, cwd=cwd)
+        assert code == 2
+        return said
+
+    assert "total is not in one" in refusal("total", cwd=course.root)
+    assert "no file" in refusal("total", "other.py") and "no file" in refusal("total.py")
+    assert "You are not in the copy" in refusal(copy, cwd=tmp_path)
+    handed_in = shutil.copytree(copy, course.root / "submissions/ada/exercises/total")
+    assert "lies in an instructor's course" in refusal(cwd=handed_in)
+    (copy / "total.py").write_text("def total(:")
+    assert "Python can't read your file at line 1" in refusal()
+    (copy / "total.py").unlink()
+    (copy / "total.ipynb").write_text("{}")
+    assert "can't open a notebook" in refusal()
+    (copy / "total.py").symlink_to(handed_in / "total.py")
+    assert "is a link" in refusal()
+
+
+def test_nothing_to_debug(command, copy):
+    assert "nothing to debug" in command("debug", "--only", "three", cwd=copy)[1]
