@@ -25,6 +25,7 @@ from grader.values.hashes import content_hash, value_hash
 from grader.values.show import Marked, highlight, show
 
 CHANGED_ARGUMENT = "Your function changed its argument. Work on a copy."
+RETURNED_NONE = "Your function returned None. Is a `return` missing?"
 
 Comparison = Callable[[Any], Any]  # whether it accepts a result
 
@@ -71,6 +72,7 @@ def case_check(case: Case) -> Check:
         runs_authors_code=bool(entry.compare),
         function=case.function,
         expected=entry.raises or content_hash(entry.expect),
+        why=entry.why.strip() or None,
     )
 
 
@@ -156,7 +158,7 @@ def _assess(
             outcome = failed(f"The exercise's comparison did not accept your result: {error}")
             return replace(outcome, doubtful=True, refusal=refused_file(session, error))
     elif actual is None and entry.expect is not None:
-        return failed("Your function returned None. Is a `return` missing?")
+        return failed(RETURNED_NONE)
     elif found := difference(entry.expect, actual, entry.tolerance, bool(entry.any_order)):
         return failed(str(found), found)
     if session.changed_argument and context.exercise.settings.keep_arguments:

@@ -49,4 +49,5 @@ class Check:
     runs_authors_code: bool = True
     function: str | None = None  # for a case: what it calls, and a hash of what it expects
     expected: str | None = None
+    why: str | None = None  # for a case: how the expected value follows from the task
     flaw: str | None = None  # why even a right answer would fail it

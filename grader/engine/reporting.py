@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.course.exercise import Exercise, KnownMistake
+from grader.engine.causes import causes
 from grader.engine.diagnosis import signatures
 from grader.engine.run import Run
 from grader.intake.submission import Submission
@@ -21,7 +22,8 @@ def make_report(
     protections: list[str],
 ) -> Report:
     """With hidden detail in it."""
-    checks = [_result(check, outcome) for check, outcome in run.results]
+    cause_of = causes(run.results)
+    checks = [_result(check, outcome, cause_of.get(check.id)) for check, outcome in run.results]
     score = total(check.score for check in checks)
     max_score = total(check.max_score for check in checks)
     has_hidden = any(check.hidden for check in checks)
@@ -55,7 +57,7 @@ def points_of(checks: Iterable[Check]) -> float:
     return total(total([check.options.points]) for check in checks)
 
 
-def _result(check: Check, outcome: Outcome) -> CheckResult:
+def _result(check: Check, outcome: Outcome, cause: str | None) -> CheckResult:
     worth = 0 if outcome.verdict == "pending" else points_of([check])
     won = outcome.verdict == "passed"
     return CheckResult(
@@ -68,6 +70,8 @@ def _result(check: Check, outcome: Outcome) -> CheckResult:
         message=outcome.message,
         hint=None if won else check.options.hint,
         detail=outcome.detail,
+        why=None if won else check.why,
+        cause=cause,
     )
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grader.checks.outcome import Detail, Frame
+from grader.report.model import CheckResult
+from grader.text import printable
 from grader.values.show import Marked
 
 
@@ -17,6 +19,15 @@ class DetailRow(NamedTuple):
         if isinstance(self.value, Frame):
             return f"{self.value.place}: {self.value.code}"
         return str(self.value)
+
+
+def check_rows(check: CheckResult) -> Iterator[DetailRow]:
+    """What happened, and then what the author says of it."""
+    yield from detail_rows(check.detail or Detail())
+    if check.why:
+        yield DetailRow("why", printable(check.why))
+    if check.hint:
+        yield DetailRow("hint", printable(check.hint))
 
 
 def detail_rows(detail: Detail) -> Iterator[DetailRow]:

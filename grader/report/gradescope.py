@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from grader.report.failures import Failure, explain, first_to_mend
 from grader.report.model import CheckResult, Report
-from grader.report.terminal import feedback_text
+from grader.report.terminal import failure_text
 from grader.text import count, printable
 
 ResultsJson = dict[str, Any]
@@ -18,14 +19,15 @@ _PLAIN = {
 
 def results(report: Report) -> ResultsJson:
     """One test for each check. The hidden ones show once grades are published."""
+    failures = explain(report.checks)
     # The diagnosis goes with the first failure, so it stays hidden for as long as that does.
-    first = next((c for c in report.checks if c.failed), None)
+    first = first_to_mend(report.checks)
     return {
         **_PLAIN,
         "score": report.score,
-        "output": _summary(report),
+        "output": _summary(report, first),
         "extra_data": {"status": report.status, "protections": report.protections},
-        "tests": [_test(report, check, check is first) for check in report.checks],
+        "tests": [_test(report, check, failures, check is first) for check in report.checks],
     }
 
 
@@ -44,19 +46,23 @@ def failure() -> ResultsJson:
     return {**_PLAIN, "output": output, "extra_data": {"status": "grader_error"}}
 
 
-def _summary(report: Report) -> str:
+def _summary(report: Report, first: CheckResult | None) -> str:
     """Students read this at once, so it says nothing of how the hidden checks went."""
     visible = [check for check in report.checks if not check.hidden]
     passed = sum(check.verdict == "passed" for check in visible)
     lines = [f"{report.file}: {passed} of {count(len(visible), 'visible check')} passed."]
+    if first and first.detail and not first.hidden:
+        lines.append(f'Start with "{first.name}".')
     if hidden := len(report.checks) - len(visible):
         lines.append(f"{count(hidden, 'hidden check')} will show when grades are published.")
     return printable("\n".join([*lines, *(f"Note: {note}" for note in report.notes)]))
 
 
-def _test(report: Report, check: CheckResult, is_first_failure: bool) -> dict[str, Any]:
+def _test(
+    report: Report, check: CheckResult, failures: list[Failure], is_first_failure: bool
+) -> dict[str, Any]:
     pending = check.verdict == "pending"
-    lines = [] if check.verdict == "passed" else [_feedback(check)]
+    lines = [] if check.verdict == "passed" else [_feedback(check, failures)]
     if is_first_failure and report.diagnosis:
         lines.append(f"Likely mistake: {printable(report.diagnosis)}")
     return {
@@ -70,13 +76,18 @@ def _test(report: Report, check: CheckResult, is_first_failure: bool) -> dict[st
     }
 
 
-def _feedback(check: CheckResult) -> str:
-    if check.detail:
-        lines = feedback_text([check]).strip().split("\n")
-        return "\n".join(line.rstrip() for line in lines)
+def _feedback(check: CheckResult, failures: list[Failure]) -> str:
+    message = check.message
+    for each in failures:
+        if check.detail and each.check is check:
+            return failure_text(each)
+        if check.detail and check in each.alike:
+            message = f'This fails in the same way as "{each.check.name}".'
     lines = [f"Verdict: {check.verdict}"]
-    if check.message:
-        lines.append(check.message)
+    if message:
+        lines.append(message)
+    if check.why:
+        lines.append(f"Why: {check.why}")
     if check.hint:
         lines.append(f"Hint: {check.hint}")
     return printable("\n".join(lines))

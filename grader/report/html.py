@@ -11,7 +11,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from grader.checks.outcome import Frame
-from grader.report.details import detail_rows
+from grader.report.details import check_rows
+from grader.report.failures import explain, notes_with_failures
 from grader.report.model import Report
 from grader.text import count, printable
 from grader.values.show import Marked
@@ -22,7 +23,18 @@ _FOLDER = Path(__file__).parent / "templates"
 def result_html(report: Report, list_passed: bool = True) -> str:
     """One submission's result, as part of a page. It shows whatever detail the report still has."""
     template = _environment().get_template("result.html")
-    return template.render(report=report, list_passed=list_passed)
+    return template.render(
+        report=report,
+        notes=notes_with_failures(report.notes, report.checks),
+        failures=explain(report.checks),
+        list_passed=list_passed,
+    )
+
+
+def notebook_html(report: Report) -> str:
+    """For a notebook's cell. That is part of another page, so its styles reach only itself."""
+    template = _environment().get_template("notebook.html")
+    return template.render(report=report, result=result_html(report))
 
 
 def feedback_page(title: str, student: str, file: str, result: str, otherwise: str) -> bytes:
@@ -54,7 +66,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"counted": count, "points": "{:g}".format, "detail_rows": detail_rows}
+    environment.filters |= {"counted": count, "points": "{:g}".format, "check_rows": check_rows}
     environment.tests["marked"] = lambda value: isinstance(value, Marked)
     environment.tests["frame"] = lambda value: isinstance(value, Frame)
     return environment

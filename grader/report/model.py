@@ -21,6 +21,8 @@ class CheckResult(Struct, frozen=True):
     message: str = ""
     hint: str | None = None
     detail: Detail | None = None
+    why: str | None = None  # how a case's expected value follows from the task
+    cause: str | None = None  # the same for failures that are known to have one cause
 
     @property
     def failed(self) -> bool:
@@ -44,6 +46,12 @@ class Report(Struct, frozen=True, kw_only=True):
     behaviour: str | None = None  # the same for submissions that fail in the same way
     protections: list[str] = []
     checks: list[CheckResult] = []
+
+    def _repr_html_(self) -> str:
+        """Jupyter calls this to draw a report."""
+        from grader.report.html import notebook_html
+
+        return notebook_html(self)
 
 
 def total(points: Iterable[float]) -> float:

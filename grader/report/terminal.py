@@ -4,28 +4,21 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rich.console import Console, Group, RenderableType
-from rich.padding import Padding
 from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from grader.checks.outcome import Detail, Frame
 from grader.checks.registry import KINDS
-from grader.report.details import DetailRow, detail_rows
+from grader.report.failure_block import draw_failure, fit_failure
+from grader.report.failures import Failure, first_few, first_to_mend, notes_with_failures
 from grader.report.model import CheckResult, Report
-from grader.report.widgets import WIDTH, label_grid, to_ascii
-from grader.text import count, printable, wrap_call
-from grader.values.show import Marked
+from grader.report.widgets import WIDTH, height, label_grid, plain_text, to_ascii, verdict_look
+from grader.text import count, printable
 
 _BAR_WIDTH = 30
-_DETAILED = 2  # failures; more would push the first one off the screen
-_LOOKS = {
-    "passed": ("✓", "green"),
-    "skipped": ("-", "dim"),
-    "pending": ("?", "cyan"),
-    "failed": ("✗", "red"),
-}
-_BROKE = "!", "yellow"
+_DETAILED = 2  # failures, at most
+_SCREEN_LINES = 23  # of 24, since the shell's prompt takes one
+_FAILURE_LINES = 11  # what `grade watch` has left on that screen, under a likely mistake
 
 
 def print_report(report: Report, console: Console, reveal: bool = False) -> None:
@@ -43,12 +36,31 @@ def draw(report: Report, reveal: bool = False) -> RenderableType:
     """The whole report. With `reveal`, every hidden failure that has detail is shown too."""
     title = Text(printable(report.title), "bold")
     file = Text(f"  {printable(report.file)}", "dim")
-    return Group(
-        Text.assemble(title, file),
-        *draw_rows(report.checks),
-        *draw_feedback(report.checks, report.notes, report.diagnosis, reveal),
-        *draw_score(report),
-    )
+    if reveal:
+        feedback = _whole_feedback(report.checks, report.notes, report.diagnosis, reveal)
+        ending = [*feedback, *draw_score(report)]
+    else:
+        ending = _last_screen(report)
+    return Group(Text.assemble(title, file), *draw_rows(report.checks), *ending)
+
+
+def _last_screen(report: Report) -> list[RenderableType]:
+    """The feedback and the score, with the first failure still in view when the command ends."""
+    failures = first_few(report.checks, _DETAILED)
+    notes = list(_draw_notes(report.checks, report.notes, report.diagnosis))
+    ending = [*draw_diagnosis(report.diagnosis), *draw_score(report)]
+    if not failures:
+        return [*notes, *ending]
+    room = _SCREEN_LINES - height(*ending)
+    above: list[RenderableType] = []
+    if room - height(*notes) < min(_FAILURE_LINES, height(draw_failure(failures[0]))):
+        above, notes = notes, []
+    room -= height(*notes)
+    first, in_full = fit_failure(failures[0], room)
+    others = list(_draw_failures(failures[1:]))
+    if in_full or height(first, *others) > room:
+        others = []
+    return [*above, *in_full, Text(), first, *others, *notes, *ending]
 
 
 def draw_rows(checks: Sequence[CheckResult]) -> Iterator[RenderableType]:
@@ -61,7 +73,7 @@ def draw_rows(checks: Sequence[CheckResult]) -> Iterator[RenderableType]:
         table.add_column(width=7)
         table.add_column(width=points_width, justify="right")
         for check in group:
-            symbol, style = _LOOKS.get(check.verdict, _BROKE)
+            symbol, style = verdict_look(check.verdict)
             name = Text(printable(check.name), "dim" if check.verdict == "skipped" else "")
             verdict = Text(check.verdict, style)
             points = Text(_points(check), "dim")
@@ -73,19 +85,44 @@ def draw_feedback(
     checks: Sequence[CheckResult],
     notes: Sequence[str] = (),
     diagnosis: str | None = None,
-    reveal: bool = False,
 ) -> Iterator[RenderableType]:
-    """The first failures in detail, the notes, and the likely mistake."""
-    failures = [check for check in checks if check.verdict != "passed"]
-    detailed = _worth_detail(failures, reveal)
-    for check in detailed:
-        yield from (Text(), _failure(check))
-    asides = _asides("Note", "yellow", [*notes, *_notes_on(failures)])
-    if not (diagnosis or detailed):  # one thing at a time
-        asides += _asides("Hint", "cyan", _hidden_hints(failures))
+    """For a screen that is read from its top, where only the first few lines are in view."""
+    if failures := first_few(checks, _DETAILED):
+        first, in_full = fit_failure(failures[0], _FAILURE_LINES)
+        yield from (Text(), first, *in_full)
+    yield from _draw_failures(failures[1:])
+    yield from _draw_notes(checks, notes, diagnosis)
+    yield from draw_diagnosis(diagnosis)
+
+
+def _whole_feedback(
+    checks: Sequence[CheckResult], notes: Sequence[str], diagnosis: str | None, reveal: bool
+) -> Iterator[RenderableType]:
+    """The first failures at any length, the notes, and the likely mistake."""
+    failures = first_few(checks, _DETAILED)
+    if reveal:
+        shown = [failure.check for failure in failures]
+        hidden = [check for check in checks if check.hidden and check.detail]
+        failures += [Failure(check, []) for check in hidden if check not in shown]
+    yield from _draw_failures(failures)
+    yield from _draw_notes(checks, notes, diagnosis)
+    yield from draw_diagnosis(diagnosis)
+
+
+def _draw_failures(failures: list[Failure]) -> Iterator[RenderableType]:
+    for failure in failures:
+        yield from (Text(), draw_failure(failure))
+
+
+def _draw_notes(
+    checks: Sequence[CheckResult], notes: Sequence[str], diagnosis: str | None
+) -> Iterator[RenderableType]:
+    unpassed = [check for check in checks if check.verdict != "passed"]
+    asides = _asides("Note", "yellow", [*notes_with_failures(notes, checks), *_notes_on(unpassed)])
+    if not (diagnosis or any(check.detail for check in unpassed)):  # one thing at a time
+        asides += _asides("Hint", "cyan", _hidden_hints(unpassed))
     if asides:
         yield from (Text(), label_grid(asides))
-    yield from draw_diagnosis(diagnosis)
 
 
 def draw_diagnosis(diagnosis: str | None) -> Iterator[RenderableType]:
@@ -99,11 +136,14 @@ def draw_diagnosis(diagnosis: str | None) -> Iterator[RenderableType]:
 def feedback_text(
     checks: Sequence[CheckResult], notes: Sequence[str] = (), diagnosis: str | None = None
 ) -> str:
-    """What `draw_feedback` draws, as plain text. Lines keep the spaces that pad them."""
-    console = Console(width=WIDTH, color_system=None, markup=False, emoji=False)
-    with console.capture() as capture:
-        console.print(Group(*draw_feedback(checks, notes, diagnosis)))
-    return capture.get()
+    """The feedback with nothing shortened. Lines keep the spaces that pad them."""
+    return plain_text(*_whole_feedback(checks, notes, diagnosis, reveal=False))
+
+
+def failure_text(failure: Failure) -> str:
+    """One failure, with nothing shortened or padded."""
+    lines = plain_text(draw_failure(failure)).splitlines()
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def draw_score(report: Report) -> Iterator[RenderableType]:
@@ -151,9 +191,10 @@ def next_step(report: Report) -> str:
         return "Next: mend the likely mistake above, then grade again."
     if report.notes and not any(check.detail for check in failures):
         return "Next: start with the note above, then grade again."
-    if failures[0].hidden:
+    first = first_to_mend(report.checks)
+    if first is None or first.hidden:
         return "Next: only hidden checks fail. Their names say what to reread in the task."
-    return f'Next: make "{failures[0].name}" pass, then grade again.'
+    return f'Next: make "{first.name}" pass, then grade again.'
 
 
 def _group(check: CheckResult) -> str:
@@ -162,18 +203,6 @@ def _group(check: CheckResult) -> str:
 
 def _points(check: CheckResult) -> str:
     return f"{check.score:g}/{check.max_score:g}"
-
-
-def _worth_detail(failures: list[CheckResult], reveal: bool) -> list[CheckResult]:
-    """The first few that say different things."""
-    explained = [check for check in failures if check.detail]
-    by_message: dict[str, CheckResult] = {}
-    for check in explained:
-        by_message.setdefault(check.message, check)
-    chosen = list(by_message.values())[:_DETAILED]
-    if reveal:
-        chosen += [check for check in explained if check.hidden and check not in chosen]
-    return chosen
 
 
 def _notes_on(failures: list[CheckResult]) -> list[str]:
@@ -192,41 +221,3 @@ def _hidden_hints(failures: list[CheckResult]) -> list[str]:
 def _asides(label: str, style: str, texts: list[str]) -> list[tuple[Text, str]]:
     """Rows for a label grid, with each text only once."""
     return [(Text(label, style), printable(text)) for text in dict.fromkeys(texts) if text]
-
-
-def _failure(check: CheckResult) -> RenderableType:
-    details = detail_rows(check.detail or Detail())
-    rows = [(Text(row.label, "dim"), _detail_value(row)) for row in details]
-    if check.hint:
-        rows.append((Text("hint", "dim"), Text(printable(check.hint), "cyan")))
-    symbol, colour = _LOOKS.get(check.verdict, _BROKE)
-    indent = (0, 0, 0, 2)
-    # No box around it: the call must survive being copied.
-    return Group(
-        Text(f"{symbol} {printable(check.name)}", f"bold {colour}"),
-        Padding(Text(printable(check.message)), indent, expand=False),
-        Padding(label_grid(rows), indent),
-    )
-
-
-def _detail_value(row: DetailRow) -> Text:
-    value = row.value
-    if isinstance(value, Marked):
-        colour = "green" if row.label == "expected" else "red"
-        return Text.assemble(value.before, (value.marked, f"bold underline {colour}"), value.after)
-    if isinstance(value, Frame):
-        return Text.assemble((value.place, "yellow"), f"\n  {value.code}")
-    if row.label == "call":
-        call = wrap_call(value, WIDTH - 12)
-        return Text(_cut_lines(call, most=39, kept=30, ending="… (more in --json)"))
-    if row.label == "printed":
-        printed = value.rstrip("\n")
-        return Text(_cut_lines(printed, most=12, kept=11, ending="… (the rest was cut)"))
-    return Text(value)
-
-
-def _cut_lines(text: str, *, most: int, kept: int, ending: str) -> str:
-    lines = text.split("\n")
-    if len(lines) <= most:
-        return text
-    return "\n".join([*lines[:kept], ending])

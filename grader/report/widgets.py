@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -11,6 +11,32 @@ WIDTH = 80
 
 _REPORT_SYMBOLS = str.maketrans("✓✗━…·", "+x#~-")
 _SCREEN_SYMBOLS = str.maketrans("●↑↓•", "*^v*")
+_LOOKS = {
+    "passed": ("✓", "green"),
+    "skipped": ("-", "dim"),
+    "pending": ("?", "cyan"),
+    "failed": ("✗", "red"),
+}
+
+
+def verdict_look(verdict: str) -> tuple[str, str]:
+    """Its symbol and its style."""
+    return _LOOKS.get(verdict, ("!", "yellow"))
+
+
+def plain_text(*parts: RenderableType) -> str:
+    """The parts as they are drawn at the full width, without styles."""
+    console = Console(
+        width=WIDTH, color_system=None, markup=False, emoji=False, force_jupyter=False
+    )
+    with console.capture() as capture:
+        console.print(Group(*parts))
+    return capture.get()
+
+
+def height(*parts: RenderableType) -> int:
+    """How many lines the parts take at the full width."""
+    return plain_text(*parts).count("\n")
 
 
 def label_grid(

@@ -1,0 +1,145 @@
+"""Drawing one failure in a terminal, whole or shortened to fit."""
+
+from os.path import commonprefix
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from grader.checks.outcome import Detail, Frame
+from grader.report.details import DetailRow, check_rows
+from grader.report.failures import Failure
+from grader.report.widgets import WIDTH, height, label_grid, verdict_look
+from grader.text import printable, wrap_call
+from grader.values.show import Marked
+
+Row = tuple[str, Text]  # a label and its value
+
+_INDENT = 0, 0, 0, 2
+_VALUE_WIDTH = WIDTH - 12
+_LEAD_IN = 30  # characters that a shortened value keeps before its difference
+_PRINTED_LINES = 12
+# What gives way first. Rows of one entry are shortened together.
+_GIVES_WAY = [
+    ("printed",),
+    ("with", "call", "returned"),
+    ("at",),
+    ("message",),
+    ("hint", "check"),
+    ("expected", "actual"),
+    ("why",),
+]
+
+
+def draw_failure(failure: Failure) -> RenderableType:
+    """The failure, however many lines it takes."""
+    return _block(failure, _rows(failure))
+
+
+def fit_failure(failure: Failure, room: int) -> tuple[RenderableType, list[RenderableType]]:
+    """The failure in about `room` lines, and then in full the rows that had to be shortened."""
+    whole = rows = _rows(failure)
+    detail = failure.check.detail or Detail()
+    shortened: set[str] = set()
+    for labels in _GIVES_WAY:
+        if height(_block(failure, rows)) <= room:
+            break
+        shorter = _shorten(rows, labels, detail)
+        if shorter != rows:
+            shortened.update(labels)
+            rows = shorter
+    if not shortened:
+        return _block(failure, rows), []
+    heading = Text(f"In full: {printable(failure.check.name)}", "dim")
+    in_full = _grid([(label, value) for label, value in whole if label in shortened])
+    return _block(failure, rows), [Text(), heading, in_full]
+
+
+def _rows(failure: Failure) -> list[Row]:
+    """The message, and the labelled rows under it."""
+    rows = [("message", Text(printable(failure.check.message)))]
+    rows += [(row.label, _value(row)) for row in check_rows(failure.check)]
+    return rows
+
+
+def _block(failure: Failure, rows: list[Row]) -> RenderableType:
+    check = failure.check
+    symbol, colour = verdict_look(check.verdict)
+    (_, message), *labelled = rows
+    # No box around it: the call must survive being copied.
+    parts: list[RenderableType] = [
+        Text(f"{symbol} {printable(check.name)}", f"bold {colour}"),
+        Padding(message, _INDENT, expand=False),
+        _grid(labelled),
+    ]
+    if failure.also:
+        parts.append(Text(f"  {printable(failure.also)}", "dim"))
+    return Group(*parts)
+
+
+def _grid(rows: list[Row]) -> RenderableType:
+    return Padding(label_grid((Text(label, "dim"), value) for label, value in rows), _INDENT)
+
+
+def _value(row: DetailRow) -> Text:
+    value = row.value
+    if isinstance(value, Marked):
+        colour = "green" if row.label == "expected" else "red"
+        return Text.assemble(value.before, (value.marked, f"bold underline {colour}"), value.after)
+    if isinstance(value, Frame):
+        return Text.assemble((value.place, "yellow"), f"\n  {value.code}")
+    if row.label == "call":
+        return Text(wrap_call(value, _VALUE_WIDTH))
+    if row.label == "printed":
+        lines = value.rstrip("\n").split("\n")
+        if len(lines) > _PRINTED_LINES:
+            lines[_PRINTED_LINES - 1 :] = ["… (the rest was cut)"]
+        return Text("\n".join(lines))
+    return Text(value, "cyan" if row.label == "hint" else "")
+
+
+def _shorten(rows: list[Row], labels: tuple[str, ...], detail: Detail) -> list[Row]:
+    """Of these labels only the last call and the last frame stay, and each value is cut."""
+    if "call" in labels or "at" in labels:
+        repeated = ("call", "returned") if "call" in labels else ("at",)
+        starts = [index for index, (label, _) in enumerate(rows) if label == repeated[0]]
+        last = max(starts, default=0)
+        rows = [row for row in rows[:last] if row[0] not in repeated] + rows[last:]
+    return [
+        (label, _cut(label, value, detail) if label in labels else value) for label, value in rows
+    ]
+
+
+def _cut(label: str, value: Text, detail: Detail) -> Text:
+    width = 2 * _VALUE_WIDTH if label == "message" else _VALUE_WIDTH
+    if label == "at" or (value.cell_len <= width and "\n" not in value.plain):
+        return value
+    if label == "expected" and detail.expected:
+        line = _from(value, _difference_at(detail.expected, detail.actual))
+    elif label == "actual" and detail.actual:
+        line = _from(value, _difference_at(detail.actual, detail.expected))
+    elif label == "call" and detail.steps:
+        line = Text(detail.steps[-1].call)
+    else:
+        line = value.copy()
+    first, *more = line.split("\n")
+    if more:
+        first.append(" …")
+    first.truncate(width, overflow="ellipsis")
+    return first
+
+
+def _from(value: Text, position: int) -> Text:
+    """The value from a little before the position, and within that position's line."""
+    line_start = value.plain.rfind("\n", 0, position) + 1
+    start = max(line_start, position - _LEAD_IN)
+    return Text("…") + value[start:] if start else value.copy()
+
+
+def _difference_at(value: Marked, other: Marked | None) -> int:
+    """So that two values are never cut to look the same."""
+    if other is None:
+        return 0
+    if value.marked or other.marked:
+        return len(value.before) + len(commonprefix([value.marked, other.marked]))
+    return len(commonprefix([str(value), str(other)]))

@@ -1,0 +1,91 @@
+"""Which failures are explained, in which order and with which others, for every renderer."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.report.model import CheckResult
+from grader.text import count
+
+_NAMES_WIDTH = 44  # longer names are counted, so that the sentence stays on one line
+
+
+class Failure(NamedTuple):
+    """A check to explain, and the others that have its cause."""
+
+    check: CheckResult
+    alike: list[CheckResult]
+
+    @property
+    def title(self) -> str:
+        """The check's name, or how many checks there are."""
+        if not self.alike:
+            return self.check.name
+        return count(1 + len(self.alike), self._noun)
+
+    @property
+    def also(self) -> str:
+        """A sentence on the others, if there are any."""
+        if not self.alike:
+            return ""
+        others = " and ".join(f'"{check.name}"' for check in self.alike)
+        if len(self.alike) > 2 or len(others) > _NAMES_WIDTH:
+            others = count(len(self.alike), f"more {self._noun}")
+        verb = "fails" if len(self.alike) == 1 else "fail"
+        return f"{others} {verb} in the same way."
+
+    @property
+    def _noun(self) -> str:
+        # A redacted check may have this cause too, so the count must not claim to be of all.
+        return "check" if any(check.hidden for check in self.alike) else "visible check"
+
+
+def explain(checks: Sequence[CheckResult]) -> list[Failure]:
+    """One failure for each cause, with the one to start on first. Redacted checks have none."""
+    judged = [check for check in checks if check.failed and check.verdict != "skipped"]
+    explained = [check for check in judged if check.message or check.detail]
+    by_cause: dict[str | int, list[CheckResult]] = {}
+    for number, check in enumerate(sorted(explained, key=_rank)):
+        by_cause.setdefault(check.cause or number, []).append(check)
+    return [Failure(first, alike) for first, *alike in by_cause.values()]
+
+
+def first_few(checks: Sequence[CheckResult], most: int) -> list[Failure]:
+    """For a renderer with little room: the first that have detail and say different things."""
+    by_message: dict[str, Failure] = {}
+    for failure in explain(checks):
+        if failure.check.detail:
+            by_message.setdefault(failure.check.message, failure)
+    return list(by_message.values())[:most]
+
+
+def first_to_mend(checks: Sequence[CheckResult]) -> CheckResult | None:
+    """The check that is explained first. It is a hidden one only if no visible one fails."""
+    failed = [check for check in checks if check.failed]
+    return min(failed, key=_rank, default=None)
+
+
+def notes_with_failures(notes: Sequence[str], checks: Sequence[CheckResult]) -> list[str]:
+    """The notes, and the failures that have no detail, such as a missing function."""
+    said = list(notes)
+    for failure in explain(checks):
+        if failure.check.detail:
+            continue
+        message = failure.check.message
+        # A note that starts as the message does says the same, and may add a remedy.
+        same = [n for n in notes if n in said and n.replace("`", "").startswith(message)]
+        if same:
+            said[said.index(same[0])] = f"{failure.title}: {same[0]}"
+        else:
+            said.append(f"{failure.title}: {message}")
+    return said
+
+
+def _rank(check: CheckResult) -> tuple[int, ...]:
+    """Cases go by the length of their call. Other kinds keep the author's order."""
+    # Work that is not begun must not stand in front of the function that is being written.
+    is_unwritten = check.message.endswith("NotImplementedError.")
+    is_case = check.kind == "case"
+    steps = check.detail.steps if check.detail and is_case else []
+    size = sum(len(step.call) for step in steps)
+    is_skipped = check.verdict == "skipped"
+    return check.hidden, is_skipped, check.detail is None, is_unwritten, not is_case, size
