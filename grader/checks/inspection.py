@@ -87,6 +87,8 @@ def _findings(context: CheckContext, compiled: Compiled, loaded: Loaded) -> Outc
             f"Your copy of `{name}` at {place(context, file, line)} differs from the provided one. "
             "You were graded with the provided one."
         )
+    for file, line, _ in compiled.breakpoints[:1]:
+        notes.append(f"`breakpoint()` at {place(context, file, line)} was ignored. Remove it.")
     missing = [name for name in context.exercise.files if name not in context.submission.files]
     notes += [f"{name} was not handed in." for name in missing]
     # A notebook's notes say why its cells were skipped.

@@ -37,7 +37,7 @@ def draw(report: Report, reveal: bool = False) -> RenderableType:
     title = Text(printable(report.title), "bold")
     file = Text(f"  {printable(report.file)}", "dim")
     if reveal:
-        feedback = _whole_feedback(report.checks, report.notes, report.diagnosis, reveal)
+        feedback = draw_whole_feedback(report.checks, report.notes, report.diagnosis, reveal)
         ending = [*feedback, *draw_score(report)]
     else:
         ending = _last_screen(report)
@@ -95,7 +95,7 @@ def draw_feedback(
     yield from draw_diagnosis(diagnosis)
 
 
-def _whole_feedback(
+def draw_whole_feedback(
     checks: Sequence[CheckResult], notes: Sequence[str], diagnosis: str | None, reveal: bool
 ) -> Iterator[RenderableType]:
     """The first failures at any length, the notes, and the likely mistake."""
@@ -137,7 +137,7 @@ def feedback_text(
     checks: Sequence[CheckResult], notes: Sequence[str] = (), diagnosis: str | None = None
 ) -> str:
     """The feedback with nothing shortened. Lines keep the spaces that pad them."""
-    return plain_text(*_whole_feedback(checks, notes, diagnosis, reveal=False))
+    return plain_text(*draw_whole_feedback(checks, notes, diagnosis, reveal=False))
 
 
 def failure_text(failure: Failure) -> str:

@@ -50,6 +50,7 @@ class Compiled(NamedTuple):
     code: str  # the grader passes it on to later children, and never opens it
     syntax_errors: list[Finding]
     forbidden_uses: list[Finding]
+    breakpoints: list[Finding]
     edited_copies: list[Finding]  # of provided definitions
     class_names: list[str]
     provided_names: list[str]

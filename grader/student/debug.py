@@ -74,12 +74,13 @@ def find_failure(exercise: Exercise, submission: Submission, only: str | None) -
     if run.inspection.failed:
         reasons = [run.inspection.message, *run.inspection.notes]
         raise UsageError("\n".join(["There is no call to debug yet.", *reasons]))
+    obstacles = run.inspection.obstacles
     for place, (check, outcome) in enumerate(run.results):
         if outcome.failed and check in chosen:
             job = Job(
                 path=str(exercise.stub),
                 source=submission.source,
-                left_out=[obstacle.line for obstacle in run.inspection.obstacles],
+                left_out=[each.line for each in obstacles if each.file == exercise.stub.name],
                 earlier=_in_one_process(run.results[:place]) if exercise.shares_process else [],
                 call=_call(check.spec),
             )

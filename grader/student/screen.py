@@ -11,7 +11,14 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.report.model import Report
-from grader.report.terminal import draw_diagnosis, draw_feedback, draw_rows, next_step, score_label
+from grader.report.terminal import (
+    draw_diagnosis,
+    draw_feedback,
+    draw_rows,
+    draw_whole_feedback,
+    next_step,
+    score_label,
+)
 from grader.report.widgets import to_ascii
 from grader.student.only import PartialReport
 from grader.student.progress import Standing
@@ -138,7 +145,7 @@ def draw_partial(partial: PartialReport, reveal: bool) -> Iterator[RenderableTyp
     checks = partial.checks
     yield Text.assemble((printable(partial.title), "bold"), (f"  {printable(partial.file)}", "dim"))
     yield from draw_rows(checks)
-    yield from draw_feedback(checks, partial.notes, reveal=reveal)
+    yield from draw_whole_feedback(checks, partial.notes, diagnosis=None, reveal=reveal)
     passed = sum(check.verdict == "passed" for check in checks)
     tally = f'Only "{printable(partial.only)}": {passed} of {count(len(checks), "check")} passed'
     others = partial.left_out + partial.hidden_remaining

@@ -238,3 +238,9 @@ def test_a_test_that_reloads_the_file_runs_all_of_it(course):
     )
     assert course.verdicts(ASKING) == ["passed"]
     assert course.verdicts(f"{ASKING}\nwhile True: pass") == ["timeout"]
+
+
+def test_a_leftover_breakpoint_costs_nothing(course):
+    report = course.grade("breakpoint()\ndef total(xs):\n    breakpoint()\n    return sum(xs)")
+    assert (report.score, report.notes) == (3, ["`breakpoint()` at line 1 was ignored. Remove it."])
+    assert course.grade("def breakpoint(xs): return sum(xs)\ntotal = breakpoint").notes == []

@@ -53,6 +53,7 @@ def _prepare(policy: wire.Flat) -> Responder:
     site.setquit()
     site.sethelper()
     site.setcopyright()
+    sys.breakpointhook = lambda *_, **__: None  # there is nobody to type into a debugger
     sys.dont_write_bytecode = True
     nothing = os.open(os.devnull, os.O_RDONLY)
     os.dup2(nothing, 0)

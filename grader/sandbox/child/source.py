@@ -27,7 +27,7 @@ def compile_submission(request: Compile) -> Compiled:
     provided_source = wire.revive(request.provided)
     syntax_errors, forbidden, class_names = list[Finding](), list[Finding](), list[str]()
     files: Files = {request.filename: (0, [])}
-    edited, numbers = list[Finding](), count()
+    edited, breakpoints, numbers = list[Finding](), list[Finding](), count()
     warnings.simplefilter("ignore")
     sources, provided_tree = wire.revive(request.sources), ast.parse(provided_source, "provided.py")
     originals = _public_definitions(provided_tree)
@@ -44,6 +44,8 @@ def compile_submission(request: Compile) -> Compiled:
             continue
         every_statement += tree.body
         forbidden += [(name, *use) for use in forbidden_uses(tree, code, request.forbid)]
+        if b"breakpoint" in source:  # to spare nearly every file the search
+            breakpoints += [(name, *use) for use in forbidden_uses(tree, code, ["breakpoint"])]
         class_names += _class_names(code)
         flags = awaits | code.co_flags & __future__.annotations.compiler_flag
         statements, copies = _statements(tree, name, flags, originals if is_main else {})
@@ -59,6 +61,7 @@ def compile_submission(request: Compile) -> Compiled:
         code=zlib.compress(marshal.dumps((provided_code, list(originals), files)), 1).hex(),
         syntax_errors=syntax_errors,
         forbidden_uses=forbidden,
+        breakpoints=breakpoints,
         edited_copies=edited,
         class_names=class_names,
         provided_names=provided_names,
