@@ -20,6 +20,7 @@ from grader.errors import UsageError
 from grader.intake.own_file import own_file
 from grader.intake.submission import Submission
 from grader.local import open_grader
+from grader.report.failures import first_to_mend
 from grader.student import debuggee
 from grader.student.debuggee import Call, Job
 from grader.student.only import checks_named
@@ -64,28 +65,32 @@ def _why_not_own_work(exercise: Exercise) -> str | None:
 
 
 def find_failure(exercise: Exercise, submission: Submission, only: str | None) -> Failure | None:
-    """The first visible case that fails in the sandbox."""
+    """The failing visible case that a report would explain first."""
     with open_grader(exercise) as grader:
         cases = [check for check in grader.checks if check.function and not check.hidden]
         if not cases:
             raise UsageError(f"{exercise.name} has no visible case, so there is no call to debug.")
         chosen = cases if only is None else checks_named(cases, only)
-        run = grader.run(submission, RunOptions(checks=cases, shrink=False))
+        options = RunOptions(checks=cases, shrink=False, diagnose=False)
+        grading = grader.grade(submission, options)
+    run, rows = grading.run, grading.report.checks
     if run.inspection.failed:
         reasons = [run.inspection.message, *run.inspection.notes]
         raise UsageError("\n".join(["There is no call to debug yet.", *reasons]))
-    obstacles = run.inspection.obstacles
-    for place, (check, outcome) in enumerate(run.results):
-        if outcome.failed and check in chosen:
-            job = Job(
-                path=str(exercise.stub),
-                source=submission.source,
-                left_out=[each.line for each in obstacles if each.file == exercise.stub.name],
-                earlier=_in_one_process(run.results[:place]) if exercise.shares_process else [],
-                call=_call(check.spec),
-            )
-            return Failure(case=check.spec, outcome=outcome, job=job)
-    return None
+    first = first_to_mend([row for row, case in zip(rows, cases, strict=True) if case in chosen])
+    if first is None:
+        return None
+    place = next(place for place, row in enumerate(rows) if row is first)
+    check, outcome = run.results[place]
+    obstacles = [each for each in run.inspection.obstacles if each.file == exercise.stub.name]
+    job = Job(
+        path=str(exercise.stub),
+        source=submission.source,
+        left_out=[obstacle.line for obstacle in obstacles],
+        earlier=_in_one_process(run.results[:place]) if exercise.shares_process else [],
+        call=_call(check.spec),
+    )
+    return Failure(case=check.spec, outcome=outcome, job=job)
 
 
 def _in_one_process(results: Results) -> list[Call]:

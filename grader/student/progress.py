@@ -51,20 +51,22 @@ def standing_after(report: Report) -> Standing:
     return Standing(report.exercise, report.title, "done" if report.passed else "started", summary)
 
 
-def failing_functions(results: Results) -> list[str]:
-    """By the visible checks, in their order. A case names its function; others may call several."""
+def failing_functions(exercise: Exercise, results: Results) -> list[str]:
+    """By the visible checks, in the order in which the exercise lists them, and then any others."""
     names = []
     for check, outcome in results:
         if outcome.failed and not check.hidden:
             names += [check.function] if check.function else outcome.called
-    return list(dict.fromkeys(names))
+    listed = [name for name in exercise.functions if name in names]
+    return list(dict.fromkeys([*listed, *names]))
 
 
 def failing_now(exercise: Exercise) -> list[str]:
     """The failing functions of the student's file. There are none if it can't be graded."""
     try:
         with open_grader(exercise) as grader:
-            return failing_functions(grader.run(read_submission(exercise), _QUICK).results)
+            results = grader.run(read_submission(exercise), _QUICK).results
+            return failing_functions(exercise, results)
     except (ExerciseError, UsageError):
         return []
 

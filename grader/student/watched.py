@@ -75,7 +75,7 @@ class WatchedExercise:
         self._uses |= grading.run.uses
         self._state = self._state_of(grader)
         self.report, self.problem = grading.report, None
-        self.failing = failing_functions(grading.run.results)
+        self.failing = failing_functions(grader.exercise, grading.run.results)
 
     def _fail(self, error: GradeError) -> None:
         self.close()

@@ -43,7 +43,8 @@ def test_pdb_stops_at_the_first_line_of_the_failing_call(copy):
 
 def test_stepping_over_a_breakpoint_stays_in_the_students_code(copy):
     (copy / "total.py").write_text("def total(xs):\n    breakpoint()\n    return 0")
-    said = debug(copy, "n\n" * 6)
+    said = debug(copy, "a\n" + "n\n" * 6)
+    assert "xs = [5]" in said  # the smaller of the two that fail
     assert "total returned 0" in said and "db.py" not in said and "debuggee" not in said
 
 

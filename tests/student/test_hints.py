@@ -16,8 +16,8 @@ def _two_functions(course):
     )
     course.only(
         """
-        - {name: Total, function: total, input: {xs: [1, 3]}, expect: 4}
         - {name: Mean, function: mean, input: {xs: [1, 3]}, expect: 2}
+        - {name: Total, function: total, input: {xs: [1, 3]}, expect: 4}
         """
     )
 
