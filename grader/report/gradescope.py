@@ -20,12 +20,12 @@ _PLAIN = {
 def results(report: Report) -> ResultsJson:
     """One test for each check. The hidden ones show once grades are published."""
     failures = explain(report.checks)
-    # The diagnosis goes with the first failure, so it stays hidden for as long as that does.
-    first = first_to_mend(report.checks)
+    # The diagnosis goes with the topmost failure, so it stays hidden for as long as that does.
+    first = next((check for check in report.checks if check.failed), None)
     return {
         **_PLAIN,
         "score": report.score,
-        "output": _summary(report, first),
+        "output": _summary(report, first_to_mend(report.checks)),
         "extra_data": {"status": report.status, "protections": report.protections},
         "tests": [_test(report, check, failures, check is first) for check in report.checks],
     }
