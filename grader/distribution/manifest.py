@@ -1,0 +1,72 @@
+"""What a students' copy is told of the secrets that it lacks: its `.release.json`."""
+
+import re
+from collections import Counter
+
+from msgspec.structs import replace
+
+from grader.checks.model import Check
+from grader.checks.registry import KINDS
+from grader.course.exercise import Definitions, Exercise, KnownMistake, Release
+from grader.course.layout import course_files
+from grader.course.parameters import definitions_in, parameters_in
+from grader.engine.grader import Grader
+
+
+def manifest_of(grader: Grader) -> Release:
+    exercise = grader.exercise
+    if exercise.release and not exercise.hidden_folder.is_dir():
+        return exercise.release  # a copy of a copy
+    visible = sorted((check for check in grader.checks if not check.hidden), key=_settles_ties)
+    called = {case.function for case in exercise.cases if not case.hidden}
+    declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
+    stubs = [path for path in (exercise.stub, exercise.notebook) if path.is_file()]
+    return Release(
+        hidden=len(grader.checks) - len(visible),
+        parameters={name: declared[name] for name in sorted(called) if name in declared},
+        mistakes=_mistakes(grader, visible),
+        checks=[check.name for check in visible],
+        definitions=_definitions(exercise),
+        stubs={path.name: path.read_bytes() for path in stubs},
+    )
+
+
+def _definitions(exercise: Exercise) -> Definitions:
+    """The reference's, less its private helpers: only names that a visible file has as well."""
+    if not exercise.reference:
+        return Definitions()
+    paths = [path for path in course_files(exercise.folder) if path.suffix == ".py"]
+    text = " ".join(path.read_text("utf-8", "replace") for path in paths)
+    public, defined = set(re.findall(r"\w+", text)), definitions_in(exercise.reference)
+    return Definitions(
+        classes=[name for name in defined.classes if name in public],
+        functions=[name for name in defined.functions if name in public],
+    )
+
+
+def _mistakes(grader: Grader, visible: list[Check]) -> list[KnownMistake]:
+    """Those that a student's own run can show. The others' hints are about hidden checks."""
+    exercise, describe = grader.exercise, grader.mistakes.describe
+    takes_input = any(case.entry.input for case in exercise.cases if not case.hidden)
+    if not takes_input and not any(check.options.points for check in visible):
+        # A quiz. Its answers are so few that trying them all would undo any signature.
+        return []
+    # As in diagnosis, the slow checks are run only for mistakes that the cases don't tell apart.
+    cases = [check for check in visible if not _settles_ties(check)]
+    quick = [describe(path.stem, cases) for path in exercise.mistakes]
+    alike = Counter(tuple(mistake.signatures) for mistake in quick)
+    described = [
+        each
+        if any(each.signatures) and alike[tuple(each.signatures)] == 1
+        else describe(each.name, visible)
+        for each in quick
+    ]
+    shown = sorted(
+        (mistake for mistake in described if any(mistake.signatures)), key=lambda m: m.signatures
+    )
+    # A file's name, such as `picks_b_for_c`, may say more than the hint does.
+    return [replace(mistake, name=f"mistake-{n}") for n, mistake in enumerate(shown, 1)]
+
+
+def _settles_ties(check: Check) -> bool:
+    return not KINDS[check.kind].diagnoses
