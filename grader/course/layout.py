@@ -88,10 +88,6 @@ def is_suite(filename: str) -> bool:
     return fnmatch(filename, "test_*.py") or fnmatch(filename, "*_test.py")
 
 
-def holds_checks(filename: str) -> bool:
-    return filename in (CASES, PROPERTIES, RUBRIC) or is_suite(filename)
-
-
 def is_authors_module(filename: str) -> bool:
     """Whether a file of this name is the author's, and never a student's helper."""
     return filename in AUTHORS_MODULES or is_suite(filename)

@@ -3,6 +3,7 @@
 from grader.checks.cases import RETURNED_NONE
 from grader.checks.outcome import Detail, Outcome
 from grader.engine.rules import Results
+from grader.sandbox.faults import ENDS_THE_PROCESS
 from grader.storage import digest
 
 
@@ -45,6 +46,6 @@ def _what_stopped_it(outcome: Outcome) -> tuple[object, ...] | None:
         return outcome.signature, detail.traceback[-1].place
     if outcome.verdict == "error":
         return (outcome.message,)
-    if outcome.verdict in ("timeout", "memory", "crashed"):
+    if outcome.verdict in ENDS_THE_PROCESS:
         return outcome.message, outcome.stuck_in or outcome.called
     return None

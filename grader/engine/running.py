@@ -22,9 +22,8 @@ from grader.errors import MachineError
 from grader.intake.submission import Submission
 from grader.sandbox.channel import backstop
 from grader.sandbox.children import Children
-from grader.sandbox.faults import Fault
+from grader.sandbox.faults import ENDS_THE_PROCESS, Fault
 
-_ENDS_THE_PROCESS = "timeout", "memory", "crashed"
 _SPARE_SECONDS = 5
 
 
@@ -168,7 +167,7 @@ class CheckRunner:
     def _add_to_history(self, check: Check, abandoned: frozenset[str], outcome: Outcome) -> None:
         if self._is_shared:
             self._history.append((check, abandoned, outcome))
-            if outcome.verdict in _ENDS_THE_PROCESS:
+            if outcome.verdict in ENDS_THE_PROCESS:
                 self._history, self._is_in_step = [], False
 
     def _catch_up(self) -> None:

@@ -1,12 +1,13 @@
 """The ways in which a conversation with a student's code can end early."""
 
 import signal
-from typing import Literal
+from typing import Final, Literal
 
 from grader.errors import ExerciseError
 
 FaultVerdict = Literal["failed", "error", "timeout", "memory", "crashed", "skipped"]
 
+ENDS_THE_PROCESS: Final = "timeout", "memory", "crashed"
 _SENT_BY_OTHERS = {"SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT"}
 
 

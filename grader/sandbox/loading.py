@@ -152,7 +152,7 @@ class _Survey:
         current = self._current
         if current is None or current.file not in self._program.files:
             return None
-        if fault.verdict not in ("timeout", "memory", "crashed"):
+        if fault.verdict not in faults.ENDS_THE_PROCESS:
             return None
         if fault.verdict != "timeout":
             return Obstacle(*current, fault.verdict, fault.suspect)

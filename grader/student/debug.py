@@ -21,11 +21,12 @@ from grader.intake.own_file import own_file
 from grader.intake.submission import Submission
 from grader.local import open_grader
 from grader.report.failures import first_to_mend
+from grader.sandbox.faults import ENDS_THE_PROCESS
 from grader.student import debuggee
 from grader.student.debuggee import Call, Job
 from grader.student.only import checks_named
 
-_ENDS_THE_PROCESS = "timeout", "memory", "crashed", "skipped"
+_NOT_REPEATED = *ENDS_THE_PROCESS, "skipped"
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def _in_one_process(results: Results) -> list[Call]:
     """The calls since the process last started."""
     calls: list[Call] = []
     for check, outcome in results:
-        calls = [] if outcome.verdict in _ENDS_THE_PROCESS else [*calls, _call(check.spec)]
+        calls = [] if outcome.verdict in _NOT_REPEATED else [*calls, _call(check.spec)]
     return calls
 
 

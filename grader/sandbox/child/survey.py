@@ -87,9 +87,9 @@ def _replacing(module: Any, name: str, replacement: Callable[..., Any]) -> Itera
 
     The student's code may keep what it finds there, which afterwards acts as the real one.
     """
-    real, thread = getattr(module, name), get_ident()
+    original, thread = getattr(module, name), get_ident()
 
-    def handle(_: object, *args: Any) -> Any:
+    def handle(real: Callable[..., Any], *args: Any) -> Any:
         return replacement(real, *args) if get_ident() == thread else real(*args)
 
     wrap(module, name, handle)
@@ -99,4 +99,4 @@ def _replacing(module: Any, name: str, replacement: Callable[..., Any]) -> Itera
     finally:
         thread = 0
         if getattr(module, name, None) is stand_in:
-            setattr(module, name, real)
+            setattr(module, name, original)
