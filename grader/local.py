@@ -33,11 +33,15 @@ def grade(
 
 
 def grade_file(
-    exercise: Exercise, file_path: str | Path | None, reveal: bool, judge: RubricJudge | None = None
+    exercise: Exercise,
+    file_path: str | Path | None,
+    reveal: bool,
+    judge: RubricJudge | None = None,
+    trace: bool = False,
 ) -> Report:
     submission = read_submission(exercise, file_path)
     with grader_for_file(exercise, file_path, judge) as grader:
-        grading = grader.grade(submission, RunOptions(shrink_hidden=reveal))
+        grading = grader.grade(submission, RunOptions(shrink_hidden=reveal, trace=trace))
     return grading.revealed if reveal else grading.report
 
 

@@ -7,8 +7,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.checks.clues.in_results import printed_not_returned
+from grader.checks.clues.in_values import clue_in_values
 from grader.checks.context import CheckContext
-from grader.checks.evidence import call_text, failure, passed, refused_file, students_error
+from grader.checks.evidence import (
+    call_text,
+    clue_in_result,
+    failure,
+    passed,
+    refused_file,
+    students_error,
+)
 from grader.checks.kinds import Checker, CheckKind, CheckTools
 from grader.checks.model import Check, CheckOptions
 from grader.checks.outcome import Outcome, Step
@@ -137,17 +146,18 @@ def _assess(
 ) -> Outcome:
     entry = case.entry
 
-    def failed(message: str, found: Difference | None = None) -> Outcome:
+    def failed(message: str, found: Difference | None = None, **detail: Any) -> Outcome:
         if found is None:
             expected, got = _expectation(case), Marked(show(actual, 400))
         else:
             expected, got = highlight(entry.expect, actual, found.path, found.actual_path)
         how = "changed" if message == CHANGED_ARGUMENT else value_hash(actual)
-        steps = [Step(call_text(session.calls[0]))]
-        return failure(session, "failed", message, how, steps=steps, expected=expected, actual=got)
+        detail |= {"steps": [Step(call_text(session.calls[0]))], "expected": expected}
+        return failure(context, session, "failed", message, how, actual=got, **detail)
 
     if entry.raises:
-        return failed(f"Your function should raise {entry.raises} here, but it returned a value.")
+        message = f"Your function should raise {entry.raises} here, but it returned a value."
+        return failed(message, clue=clue_in_result(session))
     if comparison:
         try:
             if not comparison(actual):
@@ -158,9 +168,12 @@ def _assess(
             outcome = failed(f"The exercise's comparison did not accept your result: {error}")
             return replace(outcome, doubtful=True, refusal=refused_file(session, error))
     elif actual is None and entry.expect is not None:
-        return failed(RETURNED_NONE)
+        printed = session.take_printed()
+        clue = printed_not_returned(entry.expect, printed)
+        return failed(RETURNED_NONE, printed=printed, clue=clue)
     elif found := difference(entry.expect, actual, entry.tolerance, bool(entry.any_order)):
-        return failed(str(found), found)
+        clue = clue_in_values(entry.expect, actual, entry.tolerance, bool(entry.any_order))
+        return failed(str(found), found, clue=clue or clue_in_result(session))
     if session.changed_argument and context.exercise.settings.keep_arguments:
         return failed(CHANGED_ARGUMENT)
     return passed(session)

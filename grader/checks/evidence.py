@@ -7,22 +7,26 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.checks.clues.in_results import clue_in_objects
+from grader.checks.clues.in_traces import how_it_returned, where_it_stuck
 from grader.checks.context import CheckContext
-from grader.checks.outcome import Detail, Frame, Outcome, Step, Verdict
+from grader.checks.outcome import Detail, Outcome, Step, Trace, Verdict
+from grader.checks.places import own_frames
+from grader.checks.trace_lines import trace_lines
 from grader.course.case_commands import LiteralCall
 from grader.errors import MachineError
 from grader.sandbox import scratch
-from grader.sandbox.faults import Fault, FileRefused, UndefinedFunction, UndefinedName
+from grader.sandbox.faults import Fault, FileRefused, NotPlainData, UndefinedFunction, UndefinedName
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.proxy import target_of
-from grader.sandbox.protocol import Place
 from grader.sandbox.session import Call, Session
 from grader.text import printable
 from grader.values import wire
 from grader.values.hashes import value_hash
 from grader.values.show import Verbatim, show
 
-_FRAMES = _STEPS = 4
+_STEPS = 4
+_VALUES = 5
 _DISK_FULL = "The disk for temporary files is full. Make room, and grade again."
 
 
@@ -32,6 +36,7 @@ def passed(session: Session) -> Outcome:
 
 
 def failure(
+    context: CheckContext,
     session: Session,
     verdict: Verdict,
     message: str,
@@ -44,7 +49,13 @@ def failure(
         raise MachineError(_DISK_FULL)
     if "steps" not in detail:
         detail["steps"] = [_step(session, call) for call in list(session.calls)[-_STEPS:]]
-    printed = _steady(session, session.take_printed())
+    printed = _steady(session, detail.pop("printed", "") + session.take_printed())
+    if session.calls and session.calls[-1].trace:
+        detail = _with_trace(context, session.calls[-1], verdict, detail)
+    values = detail.pop("values", [])[:_VALUES]
+    detail["values"] = [printable(_steady(session, value), 200) for value in values]
+    if clue := detail.pop("clue", None):
+        detail["clue"] = printable(_steady(session, clue), 300)
     return Outcome(
         verdict,
         printable(_steady(session, message), 1000),
@@ -56,6 +67,29 @@ def failure(
     )
 
 
+def _with_trace(
+    context: CheckContext, call: Call, verdict: Verdict, detail: dict[str, Any]
+) -> dict[str, Any]:
+    assert call.trace
+    detail = {**detail, "trace": Trace(call_text(call), trace_lines(context, call.trace))}
+    spot = None
+    if verdict == "timeout" and call.result is None:
+        spot = where_it_stuck(call.trace)
+    elif verdict == "failed" and not detail.get("clue"):
+        expected = detail.get("expected")
+        wants_value = expected and not str(expected).startswith(("None", "raises"))
+        spot = how_it_returned(context, call.trace, bool(wants_value))
+    if spot and (frames := own_frames(context, [(*spot.at,)])):
+        detail |= {"traceback": frames, "clue": spot.clue, "values": spot.values}
+    return detail
+
+
+def clue_in_result(session: Session) -> str | None:
+    """From what the last call returned, if that holds an object."""
+    result = session.calls[-1].result if session.calls else None
+    return clue_in_objects(result.value) if result and not result.raised else None
+
+
 def students_error(
     context: CheckContext, session: Session, error: BaseException, **detail: Any
 ) -> Outcome | None:
@@ -64,9 +98,11 @@ def students_error(
     if isinstance(session.fault, UndefinedFunction):  # no detail: a note has said it already
         return Outcome("error", printable(session.fault.message), signature="undefined")
     if fault := session.fault:
-        return failure(session, fault.verdict, fault.message, suspect=fault.suspect, **detail)
+        if isinstance(fault, NotPlainData):
+            detail["clue"] = clue_in_result(session)
+        return failure(context, session, fault.verdict, fault.message, "", fault.suspect, **detail)
     if isinstance(error, UndefinedName):
-        return failure(session, "error", f"Your file doesn't define {error}.", "undefined")
+        return failure(context, session, "error", f"Your file doesn't define {error}.", "undefined")
     target = target_of(error)
     if target is None or target.request != session.request:
         return None
@@ -74,9 +110,11 @@ def students_error(
     message = f"Your code raised {kind}: {state['_grade_message']}".removesuffix(": ")
     if type(error) is NotImplementedError:
         message = "This isn't written yet: your code raised NotImplementedError."
+    elif isinstance(target.ref, int):
+        detail["values"], detail["clue"] = session.examine(target.ref)
     detail["traceback"] = own_frames(context, state["_grade_traceback"])
     suspect = ran_out_of_room(session, error)
-    outcome = failure(session, "error", message, f"raised {kind}", suspect, **detail)
+    outcome = failure(context, session, "error", message, f"raised {kind}", suspect, **detail)
     if not isinstance(error, OSError):
         return outcome
     # Confinement may be the cause, and then it is the same for a right answer.
@@ -119,28 +157,6 @@ def text_of(error: BaseException) -> str:
     with suppress(Exception, Fault):
         return str(error)
     return ""
-
-
-def own_frames(context: CheckContext, traceback: list[Place]) -> list[Frame]:
-    """The code comes from our copy of the files, not from the child."""
-    frames, sources = [], context.program.sources
-    for file, line, function in dict.fromkeys(traceback):
-        if file in sources:
-            inside = "" if function == "<module>" else f", in {printable(function, 60)}"
-            frames.append(Frame(place(context, file, line) + inside, code_at(context, file, line)))
-    return frames[-_FRAMES:]
-
-
-def place(context: CheckContext, file: str, line: int) -> str:
-    if file == context.program.filename:
-        return context.submission.place(line)
-    return f"{printable(file)}, line {line}"
-
-
-def code_at(context: CheckContext, file: str, line: int) -> str:
-    lines = context.program.files[file].splitlines()
-    text = lines[line - 1].decode("utf-8-sig", "replace") if 0 < line <= len(lines) else ""
-    return printable(text.strip(), 200)
 
 
 def call_text(call: Call) -> str:

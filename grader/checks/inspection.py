@@ -6,8 +6,8 @@ from difflib import get_close_matches
 from msgspec.structs import replace
 
 from grader.checks.context import CheckContext
-from grader.checks.evidence import code_at, place
 from grader.checks.outcome import Detail, Outcome
+from grader.checks.places import code_at, place
 from grader.course.exercise import Definitions
 from grader.sandbox.children import Children, Loading
 from grader.sandbox.loading import LIBRARIES, Obstacle
@@ -89,6 +89,11 @@ def _findings(context: CheckContext, compiled: Compiled, loaded: Loaded) -> Outc
         )
     for file, line, _ in compiled.breakpoints[:1]:
         notes.append(f"`breakpoint()` at {place(context, file, line)} was ignored. Remove it.")
+    for file, line, name in compiled.not_imported[:1]:
+        notes.append(
+            f"`{name}` at {place(context, file, line)} is not imported. That works here, but "
+            f"plain Python needs `from provided import {name}`."
+        )
     missing = [name for name in context.exercise.files if name not in context.submission.files]
     notes += [f"{name} was not handed in." for name in missing]
     # A notebook's notes say why its cells were skipped.

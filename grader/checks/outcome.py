@@ -30,6 +30,21 @@ class Frame(Struct, frozen=True):
     code: str
 
 
+class TraceLine(Struct, frozen=True, omit_defaults=True):
+    """A line that ran, or a remark on a call or on what is folded away."""
+
+    place: str = ""
+    code: str = ""
+    depth: int = 0  # of calls
+    changes: list[str] = []  # each as `name = value`
+    remark: str = ""
+
+
+class Trace(Struct, frozen=True):
+    call: str
+    lines: list[TraceLine]
+
+
 class Detail(Struct, frozen=True, omit_defaults=True):
     setup: str | None = None  # what the check replaced first
     steps: list[Step] = []
@@ -39,6 +54,9 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     printed: str = ""
     traceback: list[Frame] = []
     example: LiteralCall | None = None
+    values: list[str] = []  # on the traceback's last line, each as `name = value`
+    clue: str | None = None  # a slip that shows in what happened
+    trace: Trace | None = None
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):

@@ -11,8 +11,8 @@ from grader.classroom.messages import Graded, Job, ListedCheck, Setup, Task, Wor
 from grader.course import layout
 from grader.course.loading import load_exercise
 from grader.engine.cache import Records, seal, unseal
+from grader.engine.check_results import points_of
 from grader.engine.grader import Grader
-from grader.engine.reporting import points_of
 from grader.engine.workers import TaskFailed, WorkerPool
 from grader.errors import ExerciseError, GraderError, UsageError
 from grader.local import open_grader, policy_for

@@ -15,18 +15,21 @@ from grader.local import grade_file, grader_for_file
 @click.argument("exercise", default=".")
 @click.argument("file", required=False)
 @click.option("--only", metavar="TEXT", help="Only the checks whose name holds TEXT; no score.")
+@click.option("--trace", is_flag=True, help="Show the first failing call line by line.")
 @json_option
 @click.option("--reveal", is_flag=True, help="Show the detail of hidden checks.")
-def command(exercise: str, file: str | None, only: str | None, as_json: bool, reveal: bool) -> int:
+def command(
+    exercise: str, file: str | None, only: str | None, trace: bool, as_json: bool, reveal: bool
+) -> int:
     """Grade FILE, by default the exercise's own. The word `run` may be left out."""
     if file is None and exercise.endswith((".py", ".ipynb")):
         exercise, file = str(Path(exercise).parent), exercise
     loaded = load_exercise(exercise)
     if only is not None:
-        return _run_only(loaded, file, only, as_json, reveal)
+        return _run_only(loaded, file, only, as_json, reveal, trace)
     if not as_json:  # Rich is imported while the grader waits for the sandbox
         Thread(target=import_module, args=["grader.report.terminal"]).start()
-    report = grade_file(loaded, file, reveal, rubric_judge(loaded))
+    report = grade_file(loaded, file, reveal, rubric_judge(loaded), trace)
     if as_json:
         from grader.report.json import to_json
 
@@ -38,7 +41,9 @@ def command(exercise: str, file: str | None, only: str | None, as_json: bool, re
     return 0 if report.passed else 1
 
 
-def _run_only(exercise: Exercise, file: str | None, text: str, as_json: bool, reveal: bool) -> int:
+def _run_only(
+    exercise: Exercise, file: str | None, text: str, as_json: bool, reveal: bool, trace: bool
+) -> int:
     from grader.report.json import to_json
     from grader.report.widgets import WIDTH
     from grader.student.only import grade_only
@@ -46,7 +51,7 @@ def _run_only(exercise: Exercise, file: str | None, text: str, as_json: bool, re
 
     submission = read_submission(exercise, file)
     with grader_for_file(exercise, file, rubric_judge(exercise)) as grader:
-        partial = grade_only(grader, submission, text, reveal)
+        partial = grade_only(grader, submission, text, reveal, trace)
     if as_json:
         click.echo(to_json(partial))
     else:

@@ -12,8 +12,9 @@ class RunOptions:
     checks: Sequence[Check] | None = None  # by default, all of them
     until_failure: bool = False
     limits: Limits | None = None  # in place of the exercise's own
-    shrink: bool = True  # tell the first failures by smaller examples
+    shrink: bool = True  # run the first failures again: for smaller examples, and for clues
     shrink_hidden: bool = False
+    trace: bool = False  # keep the first failure's call, line by line
     diagnose: bool = True  # name the known mistake that fails alike
     remember: bool = False  # reuse outcomes from the cache, and keep the new ones there
     blame_exercise: bool = True  # a check that a right answer fails too is an ExerciseError

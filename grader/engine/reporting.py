@@ -1,16 +1,13 @@
 """From a run to its report."""
 
 import sys
-from collections.abc import Iterable
 
-from grader.checks.model import Check
-from grader.checks.outcome import Outcome
 from grader.course.exercise import Exercise, KnownMistake
-from grader.engine.causes import causes
+from grader.engine.check_results import check_results
 from grader.engine.diagnosis import signatures
 from grader.engine.run import Run
 from grader.intake.submission import Submission
-from grader.report.model import CheckResult, Report, total
+from grader.report.model import Report, total
 from grader.storage import digest
 
 
@@ -22,8 +19,7 @@ def make_report(
     protections: list[str],
 ) -> Report:
     """With hidden detail in it."""
-    cause_of = causes(run.results)
-    checks = [_result(check, outcome, cause_of.get(check.id)) for check, outcome in run.results]
+    checks = check_results(run.results, is_diagnosed=mistake is not None)
     score = total(check.score for check in checks)
     max_score = total(check.max_score for check in checks)
     has_hidden = any(check.hidden for check in checks)
@@ -50,28 +46,6 @@ def make_report(
         behaviour=None if flawless else digest(signatures(run.results)),
         protections=protections,
         checks=checks,
-    )
-
-
-def points_of(checks: Iterable[Check]) -> float:
-    return total(total([check.options.points]) for check in checks)
-
-
-def _result(check: Check, outcome: Outcome, cause: str | None) -> CheckResult:
-    worth = 0 if outcome.verdict == "pending" else points_of([check])
-    won = outcome.verdict == "passed"
-    return CheckResult(
-        name=check.name,
-        kind=check.kind,
-        hidden=check.hidden,
-        verdict=outcome.verdict,
-        score=worth if won else 0,
-        max_score=worth,
-        message=outcome.message,
-        hint=None if won else check.options.hint,
-        detail=outcome.detail,
-        why=None if won else check.why,
-        cause=cause,
     )
 
 

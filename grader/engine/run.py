@@ -15,9 +15,9 @@ from grader.engine.reference_runs import ReferenceRuns
 from grader.engine.rules import Results, TimeoutRule, constant_functions, skip_vacuous_checks
 from grader.engine.running import Attempt, CheckRunner
 from grader.engine.setting import Setting
+from grader.engine.tracing import without_trace, worth_tracing
 from grader.intake.submission import Submission
-
-_SHRUNK = 2  # how many of the first failures; a terminal shows no more in detail
+from grader.report.failures import DETAILED
 
 
 @dataclass
@@ -65,7 +65,9 @@ class Runner:
                     run.results.append((check, self._finish(runner, check, outcome)))
                     if self._options.until_failure and outcome.failed:
                         break
-        run.results = skip_vacuous_checks(run.results)
+            run.results = skip_vacuous_checks(run.results)
+            if self._options.shrink and not run.inspection.failed:
+                self._trace_first_failures(runner)
         run.most_cpu_seconds = runner.children.most_cpu_seconds
         return run
 
@@ -110,7 +112,18 @@ class Runner:
             return False
         if check.hidden:
             return options.shrink_hidden
-        return options.shrink and sum(earlier.failed for _, earlier in results) < _SHRUNK
+        return options.shrink and sum(earlier.failed for _, earlier in results) < DETAILED
+
+    def _trace_first_failures(self, runner: CheckRunner) -> None:
+        results, options = self._run.results, self._options
+        for place in worth_tracing(results, options):
+            check, outcome = results[place]
+            key = self._key("traced", check, outcome, options.trace)
+            if not (record := self._recall(key)):
+                attempt = runner.trace(check, outcome)
+                kept = attempt.outcome if options.trace else without_trace(attempt.outcome)
+                record = self._keep(key, Attempt(kept, attempt.uses))
+            results[place] = check, record.outcome
 
     def _key(self, what: str, check: Check | None = None, *more: object) -> str | None:
         """None once nothing can be reused or kept."""

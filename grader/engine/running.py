@@ -1,7 +1,7 @@
 """Running single checks on one submission: in which process, and how often."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -18,11 +18,13 @@ from grader.engine.options import RunOptions
 from grader.engine.reference_runs import ReferenceRuns
 from grader.engine.retry import steadily
 from grader.engine.setting import Setting
+from grader.engine.tracing import traced_program, with_findings
 from grader.errors import MachineError
 from grader.intake.submission import Submission
 from grader.sandbox.channel import backstop
 from grader.sandbox.children import Children
 from grader.sandbox.faults import ENDS_THE_PROCESS, Fault
+from grader.sandbox.program import Program
 
 _SPARE_SECONDS = 5
 
@@ -107,10 +109,7 @@ class CheckRunner:
 
     def shrink(self, check: Check, failure: Outcome) -> Attempt:
         """In a process of its own, so that no later check can tell whether it was done."""
-        children = self.children
-        if self._is_shared:
-            children = Children(self._setting.sandbox.children, self._program)
-            children.loader = self.children.loader
+        children = self._other_children(self._program) if self._is_shared else self.children
 
         def attempt() -> Attempt:
             tools, calls = self._tools(check, children, frozenset())
@@ -119,6 +118,26 @@ class CheckRunner:
             return Attempt(failure, calls.uses)
 
         return steadily(partial(_with_grants, attempt), lambda result: result.outcome.suspect)
+
+    def trace(self, check: Check, failure: Outcome) -> Attempt:
+        """Run a failed check again, line by line. No check may run after this."""
+        self.close()  # a suite that is loaded already would not trace
+        children = self._other_children(traced_program(self._program, failure))
+
+        def attempt() -> Attempt:
+            tools, calls = self._tools(check, children, frozenset())
+            with suppress(Fault, MachineError):
+                again = KINDS[check.kind].run(check, tools)
+                return Attempt(with_findings(failure, again), calls.uses)
+            return Attempt(failure, calls.uses)
+
+        with closing(children):
+            return _with_grants(attempt)
+
+    def _other_children(self, program: Program) -> Children:
+        children = Children(self._setting.sandbox.children, program)
+        children.loader = self.children.loader
+        return children
 
     def close(self) -> None:
         self._checkers.close()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.checks.outcome import Detail, Frame
+from grader.checks.outcome import Detail, Frame, Trace
 from grader.report.model import CheckResult
 from grader.text import printable
 from grader.values.show import Marked
@@ -26,8 +26,10 @@ def check_rows(check: CheckResult) -> Iterator[DetailRow]:
     yield from detail_rows(check.detail or Detail())
     if check.why:
         yield DetailRow("why", printable(check.why))
-    if check.hint:
-        yield DetailRow("hint", printable(check.hint))
+    if check.shown_hint:
+        yield DetailRow("hint", printable(check.shown_hint))
+    if check.detail and check.detail.trace:
+        yield from _trace_rows(check.detail, check.detail.trace)
 
 
 def detail_rows(detail: Detail) -> Iterator[DetailRow]:
@@ -48,3 +50,19 @@ def detail_rows(detail: Detail) -> Iterator[DetailRow]:
         yield DetailRow("printed", detail.printed)
     for frame in detail.traceback:
         yield DetailRow("at", frame)
+    if detail.values:
+        yield DetailRow("values", "\n".join(detail.values))
+    if detail.clue:
+        yield DetailRow("clue", detail.clue)
+
+
+def _trace_rows(detail: Detail, trace: Trace) -> Iterator[DetailRow]:
+    if [step.call for step in detail.steps] != [trace.call]:
+        yield DetailRow("traced", trace.call)
+    width = max((len(line.place) for line in trace.lines), default=0)
+    texts = []
+    for line in trace.lines:
+        indent = "  " * line.depth
+        texts.append(f"{line.place:{width}}  {indent}{line.code or line.remark}")
+        texts += [f"{'':{width}}  {indent}  → {change}" for change in line.changes]
+    yield DetailRow("trace", "\n".join(texts) or "None of your lines ran.")

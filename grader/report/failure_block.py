@@ -1,6 +1,7 @@
 """Drawing one failure in a terminal, whole or shortened to fit."""
 
 from os.path import commonprefix
+from textwrap import TextWrapper
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
@@ -19,12 +20,15 @@ _INDENT = 0, 0, 0, 2
 _VALUE_WIDTH = WIDTH - 12
 _LEAD_IN = 30  # characters that a shortened value keeps before its difference
 _PRINTED_LINES = 12
+_TRACE_INDENT = 15  # of a line's second part
 # What gives way first. Rows of one entry are shortened together.
 _GIVES_WAY = [
+    ("traced", "trace"),
     ("printed",),
     ("with", "call", "returned"),
     ("at",),
     ("message",),
+    ("values",),
     ("hint", "check"),
     ("expected", "actual"),
     ("why",),
@@ -88,14 +92,17 @@ def _value(row: DetailRow) -> Text:
         return Text.assemble(value.before, (value.marked, f"bold underline {colour}"), value.after)
     if isinstance(value, Frame):
         return Text.assemble((value.place, "yellow"), f"\n  {value.code}")
-    if row.label == "call":
+    if row.label in ("call", "traced"):
         return Text(wrap_call(value, _VALUE_WIDTH))
+    if row.label == "trace":
+        wrapper = TextWrapper(_VALUE_WIDTH, subsequent_indent=" " * _TRACE_INDENT)
+        return Text("\n".join(map(wrapper.fill, value.split("\n"))))
     if row.label == "printed":
         lines = value.rstrip("\n").split("\n")
         if len(lines) > _PRINTED_LINES:
             lines[_PRINTED_LINES - 1 :] = ["… (the rest was cut)"]
         return Text("\n".join(lines))
-    return Text(value, "cyan" if row.label == "hint" else "")
+    return Text(value, "cyan" if row.label in ("clue", "hint") else "")
 
 
 def _shorten(rows: list[Row], labels: tuple[str, ...], detail: Detail) -> list[Row]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from grader.report.model import CheckResult
 from grader.text import count
 
+DETAILED = 2  # how many failures a terminal explains, at most
 _NAMES_WIDTH = 44  # longer names are counted, so that the sentence stays on one line
 
 

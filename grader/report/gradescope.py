@@ -88,6 +88,6 @@ def _feedback(check: CheckResult, failures: list[Failure]) -> str:
         lines.append(message)
     if check.why:
         lines.append(f"Why: {check.why}")
-    if check.hint:
+    if check.shown_hint:
         lines.append(f"Hint: {check.hint}")
     return printable("\n".join(lines))

@@ -23,6 +23,11 @@ class CheckResult(Struct, frozen=True):
     detail: Detail | None = None
     why: str | None = None  # how a case's expected value follows from the task
     cause: str | None = None  # the same for failures that are known to have one cause
+    explained: bool = False  # by something more specific than its hint
+
+    @property
+    def shown_hint(self) -> str | None:
+        return None if self.explained else self.hint
 
     @property
     def failed(self) -> bool:

@@ -17,5 +17,12 @@ def redact(report: Report) -> Report:
 def _bare(check: CheckResult) -> CheckResult:
     # Built from what may stay, so that a field added later is hidden until someone decides.
     return CheckResult(
-        check.name, check.kind, True, check.verdict, check.score, check.max_score, hint=check.hint
+        check.name,
+        check.kind,
+        True,
+        check.verdict,
+        check.score,
+        check.max_score,
+        hint=check.hint,
+        explained=check.explained,
     )

@@ -10,13 +10,19 @@ from rich.text import Text
 
 from grader.checks.registry import KINDS
 from grader.report.failure_block import draw_failure, fit_failure
-from grader.report.failures import Failure, first_few, first_to_mend, notes_with_failures
+from grader.report.failures import (
+    DETAILED,
+    Failure,
+    explain,
+    first_few,
+    first_to_mend,
+    notes_with_failures,
+)
 from grader.report.model import CheckResult, Report
 from grader.report.widgets import WIDTH, height, label_grid, plain_text, to_ascii, verdict_look
 from grader.text import count, printable
 
 _BAR_WIDTH = 30
-_DETAILED = 2  # failures, at most
 _SCREEN_LINES = 23  # of 24, since the shell's prompt takes one
 _FAILURE_LINES = 11  # what `grade watch` has left on that screen, under a likely mistake
 
@@ -36,7 +42,7 @@ def draw(report: Report, reveal: bool = False) -> RenderableType:
     """The whole report. With `reveal`, every hidden failure that has detail is shown too."""
     title = Text(printable(report.title), "bold")
     file = Text(f"  {printable(report.file)}", "dim")
-    if reveal:
+    if reveal or _traced(report.checks):
         feedback = draw_whole_feedback(report.checks, report.notes, report.diagnosis, reveal)
         ending = [*feedback, *draw_score(report)]
     else:
@@ -46,7 +52,7 @@ def draw(report: Report, reveal: bool = False) -> RenderableType:
 
 def _last_screen(report: Report) -> list[RenderableType]:
     """The feedback and the score, with the first failure still in view when the command ends."""
-    failures = first_few(report.checks, _DETAILED)
+    failures = first_few(report.checks, DETAILED)
     notes = list(_draw_notes(report.checks, report.notes, report.diagnosis))
     ending = [*draw_diagnosis(report.diagnosis), *draw_score(report)]
     if not failures:
@@ -87,7 +93,7 @@ def draw_feedback(
     diagnosis: str | None = None,
 ) -> Iterator[RenderableType]:
     """For a screen that is read from its top, where only the first few lines are in view."""
-    if failures := first_few(checks, _DETAILED):
+    if failures := first_few(checks, DETAILED):
         first, in_full = fit_failure(failures[0], _FAILURE_LINES)
         yield from (Text(), first, *in_full)
     yield from _draw_failures(failures[1:])
@@ -99,7 +105,7 @@ def draw_whole_feedback(
     checks: Sequence[CheckResult], notes: Sequence[str], diagnosis: str | None, reveal: bool
 ) -> Iterator[RenderableType]:
     """The first failures at any length, the notes, and the likely mistake."""
-    failures = first_few(checks, _DETAILED)
+    failures = _traced(checks) or first_few(checks, DETAILED)
     if reveal:
         shown = [failure.check for failure in failures]
         hidden = [check for check in checks if check.hidden and check.detail]
@@ -107,6 +113,11 @@ def draw_whole_feedback(
     yield from _draw_failures(failures)
     yield from _draw_notes(checks, notes, diagnosis)
     yield from draw_diagnosis(diagnosis)
+
+
+def _traced(checks: Sequence[CheckResult]) -> list[Failure]:
+    """A trace is long, and was asked for, so no other failure competes with it."""
+    return [each for each in explain(checks) if each.check.detail and each.check.detail.trace]
 
 
 def _draw_failures(failures: list[Failure]) -> Iterator[RenderableType]:
@@ -214,8 +225,8 @@ def _notes_on(failures: list[CheckResult]) -> list[str]:
 
 def _hidden_hints(failures: list[CheckResult]) -> list[str]:
     failed = [check for check in failures if check.hidden and check.verdict == "failed"]
-    hints = [f"{check.name}: {check.hint}" for check in failed if check.hint]
-    return hints[:_DETAILED]
+    hints = [f"{check.name}: {check.hint}" for check in failed if check.shown_hint]
+    return hints[:DETAILED]
 
 
 def _asides(label: str, style: str, texts: list[str]) -> list[tuple[Text, str]]:

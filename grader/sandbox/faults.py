@@ -29,6 +29,10 @@ class UndefinedFunction(Fault):
     """The submission lacks a function that the exercise names."""
 
 
+class NotPlainData(Fault):
+    """A result holds an object, where the exercise takes only values."""
+
+
 class UndefinedName(AttributeError):
     """The submission lacks a name that a check asked for."""
 

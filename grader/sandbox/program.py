@@ -19,6 +19,7 @@ class Program:
     check_seconds: float = 10
     memory_mb: int = 512
     is_notebook: bool = False
+    is_traced: bool = False  # its calls are told line by line, which is slow
 
     @property
     def filename(self) -> str:

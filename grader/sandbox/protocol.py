@@ -6,8 +6,10 @@
     Load     ->  Loaded              from here on, the child is the student's
     Begin                            a check starts; there is no reply
     Operate  ->  Result | NoSuchFunction | Unsendable
+    Examine  ->  Examined            once an exception has failed a check
 
-In a survey, the child sends Reached, Sleeps and AsksForInput as it loads. They get no answer.
+In a survey, the child sends Reached, Sleeps and AsksForInput as it loads. In a traced call, it
+sends LineStarts, CallEnds and Lingers. None of these gets an answer.
 
 While it works on an Operate, the child may send CallBack or UseObject, and gets an Answer. Before
 that Answer, it may get another Operate. Any request can end in OutOfMemory.
@@ -21,6 +23,9 @@ from grader.values.wire import Flat
 
 Finding = tuple[str, int, str]  # a file, a line, and what was found there
 Place = tuple[str, int, str]  # a file, a line, and the function that it is in
+
+TOLD_LINES = 1000  # of a traced call, one by one
+WATCHED_LINES = 256_000  # after which it runs on by itself
 
 
 class Confine(NamedTuple):
@@ -52,6 +57,7 @@ class Compiled(NamedTuple):
     forbidden_uses: list[Finding]
     breakpoints: list[Finding]
     edited_copies: list[Finding]  # of provided definitions
+    not_imported: list[Finding]  # provided names, which plain Python would not know
     class_names: list[str]
     provided_names: list[str]
     provided_error: str
@@ -103,6 +109,7 @@ class Begin(NamedTuple):
     classes: list[str]  # those whose objects take operators
     echo: bool  # whether each Result carries what was printed
     kept_objects: int  # how many of the check's objects that the child has met are still alive
+    traced: bool  # whether each call is told line by line
 
 
 class Operate(NamedTuple):
@@ -132,6 +139,42 @@ class OutOfMemory(NamedTuple):
     pass
 
 
+class Examine(NamedTuple):
+    error: int  # its number among the child's objects
+
+
+class Examined(NamedTuple):
+    values: list[str]  # on the line that raised, each as `name = value`
+    clue: str  # may be empty
+
+
+class LineStarts(NamedTuple):
+    place: Place
+    depth: int  # among the student's own calls, from 1
+    loops: list[int]  # the first lines of those that it is in
+    changes: list[tuple[str, str]]  # variables and their values, since this call's last event
+
+
+class CallEnds(NamedTuple):
+    """It `returned` or `ran out` of lines; `ended` is either, and `left` is a raise or a yield."""
+
+    place: Place
+    depth: int
+    changes: list[tuple[str, str]]
+    ending: str
+    value: str
+    single_turn_loop: int  # the line of a loop that it returned from, and that can't repeat; or 0
+
+
+class Lingers(NamedTuple):
+    """Where a long call has spent the second half of its lines so far."""
+
+    place: Place
+    is_loop: bool
+    lines: int
+    values: list[str]
+
+
 class CallBack(NamedTuple):
     """The short form of UseObject, for the commonest message: a judge, called with text."""
 
@@ -152,11 +195,13 @@ class Answer(NamedTuple):
 
 
 Progress = Reached | Sleeps | AsksForInput
-Request = Confine | Compile | Import | Load | Begin | Operate | Answer
+Tracing = LineStarts | CallEnds | Lingers
+Request = Confine | Compile | Import | Load | Begin | Operate | Examine | Answer
 Reply = (
     (Ready | Broken | Compiled | Imported | Progress | Loaded)
     | (Result | NoSuchFunction | Unsendable | OutOfMemory)
     | (CallBack | UseObject)
+    | (Examined | Tracing)
 )
 
 _REQUESTS = {kind.__name__: kind for kind in Request.__args__}

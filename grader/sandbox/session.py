@@ -3,6 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
@@ -10,9 +11,10 @@ from typing import Any, NoReturn, TypeVar
 
 from grader.errors import GradeError, GraderError, MachineError
 from grader.sandbox import faults, protocol
+from grader.sandbox.call_trace import CallTrace
 from grader.sandbox.channel import Channel
 from grader.sandbox.children import Child, ChildSupply, Loading
-from grader.sandbox.faults import CannotCross, Fault, UndefinedFunction, UndefinedName
+from grader.sandbox.faults import CannotCross, Fault, NotPlainData, UndefinedFunction, UndefinedName
 from grader.sandbox.launchers.base import MAX_PRINTED
 from grader.sandbox.loading import unexpected
 from grader.sandbox.objects.operations import can_change, write_back
@@ -34,6 +36,7 @@ class Call:
     label: str
     request: protocol.Operate
     result: protocol.Result | None = None
+    trace: CallTrace | None = None  # if the program is traced
 
 
 class Session:
@@ -87,6 +90,7 @@ class Session:
         self.calls: deque[Call] = deque(maxlen=6)
         self.results: deque[Flat] = deque(maxlen=50)
         self.changed_argument = False
+        self._trace: CallTrace | None = None  # of the outermost call
 
     @property
     def loading(self) -> Loading:
@@ -168,6 +172,14 @@ class Session:
             target.label = f"{owner.label}.{args[1]}".lstrip(".") if owner else args[1]
         return value
 
+    def examine(self, error: int) -> protocol.Examined:
+        """What the line held that raised this exception, by its number. It is never a fault."""
+        with self._lock, suppress(Fault, Garbled, WireError):
+            reply = self._exchange(protocol.Examine(error)) if self._channel else None
+            if isinstance(reply, protocol.Examined):
+                return reply
+        return protocol.Examined([], "")
+
     def _encode(self, operation: str, args: Any, kwargs: Any) -> protocol.Operate:
         flatten, provide = self._objects.flatten, self._provide
         try:
@@ -212,8 +224,8 @@ class Session:
         if self._echo:
             self._objects.open_paths_in(loading.folder)
         self._channel = Channel(self._child, program.seconds, program.check_seconds)
-        begin = protocol.Begin(list(program.classes), self._echo, self._objects.kept_objects)
-        self._channel.send(begin)
+        kept = self._objects.kept_objects
+        self._channel.send(protocol.Begin([*program.classes], self._echo, kept, program.is_traced))
 
     def _note_running(self, label: str) -> None:
         self.running = label
@@ -225,6 +237,8 @@ class Session:
         operation, objects = call.request.operation, self._objects
         if operation not in ("patch", "__getattr__"):
             self._note_running(call.label.rpartition(".")[2])
+        if self.program.is_traced and not self._depth:
+            call.trace = self._trace = CallTrace()
         reply = self._exchange(call.request)
         if isinstance(reply, protocol.NoSuchFunction):
             raise UndefinedFunction("error", f"Your file doesn't define {call.label}.")
@@ -238,7 +252,7 @@ class Session:
             raise Garbled
         must_be_plain = not (reply.raised or self._gives_proxies or operation == "__getattr__")
         if must_be_plain and (found := objects.last_object):
-            raise Fault("failed", f"The result holds {found}, which is not plain data.")
+            raise NotPlainData("failed", f"The result holds {found}, which is not plain data.")
         for index, flat in reply.changes:
             self._write_back(_argument(given, index), objects.revive(flat))
         if reply.printed and self._echo:
@@ -256,7 +270,7 @@ class Session:
             self.changed_argument |= not _equal(argument, changed)
             write_back(argument, changed)
 
-    def _exchange(self, request: protocol.Operate) -> protocol.Reply:
+    def _exchange(self, request: protocol.Operate | protocol.Examine) -> protocol.Reply:
         """Send a request, and answer the child's own until it replies."""
         channel, child = self._channel, self._child
         assert channel and child
@@ -267,8 +281,14 @@ class Session:
             if self._depth == 1:
                 channel.start_call()
             channel.send(request)
-            while isinstance(reply := channel.receive(), _CALLS_OF_THE_CHECK):
-                channel.send(self._objects.answer(reply))
+            while True:
+                reply = channel.receive()
+                if isinstance(reply, _CALLS_OF_THE_CHECK):
+                    channel.send(self._objects.answer(reply))
+                elif self._trace and isinstance(reply, protocol.Tracing):
+                    self._trace.add(reply)
+                else:
+                    break
         except BaseException:
             child.stop()  # it is in the middle of something, and no later check can use it
             raise
@@ -280,7 +300,7 @@ class Session:
 
 
 _CALLS_OF_THE_CHECK = protocol.CallBack, protocol.UseObject
-_ORDERLY = protocol.Result, protocol.NoSuchFunction, protocol.Unsendable
+_ORDERLY = protocol.Result, protocol.NoSuchFunction, protocol.Unsendable, protocol.Examined
 
 
 def printed_text(printed: bytes) -> str:

@@ -60,17 +60,19 @@ def _nearest(text: str, names: list[str]) -> list[str]:
     return list(nearest)[:_SUGGESTIONS]
 
 
-def grade_only(grader: Grader, submission: Submission, text: str, reveal: bool) -> PartialReport:
+def grade_only(
+    grader: Grader, submission: Submission, text: str, reveal: bool, trace: bool = False
+) -> PartialReport:
     """Each chosen check gets the verdict that it has in a full run."""
     chosen = checks_named(grader.checks, text)
     options = RunOptions(checks=_deciding(chosen, grader.checks), shrink=False, diagnose=False)
     grading = grader.grade(submission, options)
     results = _results_by_id(grading, reveal)
 
-    # Only a run's first failures are told by smaller examples, so the chosen get their own run.
-    outcomes = {check.id: outcome for check, outcome in grading.run.results}
-    if large := [c for c in chosen if KINDS[c.kind].can_shrink(c, outcomes[c.id])]:
-        options = RunOptions(checks=large, shrink_hidden=reveal, diagnose=False)
+    # Only a run's first failures are looked into, so the chosen get their own run.
+    verdicts = {check.id: outcome.verdict for check, outcome in grading.run.results}
+    if failed := [c for c in chosen if verdicts[c.id] not in ("passed", "pending", "skipped")]:
+        options = RunOptions(checks=failed, shrink_hidden=reveal, trace=trace, diagnose=False)
         shrunk = grader.grade(submission, options, grading.run.new_records)
         for check_id, result in _results_by_id(shrunk, reveal).items():
             if result.verdict == results[check_id].verdict:

@@ -71,7 +71,9 @@ class Names(CheckKind):
     def run(self, check, tools):
         with tools.context.session() as session:
             defined = check.spec in session.loading.loaded.names
-            return passed(session) if defined else failure(session, "failed", "It is missing.")
+            if defined:
+                return passed(session)
+            return failure(tools.context, session, "failed", "It is missing.")
 
 
 def test_a_new_kind_of_check_is_one_class(course, monkeypatch):

@@ -89,7 +89,8 @@ class PropertyRun(ExitStack):
         if self._accepted:
             return evidence.passed(self.session)
         message = "With your code, no example could be tried."
-        return replace(evidence.failure(self.session, "failed", message), doubtful=True)
+        failure = evidence.failure(self._context, self.session, "failed", message)
+        return replace(failure, doubtful=True)
 
     def _requests(self) -> int:
         return self.session.requests + (self._reference.requests if self._reference else 0)
@@ -138,7 +139,9 @@ class PropertyRun(ExitStack):
         else:
             about["assertion"] = frame and explain(frame, error)
         suspect = evidence.ran_out_of_room(self.session, error)
-        outcome = evidence.failure(self.session, "failed", message, suspect=suspect, **about)
+        outcome = evidence.failure(
+            self._context, self.session, "failed", message, suspect=suspect, **about
+        )
         refusal = evidence.refused_file(self.session, error)
         return replace(outcome, doubtful=not isinstance(error, AssertionError), refusal=refusal)
 

@@ -157,8 +157,8 @@ class SyncedSession(Session):
             for request in self._journal:
                 self._exchange(request)
 
-    def _exchange(self, request: protocol.Operate) -> protocol.Reply:
-        if not (self._testing or self._depth):
+    def _exchange(self, request: protocol.Operate | protocol.Examine) -> protocol.Reply:
+        if not (self._testing or self._depth) and isinstance(request, protocol.Operate):
             self._journal.append(request)
         return super()._exchange(request)
 

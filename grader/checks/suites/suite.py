@@ -153,7 +153,8 @@ class Suite:
     def _not_collected(self, error: BaseException) -> Outcome:
         if isinstance(error, ImportError) and error.name == self._context.exercise.name:
             name = str(error).partition(" from ")[0].removeprefix("cannot import name ")
-            return evidence.failure(self._session, "error", f"Your file doesn't define {name}.")
+            message = f"Your file doesn't define {name}."
+            return evidence.failure(self._context, self._session, "error", message)
         return self._explain(error)
 
     def _run(self, context: CheckContext, item: pytest.Item) -> BaseException | None:
@@ -191,6 +192,7 @@ class Suite:
             refusal = str(error)
         frame = self._authors.last_frame(error)
         outcome = evidence.failure(
+            self._context,
             session,
             "failed",
             refusal or said or "This test fails.",

@@ -2,7 +2,7 @@
 
 import ast
 import dis
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from types import CodeType
 
 
@@ -10,7 +10,7 @@ def forbidden_uses(tree: ast.Module, code: CodeType, forbid: list[str]) -> list[
     """`sorted` is a built-in or a module, `.sort` a method, `heapq.merge` a module's member."""
     if not forbid:
         return []
-    uses = {*_built_ins(code, set()), *_imports_and_attributes(tree)}
+    uses = {*unbound_names(code), *_imports_and_attributes(tree)}
     return sorted(
         (line, name)
         for line, used in uses
@@ -19,7 +19,7 @@ def forbidden_uses(tree: ast.Module, code: CodeType, forbid: list[str]) -> list[
     )
 
 
-def _built_ins(code: CodeType, own: set[str]) -> Iterator[tuple[int, str]]:
+def unbound_names(code: CodeType, own: Collection[str] = ()) -> Iterator[tuple[int, str]]:
     """Bytecode has scopes worked out: a parameter or a local never loads by global name."""
     bound = set(own)
     for step in dis.get_instructions(code):
@@ -30,7 +30,7 @@ def _built_ins(code: CodeType, own: set[str]) -> Iterator[tuple[int, str]]:
             yield next(lines, None) or code.co_firstlineno, step.argval
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            yield from _built_ins(inner, bound if code.co_name == "<module>" else own)
+            yield from unbound_names(inner, bound if code.co_name == "<module>" else own)
 
 
 def _imports_and_attributes(tree: ast.Module) -> Iterator[tuple[int, str]]:

@@ -63,13 +63,16 @@ class ChildObjects:
         number, info = self._number(value), self._describe(kind)
         return refs.write_reference(refs.StudentObject(number, info, inside, member))
 
+    def own(self, number: int) -> Any:
+        return self._own[number]
+
     def resolve(self, name: str, *fields: Any) -> Any:
         """What a reference from the grader stands for."""
         match refs.read_reference(name, fields):
             case refs.GlobalName(name):
                 return self._look_up(name)
             case refs.YourObject(number):
-                return self._own[number]
+                return self.own(number)
             case refs.CheckObject(number, name, methods):
                 return self._once(number, lambda: self._stand_in(number, name, methods))
             case refs.CheckError(number, lineage, args):

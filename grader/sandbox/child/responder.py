@@ -10,12 +10,15 @@ from typing import Any
 from grader.sandbox import protocol
 from grader.sandbox.child import patch_sync
 from grader.sandbox.child.confine import Confinement
+from grader.sandbox.child.examining import examine
 from grader.sandbox.child.libraries import import_libraries
 from grader.sandbox.child.loader import ModuleLoader
 from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of, traceback_of
+from grader.sandbox.child.outline import Outlines
 from grader.sandbox.child.source import compile_submission
 from grader.sandbox.child.streams import Streams
 from grader.sandbox.child.survey import Survey
+from grader.sandbox.child.tracer import Tracer
 from grader.sandbox.objects.operations import SPECIAL_METHODS, can_change, write_back
 from grader.values import wire
 
@@ -56,12 +59,13 @@ class Responder:
 
     _link: Link
     _loader: ModuleLoader
+    _outlines: Outlines
 
     def __init__(self, confinement: Confinement) -> None:
         self._confinement = confinement
         self._objects = ChildObjects(self._use_object, self._call_back, lambda: self._loader.module)
         self._streams = Streams()
-        self._echo = False
+        self._echo = self._traces_next_call = False
         self._asking = RLock()  # the student's threads may share a judge
         self._handlers: dict[type, Callable[[Any], protocol.Reply | None]] = {
             protocol.Confine: self._confine,
@@ -70,6 +74,7 @@ class Responder:
             protocol.Load: self._load,
             protocol.Begin: self._begin,
             protocol.Operate: self._operate,
+            protocol.Examine: self._examine,
         }
 
     def run(self, link: Link) -> None:
@@ -99,6 +104,7 @@ class Responder:
         except Exception as error:
             return protocol.Broken(repr(error))
         sys.path.insert(0, request.folder)
+        self._outlines = Outlines(request.folder)
         return protocol.Ready(held)
 
     def _load(self, request: protocol.Load) -> protocol.Loaded:
@@ -112,11 +118,12 @@ class Responder:
         names = [name for name in vars(self._loader.module) if type(name) is str]
         return protocol.Loaded(names, failures, list(survey.rebound.items()) if survey else [])
 
-    def _tell(self, progress: protocol.Progress) -> None:
-        self._link.write(protocol.encode(progress))
+    def _tell(self, news: protocol.Progress | protocol.Tracing) -> None:
+        with self._asking:
+            self._link.write(protocol.encode(news))
 
     def _begin(self, request: protocol.Begin) -> None:
-        self._echo = request.echo
+        self._echo, self._traces_next_call = request.echo, request.traced
         patch_sync.undo_all()
         self._loader.begin_check()
         self._objects.begin_check(request.classes, request.kept_objects)
@@ -129,7 +136,7 @@ class Responder:
         given = [*args, *kwargs.values()]
         snapshots = {index: _snapshot(arg) for index, arg in enumerate(given) if can_change(arg)}
         try:
-            raised, value = False, _OPERATIONS[request.operation](*args, **kwargs)
+            raised, value = False, self._perform(request.operation, args, kwargs)
         except MemoryError:
             raise
         except BaseException as error:
@@ -151,6 +158,21 @@ class Responder:
         except MemoryError:
             raise _too_large() from None
         return protocol.Result(raised, flat, changes, same_as, printed if self._echo else [])
+
+    def _perform(self, operation: str, args: Any, kwargs: dict[str, Any]) -> Any:
+        if not (self._traces_next_call and operation == "__call__"):
+            return _OPERATIONS[operation](*args, **kwargs)
+        self._traces_next_call = False  # a call that the check makes meanwhile is part of this one
+        try:
+            return Tracer(self._outlines, self._tell).call(*args, **kwargs)
+        finally:
+            self._traces_next_call = True
+
+    def _examine(self, request: protocol.Examine) -> protocol.Examined:
+        try:
+            return examine(self._objects.own(request.error), self._outlines)
+        except Exception:  # the check has failed already, and only its explanation is poorer
+            return protocol.Examined([], "")
 
     def _use_object(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         with self._asking:

@@ -6,13 +6,13 @@ import ast
 import marshal
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib.util import decode_source
 from itertools import count
 from types import CodeType
 from typing import Any
 
-from grader.sandbox.child.forbidden import forbidden_uses
+from grader.sandbox.child.forbidden import forbidden_uses, unbound_names
 from grader.sandbox.child.libraries import libraries_in
 from grader.sandbox.child.loader import run_provided
 from grader.sandbox.child.top_level import Files
@@ -28,6 +28,7 @@ def compile_submission(request: Compile) -> Compiled:
     syntax_errors, forbidden, class_names = list[Finding](), list[Finding](), list[str]()
     files: Files = {request.filename: (0, [])}
     edited, breakpoints, numbers = list[Finding](), list[Finding](), count()
+    not_imported = list[Finding]()
     warnings.simplefilter("ignore")
     sources, provided_tree = wire.revive(request.sources), ast.parse(provided_source, "provided.py")
     originals = _public_definitions(provided_tree)
@@ -46,6 +47,8 @@ def compile_submission(request: Compile) -> Compiled:
         forbidden += [(name, *use) for use in forbidden_uses(tree, code, request.forbid)]
         if b"breakpoint" in source:  # to spare nearly every file the search
             breakpoints += [(name, *use) for use in forbidden_uses(tree, code, ["breakpoint"])]
+        if is_main:
+            not_imported += [(name, *use) for use in _not_imported(tree, code, originals)]
         class_names += _class_names(code)
         flags = awaits | code.co_flags & __future__.annotations.compiler_flag
         statements, copies = _statements(tree, name, flags, originals if is_main else {})
@@ -63,6 +66,7 @@ def compile_submission(request: Compile) -> Compiled:
         forbidden_uses=forbidden,
         breakpoints=breakpoints,
         edited_copies=edited,
+        not_imported=not_imported,
         class_names=class_names,
         provided_names=provided_names,
         provided_error=provided_error,
@@ -92,6 +96,28 @@ def _statements(
 
 def _public_definitions(tree: ast.Module) -> dict[str, ast.stmt]:
     return {name: node for node in tree.body for name in _defines(node) if name[0] != "_"}
+
+
+def _not_imported(
+    tree: ast.Module, code: CodeType, provided: Collection[str]
+) -> list[tuple[int, str]]:
+    """The uses of provided names that the file itself never binds."""
+    used = _global_names(code)
+    unbound = {name for name in provided if name in used}
+    for node in tree.body:  # to spare nearly every file the search
+        if isinstance(node, ast.ImportFrom):
+            unbound -= {alias.asname or alias.name for alias in node.names}
+    for inner in ast.walk(tree) if unbound else ():
+        if isinstance(inner, ast.alias) and inner.name == "*":
+            return []
+    uses = unbound_names(code) if unbound else ()
+    return sorted(use for use in uses if use[1] in unbound)
+
+
+def _global_names(code: CodeType) -> set[str]:
+    """And some others, such as attributes."""
+    inner = [_global_names(each) for each in code.co_consts if isinstance(each, CodeType)]
+    return set(code.co_names).union(*inner)
 
 
 def _class_names(code: CodeType) -> Iterator[str]:
