@@ -11,9 +11,11 @@ from grader.storage import cache_folder
 
 CASES, COMPARISONS, CONFTEST = "cases.yaml", "compare.py", "conftest.py"
 PROPERTIES, RUBRIC, PROVIDED = "properties.py", "rubric.py", "provided.py"
+LESSON, FIGURE_ENDING = "lesson.md", ".figure.yaml"
+CARDS = "exercises/cards.yaml"  # from the course's root
 
 AUTHORS_MODULES = {COMPARISONS, CONFTEST, PROPERTIES, RUBRIC, PROVIDED}
-_DESCRIPTIONS = {"exercise.yaml", CASES, "README.md", RELEASE_FILE}
+_DESCRIPTIONS = {"exercise.yaml", CASES, "README.md", LESSON, RELEASE_FILE}
 _LITTER_ENDINGS = "__pycache__", ".pyc", ".pyo", "~", ".bak", ".orig", "-autograder.zip"
 
 
@@ -28,7 +30,7 @@ def role(exercise: Exercise, hidden: bool, name: str) -> Role:
     """Of a file in one of the exercise's two folders of checks, by its path from there."""
     if not hidden and name in students_files(exercise):
         return Role.STUDENTS
-    if name in _DESCRIPTIONS:
+    if name in _DESCRIPTIONS or name.endswith(FIGURE_ENDING):
         return Role.DESCRIPTION
     return Role.LITTER if any(map(is_litter, name.split("/"))) else Role.AUTHORS
 

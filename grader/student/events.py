@@ -16,6 +16,8 @@ _QUIET_MS = 5  # an editor saves in several steps; a step that comes later is on
 _NAMES = {
     **dict.fromkeys(("\x1b[A", "\x1bOA", "\xe0H", "k"), "up"),
     **dict.fromkeys(("\x1b[B", "\x1bOB", "\xe0P", "j"), "down"),
+    **dict.fromkeys(("\x1b[D", "\x1bOD", "\xe0K"), "left"),
+    **dict.fromkeys(("\x1b[C", "\x1bOC", "\xe0M"), "right"),
     **dict.fromkeys(("\x1b[5~", "\xe0I", "b"), "page up"),
     **dict.fromkeys(("\x1b[6~", "\xe0Q", " "), "page down"),
     **dict.fromkeys(("\x03", "\x04"), "q"),

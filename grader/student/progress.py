@@ -25,6 +25,7 @@ class Standing(Struct, frozen=True):
     title: str
     state: Literal["new", "started", "done", "broken"]
     summary: str
+    marked: bool = False  # every check has judged it. Without this, "done" earns no tick
 
 
 def standings(root: Path | None = None) -> list[Standing]:
@@ -48,7 +49,19 @@ def standing(folder: Path) -> Standing:
 def standing_after(report: Report) -> Standing:
     passed = sum(check.verdict == "passed" for check in report.checks)
     summary = f"{passed}/{len(report.checks)} {'visible' if report.hidden_remaining else 'checks'}"
-    return Standing(report.exercise, report.title, "done" if report.passed else "started", summary)
+    return Standing(
+        name=report.exercise,
+        title=report.title,
+        state="done" if report.passed else "started",
+        summary=summary,
+        marked=is_marked(report),
+    )
+
+
+def is_marked(report: Report) -> bool:
+    """Whether no check is missing from this copy, and none is left to a person."""
+    pending = any(check.verdict == "pending" for check in report.checks)
+    return not (report.hidden_remaining or pending)
 
 
 def failing_functions(exercise: Exercise, results: Results) -> list[str]:

@@ -19,9 +19,9 @@ from grader.report.terminal import (
     next_step,
     score_label,
 )
-from grader.report.widgets import to_ascii
+from grader.report.widgets import to_ascii, verdict_look
 from grader.student.only import PartialReport
-from grader.student.progress import Standing
+from grader.student.progress import Standing, is_marked
 from grader.text import count, printable
 
 Lines = list[list[Segment]]
@@ -32,13 +32,17 @@ _LOOKS = {
     "new": ("·", "dim"),
     "broken": ("!", "red"),
 }
+_UNMARKED = verdict_look("pending")
+_WIDEST_TEXT = 100
 _MOST_SYMBOLS = 30  # a longer course gets only the count
+_NOT_MARKED = "The visible checks pass. The rest is for your instructor to mark."
 KEYS = {
     "h": "hint",
     "t": "task",
+    "r": "lesson",
     "l": "list",
     "n": "next",
-    "p": "previous",
+    "p": "prev",
     "↑↓": "scroll",
     "q": "quit",
 }
@@ -55,7 +59,7 @@ def segments(console: Console, lines: Lines) -> Iterator[Segment]:
     plain = console.options.ascii_only
     for line in lines:
         for text, style, _ in line:
-            shown = to_ascii(text, keep_width=True) if plain else text
+            shown = to_ascii(text.replace("←", "<"), keep_width=True) if plain else text
             yield Segment(shown, style)
         yield Segment.line()
 
@@ -66,13 +70,21 @@ def print_plainly(console: Console, *parts: RenderableType) -> None:
     console.print(Segments(segments(console, lines)))
 
 
+def _is_unmarked(standing: Standing) -> bool:
+    return standing.state == "done" and not standing.marked
+
+
+def _look(standing: Standing) -> tuple[str, str]:
+    return _UNMARKED if _is_unmarked(standing) else _LOOKS[standing.state]
+
+
 def draw_course(course: list[Standing]) -> Iterator[RenderableType]:
     """A line for each exercise, the progress, and the command to go on with."""
     table = Table.grid(padding=(0, 1))
     for justify in ("left", "right", "left", "left", "left"):
         table.add_column(justify=justify, overflow="fold")
     for number, each in enumerate(course, 1):
-        symbol, style = _LOOKS[each.state]
+        symbol, style = _look(each)
         table.add_row(
             Text(symbol, style),
             Text(str(number)),
@@ -81,6 +93,8 @@ def draw_course(course: list[Standing]) -> Iterator[RenderableType]:
             Text(each.summary, style),
         )
     yield from (table, Text(), draw_progress(course))
+    if any(map(_is_unmarked, course)):
+        yield Text.assemble(_UNMARKED, f" {_NOT_MARKED}")
     if following := next((each for each in course if each.state != "done"), None):
         verb = "grade" if following.state == "broken" else "grade watch"
         yield Text(f"Next: {verb} {printable(following.name)}")
@@ -90,7 +104,7 @@ def draw_choices(course: list[Standing], chosen: int) -> Iterator[RenderableType
     """Exactly one line for each exercise, so that the chosen one can be scrolled into view."""
     digits = len(str(len(course)))
     for index, each in enumerate(course):
-        symbol, style = _LOOKS[each.state]
+        symbol, style = _look(each)
         pointer, emphasis = (">", "reverse") if index == chosen else (" ", "")
         title = " ".join(printable(each.title or each.name).split())
         label = Text.assemble(
@@ -100,10 +114,17 @@ def draw_choices(course: list[Standing], chosen: int) -> Iterator[RenderableType
 
 
 def draw_progress(course: list[Standing]) -> Text:
-    """A symbol for each exercise, and how many are done."""
-    done = sum(each.state == "done" for each in course)
-    symbols = [_LOOKS[each.state] for each in course] if len(course) <= _MOST_SYMBOLS else []
-    return Text.assemble(*symbols, f" {done}/{len(course)} done")
+    """A symbol for each exercise, and how many are done or only pass the checks that ran."""
+    unmarked = sum(map(_is_unmarked, course))
+    done = sum(each.state == "done" for each in course) - unmarked
+    if not unmarked:
+        tally = f"{done}/{len(course)} done"
+    elif done:
+        tally = f"{done}/{len(course)} done, {unmarked} not marked"
+    else:
+        tally = f"{unmarked}/{len(course)} passing, not marked"
+    symbols = [_look(each) for each in course] if len(course) <= _MOST_SYMBOLS else []
+    return Text.assemble(*symbols, f" {tally}")
 
 
 def draw_header(course: list[Standing], index: int) -> Iterator[RenderableType]:
@@ -114,10 +135,11 @@ def draw_header(course: list[Standing], index: int) -> Iterator[RenderableType]:
 
 
 @lru_cache(maxsize=1)
-def task_lines(console: Console, task: str, width: int) -> Lines:
+def markdown_lines(console: Console, text: str, width: int) -> Lines:
     """Kept, since Markdown takes longer to draw than a save takes to grade."""
-    markdown = Markdown(printable(task), code_theme="ansi_dark", hyperlinks=False)
-    return console.render_lines(markdown, console.options.update_width(width), pad=False)
+    markdown = Markdown(printable(text), code_theme="ansi_dark", hyperlinks=False)
+    options = console.options.update_width(min(width, _WIDEST_TEXT))
+    return console.render_lines(markdown, options, pad=False)
 
 
 def draw_result(report: Report) -> Iterator[RenderableType]:
@@ -128,11 +150,15 @@ def draw_result(report: Report) -> Iterator[RenderableType]:
 
 
 def draw_status(report: Report, runs: int, is_last: bool) -> Iterator[RenderableType]:
-    """The score, a tick or a cross for each check, and what to do next."""
-    ticks = [
-        ("✓", "green") if check.verdict == "passed" else ("✗", "red") for check in report.checks
-    ]
-    score = Text.assemble(score_label(report), *ticks)
+    """The score, a tick or a cross for each check, and what to do next.
+
+    Work that only passes the checks that ran gets neither: a tick would say that it is right.
+    """
+    if report.passed and not is_marked(report):
+        score = Text("Not marked yet", "bold cyan")
+    else:
+        verdicts = ["failed" if check.failed else check.verdict for check in report.checks]
+        score = Text.assemble(score_label(report), *map(verdict_look, verdicts))
     yield _spread(score, Text(f"Run {runs}", "dim"))
     advice = printable(next_step(report)).replace("grade again", "save")
     if report.passed and not is_last:
@@ -155,9 +181,9 @@ def draw_partial(partial: PartialReport, reveal: bool) -> Iterator[RenderableTyp
     yield Text(f"Sandbox: {', '.join(partial.protections)}", "dim")
 
 
-def draw_keys(uses: dict[str, str], path: str, more: int) -> Iterator[RenderableType]:
-    """The file to edit, the keys, and how many `more` lines lie below the screen."""
-    yield Text(f"Edit {printable(path)}", "dim", no_wrap=True, overflow="ellipsis")
+def draw_keys(uses: dict[str, str], caption: str, more: int) -> Iterator[RenderableType]:
+    """A caption such as the file to edit, the keys, and how many `more` lines lie below the screen."""
+    yield Text(printable(caption), "dim", no_wrap=True, overflow="ellipsis")
     keys = [Text.assemble((key, "bold"), f" {use}") for key, use in uses.items()]
     below = Text(f"↓ {more} more" if more else "", "cyan")
     yield _spread(Text("  ").join(keys), below)

@@ -1,4 +1,4 @@
-"""The watch screen: the task, the result after each save, and the way through the course."""
+"""The watch screen: the lesson, the task, the result after each save, and the way on."""
 
 import os
 from contextlib import suppress
@@ -12,9 +12,11 @@ from rich.segment import Segment, Segments
 from rich.text import Text
 
 from grader.course.exercise import Exercise
+from grader.course.layout import LESSON
+from grader.course.lesson import lesson_group
 from grader.course.loading import list_exercises
 from grader.intake.own_file import own_file
-from grader.student import screen
+from grader.student import reader, screen
 from grader.student.events import QUIT, KeyPressed, Saved, WatchFailed, listen
 from grader.student.hints import take_hint
 from grader.student.progress import Standing, is_started, standing, standing_after
@@ -55,11 +57,16 @@ class _View:
         self._scroll = 0
         self._task_only = False
         self._choice: int | None = None  # the exercise under the pointer, while the list is open
+        self._reader: reader.Reader | None = None  # while the lesson is open
+        self._offered: set[Path] = set()  # lessons, by their folders
+        self._more = 0  # lines below the screen
 
     def open(self, index: int) -> None:
         self.watched.close()
         self.index, self.watched = index, WatchedExercise(self._folders[index])
-        self._hints, self._scroll = [], 0
+        self._hints, self._scroll, self._reader = [], 0, None
+        if self._is_lesson_due():
+            self._open_lesson()
         self._draw()  # the task can be read while the first run draws its examples
         self._grade()
         self._task_only = self._course[index].state == "new"
@@ -72,15 +79,21 @@ class _View:
         if key and self._choice is not None:
             self._choose(self._choice + moves.get(key, 0), key)
             return
+        if self._reader and self._read(self._reader, key, page):
+            self._draw()
+            return
         if key in ("n", "p"):
             self.open((self.index + (1 if key == "n" else -1)) % len(self._folders))
             return
         if isinstance(event, Saved):
             if not self._grade():
                 return
-            self._scroll, self._task_only, self._hints = 0, False, []
+            self._scroll, self._task_only, self._hints, self._reader = 0, False, [], None
         elif key == "h" and self.watched.exercise:
             self._scroll, self._hints = 0, take_hint(self.watched.exercise, self.watched.failing)
+            self._reader = None
+        elif key == "r":
+            self._open_lesson()
         elif key == "l":
             self._open_list()
         elif key == "t":
@@ -91,6 +104,33 @@ class _View:
     def idle(self) -> None:
         if self.watched.shrink() or self._console.size != self._size:
             self._draw()
+
+    def _lesson_group(self) -> list[Path]:
+        return lesson_group(self._folders, self.watched.folder)
+
+    def _is_lesson_due(self) -> bool:
+        """A lesson opens by itself once, and only until one of its exercises is started."""
+        group = self._lesson_group()
+        states = {self._course[self._folders.index(folder)].state for folder in group}
+        return states == {"new"} and group[0] not in self._offered
+
+    def _open_lesson(self) -> None:
+        if group := self._lesson_group():
+            self._reader, self._scroll = reader.Reader(group[0]), 0
+            self._offered.add(group[0])
+
+    def _read(self, lesson: reader.Reader, key: str, page: int) -> bool:
+        """Whether the key was for the lesson. Going on shows the rest of a long slide first."""
+        if key in ("enter", "page down") and self._more:
+            self._scroll += page
+        elif lesson.press(key):
+            self._scroll = 0
+        elif lesson.is_finished or key in ("t", "r", "escape"):
+            self._scroll, self._reader = 0, None
+            self._task_only |= key == "t"
+        else:
+            return False
+        return True
 
     def _open_list(self) -> None:
         self._choice = self.index
@@ -120,22 +160,22 @@ class _View:
         return True
 
     def _draw(self) -> None:
-        console, watched = self._console, self.watched
+        console = self._console
         width, height = self._size = console.size
-        path = os.path.relpath(own_file(watched.exercise) if watched.exercise else watched.folder)
         top = screen.render(console, *screen.draw_header(self._course, self.index))
         status = screen.render(console, Rule(style="dim"), *self._status())
         room = max(1, height - len(top) - len(status) - 2)
         if self._choice is None:
-            body, keys = self._body(), screen.KEYS
+            body = self._reader.lines(console) if self._reader else self._body()
             first = self._scroll = max(0, min(self._scroll, len(body) - room))
         else:
             body = screen.render(console, *screen.draw_choices(self._course, self._choice))
-            keys = screen.LIST_KEYS
             first = max(0, min(self._choice - room // 2, len(body) - room))
-        more = max(0, len(body) - room - first)
+        self._more = max(0, len(body) - room - first)
         shown = [*body[first:], *[[]] * room][:room]
-        bottom = screen.render(console, *screen.draw_keys(keys, path, more))
+        bottom = screen.render(
+            console, *screen.draw_keys(self._keys(), self._caption(), self._more)
+        )
         lines = [*top, *shown, *status, *bottom]
         # Every cell is written over, since clearing the screen first would make it flicker.
         padded = Segment.set_shape(lines[-height:], width)
@@ -143,9 +183,26 @@ class _View:
             console.control(Control.home())
             console.print(Segments(list(screen.segments(console, padded))[:-1]), crop=False)
 
+    def _keys(self) -> dict[str, str]:
+        if self._choice is not None:
+            return screen.LIST_KEYS
+        if self._reader:
+            return reader.KEYS
+        has_lesson = bool(self._lesson_group())
+        return {key: use for key, use in screen.KEYS.items() if key != "r" or has_lesson}
+
+    def _caption(self) -> str:
+        if self._reader:
+            return f"From {os.path.relpath(self._reader.folder / LESSON)}"
+        watched = self.watched
+        path = own_file(watched.exercise) if watched.exercise else watched.folder
+        return f"Edit {os.path.relpath(path)}"
+
     def _status(self) -> list[RenderableType]:
         if self._choice is not None:
             return [Text("Choose an exercise.")]
+        if self._reader:
+            return [self._reader.status()]
         if report := self.watched.report:
             is_last = self.index + 1 == len(self._folders)
             return list(screen.draw_status(report, self.watched.runs, is_last))
@@ -163,5 +220,5 @@ class _View:
         lines = screen.render(console, *parts, Text(), Rule("Task", style="dim")) if parts else []
         readme = watched.folder / "README.md"
         task = readme.read_text("utf-8-sig", "replace") if readme.is_file() else ""
-        lines += screen.task_lines(console, task, min(console.width, 100))
+        lines += screen.markdown_lines(console, task, console.width)
         return lines if not lines or any(s.text.strip() for s in lines[0]) else lines[1:]
