@@ -20,8 +20,8 @@ steps:
 
   - predict:
       question: Swap them, so that B is shown first. What now?
-      options: [The pick flips to A, B wins again]
-      answer: 2
+      options: [B wins again, The pick flips to A]
+      answer: 1
       explanation: The length moved with the answer, and the pick followed it.
     table:
       - [Shown first, Shown second, Pick]
@@ -48,9 +48,9 @@ steps:
       question: Which change makes A win all four runs?
       options:
         - Ask five times, and take the majority
-        - Ask for scores from 1 to 10
-        - Give it the policy, and have it count only true and false claims
-      answer: 3
+        - Have it check each claim against the policy
+        - Ask it for a score from 1 to 10 for each
+      answer: 2
       explanation: >
         Repeating or rescaling a biased opinion keeps the bias. Against the policy, A makes
         two true claims and B two false ones, at any length and in either slot.
@@ -61,7 +61,7 @@ steps:
 
   - predict:
       question: Four out of four. Can you trust it with 40,000 answers?
-      options: ["Yes: both biases are gone", "Not yet: compare it with people on fresh cases"]
+      options: ["Yes, both biases are gone", Not yet]
       answer: 2
       explanation: >
         That was one question, and we made the fix while looking at it. A real model also

@@ -25,13 +25,13 @@ def draw_question(figure: Figure, index: int, predict: Prediction) -> Iterator[R
 
 
 def draw_step(figure: Figure, index: int, guess: int | None) -> Iterator[RenderableType]:
-    """A step, below how the reader's guess at it turned out."""
+    """A step, below how the reader's guess at it turned out, if they made one."""
     step = figure.steps[index]
     yield from _draw_title(figure, index)
     if predict := step.predict:
         verdict = ("Right. ", "green") if guess == predict.answer else ("Not quite. ", "yellow")
         answer = printable(predict.options[predict.answer - 1])
-        yield Text.assemble(verdict, "The answer: ", (answer, "bold"))
+        yield Text.assemble(verdict if guess else "", "The answer: ", (answer, "bold"))
         yield from (Text(printable(predict.explanation)), Text())
     yield from _draw_data(step)
     yield Text(printable(step.text))

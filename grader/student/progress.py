@@ -25,7 +25,7 @@ class Standing(Struct, frozen=True):
     title: str
     state: Literal["new", "started", "done", "broken"]
     summary: str
-    marked: bool = False  # every check has judged it. Without this, "done" earns no tick
+    marked: bool = False  # no missing check could undo a pass. "done" needs it for a tick
 
 
 def standings(root: Path | None = None) -> list[Standing]:
@@ -54,14 +54,14 @@ def standing_after(report: Report) -> Standing:
         title=report.title,
         state="done" if report.passed else "started",
         summary=summary,
-        marked=is_marked(report),
+        marked=_is_marked(report),
     )
 
 
-def is_marked(report: Report) -> bool:
-    """Whether no check is missing from this copy, and none is left to a person."""
+def _is_marked(report: Report) -> bool:
+    """An item that is left to a person can't take back a pass mark that has been reached."""
     pending = any(check.verdict == "pending" for check in report.checks)
-    return not (report.hidden_remaining or pending)
+    return not report.hidden_remaining and (bool(report.pass_mark) or not pending)
 
 
 def failing_functions(exercise: Exercise, results: Results) -> list[str]:

@@ -14,7 +14,7 @@ from grader.student import screen
 from grader.student.figure import draw_question, draw_step
 from grader.text import printable
 
-KEYS = {"Enter": "go on", "←": "back", "↑↓": "scroll", "t": "task", "l": "list", "q": "quit"}
+KEYS = {"Enter": "go on", "←→": "back, skip", "↑↓": "scroll", "t": "task", "l": "list", "q": "quit"}
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,23 @@ class Reader:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.is_finished = False
-        self._slides = list(_slides(folder)) or [""]
+        self._slides: list[_Slide] = []
         self._place = 0
         self._guesses: dict[int, int] = {}  # by the place of the step that was guessed at
 
+    def open(self) -> None:
+        """Read the files, and go on from where the reader left off, or else from the start."""
+        slides = list(_slides(self.folder)) or [""]
+        if self.is_finished or slides != self._slides:
+            self._slides, self._place, self._guesses = slides, 0, {}
+        self.is_finished = False
+
     def press(self, key: str) -> bool:
-        """Whether the key led to another slide. Only a guess leads past a question."""
+        """Whether the key led to another slide. At a question, Enter is not enough."""
         slide, before = self._slides[self._place], self._place
         if key == "left":
             self._place = max(0, self._place - 1)
-        elif isinstance(slide, _Question):
+        elif isinstance(slide, _Question) and key != "right":
             if key in [str(number + 1) for number in range(len(slide.predict.options))]:
                 self._place += 1
                 self._guesses[self._place] = int(key)

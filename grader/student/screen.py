@@ -21,7 +21,7 @@ from grader.report.terminal import (
 )
 from grader.report.widgets import to_ascii, verdict_look
 from grader.student.only import PartialReport
-from grader.student.progress import Standing, is_marked
+from grader.student.progress import Standing
 from grader.text import count, printable
 
 Lines = list[list[Segment]]
@@ -33,9 +33,10 @@ _LOOKS = {
     "broken": ("!", "red"),
 }
 _UNMARKED = verdict_look("pending")
+_ARROWS = str.maketrans("←→", "<>")
 _WIDEST_TEXT = 100
 _MOST_SYMBOLS = 30  # a longer course gets only the count
-_NOT_MARKED = "The visible checks pass. The rest is for your instructor to mark."
+_NOT_MARKED = "The visible checks pass. The rest can't be marked in this copy."
 KEYS = {
     "h": "hint",
     "t": "task",
@@ -59,7 +60,7 @@ def segments(console: Console, lines: Lines) -> Iterator[Segment]:
     plain = console.options.ascii_only
     for line in lines:
         for text, style, _ in line:
-            shown = to_ascii(text.replace("←", "<"), keep_width=True) if plain else text
+            shown = to_ascii(text.translate(_ARROWS), keep_width=True) if plain else text
             yield Segment(shown, style)
         yield Segment.line()
 
@@ -152,9 +153,9 @@ def draw_result(report: Report) -> Iterator[RenderableType]:
 def draw_status(report: Report, runs: int, is_last: bool) -> Iterator[RenderableType]:
     """The score, a tick or a cross for each check, and what to do next.
 
-    Work that only passes the checks that ran gets neither: a tick would say that it is right.
+    Work that passes with hidden checks missing gets no score or ticks, since it may be wrong.
     """
-    if report.passed and not is_marked(report):
+    if report.passed and report.hidden_remaining:
         score = Text("Not marked yet", "bold cyan")
     else:
         verdicts = ["failed" if check.failed else check.verdict for check in report.checks]
@@ -182,7 +183,7 @@ def draw_partial(partial: PartialReport, reveal: bool) -> Iterator[RenderableTyp
 
 
 def draw_keys(uses: dict[str, str], caption: str, more: int) -> Iterator[RenderableType]:
-    """A caption such as the file to edit, the keys, and how many `more` lines lie below the screen."""
+    """A line about the file, the keys, and how many `more` lines lie below the screen."""
     yield Text(printable(caption), "dim", no_wrap=True, overflow="ellipsis")
     keys = [Text.assemble((key, "bold"), f" {use}") for key, use in uses.items()]
     below = Text(f"↓ {more} more" if more else "", "cyan")

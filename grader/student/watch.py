@@ -58,7 +58,7 @@ class _View:
         self._task_only = False
         self._choice: int | None = None  # the exercise under the pointer, while the list is open
         self._reader: reader.Reader | None = None  # while the lesson is open
-        self._offered: set[Path] = set()  # lessons, by their folders
+        self._readers: dict[Path, reader.Reader] = {}  # of each lesson opened so far
         self._more = 0  # lines below the screen
 
     def open(self, index: int) -> None:
@@ -112,12 +112,13 @@ class _View:
         """A lesson opens by itself once, and only until one of its exercises is started."""
         group = self._lesson_group()
         states = {self._course[self._folders.index(folder)].state for folder in group}
-        return states == {"new"} and group[0] not in self._offered
+        return states == {"new"} and group[0] not in self._readers
 
     def _open_lesson(self) -> None:
         if group := self._lesson_group():
-            self._reader, self._scroll = reader.Reader(group[0]), 0
-            self._offered.add(group[0])
+            self._reader = self._readers.setdefault(group[0], reader.Reader(group[0]))
+            self._reader.open()
+            self._scroll = 0
 
     def _read(self, lesson: reader.Reader, key: str, page: int) -> bool:
         """Whether the key was for the lesson. Going on shows the rest of a long slide first."""
@@ -173,9 +174,8 @@ class _View:
             first = max(0, min(self._choice - room // 2, len(body) - room))
         self._more = max(0, len(body) - room - first)
         shown = [*body[first:], *[[]] * room][:room]
-        bottom = screen.render(
-            console, *screen.draw_keys(self._keys(), self._caption(), self._more)
-        )
+        keys = screen.draw_keys(self._keys(), self._caption(), self._more)
+        bottom = screen.render(console, *keys)
         lines = [*top, *shown, *status, *bottom]
         # Every cell is written over, since clearing the screen first would make it flicker.
         padded = Segment.set_shape(lines[-height:], width)

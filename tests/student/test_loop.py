@@ -7,6 +7,10 @@ from types import SimpleNamespace
 import pexpect
 import pytest
 
+from grader.report.model import CheckResult, Report
+from grader.report.widgets import plain_text
+from grader.student.progress import standing_after
+from grader.student.screen import draw_status
 from grader.student.watched import WatchedExercise
 
 
@@ -42,6 +46,29 @@ def test_list_in_a_copy_counts_only_visible_checks(course, command, tmp_path):
     assert states(command, cwd=copy)[0] == ("total", "new", "not started")
     (copy / "exercises/total/total.py").write_text(course.right)
     assert states(command, cwd=copy)[0] == ("total", "done", "2/2 visible")
+    said = command("list", cwd=copy)[1]
+    assert "✓" not in said and "done" not in said and "1/2 passing, not marked" in said
+    assert "The visible checks pass" in said and "Next: grade watch greet" in said
+    (copy / "exercises/greet/greet.py").write_text("def greet(): return 'hi'")
+    assert "?✓ 1/2 done, 1 not marked" in command("list", cwd=copy)[1]
+    listed = json.loads(command("list", "--json", cwd=copy)[1])["exercises"]
+    assert [each["marked"] for each in listed] == [False, True]
+
+
+def test_work_that_is_left_to_a_person_is_not_ticked():
+    essay = CheckResult("Essay", "rubric", hidden=False, verdict="pending", score=0, max_score=0)
+    report = Report(exercise="essay", score=0, max_score=0, passed=True, checks=[essay])
+    assert not standing_after(report).marked
+
+
+def test_watch_gives_no_tick_or_score_while_hidden_checks_remain():
+    form = CheckResult("Form", "property", hidden=False, verdict="passed", score=0, max_score=0)
+    report = Report(
+        exercise="quiz", score=0, max_score=0, passed=True, hidden_remaining=3, checks=[form]
+    )
+    said = plain_text(*draw_status(report, runs=1, is_last=False))
+    assert "✓" not in said and "Score" not in said
+    assert "Not marked yet" in said and "Press n to go on" in said
 
 
 def test_hints_come_one_at_a_time(course, command):
@@ -131,6 +158,36 @@ def test_watch_in_a_terminal(course):
     see("\x1b[?1049l")
     screen.expect(pexpect.EOF)
     assert termios.tcgetattr(screen.child_fd)[3] & termios.ECHO
+    assert screen.wait() == 0
+
+
+def test_watch_shows_the_lesson_before_the_task(course):
+    long = "\nLine.\n" * 12
+    course.visible("lesson.md", f"Why add? \x1b[2J\n{long}\nFoot.\n\n[Sums](sums.figure.yaml)")
+    predict = "{question: '1 + 1?', options: ['[/red]', Two], answer: 2, explanation: Count.}"
+    course.visible("sums.figure.yaml", f"title: Sums\nsteps: [{{text: Seen, predict: {predict}}}]")
+    screen = watch(course)
+
+    def press(keys, *texts):
+        screen.send(keys)
+        for text in texts:
+            screen.expect_exact(text)
+
+    press("", "Why add? \\x1b[2J", "Lesson, 1 of 3")
+    press("\r", "Foot.", "Lesson, 1 of 3")
+    press("\r", "1 + 1?", "[/red]", "Predict")
+    press("t", "Sum a list.")
+    press("r", "1 + 1?")
+    press("\r31", "Not quite.", "Count.", "Seen")
+    press("\x1b[D2", "Right.")
+    press("\r", "Sum a list.", "Score 0/3")
+    press("n", "2. Greet", "Score 0/1")
+    course.visible("sums.figure.yaml", "titel: Sums")
+    press("r", "unknown key `titel`")
+    course.write("exercises/greet/greet.py", "def greet(): return 'hi'")
+    press("", "Score 1/1")
+    press("q")
+    screen.expect(pexpect.EOF)
     assert screen.wait() == 0
 
 
