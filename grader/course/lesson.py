@@ -60,7 +60,7 @@ def _read_text(path: Path, shown: str) -> str:
         text = None
     if text is None or "\0" in text:
         raise ExerciseError(f"{shown} is not UTF-8 text. Save it as that.")
-    return text
+    return text.replace("\xa0", " ")  # pasted from a web page; a terminal would show its code
 
 
 def _cut(page: str) -> Iterator[tuple[int, str]]:

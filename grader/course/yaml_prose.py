@@ -31,7 +31,7 @@ class ProseDocument(Document):
             kind = get_args(kind)[0]
         if kind is str:
             if isinstance(node, yaml.ScalarNode):
-                return node.value.strip()
+                return node.value.replace("\xa0", " ").strip()
             self.complain(node, f"expected text in `{name}`. Quote text that holds : [ or {{.")
             return None
         if get_origin(kind) is tuple:

@@ -33,7 +33,7 @@ _LOOKS = {
     "broken": ("!", "red"),
 }
 _UNMARKED = verdict_look("pending")
-_ARROWS = str.maketrans("←→", "<>")
+_LOOK_ALIKES = str.maketrans("←→─▌", "<>-|")  # beyond those of a report
 _WIDEST_TEXT = 100
 _MOST_SYMBOLS = 30  # a longer course gets only the count
 _NOT_MARKED = "The visible checks pass. The rest can't be marked in this copy."
@@ -60,7 +60,7 @@ def segments(console: Console, lines: Lines) -> Iterator[Segment]:
     plain = console.options.ascii_only
     for line in lines:
         for text, style, _ in line:
-            shown = to_ascii(text.translate(_ARROWS), keep_width=True) if plain else text
+            shown = to_ascii(text.translate(_LOOK_ALIKES), keep_width=True) if plain else text
             yield Segment(shown, style)
         yield Segment.line()
 
@@ -123,7 +123,7 @@ def draw_progress(course: list[Standing]) -> Text:
     elif done:
         tally = f"{done}/{len(course)} done, {unmarked} not marked"
     else:
-        tally = f"{unmarked}/{len(course)} passing, not marked"
+        tally = f"{unmarked}/{len(course)} pass visible checks"
     symbols = [_look(each) for each in course] if len(course) <= _MOST_SYMBOLS else []
     return Text.assemble(*symbols, f" {tally}")
 

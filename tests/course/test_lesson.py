@@ -23,7 +23,7 @@ def test_a_page_serves_the_exercises_up_to_the_next(course):
 
 def test_a_page_is_cut_at_headings_and_figures_but_not_in_code(course):
     code = f"## Code\n\n```\n## a comment\n\n{LINK}\n```"
-    page = f"\ufeff# Title\n\n{LINK}\n\nSee {LINK}.\n\n{code}\n"
+    page = f"\ufeff#\xa0Title\n\n{LINK}\n\nSee {LINK}.\n\n{code}\n"
     course.visible("lesson.md", page.replace("\n", "\r\n").encode())
     course.visible("coins.figure.yaml", FIGURE.replace("[heads, tails]", "[0.50, null]"))
     title, figure, mention, last = read_lesson(course.exercise).parts

@@ -63,6 +63,6 @@ def test_the_padded_answer_wins_in_both_orders():
     ("passed", "quoted"), [(20, "= **{}**"), (14, "= **{}**"), (15, "have {}")]
 )
 def test_the_kappas(passed, quoted):
-    human, judged = "P" * 17 + "F" * 3, "P" * passed + "F" * (20 - passed)
-    kappa = provided("harden_prompt", "kappa")(list(human), list(judged))
+    human, judged = ["PASS"] * 17 + ["FAIL"] * 3, ["PASS"] * passed + ["FAIL"] * (20 - passed)
+    kappa = provided("harden_prompt", "kappa")(human, judged)
     assert quoted.format(f"{abs(kappa):.2f}") in page("judge_calibration")

@@ -7,7 +7,7 @@ import pytest
 from grader.course.cards import Card
 from grader.course.reviews import HISTORY_FILE, History, Review, read_history, record_review
 
-ONE = "- {id: one, front: 'First [/red]?', back: 0.50}\n"
+ONE = "- {id: one, front: 'First\xa0[/red]?', back: 0.50}\n"
 TWO = '- {id: two, front: "Second \\e[2J?", back: Yes}\n'
 MONDAY = datetime(2026, 1, 5, 9, tzinfo=timezone.utc)
 

@@ -47,7 +47,7 @@ def test_list_in_a_copy_counts_only_visible_checks(course, command, tmp_path):
     (copy / "exercises/total/total.py").write_text(course.right)
     assert states(command, cwd=copy)[0] == ("total", "done", "2/2 visible")
     said = command("list", cwd=copy)[1]
-    assert "✓" not in said and "done" not in said and "1/2 passing, not marked" in said
+    assert "✓" not in said and "done" not in said and "1/2 pass visible checks" in said
     assert "The visible checks pass" in said and "Next: grade watch greet" in said
     (copy / "exercises/greet/greet.py").write_text("def greet(): return 'hi'")
     assert "?✓ 1/2 done, 1 not marked" in command("list", cwd=copy)[1]
@@ -194,6 +194,7 @@ def test_watch_shows_the_lesson_before_the_task(course):
 def test_watch_on_an_ascii_terminal_and_ctrl_c(course):
     screen = watch(course, PYTHONIOENCODING="ascii")
     screen.expect_exact("Run 1")
+    assert "???" not in screen.before
     screen.sendintr()
     screen.expect(pexpect.EOF)
     assert screen.wait() == 0
