@@ -17,6 +17,7 @@ _COMMANDS = {
     "list": "listing",
     "hint": "hint",
     "watch": "watch",
+    "cards": "cards",
     "debug": "debug",
     "reset": "reset",
     "init": "init",

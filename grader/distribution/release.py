@@ -34,6 +34,8 @@ def students_copy(root: Path, policy: Policy | None = None) -> Files:
     if not folders:
         raise UsageError(f"{root / 'exercises'} holds no exercise. Start one with `grade new`.")
     files = {f"exercises/{path.name}": path.read_bytes() for path in root.glob("exercises/*.md")}
+    if (root / layout.CARDS).is_file():
+        files[layout.CARDS] = (root / layout.CARDS).read_bytes()
     size = min(len(folders), len(usable_cores()), _MAX_WORKERS)
     with closing(WorkerPool(each_by(_release), size)) as pool:
         for copy in [pool.submit(folder, policy) for folder in folders]:
