@@ -59,6 +59,10 @@ def first_few(checks: Sequence[CheckResult], most: int) -> list[Failure]:
     return list(by_message.values())[:most]
 
 
+def traced_failures(checks: Sequence[CheckResult]) -> list[Failure]:
+    return [each for each in explain(checks) if each.check.detail and each.check.detail.trace]
+
+
 def first_to_mend(checks: Sequence[CheckResult]) -> CheckResult | None:
     """The check that is explained first. It is a hidden one only if no visible one fails."""
     failed = [check for check in checks if check.failed]

@@ -13,10 +13,10 @@ from grader.report.failure_block import draw_failure, fit_failure
 from grader.report.failures import (
     DETAILED,
     Failure,
-    explain,
     first_few,
     first_to_mend,
     notes_with_failures,
+    traced_failures,
 )
 from grader.report.model import CheckResult, Report
 from grader.report.widgets import WIDTH, height, label_grid, plain_text, to_ascii, verdict_look
@@ -42,7 +42,7 @@ def draw(report: Report, reveal: bool = False) -> RenderableType:
     """The whole report. With `reveal`, every hidden failure that has detail is shown too."""
     title = Text(printable(report.title), "bold")
     file = Text(f"  {printable(report.file)}", "dim")
-    if reveal or _traced(report.checks):
+    if reveal or traced_failures(report.checks):
         feedback = draw_whole_feedback(report.checks, report.notes, report.diagnosis, reveal)
         ending = [*feedback, *draw_score(report)]
     else:
@@ -105,7 +105,8 @@ def draw_whole_feedback(
     checks: Sequence[CheckResult], notes: Sequence[str], diagnosis: str | None, reveal: bool
 ) -> Iterator[RenderableType]:
     """The first failures at any length, the notes, and the likely mistake."""
-    failures = _traced(checks) or first_few(checks, DETAILED)
+    # A trace is long, and was asked for, so no other failure competes with it.
+    failures = traced_failures(checks) or first_few(checks, DETAILED)
     if reveal:
         shown = [failure.check for failure in failures]
         hidden = [check for check in checks if check.hidden and check.detail]
@@ -113,11 +114,6 @@ def draw_whole_feedback(
     yield from _draw_failures(failures)
     yield from _draw_notes(checks, notes, diagnosis)
     yield from draw_diagnosis(diagnosis)
-
-
-def _traced(checks: Sequence[CheckResult]) -> list[Failure]:
-    """A trace is long, and was asked for, so no other failure competes with it."""
-    return [each for each in explain(checks) if each.check.detail and each.check.detail.trace]
 
 
 def _draw_failures(failures: list[Failure]) -> Iterator[RenderableType]:

@@ -10,6 +10,8 @@ from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
+from grader.report.failure_block import draw_failure
+from grader.report.failures import traced_failures
 from grader.report.model import Report
 from grader.report.terminal import (
     draw_diagnosis,
@@ -39,12 +41,12 @@ _MOST_SYMBOLS = 30  # a longer course gets only the count
 _NOT_MARKED = "The visible checks pass. The rest can't be marked in this copy."
 KEYS = {
     "h": "hint",
+    "s": "steps",
     "t": "task",
     "r": "lesson",
     "l": "list",
     "n": "next",
     "p": "prev",
-    "↑↓": "scroll",
     "q": "quit",
 }
 LIST_KEYS = {"↑↓": "choose", "Enter": "open", "l": "back", "q": "quit"}
@@ -148,6 +150,13 @@ def draw_result(report: Report) -> Iterator[RenderableType]:
     yield from draw_diagnosis(report.diagnosis)
     yield from draw_feedback(report.checks, report.notes)
     yield from draw_rows([check for check in report.checks if check.verdict != "passed"])
+
+
+def draw_trace(report: Report | None) -> list[RenderableType]:
+    """The traced failure, at any length."""
+    for failure in traced_failures(report.checks if report else []):
+        return [draw_failure(failure), Text()]
+    return [Text("There is no failing call to show step by step.", "yellow"), Text()]
 
 
 def draw_status(report: Report, runs: int, is_last: bool) -> Iterator[RenderableType]:

@@ -1,6 +1,7 @@
 """The watch screen: the lesson, the task, the result after each save, and the way on."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty
@@ -53,7 +54,7 @@ class _View:
         self.index, self.watched = index, WatchedExercise(folders[index])
         self._console, self._folders, self._size = console, folders, console.size
         self._course = [standing(folder) for folder in folders]
-        self._hints: list[Text] = []
+        self._asked_for: Sequence[RenderableType] = []  # hints or a trace, shown above the rest
         self._scroll = 0
         self._task_only = False
         self._choice: int | None = None  # the exercise under the pointer, while the list is open
@@ -64,7 +65,7 @@ class _View:
     def open(self, index: int) -> None:
         self.watched.close()
         self.index, self.watched = index, WatchedExercise(self._folders[index])
-        self._hints, self._scroll, self._reader = [], 0, None
+        self._asked_for, self._scroll, self._reader = [], 0, None
         if self._is_lesson_due():
             self._open_lesson()
         self._draw()  # the task can be read while the first run draws its examples
@@ -88,22 +89,26 @@ class _View:
         if isinstance(event, Saved):
             if not self._grade():
                 return
-            self._scroll, self._task_only, self._hints, self._reader = 0, False, [], None
+            self._scroll, self._task_only, self._asked_for, self._reader = 0, False, [], None
         elif key == "h" and self.watched.exercise:
-            self._scroll, self._hints = 0, take_hint(self.watched.exercise, self.watched.failing)
-            self._reader = None
+            self._show(take_hint(self.watched.exercise, self.watched.failing))
+        elif key == "s":
+            self._show(screen.draw_trace(self.watched.traced()))
         elif key == "r":
             self._open_lesson()
         elif key == "l":
             self._open_list()
         elif key == "t":
-            self._scroll, self._task_only, self._hints = 0, not self._task_only, []
+            self._scroll, self._task_only, self._asked_for = 0, not self._task_only, []
         self._scroll += moves.get(key, 0)
         self._draw()
 
     def idle(self) -> None:
         if self.watched.shrink() or self._console.size != self._size:
             self._draw()
+
+    def _show(self, asked_for: Sequence[RenderableType]) -> None:
+        self._asked_for, self._scroll, self._reader = asked_for, 0, None
 
     def _lesson_group(self) -> list[Path]:
         return lesson_group(self._folders, self.watched.folder)
@@ -212,7 +217,7 @@ class _View:
 
     def _body(self) -> screen.Lines:
         console, watched = self._console, self.watched
-        parts: list[RenderableType] = [*self._hints]
+        parts: list[RenderableType] = [*self._asked_for]
         if watched.problem:
             parts.append(Text(printable(watched.problem), "red"))
         elif watched.report and not self._task_only:

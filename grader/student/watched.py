@@ -62,6 +62,17 @@ class WatchedExercise:
                 self._fail(error)
         return self.report != before
 
+    def traced(self) -> Report | None:
+        """The last report again, with its first failure line by line."""
+        if not (self._grader and self._submission):
+            return None
+        try:
+            grading = self._grader.grade(self._submission, RunOptions(trace=True), self._records)
+        except GradeError as error:
+            self._fail(error)
+            return None
+        return grading.report
+
     def close(self) -> None:
         if self._grader:
             self._grader.close()

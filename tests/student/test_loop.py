@@ -191,6 +191,20 @@ def test_watch_shows_the_lesson_before_the_task(course):
     assert screen.wait() == 0
 
 
+def test_watch_shows_the_failing_call_step_by_step(course):
+    course.visible("total.py", "def total(xs):\n    first = xs[0]\n    return first\n")
+    screen = watch(course)
+    screen.expect_exact("Run 1")
+    screen.send("s")
+    screen.expect_exact("→ first = 1")
+    course.visible("total.py", course.right)
+    screen.expect_exact("Score 3/3")
+    screen.send("s")
+    screen.expect_exact("There is no failing call")
+    screen.send("q")
+    screen.expect(pexpect.EOF)
+
+
 def test_watch_on_an_ascii_terminal_and_ctrl_c(course):
     screen = watch(course, PYTHONIOENCODING="ascii")
     screen.expect_exact("Run 1")
