@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 
 import click
@@ -11,13 +12,25 @@ from grader.text import count, printable
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-def command(folder: Path) -> int:
+@click.option(
+    "--self-study",
+    is_flag=True,
+    help="For someone with no instructor: include every check, and the solutions.",
+)
+def command(folder: Path, self_study: bool) -> int:
     """Write the students' copy of the course that you are in."""
     list_exercises()  # says so if there is no course here
     root = course_root() or Path()
-    check_target(folder, root)
-    hand_over(students_copy(root), folder)
-    click.echo("Checked: it holds no hidden test or solution, and it loads without them.")
+    check_target(folder, root, self_study)
+    click.echo("Trying out each exercise. The first time, this can take a minute.", err=True)
+    hand_over(students_copy(root, self_study=self_study), folder)
+    if not self_study:
+        click.echo("Checked: it holds no hidden test or solution, and it loads without them.")
+        return 0
+    click.echo("It holds every check and solution, so don't give it to a class that you grade.")
+    if folder.resolve().is_relative_to(root):
+        click.echo("Note: `grade debug` will work in it only once you move it out of this course.")
+    click.echo(printable(f"Next: cd {shlex.quote(str(folder))} && grade watch"))
     return 0
 
 

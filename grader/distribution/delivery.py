@@ -4,12 +4,16 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from grader.course.exercise import RELEASE_FILE
 from grader.course.layout import instructors_files
 from grader.course.ledger import read_ledger, write_ledger
+from grader.course.self_study import SELF_STUDY_FILE, is_self_study
 from grader.errors import UsageError
 from grader.storage import digest, write_files
 
 Files = dict[str, bytes]  # by their paths from the course's root
+
+_COURSE_FOLDERS = "exercises/", "hidden_tests/", "solutions/"
 
 
 @dataclass
@@ -19,14 +23,38 @@ class Delivery:
     removed: list[str] = field(default_factory=list)
 
 
-def check_target(target: Path, course: Path | None = None) -> None:
+def check_target(target: Path, course: Path | None = None, self_study: bool = False) -> None:
+    """A copy never changes its kind: an ordinary one may be the folder that a class is given."""
     if target.exists() and not target.is_dir():
         raise UsageError(f"{target} is a file. Name a folder.")
     place = target.resolve()
-    if course and (place == course or place.is_relative_to((course / "exercises").resolve())):
+    parts = [(course / name).resolve() for name in _COURSE_FOLDERS] if course else []
+    if place == course or any(place.is_relative_to(part) for part in parts):
         raise UsageError(f"{target} is part of the course itself. Name a new folder.")
-    if secrets := instructors_files(target):
+    if self_study:
+        _refuse_ordinary_copy(place)
+    else:
+        _refuse_self_study_copy(target)
+    if not is_self_study(target) and (secrets := instructors_files(target)):
         raise UsageError(f"{secrets[0]} is not for students. Name another folder than {target}.")
+
+
+def _refuse_ordinary_copy(place: Path) -> None:
+    for folder in (place, *place.parents):
+        is_copy = read_ledger(folder) or any(folder.glob(f"exercises/*/{RELEASE_FILE}"))
+        if is_copy and not is_self_study(folder):
+            raise UsageError(
+                f"{folder} is an ordinary students' copy, which must never hold the answers, so "
+                "nothing was changed. Name a new folder outside it, and copy any work across."
+            )
+
+
+def _refuse_self_study_copy(target: Path) -> None:
+    if marks := [*target.glob(SELF_STUDY_FILE), *target.glob(f"*/{SELF_STUDY_FILE}")]:
+        raise UsageError(
+            f"{marks[0].parent} is a self-study copy, which holds the answers, so nothing was "
+            "changed. Update it with `grade release DIR --self-study`, or name a new folder."
+        )
 
 
 def deliver(files: Files, target: Path) -> Delivery:
@@ -39,7 +67,7 @@ def deliver(files: Files, target: Path) -> Delivery:
         return plain and ledger.get(name) == digest(path.read_bytes())
 
     for name in [name for name in ledger if name not in files]:
-        if name.startswith("exercises/") and is_ours(name):
+        if name.startswith(_COURSE_FOLDERS) and is_ours(name):
             (target / name).unlink()
             delivery.removed.append(name)
         del ledger[name]

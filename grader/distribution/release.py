@@ -1,4 +1,4 @@
-"""Making the students' copy of a course, and checking that it gives nothing away."""
+"""Making a copy of a course, and checking that it works and gives away only what it should."""
 
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from grader.course import layout
 from grader.course.exercise import RELEASE_FILE, Exercise
 from grader.course.layout import course_files
 from grader.course.loading import list_exercises, load_exercise
+from grader.course.self_study import SELF_STUDY_FILE, is_ordinary_copy
 from grader.distribution.delivery import Files
 from grader.distribution.manifest import manifest_of
 from grader.engine.checker.pool import NO_SUBMISSION
@@ -26,19 +27,24 @@ from grader.storage import write_files
 
 BUNDLED = Path(__file__).parents[1] / "bundled_course"  # hatch_build.py puts it in the wheel
 _MAX_WORKERS = 8
+# Of the files beside the exercises' folders. Any other, such as a gradebook, stays behind.
+_SHARED_ENDINGS = ".md", ".yaml", ".svg", ".png", ".jpg", ".jpeg", ".gif"
+_SELF_STUDY_NOTE = b"This is a self-study copy: grade shows hidden checks here in full.\n"
 
 
-def students_copy(root: Path, policy: Policy | None = None) -> Files:
-    """Every exercise of the course, each written to a scratch folder and checked there."""
+def students_copy(root: Path, policy: Policy | None = None, self_study: bool = False) -> Files:
+    """Every exercise of the course, each written to a scratch folder and checked there.
+
+    With `self_study`, the copy has the hidden tests and the solutions too.
+    """
     folders = list_exercises(root)
     if not folders:
         raise UsageError(f"{root / 'exercises'} holds no exercise. Start one with `grade new`.")
-    files = {f"exercises/{path.name}": path.read_bytes() for path in root.glob("exercises/*.md")}
-    if (root / layout.CARDS).is_file():
-        files[layout.CARDS] = (root / layout.CARDS).read_bytes()
+    # The mark comes first, so that a delivery that is cut short leaves no unmarked secrets.
+    files = {SELF_STUDY_FILE: _SELF_STUDY_NOTE} if self_study else {}
     size = min(len(folders), len(usable_cores()), _MAX_WORKERS)
     with closing(WorkerPool(each_by(_release), size)) as pool:
-        for copy in [pool.submit(folder, policy) for folder in folders]:
+        for copy in [pool.submit(folder, policy, self_study) for folder in folders]:
             files |= copy.result()
     return files
 
@@ -60,23 +66,47 @@ def bundled_file(name: str) -> Path:
     return (BUNDLED if BUNDLED.is_dir() else BUNDLED.parents[1]) / name
 
 
-def _release(folder: Path, policy: Policy | None) -> Files:
+def _release(folder: Path, policy: Policy | None, self_study: bool) -> Files:
     exercise = load_exercise(folder)
+    secrets = _secret_files(exercise) if self_study else {}
     files = {exercise.shown(path): path.read_bytes() for path in _public_files(exercise)}
     with open_grader(exercise, policy) as grader:
         _refuse_solved_stub(grader)
-        _refuse_files_left_behind(grader)
+        _refuse_files_left_behind(grader, hidden=False)
+        if self_study:
+            _refuse_files_left_behind(grader, hidden=True)
         manifest = manifest_of(grader)
     files[exercise.shown(folder / RELEASE_FILE)] = msgspec.json.encode(manifest)
     with tempfile.TemporaryDirectory() as root:
         write_files(files, Path(root))
         _audit(exercise, Path(root, "exercises", exercise.name), policy)
-    return files
+        if self_study:
+            write_files(secrets, Path(root))
+            _audit_self_study(Path(root, "exercises", exercise.name), policy)
+    return secrets | files  # in this order, no exercise is delivered before all that marks it
+
+
+def _shared_files(root: Path) -> list[Path]:
+    """The course's own pages, cards and figures."""
+    paths = [path for path in sorted(root.glob("exercises/*")) if path.is_file()]
+    named = [path for path in paths if path.suffix.lower() in _SHARED_ENDINGS]
+    return [path for path in named if not layout.is_litter(path.name)]
+
+
+def _secret_files(exercise: Exercise) -> Files:
+    if is_ordinary_copy(exercise) or exercise.lacks_hidden_checks:
+        raise UsageError(
+            "This copy lacks the hidden tests and solutions, which self-study needs. "
+            "Run the command in the course's own repository."
+        )
+    paths = [*course_files(exercise.hidden_folder), *course_files(exercise.solutions_folder)]
+    return {exercise.shown(path): path.read_bytes() for path in paths}
 
 
 def _public_files(exercise: Exercise) -> Iterator[Path]:
+    """With the shared files, so that they are held against each exercise's secrets."""
     secrets = [secret.resolve() for secret in layout.secrets(exercise)]
-    for path in course_files(exercise.folder):
+    for path in (*_shared_files(exercise.root), *course_files(exercise.folder)):
         if any(path.resolve().is_relative_to(secret) for secret in secrets):
             raise ExerciseError(f"{exercise.shown(path)} links to a secret file. Remove the link.")
         yield path
@@ -94,17 +124,22 @@ def _refuse_solved_stub(grader: Grader) -> None:
         )
 
 
-def _refuse_files_left_behind(grader: Grader) -> None:
+def _refuse_files_left_behind(grader: Grader, hidden: bool) -> None:
     exercise = grader.exercise
-    checks = [check for check in grader.checks if check.runs_authors_code and not check.hidden]
+    checks = [
+        check for check in grader.checks if check.runs_authors_code and check.hidden == hidden
+    ]
+    secret_folders = [exercise.hidden_folder, exercise.solutions_folder] if hidden else []
+    carried = ["exercises", *map(exercise.shown, secret_folders)]
     options = RunOptions(checks=checks, shrink=False, blame_exercise=False, rehearsal=True)
     for use in sorted(grader.run(grader.reference or NO_SUBMISSION, options).uses):
         path = Path(use.path)
-        is_left_behind = not (path.is_absolute() or path.is_relative_to("exercises"))
+        is_left_behind = not (path.is_absolute() or any(map(path.is_relative_to, carried)))
         if use.how == "read" and is_left_behind and (exercise.root / path).is_file():
             raise ExerciseError(
-                f"A visible check of {exercise.name} reads {use.path}, which students would not "
-                f"get. Move it into {exercise.shown(exercise.folder)}."
+                f"A {'hidden' if hidden else 'visible'} check of {exercise.name} reads {use.path}, "
+                "which students would not get. "
+                f"Move it into {exercise.shown(exercise.checks_folder(hidden))}."
             )
 
 
@@ -119,9 +154,9 @@ def _audit(exercise: Exercise, copy: Path, policy: Policy | None) -> None:
     ]
     words = {tuple(path.read_bytes().split()): path for path in secrets if path.is_file()}
     words.pop((), None)
-    for path in filter(Path.is_file, copy.rglob("*")):
+    for path in filter(Path.is_file, copy.parent.rglob("*")):
         if secret := words.get(tuple(path.read_bytes().split())):
-            shown = exercise.shown(exercise.folder / path.relative_to(copy))
+            shown = path.relative_to(copy.parents[1]).as_posix()
             raise ExerciseError(
                 f"{shown} is a copy of {exercise.shown(secret)}. Remove it, or put the stub back."
             )
@@ -132,4 +167,15 @@ def _audit(exercise: Exercise, copy: Path, policy: Policy | None) -> None:
         raise ExerciseError(
             f"The students' copy of {exercise.name} would not work. Move what its visible checks "
             f"need into {exercise.shown(exercise.folder)}.\n{error}"
+        ) from None
+
+
+def _audit_self_study(copy: Path, policy: Policy | None) -> None:
+    try:
+        with open_grader(load_exercise(copy), policy) as grader:
+            _ = grader.checks
+    except ExerciseError as error:
+        raise ExerciseError(
+            f"The self-study copy of {copy.name} would not work. Move what its hidden checks need "
+            f"into hidden_tests/{copy.name}.\n{error}"
         ) from None

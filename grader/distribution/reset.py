@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.course.exercise import Exercise
 from grader.course.ledger import read_ledger, write_ledger
+from grader.course.self_study import is_handed_out
 from grader.distribution.release import bundled_file
 from grader.errors import UsageError
 from grader.storage import digest, write_whole
@@ -13,7 +14,7 @@ from grader.storage import digest, write_whole
 
 def reset(exercise: Exercise) -> Iterator[str]:
     """Gives a sentence for each step, as soon as it is done."""
-    if not exercise.is_students_copy:
+    if not is_handed_out(exercise):
         raise UsageError(
             "grade reset works only in a students' copy, which keeps each stub as it was handed "
             f"out. {exercise.name} is not in one, so nothing was changed."

@@ -14,6 +14,7 @@ from grader.checks.outcome import Outcome
 from grader.course.exercise import Case, Exercise
 from grader.course.layout import PROVIDED, instructors_files
 from grader.course.loading import course_root
+from grader.course.self_study import is_handed_out, is_self_study
 from grader.engine.options import RunOptions
 from grader.engine.rules import Results
 from grader.errors import UsageError
@@ -51,12 +52,13 @@ def refuse_unless_own_work(exercise: Exercise) -> None:
 
 
 def _why_not_own_work(exercise: Exercise) -> str | None:
-    if not exercise.is_students_copy:
+    if not is_handed_out(exercise):
         return f"{exercise.name} is not in one: `grade init` and `grade release` make them."
     # A student may hand in their whole copy, which then lies in the instructor's course.
     folder = exercise.folder.resolve()
     for above in folder.parents:
-        if (above / "exercises").is_dir() and instructors_files(above):
+        is_own_root = above == exercise.root.resolve() and is_self_study(above)
+        if not is_own_root and (above / "exercises").is_dir() and instructors_files(above):
             return f"This one lies in an instructor's course, {above}."
     if course_root() != exercise.root:
         return f"You are not in the copy that holds {exercise.folder}."
@@ -66,9 +68,12 @@ def _why_not_own_work(exercise: Exercise) -> str | None:
 
 
 def find_failure(exercise: Exercise, submission: Submission, only: str | None) -> Failure | None:
-    """The failing visible case that a report would explain first."""
+    """The failing case that a report would explain first. Only in self-study is it a hidden one."""
     with open_grader(exercise) as grader:
-        cases = [check for check in grader.checks if check.function and not check.hidden]
+        shown = [
+            check for check in grader.checks if not check.hidden or is_self_study(exercise.root)
+        ]
+        cases = [check for check in shown if check.function]
         if not cases:
             raise UsageError(f"{exercise.name} has no visible case, so there is no call to debug.")
         chosen = cases if only is None else checks_named(cases, only)

@@ -1,0 +1,35 @@
+import click
+
+from grader.cli.common import console, rubric_judge
+from grader.course.loading import load_exercise
+from grader.engine.options import RunOptions
+from grader.intake.reading import read_submission
+from grader.local import open_grader
+from grader.student.screen import print_plainly
+from grader.student.solution import draw_solution, refuse_without_solution
+from grader.text import printable
+
+
+@click.command()
+@click.argument("exercise", default=".")
+def command(exercise: str) -> int:
+    """Show the reference beside your own work, once you pass. For self-study."""
+    loaded = load_exercise(exercise)
+    refuse_without_solution(loaded)
+    own = read_submission(loaded)
+    with open_grader(loaded, judge=rubric_judge(loaded)) as grader:
+        report = grader.grade(own, RunOptions(shrink=False, diagnose=False, remember=True)).report
+    if not report.passed:
+        needed = "every check" if report.pass_mark is None else f"{report.pass_mark:g}"
+        score = f"{report.score:g}/{report.max_score:g}"
+        message = (
+            "The solution is shown once you pass.\n"
+            f"Your {report.file} scores {score}, and needs {needed}.\n"
+            f"To see what fails: grade {loaded.name}\n"
+            f"If you are stuck:  grade hint {loaded.name}"
+        )
+        click.echo(printable(message))
+        return 1
+    out = console()
+    print_plainly(out, *draw_solution(loaded, own, out.width))
+    return 0
