@@ -1,4 +1,4 @@
-# The questions are in quiz.yaml. Replace each "?" with a letter from a to d.
+# The questions are in README.md. Replace each "?" with a letter from a to d.
 ANSWERS: dict[int, str] = {
     1: "?",
     2: "?",

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.util import decode_source
+from textwrap import fill
 
 from rich.cells import cell_len
 from rich.console import RenderableType
@@ -56,7 +57,7 @@ def draw_solution(exercise: Exercise, own: Submission, width: int) -> Iterator[R
     fits = all(cell_len(line) <= column for line in lines)
     yield Text(printable(exercise.title), "bold")
     for pair in pairs:
-        yield from _draw_beside(pair, column) if fits else _draw_stacked(pair)
+        yield from _draw_beside(pair, column) if fits else _draw_stacked(pair, width)
     keys = read_keys(exercise)
     for question in read_questions(exercise):
         yield from _draw_question(question, keys[question.number])
@@ -107,14 +108,25 @@ def _draw_beside(pair: Pair, column: int) -> Iterator[RenderableType]:
     yield from (Text(), table)
 
 
-def _draw_stacked(pair: Pair) -> Iterator[RenderableType]:
-    yield Text()
+def _draw_stacked(pair: Pair, width: int) -> Iterator[RenderableType]:
     if pair.own == pair.reference:
-        yield from (_heading(f"{pair.title}: the same in both"), _code(pair.own, pair.language))
-        return
-    yield from (_heading(f"{pair.title}: yours"), _code(pair.own, pair.language))
-    yield _heading(f"{pair.title}: reference", "green")
-    yield _code(pair.reference, pair.language)
+        versions = [("the same in both", "cyan", pair.own)]
+    elif not pair.reference:
+        versions = [("only in yours", "cyan", pair.own)]
+    elif not pair.own:
+        versions = [("only in the reference", "green", pair.reference)]
+    else:
+        versions = [("yours", "cyan", pair.own), ("reference", "green", pair.reference)]
+    yield Text()
+    for whose, colour, text in versions:
+        yield _heading(f"{pair.title}: {whose}", colour)
+        yield _code("\n".join(_fold(line, width) for line in text.split("\n")), pair.language)
+
+
+def _fold(line: str, width: int) -> str:
+    """The rest is indented further, so that it can't be taken for a statement of its own."""
+    indent = min(len(line) - len(line.lstrip()) + 8, width // 2)
+    return fill(line, width, subsequent_indent=" " * indent, break_on_hyphens=False)
 
 
 def _heading(title: str, colour: str = "cyan") -> Rule:
