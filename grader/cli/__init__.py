@@ -20,6 +20,7 @@ _COMMANDS = {
     "cards": "cards",
     "debug": "debug",
     "reset": "reset",
+    "solution": "solution",
     "init": "init",
     "new": "new",
     "add-case": "add_case",

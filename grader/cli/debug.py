@@ -4,6 +4,7 @@ import click
 from rich.text import Text
 
 from grader.cli.common import console
+from grader.course.self_study import is_self_study
 from grader.errors import UsageError
 from grader.intake.reading import read_submission
 from grader.student.debug import Failure, find_failure, open_debugger, refuse_unless_own_work
@@ -29,7 +30,8 @@ def command(context: click.Context, exercise: str | None, only: str | None) -> i
     submission = read_submission(current)
     failure = find_failure(current, submission, only)
     if failure is None:
-        which = "visible case" if only is None else "visible case with that name"
+        which = "case" if is_self_study(current.root) else "visible case"
+        which += "" if only is None else " with that name"
         click.echo(printable(f"No {which} fails in {current.name}, so there is nothing to debug."))
         return 0
     print_plainly(console(), *_introduction(failure))

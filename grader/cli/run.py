@@ -7,6 +7,7 @@ import click
 from grader.cli.common import console, json_option, rubric_judge
 from grader.course.exercise import Exercise
 from grader.course.loading import load_exercise
+from grader.course.self_study import is_self_study
 from grader.intake.reading import read_submission
 from grader.local import grade_file, grader_for_file
 
@@ -38,6 +39,8 @@ def command(
         from grader.report.terminal import print_report
 
         print_report(report, console(), reveal)
+        if report.passed and file is None and loaded.reference and is_self_study(loaded.root):
+            console().print(f"To compare with the reference: grade solution {loaded.name}")
     return 0 if report.passed else 1
 
 

@@ -9,6 +9,7 @@ from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.course.exercise import Exercise, Limits
 from grader.course.fingerprint import FileUse
+from grader.course.self_study import is_self_study
 from grader.engine.cache import Cache, Records
 from grader.engine.collecting import CollectingChecker, collect_checks
 from grader.engine.diagnosis import Mistakes
@@ -32,11 +33,12 @@ _DEFAULTS = RunOptions()
 class Grading:
     run: Run
     revealed: Report  # with hidden detail, for the instructor alone
+    self_study: bool = False  # then nothing is kept from the student
 
     @property
     def report(self) -> Report:
         """What the student may see."""
-        return redact(self.revealed)
+        return self.revealed if self.self_study else redact(self.revealed)
 
 
 class Grader:
@@ -85,7 +87,8 @@ class Grader:
         run = self.run(submission, options, earlier)
         mistake = self.mistakes.diagnose(run.results) if options.diagnose else None
         protections = self.sandbox.children.protections
-        return Grading(run, make_report(self.exercise, submission, run, mistake, protections))
+        report = make_report(self.exercise, submission, run, mistake, protections)
+        return Grading(run, report, is_self_study(self.exercise.root))
 
     def run(
         self,

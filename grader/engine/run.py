@@ -8,6 +8,7 @@ from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.checks.registry import KINDS
 from grader.course.fingerprint import FileUse
+from grader.course.self_study import is_self_study
 from grader.engine.cache import Record, Records
 from grader.engine.checker.pool import NO_SUBMISSION
 from grader.engine.options import RunOptions
@@ -110,7 +111,9 @@ class Runner:
         results, options = self._run.results, self._options
         if not KINDS[check.kind].can_shrink(check, outcome) or constant_functions(results):
             return False
-        if check.hidden:
+        if check.hidden and (
+            options.shrink_hidden or not is_self_study(self._setting.exercise.root)
+        ):
             return options.shrink_hidden
         return options.shrink and sum(earlier.failed for _, earlier in results) < DETAILED
 

@@ -126,6 +126,8 @@ def _draw_notes(
 ) -> Iterator[RenderableType]:
     unpassed = [check for check in checks if check.verdict != "passed"]
     asides = _asides("Note", "yellow", [*notes_with_failures(notes, checks), *_notes_on(unpassed)])
+    right = [check for check in checks if check.kind == "quiz" and not check.failed]
+    asides += _asides("Note", "green", [f"{c.name}: {c.message}" for c in right if c.message])
     if not (diagnosis or any(check.detail for check in unpassed)):  # one thing at a time
         asides += _asides("Hint", "cyan", _hidden_hints(unpassed))
     if asides:
@@ -199,7 +201,7 @@ def next_step(report: Report) -> str:
     if report.notes and not any(check.detail for check in failures):
         return "Next: start with the note above, then grade again."
     first = first_to_mend(report.checks)
-    if first is None or first.hidden:
+    if first is None or (first.hidden and not first.message):
         return "Next: only hidden checks fail. Their names say what to reread in the task."
     return f'Next: make "{first.name}" pass, then grade again.'
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from grader.course.exercise import Exercise
 from grader.course.ledger import read_ledger
 from grader.course.loading import course_root, list_exercises, load_exercise
+from grader.course.self_study import is_self_study
 from grader.engine.options import RunOptions
 from grader.engine.rules import Results
 from grader.errors import ExerciseError, UsageError
@@ -68,7 +69,7 @@ def failing_functions(exercise: Exercise, results: Results) -> list[str]:
     """By the visible checks, in the order in which the exercise lists them, and then any others."""
     names = []
     for check, outcome in results:
-        if outcome.failed and not check.hidden:
+        if outcome.failed and (not check.hidden or is_self_study(exercise.root)):
             names += [check.function] if check.function else outcome.called
     listed = [name for name in exercise.functions if name in names]
     return list(dict.fromkeys([*listed, *names]))

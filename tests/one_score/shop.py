@@ -21,6 +21,8 @@ def total_of_till(): ...
 OTHER_FUNCTIONS = """
 import json
 
+ANSWERS = {1: "a", 2: LETTER}
+
 def total_of_basket():
     return total(basket())
 
@@ -30,6 +32,7 @@ def total_of_till():
 """
 
 REFERENCE = f"""
+LETTER = "b"
 def total(xs):
     return sum(xs)
 
@@ -38,6 +41,7 @@ def cheapest(xs):
 {OTHER_FUNCTIONS}"""
 
 ANSWER = f"""
+LETTER = "a"
 def total(xs):
     return sum(xs) if xs else None
 
@@ -48,6 +52,7 @@ def cheapest(xs):
 
 # Right, but it empties every list that it adds up.
 CLASSMATE = f"""
+LETTER = "b"
 def total(xs):
     result = 0
     while xs:
@@ -293,7 +298,23 @@ SUITES = Kind(
     ],
 )
 
-KINDS = {"case": CASES, "property": PROPERTIES, "test": SUITES}
+QUIZ = Kind(
+    files={
+        f"{VISIBLE}/quiz.yaml": """
+            - {number: 1, text: What is 4 - 4, options: {a: 0, b: 8}}
+            - {number: 2, text: What does nothing add up to, options: {a: None, b: 0}}
+        """,
+        f"{HIDDEN}/quiz.yaml": """
+            - {number: 1, answer: a, explanations: {a: They cancel, b: That is the sum}}
+            - {number: 2, answer: b, explanations: {a: A total is a number, b: It adds nothing}}
+        """,
+    },
+    passes=["Each question has one letter from a to b", "Question 1"],
+    fails=["Question 2"],
+    edits=[],  # another key would make the reference wrong; tests/checks/test_quiz.py edits one
+)
+
+KINDS = {"case": CASES, "property": PROPERTIES, "test": SUITES, "quiz": QUIZ}
 
 
 def write_shop(course):
