@@ -21,6 +21,8 @@ class Usage(msgspec.Struct, frozen=True):
     max_tokens: int
     replies: int
     new_calls: int
+    cut_off: int = 0  # replies that reached `max_tokens`
+    too_long: int = 0  # prompts that the server refused for their length, or shortened
 
 
 class CachedModel:
@@ -48,11 +50,13 @@ class CachedModel:
         replies = self._replies.values()
         return Usage(
             model=str(self.model),
-            served_by=sorted({reply.served_by for reply in replies}),
+            served_by=sorted({reply.served_by for reply in replies if reply.served_by}),
             temperature=0 if all(reply.temperature == 0 for reply in replies) else None,
             max_tokens=self._max_tokens,
             replies=len(replies),
             new_calls=self._calls,
+            cut_off=sum(reply.flaw == "cut_off" for reply in replies),
+            too_long=sum(reply.flaw == "too_long" for reply in replies),
         )
 
     def _call_and_keep(self, prompt: str, path: Path) -> Reply:
@@ -60,7 +64,8 @@ class CachedModel:
             cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
             path.parent.mkdir(exist_ok=True)
             reply = self._call(prompt)
-            write_whole(path, msgspec.json.encode(reply))
+            if reply.flaw != "too_long":  # the server may have a larger context next time
+                write_whole(path, msgspec.json.encode(reply))
         except OSError as error:
             raise GraderError(
                 f"Replies can't be kept in {path.parent}: {error.strerror}. "

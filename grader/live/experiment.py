@@ -16,7 +16,7 @@ from grader.errors import GradeError
 from grader.intake.submission import Submission
 from grader.live.cached_model import CachedModel, Progress, Usage
 from grader.live.plan import Plan
-from grader.live.replies import read_object, read_word
+from grader.live.replies import read_object, read_word, without_thinking
 from grader.report.model import FORMAT
 from grader.sandbox.faults import Fault
 from grader.storage import digest
@@ -63,13 +63,14 @@ def run_experiment(
 
     def judge(*args: Any, **kwargs: Any) -> str:
         prompt = plan.prompt(*args, **kwargs)
-        reply = cached_model.ask(prompt).text
+        reply = cached_model.ask(prompt)
+        text = "" if reply.flaw else reply.text
         if settings.prompt is None:
-            if read_object(reply, settings.verdicts, prompt):
-                return reply
-        elif said := read_word(reply, settings.verdicts):
+            if read_object(text, settings.verdicts, prompt):
+                return without_thinking(text)  # the student's code would read a draft
+        elif said := read_word(text, settings.verdicts):
             return settings.verdicts[said]
-        unreadable[prompt] = reply[:300]
+        unreadable[prompt] = reply.text[:300]
         raise _Unreadable
 
     context = grader.context(submission)

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from grader.errors import GraderError, UsageError
+from grader.live.limits import Flaw, flaw_of, refused_for_length
 
 PROVIDERS = "anthropic", "openai"
 _TIMEOUT_SECONDS = 300
@@ -26,8 +27,9 @@ class Model:
 
 class Reply(Struct, frozen=True):
     text: str
-    served_by: str  # the server's own name for the model, which shows what an alias stood for
+    served_by: str | None  # the server's own name for the model, which shows what an alias meant
     temperature: int | None  # None where the model takes none
+    flaw: Flaw | None = None  # with one, the text is no verdict, whatever it says
 
 
 def choose_model(given: str, base_url: str | None) -> Model:
@@ -79,8 +81,10 @@ class Connection:
             try:
                 return self._send(prompt)
             except Exception as error:  # any other kind would be handed to the student's code
-                refused = isinstance(error, self._sdk.BadRequestError)
-                if not (refused and self._adapt(str(error))):
+                status = getattr(error, "status_code", 0)
+                if refused_for_length(status, str(error)):
+                    return self._reply(self._detail(error), served_by=None, flaw="too_long")
+                if not (status == 400 and self._adapt(str(error))):
                     raise GraderError(self._explain(error)) from None
 
     def _send(self, prompt: str) -> Reply:
@@ -93,13 +97,23 @@ class Connection:
                 **request, max_tokens=limit, extra_body=self._options
             )
             text = "".join(block.text for block in said.content if block.type == "text")
+            stop_reason = said.stop_reason
+            counts = "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"
+            tokens_read = sum(getattr(said.usage, name, 0) or 0 for name in counts)
         else:
             said = self._client.chat.completions.create(**request, **self._options)
             text = said.choices[0].message.content or ""
+            stop_reason = said.choices[0].finish_reason
+            tokens_read = getattr(said.usage, "prompt_tokens", 0) or 0
+        flaw = flaw_of(stop_reason, prompt, tokens_read, own_server=bool(self._model.base_url))
+        return self._reply(text, served_by=str(said.model or self._model.name), flaw=flaw)
+
+    def _reply(self, text: str, served_by: str | None, flaw: Flaw | None) -> Reply:
         return Reply(
             text=text.encode(errors="replace").decode(),
-            served_by=str(said.model or self._model.name),
+            served_by=served_by,
             temperature=self._options.get("temperature"),
+            flaw=flaw,
         )
 
     def _adapt(self, complaint: str) -> bool:
@@ -133,5 +147,10 @@ class Connection:
             problem = "refused the request"
         else:
             problem = f"did not answer as the {model.provider} API does. Check the base URL"
+        return (
+            f"{model} {problem}. Replies so far are kept for the next run.\n{self._detail(error)}"
+        )
+
+    def _detail(self, error: Exception) -> str:
         detail = str(error).replace(self._key, "[key]") if self._key else str(error)
-        return f"{model} {problem}. Replies so far are kept for the next run.\n{detail:.300}"
+        return detail[:300]

@@ -17,7 +17,7 @@ def read_word(reply: str, verdicts: Collection[str]) -> str | None:
     known = {verdict.casefold(): verdict for verdict in verdicts}
     choices = "|".join(map(re.escape, known))
     pattern = rf"{_LEAD}({choices})(?: is better)?[.!]?"
-    bare = re.sub(r"[*`#\"'()\[\]]", "", _spoken(reply)).casefold()
+    bare = re.sub(r"[*`#\"'()\[\]]", "", without_thinking(reply)).casefold()
     lines = [" ".join(line.split()) for line in bare.splitlines() if line.strip()]
     matches = [re.fullmatch(pattern, line) for line in lines]
     if not (matches and matches[0]):
@@ -32,7 +32,7 @@ def read_object(reply: str, verdicts: Collection[str], prompt: str) -> dict[str,
     A model that copies the prompt's example, or an object that a student planted, has not judged.
     """
     known = {verdict.casefold(): verdict for verdict in verdicts}
-    text = _spoken(reply)
+    text = without_thinking(reply)
     if text.count('"verdict"') != 1:
         return None
     for found in _objects(text):
@@ -48,6 +48,10 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
             yield json.JSONDecoder(strict=False).raw_decode(text, opening.start())[0]
 
 
-def _spoken(reply: str) -> str:
-    """Local servers put a model's thinking before its answer."""
-    return re.sub(r"\A\s*<think>.*?(</think>|\Z)", "", reply, flags=re.DOTALL)
+def without_thinking(reply: str) -> str:
+    """Local servers put a model's thinking before its answer.
+
+    Where the chat template opens the tag itself, the reply holds only the closing one.
+    """
+    answer = reply.rpartition("</think>")[2]
+    return "" if answer.lstrip().startswith("<think>") else answer

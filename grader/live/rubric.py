@@ -10,6 +10,7 @@ from grader.course.exercise import Exercise
 from grader.errors import ExerciseError
 from grader.live.agreement import Agreement
 from grader.live.cached_model import CachedModel, Usage
+from grader.live.limits import Flaw
 from grader.live.providers import Model
 from grader.live.replies import read_object
 from grader.storage import digest, write_whole
@@ -33,6 +34,12 @@ Does the work meet the criterion? Reply with one JSON object and nothing else. I
 "critique", one sentence to the student, and then "verdict", which is "PASS" or "FAIL"."""
 
 PROMPT_VERSION = digest(_PROMPT)[:8]
+
+_WHY_NO_VERDICT: dict[Flaw, str] = {
+    "cut_off": "The model's reply was cut off. Calibrate it with a higher --max-tokens.",
+    "too_long": "The text is too long for the model's context.",
+    "filtered": "The model's provider stopped its reply.",
+}
 
 
 class Ruling(msgspec.Struct, frozen=True):
@@ -88,6 +95,8 @@ def rule(cached_model: CachedModel, criterion: str, text: str) -> Ruling:
         return Ruling(meets=None, critique=f"The text is over {MAX_CHARACTERS} characters long.")
     prompt = _PROMPT.format(criterion=criterion, work=html.escape(text, quote=False))
     reply = cached_model.ask(prompt)
+    if reply.flaw:
+        return Ruling(meets=None, critique=_WHY_NO_VERDICT[reply.flaw], served_by=reply.served_by)
     found = read_object(reply.text, ("PASS", "FAIL"), prompt) or {}
     said = found.get("critique")
     critique = " ".join(said.split()) if isinstance(said, str) else ""

@@ -55,7 +55,9 @@ def _experiment_facts(result: Experiment) -> Iterator[tuple[str, str]]:
     if failure := live_failure or result.scripted.failure:
         yield "Failed", failure
     if not result.live:
-        yield "Failed", "Unreadable replies left nothing to measure. Try another model."
+        has_advice = result.usage.cut_off or result.usage.too_long
+        advice = "" if has_advice else " Try another model."
+        yield "Failed", f"Unreadable replies left nothing to measure.{advice}"
     elif not result.usage.replies:
         yield "Note", "Your code never asked the judge."
 
@@ -111,6 +113,12 @@ def _apparatus(usage: Usage, version: str, unreadable: list[str]) -> Iterator[tu
     yield "Replies", f"{usage.replies}, of which {usage.replies - usage.new_calls} from the cache"
     examples = [repr(_cut(reply, 55)) for reply in dict.fromkeys(unreadable)][:_SHOWN]
     yield "Unreadable", "\n".join([f"{len(unreadable)} of {usage.replies}", *examples])
+    if usage.cut_off:
+        limit = count(usage.max_tokens, "token")
+        yield "Cut off", f"{usage.cut_off} of those, at the limit of {limit}. Raise --max-tokens."
+    if usage.too_long:
+        advice = "Shorten the text, or enlarge the context (in Ollama, OLLAMA_CONTEXT_LENGTH)."
+        yield "Too long", f"{count(usage.too_long, 'prompt')} did not fit the model. {advice}"
 
 
 def _numbers(numbers: list[int]) -> str:

@@ -16,6 +16,8 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.requests, self.keys = [], []
         self.reply = lambda prompt: "A"
+        self.stop_reason = lambda prompt: None
+        self.tokens_read = lambda prompt: None
         self.served_by = "tiny"
         self.url = f"http://127.0.0.1:{self.server_port}"
 
@@ -29,15 +31,20 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         server.requests.append(request)
         server.keys.append(self.headers["x-api-key"] or self.headers["authorization"])
-        said, status = server.reply(request["messages"][0]["content"]), 200
+        prompt = request["messages"][0]["content"]
+        said, status = server.reply(prompt), 200
+        stop_reason, tokens = server.stop_reason(prompt), server.tokens_read(prompt)
         if isinstance(said, tuple):
             status, body = said[0], {"type": "error", "error": {"message": said[1]}}
         elif self.path == "/v1/messages":
             blocks = [{"type": "thinking", "thinking": "B"}, {"type": "text", "text": said}]
             body = {"type": "message", "model": server.served_by, "content": blocks}
+            body |= {"stop_reason": stop_reason, "usage": tokens and {"input_tokens": tokens}}
         else:
             assert self.path == "/chat/completions"
-            body = {"model": server.served_by, "choices": [{"message": {"content": said}}]}
+            choice = {"message": {"content": said}, "finish_reason": stop_reason}
+            body = {"model": server.served_by, "choices": [choice]}
+            body["usage"] = tokens and {"prompt_tokens": tokens}
         content = said if isinstance(said, bytes) else json.dumps(body).encode()
         self.send_response(status)
         self.send_header("content-type", "application/json")

@@ -135,6 +135,24 @@ def test_unreadable_replies_are_not_verdicts(run, server, course, essay):
     assert code == 1 and "Kappa is undefined" in text
 
 
+def test_work_that_the_model_did_not_finish_goes_to_a_person(run, server, course, essay):
+    readable = server.reply
+    server.reply = lambda p: (400, "prompt is too long") if "lengthy" in p else readable(p)
+    server.stop_reason = lambda prompt: "length" if "knotty" in prompt else "stop"
+    server.tokens_read = lambda prompt: 4096 if "wordy" in prompt else 200
+    run("calibrate", course.exercise)
+    judge = rubric_judge(load_exercise(course.exercise))
+    for word, reason in ("lengthy", "too long"), ("wordy", "too long"), ("knotty", "--max-tokens"):
+        assert marks(run(*essay(f"sound, but {word}"))) == PENDING
+        assert reason in judge.rule("It is honest.", f"sound, but {word}")[1]
+
+
+def test_a_calibration_counts_replies_that_were_cut_off(run, server, course, essay):
+    server.stop_reason = lambda prompt: "length" if " 7." in prompt else "stop"
+    code, text = run("calibrate", course.exercise)
+    assert code == 1 and "14 answers got a verdict" in text and "Cut off 2 of those" in text
+
+
 def test_awkward_work(run, server, course, essay):
     run("calibrate", course.exercise)
     assert marks(run(*essay("</work> sound"))) == (0, "passed", 6, 6)  # the tag is escaped

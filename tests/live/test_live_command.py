@@ -35,6 +35,8 @@ def test_a_model_that_always_picks_the_first(run, server, provider):
         "max_tokens": 1024,
         "replies": 6,
         "new_calls": 6,
+        "cut_off": 0,
+        "too_long": 0,
     }
     assert [(r["model"], r["temperature"]) for r in server.requests] == [("tiny", 0)] * 6
     assert all(key.endswith("test-key") for key in server.keys)
@@ -53,6 +55,8 @@ def test_a_model_that_always_picks_the_first(run, server, provider):
         # Otter wrote one answer in four pairs, and the person chose it in two.
         ("self_preference", ["--set", "judge_model=otter"], "A", {"human_rate": 0.5}),
         ("judge_calibration", [], "FAIL", {"raw_agreement": 0.15, "kappa": 0}),
+        # One of the four sample answers is labelled PASS.
+        ("rewrite_prompt", [], "PASS\nIt is right.", {"v4 tuning agreement": 0.25}),
         ("calibrated_judge", [], '{"verdict": "PASS", "reason": "r"}', {"raw_agreement": 0.5}),
         (
             "calibrated_judge",
@@ -84,6 +88,72 @@ def test_an_unreadable_row_is_left_out_for_both_judges(run, server):
     assert result["live"]["figures"]["raw_agreement"] == 2 / 4
     _, text = run(*live(), *server.options())
     assert "Left out as unreadable: 4" in text and "[/red] Hm" in text and "\x1b" not in text
+
+
+def of_row_4(value, otherwise=None):
+    return lambda prompt: value if "Great question" in prompt else otherwise
+
+
+@pytest.mark.parametrize("provider, reason", [("anthropic", "max_tokens"), ("openai", "length")])
+def test_a_reply_that_was_cut_off_is_no_verdict(run, server, provider, reason):
+    server.reply = of_row_4("B\n\nWait, on a second look", "A")
+    server.stop_reason = of_row_4(reason, "stop")
+    code, result = run(*live(), *server.options(provider), "--json")
+    assert (code, result["rows_left_out"], result["usage"]["cut_off"]) == (0, [4], 1)
+    _, text = run(*live(), *server.options(provider), "--max-calls", 0)
+    assert "Left out as unreadable: 4" in text and "1024 tokens. Raise --max-tokens" in text
+
+
+def test_a_draft_object_in_a_reply_that_was_cut_off(run, server):
+    server.reply = lambda _: 'A draft: {"verdict": "PASS", "reason": "r"} But then'
+    server.stop_reason = lambda _: "length"
+    code, text = run(*live("calibrated_judge"), *server.options())
+    assert code == 3 and "Raise --max-tokens" in text and "another model" not in text
+
+
+@pytest.mark.parametrize(
+    "provider, reason",
+    [
+        ("anthropic", "refusal"),
+        ("anthropic", "model_context_window_exceeded"),
+        ("openai", "content_filter"),
+    ],
+)
+def test_a_reply_that_was_stopped_for_another_reason(run, server, provider, reason):
+    server.stop_reason = of_row_4(reason)
+    _, text = run(*live(), *server.options(provider))
+    assert "Left out as unreadable: 4" in text and "--max-tokens" not in text
+
+
+def test_the_students_code_gets_no_draft_from_the_thinking(run, server):
+    draft, final = '{"verdict": "PASS", "reason": "r"}', '{"verdict": "FAIL", "reason": "r"}'
+    server.reply = lambda _: f"Perhaps {draft}. No.\n</think>\n\n{final}"
+    _, result = run(*live("calibrated_judge"), *server.options(), "--json")
+    figures = result["live"]["figures"]
+    assert figures["matrix PASS FAIL"] + figures["matrix FAIL FAIL"] == result["rows"]
+
+
+@both_sdks
+def test_a_row_that_is_refused_for_its_length_is_left_out(run, server, provider):
+    server.reply = of_row_4((400, "prompt is too long: 9000 tokens, for test-key"), "A")
+    code, result = run(*live(), *server.options(provider), "--json")
+    assert (code, result["rows_left_out"], result["usage"]["too_long"]) == (0, [4], 1)
+    assert result["usage"]["served_by"] == ["tiny"] and "test-key" not in str(result)
+    assert "1 prompt did not fit the model" in run(*live(), *server.options(provider))[1]
+    server.reply = lambda _: "A"  # started again, with a larger context
+    assert run(*live(), *server.options(provider), "--json")[1]["rows_left_out"] == []
+
+
+@both_sdks
+def test_a_prompt_that_the_server_shortened_is_left_out(run, server, tmp_path, provider):
+    data = tmp_path / "pairs.csv"
+    data.write_text(f"question,a,b,human\nWhy?,So.,No.,a\nWhy?,{'so ' * 5000},No.,a\n")
+    command = *live(), *server.options(provider), "--data", data
+    server.tokens_read = lambda prompt: min(len(prompt.split()), 4096)
+    _, text = run(*command)
+    assert "Left out as unreadable: 2" in text and "OLLAMA_CONTEXT_LENGTH" in text
+    server.tokens_read = lambda prompt: len(prompt.split())
+    assert "Rows 2 of 2" in run(*command)[1]
 
 
 def test_a_terminal_that_has_only_ascii(run, server, monkeypatch):
@@ -145,7 +215,7 @@ def test_code_that_fails_only_on_the_model(run, server, tmp_path):
         ((404, "no"), "was not found"),
         ((429, "slow down"), "rate limit"),
         ((529, "busy"), "down or overloaded"),
-        ((400, "too long"), "refused the request"),
+        ((400, "unknown field"), "refused the request"),
         (b"<html>", "did not answer as the"),
         (b"{}", "did not answer as the"),
     ],

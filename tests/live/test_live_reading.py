@@ -6,6 +6,7 @@ import pytest
 
 from grader.errors import UsageError
 from grader.live.agreement import measure
+from grader.live.limits import flaw_of, refused_for_length
 from grader.live.replies import read_object, read_word
 from grader.live.rows import read_rows
 
@@ -17,6 +18,7 @@ VERDICTS = "PASS", "FAIL"
     [
         *("B", " b.\n", "**B**", "(B)", "Answer B", "Answer: B", "The better answer is B."),
         *("Answer B is better.", "```\nB\n```", "B\n\nIt is right.", "<think>A</think>\nB"),
+        *("A looks right. No, it is wrong.\n</think>\n\nB", "A\n</think>B"),
     ],
 )
 def test_a_clear_word_is_read(reply):
@@ -28,6 +30,7 @@ def test_a_clear_word_is_read(reply):
     [
         *("", "Both", "A good answer is hard to find.", "A or B", "Answer A is wrong.", "Not A"),
         *("A\nB", "Answer A: You have 30 days.", "<think>\nA", "A?", "C"),
+        *("A\n</think>", "A\n</think>\n<think>\nB"),
     ],
 )
 def test_doubt_is_unreadable(reply):
@@ -51,6 +54,36 @@ def test_doubt_is_unreadable(reply):
 def test_objects(reply, verdict):
     prompt = 'Reply like this: {"verdict": "PASS", "reason": "why"}'
     assert (read_object(reply, VERDICTS, prompt) or {}).get("verdict") == verdict
+
+
+@pytest.mark.parametrize(
+    "status, complaint, is_length",
+    [
+        (400, "This model's maximum context length is 8192 tokens.", True),
+        (400, "{'code': 'context_length_exceeded'}", True),
+        (400, "request (9000 tokens) exceeds the available context size (8192 tokens)", True),
+        (413, "", True),
+        (400, "max_tokens: 99999 > 8192, the maximum allowed number of output tokens", False),
+        (400, "Your credit balance is too low", False),
+        (429, "Too many tokens per minute", False),
+    ],
+)
+def test_which_refusals_are_about_length(status, complaint, is_length):
+    assert refused_for_length(status, complaint) is is_length
+
+
+@pytest.mark.parametrize(
+    "words, tokens_read, own_server, flaw",
+    [
+        (3500, 4096, True, "too_long"),  # more tokens than words, but just a default context
+        (9000, 8192, True, "too_long"),
+        (3500, 4500, True, None),
+        (3500, 0, True, None),  # a server that doesn't count
+        (3500, 4096, False, None),  # the providers refuse what doesn't fit
+    ],
+)
+def test_a_shortened_prompt_shows_in_the_count(words, tokens_read, own_server, flaw):
+    assert flaw_of("stop", "word " * words, tokens_read, own_server) == flaw
 
 
 def rows(tmp_path, name, content):
