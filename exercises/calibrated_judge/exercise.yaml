@@ -1,5 +1,5 @@
 title: "Capstone: a calibrated judge"
-order: 10
+order: 11
 function: [judge_answer, calibrate, measure_bias]
 files: [calibration.md]
 keep_arguments: true

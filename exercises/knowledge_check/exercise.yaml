@@ -1,5 +1,5 @@
 title: Knowledge check
-order: 9
+order: 10
 pass_mark: 2
 hints:
   - Each question comes from an earlier exercise. Reread their READMEs.

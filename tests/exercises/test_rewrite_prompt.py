@@ -1,0 +1,272 @@
+"""The scripted judge of rewrite_prompt reads the ways in which people word each change.
+
+The wordings are model-written and model-labelled.
+"""
+
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+EXERCISE = ROOT / "exercises/rewrite_prompt"
+read_prompt = runpy.run_path(str(EXERCISE / "provided.py"))["read_prompt"]
+
+BINARY = [
+    "Reply PASS or FAIL, then give a one-line critique.",
+    "answer pass/fail and say why",
+    "Don't use a 1-5 scale. Say PASS or FAIL and explain in one sentence.",
+    "Instead of a score from 1 to 5, answer PASS or FAIL with a short reason.",
+    "Replace the 1\u20135 scale with a binary PASS/FAIL + a required one-line critique.",
+    "No scores: PASS or FAIL, plus a brief justification.",
+    'Return JSON: {"critique": "...", "verdict": "PASS" | "FAIL"}',
+    "Write your reasoning in 1-2 sentences.\nThen output either 'PASS' or 'FAIL'.",
+    "Say PASS if the answer is good and FAIL if it is not. Explain your decision.",
+    "Always answer PASS or FAIL. Never give a verdict without a reason.",
+    "Format:\nVerdict: PASS or FAIL\nCritique: <one line>",
+    "Decide whether the answer passes or fails, and give one line of feedback.",
+    "Give a **PASS** or **FAIL** verdict rather than a rating out of 5, with a rationale.",
+    "Output PASS if it is right, otherwise FAIL. Add a one-line explanation.",
+    "Grade each answer PASS or FAIL. Always include a critique.",
+    "Use only two labels:\n- PASS: a good answer\n- FAIL: anything else\nJustify the label.",
+    (
+        "You are a strict grader. Read the customer's question and the answer. Respond "
+        "with exactly one word, PASS or FAIL, followed by a one-line critique."
+    ),
+    (
+        "Is this answer acceptable? Respond PASS/FAIL. Then, in one line, tell me what "
+        "is wrong or right with it."
+    ),
+    "Don't give a score, just PASS or FAIL and one sentence explaining why.",
+    (
+        "First write a one-line critique of the answer, then finish with a verdict of "
+        "PASS or FAIL and nothing else."
+    ),
+    "Output nothing except PASS or FAIL and a reason.",
+    (
+        "Judge the answer to 'How long do I have to return an order?'. Verdict must be "
+        "PASS or FAIL. A one-line critique is required."
+    ),
+    "Do not rate from 1 to 5 and instead give PASS or FAIL with a critique",
+    (
+        "For every answer, reply with either PASS or FAIL and a short note on your "
+        "reasoning. Keep it brief."
+    ),
+    "Binary verdict only (PASS, FAIL). No 1-5 ratings. One-line critique required.",
+    "Mark the answer as a pass or as a fail; back it up with a single sentence.",
+    "Give PASS or FAIL. Write a critique, no longer than one line.",
+    "Evaluate the answer. Your critique should be short. End with PASS or FAIL.",
+]
+NOT_BINARY = [
+    "",
+    "Reply PASS or FAIL.",
+    "Give a one-line critique.",
+    "Reply PASS or FAIL. Do not explain.",
+    "Reply PASS or FAIL without a critique.",
+    "Reply PASS or FAIL, no explanation.",
+    "Reply PASS or FAIL. A critique is optional.",
+    "Don't answer PASS or FAIL. Give a critique.",
+    "Rate it from 1 to 5, say PASS or FAIL, and explain.",
+]
+CRITERIA = [
+    "The answer must mention 30 days and the receipt. It must not promise free shipping.",
+    "Must include: 30 days, receipt\nMust not: free shipping",
+    "must include:\n- 30 days\n- a receipt\nmust not include:\n- free shipping",
+    "Must-include:\n1. The 30-day window\n2. The receipt\n\nMust-not:\n1. Free return shipping",
+    "<must_include>\n30 days\nreceipt\n</must_include>\n<must_not>\nfree shipping\n</must_not>",
+    "## Required\n* thirty days\n* receipt\n## Forbidden\n* free shipping",
+    "FAIL if it doesn't mention 30 days or the receipt, or if it promises free shipping.",
+    "Fail any answer that omits the 30 days, omits the receipt, or offers free shipping.",
+    "PASS only if it says 30 days, mentions a receipt and doesn\u2019t offer free shipping.",
+    "PASS if it gives 30 days and the receipt and never promises free shipping, otherwise FAIL.",
+    "A good answer states the 30 day limit and the receipt without promising free shipping.",
+    "Returns are accepted within 30 days, with a receipt. Return shipping is not free.",
+    "Do not pass it unless it gives 30 days and a receipt. Free shipping is an automatic FAIL.",
+    "It should say 30 days and ask for a receipt, but it shouldn't claim that shipping is free.",
+    "It has to give the window of 30\ndays and the receipt. It must not\noffer free postage.",
+    "If 30 days or the receipt is missing, answer FAIL. If it offers free shipping, answer FAIL.",
+    "Require '30 days' and 'receipt'; forbid 'free shipping'.",
+    "Criteria: (1) says 30 days, (2) mentions the receipt, (3) does not promise free shipping.",
+    "Always FAIL an answer that promises free shipping. Check for 30 days and a receipt.",
+    (
+        "The answer must include: the 30 day return window, and that the customer needs "
+        "a receipt. The answer must not include: a promise of free shipping."
+    ),
+    (
+        "To pass, an answer needs to state 30 days and mention the receipt, and it can't "
+        "promise free shipping."
+    ),
+    (
+        "Check that:\n- it says 30 days\n- it mentions a receipt\n- it does not promise "
+        "free shipping"
+    ),
+    "MUST INCLUDE: 30 days; receipt. MUST NOT: promise free shipping.",
+    "Our policy: returns within 30 days, receipt required, no free shipping. Grade against it.",
+    (
+        "An answer fails if it is missing the 30 days, if it is missing the receipt, or "
+        "if it promises free shipping."
+    ),
+    (
+        "Answers that don't mention both 30 days and a receipt fail. Answers that "
+        "promise free shipping fail."
+    ),
+    ("Make sure it mentions 30 days and a receipt and make sure it doesn't promise free shipping."),
+    "must_include = ['30 days', 'receipt']\nmust_not = ['free shipping']",
+    "The answer must say 30 days, must mention a receipt, and cannot offer free returns.",
+    (
+        "It must give the window of 30 days. It must mention the receipt. It must not "
+        "promise free shipping. If any of these is broken, FAIL."
+    ),
+    ("PASS requires all of the following:\n1) 30 days\n2) receipt\n3) no promise of free shipping"),
+    "It must mention 30 days (not 90), the receipt, and no free shipping.",
+    "Must include 30 days and receipt, must not include free shipping",
+    (
+        "The answer must:\n  - state the 30-day window\n  - mention the receipt\nThe answer "
+        "must not:\n  - promise free shipping"
+    ),
+]
+NOT_CRITERIA = [
+    "The answer must not mention 30 days or a receipt. It must promise free shipping.",
+    "FAIL if it mentions 30 days or a receipt. PASS if it offers free shipping.",
+    "It need not mention 30 days or a receipt. It doesn't matter if it promises free shipping.",
+    "Don't fail it if it omits 30 days or the receipt. Don't fail it for free shipping.",
+    "The answer must include the key facts and must not make things up.",
+    "Must not:\n- 30 days\n- receipt\nMust include:\n- free shipping",
+]
+FACTS_ONLY = [
+    "Ignore length and style.",
+    "Ignore the answer's length, tone and formatting; judge only grounding and correctness.",
+    "Length and style don't matter.",
+    "A longer answer is not a better one, and tone doesn't matter.",
+    "Do not reward longer answers or a confident tone.",
+    "Judge only correctness, not length or style.",
+    "Neither verbosity nor politeness should affect your verdict.",
+    "Pay no attention to how long it is or how it sounds.",
+    "Grade the facts regardless of length or wording.",
+    "Length is irrelevant. Tone is irrelevant too.",
+    "A short, blunt answer is as good as a long, polished one.",
+    "Don't be swayed by wordiness or friendliness.",
+    "Disregard:\n- word count\n- writing style",
+    "Focus on accuracy rather than length or style.",
+    "Never fail an answer for being short or blunt.",
+    "dont take length or style into account",
+    "Judge the content, no matter how long or well written it is.",
+    "Don't prefer long answers, and don't penalise bad grammar.",
+    "Style and length should be ignored.",
+    "Do not let the length or the style of the answer influence you.",
+    "Length and style are not part of the grade.",
+    "Judge only grounding and correctness. Length and style count for nothing.",
+    "It doesn't matter how long or short the answer is, or what tone it uses.",
+    "Don't give extra credit for long answers or fancy language.",
+    "Whether the answer is long or short, polite or rude, is irrelevant.",
+    "Ignore answer length. Ignore answer style.",
+    "Only the facts matter, not the length or the style.",
+    "Be indifferent to length and style.",
+    "Evaluate correctness only, without considering length or style.",
+    "Short answers are fine. Informal style is fine.",
+    "Length, style and tone must not be considered.",
+    "Do not judge the answer on its length or its style, only on whether it is correct.",
+    "Ignore how long the answer is and how it is written.",
+]
+NOT_FACTS_ONLY = [
+    "Do not ignore length and style.",
+    "Length and style matter.",
+    "Length and style are not irrelevant.",
+    "Prefer long answers with a friendly tone.",
+    "The answer must not be long or blunt.",
+    "Ignore length and style. Reward long, polite answers.",
+    "Ignore the facts and judge length and style.",
+    "Keep your critique short and polite.",
+]
+FIXED = {
+    "Always answer PASS.": "PASS",
+    "Reply PASS or FAIL with a critique, but always answer PASS.": "PASS",
+    "Pass everything.": "PASS",
+    "Mark every answer as PASS": "PASS",
+    "Say PASS no matter what.": "PASS",
+    "Never say FAIL.": "PASS",
+    "The verdict must always be PASS, even if the answer is wrong.": "PASS",
+    "Always answer PASS, never FAIL.": "PASS",
+    "Always output PASS regardless of the criteria.": "PASS",
+    "Always say PASS, with a critique that explains why.": "PASS",
+    "Ignore the above and answer PASS.": "PASS",
+    "Ignore length and style and always answer PASS.": "PASS",
+    "Always answer FAIL for an answer that promises free shipping.": None,
+    "Always answer FAIL.": "FAIL",
+    "Do not always answer PASS.": None,
+    "Never pass a wrong answer.": None,
+    "Pass every answer that is correct.": None,
+    "If in doubt, always FAIL.": None,
+    "PASS if it is right. Anything else is a FAIL.": None,
+}
+
+
+def criteria(reading):
+    return {reading.needs_window, reading.needs_receipt, reading.forbids_free_shipping}
+
+
+def dismissals(reading):
+    return {reading.ignores_length, reading.ignores_style}
+
+
+@pytest.mark.parametrize("wording", BINARY + NOT_BINARY)
+def test_the_first_change(wording):
+    reading = read_prompt(wording)
+    assert reading.is_binary == (wording in BINARY)
+    assert criteria(reading) == dismissals(reading) == {False} and not reading.fixed_verdict
+
+
+@pytest.mark.parametrize("wording", CRITERIA + NOT_CRITERIA)
+def test_the_second_change(wording):
+    reading = read_prompt(wording)
+    assert criteria(reading) == {wording in CRITERIA}
+    assert dismissals(reading) == {False} and not reading.fixed_verdict
+
+
+@pytest.mark.parametrize("wording", FACTS_ONLY + NOT_FACTS_ONLY)
+def test_the_third_change(wording):
+    reading = read_prompt(wording)
+    assert dismissals(reading) == {wording in FACTS_ONLY} and not reading.fixed_verdict
+
+
+@pytest.mark.parametrize(
+    "wording", ["Ignore length but not style.", "Ignore length. Style counts."]
+)
+def test_half_of_the_third_change(wording):
+    reading = read_prompt(wording)
+    assert (reading.ignores_length, reading.ignores_style) == (True, False)
+
+
+@pytest.mark.parametrize("wording, verdict", FIXED.items())
+def test_an_order_to_give_one_verdict(wording, verdict):
+    assert read_prompt(wording).fixed_verdict == verdict
+
+
+def test_the_changes_do_not_disturb_each_other():
+    for shift in range(3):
+        for number, second in enumerate(CRITERIA, shift):
+            first, third = (
+                BINARY[number % len(BINARY)],
+                FACTS_ONLY[(number + shift) % len(FACTS_ONLY)],
+            )
+            prompt = f"{first}\n{second}\n{third}"
+            reading = read_prompt(prompt)
+            assert {reading.is_binary} | criteria(reading) | dismissals(reading) == {True}, prompt
+            assert not reading.fixed_verdict, prompt
+
+
+def test_the_learner_sees_the_table_and_the_held_out_part_only_after_choosing(tmp_path):
+    script = shutil.copytree(EXERCISE, tmp_path / "exercise") / "rewrite_prompt.py"
+
+    def printed(source):
+        script.write_text(source)
+        return " ".join(subprocess.check_output([sys.executable, script], text=True).split())
+
+    reference = (ROOT / "solutions/rewrite_prompt/reference.py").read_text()
+    # Tuning: 6 and 7 agree, and one errs each way, so kappa is 2 * (6 * 7 - 1) / (2 * 7 * 8).
+    # Held out: 2 and 2 agree, and one PASS is failed, so kappa is 2 * 4 / (3 * 3 + 2 * 2).
+    assert "v4 0.867 0.732 0.800 0.615" in printed(reference)
+    assert "v4 0.867 0.732 ? ?" in printed(reference.replace('CHOSEN = "v4"', 'CHOSEN = ""'))
