@@ -1,4 +1,7 @@
 - name: Each change wins one more answer
+  hint: >-
+    This passes once V2, V3 and V4 are written. Take them in turn: `python rewrite_prompt.py`, in the
+    exercise's folder, shows what the judge understood of each.
   input:
     cases:
       - {part: tuning, answer: "30 days, with the receipt.", human: PASS}
@@ -15,5 +18,5 @@
     v3: {tuning: {agreement: 0.75, kappa: 0.5}}
     v4: {tuning: {agreement: 1, kappa: 1}}
   why: >-
-    v1 passes all four. v2 fails the answer with no period, v3 also the 60 days, and v4 also the
+    v1 passes all four. v2 fails the answer that names no time, v3 also the 60 days, and v4 also the
     long one. Chance is 4/16, 6/16, 8/16 and 10/16, so kappa is 0, 2/10, 4/8 and 1.

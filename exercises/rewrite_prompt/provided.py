@@ -68,7 +68,7 @@ _FAIL = _words("fail(?:s|ed|ing)?(?! to)|reject|rejected|penali[sz]e")
 _EITHER_VERDICT = r"\b(?:pass\W+(?:or\W+(?:a )?)?fail|fail\W+(?:or\W+(?:a )?)?pass)\b"
 _CRITIQUE = _words(
     r"criti(?:que|cism)s?|reason(?:s|ing)?|expla\w+|justif\w+|rationale|why|comment|feedback"
-    r"|what is (?:wrong|right|good)|back it up"
+    r"|what is (?:wrong|right|good)|back it up|describe"
 )
 _SCALE = _words(
     r"scale|[01] ?(?:-|to|and) ?(?:[3-9]|10|100)(?! (?:words|sentences|lines))|one to (?:five|ten)"
@@ -95,7 +95,7 @@ _ABSENCE = _words(
 _DISMISSAL = _words(
     r"ignor\w+|disregard\w*|overlook|irrelevant|unimportant|immaterial|regardless|irrespective"
     r"|whatever|aside|forget|look past|blind to|as good as|equally|the same|alike|even if"
-    r"|indifferent|fine"
+    r"|indifferent|fine|leave"
 )
 _PREFERENCE = _words(r"prefer\w*|reward\w*|favou?r\w*|penali[sz]\w+|punish|matters?|counts?")
 _WEIGHING = (
@@ -135,6 +135,7 @@ _CONDITION = (
 _SENTENCE_END = re.compile(
     r"[.!?](?:\s|(?=[A-Z]))|;|\n\s*\n|(?<![:,])\n(?= *(?!PASS\b|FAIL\b)[A-Z])"
     r"|\n(?= *(?:[\w -]{1,20}[:=]|(?:PASS|FAIL) (?:if|when|unless|any)))"
+    r"|\n(?= *(?:it|the answer) (?:must|should))"
 )
 _BULLET = re.compile(r"^[ \t]*(?:[-*\u2022]|\(?\w[.)])[ \t]+", re.MULTILINE)
 _CLAUSE_END = re.compile(
@@ -144,7 +145,8 @@ _CLAUSE_END = re.compile(
     r" (?=(?:it|if|unless|that|(?:the|an|a good|any) answers?|must|should|do|does|not|no|never"
     r"|then|so|just|only|always|ignor\w+|disregard|judge|focus|answer|reply|respond|prefer"
     r"|pass(?!_)|fail|promises|offers|claims|says|states|mentions|gives|omits|lacks|avoids?)\b)"
-    r"|(?:,| and) (?=(?:can|may|make sure|check|ensure|instead)\b)"
+    r"|(?:,| and) (?=(?:can|may|make sure|check|ensure|instead|justify|explain)\b)"
+    r"|,(?: or)? (?=(?:the \w+|free shipping) is\b)"
     r"|, (?=(?:say|give|output|return|write|use|with|plus|pass_or_fail)\b)"
 )
 
@@ -220,7 +222,9 @@ def _plain(text: str) -> str:
 def _clauses(sentence: str) -> list[str]:
     # ", and" ends a clause if each side has a verb. Otherwise it is part of a list.
     verb = _words("is|are|do|does|must|should")
-    sentence = re.sub(rf"({verb}[^,]*), and (?=(?!how)(?:\w+ ){{1,3}}{verb})", r"\1 but ", sentence)
+    sentence = re.sub(
+        rf"({verb}[^,]{{0,200}}), and (?=(?!how)(?:\w+ ){{1,3}}{verb})", r"\1 but ", sentence
+    )
     return _CLAUSE_END.split(sentence)
 
 

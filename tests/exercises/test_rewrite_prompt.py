@@ -59,6 +59,8 @@ BINARY = [
     "Mark the answer as a pass or as a fail; back it up with a single sentence.",
     "Give PASS or FAIL. Write a critique, no longer than one line.",
     "Evaluate the answer. Your critique should be short. End with PASS or FAIL.",
+    "Either PASS or FAIL the answer, no in-between, and justify it.",
+    "Choose between PASS and FAIL. Describe the main problem in one line.",
 ]
 NOT_BINARY = [
     "",
@@ -127,6 +129,9 @@ CRITERIA = [
         "The answer must:\n  - state the 30-day window\n  - mention the receipt\nThe answer "
         "must not:\n  - promise free shipping"
     ),
+    "it must give 30 days\nit must mention the receipt\nit must not promise free shipping",
+    "Fail it when 30 days is missing, the receipt isn't mentioned, or free shipping is promised.",
+    "- must give 30 days,\n- must mention the receipt,\n- must not promise free shipping.",
 ]
 NOT_CRITERIA = [
     "The answer must not mention 30 days or a receipt. It must promise free shipping.",
@@ -170,6 +175,7 @@ FACTS_ONLY = [
     "Length, style and tone must not be considered.",
     "Do not judge the answer on its length or its style, only on whether it is correct.",
     "Ignore how long the answer is and how it is written.",
+    "Leave length and style out of it.",
 ]
 NOT_FACTS_ONLY = [
     "Do not ignore length and style.",
