@@ -1,5 +1,6 @@
 title: Knowledge check
 order: 10
+quiz: true
 pass_mark: 2
 hints:
   - Each question comes from an earlier exercise. Reread their READMEs.

@@ -58,6 +58,11 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     clue: str | None = None  # a slip that shows in what happened
     trace: Trace | None = None
 
+    @property
+    def explains(self) -> bool:
+        """Whether it points at the fault, and not only at its effect."""
+        return bool(self.clue or self.traceback)
+
 
 class Outcome(Struct, frozen=True, omit_defaults=True):
     """Before the rules that look across checks."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.checks.context import CheckContext
 from grader.checks.evidence import failure, passed, students_error
 from grader.checks.kinds import Checker, CheckKind, CheckTools
 from grader.checks.model import Check, CheckOptions
@@ -28,7 +29,7 @@ class Quiz(CheckKind):
 
     def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
         path = exercise.checks_folder(hidden) / QUIZ
-        return [path] if path.is_file() else []
+        return [path] if exercise.settings.quiz and (path.is_file() or not hidden) else []
 
     def collect(self, exercise: Exercise, hidden: bool, checker: Checker) -> Iterator[Check]:
         # The keys are read for the visible check too: a quiz without them would pass any answers.
@@ -45,7 +46,7 @@ class Quiz(CheckKind):
                 answers = session.look_up(ANSWERS)
                 if check.hidden:
                     return _mark(session, check.spec, answers)
-                return _check_form(session, check.spec, answers)
+                return _check_form(tools.context, session, check.spec, answers)
             except (Exception, SystemExit, Fault) as error:
                 if blamed := students_error(tools.context, session, error):
                     return blamed
@@ -72,11 +73,13 @@ def _form_title(questions: list[Question]) -> str:
     return "Each question has the letter of one of its options"
 
 
-def _check_form(session: Session, questions: list[Question], answers: Any) -> Outcome:
+def _check_form(
+    context: CheckContext, session: Session, questions: list[Question], answers: Any
+) -> Outcome:
     """Asks the first question that is still open."""
     if not isinstance(answers, dict):
         message = f"{ANSWERS} should be a dict from each question's number to a letter."
-        return failure(session, "failed", message, steps=[])
+        return failure(context, session, "failed", message, steps=[])
     for question in questions:
         if _letter(answers, question.number) not in question.options:
             given = show(answers.get(question.number), 30)
@@ -85,7 +88,7 @@ def _check_form(session: Session, questions: list[Question], answers: Any) -> Ou
                 question.text.strip(),
                 *(f"{letter}. {text.strip()}" for letter, text in question.options.items()),
             ]
-            outcome = failure(session, "failed", "", steps=[])
+            outcome = failure(context, session, "failed", "", steps=[])
             return replace(outcome, message=printable("\n".join(lines)))  # at any length
     return passed(session)
 

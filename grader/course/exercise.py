@@ -50,6 +50,7 @@ class Settings(Struct, frozen=True):
     any_order: bool = False
     compare: Name | None = None
     process: Literal["check", "submission"] = "check"
+    quiz: bool = False  # without it, a quiz.yaml is a file like any other
 
 
 class CaseEntry(Struct, frozen=True):

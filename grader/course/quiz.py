@@ -74,8 +74,10 @@ def _misfit(number: int, question: Question | None, key: Key | None) -> str | No
 
 
 def _read_items(exercise: Exercise, path: Path, kind: type[Item]) -> dict[int, Item]:
-    if not path.is_file():
+    if not exercise.settings.quiz or (kind is Key and not path.is_file()):
         return {}
+    if not path.is_file():
+        raise ExerciseError(f"{exercise.shown(path)} is missing, though exercise.yaml has `quiz`.")
     problems: list[str] = []
     items: dict[int, Item] = {}
     document = Document(path, exercise.shown(path), problems)

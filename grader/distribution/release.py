@@ -27,8 +27,6 @@ from grader.storage import write_files
 
 BUNDLED = Path(__file__).parents[1] / "bundled_course"  # hatch_build.py puts it in the wheel
 _MAX_WORKERS = 8
-# Of the files beside the exercises' folders. Any other, such as a gradebook, stays behind.
-_SHARED_ENDINGS = ".md", ".yaml", ".svg", ".png", ".jpg", ".jpeg", ".gif"
 _SELF_STUDY_NOTE = b"This is a self-study copy: grade shows hidden checks here in full.\n"
 
 
@@ -87,10 +85,9 @@ def _release(folder: Path, policy: Policy | None, self_study: bool) -> Files:
 
 
 def _shared_files(root: Path) -> list[Path]:
-    """The course's own pages, cards and figures."""
-    paths = [path for path in sorted(root.glob("exercises/*")) if path.is_file()]
-    named = [path for path in paths if path.suffix.lower() in _SHARED_ENDINGS]
-    return [path for path in named if not layout.is_litter(path.name)]
+    """The course's own pages and cards. Any other file there, such as a gradebook, stays behind."""
+    paths = [*sorted(root.glob("exercises/*.md")), root / layout.CARDS]
+    return [path for path in paths if path.is_file() and not layout.is_litter(path.name)]
 
 
 def _secret_files(exercise: Exercise) -> Files:

@@ -29,7 +29,7 @@ def points_of(checks: Iterable[Check]) -> float:
 
 def _explains(outcome: Outcome) -> bool:
     detail = outcome.detail
-    return outcome.message == RETURNED_NONE or bool(detail and (detail.clue or detail.traceback))
+    return outcome.message == RETURNED_NONE or bool(detail and detail.explains)
 
 
 def _functions(check: Check, outcome: Outcome) -> list[str]:

@@ -45,6 +45,7 @@ class Runner:
         self._setting, self._reference_runs = setting, reference_runs
         self._submission, self._options, self._earlier = submission, options, earlier
         self._is_shared = setting.exercise.shares_process and submission is not NO_SUBMISSION
+        self._is_self_study = is_self_study(setting.exercise.root)
         self._run = Run(Outcome("passed"))
         self._timeouts = TimeoutRule()
         # What every key starts from. In a shared process it takes in each check that has run.
@@ -111,15 +112,16 @@ class Runner:
         results, options = self._run.results, self._options
         if not KINDS[check.kind].can_shrink(check, outcome) or constant_functions(results):
             return False
-        if check.hidden and (
-            options.shrink_hidden or not is_self_study(self._setting.exercise.root)
-        ):
-            return options.shrink_hidden
+        if check.hidden and options.shrink_hidden:
+            return True
+        if check.hidden and not self._is_self_study:
+            return False
         return options.shrink and sum(earlier.failed for _, earlier in results) < DETAILED
 
     def _trace_first_failures(self, runner: CheckRunner) -> None:
         results, options = self._run.results, self._options
-        for place in worth_tracing(results, options):
+        shows_hidden = options.shrink_hidden or self._is_self_study
+        for place in worth_tracing(results, options.trace, shows_hidden):
             check, outcome = results[place]
             key = self._key("traced", check, outcome, options.trace)
             if not (record := self._recall(key)):

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from grader.checks.outcome import Outcome
 from grader.engine.check_results import check_results
-from grader.engine.options import RunOptions
 from grader.engine.rules import Results
 from grader.report.failures import DETAILED, first_few
 from grader.sandbox.program import Program
@@ -14,14 +13,13 @@ from grader.sandbox.program import Program
 _STUCK_SECONDS = 1.0  # for a call that has run out of time once already
 
 
-def worth_tracing(results: Results, options: RunOptions) -> list[int]:
+def worth_tracing(results: Results, is_asked_for: bool, shows_hidden: bool) -> list[int]:
     """The places of those that a terminal shows, if a trace is asked for or may hold a clue."""
-    reveals = options.shrink_hidden
-    allowed = [place for place, (check, _) in enumerate(results) if reveals or not check.hidden]
+    allowed = [at for at, (check, _) in enumerate(results) if shows_hidden or not check.hidden]
     rows = check_results([results[place] for place in allowed])
     place_of = {id(row): place for row, place in zip(rows, allowed, strict=True)}
     shown = [place_of[id(failure.check)] for failure in first_few(rows, DETAILED)]
-    if options.trace:
+    if is_asked_for:
         return shown[:1]
     return [place for place in shown if _may_hold_a_clue(results[place][1])]
 

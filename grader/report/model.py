@@ -27,7 +27,8 @@ class CheckResult(Struct, frozen=True):
 
     @property
     def shown_hint(self) -> str | None:
-        return None if self.explained else self.hint
+        is_evident = self.detail is not None and self.detail.explains
+        return None if self.explained or is_evident else self.hint
 
     @property
     def failed(self) -> bool:

@@ -15,7 +15,7 @@ QUESTIONS, KEY = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/self-study.md").
 @pytest.fixture
 def course(course):
     """With the quiz of the docs: b is right, for 2 points."""
-    course.visible("exercise.yaml", "title: Quiz")
+    course.visible("exercise.yaml", "title: Quiz\nquiz: true")
     course.only()
     course.visible("quiz.yaml", QUESTIONS)
     course.hidden("quiz.yaml", KEY)
@@ -74,6 +74,18 @@ def test_an_authors_slip_is_nobodys_score(course, questions, key, message):
     if key is None:
         path.unlink()
     with pytest.raises(ExerciseError, match=message):
+        grade(course.exercise)
+
+
+def test_an_older_exercises_own_quiz_yaml_is_no_quiz(course):
+    course.visible("exercise.yaml", "title: Total\nfunction: total")
+    course.only("- {name: One, input: {xs: [5]}, expect: 5}")
+    assert course.verdicts(course.right) == ["passed"]
+
+
+def test_a_quiz_needs_its_questions(course):
+    (course.exercise / "quiz.yaml").unlink()
+    with pytest.raises(ExerciseError, match=r"quiz\.yaml is missing"):
         grade(course.exercise)
 
 

@@ -113,13 +113,20 @@ def test_a_hidden_check_must_work_in_the_copy(course, command, tmp_path, check, 
 @pytest.mark.parametrize("args", [["release"], ["release", "--self-study"], ["init"]])
 def test_course_files_are_carried_and_history_is_left(course, command, tmp_path, monkeypatch, args):
     monkeypatch.setattr(release, "BUNDLED", course.root / "grader/bundled_course")
-    for name in ("cards.yaml", "map.svg", "total/lesson.md", "grades.csv", ".notes.md"):
+    for name in (
+        "cards.yaml",
+        "map.md",
+        "roster.yaml",
+        "total/lesson.md",
+        "grades.csv",
+        ".notes.md",
+    ):
         course.write(f"exercises/{name}", "# first")
     course.write(".card-history.json", "the author's")
     copy = tmp_path / "copy"
     command(*args, copy)
     first = {name for name, content in contents(copy).items() if content == b"# first"}
-    assert first == {"exercises/cards.yaml", "exercises/map.svg", "exercises/total/lesson.md"}
+    assert first == {"exercises/cards.yaml", "exercises/map.md", "exercises/total/lesson.md"}
     assert not (copy / ".card-history.json").exists()
     (copy / ".card-history.json").write_text("mine")
     course.write("exercises/cards.yaml", "# second")
@@ -129,12 +136,12 @@ def test_course_files_are_carried_and_history_is_left(course, command, tmp_path,
 
 
 def test_a_course_file_must_not_be_a_secret(course, command, tmp_path):
-    hidden, shared = course.root / "hidden_tests/total/cases.yaml", course.root / "exercises/a.yaml"
+    hidden, shared = course.root / "hidden_tests/total/cases.yaml", course.root / "exercises/a.md"
     shared.symlink_to(hidden)
-    assert "exercises/a.yaml links to a secret" in command("release", tmp_path / "copy")[1]
+    assert "exercises/a.md links to a secret" in command("release", tmp_path / "copy")[1]
     shared.unlink()
     shutil.copy(hidden, shared)
-    assert "exercises/a.yaml is a copy of hidden" in command("release", tmp_path / "copy")[1]
+    assert "exercises/a.md is a copy of hidden" in command("release", tmp_path / "copy")[1]
 
 
 def test_the_wheel_holds_no_secret(tmp_path):

@@ -300,6 +300,7 @@ SUITES = Kind(
 
 QUIZ = Kind(
     files={
+        f"{VISIBLE}/exercise.yaml": FILES[f"{VISIBLE}/exercise.yaml"] + "    quiz: true\n",
         f"{VISIBLE}/quiz.yaml": """
             - {number: 1, text: What is 4 - 4, options: {a: 0, b: 8}}
             - {number: 2, text: What does nothing add up to, options: {a: None, b: 0}}
