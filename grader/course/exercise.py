@@ -101,12 +101,20 @@ class Definitions(Struct, frozen=True):
     functions: list[str] = []
 
 
+class Trace(Struct, frozen=True):
+    """How a function did on the first so many of its probes."""
+
+    probes: int
+    digest: str
+
+
 class KnownMistake(Struct, frozen=True):
     """A wrong answer's hint, and a signature of how it does on each check."""
 
     name: str
     hint: str
     signatures: list[str] = field(name="marks")
+    traces: dict[str, Trace] = {}  # by function; the first copies lack them
 
 
 class Release(Struct, frozen=True):
@@ -119,6 +127,7 @@ class Release(Struct, frozen=True):
     checks: list[str] = []  # the names of the checks that the mistakes' signatures are for
     definitions: Definitions | None = None  # the first copies lack them
     stubs: dict[str, bytes] = {}  # by file name, for `grade reset`; the first copies lack them too
+    probes: dict[str, list[str]] = {}  # by function: the calls that the mistakes' traces are of
 
 
 @dataclass(frozen=True)

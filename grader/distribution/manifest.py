@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from grader.checks.model import Check
 from grader.checks.registry import KINDS
-from grader.course.exercise import Definitions, Exercise, KnownMistake, Release
+from grader.course.exercise import Definitions, Exercise, KnownMistake, Release, Trace
 from grader.course.layout import course_files
 from grader.course.parameters import definitions_in, parameters_in
 from grader.engine.grader import Grader
+
+_LEAST_PROBES = 24  # from a trace of fewer, yes-or-no answers could be worked out
 
 
 def manifest_of(grader: Grader) -> Release:
@@ -21,13 +23,16 @@ def manifest_of(grader: Grader) -> Release:
     called = {case.function for case in exercise.cases if not case.hidden}
     declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
     stubs = [path for path in (exercise.stub, exercise.notebook) if path.is_file()]
+    mistakes = _mistakes(grader, visible)
+    probed = sorted({function for mistake in mistakes for function in mistake.traces})
     return Release(
         hidden=len(grader.checks) - len(visible),
         parameters={name: declared[name] for name in sorted(called) if name in declared},
-        mistakes=_mistakes(grader, visible),
+        mistakes=mistakes,
         checks=[check.name for check in visible],
         definitions=_definitions(exercise),
         stubs={path.name: path.read_bytes() for path in stubs},
+        probes={function: grader.mistakes.prober.probes(function) for function in probed},
     )
 
 
@@ -65,7 +70,15 @@ def _mistakes(grader: Grader, visible: list[Check]) -> list[KnownMistake]:
         (mistake for mistake in described if any(mistake.signatures)), key=lambda m: m.signatures
     )
     # A file's name, such as `picks_b_for_c`, may say more than the hint does.
-    return [replace(mistake, name=f"mistake-{n}") for n, mistake in enumerate(shown, 1)]
+    return [
+        replace(mistake, name=f"mistake-{n}", traces=_traces(grader, mistake, visible))
+        for n, mistake in enumerate(shown, 1)
+    ]
+
+
+def _traces(grader: Grader, mistake: KnownMistake, visible: list[Check]) -> dict[str, Trace]:
+    traces = grader.mistakes.traces(mistake.name, visible[: len(mistake.signatures)])
+    return {function: trace for function, trace in traces.items() if trace.probes >= _LEAST_PROBES}
 
 
 def _settles_ties(check: Check) -> bool:

@@ -1,18 +1,27 @@
-"""Naming the mistake: a submission gets the hint of the one known mistake that fails like it."""
+"""Naming the mistake: a submission gets the hint of the one known mistake that fails like it.
+
+A few checks can't tell every slip from every other, so the two must also agree on probes.
+"""
 
 import ast
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.checks.registry import KINDS
-from grader.course.exercise import Exercise, KnownMistake
+from grader.course.exercise import KnownMistake, Trace
 from grader.course.parameters import parse
+from grader.engine.probing import NO_TRACE, Prober
 from grader.engine.rules import Results
+from grader.engine.run import Run
+from grader.engine.setting import Setting
 from grader.intake.reading import read_submission
 from grader.intake.submission import Submission
 from grader.storage import digest
+
+Likeness = Callable[[KnownMistake, str], bool]  # whether the submission is like it in a function
 
 
 def signatures(results: Results) -> list[str]:
@@ -29,6 +38,12 @@ def _signature(check: Check, outcome: Outcome) -> str:
     return "failed" if KINDS[check.kind].is_general else digest(outcome.signature)[:12]
 
 
+def _failing_functions(results: Results) -> list[str]:
+    failed = [(check, outcome) for check, outcome in results if outcome.failed]
+    named = {check.function for check, _ in failed if check.function}
+    return sorted(named.union(*(outcome.called for _, outcome in failed)))
+
+
 def hint_of(path: Path) -> str:
     return " ".join((ast.get_docstring(ast.Module(parse(path), [])) or "").split())
 
@@ -37,22 +52,32 @@ class Mistakes:
     """An exercise's known mistakes. They are run only when a failure needs them, and once."""
 
     def __init__(
-        self, exercise: Exercise, run: Callable[[Submission, Sequence[Check]], Results]
+        self, setting: Setting, run: Callable[[Submission, Sequence[Check]], Results]
     ) -> None:
+        exercise = setting.exercise
         self._exercise, self._run = exercise, run
+        self.prober = Prober(setting)
         self._described: dict[tuple[str, ...], KnownMistake] = {}
+        self._traces: dict[tuple[str, str], Trace] = {}
         released = exercise.release.mistakes if exercise.release else []
         self._paths = {path.stem: path for path in exercise.mistakes}
         self._released = {mistake.name: mistake for mistake in released}
 
-    def diagnose(self, results: Results) -> KnownMistake | None:
+    def diagnose(self, submission: Submission, run: Run) -> KnownMistake | None:
+        results = run.results
         if not any(signatures(results)):
             return None
         # Cases tell the most and cost the least. The other checks only settle what they leave open.
         cases = [(check, outcome) for check, outcome in results if KINDS[check.kind].diagnoses]
         names = list(self._paths or self._released)
-        matches = self._matching(names, cases) or self._matching_one_function(names, cases)
-        if len(matches) > 1 or not any(signatures(cases)):
+        behaves_like = self._likeness(submission, run)
+        matches = self._matching(names, cases)
+        if not any(signatures(cases)):
+            matches = self._matching([match.name for match in matches], results)
+        failing = _failing_functions(cases if any(signatures(cases)) else results)
+        matches = [m for m in matches if all(behaves_like(m, function) for function in failing)]
+        matches = matches or self._matching_one_function(names, cases, behaves_like)
+        if len(matches) > 1:
             matches = self._matching([match.name for match in matches], results)
         return matches[0] if len(matches) == 1 and matches[0].hint else None
 
@@ -64,19 +89,52 @@ class Mistakes:
             self._described[key] = describe(name, checks)
         return self._described[key]
 
+    def traces(self, name: str, checks: list[Check]) -> dict[str, Trace]:
+        """A mistake's trace in each function that it fails in, on these checks."""
+        results = self._run(read_submission(self._exercise, self._paths[name]), checks)
+        return {function: self._trace(name, function) for function in _failing_functions(results)}
+
+    def _trace(self, name: str, function: str) -> Trace:
+        if not self._paths:
+            return self._released[name].traces.get(function, NO_TRACE)
+        if (name, function) not in self._traces:
+            mistake = read_submission(self._exercise, self._paths[name])
+            self._traces[name, function] = self.prober.trace(mistake, function)
+        return self._traces[name, function]
+
+    def _likeness(self, submission: Submission, run: Run) -> Likeness:
+        """Where there is nothing to probe, the checks alone decide."""
+        if run.inspection.failed:  # a forbidden name, say: none of its functions may be called
+            return lambda mistake, function: True
+        own_trace = cache(
+            partial(self.prober.trace_of_student, submission, run.inspection.obstacles)
+        )
+
+        def behaves_like(mistake: KnownMistake, function: str) -> bool:
+            trace = self._trace(mistake.name, function)
+            return not trace.probes or own_trace(function, trace.probes) == trace
+
+        return behaves_like
+
     def _matching(self, names: list[str], results: Results) -> list[KnownMistake]:
         checks, own = [check for check, _ in results], signatures(results)
         mistakes = [self.describe(name, checks) for name in names]
         return [mistake for mistake in mistakes if mistake.signatures == own]
 
-    def _matching_one_function(self, names: list[str], cases: Results) -> list[KnownMistake]:
+    def _matching_one_function(
+        self, names: list[str], cases: Results, behaves_like: Likeness
+    ) -> list[KnownMistake]:
         """A student who has made a mistake in one function may not have started on the next."""
         checks, own = [check for check, _ in cases], signatures(cases)
-        failing = {check.function for check, outcome in cases if outcome.failed}
+        failing = dict.fromkeys(check.function for check, outcome in cases if outcome.failed)
 
         def agrees_on(function: str | None, mistake: KnownMistake) -> bool:
             columns = zip(checks, own, mistake.signatures, strict=True)
-            return all(ours == theirs for c, ours, theirs in columns if c.function == function)
+            if any(ours != theirs for c, ours, theirs in columns if c.function == function):
+                return False
+            # Tests name no function. They are taken together, and probed in all that they call.
+            group = [(check, outcome) for check, outcome in cases if check.function == function]
+            return all(behaves_like(mistake, called) for called in _failing_functions(group))
 
         mistakes = [self.describe(name, checks) for name in names]
         return [m for m in mistakes if any(agrees_on(function, m) for function in failing)]

@@ -56,7 +56,7 @@ class Grader:
         self._setting = Setting(exercise, sandbox, cache or Cache(), judge)
         self.fingerprint, self.reference = self._setting.fingerprint, self._setting.reference
         self._reference_runs = ReferenceRuns(self._setting, self._run_one)
-        self.mistakes = Mistakes(exercise, self._run_mistake)
+        self.mistakes = Mistakes(self._setting, self._run_mistake)
 
     @property
     def checks(self) -> list[Check]:
@@ -85,7 +85,7 @@ class Grader:
     ) -> Grading:
         """Run the checks, name the mistake, and make the report."""
         run = self.run(submission, options, earlier)
-        mistake = self.mistakes.diagnose(run.results) if options.diagnose else None
+        mistake = self.mistakes.diagnose(submission, run) if options.diagnose else None
         protections = self.sandbox.children.protections
         report = make_report(self.exercise, submission, run, mistake, protections)
         return Grading(run, report, is_self_study(self.exercise.root))

@@ -1,0 +1,201 @@
+"""Probes: further calls, on which a submission must behave like a mistake to be given its hint."""
+
+import json
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from grader.checks.context import program_of
+from grader.course.exercise import Case, Trace
+from grader.engine.retry import steadily
+from grader.engine.setting import Setting
+from grader.engine.variations import Inputs, Variations
+from grader.errors import GradeError
+from grader.intake.reading import read_submission
+from grader.intake.submission import Submission
+from grader.sandbox.children import Children
+from grader.sandbox.faults import Fault
+from grader.sandbox.loading import Obstacle
+from grader.sandbox.session import Session
+from grader.storage import digest
+from grader.values import wire
+from grader.values.hashes import content_hash, value_hash
+
+Probe = str  # a call's `[args, kwargs]`, flattened, in JSON
+
+NO_TRACE = Trace(0, "")
+
+_DRAWS = 300
+_MAX_PROBES = 120  # of one function
+_MAX_CHARACTERS = 100_000  # of all those together
+_MAX_CASE_CHARACTERS = 4000  # a larger case is not varied
+_REACH = 100  # of numbers, where the cases' own range gives too few variations
+_RAISED = "raised"
+
+
+@dataclass(frozen=True)
+class _Trial:
+    answers: list[str]  # a hash for each probe, up to the first that ended in a fault
+    suspect: bool = False
+
+
+class Prober:
+    """Makes an exercise's probes when they are first needed, and tries programs on them."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting, self._exercise = setting, setting.exercise
+        self._probes: dict[str, list[Probe]] = {}
+
+    def probes(self, function: str) -> list[Probe]:
+        """A students' copy has been told them."""
+        exercise = self._exercise
+        if not exercise.mistakes:
+            return exercise.release.probes.get(function, []) if exercise.release else []
+        if function not in self._probes:
+            self._probes[function] = self._with_one_answer(function, self._draw(function))
+        return self._probes[function]
+
+    def trace(self, mistake: Submission, function: str) -> Trace:
+        return _trace_of(self._authors_answers(mistake, function, self.probes(function)))
+
+    def trace_of_student(
+        self, submission: Submission, obstacles: list[Obstacle], function: str, count: int
+    ) -> Trace:
+        """On the first `count` probes, which are those that a mistake got through."""
+        probes = self.probes(function)[:count]
+        return _trace_of(self._try(submission, function, probes, obstacles).answers)
+
+    def _draw(self, function: str) -> list[Probe]:
+        """Variations of the visible cases, which say nothing of the hidden ones.
+
+        None is a case's input. Nor does an absence point to one: the seed is a secret, and half
+        of the variations are left out anyway.
+        """
+        exercise = self._exercise
+        cases = [case for case in exercise.cases if case.function == function]
+        examples = [case for case in cases if _can_be_varied(case)]
+        if not examples:
+            return []
+        random = Random(digest((exercise.reference or exercise.mistakes[0]).read_bytes(), function))
+        drawn = _variations(examples, random, reach=0)
+        if len(drawn) < _DRAWS // 6:
+            drawn |= _variations(examples, random, _REACH)
+        taken = {content_hash(case.entry.input) for case in cases}
+        fresh = [inputs for key, inputs in drawn.items() if key not in taken]
+        probes, room = [], _MAX_CHARACTERS
+        for inputs in random.sample(fresh, min(len(fresh) // 2, _MAX_PROBES)):
+            like = next(case for case in examples if case.entry.input.keys() == inputs.keys())
+            probe = _probe(like, inputs)
+            if (room := room - len(probe)) >= 0:
+                probes.append(probe)
+        return probes
+
+    def _with_one_answer(self, function: str, probes: list[Probe]) -> list[Probe]:
+        """Where right answers raise or disagree, the task may not say what should happen."""
+        exercise = self._exercise
+        paths = [path for path in (exercise.reference, *exercise.accepted) if path]
+        solutions = [read_submission(exercise, path) for path in paths]
+        columns = [self._authors_answers(each, function, probes) for each in solutions]
+        rows = zip(probes, *columns, strict=False)
+        return [probe for probe, *given in rows if len(set(given)) <= 1 and _RAISED not in given]
+
+    def _authors_answers(
+        self, program: Submission, function: str, probes: list[Probe]
+    ) -> list[str]:
+        setting = self._setting
+        key = setting.fingerprint.key(
+            "probes", program.key, function, probes, self._is_unordered(function)
+        )
+        if (answers := setting.cache.recall(key, list[str])) is not None:
+            return answers
+        trial = self._try(program, function, probes)
+        if probes and not trial.suspect:
+            setting.cache.keep(key, trial.answers)
+        return trial.answers
+
+    def _try(
+        self,
+        submission: Submission,
+        function: str,
+        probes: list[Probe],
+        obstacles: Sequence[Obstacle] = (),
+    ) -> _Trial:
+        """In one child, under the limits of one check. So a loop is waited for only once."""
+        setting = self._setting
+        children = Children(setting.sandbox.children, program_of(self._exercise, submission))
+        children.loader.skip(list(obstacles))
+
+        def attempt() -> _Trial:
+            answers = []
+            with setting.context(submission, children).session() as session:
+                for probe in probes:
+                    try:
+                        answers.append(self._answer(session, function, probe))
+                    except Fault as fault:
+                        return _Trial(answers, fault.suspect)
+            return _Trial(answers)
+
+        with closing(children):
+            return steadily(attempt, lambda trial: trial.suspect)
+
+    def _answer(self, session: Session, function: str, probe: Probe) -> str:
+        """Students' copies store a hash of these, so they must not change."""
+        args, kwargs = wire.revive(json.loads(probe))
+        session.changed_argument = False
+        try:
+            value = session.look_up(function)(*args, **kwargs)
+        except GradeError:
+            raise
+        except (Exception, SystemExit):
+            return _RAISED
+        if session.changed_argument and self._exercise.settings.keep_arguments:
+            return "changed"
+        try:
+            value = _without_noise(wire.copy(value))
+        except wire.WireError:
+            return "object"
+        if isinstance(value, list | tuple) and self._is_unordered(function):
+            return digest(sorted(map(value_hash, value)))
+        return value_hash(value)
+
+    def _is_unordered(self, function: str) -> bool:
+        visible = (case for case in self._exercise.cases if not case.hidden)
+        return any(case.entry.any_order for case in visible if case.function == function)
+
+
+def _can_be_varied(case: Case) -> bool:
+    """With a `compare`, results that differ may mean the same."""
+    entry = case.entry
+    if case.hidden or entry.raises or entry.compare or not entry.input:
+        return False
+    return len(_probe(case, entry.input)) <= _MAX_CASE_CHARACTERS
+
+
+def _variations(examples: list[Case], random: Random, reach: int) -> dict[str, Inputs]:
+    variations = Variations([case.entry.input for case in examples], random, reach)
+    drawn = [variations.draw() for _ in range(_DRAWS)]
+    return {content_hash(inputs): inputs for inputs in drawn}
+
+
+def _probe(like: Case, inputs: Inputs) -> Probe:
+    args = [inputs[name] for name in like.positional]
+    kwargs = {name: inputs[name] for name in like.kwargs}
+    return json.dumps(wire.flatten([args, kwargs]), separators=(",", ":"))
+
+
+def _trace_of(answers: list[str]) -> Trace:
+    """Twelve bits for all the answers: enough to tell programs apart, too few to read one from."""
+    return Trace(len(answers), digest(answers)[:3])
+
+
+def _without_noise(value: Any) -> Any:
+    """`value_hash` keeps nine digits, and so would tell 0 from the 1e-17 of another formula."""
+    if isinstance(value, float):
+        return round(value, 12)
+    if isinstance(value, dict):
+        return {key: _without_noise(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_without_noise, value))
+    return value
