@@ -27,9 +27,9 @@ Probe = str  # a call's `[args, kwargs]`, flattened, in JSON
 
 NO_TRACE = Trace(0, "")
 
-_DRAWS = 300
+_MAX_DRAWS = 1000
 _MAX_PROBES = 120  # of one function
-_MAX_CHARACTERS = 100_000  # of all those together
+_MAX_CHARACTERS = 60_000  # of all those together
 _MAX_CASE_CHARACTERS = 4000  # a larger case is not varied
 _REACH = 100  # of numbers, where the cases' own range gives too few variations
 _RAISED = "raised"
@@ -80,7 +80,7 @@ class Prober:
             return []
         random = Random(digest((exercise.reference or exercise.mistakes[0]).read_bytes(), function))
         drawn = _variations(examples, random, reach=0)
-        if len(drawn) < _DRAWS // 6:
+        if len(drawn) < _MAX_PROBES // 2:
             drawn |= _variations(examples, random, _REACH)
         taken = {content_hash(case.entry.input) for case in cases}
         fresh = [inputs for key, inputs in drawn.items() if key not in taken]
@@ -175,8 +175,13 @@ def _can_be_varied(case: Case) -> bool:
 
 def _variations(examples: list[Case], random: Random, reach: int) -> dict[str, Inputs]:
     variations = Variations([case.entry.input for case in examples], random, reach)
-    drawn = [variations.draw() for _ in range(_DRAWS)]
-    return {content_hash(inputs): inputs for inputs in drawn}
+    drawn: dict[str, Inputs] = {}
+    for _ in range(_MAX_DRAWS):
+        inputs = variations.draw()
+        drawn[content_hash(inputs)] = inputs
+        if len(drawn) == 2 * _MAX_PROBES:
+            break
+    return drawn
 
 
 def _probe(like: Case, inputs: Inputs) -> Probe:

@@ -12,14 +12,18 @@ from typing import Any
 
 Inputs = dict[str, Any]  # by parameter
 
+_ANY_FIELD = object()
 _LEAST_LENGTH = 5  # that a list may grow to
+_MAX_RESIZED_DEPTH = 2  # or lists in lists would grow exponentially
+_MAX_PEERS = 100
 _EVIDENCE_OF_ORDER = 6  # neighbours in order; fewer may be so by chance
 
 
 class Variations:
     """A value is varied with the others of its field: the parameter or key that it is under.
 
-    Numbers stay in their field's range, which is widened upwards if it spans less than `reach`.
+    Numbers stay in their field's range. With a `reach`, that range spans at least so much, and
+    single words are respelt too.
     """
 
     def __init__(self, examples: Sequence[Inputs], random: Random, reach: int = 0) -> None:
@@ -37,20 +41,22 @@ class Variations:
         return {name: self._vary(name, value) for name, value in example.items()}
 
     def _note(self, field: object, value: Any) -> None:
-        self._seen[field, type(value)].append(value)
+        for peers in self._seen[field, type(value)], self._seen[_ANY_FIELD, type(value)]:
+            if len(peers) < _MAX_PEERS:
+                peers.append(value)
         if isinstance(value, dict):
             for key, item in value.items():
                 self._note(key, item)
         elif isinstance(value, list | tuple):
-            for place, item in enumerate(value):
-                self._note(_field_of_item(field, value, place), item)
+            for inner, item in zip(_fields_of_items(field, value), value, strict=True):
+                self._note(inner, item)
 
-    def _vary(self, field: object, value: Any) -> Any:
+    def _vary(self, field: object, value: Any, depth: int = 0) -> Any:
         peers = self._seen[field, type(value)]
         if isinstance(value, dict):
-            return {key: self._vary(key, item) for key, item in value.items()}
+            return {key: self._vary(key, item, depth) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            return type(value)(self._items(field, value, peers))
+            return type(value)(self._items(field, value, depth + 1))
         if self._random.random() > self._rate:
             return value
         if isinstance(value, bool):
@@ -61,10 +67,14 @@ class Variations:
             return self._text(value, peers)
         return self._random.choice(peers)
 
-    def _items(self, field: object, items: Sequence[Any], peers: list[Any]) -> list[Any]:
-        places = range(len(items)) if _is_record(items) else self._places_kept(len(items))
-        varied = [self._vary(_field_of_item(field, items, at), items[at]) for at in places]
-        return sorted(varied) if _are_sorted(peers) else varied
+    def _items(self, field: object, items: Sequence[Any], depth: int) -> list[Any]:
+        fields = _fields_of_items(field, items)
+        keeps_length = _is_record(items) or depth > _MAX_RESIZED_DEPTH
+        places = range(len(items)) if keeps_length else self._places_kept(len(items))
+        varied = [self._vary(fields[place], items[place], depth) for place in places]
+        peers = self._seen[field, type(items)]
+        is_sorted = _are_sorted(peers) and all(isinstance(item, int | float) for item in varied)
+        return sorted(varied) if is_sorted else varied
 
     def _places_kept(self, length: int) -> list[int]:
         if length not in self._places:
@@ -73,6 +83,8 @@ class Variations:
         return self._places[length]
 
     def _number(self, number: float, peers: list[float]) -> float:
+        if len(set(peers)) == 1:  # perhaps its key is a name, as in {"pears": 3, "plums": 5}
+            peers = self._seen[_ANY_FIELD, type(number)]
         low = min(peers)
         high = max(*peers, low + self._reach)
         if isinstance(number, int):
@@ -82,9 +94,14 @@ class Variations:
         return round(self._random.uniform(low, high), 2)
 
     def _text(self, text: str, peers: list[str]) -> str:
-        other = self._random.choice(peers)
+        if len(set(peers)) == 1 and not self._reach:
+            return text  # such as a word to look for, which the other texts are written around
         if any(" " in peer for peer in peers):
-            return " ".join(self._mix(text.split(" "), other.split(" "))) or text
+            words = text.split(" ")
+            for _ in range(self._random.randint(1, 3)):
+                words = self._mix(words, self._random.choice(peers).split(" "))
+            return " ".join(words) or text
+        other = self._random.choice(peers)
         if self._reach:
             return "".join(self._mix(list(text), list(other))) or text
         return other
@@ -114,8 +131,10 @@ def _is_record(items: Sequence[Any]) -> bool:
     return isinstance(items, tuple) or len(kinds) > 1
 
 
-def _field_of_item(field: object, items: Sequence[Any], place: int) -> object:
-    return field, place if _is_record(items) else None
+def _fields_of_items(field: object, items: Sequence[Any]) -> list[object]:
+    if _is_record(items):
+        return [(field, place) for place in range(len(items))]
+    return [(field, None)] * len(items)
 
 
 def _are_sorted(lists: list[Sequence[Any]]) -> bool:
