@@ -101,7 +101,7 @@ class Definitions(Struct, frozen=True):
     functions: list[str] = []
 
 
-class Trace(Struct, frozen=True):
+class Imprint(Struct, frozen=True):
     """How a function did on the first so many of its probes."""
 
     probes: int
@@ -114,7 +114,7 @@ class KnownMistake(Struct, frozen=True):
     name: str
     hint: str
     signatures: list[str] = field(name="marks")
-    traces: dict[str, Trace] = {}  # by function; the first copies lack them
+    imprints: dict[str, Imprint] = {}  # by function; the first copies lack them
 
 
 class Release(Struct, frozen=True):
@@ -127,7 +127,7 @@ class Release(Struct, frozen=True):
     checks: list[str] = []  # the names of the checks that the mistakes' signatures are for
     definitions: Definitions | None = None  # the first copies lack them
     stubs: dict[str, bytes] = {}  # by file name, for `grade reset`; the first copies lack them too
-    probes: dict[str, list[str]] = {}  # by function: the calls that the mistakes' traces are of
+    probes: dict[str, list[str]] = {}  # by function: the calls that the mistakes' imprints are of
 
 
 @dataclass(frozen=True)

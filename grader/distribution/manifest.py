@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from grader.checks.model import Check
 from grader.checks.registry import KINDS
-from grader.course.exercise import Definitions, Exercise, KnownMistake, Release, Trace
+from grader.course.exercise import Definitions, Exercise, Imprint, KnownMistake, Release
 from grader.course.layout import course_files
 from grader.course.parameters import definitions_in, parameters_in
 from grader.engine.grader import Grader
 
-_LEAST_PROBES = 24  # from a trace of fewer, yes-or-no answers could be worked out
+_LEAST_PROBES = 24  # from an imprint of fewer, yes-or-no answers could be worked out
 
 
 def manifest_of(grader: Grader) -> Release:
@@ -24,7 +24,7 @@ def manifest_of(grader: Grader) -> Release:
     declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
     stubs = [path for path in (exercise.stub, exercise.notebook) if path.is_file()]
     mistakes = _mistakes(grader, visible)
-    probed = sorted({function for mistake in mistakes for function in mistake.traces})
+    probed = sorted({function for mistake in mistakes for function in mistake.imprints})
     return Release(
         hidden=len(grader.checks) - len(visible),
         parameters={name: declared[name] for name in sorted(called) if name in declared},
@@ -71,14 +71,18 @@ def _mistakes(grader: Grader, visible: list[Check]) -> list[KnownMistake]:
     )
     # A file's name, such as `picks_b_for_c`, may say more than the hint does.
     return [
-        replace(mistake, name=f"mistake-{n}", traces=_traces(grader, mistake, visible))
+        replace(mistake, name=f"mistake-{n}", imprints=_imprints(grader, mistake, visible))
         for n, mistake in enumerate(shown, 1)
     ]
 
 
-def _traces(grader: Grader, mistake: KnownMistake, visible: list[Check]) -> dict[str, Trace]:
-    traces = grader.mistakes.traces(mistake.name, visible[: len(mistake.signatures)])
-    return {function: trace for function, trace in traces.items() if trace.probes >= _LEAST_PROBES}
+def _imprints(grader: Grader, mistake: KnownMistake, visible: list[Check]) -> dict[str, Imprint]:
+    imprints = grader.mistakes.imprints(mistake.name, visible[: len(mistake.signatures)])
+    return {
+        function: imprint
+        for function, imprint in imprints.items()
+        if imprint.probes >= _LEAST_PROBES
+    }
 
 
 def _settles_ties(check: Check) -> bool:

@@ -11,9 +11,9 @@ from pathlib import Path
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.checks.registry import KINDS
-from grader.course.exercise import KnownMistake, Trace
+from grader.course.exercise import Imprint, KnownMistake
 from grader.course.parameters import parse
-from grader.engine.probing import NO_TRACE, Prober
+from grader.engine.probing import NO_IMPRINT, Prober
 from grader.engine.rules import Results
 from grader.engine.run import Run
 from grader.engine.setting import Setting
@@ -58,7 +58,7 @@ class Mistakes:
         self._exercise, self._run = exercise, run
         self.prober = Prober(setting)
         self._described: dict[tuple[str, ...], KnownMistake] = {}
-        self._traces: dict[tuple[str, str], Trace] = {}
+        self._imprints: dict[tuple[str, str], Imprint] = {}
         released = exercise.release.mistakes if exercise.release else []
         self._paths = {path.stem: path for path in exercise.mistakes}
         self._released = {mistake.name: mistake for mistake in released}
@@ -89,30 +89,30 @@ class Mistakes:
             self._described[key] = describe(name, checks)
         return self._described[key]
 
-    def traces(self, name: str, checks: list[Check]) -> dict[str, Trace]:
-        """A mistake's trace in each function that it fails in, on these checks."""
+    def imprints(self, name: str, checks: list[Check]) -> dict[str, Imprint]:
+        """A mistake's imprint in each function that it fails in, on these checks."""
         results = self._run(read_submission(self._exercise, self._paths[name]), checks)
-        return {function: self._trace(name, function) for function in _failing_functions(results)}
+        return {function: self._imprint(name, function) for function in _failing_functions(results)}
 
-    def _trace(self, name: str, function: str) -> Trace:
+    def _imprint(self, name: str, function: str) -> Imprint:
         if not self._paths:
-            return self._released[name].traces.get(function, NO_TRACE)
-        if (name, function) not in self._traces:
+            return self._released[name].imprints.get(function, NO_IMPRINT)
+        if (name, function) not in self._imprints:
             mistake = read_submission(self._exercise, self._paths[name])
-            self._traces[name, function] = self.prober.trace(mistake, function)
-        return self._traces[name, function]
+            self._imprints[name, function] = self.prober.imprint(mistake, function)
+        return self._imprints[name, function]
 
     def _likeness(self, submission: Submission, run: Run) -> Likeness:
         """Where there is nothing to probe, the checks alone decide."""
         if run.inspection.failed:  # a forbidden name, say: none of its functions may be called
             return lambda mistake, function: True
-        own_trace = cache(
-            partial(self.prober.trace_of_student, submission, run.inspection.obstacles)
+        own_imprint = cache(
+            partial(self.prober.imprint_of_student, submission, run.inspection.obstacles)
         )
 
         def behaves_like(mistake: KnownMistake, function: str) -> bool:
-            trace = self._trace(mistake.name, function)
-            return not trace.probes or own_trace(function, trace.probes) == trace
+            imprint = self._imprint(mistake.name, function)
+            return not imprint.probes or own_imprint(function, imprint.probes) == imprint
 
         return behaves_like
 

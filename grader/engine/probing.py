@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from grader.checks.context import program_of
-from grader.course.exercise import Case, Trace
+from grader.course.exercise import Case, Imprint
 from grader.engine.retry import steadily
 from grader.engine.setting import Setting
 from grader.engine.variations import Inputs, Variations
@@ -25,7 +25,7 @@ from grader.values.hashes import content_hash, value_hash
 
 Probe = str  # a call's `[args, kwargs]`, flattened, in JSON
 
-NO_TRACE = Trace(0, "")
+NO_IMPRINT = Imprint(0, "")
 
 _MAX_DRAWS = 1000
 _MAX_PROBES = 120  # of one function
@@ -57,15 +57,15 @@ class Prober:
             self._probes[function] = self._with_one_answer(function, self._draw(function))
         return self._probes[function]
 
-    def trace(self, mistake: Submission, function: str) -> Trace:
-        return _trace_of(self._authors_answers(mistake, function, self.probes(function)))
+    def imprint(self, mistake: Submission, function: str) -> Imprint:
+        return _imprint_of(self._authors_answers(mistake, function, self.probes(function)))
 
-    def trace_of_student(
+    def imprint_of_student(
         self, submission: Submission, obstacles: list[Obstacle], function: str, count: int
-    ) -> Trace:
+    ) -> Imprint:
         """On the first `count` probes, which are those that a mistake got through."""
         probes = self.probes(function)[:count]
-        return _trace_of(self._try(submission, function, probes, obstacles).answers)
+        return _imprint_of(self._try(submission, function, probes, obstacles).answers)
 
     def _draw(self, function: str) -> list[Probe]:
         """Variations of the visible cases, which say nothing of the hidden ones.
@@ -190,9 +190,9 @@ def _probe(like: Case, inputs: Inputs) -> Probe:
     return json.dumps(wire.flatten([args, kwargs]), separators=(",", ":"))
 
 
-def _trace_of(answers: list[str]) -> Trace:
+def _imprint_of(answers: list[str]) -> Imprint:
     """Twelve bits for all the answers: enough to tell programs apart, too few to read one from."""
-    return Trace(len(answers), digest(answers)[:3])
+    return Imprint(len(answers), digest(answers)[:3])
 
 
 def _without_noise(value: Any) -> Any:

@@ -114,6 +114,7 @@ class Variations:
             [
                 theirs,
                 [*theirs, *ours],
+                [*ours, *theirs],
                 [*ours[:start], *ours[start + 1 :]],
                 [*ours[:start], *theirs[first : first + 1], *ours[start + 1 :]],
                 [*ours[:start], *theirs[first:last], *ours[start:]],
