@@ -210,3 +210,25 @@ def test_giving_up_after_the_first_clause_is_not_a_mistake_about_negation(tmp_pa
     hint = hint_of(ROOT / "solutions/code_graders/mistakes/negation_crosses_clauses.py")
     assert early != right
     assert diagnoses(copy, early, crossing) == [None, hint]
+
+
+SLOT_FOR_ANSWER = """
+from provided import judge
+
+def evaluate_judge(pairs):
+    runs = [
+        (judge(p["question"], p["a"], p["b"]), judge(p["question"], p["b"], p["a"]), p["human"])
+        for p in pairs
+    ]
+    counts = {
+        "raw_agreement": sum(one == human for one, _, human in runs),
+        "swap_checked_agreement": sum(one == two == human for one, two, human in runs),
+        "position_flip_rate": sum(one != two for one, two, _ in runs),
+    }
+    return {name: round(count / len(pairs), 3) for name, count in counts.items()}
+"""
+
+
+def test_comparing_a_slot_with_the_persons_answer_is_named():
+    [hint] = diagnoses(ROOT / "exercises/judge_trust", SLOT_FOR_ANSWER)
+    assert hint.startswith("You compare the judge's reply with the person's label")
