@@ -47,6 +47,8 @@ class Mutation(Struct, frozen=True):
     cases_rate: float | None
     rate: float | None
     survivors: list[Survivor]
+    caught_by_visible: int
+    visible_rate: float | None
 
 
 class Findings(Struct, kw_only=True):
@@ -61,6 +63,7 @@ class Findings(Struct, kw_only=True):
     mistakes: list[Mistake] = []
     mutants: Mutation | None = None
     mutants_skipped: str | None = None  # why
+    uncounted_mutants: Mutation | None = None  # the slips that mutants.yaml doesn't count
 
 
 class Verification(Struct, frozen=True, kw_only=True):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.authoring.equivalents import equivalents_path
 from grader.authoring.findings import Findings, Mutation, Survivor
+from grader.authoring.mutants_file import MutantsFile, mutants_path
 from grader.authoring.search import Search
 from grader.checks.cases import Cases
 from grader.checks.model import Check
@@ -22,60 +22,104 @@ _SLOWER = 10
 _LEAST_SECONDS = 0.25
 
 
-def try_mutants(
-    grader: Grader, cpu_seconds: float, reasons: dict[str, str], found: Findings
-) -> None:
-    """`reasons` are the author's, for each mutant that they call equivalent."""
+def try_mutants(grader: Grader, cpu_seconds: float, file: MutantsFile, found: Findings) -> None:
+    """Those that don't count are reported apart, and change neither the figures nor the status."""
     exercise, reference = grader.exercise, grader.reference
     assert reference
     mutants = make_mutants(reference.source, parameters_in(exercise.folder / PROVIDED))
     limits = _tighter(exercise.settings.limits, cpu_seconds)
-    cases = [check for check in grader.checks if check.kind == Cases.name]
-    others = [check for check in grader.checks if check.kind != Cases.name]
-    caught_by_cases, surviving = 0, list[tuple[Survivor, Submission]]()
+    counted = [mutant for mutant in mutants if file.counts(mutant.kind)]
+    found.mutants = _try_all(grader, counted, limits, file)
+    survivors = list(found.mutants.survivors)
+    if unexplained := sum(not survivor.equivalent for survivor in survivors):
+        found.problems.append(f"{count(unexplained, 'mutant')} passed every check.")
+    if uncounted := [mutant for mutant in mutants if not file.counts(mutant.kind)]:
+        found.uncounted_mutants = _try_all(grader, uncounted, limits, file)
+        survivors += found.uncounted_mutants.survivors
+    found.warnings += _false_reasons(exercise, file.reasons, mutants, survivors)
+
+
+def _try_all(grader: Grader, mutants: list[Mutant], limits: Limits, file: MutantsFile) -> Mutation:
+    reference, hunt = grader.reference, _Hunt(grader, limits)
+    assert reference
+    by_cases = by_visible = 0
+    surviving: list[tuple[Survivor, Submission]] = []
     for mutant in mutants:
         submission = replace(reference, source=mutant.source)
-        if _catch(grader, submission, cases, limits):
-            caught_by_cases += 1
-        elif not _catch(grader, submission, others, limits):
-            surviving.append((_survivor(mutant, reasons), submission))
+        catchers = hunt.catchers(submission)
+        by_cases += any(map(_is_case, catchers))
+        by_visible += any(not check.hidden for check in catchers)
+        if not catchers:
+            surviving.append((_survivor(mutant, file.reasons), submission))
     survivors = [survivor for survivor, _ in surviving]
     unexplained = sum(not survivor.equivalent for survivor in survivors)
     if survivors:
-        search = Search(grader, reference, limits, thorough=bool(unexplained))
+        # New examples take long and may break a property, so only a failing exercise gets them.
+        fails = any(file.counts(one.kind) and not one.equivalent for one in survivors)
+        search = Search(grader, reference, limits, thorough=fails)
         for survivor, submission in surviving:
             survivor.witness = search.tell_apart(submission)
     caught = len(mutants) - len(survivors)
     real = caught + unexplained
-    found.mutants = Mutation(
+    return Mutation(
         total=len(mutants),
         equivalent=len(mutants) - real,
-        caught_by_cases=caught_by_cases,
+        caught_by_cases=by_cases,
+        caught_by_visible=by_visible,
         caught=caught,
-        cases_rate=round(caught_by_cases / real, 4) if real else None,
-        rate=round(caught / real, 4) if real else None,
+        cases_rate=_rate(by_cases, real),
+        visible_rate=_rate(by_visible, real),
+        rate=_rate(caught, real),
         survivors=survivors,
     )
-    if unexplained:
-        found.problems.append(f"{count(unexplained, 'mutant')} passed every check.")
-    found.warnings += _false_reasons(exercise, reasons, mutants, survivors)
+
+
+class _Hunt:
+    """Finds whether a visible check, a case or any check catches a mutant, and runs none twice."""
+
+    def __init__(self, grader: Grader, limits: Limits) -> None:
+        self._grader, self._limits = grader, limits
+        self._checks = list(grader.checks)
+
+    def catchers(self, mutant: Submission) -> list[Check]:
+        """The first visible check that it fails, and a hidden one where that tells more."""
+        cases_first = sorted(self._checks, key=lambda check: not _is_case(check))
+        visible = [check for check in cases_first if not check.hidden]
+        hidden = [check for check in cases_first if check.hidden]
+        caught = self._first_failure(mutant, visible)
+        if any(map(_is_case, caught)):
+            return caught
+        if caught:
+            hidden = [check for check in hidden if _is_case(check)]
+        return caught + self._first_failure(mutant, hidden)
+
+    def _first_failure(self, mutant: Submission, checks: list[Check]) -> list[Check]:
+        """Neighbouring mutants tend to fail the same check, so the one that catches goes first."""
+        options = RunOptions(
+            checks=checks,
+            until_failure=True,
+            limits=self._limits,
+            shrink=False,
+            blame_exercise=False,
+        )
+        for check, outcome in self._grader.run(mutant, options).results if checks else []:
+            if outcome.failed:
+                self._checks.sort(key=lambda other: other is not check)
+                return [check]
+        return []
+
+
+def _is_case(check: Check) -> bool:
+    return check.kind == Cases.name
+
+
+def _rate(caught: int, real: int) -> float | None:
+    return round(caught / real, 4) if real else None
 
 
 def _tighter(limits: Limits, cpu_seconds: float) -> Limits:
     seconds = min(limits.seconds, max(_LEAST_SECONDS, _SLOWER * cpu_seconds))
     return Limits(seconds, limits.whole_check_seconds, limits.memory_mb)
-
-
-def _catch(grader: Grader, mutant: Submission, checks: list[Check], limits: Limits) -> bool:
-    """Neighbouring mutants tend to fail the same check, so the one that catches goes first."""
-    options = RunOptions(
-        checks=checks, until_failure=True, limits=limits, shrink=False, blame_exercise=False
-    )
-    for check, outcome in grader.run(mutant, options).results if checks else []:
-        if outcome.failed:
-            checks.sort(key=lambda other: other is not check)
-            return True
-    return False
 
 
 def _survivor(mutant: Mutant, reasons: dict[str, str]) -> Survivor:
@@ -91,7 +135,7 @@ def _survivor(mutant: Mutant, reasons: dict[str, str]) -> Survivor:
 def _false_reasons(
     exercise: Exercise, reasons: dict[str, str], mutants: list[Mutant], survivors: list[Survivor]
 ) -> Iterator[str]:
-    file = exercise.shown(equivalents_path(exercise))
+    file = exercise.shown(mutants_path(exercise))
     for survivor in survivors:
         if survivor.equivalent and survivor.witness:
             yield f"{file}: an input tells `{survivor.name}` apart, so it isn't equivalent."

@@ -8,8 +8,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from grader.authoring.equivalents import entry_for
 from grader.authoring.findings import Findings, Mutation, Score, Survivor, Verification
+from grader.authoring.mutants_file import entry_for
+from grader.checks.mutants.slips import SLIP_KINDS
 from grader.report.widgets import label_grid
 from grader.text import count, printable
 
@@ -35,7 +36,7 @@ def print_verification(verification: Verification, console: Console) -> None:
 
 def _detail(found: Findings, alone: bool) -> Iterator[RenderableType]:
     """Among several exercises, only what needs attention."""
-    if not (alone or found.problems or found.warnings):
+    if not (alone or found.problems or found.warnings or _uncounted_holes(found)):
         return
     yield Text(printable(found.exercise), "bold underline")
     if alone and found.mistakes:
@@ -44,7 +45,11 @@ def _detail(found: Findings, alone: bool) -> Iterator[RenderableType]:
     survivors = found.mutants.survivors if found.mutants else []
     for survivor in survivors:
         if alone or survivor.witness or not survivor.equivalent:
-            yield from _survivor(survivor)
+            yield from _survivor(survivor, counts=True)
+    if alone and found.uncounted_mutants:
+        survivors = survivors + found.uncounted_mutants.survivors
+        for survivor in found.uncounted_mutants.survivors:
+            yield from _survivor(survivor, counts=False)
     if unexplained := [s for s in survivors if not (s.equivalent or s.witness)]:
         yield Text(
             "\nAdd a case that each survivor fails. If no valid input could tell one from the "
@@ -60,7 +65,19 @@ def _remarks(found: Findings) -> Table:
     remarks += [(Text("Warning", "yellow"), text) for text in found.warnings]
     if found.mutants_skipped:
         remarks.append((Text("Note", "dim"), f"No mutants were tried. {found.mutants_skipped}"))
+    if holes := _uncounted_holes(found):
+        text = (
+            f"{count(holes, 'mutant')} of a kind that doesn't count passed every check. "
+            f"`grade verify {found.exercise}` shows each. To have them count, write "
+            f"`also_count: [{', '.join(SLIP_KINDS)}]` in solutions/{found.exercise}/mutants.yaml."
+        )
+        remarks.append((Text("Note", "dim"), text))
     return label_grid((label, printable(text)) for label, text in remarks)
+
+
+def _uncounted_holes(found: Findings) -> int:
+    survivors = found.uncounted_mutants.survivors if found.uncounted_mutants else []
+    return sum(not survivor.equivalent for survivor in survivors)
 
 
 def _mistakes(found: Findings) -> Table:
@@ -79,8 +96,10 @@ def _mistakes(found: Findings) -> Table:
     return table
 
 
-def _survivor(survivor: Survivor) -> Iterator[RenderableType]:
-    label, style = ("Equivalent", "dim") if survivor.equivalent else ("Survivor", "bold red")
+def _survivor(survivor: Survivor, counts: bool) -> Iterator[RenderableType]:
+    label, style = ("Survivor", "bold red") if counts else ("Survivor, not counted", "yellow")
+    if survivor.equivalent:
+        label, style = "Equivalent", "dim"
     yield Text.assemble("\n", (label, style), f"  reference.py, line {survivor.line}")
     for line in survivor.diff.split("\n")[1:]:
         yield _Pasteable(f"  {printable(line)}", _DIFF.get(line[:1], ""))
@@ -97,8 +116,8 @@ def _survivor(survivor: Survivor) -> Iterator[RenderableType]:
 def _summary(exercises: list[Findings]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     table.add_column("Exercise", overflow="fold")
-    headings = "Right\nanswers", "Stub\nscore", "Mistakes\ncaught", "Mutants:\nby cases"
-    for heading in (*headings, "by all\nchecks", "Equiv."):
+    headings = "Right\nanswers", "Stub\nscore", "Mistakes\ncaught", "Mutants:\nvisible"
+    for heading in (*headings, "cases", "all", "Equiv."):
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("Result", no_wrap=True)
     for found in exercises:
@@ -124,9 +143,10 @@ def _summary_row(found: Findings) -> list[Text | str]:
 
 def _mutant_cells(tried: Mutation | None) -> list[str]:
     if tried is None:
-        return ["-", "-", "-"]
+        return ["-"] * 4
     real = tried.total - tried.equivalent
-    return [_share(tried.caught_by_cases, real), _share(tried.caught, real), str(tried.equivalent)]
+    caught = tried.caught_by_visible, tried.caught_by_cases, tried.caught
+    return [*(_share(part, real) for part in caught), str(tried.equivalent)]
 
 
 def _share(part: int, whole: int) -> str:

@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from grader.authoring.add_case import input_key
-from grader.authoring.equivalents import read_equivalents
 from grader.authoring.findings import EXIT_CODES, Findings, Mistake, Score, Verification
+from grader.authoring.mutants_file import read_mutants_file
 from grader.authoring.mutation import try_mutants
 from grader.authoring.shared_arguments import shared_arguments
 from grader.checks.model import Check
@@ -69,7 +69,7 @@ def _try_right_answers(grader: Grader, found: Findings) -> None:
     """And the reference's mutants."""
     exercise, cpu_seconds = grader.exercise, None
     found.warnings += [*_repeated_inputs(exercise), *_misfits(exercise)]
-    skip, reasons = read_equivalents(exercise)
+    mutants_file = read_mutants_file(exercise)
     if exercise.reference:
         found.reference, cpu_seconds = _right_answer(grader, exercise.reference, found)
     else:
@@ -78,10 +78,12 @@ def _try_right_answers(grader: Grader, found: Findings) -> None:
     found.accepted = [_right_answer(grader, path, found)[0] for path in exercise.accepted]
     if cpu_seconds is not None:
         found.warnings += shared_arguments(grader)
-    if skip or cpu_seconds is None:
-        found.mutants_skipped = skip or "They need a reference that passes every check."
+    if mutants_file.skip or cpu_seconds is None:
+        found.mutants_skipped = (
+            mutants_file.skip or "They need a reference that passes every check."
+        )
     else:
-        try_mutants(grader, cpu_seconds, reasons, found)
+        try_mutants(grader, cpu_seconds, mutants_file, found)
 
 
 def _right_answer(grader: Grader, path: Path, found: Findings) -> tuple[Score, float | None]:

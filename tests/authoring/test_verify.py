@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 
 import pytest
@@ -199,6 +200,7 @@ def test_stale_and_false_marks(course, solution, verified):
         ("equivalent: [{mutant: a, why: ' '}]", "`why` is empty"),
         ("equivalents: []", "Did you mean `equivalent`?"),
         ("skip: true", "`skip` can't be True"),
+        ("also_count: [calls]", "calls"),
         ("equivalent:\n- mutant: f: a -> b", "quote text"),
     ],
 )
@@ -290,3 +292,38 @@ def test_nothing_to_verify(course, grade_command):
     (course.exercise / "exercise.yaml").unlink()
     result = grade_command("verify", "--json")
     assert result.code == 2 and "grade new NAME" in json.loads(result.out)["notes"][0]
+
+
+def test_what_the_visible_checks_catch_alone(course, solution, verified, grade_command):
+    solution("reference.py", "def total(xs):\n    return sum(x for x in xs if x not in [7, 9])")
+    course.visible("properties.py", "def test_seven(solution):\n  assert solution.total([7]) == 0")
+    course.hidden("cases.yaml", "- {name: Eight and nine, input: {xs: [8, 9]}, expect: 8}")
+    # `in` fails a visible case. 7 to 6 and to 8 fail the property. The hidden case fails all but 6.
+    mutants = verified().mutants
+    assert (mutants["caught_by_visible"], mutants["visible_rate"]) == (3, 0.6)
+    assert (mutants["caught_by_cases"], mutants["caught"]) == (4, 5)
+    assert re.search(r"3/5 +4/5 +5/5", grade_command("verify", "--jobs=1").out)
+
+
+def test_a_slip_fails_an_exercise_only_if_its_kind_counts(solution, verified, grade_command):
+    solution("reference.py", "def total(xs):\n    return abs(sum(xs))")
+    found = verified()
+    assert (found.code, found.problems, found.warnings) == (0, [], [])
+    assert (found.mutants["total"], found.mutants["survivors"]) == (0, [])
+    [survivor] = found.uncounted_mutants["survivors"]
+    assert survivor["name"] == "total: abs(sum(xs)) -> sum(xs)"
+    printed = grade_command("verify", "--jobs=1").out
+    assert "Survivor, not counted" in printed and "also_count: [call," in printed
+    solution("mutants.yaml", "also_count: [swap]")
+    assert verified().code == 0
+    solution("mutants.yaml", "also_count: [call]")
+    found = verified()
+    assert (found.code, found.mutants["survivors"]) == (1, [survivor])
+    assert found.uncounted_mutants is None
+
+
+def test_a_slip_that_does_not_count_can_be_marked(solution, grade_command):
+    solution("reference.py", "def total(xs):\n    return sum(list(xs))")
+    solution("mutants.yaml", "equivalent: [{mutant: 'total: list(xs) -> xs', why: A copy.}]")
+    printed = grade_command("verify", "--jobs=1").out
+    assert "A copy." in printed and "also_count" not in printed and "Warning" not in printed

@@ -6,10 +6,12 @@ from textwrap import dedent
 import pytest
 
 from grader.checks.mutants import make_mutants
+from grader.checks.mutants.slips import SLIP_KINDS
 
 
 def names(source):
-    return [mutant.name for mutant in make_mutants(dedent(source).encode())]
+    """Of the basic mutants."""
+    return [m.name for m in make_mutants(dedent(source).encode()) if m.kind not in SLIP_KINDS]
 
 
 @pytest.mark.parametrize(
@@ -96,3 +98,57 @@ def test_every_mutant_of_real_code_is_a_different_program():
     mutants = make_mutants(source)
     assert len({mutant.name for mutant in mutants}) == len(mutants) > 30
     assert ast.dump(ast.parse(source)) not in {ast.dump(ast.parse(m.source)) for m in mutants}
+
+
+def slips(source, kind):
+    return [mutant for mutant in make_mutants(dedent(source).encode()) if mutant.kind == kind]
+
+
+@pytest.mark.parametrize(
+    ("kind", "code", "edits"),
+    [
+        ("call", "round(a, 3)", ["a"]),
+        ("call", "a.strip().lower()", ["a.strip()", "a"]),
+        ("call", "math.floor(a)", ["a"]),
+        ("call", "self.tidy(a)", ["a"]),
+        ("call", "max(0, a)", ["a"]),
+        ("call", "len(a.split()) + g(a, b) + g(*a)", []),
+        ("default", "a.split()", ["a.split(' ')"]),
+        ("default", "a.split(',')", ["a.split()"]),
+        ("default", "round(a, 3)", ["round(a)"]),
+        ("default", "enumerate(a)", ["enumerate(a, 1)"]),
+        ("default", "g(a, key=b, up=a, **b)", ["g(a, up=a, **b)", "g(a, key=b, **b)"]),
+        ("swap", "g(a, b[0], a.x)", ["g(b[0], a, a.x)", "g(a, a.x, b[0])"]),
+        ("swap", "g(x=a, y=b)", ["g(x=b, y=a)"]),
+        ("swap", "(a) - ( # why\n b)", ["b - a"]),
+        ("swap", "a if a > 0 else b", ["b if a > 0 else a"]),
+        ("swap", "grid[a, b, :]", ["grid[b, a, :]"]),
+        ("swap", "g(a, a), a + b, min(a, b), 1 in (a, b)", []),
+    ],
+)
+def test_slips_in_an_expression(kind, code, edits):
+    found = slips(f"import math\ndef f(a, b):\n    return {code}\n", kind)
+    assert [mutant.name.split(" -> ")[1] for mutant in found] == edits
+
+
+def function_of(mutant):
+    namespace = {}
+    exec(mutant.source, namespace)
+    return namespace["f"]
+
+
+def test_a_dropped_call_keeps_its_brackets():
+    [mutant] = slips("def f(a, b):\n    return 2 * abs(a - b)", "call")
+    assert function_of(mutant)(1, 4) == -6
+
+
+@pytest.mark.parametrize("body", [" s += x", "\n\t\ts += x  # add", "\n\t\tif x:\n\t\t\ts += x"])
+def test_a_return_in_the_loop_takes_a_second_turn_to_catch(body):
+    source = f"def f(xs):\n\ts = 0\n\tfor x in xs:{body}\n\ts *= 2\n\treturn s"
+    [mutant] = slips(source, "return")
+    assert mutant.name == "f: for x in xs -> return in its first turn"
+    assert [function_of(mutant)(xs) for xs in ([], [3], [3, 4])] == [0, 6, 6]
+
+
+def test_a_loop_that_ends_in_a_jump_gets_no_return():
+    assert slips("def f(xs):\n for x in xs:\n  return x\n return None", "return") == []

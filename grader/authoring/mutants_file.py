@@ -1,10 +1,11 @@
-"""mutants.yaml, where an author says which mutants no check could catch, and why."""
+"""mutants.yaml, where an author says which mutants count, and which no check could catch."""
 
 from pathlib import Path
 
 import yaml
 from msgspec import Struct
 
+from grader.checks.mutants.slips import SLIP_KINDS, SlipKind
 from grader.course.exercise import Exercise
 from grader.course.yaml_files import Document
 from grader.errors import ExerciseError
@@ -18,17 +19,27 @@ class Equivalent(Struct, frozen=True):
 class _File(Struct, frozen=True):
     equivalent: list[object] = []
     skip: str | None = None
+    also_count: list[SlipKind] = []
 
 
-def equivalents_path(exercise: Exercise) -> Path:
+class MutantsFile(Struct, frozen=True, kw_only=True):
+    skip: str | None = None  # the reason to make no mutants
+    also_count: list[SlipKind] = []
+    reasons: dict[str, str] = {}  # by the name of each equivalent mutant
+
+    def counts(self, kind: str) -> bool:
+        """Whether a survivor of this kind fails the exercise."""
+        return kind not in SLIP_KINDS or kind in self.also_count
+
+
+def mutants_path(exercise: Exercise) -> Path:
     return exercise.solutions_folder / "mutants.yaml"
 
 
-def read_equivalents(exercise: Exercise) -> tuple[str | None, dict[str, str]]:
-    """The reason to make no mutants, if there is one, and each equivalent mutant's reason."""
-    path, problems, reasons = equivalents_path(exercise), list[str](), {}
+def read_mutants_file(exercise: Exercise) -> MutantsFile:
+    path, problems, reasons = mutants_path(exercise), list[str](), {}
     if not path.is_file():
-        return None, {}
+        return MutantsFile()
     document = Document(path, exercise.shown(path), problems)
     whole = document.read(document.root, _File) if document.root else _File()
     if whole and whole.equivalent:
@@ -41,7 +52,7 @@ def read_equivalents(exercise: Exercise) -> tuple[str | None, dict[str, str]]:
                     document.complain(node, "`why` is empty. Say why no input can tell.", "why")
     if problems or not whole:
         raise ExerciseError("\n".join(problems))
-    return whole.skip, reasons
+    return MutantsFile(skip=whole.skip, also_count=whole.also_count, reasons=reasons)
 
 
 def entry_for(name: str) -> str:
