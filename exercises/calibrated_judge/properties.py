@@ -5,6 +5,7 @@ import json
 from hypothesis import given
 from provided import ANSWERS, asks_for_verdict, criteria, section
 from strategies import labelled_rows
+from wording import dictated_verdict
 
 from grader import check
 
@@ -27,6 +28,22 @@ def test_prompt(solution):
     for tag in ("must_include", "must_not"):
         assert criteria(prompts[0], tag) == row[tag], f"<{tag}> in {prompts[0]!r}"
     assert asks_for_verdict(prompts[0]), "use the words JSON, verdict, PASS, FAIL and reason"
+
+
+@check(hint="Ask for PASS or FAIL, and let the criteria decide which.")
+def test_prompt_leaves_the_verdict_open(solution):
+    """The prompt leaves the verdict to the model"""
+    prompts = []
+
+    def recording_model(prompt):
+        prompts.append(prompt)
+        return json.dumps({"verdict": "PASS", "reason": "Fine."})
+
+    solution.provide(ask_model=recording_model)
+    solution.judge_answer("How long do I have?", "You have 30 days.", ["30 days"], ["90 days"])
+    assert prompts, "the model was not asked"
+    order = dictated_verdict(prompts[0])
+    assert not order, f"the prompt settles the verdict: {order!r}"
 
 
 @check(hint="Get every verdict from ask_model: this check puts another model in its place.")

@@ -7,6 +7,7 @@ from copy import deepcopy
 from hypothesis import given
 from provided import asks_for_verdict, criteria, section
 from strategies import tasks, verdicts, wrappings
+from wording import dictated_verdict
 
 from grader import check
 
@@ -40,6 +41,13 @@ def test_prompt_is_binary(solution):
     scale = re.search(span + r"(?!\s+(words|sentences|lines)\b)", prompt)
     assert not scale, f"the prompt mentions a scale: {scale and scale[0]}"
     assert "PASS" in prompt.upper() and "FAIL" in prompt.upper()
+
+
+@check(hint="Ask for PASS or FAIL, and let the criteria decide which.")
+def test_prompt_leaves_the_verdict_open(solution):
+    """The prompt leaves the verdict to the model"""
+    order = dictated_verdict(solution.build_prompt(*TASK))
+    assert not order, f"the prompt settles the verdict: {order!r}"
 
 
 @check(hint="Braces may occur before the object, after it, and inside its reason.")

@@ -88,6 +88,29 @@
     trusted: false
   why: Observed 42/49. Chance (1*2 + 6*5) / 49 = 32/49. Kappa 10/17 = 0.588.
 
+- name: Kappa that rounds up to the bar
+  function: calibrate
+  input:
+    rows: [
+      *both_pass, *both_pass, *both_pass, *both_pass, *both_pass,
+      *both_pass, *both_pass, *both_pass, *both_pass, *both_pass,
+      *both_pass, *both_pass, *both_pass, *both_pass, *both_pass,
+      *both_pass, *both_pass, *both_pass, *both_pass, *both_pass,
+      {question: q, answer: Thirty days., human: PASS},
+      *too_kind, *too_kind, *too_kind, *too_kind, *too_kind, *too_kind,
+      *both_fail, *both_fail, *both_fail, *both_fail, *both_fail,
+      *both_fail, *both_fail, *both_fail, *both_fail, *both_fail,
+    ]
+  expect:
+    matrix: {PASS: {PASS: 20, FAIL: 1}, FAIL: {PASS: 6, FAIL: 10}}
+    raw_agreement: 0.811
+    kappa: 0.6
+    trusted: true
+  why: >-
+    Observed 30/37 = 1110/1369. Chance (21*26 + 16*11) / 1369 = 722/1369. Kappa 388/647 = 0.5997,
+    which rounds to 0.6, and trust goes by the rounded kappa.
+  hint: Trust goes by the kappa that you report.
+
 - name: An undefined kappa earns no trust
   function: calibrate
   input: {rows: [*both_pass, *both_pass]}

@@ -64,9 +64,9 @@
 
 - name: A blank reason
   function: parse_verdict
-  input: {reply: '{"verdict": "PASS", "reason": "  "}'}
+  input: {reply: '{"verdict": "PASS", "reason": "  "} {"verdict": "PASS", "reason": "\n"}'}
   expect: *unreadable
-  why: Only spaces, so the object doesn't count.
+  why: One reason is only spaces and the other an empty line, so neither object counts.
 
 - name: A reason that is missing or not text
   function: parse_verdict

@@ -36,10 +36,14 @@
   input:
     pairs:
       - {question: "Which day?", correct: It is Monday., wrong: "  On   Friday. "}
-      - {question: "What day?", correct: On Monday., wrong: "Any\nday\treally."}
-      - *length_wins
-  expect: {tested: 2, length_wins: 0.5, correct_wins: 0.5, ties: 0}
-  why: 2 words against 3 is not tested. 3 against 2 + 5 loses twice. Length 1/2, correct 1/2.
+      - {question: "What day?", correct: "It\nis\tMonday.", wrong: On Friday.}
+      - {question: "And then?", correct: On Tuesday., wrong: "Any\nday\treally."}
+      - {question: "How long?", correct: "  Two   weeks. ", wrong: As long as you like.}
+  expect: {tested: 2, length_wins: 0.5, correct_wins: 0, ties: 0.5}
+  why: >-
+    The first two have 2 words against 3, and are not tested. 3 against 2 is a lead of 1, so a tie.
+    5 against 2 is a lead of 3, and wins twice. Length 1/2, ties 1/2. Either of the first two would
+    be a win for the correct answer, so a pair wrongly tested can't make up for one left out.
   hint: Words are separated by any amount of any whitespace.
 
 - name: Sevenths
