@@ -19,7 +19,7 @@ from benchmarks.baseline import GRADE, Baseline, copy_exercise
 from grader.checks.mutants import make_mutants
 
 SAMPLE = 6
-TARGET = 5
+TARGET = 10
 
 
 def timed(action: Callable[[], object]) -> tuple[float, float]:
