@@ -114,7 +114,7 @@ def _survivor(survivor: Survivor, counts: bool) -> Iterator[RenderableType]:
 
 
 def _summary(exercises: list[Findings]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, padding=0, show_edge=False)  # to fit in 80 columns
     table.add_column("Exercise", overflow="fold")
     headings = "Right\nanswers", "Stub\nscore", "Mistakes\ncaught", "Mutants:\nvisible"
     for heading in (*headings, "cases", "all", "Equiv."):
