@@ -1,0 +1,1 @@
+also_count: [call, default, swap, return]
