@@ -20,7 +20,7 @@ ROWS = [
     ["report"],
     ["engine"],
     ["local"],
-    ["authoring", "classroom", "student", "distribution", "live", "doctor"],
+    ["authoring", "classroom", "student", "distribution", "live", "site", "doctor"],
     ["cli", "pytest_plugin"],
     ["__init__", "__main__"],
 ]

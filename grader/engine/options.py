@@ -1,9 +1,10 @@
 """The ways in which one run can differ from another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from grader.checks.model import Check
+from grader.checks.outcome import Outcome
 from grader.course.exercise import Limits
 
 
@@ -11,6 +12,8 @@ from grader.course.exercise import Limits
 class RunOptions:
     checks: Sequence[Check] | None = None  # by default, all of them
     until_failure: bool = False
+    # Told of each check as it ends. The rules across checks may still change its verdict.
+    on_result: Callable[[Check, Outcome], None] | None = None
     limits: Limits | None = None  # in place of the exercise's own
     shrink: bool = True  # run the first failures again: for smaller examples, and for clues
     shrink_hidden: bool = False

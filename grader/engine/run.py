@@ -65,6 +65,8 @@ class Runner:
                 outcome = self._timeouts.apply(self._outcome(runner, check))
                 if check.id in ids:
                     run.results.append((check, self._finish(runner, check, outcome)))
+                    if self._options.on_result:
+                        self._options.on_result(check, outcome)
                     if self._options.until_failure and outcome.failed:
                         break
             run.results = skip_vacuous_checks(run.results)

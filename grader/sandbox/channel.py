@@ -1,17 +1,22 @@
 """Messages to and from one child, with its time limits enforced from outside."""
 
+from collections.abc import Callable
+from functools import partial
 from time import monotonic
 from typing import NamedTuple, Protocol
 
 from grader.sandbox import faults, protocol
 from grader.sandbox.faults import Fault
-from grader.sandbox.launchers.base import Transport, Usage
+from grader.sandbox.launchers.base import Listener, Transport, Usage
 from grader.values import wire
 
 MAX_RECEIVED = 128 << 20
 _TICK = 0.02
 _BETWEEN_LOOKS = 3 * _TICK  # at a child that keeps talking
 _LONGEST_WAIT = 5 * _TICK  # beyond this it was we who were held up, or suspended
+
+# Deals with what a child says in the middle of a request, and returns False for anything else.
+Attend = Callable[[protocol.Reply], bool]
 
 
 def backstop(cpu_seconds: float) -> float:
@@ -76,28 +81,38 @@ class Channel:
         except EOFError:
             raise self._child.cause_of_death() from None
 
-    def receive(self) -> protocol.Reply:
+    def receive(self, attend: Attend = lambda _: False) -> protocol.Reply:
+        """The next message that `attend` doesn't deal with."""
+        listener = partial(self._overhear, attend)
+        while attend(reply := self._next_message(listener)):
+            pass
+        return reply
+
+    def _next_message(self, listener: Listener) -> protocol.Reply:
         inbox, start = self._inbox, wire.HEADER.size
         try:
             while len(inbox) < start:
-                self._wait()
+                self._wait(listener=listener)
             end = start + wire.HEADER.unpack_from(inbox)[0]
             if end > start + wire.MAX_BYTES:
                 raise faults.garbled()
             while len(inbox) < end:
-                self._wait()
+                self._wait(listener=listener)
         except EOFError:
             raise self._child.cause_of_death() from None
         body = inbox[start:end]
         del inbox[:end]
-        try:
-            return protocol.decode_reply(body)
-        except wire.Garbled:
-            raise faults.garbled() from None
+        return _decode(body)
 
-    def _wait(self, writing: bool = False) -> None:
+    def _overhear(self, attend: Attend, message: bytes) -> bool:
+        if not message:
+            self._look(silent=True)
+            return True
+        return attend(_decode(message[wire.HEADER.size :]))
+
+    def _wait(self, writing: bool = False, listener: Listener | None = None) -> None:
         began = monotonic()
-        data = self._transport.receive(_TICK, writing)
+        data = self._transport.receive(_TICK, writing, listener)
         now = monotonic()
         self._waited += min(now - began, _LONGEST_WAIT)
         self._inbox += data
@@ -106,9 +121,12 @@ class Channel:
             raise Fault("failed", f"Your code returned more than {MAX_RECEIVED >> 20} MB in all.")
         silent = not data and now - began >= _TICK
         if silent or now > self._next_look:
-            self._charge(self._child.look(), silent)
-            self._enforce_limits()
-            self._next_look = monotonic() + _BETWEEN_LOOKS
+            self._look(silent)
+
+    def _look(self, silent: bool) -> None:
+        self._charge(self._child.look(), silent)
+        self._enforce_limits()
+        self._next_look = monotonic() + _BETWEEN_LOOKS
 
     def _charge(self, usage: Usage, silent: bool) -> None:
         last, self._last_usage = self._last_usage or usage, usage
@@ -128,3 +146,10 @@ class Channel:
         if spent.cpu > check or spent.asleep > backstop(check):
             message = f"This check's calls took over {check:g} s in all."
             raise Fault("timeout", message, suspect=spent.cpu <= check)
+
+
+def _decode(body: bytes | bytearray) -> protocol.Reply:
+    try:
+        return protocol.decode_reply(body)
+    except wire.Garbled:
+        raise faults.garbled() from None

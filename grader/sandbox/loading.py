@@ -132,20 +132,24 @@ class _Survey:
 
     def follow(self, request: protocol.Load) -> protocol.Loaded:
         self._channel.send(request)
-        while True:
-            match reply := self._channel.receive():
-                case protocol.Loaded():
-                    return reply
-                case protocol.Reached():
-                    self._end_statement()
-                    self._start_statement(reply)
-                case protocol.Sleeps(seconds):
-                    self._add_sleep(seconds)
-                case protocol.AsksForInput():
-                    self._asks = True
-                    raise Fault("timeout", "Your code keeps asking for input.")
-                case _:
-                    raise unexpected(reply, self._program)
+        reply = self._channel.receive(self._note_progress)
+        if isinstance(reply, protocol.Loaded):
+            return reply
+        raise unexpected(reply, self._program)
+
+    def _note_progress(self, message: protocol.Reply) -> bool:
+        match message:
+            case protocol.Reached():
+                self._end_statement()
+                self._start_statement(message)
+            case protocol.Sleeps(seconds):
+                self._add_sleep(seconds)
+            case protocol.AsksForInput():
+                self._asks = True
+                raise Fault("timeout", "Your code keeps asking for input.")
+            case _:
+                return False
+        return True
 
     def obstacle(self, fault: Fault) -> Obstacle | None:
         """The statement that is to blame, if one is."""

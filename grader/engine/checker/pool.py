@@ -117,11 +117,20 @@ class _Conversation:
 
     def _receive(self) -> messages.FromChecker:
         while True:
-            data = self._checker.line.receive(_TICK)
+            data = self._checker.line.receive(_TICK, self._overhear)
             if monotonic() > self._next_look:
                 self._enforce_limits(silent=data is None)
             if data is not None:
                 return messages.decode(data)
+
+    def _overhear(self, data: bytes) -> bool:
+        if not data:
+            self._enforce_limits(silent=True)
+            return True
+        message = messages.decode(data)
+        if not isinstance(message, Done):
+            self._serve(message)
+        return not isinstance(message, Done)
 
     def _enforce_limits(self, silent: bool) -> None:
         """A student's value can keep the check itself busy, as a huge `n` does in `range(n)`."""

@@ -29,7 +29,7 @@ def run_checker(host: CheckerHost) -> None:
     if checker.load():
         host.serve_copies(checker.do_task)
     else:
-        checker.do_task(host.line)
+        host.serve_once(checker.do_task)
 
 
 class _Checker:

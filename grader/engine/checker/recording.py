@@ -7,7 +7,7 @@ child said meanwhile. Later ones hear that in place of the child, and so start a
 from msgspec import Struct
 
 from grader.errors import ExerciseError
-from grader.sandbox.launchers.base import Transport
+from grader.sandbox.launchers.base import Listener, Transport
 
 
 class Recording(Struct):
@@ -23,8 +23,18 @@ class RecordingTransport:
     def send(self, data: bytes | memoryview) -> int:
         return self._real.send(data)
 
-    def receive(self, seconds: float, writing: bool = False) -> bytes:
-        data = self._real.receive(seconds, writing)
+    def receive(
+        self, seconds: float, writing: bool = False, listener: Listener | None = None
+    ) -> bytes:
+        def overhear(message: bytes) -> bool:
+            before = len(self._heard)
+            self._heard += message  # ahead of whatever the listener goes on to hear
+            is_dealt_with = bool(listener and listener(message))
+            if not is_dealt_with:
+                del self._heard[before:]
+            return is_dealt_with
+
+        data = self._real.receive(seconds, writing, overhear)
         self._heard += data
         return data
 
@@ -43,7 +53,9 @@ class PlaybackTransport:
     def send(self, data: bytes | memoryview) -> int:
         return len(data)
 
-    def receive(self, seconds: float, writing: bool = False) -> bytes:
+    def receive(
+        self, seconds: float, writing: bool = False, listener: Listener | None = None
+    ) -> bytes:
         if not self._unheard:
             raise ExerciseError("A test file does something else each time that it is loaded.")
         data, self._unheard = self._unheard, b""

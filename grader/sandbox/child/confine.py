@@ -11,7 +11,7 @@ from grader.sandbox.kernel import calls
 from grader.sandbox.kernel.landlock import LIST, READ, WRITE, Landlock
 from grader.sandbox.kernel.seccomp import Seccomp
 
-if sys.platform != "win32":
+if sys.platform != "win32" and sys.platform != "emscripten":
     import resource
 if sys.platform == "linux":
     from grader.sandbox.child import account, refusals, threads
@@ -45,9 +45,7 @@ class Confinement:
 
     def apply(self, folder: str, cpu_seconds: float, memory_mb: int) -> bool:
         """Returns whether the system took the limits. Any other failure is raised."""
-        os.chdir(folder)
-        own_files.folder = folder
-        os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP"), folder))
+        move_into(folder)
         limited = self._limits and _set_limits(cpu_seconds, memory_mb)
         if self._user is not None:
             for parent, _, names in os.walk(folder):
@@ -68,6 +66,12 @@ class Confinement:
         # A child that has lost the standard library would fail right answers.
         os.close(os.open(os.__file__, os.O_RDONLY))
         return limited
+
+
+def move_into(folder: str) -> None:
+    os.chdir(folder)
+    own_files.folder = folder
+    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP"), folder))
 
 
 def _set_limits(cpu_seconds: float, memory_mb: int) -> bool:

@@ -5,6 +5,11 @@ from typing import NamedTuple, Protocol
 
 MAX_PRINTED = 2000
 
+# In a browser there is one thread, so the other process runs inside `receive`, and can't wait there
+# for it to return. Each message goes to the listener at once, which says if it has dealt with it.
+# While time passes it is called with b"". If it raises, the other process is ended.
+Listener = Callable[[bytes], bool]
+
 
 class Usage(NamedTuple):
     """A process at one moment. What a system can't measure keeps its default."""
@@ -34,7 +39,9 @@ class Transport(Protocol):
     def send(self, data: bytes | memoryview) -> int:
         """Send as much as fits now, and return how much that was."""
 
-    def receive(self, seconds: float, writing: bool = False) -> bytes:
+    def receive(
+        self, seconds: float, writing: bool = False, listener: Listener | None = None
+    ) -> bytes:
         """What has come, or b"" after `seconds`. If `writing`, room to send ends the wait too."""
 
     def take_printed(self) -> bytes:
@@ -69,7 +76,9 @@ class Line(Protocol):
 
     def send(self, message: bytes) -> None: ...
 
-    def receive(self, seconds: float | None = None) -> bytes | None:
+    def receive(
+        self, seconds: float | None = None, listener: Listener | None = None
+    ) -> bytes | None:
         """None if no message began within `seconds`."""
 
     def send_transport(self, transport: Transport) -> None:
@@ -135,3 +144,6 @@ class CheckerHost(Protocol):
 
     def serve_copies(self, work: Callable[[Line], None]) -> None:
         """Each time that the engine asks, run `work` in a new copy, with a line of its own."""
+
+    def serve_once(self, work: Callable[[Line], None]) -> None:
+        """Run `work` in this very process, when the engine has more to say."""

@@ -58,6 +58,9 @@ class NativeHost:
 
         forking.serve(self._own, be_copy)
 
+    def serve_once(self, work: Callable[[Line], None]) -> None:
+        work(self.line)
+
 
 def serve_template() -> NoReturn:
     """Import the libraries once, and fork a checker on request. No author's code runs here."""

@@ -5,7 +5,7 @@ import socket
 import sys
 from contextlib import suppress
 
-from grader.sandbox.launchers.base import MAX_PRINTED, Transport
+from grader.sandbox.launchers.base import MAX_PRINTED, Listener, Transport
 from grader.values.wire import HEADER
 
 _CHUNK = 1 << 16
@@ -27,7 +27,9 @@ class SocketTransport:
         except OSError:
             raise EOFError from None
 
-    def receive(self, seconds: float, writing: bool = False) -> bytes:
+    def receive(
+        self, seconds: float, writing: bool = False, listener: Listener | None = None
+    ) -> bytes:
         ready = self._watched.readable(seconds, writing)
         if self.output in ready:
             self._read_output()
@@ -75,7 +77,9 @@ class SocketLine:
         except OSError:
             raise EOFError from None
 
-    def receive(self, seconds: float | None = None) -> bytes | None:
+    def receive(
+        self, seconds: float | None = None, listener: Listener | None = None
+    ) -> bytes | None:
         if seconds is not None and not _Watched(self.socket).readable(seconds):
             return None
         return self._exactly(HEADER.unpack(self._exactly(HEADER.size))[0])

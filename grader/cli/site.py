@@ -1,0 +1,29 @@
+import tempfile
+from pathlib import Path
+
+import click
+
+from grader.course.loading import course_root, list_exercises
+from grader.distribution.delivery import check_target
+from grader.distribution.release import students_copy
+from grader.site.build import site_files
+from grader.site.folder import check_folder, write_site
+from grader.storage import write_files
+from grader.text import count, printable
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def command(folder: Path) -> int:
+    """Write the course as static pages, which grade in the browser."""
+    exercises = list_exercises()  # says so if there is no course here
+    root = course_root() or Path()
+    check_target(folder, root)
+    check_folder(folder)
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch, root.name)
+        write_files(students_copy(root), copy)
+        write_site(site_files(copy), folder)
+    click.echo(printable(f"{folder} has {count(len(exercises), 'exercise')}. To try it:"))
+    click.echo(printable(f"    python -m http.server --directory {folder}"))
+    return 0

@@ -1,0 +1,63 @@
+"""The template from which children start in a browser. It never sees a submission or an input."""
+
+import site
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+from grader.sandbox.child.confine import Confinement, move_into
+from grader.sandbox.child.responder import Link, Responder
+from grader.sandbox.child.wrapping import wrap
+from grader.sandbox.launchers.browser import lacking, system
+from grader.values import wire
+
+_COMPILED = "msgspec", "hypothesis"  # loading machine code would change more than a child's memory
+_NAP_SECONDS = 0.001
+
+
+def prepare_template() -> None:
+    site.setquit()
+    sys.breakpointhook = lambda *_, **__: None
+    sys.meta_path.insert(0, _WithoutCompiled())
+    lacking.install()
+    wrap(time, "sleep", _sleep_in_naps)
+    system.run_next(partial(Responder(_BrowserConfinement()).run, _BrowserLink()))
+
+
+class _BrowserConfinement(Confinement):
+    def __init__(self) -> None:
+        pass  # there is no kernel to ask
+
+    def apply(self, folder: str, cpu_seconds: float, memory_mb: int) -> bool:
+        """Memory that an earlier child took is not given back, so the engine must watch it too."""
+        system.call("limit", memory_mb)
+        move_into(folder)
+        return False
+
+
+class _BrowserLink(Link):
+    def __init__(self) -> None:
+        pass
+
+    def write(self, frame: bytes) -> None:
+        if frame:
+            system.call("say", data=frame)
+
+    def read(self) -> bytearray:
+        return bytearray(system.read()[wire.HEADER.size :])
+
+
+class _WithoutCompiled:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name in _COMPILED:
+            system.call("lack", data=f"module `{name}` for your own code".encode())
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+
+def _sleep_in_naps(sleep: Callable[[float], None], seconds: float) -> None:
+    """The clock is looked at only between Python's instructions."""
+    end = time.monotonic() + seconds
+    sleep(min(seconds, _NAP_SECONDS))
+    while time.monotonic() < end:
+        sleep(_NAP_SECONDS)

@@ -1,0 +1,125 @@
+"""What a site needs of other projects, fetched with the user's own npm and pip, and then kept."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from grader.errors import GraderError, UsageError
+from grader.storage import cache_folder, digest
+
+PYODIDE = "pyodide@314.0.8"  # runtime/interpreter.js uses its private parts
+PYTHON = "3.14"
+_PLATFORM = "pyemscripten_2026_0_wasm32"
+
+_WHEELS = [
+    "hypothesis==6.177.3",
+    "iniconfig==2.3.1",
+    "Jinja2==3.1.6",
+    "msgspec==0.23.0",
+    "packaging==26.4",
+    "pluggy==1.7.0",
+    "Pygments==2.21.1",
+    "pytest==9.2.0",
+    "sortedcontainers==2.4.0",
+]
+# These have no wheel for the browser, but work without their machine code.
+_LINUX_WHEELS = ["MarkupSafe==3.0.4", "PyYAML==6.0.5"]
+
+_EDITOR = [
+    "@codemirror/autocomplete@6.20.4",
+    "@codemirror/commands@6.11.2",
+    "@codemirror/lang-python@6.2.1",
+    "@codemirror/language@6.13.1",
+    "@codemirror/lint@6.9.8",
+    "@codemirror/search@6.7.3",
+    "@codemirror/state@6.7.6",
+    "@codemirror/streamparser@6.0.0",
+    "@codemirror/view@6.44.3",
+    "@lezer/common@1.5.7",
+    "@lezer/highlight@1.2.5",
+    "@lezer/lr@1.4.14",
+    "@lezer/python@1.1.21",
+    "@marijn/find-cluster-break@1.0.4",
+    "codemirror@6.0.2",
+    "crelt@1.0.7",
+    "esbuild@0.28.2",
+    "style-mod@4.1.5",
+    "w3c-keyname@2.2.8",
+]
+
+
+def pyodide() -> Path:
+    """The folder of npm's package."""
+    return _npm_packages([PYODIDE]) / "pyodide"
+
+
+def wheels() -> Path:
+    """A folder in which they are installed."""
+
+    def install(folder: Path) -> None:
+        _pip(_LINUX_WHEELS, "manylinux_2_28_x86_64", "manylinux2014_x86_64", folder=folder)
+        for machine_code in list(folder.rglob("*.so")):
+            machine_code.unlink()
+        _pip(_WHEELS, _PLATFORM, folder=folder)
+
+    return kept("wheels", (_WHEELS, _LINUX_WHEELS, _PLATFORM), install)
+
+
+def editor(entry: str) -> bytes:
+    """One JavaScript module, with all that the module `entry` imports from CodeMirror."""
+
+    def bundle(folder: Path) -> None:
+        project = _npm_packages(_EDITOR).parent
+        flags = "--bundle", "--minify", "--format=esm", f"--outfile={folder / 'editor.js'}"
+        run([program("npm"), "exec", "--no", "--", "esbuild", *flags], project, entry)
+
+    return (kept("editor", (_EDITOR, entry), bundle) / "editor.js").read_bytes()
+
+
+def kept(name: str, key: object, make: Callable[[Path], None]) -> Path:
+    """A folder in the cache. It is there only once `make` has filled it to the end."""
+    folder = cache_folder() / "site" / f"{name}-{digest(key)}"
+    if not folder.is_dir():
+        folder.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            draft = Path(scratch, name)
+            draft.mkdir()
+            make(draft)
+            if not folder.is_dir():  # another build may have been quicker
+                draft.rename(folder)
+    return folder
+
+
+def run(command: Sequence[str | Path], cwd: Path | None = None, input: str = "") -> None:
+    done = subprocess.run(
+        command, cwd=cwd, input=input, capture_output=True, encoding="utf-8", errors="replace"
+    )
+    if done.returncode:
+        said = "\n".join(done.stderr.strip().splitlines()[-8:])
+        raise GraderError(f"{Path(command[0]).name} failed, so no site was written:\n{said}")
+
+
+def _npm_packages(packages: list[str]) -> Path:
+    def install(folder: Path) -> None:
+        flags = "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"
+        run([program("npm"), "install", "--prefix", folder, *flags, *packages])
+
+    return kept("npm", packages, install) / "node_modules"
+
+
+def _pip(packages: list[str], *platforms: str, folder: Path) -> None:
+    pip = [sys.executable, "-m", "pip"] if find_spec("pip") else [program("pip")]
+    flags = ["--no-deps", "--no-compile", "--only-binary=:all:", f"--python-version={PYTHON}"]
+    flags += [f"--platform={platform}" for platform in platforms]
+    run([*pip, "install", "--target", folder, *flags, *packages])
+
+
+def program(name: str) -> str:
+    if path := shutil.which(name):
+        return path
+    remedy = "Install pip" if name == "pip" else "Install Node.js, which comes with it"
+    raise UsageError(f"`grade site` needs {name}, to fetch Python for the browser. {remedy}.")

@@ -1,0 +1,90 @@
+// The worker in which Python runs. grading.js starts it, and is the only one that talks to it.
+
+import { Interpreter } from "./interpreter.js";
+import { Processes } from "./processes.js";
+
+const PREPARE = {
+  engine: `
+    import sys
+    sys.path[:] = [*filter(None, sys.path), "/site-packages"]
+    sys.dont_write_bytecode = True
+    import grader.sandbox.child.browser, grader.sandbox.launchers.browser.checker_host
+    import dataclasses, datetime, json, pathlib, pickle, random, string, tempfile`,
+  child: `
+    grader.sandbox.child.browser.prepare_template()`,
+  checker: `
+    from grader.engine.checker.pool import ENTRY
+    grader.sandbox.launchers.browser.checker_host.prepare_template(ENTRY)`,
+};
+
+const STEPS = 5; // of starting
+
+const tell = (type, fields) => postMessage({ type, ...fields });
+
+/** The files in one of build.py's packs, each as its name and its bytes. */
+async function download(name) {
+  const response = await fetch(new URL(`${name}.pack`, import.meta.url));
+  if (!response.ok) throw new Error(`${name}.pack could not be loaded (${response.status}).`);
+  const unzipped = new Response(response.body.pipeThrough(new DecompressionStream("gzip")));
+  const pack = new Uint8Array(await unzipped.arrayBuffer());
+  let end = pack.indexOf("\n".charCodeAt()) + 1;
+  const index = JSON.parse(new TextDecoder().decode(pack.subarray(0, end)));
+  return index.map(([path, size]) => [path, pack.subarray(end, (end += size))]);
+}
+
+async function start() {
+  let done = 0;
+  const step = (value) => (tell("starting", { share: ++done / STEPS }), value);
+  const [engine, libraries, grade, course] = await Promise.all([
+    Interpreter.start().then(step),
+    download("libraries").then(step),
+    download("engine"),
+    download("course"),
+  ]);
+  for (const folder of ["/scratch", "/checkers"]) engine.files.mkdir(folder);
+  engine.write("/site-packages", [...libraries, ...grade]);
+  engine.pyodide.runPython(PREPARE.engine);
+  const snapshot = step(engine.pyodide.makeMemorySnapshot()); // before it has seen the course
+  engine.write("/course", course);
+
+  const template = async (name, readable, writable) => {
+    const interpreter = await Interpreter.start(snapshot);
+    interpreter.mount(engine, [...readable, ...writable]);
+    interpreter.connect();
+    interpreter.pyodide.runPython(PREPARE[name]);
+    interpreter.writeOnlyIn(writable);
+    return interpreter;
+  };
+  const child = await template("child", ["/site-packages"], ["/scratch"]);
+  const checker = step(
+    await template("checker", ["/site-packages"], ["/scratch", "/checkers", "/course"]),
+  );
+  engine.connect();
+  const processes = new Processes(engine, { child, checker });
+  const service = step(engine.pyodide.pyimport("grader.site.service"));
+  return { processes, service };
+}
+
+const started = start();
+started.then(
+  () => tell("ready"),
+  (error) => tell("broken", { message: error.message }),
+);
+
+onmessage = async ({ data: { request, kept, stuckPlaces } }) => {
+  const { processes, service } = await started;
+  processes.forgetEnded();
+  processes.lacks.clear();
+  processes.stuckPlaces = new Set(stuckPlaces);
+  processes.onProgress = (place) => postMessage(place ?? null);
+  try {
+    const answer = service.answer(
+      JSON.stringify({ request, kept }),
+      (event) => postMessage(JSON.parse(event)),
+      () => JSON.stringify([...processes.lacks]),
+    );
+    tell("answer", JSON.parse(answer));
+  } catch (error) {
+    tell("broken", { message: error.message });
+  }
+};

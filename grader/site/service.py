@@ -1,0 +1,159 @@
+"""What the page asks of the engine. This module runs in the browser: runtime/worker.js calls it."""
+
+import json
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from grader.checks.model import Check
+from grader.checks.outcome import Outcome
+from grader.course.loading import load_exercise
+from grader.engine.cache import MemoryCache, seal
+from grader.engine.grader import Grader
+from grader.engine.hints import failing_functions, hint_order
+from grader.engine.options import RunOptions
+from grader.errors import GradeError, GraderError, UsageError
+from grader.intake.reading import read_submission
+from grader.intake.submission import Submission
+from grader.report.html import result_html
+from grader.sandbox.launchers.browser.launchers import open_sandbox
+from grader.sandbox.launchers.browser.processes import SLOWDOWN
+from grader.storage import write_files
+
+_COURSE = Path("/course")
+_SPARE_SECONDS = 2
+
+
+class NotRun(GradeError):
+    """A browser can't run this, which is nobody's fault."""
+
+    status = "not_run"
+
+
+class Request(Struct):
+    type: str
+    exercise: str
+    files: dict[str, str] = {}
+    options: dict[str, Any] = {}
+
+
+class Page:
+    """The other end. `lacks` gives what the code has so far asked of the browser in vain."""
+
+    post: Callable[[str], None]
+    lacks: Callable[[], str]
+
+    def tell(self, type: str, **fields: object) -> None:
+        self.post(json.dumps({"type": type, **fields}))
+
+
+class _PageCache(MemoryCache):
+    """The page keeps a copy, so that a restarted worker need not work it all out again."""
+
+    def keep(self, key: str, value: Any) -> None:
+        super().keep(key, value)
+        _page.tell("keep", key=key, sealed=seal(value).decode())
+
+    def restore(self, kept: dict[str, str]) -> None:
+        self._entries |= {key: sealed.encode() for key, sealed in kept.items()}
+
+
+_page, _cache = Page(), _PageCache()
+
+
+def answer(message: str, post: Callable[[str], None], lacks: Callable[[], str]) -> str:
+    """JSON in, and JSON out: a `value`, or an `error` with its status and message."""
+    _page.post, _page.lacks = post, lacks
+    given = json.loads(message)
+    _cache.restore(given["kept"])
+    request = msgspec.convert(given["request"], Request)
+    try:
+        return json.dumps({"value": _HANDLERS[request.type](request)})
+    except GradeError as raised:
+        error = _not_run() or raised
+    except Exception as raised:
+        error = GraderError(f"grade itself failed: {raised!r}")
+    return json.dumps({"error": {"status": error.status, "message": str(error)}})
+
+
+def _prepare(request: Request) -> None:
+    grader = _grader(request.exercise)
+    grader.warm_up()
+    _ = grader.checks
+
+
+def _grade(request: Request) -> dict[str, Any]:
+    grader = _grader(request.exercise)
+    _page.tell("checks", checks=[_listed(check) for check in grader.checks])
+    options = replace(RunOptions(on_result=_tell_result), **request.options)
+    report = grader.grade(_submission(grader, request), options).report
+    if any(check.failed for check in report.checks) and (error := _not_run()):
+        raise error
+    return {"report": msgspec.to_builtins(report), "html": result_html(report)}
+
+
+def _hints(request: Request) -> list[dict[str, Any]]:
+    grader = _grader(request.exercise)
+    hints, failing = grader.exercise.hints, []
+    if any(hint.functions for hint in hints):
+        visible = [check for check in grader.checks if not check.hidden]
+        options = RunOptions(checks=visible, shrink=False)
+        results = grader.run(_submission(grader, request), options).results
+        failing = failing_functions(grader.exercise, results)
+    return [
+        {"index": index, "text": hints[index].text.strip(), "functions": hints[index].functions}
+        for index in hint_order(hints, failing)
+    ]
+
+
+_HANDLERS: dict[str, Callable[[Request], Any]] = {
+    "prepare": _prepare,
+    "grade": _grade,
+    "hints": _hints,
+}
+
+
+@cache
+def _open(name: str) -> Grader:
+    return Grader(load_exercise(_COURSE / "exercises" / name), open_sandbox(), cache=_cache)
+
+
+def _grader(name: str) -> Grader:
+    grader = _open(name)
+    seconds = SLOWDOWN * grader.exercise.settings.limits.seconds + _SPARE_SECONDS
+    _page.tell("patience", seconds=seconds)
+    return grader
+
+
+def _submission(grader: Grader, request: Request) -> Submission:
+    for name in request.files:
+        if Path(name).is_absolute() or ".." in Path(name).parts:
+            raise UsageError(f"{name} is not the name of a file in the exercise.")
+    with tempfile.TemporaryDirectory() as folder:
+        files = {name: text.encode(errors="replace") for name, text in request.files.items()}
+        write_files(files, Path(folder))
+        return read_submission(grader.exercise, folder)
+
+
+def _listed(check: Check) -> dict[str, Any]:
+    return {"id": check.id, "name": check.name, "kind": check.kind, "hidden": check.hidden}
+
+
+def _tell_result(check: Check, outcome: Outcome) -> None:
+    is_fair = not (outcome.failed and _not_run())
+    _page.tell("result", id=check.id, verdict=outcome.verdict if is_fair else "skipped")
+
+
+def _not_run() -> NotRun | None:
+    if not (lacks := json.loads(_page.lacks())):
+        return None
+    return NotRun(
+        f"This was not graded, because Python in a browser has no {' and no '.join(lacks)}. "
+        "If that is a slip in your code, mend it. If not, grade your file in a terminal."
+    )
