@@ -53,24 +53,20 @@ export class Processes {
 
   #all = new Map();
   #count = 0;
-  #templates = {};
+  #templates; // their numbers, by kind
+  #children; // the interpreters that run them
   #resident = new Map(); // for each interpreter, the process that it holds
   #running;
   #since = 0;
   #nextTick = 0;
 
-  /** `templates` has an interpreter for "child" and one for "checker", ready to be copied. */
-  constructor(engine, templates) {
+  /** The interpreters for `children` and for `checkers` each hold a template, ready to be copied. */
+  constructor(engine, { children, checkers }) {
+    const templatesOf = (interpreters) => interpreters.map((each) => this.#add(this.#adopt(each)));
     this.#running = this.#adopt(engine);
-    this.#children = templates.child;
-    for (const [name, interpreter] of Object.entries(templates)) {
-      this.#templates[name] = this.#add(this.#adopt(interpreter));
-      interpreter.onTick = () => this.#tick();
-      interpreter.startTicking();
-    }
+    this.#children = children;
+    this.#templates = { child: templatesOf(children), checker: templatesOf(checkers) };
   }
-
-  #children;
 
   #adopt(interpreter) {
     const process = new Process(interpreter);
@@ -81,6 +77,8 @@ export class Processes {
       const { printed } = this.#running;
       printed.push(...bytes.subarray(0, MAX_PRINTED - printed.length));
     };
+    interpreter.onTick = () => this.#tick();
+    interpreter.startTicking();
     return process;
   }
 
@@ -97,7 +95,7 @@ export class Processes {
     const other = this.#all.get(number);
     switch (name) {
       case "template":
-        return encode(this.#templates[decode(data)]);
+        return encode(this.#freeTemplate(decode(data)));
       case "read":
         return this.#read(own);
       case "say":
@@ -133,6 +131,16 @@ export class Processes {
     for (const [number, process] of this.#all) {
       if (process.hasEnded) this.#all.delete(number);
     }
+  }
+
+  /** Sharing an interpreter is slow: a check may call the student and the reference by turns. */
+  #freeTemplate(kind) {
+    const isFree = (number) => {
+      const template = this.#all.get(number);
+      const resident = this.#resident.get(template.interpreter);
+      return resident === template || resident.hasEnded;
+    };
+    return this.#templates[kind].find(isFree) ?? this.#templates[kind].at(-1);
   }
 
   #fork(original) {
@@ -219,7 +227,7 @@ export class Processes {
   }
 
   #reach(process, message) {
-    if (process.interpreter !== this.#children) return;
+    if (!this.#children.includes(process.interpreter)) return;
     for (const byte of message) process.place = Math.imul(process.place ^ byte, 16777619) + 1;
     this.onProgress(process.place);
     while (this.stuckPlaces.has(process.place)) {

@@ -55,12 +55,13 @@ async function start() {
     interpreter.writeOnlyIn(writable);
     return interpreter;
   };
-  const child = await template("child", ["/site-packages"], ["/scratch"]);
+  const child = () => template("child", ["/site-packages"], ["/scratch"]);
+  const children = [await child(), await child()];
   const checker = step(
     await template("checker", ["/site-packages"], ["/scratch", "/checkers", "/course"]),
   );
   engine.connect();
-  const processes = new Processes(engine, { child, checker });
+  const processes = new Processes(engine, { children, checkers: [checker] });
   const service = step(engine.pyodide.pyimport("grader.site.service"));
   return { processes, service };
 }
