@@ -1,14 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint verify bench picture
+.PHONY: demo site test test-browser lint verify bench picture
 
 demo: .venv/installed
 	$(BIN)/grade exercises/judge_trust solutions/judge_trust/mistakes/tie_counts_as_match.py || test $$? = 1
 	$(BIN)/grade exercises/judge_trust solutions/judge_trust/reference.py
 
+site: .venv/installed
+	$(BIN)/grade site build/site
+	$(BIN)/python -m http.server --bind 127.0.0.1 --directory build/site
+
 test: .venv/dev-installed
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --ignore tests/browser
+
+test-browser: .venv/dev-installed
+	$(BIN)/pytest -q -n 2 tests/browser
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -19,7 +26,7 @@ verify: .venv/installed
 	$(BIN)/grade verify
 
 bench: .venv/dev-installed
-	for name in single verify watch suites classroom steadiness; do \
+	for name in single verify watch suites classroom steadiness site; do \
 		$(BIN)/python -m benchmarks.$$name || exit; done
 
 picture: .venv/installed

@@ -1,3 +1,4 @@
+import shlex
 import tempfile
 from pathlib import Path
 
@@ -6,7 +7,8 @@ import click
 from grader.course.loading import course_root, list_exercises
 from grader.distribution.delivery import check_target
 from grader.distribution.release import students_copy
-from grader.site.build import site_files
+from grader.site.build import site_files, warnings
+from grader.site.downloads import check_programs
 from grader.site.folder import check_folder, write_site
 from grader.storage import write_files
 from grader.text import count, printable
@@ -20,10 +22,14 @@ def command(folder: Path) -> int:
     root = course_root() or Path()
     check_target(folder, root)
     check_folder(folder)
+    check_programs()
+    click.echo("The first time, this fetches Python for the browser. Allow a minute.", err=True)
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, root.name)
         write_files(students_copy(root), copy)
         write_site(site_files(copy), folder)
+        for warning in warnings(copy):
+            click.echo(printable(f"Warning: {warning}"), err=True)
     click.echo(printable(f"{folder} has {count(len(exercises), 'exercise')}. To try it:"))
-    click.echo(printable(f"    python -m http.server --directory {folder}"))
+    click.echo(printable(f"    python -m http.server --directory {shlex.quote(str(folder))}"))
     return 0

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from grader.course.layout import course_files
-from grader.site import bytecode, downloads, page
+from grader.site import bytecode, downloads, page, portability
 from grader.storage import digest, write_files
 
 Files = dict[str, bytes]  # by their paths from the site's folder
@@ -34,6 +34,7 @@ def site_files(course: Path) -> Files:
     """Every file in the folder `course` is published, so it must be a copy for students."""
     files = page.pages(course, POLICY)
     files["editor.js"] = downloads.editor(page.EDITOR_ENTRY)
+    files["licenses.txt"] = downloads.licenses()
     files |= {f"runtime/{name}": content for name, content in _runtime(course).items()}
     script = files.pop(f"runtime/{_WORKER}")
     version = _hash(files)
@@ -41,6 +42,12 @@ def site_files(course: Path) -> Files:
     files[_WORKER] = f'const VERSION = "{version}";\nconst FILES = {names};\n\n'.encode() + script
     files[".nojekyll"] = b""  # or GitHub Pages would leave some files out
     return files
+
+
+def warnings(course: Path) -> list[str]:
+    """What in the course a browser can't run."""
+    libraries = [path.stem for path in downloads.wheels().iterdir()]
+    return list(portability.warnings_for(course, libraries))
 
 
 def _runtime(course: Path) -> Files:

@@ -80,6 +80,21 @@ def editor(entry: str) -> bytes:
     return (kept("editor", (_EDITOR, entry), bundle) / "editor.js").read_bytes()
 
 
+def licenses() -> bytes:
+    """The notices that must go with what is handed on."""
+    notices = [f"{PYODIDE} is under the Mozilla Public License 2.0. See pyodide.org.".encode()]
+    for folder in (_npm_packages(_EDITOR), wheels()):
+        for path in sorted(filter(Path.is_file, folder.rglob("LICENSE*"))):
+            notices += [path.relative_to(folder).as_posix().encode(), path.read_bytes()]
+    return b"\n\n".join(notices)
+
+
+def check_programs() -> None:
+    """Before any slow work."""
+    for name in ("npm", "node"):
+        program(name)
+
+
 def kept(name: str, key: object, make: Callable[[Path], None]) -> Path:
     """A folder in the cache. It is there only once `make` has filled it to the end."""
     folder = cache_folder() / "site" / f"{name}-{digest(key)}"
@@ -121,5 +136,5 @@ def _pip(packages: list[str], *platforms: str, folder: Path) -> None:
 def program(name: str) -> str:
     if path := shutil.which(name):
         return path
-    remedy = "Install pip" if name == "pip" else "Install Node.js, which comes with it"
+    remedy = "Install pip" if name == "pip" else "Install Node.js, with its npm"
     raise UsageError(f"`grade site` needs {name}, to fetch Python for the browser. {remedy}.")

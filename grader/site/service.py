@@ -77,6 +77,8 @@ def answer(message: str, post: Callable[[str], None], lacks: Callable[[], str]) 
         return json.dumps({"value": _HANDLERS[request.type](request)})
     except GradeError as raised:
         error = _not_run() or raised
+    except ModuleNotFoundError as raised:  # such as those that read a notebook
+        error = NotRun(f"This needs {raised.name}, which the site lacks. Grade it in a terminal.")
     except Exception as raised:
         error = GraderError(f"grade itself failed: {raised!r}")
     return json.dumps({"error": {"status": error.status, "message": str(error)}})

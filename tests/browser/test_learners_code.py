@@ -1,0 +1,184 @@
+"""What a learner's code may do in a browser, and what then comes of it."""
+
+from textwrap import dedent, indent
+
+import pytest
+
+from benchmarks.browser import grade
+
+COURSE = {
+    "total/exercise.yaml": """
+        title: Total
+        function: [total, largest]
+        limits: {seconds: 0.5, memory_mb: 128}
+        hints:
+          - {text: Use sum., function: total}
+          - {text: Use max., function: largest}
+    """,
+    "total/total.py": "def total(xs): ...\ndef largest(xs): ...\n",
+    "total/cases.yaml": """
+        - {name: Three, function: total, input: {xs: [1, 2, 3]}, expect: 6}
+        - {name: Five, function: total, input: {xs: [5]}, expect: 5}
+        - {name: Empty, function: total, input: {xs: []}, expect: 0}
+        - {name: Largest, function: largest, input: {xs: [1, 2]}, expect: 2}
+    """,
+    "arrays/exercise.yaml": "title: Arrays\nfunction: one\n",
+    "arrays/arrays.py": "def one(): ...\n",
+    "arrays/properties.py": "import numpy\ndef test_one(solution): assert solution.one() == 1\n",
+}
+RIGHT = "def total(xs): return sum(xs)\nlargest = max\n"
+
+
+@pytest.fixture(scope="module")
+def page(opening, tmp_path_factory):
+    course = tmp_path_factory.mktemp("course")
+    for name, text in COURSE.items():
+        path = course / "exercises" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(dedent(text))
+    with opening(course) as opened:
+        yield opened
+
+
+def on_five(code):
+    """A right answer, which first runs this code in the second check."""
+    body = indent(dedent(code), " " * 8)
+    return f"largest = max\ndef total(xs):\n    if xs == [5]:\n{body}\n    return sum(xs)\n"
+
+
+def report_of(page, source):
+    answer = grade(page, "total", {"total.py": source})
+    assert "report" in answer, answer["message"]
+    return answer["report"]
+
+
+def verdicts(page, source):
+    return [check["verdict"] for check in report_of(page, source)["checks"]]
+
+
+def test_results_come_check_by_check(page):
+    answer = grade(page, "total", {"total.py": on_five("return '<img src=x>'")})
+    assert [(each["id"], each["verdict"]) for each in answer["results"]] == [
+        ("visible/case/Three", "passed"),
+        ("visible/case/Five", "failed"),
+        ("visible/case/Empty", "passed"),
+        ("visible/case/Largest", "passed"),
+    ]
+    assert "&lt;img" in answer["html"] and "<img" not in answer["html"]
+    assert answer["report"]["protections"] == ["browser"]
+
+
+ENDINGS = {
+    "a loop": ("while True: pass", "timeout"),
+    "a loop that catches everything": (
+        """
+        while True:
+            try:
+                while True: pass
+            except BaseException: pass
+        """,
+        "timeout",
+    ),
+    "a loop that prints": ("while True: print('again')", "timeout"),
+    "a loop inside C code": ("import itertools; sum(itertools.repeat(1))", "timeout"),
+    "a long sleep": ("import time; time.sleep(1000)", "timeout"),
+    "a short sleep": ("import time; time.sleep(0.1)", "passed"),
+    "one huge value": ("bytearray(1 << 30)", "memory"),
+    "a list that grows": ("while True: xs.append(bytearray(1 << 20))", "memory"),
+    "endless recursion": ("total(xs)", "error"),
+    "exit": ("exit()", "error"),
+    "os._exit": ("import os; os._exit(3)", "crashed"),
+    "input": ("input()", "error"),
+    "a file of its own": ("open('a', 'w').write('b'); assert open('a').read() == 'b'", "passed"),
+    "a temporary file": ("import tempfile; tempfile.TemporaryFile().close()", "passed"),
+    "the cases": ("open('/course/exercises/total/cases.yaml')", "error"),
+    "a file elsewhere": ("open('/site-packages/new.py', 'w')", "error"),
+    "a closed output": ("import os; os.close(1)", "passed"),
+    "a module that it can do without": (
+        "try: import numpy\nexcept ImportError: pass",
+        "passed",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ENDINGS)
+def test_one_check_pays(page, name):
+    code, verdict = ENDINGS[name]
+    assert verdicts(page, on_five(code)) == ["passed", verdict, "passed", "passed"]
+
+
+@pytest.mark.parametrize("loop", ["while True: pass", "sum(__import__('itertools').repeat(1))"])
+def test_a_loop_at_the_top_level_is_left_out(page, loop):
+    report = report_of(page, f"{loop}\n{RIGHT}")
+    assert report["passed"]
+    assert "line 1 took too long" in report["notes"][0]
+
+
+def test_each_check_has_a_fresh_child(page):
+    source = """
+        import builtins, os
+        largest = max
+        def total(xs):
+            seen = hasattr(builtins, "seen") or os.path.exists("seen")
+            builtins.seen = open("seen", "w")
+            return None if seen else sum(xs)
+    """
+    assert verdicts(page, dedent(source)) == ["passed"] * 4
+
+
+def test_prints_are_shown(page):
+    report = report_of(page, on_five("print('é', xs); return 0"))
+    assert report["checks"][1]["detail"]["printed"] == "é [5]\n"
+
+
+LACKING = {
+    "module `numpy`": "import numpy",
+    "threads": "import concurrent.futures as f; f.ThreadPoolExecutor().submit(int)",
+    "`asyncio.run`": "import asyncio; asyncio.run(asyncio.sleep(0))",
+    "recursion this deep": """
+        import functools, sys
+        sys.setrecursionlimit(100_000)
+        depth = functools.cache(lambda n: n and depth(n - 1))
+        depth(3000)
+    """,
+}
+
+
+@pytest.mark.parametrize("what", LACKING)
+def test_what_a_browser_lacks_is_not_the_learners_failure(page, what):
+    answer = grade(page, "total", {"total.py": on_five(LACKING[what])})
+    assert answer.get("status") == "not_run"
+    assert what in answer["message"]
+    assert {each["verdict"] for each in answer["results"]} == {"passed", "skipped"}
+    assert verdicts(page, on_five("return 0")) == ["passed", "failed", "passed", "passed"]
+
+
+def test_a_check_that_needs_a_missing_package(page):
+    for _ in range(2):
+        answer = grade(page, "arrays", {"arrays.py": "def one(): return 1"})
+        assert answer.get("status") == "not_run"
+        assert "module `numpy`" in answer["message"]
+
+
+def test_the_hint_for_the_failing_function_comes_first(page):
+    def hints(source):
+        given = page.evaluate("files => grader.hints('total', files)", {"total.py": source})
+        return [hint["text"] for hint in given]
+
+    assert hints("total = sum\nlargest = min") == ["Use max.", "Use sum."]
+    assert hints("total = len\nlargest = max") == ["Use sum.", "Use max."]
+
+
+@pytest.mark.parametrize(
+    ("exercise", "files", "said"),
+    [
+        ("totl", {"total.py": RIGHT}, "no exercise"),
+        ("total", {"../total.py": RIGHT}, "not the name of a file"),
+        ("total", {"total.py": "#" * (2 << 20)}, "larger than 1 MB"),
+    ],
+    ids=["exercise", "name", "size"],
+)
+def test_a_bad_request(page, exercise, files, said):
+    answer = grade(page, exercise, files)
+    assert answer.get("status") == "usage_error"
+    assert said in answer["message"]

@@ -1,0 +1,23 @@
+"""The browser's row of tests/one_score: every kind of check gives the whole native report."""
+
+import shutil
+
+import pytest
+from routes import named_file
+from shop import ANSWER, CLASSMATE, write_shop
+
+from benchmarks.browser import grade
+
+
+@pytest.mark.parametrize("process", ["check", "submission"])
+def test_cold_then_after_a_classmate(course, open_site, tmp_path, process):
+    write_shop(course)
+    settings = (course.exercise / "exercise.yaml").read_text()
+    course.visible("exercise.yaml", f"{settings}process: {process}\n")
+    expected = named_file(course) | {"file": "total.py", "protections": ["browser"]}
+
+    page = open_site(shutil.copytree(course.root, tmp_path / "without links"))
+    first = grade(page, "total", {"total.py": ANSWER})
+    assert first.get("report") == expected, first.get("message")
+    grade(page, "total", {"total.py": CLASSMATE})
+    assert grade(page, "total", {"total.py": ANSWER})["report"] == expected
