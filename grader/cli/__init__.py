@@ -26,6 +26,7 @@ _COMMANDS = {
     "add-case": "add_case",
     "verify": "verify",
     "release": "release",
+    "site": "site",
     "class": "classroom",
     "gradescope": "gradescope",
     "doctor": "doctor",

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from grader.course.exercise import Exercise, Hint
+from grader.course.self_study import is_self_study
 from grader.engine.rules import Results
 
 
 def failing_functions(exercise: Exercise, results: Results) -> list[str]:
-    """By the visible checks, in the order in which the exercise lists them, and then any others."""
+    """By the checks that are shown, in the exercise's order of functions, and then any others."""
     names = []
     for check, outcome in results:
-        if outcome.failed and not check.hidden:
+        if outcome.failed and (not check.hidden or is_self_study(exercise.root)):
             names += [check.function] if check.function else outcome.called
     listed = [name for name in exercise.functions if name in names]
     return list(dict.fromkeys([*listed, *names]))

@@ -281,14 +281,7 @@ class Session:
             if self._depth == 1:
                 channel.start_call()
             channel.send(request)
-            while True:
-                reply = channel.receive()
-                if isinstance(reply, _CALLS_OF_THE_CHECK):
-                    channel.send(self._objects.answer(reply))
-                elif self._trace and isinstance(reply, protocol.Tracing):
-                    self._trace.add(reply)
-                else:
-                    break
+            reply = channel.receive(self._attend)
         except BaseException:
             child.stop()  # it is in the middle of something, and no later check can use it
             raise
@@ -297,6 +290,17 @@ class Session:
         if not isinstance(reply, _ORDERLY):
             child.stop()
         return reply
+
+    def _attend(self, message: protocol.Reply) -> bool:
+        """Deal with what the child says in the middle of a request. False for anything else."""
+        assert self._channel
+        if isinstance(message, _CALLS_OF_THE_CHECK):
+            self._channel.send(self._objects.answer(message))
+        elif self._trace and isinstance(message, protocol.Tracing):
+            self._trace.add(message)
+        else:
+            return False
+        return True
 
 
 _CALLS_OF_THE_CHECK = protocol.CallBack, protocol.UseObject

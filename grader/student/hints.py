@@ -8,6 +8,7 @@ import msgspec
 from rich.text import Text
 
 from grader.course.exercise import Exercise, Hint
+from grader.engine.hints import hint_order
 from grader.storage import cache_folder, digest, write_whole
 from grader.text import printable
 
@@ -15,7 +16,7 @@ from grader.text import printable
 def take_hint(exercise: Exercise, failing: list[str]) -> list[Text]:
     """The next hint, below those that lead up to it. `failing` has the first to mend first."""
     hints = exercise.hints
-    order = sorted(range(len(hints)), key=lambda index: _rank(hints[index], failing))
+    order = hint_order(hints, failing)
     path = cache_folder() / f"hints-{digest(str(exercise.folder))}"
     taken = _read_taken(path, len(hints))
     for shown, index in enumerate(order, 1):
@@ -25,14 +26,6 @@ def take_hint(exercise: Exercise, failing: list[str]) -> list[Text]:
             return list(_draw(hints, order[:shown]))
     ending = "There are no more hints." if hints else "This exercise has no hints."
     return [*_draw(hints, order), Text(ending, "dim")]
-
-
-def _rank(hint: Hint, failing: list[str]) -> int:
-    """Hints of one rank stay in the author's order, which is from gentle to plain."""
-    if not hint.functions:
-        return 0
-    places = [place for place, name in enumerate(failing) if name in hint.functions]
-    return min(places, default=len(failing))
 
 
 def _read_taken(path: Path, total: int) -> list[int]:

@@ -8,9 +8,8 @@ from msgspec import Struct
 from grader.course.exercise import Exercise
 from grader.course.ledger import read_ledger
 from grader.course.loading import course_root, list_exercises, load_exercise
-from grader.course.self_study import is_self_study
+from grader.engine.hints import failing_functions
 from grader.engine.options import RunOptions
-from grader.engine.rules import Results
 from grader.errors import ExerciseError, UsageError
 from grader.intake.own_file import is_unwritten, own_file
 from grader.intake.reading import read_submission
@@ -63,16 +62,6 @@ def _is_marked(report: Report) -> bool:
     """An item that is left to a person can't take back a pass mark that has been reached."""
     pending = any(check.verdict == "pending" for check in report.checks)
     return not report.hidden_remaining and (bool(report.pass_mark) or not pending)
-
-
-def failing_functions(exercise: Exercise, results: Results) -> list[str]:
-    """By the visible checks, in the order in which the exercise lists them, and then any others."""
-    names = []
-    for check, outcome in results:
-        if outcome.failed and (not check.hidden or is_self_study(exercise.root)):
-            names += [check.function] if check.function else outcome.called
-    listed = [name for name in exercise.functions if name in names]
-    return list(dict.fromkeys([*listed, *names]))
 
 
 def failing_now(exercise: Exercise) -> list[str]:

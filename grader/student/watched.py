@@ -9,6 +9,7 @@ from grader.course.fingerprint import FileUse
 from grader.course.loading import load_exercise
 from grader.engine.cache import Records
 from grader.engine.grader import Grader
+from grader.engine.hints import failing_functions
 from grader.engine.options import RunOptions
 from grader.errors import GradeError, UsageError
 from grader.intake.reading import read_submission
@@ -16,7 +17,6 @@ from grader.intake.submission import Submission
 from grader.local import open_sandbox, policy_for
 from grader.report.model import Report
 from grader.sandbox.launchers.base import Sandbox
-from grader.student.progress import failing_functions
 
 _SAVE_SECONDS = 0.1
 
