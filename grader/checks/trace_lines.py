@@ -21,11 +21,14 @@ class _Step:
 
     event: LineStarts | CallEnds
     changes: dict[str, str] = field(default_factory=dict)
+    remark: str = ""  # in place of the event's line
 
     @property
     def starts_a_turn(self) -> bool:
         event = self.event
-        return isinstance(event, LineStarts) and event.loops[-1:] == [event.place[1]]
+        if self.remark or not isinstance(event, LineStarts):
+            return False
+        return event.loops[-1:] == [event.place[1]]
 
 
 def trace_lines(context: CheckContext, trace: CallTrace) -> list[TraceLine]:
@@ -42,10 +45,13 @@ def _steps(trace: CallTrace) -> list[_Step]:
     steps: list[_Step] = []
     latest: dict[int, _Step] = {}  # by depth
     for event in trace.events:
-        if event.depth in latest:
-            latest.pop(event.depth).changes.update(event.changes)
-        elif event.depth > 1 and isinstance(event, LineStarts):
-            steps.append(_Step(event._replace(place=("", 0, event.place[2])), dict(event.changes)))
+        before, changes = latest.pop(event.depth, None), dict(event.changes)
+        if before is None and event.depth > 1:
+            steps.append(_Step(event, changes, remark=f"into {event.place[2]}"))
+        elif before and before is steps[-1]:
+            before.changes = changes
+        elif before and changes:  # only after the calls that its line made
+            steps.append(_Step(before.event, changes, remark=f"back in {event.place[2]}"))
         steps.append(_Step(event))
         if isinstance(event, LineStarts):
             latest[event.depth] = steps[-1]
@@ -83,11 +89,11 @@ class _Folder:
         event, context = step.event, self._context
         (file, line, function), depth = event.place, _indent(event.depth)
         name, changes = printable(function, 60), _texts(step.changes)
+        if step.remark or file not in context.program.sources:
+            return [TraceLine(depth=depth, remark=printable(step.remark, 80), changes=changes)]
         if isinstance(event, CallEnds):
             remark = f"{name} returns {printable(event.value, 100)}"
             return [] if event.ending == "left" else [TraceLine(depth=depth, remark=remark)]
-        if file not in context.program.sources:
-            return [TraceLine(depth=depth, remark=f"{name} is called", changes=changes)]
         return [TraceLine(place(context, file, line), code_at(context, file, line), depth, changes)]
 
 
@@ -103,7 +109,8 @@ def _turns(steps: list[_Step]) -> list[list[_Step]]:
 
     turns: list[list[_Step]] = []
     for step in takewhile(is_inside, steps):
-        if step.event.depth == first.depth and step.event.place == first.place:
+        is_header = step.event.depth == first.depth and step.event.place == first.place
+        if is_header and step.starts_a_turn:
             turns.append([])
         turns[-1].append(step)
     return turns

@@ -32,7 +32,8 @@ def _refuse_misspelt_command(word: str, commands: list[str]) -> None:
     if path.is_file() or (path / "exercise.yaml").is_file():
         return
     names = _exercise_names()
-    [closest] = get_close_matches(word.lower(), [*commands, *names], n=1)
+    transposed = [name for name in commands if sorted(name) == sorted(word.lower())]
+    closest = (transposed or get_close_matches(word.lower(), [*commands, *names], n=1))[0]
     if word not in names and closest in commands:
         raise UsageError(
             f"There is no command or exercise `{word}`. Did you mean `grade {closest}`?"

@@ -36,9 +36,12 @@ def command(
 
         click.echo(to_json(report))
     else:
+        from grader.report.failures import traced_failures
         from grader.report.terminal import print_report
 
         print_report(report, console(), reveal)
+        if trace and not traced_failures(report.checks):
+            console().print("No trace: that needs a visible call that also fails by itself.")
         if report.passed and file is None and loaded.reference and is_self_study(loaded.root):
             console().print(f"To compare with the reference: grade solution {loaded.name}")
     return 0 if report.passed else 1

@@ -40,6 +40,14 @@ def draw_failure(failure: Failure) -> RenderableType:
     return _block(failure, _rows(failure))
 
 
+def draw_steps(failure: Failure) -> RenderableType:
+    """Only its call, on one line, and its trace."""
+    rows = _shorten(_rows(failure), ("call",), failure.check.detail or Detail())
+    wanted = "traced" if any(label == "traced" for label, _ in rows) else "call"
+    kept = [row for row in rows if row[0] in ("message", wanted, "trace")]
+    return _block(Failure(failure.check, []), kept)
+
+
 def fit_failure(failure: Failure, room: int) -> tuple[RenderableType, list[RenderableType]]:
     """The failure in about `room` lines, and then in full the rows that had to be shortened."""
     whole = rows = _rows(failure)

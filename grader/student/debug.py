@@ -76,7 +76,9 @@ def find_failure(exercise: Exercise, submission: Submission, only: str | None) -
         cases = [check for check in shown if check.function]
         if not cases:
             raise UsageError(f"{exercise.name} has no visible case, so there is no call to debug.")
-        chosen = cases if only is None else checks_named(cases, only)
+        chosen = cases if only is None else [c for c in checks_named(shown, only) if c in cases]
+        if not chosen:
+            raise UsageError(f"grade debug opens only cases. Try: grade {exercise.name} --trace")
         options = RunOptions(checks=cases, shrink=False, diagnose=False)
         grading = grader.grade(submission, options)
     run, rows = grading.run, grading.report.checks

@@ -10,7 +10,7 @@ from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
-from grader.report.failure_block import draw_failure
+from grader.report.failure_block import draw_steps
 from grader.report.failures import traced_failures
 from grader.report.model import Report
 from grader.report.terminal import (
@@ -153,9 +153,9 @@ def draw_result(report: Report) -> Iterator[RenderableType]:
 
 
 def draw_trace(report: Report | None) -> list[RenderableType]:
-    """The traced failure, at any length."""
+    """The traced call, at any length."""
     for failure in traced_failures(report.checks if report else []):
-        return [draw_failure(failure), Text()]
+        return [draw_steps(failure), Text()]
     return [Text("There is no failing call to show step by step.", "yellow"), Text()]
 
 

@@ -64,7 +64,7 @@ def test_order_is_no_slip_where_any_order_will_do():
     [(6, "6\n"), (6, "1\n3\nThe total is 6\n"), ({"a": 1}, "{'a': 1.0}\n"), ("tie", "tie\n")],
 )
 def test_printing_the_answer_is_noticed(expected, printed):
-    assert "but don't return it" in printed_not_returned(expected, printed)
+    assert "and return nothing" in printed_not_returned(expected, printed)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def first_detail(course, body):
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        ("print(sum(xs))", "You print 5"),
+        ("print(sum(xs))", "You print `5` last"),
         ("return ValueError('no')", "`raise ValueError(…)`"),
         ("return KeyError", "`raise KeyError(…)`"),
         ("return xs.copy", "holds a function itself"),
@@ -112,6 +112,7 @@ def test_a_slip_is_recognised_from_what_happened(course, body, said):
     "body",
     [
         "return int",
+        "for x in xs:\n        return x + 1",
         "return [ValueError('kept as data')]",
         "return sorted(xs, key=abs) + 1",
         "if xs: return None",

@@ -31,6 +31,8 @@ def test_an_index_past_the_end_comes_with_the_length(course):
     [
         ("result = 1\n    return reslt", "Did you mean `result`?"),
         ("return lenn(xs)", "Did you mean `len`?"),
+        ("sum1 = 0\n    return summ(xs)", "Did you mean `sum`?"),
+        ("sqr = 0\n    sqrt(4)", "If you mean the usual `sqrt`, you need `from math import sqrt`."),
         ("return true", "Did you mean `True`?"),
         ("return math.fsum(xs)", "If you mean the module `math`, your file needs `import math`."),
         ("xs.apend(1)", "Did you mean `append`?"),
@@ -69,6 +71,12 @@ def test_showing_values_runs_none_of_the_students_code(course):
 def test_a_comprehensions_variable_is_not_taken_for_an_outer_one(course):
     source = "def total(xs):\n    x = 99\n    return [1 / (x - 1) for x in xs]\n"
     assert "x = 99" not in detail_of(course, source).values
+
+
+@pytest.mark.parametrize("sequel", ["finally: xs.clear()", "except IndexError: xs.clear(); raise"])
+def test_values_that_may_have_changed_since_are_not_shown(course, sequel):
+    source = f"def total(xs):\n    try:\n        return xs[9]\n    {sequel}\n"
+    assert detail_of(course, source).values == []
 
 
 def test_a_property_and_a_test_show_values_too(course):
@@ -127,9 +135,13 @@ def test_a_trace_tells_each_line_and_folds_a_loop(course, command):
     told = [(line.get("code") or line["remark"], line.get("changes", [])) for line in lines]
 
     def turn(x, result):
-        call = [("double is called", [f"x = {x}"]), ("return 2 * x", [])]
-        added = ("result += double(x)", [f"result = {result}"])
-        return [("for x in xs:", [f"x = {x}"]), added, *call, (f"double returns {2 * x}", [])]
+        call = [
+            ("into double", [f"x = {x}"]),
+            ("return 2 * x", []),
+            (f"double returns {2 * x}", []),
+        ]
+        added = [("result += double(x)", []), *call, ("back in total", [f"result = {result}"])]
+        return [("for x in xs:", [f"x = {x}"]), *added]
 
     assert told == [
         ("result = 0", ["result = 0"]),

@@ -13,7 +13,13 @@ def add_exercise(course, name):
 
 @pytest.mark.parametrize(
     ("word", "meant"),
-    [("wacth", "grade watch"), ("LIST", "grade list"), ("help", "grade --help"), ("totl", "total")],
+    [
+        ("wacth", "grade watch"),
+        ("hnit", "grade hint"),
+        ("LIST", "grade list"),
+        ("help", "grade --help"),
+        ("totl", "total"),
+    ],
 )
 def test_a_slip_gets_a_suggestion(command, word, meant):
     code, said = command(word)

@@ -7,21 +7,19 @@ from typing import Any
 from grader.sandbox.objects import references as refs
 from grader.values import wire
 from grader.values.compare import difference
-from grader.values.show import show
 
 _FUNCTIONS = "function", "method", "builtin_function_or_method"
 _LAZY = "generator", "map", "filter", "zip", "reversed", "list_reverseiterator"
 _LONGEST_LINE = 2000
+_SHOWN = 40
 
 
 def printed_not_returned(expected: Any, printed: str) -> str | None:
     """For a call that returned None. Its last line must end with the expected value."""
     line = printed.rstrip().rpartition("\n")[2]
     if line and len(line) <= _LONGEST_LINE and _ends_with(line, expected):
-        return (
-            f"You print {show(expected, 40)}, but don't return it. "
-            "`print` only shows a value; `return` hands it to the caller."
-        )
+        shown = line if len(line) <= _SHOWN else f"…{line[-_SHOWN:]}"
+        return f"You print `{shown}` last, and return nothing. If that is your answer, `return` it."
     return None
 
 

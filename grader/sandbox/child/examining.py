@@ -5,6 +5,7 @@ import builtins
 import sys
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from importlib import import_module
 from itertools import islice
 from types import FrameType, ModuleType
 from typing import Any
@@ -15,6 +16,7 @@ from grader.sandbox.child.peeking import SEQUENCES, UNKNOWN, Peek, attributes_of
 from grader.sandbox.protocol import Examined
 
 _LIKENESS = 0.7
+_USUAL_IMPORTS = "collections", "math", "itertools", "functools", "copy"
 _MOST_CANDIDATES = 2000
 _FUNCTION_TYPES = [f"'{kind.__name__}'" for kind in FUNCTIONS]
 
@@ -23,7 +25,9 @@ def examine(error: BaseException, outlines: Outlines) -> Examined:
     """At the last of the student's own lines that it passed through."""
     trace, last = error.__traceback__, None
     while trace:
-        if trace.tb_lineno in outlines.of(trace.tb_frame.f_code.co_filename):
+        if own_line := outlines.of(trace.tb_frame.f_code.co_filename).get(trace.tb_lineno):
+            if own_line.has_sequel:  # which may have changed the values since
+                return Examined([], "")
             last = trace
         trace = trace.tb_next
     if last is None:
@@ -39,7 +43,7 @@ def examine(error: BaseException, outlines: Outlines) -> Examined:
 
 def _clue(error: BaseException, frame: FrameType, peek: Peek) -> str | None:
     if isinstance(error, NameError) and error.name and not isinstance(error, UnboundLocalError):
-        return _unknown_name(error.name, frame)
+        return _unknown_name(error.name, frame, peek)
     if isinstance(error, KeyError) and error.args:
         return _missing_key(error.args[0], peek)
     if isinstance(error, TypeError | AttributeError) and (uncalled := _uncalled(error, peek)):
@@ -58,11 +62,17 @@ def _lengths(peek: Peek) -> Iterator[str]:
                 yield f"len({ast.unparse(node.value)}) = {length_of(sequence)}"
 
 
-def _unknown_name(name: str, frame: FrameType) -> str | None:
-    own = [*frame.f_locals, *frame.f_globals]
+def _unknown_name(name: str, frame: FrameType, peek: Peek) -> str | None:
     if name in sys.stdlib_module_names:
         return f"If you mean the module `{name}`, your file needs `import {name}`."
-    return _did_you_mean(name, own) or _did_you_mean(name, [*vars(builtins), "True", "False"])
+    known = vars(builtins) | frame.f_globals | dict(frame.f_locals)
+    called = [node.func for node in peek.nodes() if isinstance(node, ast.Call)]
+    if not any(isinstance(node, ast.Name) and node.id == name for node in called):
+        return _did_you_mean(name, known)
+    for module in _USUAL_IMPORTS:
+        if name in vars(import_module(module)):
+            return f"If you mean the usual `{name}`, you need `from {module} import {name}`."
+    return _did_you_mean(name, [each for each, value in known.items() if callable(value)])
 
 
 def _missing_key(key: Any, peek: Peek) -> str | None:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from dis import opname
+from inspect import CO_GENERATOR
 from types import FrameType
 from typing import Any
 
@@ -133,7 +134,8 @@ class Tracer:
 
 def _ending(running: _Running) -> str:
     frame = running.frame
-    if not opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN"):
+    is_generator = frame.f_code.co_flags & CO_GENERATOR
+    if is_generator or not opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN"):
         return "left"
     if running.returning is None:
         return "ran out"
