@@ -7,7 +7,6 @@ import click
 from grader.cli.common import console, json_option, rubric_judge
 from grader.course.exercise import Exercise
 from grader.course.loading import load_exercise
-from grader.course.self_study import is_self_study
 from grader.intake.reading import read_submission
 from grader.local import grade_file, grader_for_file
 
@@ -38,12 +37,13 @@ def command(
     else:
         from grader.report.failures import traced_failures
         from grader.report.terminal import print_report
+        from grader.student.progress import solution_offer
 
         print_report(report, console(), reveal)
         if trace and not traced_failures(report.checks):
             console().print("No trace: that needs a visible call that also fails by itself.")
-        if report.passed and file is None and loaded.reference and is_self_study(loaded.root):
-            console().print(f"To compare with the reference: grade solution {loaded.name}")
+        if file is None and (offer := solution_offer(loaded, report)):
+            console().print(offer)
     return 0 if report.passed else 1
 
 

@@ -218,7 +218,7 @@ def _notes_on(failures: list[CheckResult]) -> list[str]:
     """Why some checks were not judged."""
     skipped = [check.message for check in failures if check.verdict == "skipped"]
     pending = [check.name for check in failures if check.verdict == "pending"]
-    return skipped + [f'"{name}" is left to your instructor.' for name in pending]
+    return skipped + [f'"{name}" is left to a person to mark.' for name in pending]
 
 
 def _hidden_hints(failures: list[CheckResult]) -> list[str]:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from grader.course.exercise import Exercise
 from grader.course.ledger import read_ledger
 from grader.course.loading import course_root, list_exercises, load_exercise
+from grader.course.self_study import is_self_study
 from grader.engine.hints import failing_functions
 from grader.engine.options import RunOptions
 from grader.errors import ExerciseError, UsageError
@@ -56,6 +57,12 @@ def standing_after(report: Report) -> Standing:
         summary=summary,
         marked=_is_marked(report),
     )
+
+
+def solution_offer(exercise: Exercise, report: Report | None) -> str | None:
+    if report and report.passed and exercise.reference and is_self_study(exercise.root):
+        return f"To compare with the reference: grade solution {exercise.name}"
+    return None
 
 
 def _is_marked(report: Report) -> bool:

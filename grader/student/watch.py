@@ -20,7 +20,7 @@ from grader.intake.own_file import own_file
 from grader.student import reader, screen
 from grader.student.events import QUIT, KeyPressed, Saved, WatchFailed, listen
 from grader.student.hints import take_hint
-from grader.student.progress import Standing, is_started, standing, standing_after
+from grader.student.progress import Standing, is_started, solution_offer, standing, standing_after
 from grader.student.watched import WatchedExercise
 from grader.text import printable
 
@@ -30,8 +30,9 @@ _IDLE_SECONDS = 0.2
 def watch(first: Exercise, console: Console) -> None:
     folders = list_exercises(first.root)
     folders = folders if first.folder in folders else [first.folder]
+    # This may have to grade every exercise, so the screen is not blanked yet.
+    view = _View(console, folders, folders.index(first.folder))
     with listen(first.folder.parent) as events, console.screen(), suppress(KeyboardInterrupt):
-        view = _View(console, folders, folders.index(first.folder))
         try:
             view.open(view.index)
             while True:
@@ -200,6 +201,8 @@ class _View:
         if self._reader:
             return f"From {os.path.relpath(self._reader.folder / LESSON)}"
         watched = self.watched
+        if watched.exercise and (offer := solution_offer(watched.exercise, watched.report)):
+            return offer
         path = own_file(watched.exercise) if watched.exercise else watched.folder
         return f"Edit {os.path.relpath(path)}"
 
