@@ -1,4 +1,4 @@
-"""Starting an exercise from the template, which is a course of one exercise called NAME."""
+"""Starting an exercise from a template, which is a course of one exercise called NAME."""
 
 import keyword
 import re
@@ -10,20 +10,22 @@ from grader.course.layout import is_authors_module
 from grader.errors import UsageError
 from grader.sandbox.launchers.policy import library_path
 
-_TEMPLATE = Path(__file__).with_name("template")
+_TEMPLATES = Path(__file__).with_name("templates")
+TEMPLATE_KINDS = sorted(folder.name for folder in _TEMPLATES.iterdir())
 _TAKEN = {"strategies", "grader"}  # which checks often import
 
 
-def new_exercise(root: Path, name: str) -> list[Path]:
+def new_exercise(root: Path, name: str, kind: str = "function") -> list[Path]:
     """Nothing is overwritten."""
     _check_name(name)
-    for part in sorted(_TEMPLATE.iterdir()):
+    template = _TEMPLATES / kind
+    for part in sorted(template.iterdir()):
         if (folder := root / part.name / name).exists():
             raise UsageError(f"{folder} exists already. Choose another name, or remove it.")
     title = name.replace("_", " ").strip().capitalize()
     written = []
-    for source in sorted(_TEMPLATE.rglob("*.txt")):
-        path = root / str(source.relative_to(_TEMPLATE).with_suffix("")).replace("NAME", name)
+    for source in sorted(template.rglob("*.txt")):
+        path = root / str(source.relative_to(template).with_suffix("")).replace("NAME", name)
         path.parent.mkdir(parents=True, exist_ok=True)
         text = source.read_text("utf-8").replace("TITLE", title).replace("NAME", name)
         path.write_text(text, "utf-8")

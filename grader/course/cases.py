@@ -1,14 +1,16 @@
 """Reading cases.yaml."""
 
+import dataclasses
 from collections.abc import Sequence
 
 import yaml
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from grader.course.exercise import Case, CaseEntry, Exercise, Parameters
+from grader.course.exercise import Case, CaseEntry, Exercise, Parameters, SubjectCase, SubjectEntry
 from grader.course.layout import CASES
 from grader.course.parameters import bind, misfit, parameters_in, untouched
+from grader.course.subjects import SUBJECTS
 from grader.course.yaml_files import Document
 from grader.text import suggest
 from grader.values import wire
@@ -22,10 +24,11 @@ class CaseError(Exception):
         self.problem, self.key = problem, key
 
 
-def read_cases(exercise: Exercise, problems: list[str]) -> tuple[Case, ...]:
-    """The visible cases and then the hidden ones. What is wrong is added to `problems`."""
+def with_cases(exercise: Exercise, problems: list[str]) -> Exercise:
+    """The exercise with its cases, the visible ones first. What is wrong is added to `problems`."""
     maker = CaseMaker(exercise)
     cases: list[Case] = []
+    others: list[SubjectCase] = []
     for hidden in (False, True):
         path = exercise.checks_folder(hidden) / CASES
         if not path.is_file():
@@ -36,12 +39,31 @@ def read_cases(exercise: Exercise, problems: list[str]) -> tuple[Case, ...]:
                 document.complain(document.root, "expected a list. Start each case with `- name:`.")
             continue
         for node in document.root.value:
-            if entry := document.read(node, CaseEntry):
+            if subject := _subject_of(node):
+                if other := _read_subject(document, node, subject):
+                    others.append(SubjectCase(other, hidden, document.place(node)))
+            elif entry := document.read(node, CaseEntry):
                 try:
                     cases.append(maker.make(entry, hidden, document.place(node), earlier=cases))
                 except CaseError as error:
                     document.complain(node, error.problem, error.key)
-    return tuple(cases)
+    return dataclasses.replace(exercise, cases=tuple(cases), subject_cases=tuple(others))
+
+
+def _subject_of(node: yaml.Node) -> type[SubjectEntry] | None:
+    """None for a call."""
+    keys = [key.value for key, _ in node.value] if isinstance(node, yaml.MappingNode) else []
+    return next((entry for key, entry in SUBJECTS.items() if key in keys), None)
+
+
+def _read_subject(
+    document: Document, node: yaml.Node, subject: type[SubjectEntry]
+) -> SubjectEntry | None:
+    entry = document.read(node, subject)
+    if entry and (problem := entry.problem()):
+        document.complain(node, problem)
+        return None
+    return entry
 
 
 class CaseMaker:

@@ -87,6 +87,26 @@ class Case:
         return {name: value for name, value in inputs if name not in self.positional}
 
 
+class SubjectEntry(Struct, frozen=True, kw_only=True):
+    """What every item of cases.yaml has whose subject is not a call. See subjects.py."""
+
+    name: str
+    why: str = ""
+    points: Amount = 1
+    hint: str | None = None
+
+    def problem(self) -> str | None:
+        """What is wrong with its fields taken together, and the remedy."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class SubjectCase:
+    entry: SubjectEntry
+    hidden: bool
+    place: str  # file and line
+
+
 class Parameters(Struct, frozen=True):
     positional: tuple[str, ...]
     keyword: tuple[str, ...]
@@ -135,6 +155,7 @@ class Exercise:
     folder: Path
     settings: Settings
     cases: tuple[Case, ...] = ()
+    subject_cases: tuple[SubjectCase, ...] = ()
     release: Release | None = None
 
     @property

@@ -1,12 +1,11 @@
 """Finding exercises in a course, and loading one."""
 
 import ast
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from grader.course.cases import read_cases
+from grader.course.cases import with_cases
 from grader.course.exercise import RELEASE_FILE, Exercise, Release, Settings, several
 from grader.course.yaml_files import Document
 from grader.errors import ExerciseError, UsageError
@@ -65,7 +64,7 @@ def load_exercise(given: str | Path) -> Exercise:
     try:
         if settings := _read_settings(folder, problems):
             exercise = Exercise(folder, settings, release=_read_release(folder))
-            exercise = replace(exercise, cases=read_cases(exercise, problems))
+            exercise = with_cases(exercise, problems)
             problems += _file_problems(exercise) + _hint_problems(exercise)
     except OSError as error:
         problems.append(f"{error.filename} can't be read: {error.strerror}.")

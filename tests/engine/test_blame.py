@@ -153,7 +153,7 @@ def test_waiting_for_a_core_is_not_the_students_time(course):
 @pytest.mark.parametrize(
     "body, verdict, kept",
     [
-        ("while True: pass", "timeout", ["timeout"]),
+        ("while True: pass", "timeout", ["timeout", "timeout"]),  # the outcome, and with its line
         ("time.sleep(9)", "timeout", []),
         ("os.kill(os.getpid(), 15)", "crashed", []),
         ("raise OSError(28, 'No space left on device')", "error", []),

@@ -24,7 +24,7 @@ class SentContext:
 
     @classmethod
     def of(cls, context: CheckContext) -> "SentContext":
-        exercise = replace(context.exercise, cases=())
+        exercise = replace(context.exercise, cases=(), subject_cases=())
         bare = replace(context, exercise=exercise, children=None, reference=None)
         return cls(bare, context.children is not None, context.reference is not None)
 

@@ -1,0 +1,6 @@
+"""Cases whose subject is not a call. Each subject has its own entry, and its own kind of check."""
+
+from grader.course.exercise import SubjectEntry
+
+# By the key in cases.yaml that marks such a case.
+SUBJECTS: dict[str, type[SubjectEntry]] = {}
