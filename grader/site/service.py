@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -95,8 +96,6 @@ def _grade(request: Request) -> dict[str, Any]:
     _page.tell("checks", checks=[_listed(check) for check in grader.checks])
     options = replace(RunOptions(on_result=_tell_result), **request.options)
     report = grader.grade(_submission(grader, request), options).report
-    if any(check.failed for check in report.checks) and (error := _not_run()):
-        raise error
     return {"report": msgspec.to_builtins(report), "html": result_html(report)}
 
 
@@ -104,10 +103,11 @@ def _hints(request: Request) -> list[dict[str, Any]]:
     grader = _grader(request.exercise)
     hints, failing = grader.exercise.hints, []
     if any(hint.functions for hint in hints):
-        visible = [check for check in grader.checks if not check.hidden]
-        options = RunOptions(checks=visible, shrink=False)
-        results = grader.run(_submission(grader, request), options).results
-        failing = failing_functions(grader.exercise, results)
+        with suppress(GradeError):  # work that can't be graded gets them in the author's order
+            visible = [check for check in grader.checks if not check.hidden]
+            options = RunOptions(checks=visible, shrink=False)
+            results = grader.run(_submission(grader, request), options).results
+            failing = failing_functions(grader.exercise, results)
     return [
         {"index": index, "text": hints[index].text.strip(), "functions": hints[index].functions}
         for index in hint_order(hints, failing)
@@ -148,8 +148,9 @@ def _listed(check: Check) -> dict[str, Any]:
 
 
 def _tell_result(check: Check, outcome: Outcome) -> None:
-    is_fair = not (outcome.failed and _not_run())
-    _page.tell("result", id=check.id, verdict=outcome.verdict if is_fair else "skipped")
+    if outcome.failed and (error := _not_run()):
+        raise error
+    _page.tell("result", id=check.id, verdict=outcome.verdict)
 
 
 def _not_run() -> NotRun | None:
@@ -157,5 +158,5 @@ def _not_run() -> NotRun | None:
         return None
     return NotRun(
         f"This was not graded, because Python in a browser has no {' and no '.join(lacks)}. "
-        "If that is a slip in your code, mend it. If not, grade your file in a terminal."
+        "Unless that comes from a slip in your code, grade your file in a terminal."
     )

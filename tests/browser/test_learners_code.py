@@ -22,6 +22,14 @@ COURSE = {
         - {name: Empty, function: total, input: {xs: []}, expect: 0}
         - {name: Largest, function: largest, input: {xs: [1, 2]}, expect: 2}
     """,
+    "slow/exercise.yaml": "title: Slow\nfunction: one\nlimits: {seconds: 0.5}\n",
+    "slow/slow.py": "def one(): ...\n",
+    "slow/properties.py": """
+        import itertools
+        def test_one(solution):
+            assert solution.one() == 1
+            sum(itertools.repeat(1))
+    """,
     "arrays/exercise.yaml": "title: Arrays\nfunction: one\n",
     "arrays/arrays.py": "def one(): ...\n",
     "arrays/properties.py": "import numpy\ndef test_one(solution): assert solution.one() == 1\n",
@@ -149,7 +157,7 @@ def test_what_a_browser_lacks_is_not_the_learners_failure(page, what):
     answer = grade(page, "total", {"total.py": on_five(LACKING[what])})
     assert answer.get("status") == "not_run"
     assert what in answer["message"]
-    assert {each["verdict"] for each in answer["results"]} == {"passed", "skipped"}
+    assert [each["verdict"] for each in answer["results"]] == ["passed"]
     assert verdicts(page, on_five("return 0")) == ["passed", "failed", "passed", "passed"]
 
 
@@ -158,6 +166,20 @@ def test_a_check_that_needs_a_missing_package(page):
         answer = grade(page, "arrays", {"arrays.py": "def one(): return 1"})
         assert answer.get("status") == "not_run"
         assert "module `numpy`" in answer["message"]
+
+
+def test_a_check_that_gets_stuck_is_not_the_learners_timeout(page):
+    answer = grade(page, "slow", {"slow.py": "def one(): return 1"})
+    assert answer.get("status") == "not_run"
+
+
+def test_a_learners_python_reaches_no_other_origin(page):
+    """The worker has the page's policy. The other origin is this same server, by another name."""
+    verdicts(page, RIGHT)
+    [worker] = page.workers
+    fetched = "url => fetch(url, {mode: 'no-cors'}).then(() => true, () => false)"
+    assert worker.evaluate(fetched, page.url)
+    assert not worker.evaluate(fetched, page.url.replace("127.0.0.1", "localhost"))
 
 
 def test_the_hint_for_the_failing_function_comes_first(page):

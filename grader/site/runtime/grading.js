@@ -35,6 +35,7 @@ export class Grader {
 
   #onProgress;
   #worker = null;
+  #isNew; // the worker has had no request yet
   #queue = Promise.resolve();
   #kept = {}; // the engine's cache, which outlives a worker
 
@@ -62,7 +63,7 @@ export class Grader {
     const script = `import ${JSON.stringify(new URL("worker.js", import.meta.url))};`;
     const address = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
     const worker = (this.#worker = new Worker(address, { type: "module" }));
-    worker.isNew = true;
+    this.#isNew = true;
     this.#onProgress(0);
     this.ready = new Promise((resolve, reject) => {
       const fail = (reason) => {
@@ -99,10 +100,11 @@ export class Grader {
       const { value, error, stuckAt } = await this.#ask(request, stuckPlaces, listeners);
       if (error) throw new GradeError(error.status, error.message);
       if (stuckAt === undefined) return value;
-      if (stuckPlaces.includes(stuckAt)) break;
+      if (stuckAt === null || stuckPlaces.includes(stuckAt)) break; // not in a learner's code
       stuckPlaces.push(stuckAt);
     }
-    throw new GradeError("not_run", "Python kept getting stuck, so nothing was graded.");
+    const advice = "Try again, or grade your file in a terminal.";
+    throw new GradeError("not_run", `This was not graded, because Python got stuck. ${advice}`);
   }
 
   #ask(request, stuckPlaces, { onChecks, onResult }) {
@@ -119,8 +121,9 @@ export class Grader {
       }, LOOK_MS);
       worker.onmessage = ({ data }) => {
         silentMs = 0;
-        if (typeof data === "number") place = data;
-        switch (data?.type) {
+        switch (data.type) {
+          case "place":
+            return (place = data.place);
           case "patience":
             return (patienceMs = 1000 * data.seconds);
           case "keep":
@@ -133,11 +136,17 @@ export class Grader {
             return resolve(data);
           case "broken":
             this.#stop();
-            return resolve({ error: { status: "grader_error", message: data.message } });
+            return resolve({ error: breakdown(data) });
         }
       };
-      worker.postMessage({ request, stuckPlaces, kept: worker.isNew ? this.#kept : {} });
-      worker.isNew = false;
+      worker.postMessage({ request, stuckPlaces, kept: this.#isNew ? this.#kept : {} });
+      this.#isNew = false;
     }).finally(() => clearInterval(watch));
   }
+}
+
+function breakdown({ message, lacks: [lack] }) {
+  if (!lack) return { status: "grader_error", message: `grade itself failed: ${message}` };
+  const reason = `Python in a browser has no ${lack}`;
+  return { status: "not_run", message: `This was not graded, because ${reason}.` };
 }

@@ -48,14 +48,18 @@ export class Processes {
   lacks = new Set();
   /** Where an earlier worker never came back from. A child is out of time on getting there. */
   stuckPlaces = new Set();
-  /** Called when a child goes on from a new place, and every so often while any process runs. */
-  onProgress = (place) => {};
+  /** Called when a child goes on from a new place, and with null when it has returned. */
+  onPlace = (place) => {};
+  /** Called every so often, for as long as any Python code gets on. */
+  onAlive = () => {};
 
   #all = new Map();
   #count = 0;
   #templates; // their numbers, by kind
   #children; // the interpreters that run them
   #resident = new Map(); // for each interpreter, the process that it holds
+  #engine;
+  #hasLostEngine = false; // its frames were unwound, and it has no image to go back to
   #running;
   #since = 0;
   #nextTick = 0;
@@ -63,7 +67,7 @@ export class Processes {
   /** The interpreters for `children` and for `checkers` each hold a template, ready to be copied. */
   constructor(engine, { children, checkers }) {
     const templatesOf = (interpreters) => interpreters.map((each) => this.#add(this.#adopt(each)));
-    this.#running = this.#adopt(engine);
+    this.#engine = this.#running = this.#adopt(engine);
     this.#children = children;
     this.#templates = { child: templatesOf(children), checker: templatesOf(checkers) };
   }
@@ -80,6 +84,10 @@ export class Processes {
     interpreter.onTick = () => this.#tick();
     interpreter.startTicking();
     return process;
+  }
+
+  #isChild(process) {
+    return this.#children.includes(process.interpreter);
   }
 
   #add(process) {
@@ -168,6 +176,7 @@ export class Processes {
     } finally {
       process.caller = earlierCaller;
     }
+    if (this.#isChild(process)) this.onPlace(null);
     this.#resume(caller);
   }
 
@@ -176,8 +185,9 @@ export class Processes {
     try {
       process.interpreter.enter(entry);
     } catch (error) {
-      if (error instanceof Ended || !process.caller) throw error; // the engine has no caller
       if (isStackOverflow(error)) this.lacks.add("room for recursion this deep");
+      this.#hasLostEngine ||= process === this.#engine;
+      if (error instanceof Ended || this.#hasLostEngine) throw error;
       this.#end(process, error instanceof Exit ? error.code : CRASHED);
       throw new Ended(process);
     }
@@ -210,8 +220,8 @@ export class Processes {
   #tick() {
     if (performance.now() < this.#nextTick) return;
     this.#nextTick = performance.now() + TICK_MS;
-    this.onProgress();
-    if (this.#running.caller) this.#tell(this.#running, NOTHING);
+    this.onAlive();
+    if (this.#running !== this.#engine) this.#tell(this.#running, NOTHING);
   }
 
   #read(process) {
@@ -227,9 +237,9 @@ export class Processes {
   }
 
   #reach(process, message) {
-    if (!this.#children.includes(process.interpreter)) return;
+    if (!this.#isChild(process)) return;
     for (const byte of message) process.place = Math.imul(process.place ^ byte, 16777619) + 1;
-    this.onProgress(process.place);
+    this.onPlace(process.place);
     while (this.stuckPlaces.has(process.place)) {
       process.milliseconds += 1000; // until its caller has had enough, and ends it
       this.#tell(process, NOTHING);
@@ -237,6 +247,6 @@ export class Processes {
   }
 }
 
-export function isStackOverflow(error) {
+function isStackOverflow(error) {
   return /call stack|too much recursion/i.test(error?.message);
 }

@@ -77,7 +77,8 @@ onmessage = async ({ data: { request, kept, stuckPlaces } }) => {
   processes.forgetEnded();
   processes.lacks.clear();
   processes.stuckPlaces = new Set(stuckPlaces);
-  processes.onProgress = (place) => postMessage(place ?? null);
+  processes.onPlace = (place) => tell("place", { place });
+  processes.onAlive = () => tell("alive");
   try {
     const answer = service.answer(
       JSON.stringify({ request, kept }),
@@ -86,6 +87,6 @@ onmessage = async ({ data: { request, kept, stuckPlaces } }) => {
     );
     tell("answer", JSON.parse(answer));
   } catch (error) {
-    tell("broken", { message: error.message });
+    tell("broken", { message: error.message, lacks: [...processes.lacks] });
   }
 };
