@@ -1,31 +1,52 @@
-"""What the learner sees: a course, turned into pages and their data."""
+"""What the learner sees: a course, turned into pages.
 
-import json
+Every page is a <template> in index.html, which scripts/main.js shows when its address is opened. So
+Python starts once for a whole visit.
+"""
+
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from grader.course.loading import list_exercises, load_exercise
+from grader.site.page.outline import read_outline
+from grader.text import count
 
-_FOLDER = Path(__file__).parent
+SELF_STUDY_NOTICE = "self-study.txt"  # only in a site that holds the answers
 
 # What the site's editor.js exports. downloads.py pins the packages that it may name.
 EDITOR_ENTRY = """
 export { basicSetup } from "codemirror";
 export { indentWithTab } from "@codemirror/commands";
-export { python } from "@codemirror/lang-python";
+export { python, pythonLanguage } from "@codemirror/lang-python";
+export { indentUnit, syntaxHighlighting } from "@codemirror/language";
+export { EditorState } from "@codemirror/state";
 export { EditorView, keymap } from "@codemirror/view";
+export { classHighlighter, highlightCode } from "@lezer/highlight";
 """
+
+_FOLDER = Path(__file__).parent
+_REPORT_STYLE = _FOLDER.parents[1] / "report/templates/style.css"
 
 
 def pages(course: Path, policy: str) -> dict[str, bytes]:
-    """By their paths in the site. Each page gives `policy` as its Content-Security-Policy."""
-    exercises = [load_exercise(folder) for folder in list_exercises(course)]
-    stubs = {each.name: each.stub.read_text("utf-8-sig", "replace") for each in exercises}
-    templates = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True)
-    index = templates.get_template("index.html").render(exercises=exercises, policy=policy)
-    return {
-        "index.html": index.encode(),
-        "page.js": (_FOLDER / "page.js").read_bytes(),
-        "stubs.json": json.dumps(stubs).encode(),
-    }
+    """By their paths in the site. `policy` is the Content-Security-Policy."""
+    outline = read_outline(course)
+    styles = [_REPORT_STYLE, *sorted(_FOLDER.glob("styles/*.css"))]
+    index = _templates().get_template("index.html").render(course=outline, policy=policy)
+    files = {"index.html": index.encode(), "site.css": b"\n".join(map(Path.read_bytes, styles))}
+    files |= {f"scripts/{path.name}": path.read_bytes() for path in _FOLDER.glob("scripts/*.js")}
+    if outline.is_self_study:
+        files[SELF_STUDY_NOTICE] = b"This site holds every check and solution of its course.\n"
+    return files
+
+
+def _templates() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"counted": count, "number": "{:g}".format}
+    return environment

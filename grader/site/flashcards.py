@@ -1,0 +1,59 @@
+"""The flashcards' side of `service`. The page keeps the history, as the text of its file."""
+
+from datetime import datetime, timezone
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from grader.course.cards import Card, read_cards
+from grader.course.reviews import History, Rating, Review, parse_history
+
+
+class Asked(Struct, frozen=True, rename="camel"):
+    history: str | None = None
+    started: list[str] = []  # exercises
+    include_waiting: bool = False
+    review: tuple[str, Rating] | None = None  # a card's id, and how well it was known just now
+    uploaded: str | None = None  # another history, to add
+
+
+class Deck(Struct, frozen=True, rename="camel"):
+    history: str
+    due: list[Card]
+    waiting: int  # for exercises that have not been started
+    next_due: datetime | None
+
+
+def deal(root: Path, asked: Asked, now: datetime | None = None) -> Deck:
+    now = now or datetime.now(timezone.utc).replace(microsecond=0)
+    cards = {card.id: card for card in read_cards(root)}
+    history = History()
+    if asked.history is not None:
+        history = parse_history(asked.history.encode(), "Your history in this browser")
+    if asked.uploaded is not None:
+        history = _merged(history, parse_history(asked.uploaded.encode(), "The uploaded history"))
+    if asked.review:
+        card_id, rating = asked.review
+        history = history.with_review(cards[card_id], Review(now, rating))
+    reached = [card for card in cards.values() if _is_reached(card, asked, history)]
+    return Deck(
+        history=msgspec.json.format(msgspec.json.encode(history)).decode(),
+        due=history.due_cards(reached, now),
+        waiting=len(cards) - len(reached),
+        next_due=min(filter(None, map(history.due_date, reached)), default=None),
+    )
+
+
+def _is_reached(card: Card, asked: Asked, history: History) -> bool:
+    is_waiting = card.after and card.after not in asked.started and card.id not in history.reviews
+    return asked.include_waiting or not is_waiting
+
+
+def _merged(ours: History, theirs: History) -> History:
+    """A review that is in both counts once."""
+    reviews = dict(ours.reviews)
+    for card_id, more in theirs.reviews.items():
+        known = reviews.get(card_id, [])
+        reviews[card_id] = known + [review for review in more if review not in known]
+    return History(reviews=reviews)

@@ -1,0 +1,130 @@
+"""A course, read into what the templates draw."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import msgspec
+
+from grader.course import layout
+from grader.course.cards import read_cards
+from grader.course.exercise import Exercise
+from grader.course.figure import Figure
+from grader.course.lesson import read_lesson
+from grader.course.loading import list_exercises, load_exercise
+from grader.course.quiz import Key, Question, read_keys, read_questions
+from grader.course.self_study import is_self_study
+from grader.errors import ExerciseError
+from grader.site.page.addresses import README, address, addresses, further_pages
+from grader.site.page.prose import Prose, ProseRenderer
+from grader.site.page.workspace import File, Workspace, read_workspace, reference_files
+
+Addresses = Mapping[Path, str]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A lesson, or any further page."""
+
+    kind: ClassVar[str] = "reading"
+    address: str
+    title: str
+    parts: list[Prose | Figure]
+
+
+@dataclass(frozen=True)
+class Task:
+    kind: ClassVar[str] = "task"
+    address: str
+    title: str
+    number: int
+    exercise: Exercise
+    prose: Prose
+    workspace: Workspace
+    questions: list[Question]
+    keys: dict[int, Key]  # this and the reference are only for self-study
+    reference: list[File]
+
+    @property
+    def is_only_a_quiz(self) -> bool:
+        has_code = self.exercise.functions or self.exercise.settings.classes or self.exercise.files
+        return bool(self.questions) and not has_code
+
+
+@dataclass(frozen=True)
+class Outline:
+    title: str
+    introduction: Prose
+    sequence: list[Reading | Task]  # the lessons and exercises, in order
+    further: list[Reading]
+    cards: int
+    is_self_study: bool
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [page for page in self.sequence if isinstance(page, Task)]
+
+    @property
+    def workspaces(self) -> Any:
+        return msgspec.to_builtins([task.workspace for task in self.tasks])
+
+
+def read_outline(root: Path) -> Outline:
+    root = root.resolve()
+    exercises = [load_exercise(folder) for folder in list_exercises(root)]
+    links = addresses(root, exercises)
+    sequence: list[Reading | Task] = []
+    for number, exercise in enumerate(exercises, 1):
+        if (exercise.folder / layout.LESSON).is_file():
+            sequence.append(_lesson(exercise, links))
+        sequence.append(_task(exercise, number, links))
+    readme = root / "exercises" / README
+    introduction = ProseRenderer(readme, links).render(_markdown(readme))
+    return Outline(
+        title=introduction.title or root.name,
+        introduction=introduction,
+        sequence=sequence,
+        further=[_further_page(path, links) for path in further_pages(root, exercises)],
+        cards=len(read_cards(root)) if (root / layout.CARDS).is_file() else 0,
+        is_self_study=is_self_study(root),
+    )
+
+
+def _lesson(exercise: Exercise, links: Addresses) -> Reading:
+    path = exercise.folder / layout.LESSON
+    render = ProseRenderer(path, links).render
+    parts = [render(p) if isinstance(p, str) else p for p in read_lesson(exercise.folder).parts]
+    title = parts[0].title if parts and isinstance(parts[0], Prose) else ""
+    return Reading(links[path], title or f"Before {exercise.title}", parts)
+
+
+def _task(exercise: Exercise, number: int, links: Addresses) -> Task:
+    path = exercise.folder / README
+    text, questions = _markdown(path), read_questions(exercise)
+    asked_by_the_form = [question.name for question in questions]
+    shows_answers = is_self_study(exercise.root)
+    return Task(
+        address=address("exercise", exercise.name),
+        title=exercise.title,
+        number=number,
+        exercise=exercise,
+        prose=ProseRenderer(path, links).render(text, without=asked_by_the_form),
+        workspace=read_workspace(exercise, text),
+        questions=questions,
+        keys=read_keys(exercise) if shows_answers else {},
+        reference=reference_files(exercise) if shows_answers else [],
+    )
+
+
+def _further_page(path: Path, links: Addresses) -> Reading:
+    prose = ProseRenderer(path, links).render(_markdown(path))
+    return Reading(links[path], prose.title or path.stem, [prose])
+
+
+def _markdown(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig") if path.is_file() else ""
+    except UnicodeDecodeError:
+        shown = f"{path.parent.name}/{path.name}"
+        raise ExerciseError(f"{shown} is not UTF-8 text. Save it as that.") from None

@@ -1,0 +1,70 @@
+// The editor, with a tab for each file.
+
+import {
+  basicSetup,
+  classHighlighter,
+  EditorState,
+  EditorView,
+  indentUnit,
+  indentWithTab,
+  keymap,
+  python,
+  syntaxHighlighting,
+} from "../editor.js";
+import { find } from "./dom.js";
+import { openTabs } from "./tabs.js";
+
+// CodeMirror's own way out lasts two seconds, which not everyone can make.
+const WAY_OUT = [
+  keymap.of([{ key: "Escape", run: (view) => (view.setTabFocusMode(true), true) }]),
+  EditorView.updateListener.of(({ view, docChanged, focusChanged }) => {
+    if (docChanged || focusChanged) view.setTabFocusMode(false);
+  }),
+];
+
+export function openEditor(work, signal) {
+  const { stubs, provided } = work.workspace;
+  const views = [
+    ...stubs.map(({ name }) => editableView(work, name)),
+    ...provided.map(({ name, text }) => makeView(name, text, EditorState.readOnly.of(true))),
+  ];
+  const panel = find("#editor");
+  openTabs(find("#file-tabs"), (tab, index) => {
+    panel.setAttribute("aria-labelledby", tab.id);
+    panel.replaceChildren(views[index].dom);
+    find("#skip").onclick = () => {
+      panel.scrollIntoView({ block: "center" });
+      views[index].focus();
+    };
+  });
+  signal.addEventListener("abort", () => views.forEach((view) => view.destroy()));
+}
+
+function editableView(work, name) {
+  let shown = work.files[name];
+  const save = EditorView.updateListener.of(({ docChanged, state }) => {
+    if (!docChanged) return;
+    shown = state.doc.toString();
+    if (shown !== work.files[name]) work.edit(name, shown);
+  });
+  const view = makeView(name, shown, [save, keymap.of([indentWithTab]), WAY_OUT]);
+  work.onChange(() => {
+    if (shown === work.files[name]) return;
+    view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: work.files[name] } });
+  });
+  return view;
+}
+
+function makeView(name, doc, more) {
+  const attributes = { "aria-label": name, "aria-describedby": "keys", tabindex: "0" };
+  const extensions = [
+    basicSetup,
+    name.endsWith(".py") ? python() : [],
+    indentUnit.of("    "),
+    syntaxHighlighting(classHighlighter),
+    EditorView.lineWrapping,
+    EditorView.contentAttributes.of(attributes),
+    more,
+  ];
+  return new EditorView({ doc, extensions });
+}

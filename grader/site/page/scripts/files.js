@@ -1,0 +1,78 @@
+// The dialog "Your files": download, upload, reset, and the earlier versions.
+
+import { find, findAll, make } from "./dom.js";
+import { download, onUpload, textOf } from "./transfer.js";
+
+const COPY_NUMBER = / ?\(\d+\)(?=\.[^.]*$)/; // as in "total (1).py"
+const NOT_KEPT = "Nothing was changed, because your present work could not be kept. Download it.";
+
+export function openFiles(dialog, work) {
+  const status = find("[role=status]", dialog);
+
+  function replace(files, reason, done) {
+    status.textContent = work.replace(files, reason) ? done : NOT_KEPT;
+    listEarlier();
+  }
+
+  async function upload(chosen) {
+    try {
+      const files = await readUploads(chosen, work.workspace);
+      replace(files, "Before an upload", `Uploaded ${Object.keys(files).join(" and ")}.`);
+    } catch (error) {
+      status.textContent = `${error.message} Nothing was changed.`;
+    }
+  }
+
+  function drawVersion(version) {
+    const label = `${version.reason}, ${new Date(version.at).toLocaleString()}`;
+    const restore = () => replace(version.files, "Before a restore", "Restored.");
+    const forget = () => {
+      if (!confirm(`Delete this version for good?\n${label}`)) return;
+      work.forget(version);
+      listEarlier();
+    };
+    const button = (words, onclick) => make("button", { onclick, ariaLabel: `${words}: ${label}` }, words);
+    return make("li", {}, make("span", {}, label), button("Restore", restore), button("Delete", forget));
+  }
+
+  function listEarlier() {
+    find("#earlier", dialog).replaceChildren(...work.earlier.map(drawVersion));
+    if (!dialog.contains(document.activeElement)) find("button", dialog).focus();
+  }
+
+  find("#open-files").onclick = () => {
+    status.textContent = "";
+    dialog.showModal();
+    listEarlier();
+  };
+  for (const button of findAll(".download", dialog)) {
+    button.onclick = () => download(baseName(button.value), work.files[button.value]);
+  }
+  find("#reset").onclick = () => replace(work.stubs, "Before a reset", "The files are as at the start.");
+  onUpload(find("#upload"), find("input", dialog), upload);
+}
+
+async function readUploads(chosen, { stubs, provided, maxBytes }) {
+  const files = {};
+  for (const file of chosen) {
+    const name = placeFor(file.name, stubs, provided);
+    if (name in files) throw new Error(`Two of these files could be ${name}.`);
+    files[name] = await textOf(file, maxBytes);
+  }
+  return files;
+}
+
+/** By its name, or else as the only one of the learner's files with its ending. */
+function placeFor(uploaded, stubs, provided) {
+  const plain = uploaded.replace(COPY_NUMBER, "").toLowerCase();
+  const isNamesake = ({ name }) => baseName(name).toLowerCase() === plain;
+  const isAlike = ({ name }) => ending(name).toLowerCase() === ending(plain);
+  const mayGoByEnding = !stubs.some(isNamesake) && !provided.some(isNamesake);
+  const places = stubs.filter(mayGoByEnding ? isAlike : isNamesake);
+  if (places.length === 1) return places[0].name;
+  const names = stubs.map(({ name }) => name).join(", ");
+  throw new Error(`${uploaded} is not one of your files for this exercise: ${names}.`);
+}
+
+const baseName = (path) => path.split("/").at(-1);
+const ending = (name) => name.split(".").at(-1);

@@ -1,0 +1,48 @@
+// The Run button: `python NAME.py`, in a Python of its own that is thrown away afterwards.
+
+import { find } from "./dom.js";
+
+const MAX_CHARACTERS = 100_000;
+
+export function openRunner(work, showPanel, signal) {
+  const [button, status, output] = ["#run", "#output p", "#output pre"].map((part) => find(part));
+  const { name, stubs } = work.workspace;
+  const command = `python ${stubs[0].name}`;
+  let worker = null;
+
+  function stop(how) {
+    worker?.terminate();
+    worker = null;
+    button.textContent = "Run";
+    status.textContent = `${command} ${how}.`;
+  }
+
+  function hear({ data }) {
+    if (data.type === "printed") output.append(data.text);
+    if (data.type === "flooded") stop("was stopped, because it printed too much");
+    if (data.type === "ended") stop(output.hasChildNodes() ? "has ended" : "ended, and printed nothing");
+    if (data.type === "broken") stop(`could not be run: ${data.message}`);
+  }
+
+  function start() {
+    worker = startWorker();
+    worker.onmessage = hear;
+    worker.onerror = () => stop("could not be run: Python's files could not be loaded");
+    worker.postMessage({ name, files: work.files, maxCharacters: MAX_CHARACTERS });
+    button.textContent = "Stop";
+    status.textContent = `Running ${command}…`;
+    output.replaceChildren();
+    output.parentElement.classList.add("used");
+    showPanel();
+  }
+
+  button.onclick = () => (worker ? stop("was stopped") : start());
+  signal.addEventListener("abort", () => worker?.terminate());
+}
+
+/** Only a worker that is made from a blob is held to the page's Content-Security-Policy. */
+function startWorker() {
+  const script = `import ${JSON.stringify(new URL("run-worker.js", import.meta.url))};`;
+  const address = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
+  return new Worker(address, { type: "module" });
+}

@@ -1,0 +1,78 @@
+"""The files that an exercise's page shows, and what its scripts are told of it."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.course import layout
+from grader.course.exercise import Exercise
+from grader.intake.reading import MAX_BYTES
+from grader.storage import digest
+
+_MAX_SHOWN_BYTES = 200_000  # of a file that is only to be read
+_SHOWN_AS_PAGES = ".md", layout.FIGURE_ENDING
+
+
+class File(Struct, frozen=True):
+    name: str
+    text: str
+
+
+class Workspace(Struct, frozen=True, rename="camel"):
+    name: str
+    version: str  # changes with anything that could change a verdict
+    stubs: list[File]  # the learner's own, with NAME.py first. None if a browser can't edit them
+    provided: list[File]
+    max_bytes: int = MAX_BYTES
+
+
+def read_workspace(exercise: Exercise, task: str) -> Workspace:
+    """`task` is the README's text: a file that it names is one that the learner should see."""
+    return Workspace(exercise.name, _version(exercise), _stubs(exercise), _provided(exercise, task))
+
+
+def reference_files(exercise: Exercise) -> list[File]:
+    if not exercise.reference:
+        return []
+    paths = {exercise.stub.name: exercise.reference}
+    paths |= {name: exercise.solutions_folder / name for name in exercise.files}
+    return [File(name, text) for name, path in paths.items() if (text := _text(path))]
+
+
+def _stubs(exercise: Exercise) -> list[File]:
+    if not exercise.stub.is_file():
+        return []
+    stubs = []
+    for name in (exercise.stub.name, *exercise.files):
+        text = _text(exercise.folder / name)
+        if text is None:
+            return []
+        stubs.append(File(name, text))
+    return stubs
+
+
+def _provided(exercise: Exercise, task: str) -> list[File]:
+    folder, own = exercise.folder, layout.students_files(exercise)
+    names = [path.relative_to(folder).as_posix() for path in layout.course_files(folder)]
+    named = [name for name in names if name in task and not name.endswith(_SHOWN_AS_PAGES)]
+    files = []
+    for name in dict.fromkeys([layout.PROVIDED, *exercise.data, *named]):
+        if name not in own and (text := _text(folder / name)) and len(text) <= _MAX_SHOWN_BYTES:
+            files.append(File(name, text))
+    return files
+
+
+def _text(path: Path) -> str | None:
+    """Empty for a file that is still to be written, and None for one that isn't text."""
+    try:
+        text = path.read_text("utf-8-sig") if path.is_file() else ""
+    except UnicodeDecodeError:
+        return None
+    return None if "\0" in text else text
+
+
+def _version(exercise: Exercise) -> str:
+    reading = {exercise.folder / "README.md", exercise.folder / layout.LESSON}
+    paths = [path for path in layout.exercise_files(exercise) if path not in reading]
+    graded = [path for path in paths if not path.name.endswith(layout.FIGURE_ENDING)]
+    return digest([(exercise.shown(path), path.read_bytes()) for path in graded])
