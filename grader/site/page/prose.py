@@ -88,7 +88,9 @@ class ProseRenderer:
         path = self._find(source)
         kind = _PICTURES.get(path.suffix.lower())
         if kind and path in self.addresses:
-            image.attrs["src"] = f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+            image.attrs["src"] = (
+                f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+            )
             return
         words = escape(_words(image) or source)
         if _OUTSIDE.match(source) and not is_in_link:
