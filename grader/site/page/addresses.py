@@ -29,9 +29,10 @@ def addresses(root: Path, exercises: list[Exercise]) -> dict[Path, str]:
 
 
 def further_pages(root: Path, exercises: list[Exercise]) -> list[Path]:
-    """The Markdown files that are no task, no lesson and no student's work."""
+    """The Markdown files that are no task, lesson, data or student's work."""
     top = root / "exercises"
     taken = {top / README}
     for exercise in exercises:
-        taken |= {exercise.folder / name for name in (README, LESSON, *students_files(exercise))}
+        names = README, LESSON, *students_files(exercise), *exercise.data
+        taken |= {exercise.folder / name for name in names}
     return [path for path in course_files(top) if path.suffix == ".md" and path not in taken]

@@ -39,6 +39,7 @@ class Task:
     address: str
     title: str
     number: int
+    lesson: Reading | None
     exercise: Exercise
     prose: Prose
     workspace: Workspace
@@ -50,6 +51,10 @@ class Task:
     def is_only_a_quiz(self) -> bool:
         has_code = self.exercise.functions or self.exercise.settings.classes or self.exercise.files
         return bool(self.questions) and not has_code
+
+    @property
+    def has_editor(self) -> bool:
+        return bool(self.workspace.stubs) and not self.is_only_a_quiz
 
 
 @dataclass(frozen=True)
@@ -75,10 +80,12 @@ def read_outline(root: Path) -> Outline:
     exercises = [load_exercise(folder) for folder in list_exercises(root)]
     links = addresses(root, exercises)
     sequence: list[Reading | Task] = []
+    lesson = None
     for number, exercise in enumerate(exercises, 1):
         if (exercise.folder / layout.LESSON).is_file():
-            sequence.append(_lesson(exercise, links))
-        sequence.append(_task(exercise, number, links))
+            lesson = _lesson(exercise, links)
+            sequence.append(lesson)
+        sequence.append(_task(exercise, number, lesson, links))
     readme = root / "exercises" / README
     introduction = ProseRenderer(readme, links).render(_markdown(readme))
     return Outline(
@@ -99,7 +106,7 @@ def _lesson(exercise: Exercise, links: Addresses) -> Reading:
     return Reading(links[path], title or f"Before {exercise.title}", parts)
 
 
-def _task(exercise: Exercise, number: int, links: Addresses) -> Task:
+def _task(exercise: Exercise, number: int, lesson: Reading | None, links: Addresses) -> Task:
     path = exercise.folder / README
     text, questions = _markdown(path), read_questions(exercise)
     asked_by_the_form = [question.name for question in questions]
@@ -108,6 +115,7 @@ def _task(exercise: Exercise, number: int, links: Addresses) -> Task:
         address=address("exercise", exercise.name),
         title=exercise.title,
         number=number,
+        lesson=lesson,
         exercise=exercise,
         prose=ProseRenderer(path, links).render(text, without=asked_by_the_form),
         workspace=read_workspace(exercise, text),

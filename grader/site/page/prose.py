@@ -50,12 +50,13 @@ class ProseRenderer:
         for index, token in enumerate(tokens):
             if token.type == "heading_open":
                 token.attrSet("data-anchor", _slug(_words(tokens[index + 1])))
-            if token.tag == "h1":
-                token.tag = "h2"
-            if token.type == "html_block":
+            elif token.type == "th_open" and not tokens[index + 1].content:
+                token.tag = tokens[index + 2].tag = "td"  # a screen reader expects a name
+            elif token.type == "html_block":
                 token.content = f'<p class="message">{_as_text(token.content)}</p>\n'
-            if token.children:
-                self._make_safe(token.children)
+            if token.tag == "h1":  # the page has its own
+                token.tag = "h2"
+            self._make_safe(token.children or [])
         html = markdown.renderer.render(tokens, markdown.options, {})
         return Prose(title, Markup(html), has_commands=bool(_COMMAND.search(text)))
 

@@ -29,14 +29,19 @@ export function openEditor(work, signal) {
     ...provided.map(({ name, text }) => makeView(name, text, EditorState.readOnly.of(true))),
   ];
   const panel = find("#editor");
+  const scrolls = new Map(); // a view that leaves the page forgets its own
+  let current = null;
   openTabs(find("#file-tabs"), (tab, index) => {
+    if (current) scrolls.set(current, current.scrollSnapshot());
+    current = views[index];
     panel.setAttribute("aria-labelledby", tab.id);
-    panel.replaceChildren(views[index].dom);
-    find("#skip").onclick = () => {
-      panel.scrollIntoView({ block: "center" });
-      views[index].focus();
-    };
+    panel.replaceChildren(current.dom);
+    if (scrolls.has(current)) current.dispatch({ effects: scrolls.get(current) });
   });
+  find("#skip").onclick = () => {
+    panel.scrollIntoView({ block: "center" });
+    current.focus();
+  };
   signal.addEventListener("abort", () => views.forEach((view) => view.destroy()));
 }
 
@@ -59,10 +64,9 @@ function makeView(name, doc, more) {
   const attributes = { "aria-label": name, "aria-describedby": "keys", tabindex: "0" };
   const extensions = [
     basicSetup,
-    name.endsWith(".py") ? python() : [],
+    name.endsWith(".py") ? python() : EditorView.lineWrapping,
     indentUnit.of("    "),
     syntaxHighlighting(classHighlighter),
-    EditorView.lineWrapping,
     EditorView.contentAttributes.of(attributes),
     more,
   ];

@@ -24,12 +24,12 @@ export class Results {
   start(files) {
     this.#files = files;
     this.#clear();
-    this.#say("Grading…");
-    this.#panel.classList.add("used");
+    this.#say("Waiting for Python…");
     this.#markIfStale();
   }
 
   list(checks) {
+    this.#say(`Running ${count(checks.length, "check")}…`);
     this.#rows.clear();
     for (const { id, name } of checks) {
       this.#rows.set(id, { cell: make("span"), item: make("li", {}, name, " ", make("span")) });
@@ -44,6 +44,8 @@ export class Results {
     const { cell, item } = this.#rows.get(id);
     cell.className = verdict;
     Object.assign(item.lastChild, { className: verdict, textContent: verdict });
+    const isLast = [...this.#rows.values()].every((row) => row.cell.className);
+    if (isLast) this.#say("Looking into the results. The first time, this takes longest…");
   }
 
   /** `html` is the only markup that a script inserts. grader/report/html.py has escaped it. */

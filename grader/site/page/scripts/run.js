@@ -32,7 +32,6 @@ export function openRunner(work, showPanel, signal) {
     button.textContent = "Stop";
     status.textContent = `Running ${command}…`;
     output.replaceChildren();
-    output.parentElement.classList.add("used");
     showPanel();
   }
 

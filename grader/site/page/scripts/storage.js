@@ -49,9 +49,11 @@ export function keysUnder(key) {
 /** Calls `listener(before, after)` when another tab changes the entry. */
 export function watch(key, listener, signal) {
   const hear = (event) => {
-    if (event.key !== nameOf(key) || unsaved.has(event.key)) return;
+    if (event.key !== nameOf(key)) return;
     const after = valueOf(event.newValue);
-    if (after !== undefined) listener(valueOf(event.oldValue), after);
+    if (after === undefined) return;
+    unsaved.delete(event.key);
+    listener(valueOf(event.oldValue), after);
   };
   addEventListener("storage", hear, { signal });
 }

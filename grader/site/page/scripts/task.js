@@ -1,5 +1,6 @@
 // An exercise's page: it joins the editor or the quiz to grading, hints, running and the files.
 
+import { openDividers } from "./dividers.js";
 import { find, findAll, onPress } from "./dom.js";
 import { openEditor } from "./editing.js";
 import { openFiles } from "./files.js";
@@ -43,6 +44,7 @@ export function openTask(page, { grader, workspaces, signal }) {
   addEventListener("keydown", gradeOnShortcut, { capture: true, signal });
   if (find("#editor")) {
     openEditor(work, signal);
+    openDividers(page);
     openRunner(work, () => showPanel("output"), signal);
   }
   if (find("#hints")) openHints(find("#hints"), work, grader);
@@ -68,6 +70,7 @@ function openPanels(page) {
   });
   return (id) => {
     select(find(`#${id}-tab`));
+    find(".workbench", page).classList.add("divided");
     find(`#${id}`).scrollIntoView({ block: "nearest" });
   };
 }
