@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/grade exercises/judge_trust solutions/judge_trust/reference.py
 
 site: .venv/installed
-	$(BIN)/grade site build/site
+	$(BIN)/grade site build/site --self-study
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory build/site
 
 test: .venv/dev-installed

@@ -60,16 +60,18 @@ class History(Struct, frozen=True, forbid_unknown_fields=True):
 
 def read_history(root: Path) -> History:
     path = root / HISTORY_FILE
-    if not path.exists():
-        return History()
+    return parse_history(path.read_bytes(), str(path)) if path.exists() else History()
+
+
+def parse_history(content: bytes, name: str) -> History:
     try:
-        text = path.read_text("utf-8-sig")
+        text = content.decode("utf-8-sig")
         if msgspec.json.decode(text, type=_Stamped).format > FORMAT:
-            raise UsageError(f"{path} is from a newer version of grade. Upgrade grade.")
+            raise UsageError(f"{name} is from a newer version of grade. Upgrade grade.")
         return msgspec.json.decode(text, type=History)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise UsageError(
-            f"{path} is damaged ({error}), and was left as it is. "
+            f"{name} is damaged ({error}), and was left as it is. "
             "Mend it, or move it away to start afresh."
         ) from None
 

@@ -19,7 +19,7 @@ _PYODIDE_FILES = "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-
 _STANDARD_LIBRARY = "python_stdlib.zip"
 # What `service` imports of grade.
 _ENGINE = "checks", "course", "engine", "intake", "report", "sandbox", "values"
-_SERVICE = "site/__init__.py", "site/service.py"
+_SERVICE = "site/__init__.py", "site/flashcards.py", "site/service.py"
 _WORKER = "service-worker.js"
 
 # For each page's <meta>. The worker inherits it, so a learner's Python can't call out either.

@@ -16,6 +16,7 @@ PYTHON = "3.14"
 _PLATFORM = "pyemscripten_2026_0_wasm32"
 
 _WHEELS = [
+    "fsrs==6.3.4",
     "hypothesis==6.177.3",
     "iniconfig==2.3.1",
     "Jinja2==3.1.6",
@@ -25,6 +26,7 @@ _WHEELS = [
     "Pygments==2.21.1",
     "pytest==9.2.0",
     "sortedcontainers==2.4.0",
+    "typing_extensions==4.16.0",
 ]
 # These have no wheel for the browser, but work without their machine code.
 _LINUX_WHEELS = ["MarkupSafe==3.0.4", "PyYAML==6.0.5"]

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from grader.errors import UsageError
+from grader.site.page import SELF_STUDY_NOTICE
 from grader.storage import write_files
 
 _LIST = ".grade-site.json"  # the files that the last build wrote
@@ -19,6 +20,15 @@ def check_folder(folder: Path) -> None:
     if others and not _listed(folder):
         raise UsageError(
             f"{folder} holds {others[0]}, and is not a site that grade wrote. Name a new folder."
+        )
+
+
+def refuse_site_without_answers(folder: Path) -> None:
+    """For a self-study build. The site that is there may be the one that a class is given."""
+    if (earlier := _listed(folder)) and SELF_STUDY_NOTICE not in earlier:
+        raise UsageError(
+            f"{folder} is a site without the answers, and --self-study would publish them there, "
+            "so nothing was changed. Name a new folder."
         )
 
 

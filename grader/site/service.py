@@ -114,10 +114,17 @@ def _hints(request: Request) -> list[dict[str, Any]]:
     ]
 
 
+def _cards(request: Request) -> Any:
+    from grader.site.flashcards import Asked, deal
+
+    return msgspec.to_builtins(deal(_COURSE, msgspec.convert(request.options, Asked)))
+
+
 _HANDLERS: dict[str, Callable[[Request], Any]] = {
     "prepare": _prepare,
     "grade": _grade,
     "hints": _hints,
+    "cards": _cards,
 }
 
 

@@ -58,6 +58,11 @@ export class Grader {
     return this.#request({ type: "hints", exercise, files });
   }
 
+  /** Takes an `Asked` of site/flashcards.py, and gives its `Deck`. */
+  cards(options) {
+    return this.#request({ type: "cards", exercise: "", options });
+  }
+
   #start() {
     // Only a worker that is made from a blob is held to the page's Content-Security-Policy.
     const script = `import ${JSON.stringify(new URL("worker.js", import.meta.url))};`;

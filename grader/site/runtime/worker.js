@@ -1,6 +1,7 @@
 // The worker in which Python runs. grading.js starts it, and is the only one that talks to it.
 
 import { Interpreter } from "./interpreter.js";
+import { download } from "./packs.js";
 import { Processes } from "./processes.js";
 
 const PREPARE = {
@@ -20,17 +21,6 @@ const PREPARE = {
 const STEPS = 5; // of starting
 
 const tell = (type, fields) => postMessage({ type, ...fields });
-
-/** The files in one of build.py's packs, each as its name and its bytes. */
-async function download(name) {
-  const response = await fetch(new URL(`${name}.pack`, import.meta.url));
-  if (!response.ok) throw new Error(`${name}.pack could not be loaded (${response.status}).`);
-  const unzipped = new Response(response.body.pipeThrough(new DecompressionStream("gzip")));
-  const pack = new Uint8Array(await unzipped.arrayBuffer());
-  let end = pack.indexOf("\n".charCodeAt()) + 1;
-  const index = JSON.parse(new TextDecoder().decode(pack.subarray(0, end)));
-  return index.map(([path, size]) => [path, pack.subarray(end, (end += size))]);
-}
 
 async function start() {
   let done = 0;
