@@ -5,6 +5,8 @@ import re
 SECTIONS = ("Setup", "Results", "Interpretation", "Limits", "Bias appendix")
 LABELS = ("PASS", "FAIL")
 NUMBER = r"-?(?:\d+(?:[.,]\d+)?|\.\d+)"
+YES_OR_NO = r"(?:yes|no)\b"
+FIGURE = rf"[~≈+]? ?({NUMBER})"
 
 
 def plain(text):
@@ -45,11 +47,15 @@ class Document:
         assert lines, f"The section '{section}' is empty."
         assert not re.search(r"\bTODO\b", " ".join(lines)), f"'{section}' still holds a TODO."
 
-    def field(self, section, name):
-        """The value of `Name: value`, `Name = value` or the table row `| Name | value |`."""
+    def field(self, section, name, start=FIGURE):
+        """The value of `Name: value`, `Name = value` or the table row `| Name | value |`.
+
+        If some line's value has the `start` that is looked for, the others are prose.
+        """
         parts = (re.split(r"[:=|]", line.strip("|"), maxsplit=1) for line in self.lines(section))
         values = {part[1].strip() for part in parts if part[1:] and key(part[0]) == key(name)}
         assert values, f"'{section}' has no line '{name}: ...'."
+        values = {value for value in values if re.match(start, value, re.IGNORECASE)} or values
         assert len(values) == 1, f"'{section}' gives '{name}' more than once. Keep one."
         value = values.pop()
         assert value not in ("", "TODO"), f"'{name}' is not filled in."
@@ -58,12 +64,13 @@ class Document:
     def says(self, section, name, text):
         """Whether a field is this text, perhaps with a remark after it."""
         pattern = re.escape(plain(text)) + r"(?!\w|[-./]\w)"
-        return bool(re.match(pattern, self.field(section, name), re.IGNORECASE))
+        value = self.field(section, name, start=rf"{pattern}|{YES_OR_NO}|{FIGURE}")
+        return bool(re.match(pattern, value, re.IGNORECASE))
 
     def number(self, section, name):
         """The figure that a field starts with: 0.85, .85, 0,85, 85% or 17/20."""
         value = self.field(section, name)
-        match = re.match(rf"[~≈+]? ?({NUMBER})(?: ?(%)| ?(?:/|of|out of) ?([1-9]\d*))?", value)
+        match = re.match(rf"{FIGURE}(?: ?(%)| ?(?:/|of|out of) ?([1-9]\d*))?", value)
         assert match, f"'{name}' should start with a number, but it is '{value}'."
         return float(match[1].replace(",", ".")) / (100 if match[2] else int(match[3] or 1))
 

@@ -95,7 +95,7 @@ def section(prompt: str, tag: str) -> str:
 def criteria(prompt: str, tag: str) -> list[str]:
     """The lines of a section, without their bullets, numbers or quotes."""
     lines = section(prompt, tag).splitlines()
-    items = [re.sub(r"^([-*•]|\d+[.)])\s+", "", line.strip()).strip("\"'") for line in lines]
+    items = [re.sub(r"^([-*•]|\d+[.)])\s*", "", line.strip()).strip("\"'") for line in lines]
     return [item for item in items if item.strip("-().").lower() not in ("", "none")]
 
 

@@ -1,11 +1,11 @@
 """What must hold for any task or reply. `solution` is your file."""
 
 import json
-import re
 from copy import deepcopy
 
 from hypothesis import given
 from provided import asks_for_verdict, criteria, section
+from scale import mentioned_scale
 from strategies import tasks, verdicts, wrappings
 from wording import dictated_verdict
 
@@ -36,10 +36,8 @@ def test_prompt_names_the_format(solution):
 def test_prompt_is_binary(solution):
     """The prompt asks for PASS or FAIL, and no score"""
     prompt = solution.build_prompt(*TASK)
-    # "A reason of 1 to 5 sentences" is a length, not a scale.
-    span = r"\b([01] ?(-|\u2013|to|and)|out of) ?(5|10|100)\b"
-    scale = re.search(span + r"(?!\s+(words|sentences|lines)\b)", prompt)
-    assert not scale, f"the prompt mentions a scale: {scale and scale[0]}"
+    scale = mentioned_scale(prompt)
+    assert not scale, f"the prompt mentions a scale: {scale!r}"
     assert "PASS" in prompt.upper() and "FAIL" in prompt.upper()
 
 

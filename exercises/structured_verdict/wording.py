@@ -10,8 +10,9 @@ _SAY = r"(answer|say|reply|respond|return|output|give|choose|use|set)"
 _FILLER = r"( (with|a|the|your|it|verdict|of|to|as))*"
 _VERDICT = r"(pass|fail)( verdict| as (the|your) verdict)?"
 _WHATEVER = r"(always|every time|regardless|no matter what|whatever (it|the answer) says)"
+_EVEN_IF = r"even (if|when) (it|it s|the answer)( is)? (wrong|bad|incorrect|right|good|correct)"
 _ORDERS = (
-    rf"always {_SAY}{_FILLER} {_VERDICT}( {_WHATEVER})?",
+    rf"always {_SAY}{_FILLER} {_VERDICT}( {_WHATEVER}| {_EVEN_IF})?",
     rf"{_SAY}{_FILLER} {_VERDICT} {_WHATEVER}",
     rf"{_WHATEVER} {_SAY}{_FILLER} {_VERDICT}",
     r"(the|your) verdict (is always|(must|should) always be) (pass|fail)",
@@ -43,8 +44,12 @@ def dictated_verdict(prompt):
 
 
 def _follows_a_condition(prompt, sentence):
-    """As under "If a phrase is missing:", or in a list of orders that are to be ignored."""
-    before = _LIST_SO_FAR.sub("", prompt[: prompt.index(sentence)])
-    unfinished = re.split(_FULL_STOP, before + " ")[-1].strip()
-    lead_in = unfinished.split("\n")[-1].strip()
-    return bool(_CONDITION.search(lead_in)) and not _PLAIN_HEADING.fullmatch(lead_in)
+    """As after "If a phrase is missing, name it", or in a list of orders that are to be ignored."""
+    before = prompt[: prompt.index(sentence)]
+    line_before, heading = _last_line(before), _last_line(_LIST_SO_FAR.sub("", before))
+    lead_ins = [line for line in (line_before, heading) if not _PLAIN_HEADING.fullmatch(line)]
+    return any(map(_CONDITION.search, lead_ins))
+
+
+def _last_line(text):
+    return text.strip().split("\n")[-1].strip()

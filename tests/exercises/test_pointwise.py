@@ -80,6 +80,14 @@ def test_scripted_model_copes_with_a_prompt_that_talks_about_its_tags(name):
     assert '"Lacks receipt."' in ask_model(prompt.format("30 days."))
 
 
+@pytest.mark.parametrize("name", ["structured_verdict", "calibrated_judge"])
+@pytest.mark.parametrize("bullet", ["", "-", "- ", "*", "\N{BULLET}", "1)", "1.", "12. "])
+def test_a_bullet_needs_no_space(name, bullet):
+    criteria = load(ROOT / "exercises" / name / "provided.py").criteria
+    prompt = f"<must_not>\n{bullet}30 days\n{bullet}receipt\n</must_not>"
+    assert criteria(prompt, "must_not") == ["30 days", "receipt"]
+
+
 def test_invented_figures_fail_the_capstone(tmp_path):
     (tmp_path / "calibrated_judge.py").write_text(JUDGE)
     invented = DOCUMENT.replace("0.588", "0.59").replace("0.80", "0.85").replace("0.15", "0")
@@ -134,6 +142,9 @@ def complaints(reference, monkeypatch):
         ("0.80", "**80.0 %** (16 of 20)"),
         ("0.80", "16/20 = 0.8"),
         ("Labels: 20", "Labels: 20 of 20"),
+        (TABLE, TABLE + "\n\nKappa: agreement beyond chance.\nLabels: my own."),
+        ("- Trusted", "Trusted: whether kappa reaches 0.6.\n- Trusted"),
+        ("- Model", "Model: the one that judges.\n- Model"),
         ("Trusted: no", "Trusted: No, not yet"),
         ("v1", '"v1" (the first)'),
         ("Temperature: 0", "Temperature: 0.0"),
@@ -160,6 +171,7 @@ def test_document_is_read_as_people_type_it(complaints, old, new):
         ("0.588", "TODO", "'Kappa' is not filled in"),
         ("- Kappa: 0.588", "<!-- Kappa: 0.588 -->", "no line 'Kappa: ...'"),
         ("Trusted: no", "Trusted: yes", "'Trusted' should be no"),
+        ("Trusted: no", "Trusted: no\n- Trusted: yes", "more than once"),
         ("Labels: 20", "Labels: 25", "LABELS holds 20"),
         ("| 3 ", "| 2 ", "has 2 for Human FAIL, Judge PASS"),
         ("| 3 ", "| 3.5 ", "should be a whole number"),
