@@ -1,22 +1,23 @@
 - number: 1
   text: >-
-    A pairwise judge picks answer A, shown first, 80% of the time. You swap the
-    order, and it picks the answer now shown first 78% of the time. What is going on?
+    A judge compares two bots' replies to 50 complaints. With the old bot's reply on
+    top, the old bot wins 41. You run the same pairs again with the new bot's reply on
+    top, and the new bot wins 39. What best explains this?
   options:
-    a: Answer A is better, and the swapped run confirms it.
+    a: The old bot is clearly better, since 41 wins beat 39.
     b: The judge's temperature is too high, so its picks are random.
-    c: The judge is mostly following the order of the answers.
-    d: The judge prefers whichever of the two answers is longer.
+    c: The judge mostly picks whichever reply is on top.
+    d: The judge prefers whichever of the two replies is longer.
 
 - number: 2
   text: >-
-    Your judge agrees with people's labels 88% of the time, and Cohen's kappa is 0.05.
-    What does that tell you?
+    A colleague labels 200 product descriptions PASS or FAIL. A judge gives the same
+    verdict on 184 of them, yet kappa comes out at 0.07. What should you tell her?
   options:
-    a: Most labels are of one kind, and the judge barely beats chance.
-    b: "The judge is good: it disagrees with people by only 5%."
-    c: One of the figures is wrong, since they can't be so far apart.
-    d: The agreement is significant at the 5% level, so it can be trusted.
+    a: Nearly all got one label, and the judge does little better than luck.
+    b: The judge is ready to use, since it errs on only 7% of them.
+    c: "There is a slip in the sums: so many matches must give a high kappa."
+    d: The matches have only a 7% chance of being luck, so it can be trusted.
 
 - number: 3
   text: >-

@@ -2,34 +2,36 @@
   answer: c
   explanations:
     a: >-
-      After the swap, the answer shown first is B. So A wins 80% of one run and
-      only 22% of the other. A better answer would win both.
+      Those wins come from different runs. The old bot wins 41 of 50 on top and only
+      11 below. A clearly better bot would win in both places.
     b: >-
-      Random picks would land near 50% in each run. About 80% twice over is a
-      steady preference for something.
+      Random picks would give the top reply about 25 wins in each run. 41 and then
+      39 is a steady preference for something.
     c: >-
-      A wins 80% when first and 22% when second, so the slot decides. That is
-      position bias. Ask in both orders, and count a split as a tie.
+      The old bot wins 41 on top and 11 below, with the same replies, so the slot
+      decides. That is position bias. Ask in both orders, and count a split as a
+      tie.
     d: >-
-      A swap changes neither answer's length. A judge that liked the longer one
-      would pick the same answer in both runs.
+      A swap changes neither reply's length. A judge that liked the longer one would
+      pick the same bot in both runs.
 
 - number: 2
   answer: a
   explanations:
     a: >-
-      Kappa is (0.88 - chance) / (1 - chance), so 0.05 puts chance at 87%. Chance
-      is that high only when nearly all labels are the same, and then a judge
-      looks good just by giving that label.
+      Agreement is 184 / 200 = 0.92. Kappa is (0.92 - chance) / (1 - chance), so
+      0.07 puts chance at 0.914. Chance is that high only when nearly all labels are
+      the same, and then a judge looks good just by giving that label.
     b: >-
-      It disagrees on 12% of the cases. Kappa is not an error rate: 1 is perfect,
-      and 0 is what guessing would earn.
+      It differs from her on 16 of 200, which is 8%, and those may be nearly all of
+      the bad ones. Kappa is not an error rate: 1 is perfect, and 0 is what guessing
+      would earn.
     c: >-
-      They can. If 88 of 100 answers pass, a judge that always says "pass" has
-      88% agreement and a kappa of 0.
+      The sums can be right. If she fails 12, and the judge catches 1 of those and
+      fails 5 good ones, they match on 184 and kappa is 0.07.
     d: >-
-      Kappa is not a p-value, and a small one is bad news. It says how much of
-      the way from chance to perfect agreement the judge has come.
+      Kappa is not a p-value, and a small one is bad news. It says how much of the
+      way from chance to perfect agreement the judge has come.
 
 - number: 3
   answer: d
