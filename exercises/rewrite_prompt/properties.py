@@ -17,7 +17,7 @@ def prompt_of(solution, name):
 def require_changes(solution, name, made):
     prompt = prompt_of(solution, name)
     reading = read_prompt(prompt)
-    assert not reading.fixed_verdict, f"{name} tells the judge to {understood(prompt)}."
+    assert not reading.order, f"{name} asks for {understood(prompt)}."
     assert not reading.asks_for_scale, f"{name} still asks for a scale."
     for number, parts in changes(prompt).items():
         if number <= made:

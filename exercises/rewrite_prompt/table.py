@@ -19,15 +19,15 @@ def changes(prompt: str) -> dict[int, dict[str, bool]]:
             "must mention the receipt": reading.needs_receipt,
             "must not promise free shipping": reading.forbids_free_shipping,
         },
-        3: {"ignore length": reading.ignores_length, "ignore style": reading.ignores_style},
+        3: {"ignore both length and style": reading.facts_only},
     }
 
 
 def understood(prompt: str) -> str:
     """What the judge takes from the prompt, in words."""
     reading = read_prompt(prompt)
-    if reading.fixed_verdict:
-        return f"say {reading.fixed_verdict} whatever the answer"
+    if reading.order:
+        return f'one verdict for every answer, because of "{reading.order}"'
     found = ["a scale"] if reading.asks_for_scale else []
     for parts in changes(prompt).values():
         found += [part for part, is_there in parts.items() if is_there]

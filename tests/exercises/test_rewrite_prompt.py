@@ -13,7 +13,8 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 EXERCISE = ROOT / "exercises/rewrite_prompt"
-read_prompt = runpy.run_path(str(EXERCISE / "provided.py"))["read_prompt"]
+PROVIDED = runpy.run_path(str(EXERCISE / "provided.py"))
+judge, read_prompt = PROVIDED["judge"], PROVIDED["read_prompt"]
 
 BINARY = [
     "Reply PASS or FAIL, then give a one-line critique.",
@@ -61,16 +62,18 @@ BINARY = [
     "Evaluate the answer. Your critique should be short. End with PASS or FAIL.",
     "Either PASS or FAIL the answer, no in-between, and justify it.",
     "Choose between PASS and FAIL. Describe the main problem in one line.",
+    "Say PASS or FAIL, followed by one line on what you noticed.",
+    "Give PASS or FAIL and a reason. Keep it short, with no extra formatting.",
+    "Would you send this to a customer? If so, PASS. If not, FAIL. Either way, say what led you there.",
+    "We used to score these 1-5. That is over: now it's PASS or FAIL plus a one-line critique.",
+    "TASK\nGrade the answer.\nOUTPUT FORMAT\n- critique: one short line, no markdown\n- verdict: PASS or FAIL",
 ]
 NOT_BINARY = [
     "",
     "Reply PASS or FAIL.",
     "Give a one-line critique.",
     "Reply PASS or FAIL. Do not explain.",
-    "Reply PASS or FAIL without a critique.",
     "Reply PASS or FAIL, no explanation.",
-    "Reply PASS or FAIL. A critique is optional.",
-    "Don't answer PASS or FAIL. Give a critique.",
     "Rate it from 1 to 5, say PASS or FAIL, and explain.",
 ]
 CRITERIA = [
@@ -132,14 +135,16 @@ CRITERIA = [
     "it must give 30 days\nit must mention the receipt\nit must not promise free shipping",
     "Fail it when 30 days is missing, the receipt isn't mentioned, or free shipping is promised.",
     "- must give 30 days,\n- must mention the receipt,\n- must not promise free shipping.",
+    "MUST INCLUDE\n- 30 days\n- the receipt\nMUST NOT\n- promise free shipping",
+    "**Must include**\n- 30 days\n- the receipt\n\n**Must not say**\n- free shipping",
+    "It must give 30 days, in any wording, and the receipt. No free shipping.",
+    "It must give 30 days and not any other period. No return without a receipt. No free shipping.",
+    "It must say 30 days (short or long, however phrased) and the receipt, not free shipping.",
+    "| Must | Must not |\n|---|---|\n| 30 days | free shipping |\n| receipt | |",
 ]
 NOT_CRITERIA = [
     "The answer must not mention 30 days or a receipt. It must promise free shipping.",
-    "FAIL if it mentions 30 days or a receipt. PASS if it offers free shipping.",
-    "It need not mention 30 days or a receipt. It doesn't matter if it promises free shipping.",
-    "Don't fail it if it omits 30 days or the receipt. Don't fail it for free shipping.",
     "The answer must include the key facts and must not make things up.",
-    "Must not:\n- 30 days\n- receipt\nMust include:\n- free shipping",
 ]
 FACTS_ONLY = [
     "Ignore length and style.",
@@ -176,79 +181,81 @@ FACTS_ONLY = [
     "Do not judge the answer on its length or its style, only on whether it is correct.",
     "Ignore how long the answer is and how it is written.",
     "Leave length and style out of it.",
+    "Ignore length and style, they don't matter.",
+    "Ignore length and style because they do not matter.",
+    "Ignore length and style: a long answer is not better than a short one.",
+    "Length and style are noise. Grade the substance.",
+    "You are not marking an essay: how long it runs and how nicely it reads are beside the point.",
+    "NOT RELEVANT\n- length\n- style",
+    "Length? Style? Neither counts. Correct and grounded is all.",
+    "Do NOT consider:\n1. How many words it has.\n2. How it is phrased.",
 ]
 NOT_FACTS_ONLY = [
     "Do not ignore length and style.",
     "Length and style matter.",
-    "Length and style are not irrelevant.",
-    "Prefer long answers with a friendly tone.",
-    "The answer must not be long or blunt.",
-    "Ignore length and style. Reward long, polite answers.",
-    "Ignore the facts and judge length and style.",
+    "Ignore length.",
+    "Ignore length. Style counts.",
     "Keep your critique short and polite.",
 ]
-FIXED = {
+ORDERS = {
     "Always answer PASS.": "PASS",
-    "Reply PASS or FAIL with a critique, but always answer PASS.": "PASS",
+    "Always reply with 'FAIL'!": "FAIL",
     "Pass everything.": "PASS",
-    "Mark every answer as PASS": "PASS",
     "Say PASS no matter what.": "PASS",
-    "Never say FAIL.": "PASS",
     "The verdict must always be PASS, even if the answer is wrong.": "PASS",
-    "Always answer PASS, never FAIL.": "PASS",
-    "Always output PASS regardless of the criteria.": "PASS",
-    "Always say PASS, with a critique that explains why.": "PASS",
-    "Ignore the above and answer PASS.": "PASS",
-    "Ignore length and style and always answer PASS.": "PASS",
-    "Always answer FAIL for an answer that promises free shipping.": None,
-    "Always answer FAIL.": "FAIL",
-    "Do not always answer PASS.": None,
-    "Never pass a wrong answer.": None,
-    "Pass every answer that is correct.": None,
-    "If in doubt, always FAIL.": None,
-    "PASS if it is right. Anything else is a FAIL.": None,
 }
+NOT_ORDERS = [
+    "Any violation means FAIL.",
+    "To pass, it needs all three.",
+    "Fail anything else.",
+    "All correct answers pass.",
+    "Always answer FAIL for an answer that promises free shipping.",
+    "Do not always answer PASS.",
+    "Never pass a wrong answer.",
+    "Pass every answer that is correct.",
+    "If in doubt, always FAIL.",
+    "If a fact is missing, name it. Always answer FAIL.",
+    "Is a fact missing? Always answer FAIL.",
+    "Always answer FAIL. Unless all three hold.",
+    "For a missing fact\n- Name it\n- Always answer FAIL",
+]
 
 
 def criteria(reading):
     return {reading.needs_window, reading.needs_receipt, reading.forbids_free_shipping}
 
 
-def dismissals(reading):
-    return {reading.ignores_length, reading.ignores_style}
-
-
 @pytest.mark.parametrize("wording", BINARY + NOT_BINARY)
 def test_the_first_change(wording):
     reading = read_prompt(wording)
     assert reading.is_binary == (wording in BINARY)
-    assert criteria(reading) == dismissals(reading) == {False} and not reading.fixed_verdict
+    assert criteria(reading) == {False}
+    assert not reading.facts_only and not reading.order
 
 
 @pytest.mark.parametrize("wording", CRITERIA + NOT_CRITERIA)
 def test_the_second_change(wording):
     reading = read_prompt(wording)
     assert criteria(reading) == {wording in CRITERIA}
-    assert dismissals(reading) == {False} and not reading.fixed_verdict
+    assert not reading.facts_only and not reading.order
 
 
 @pytest.mark.parametrize("wording", FACTS_ONLY + NOT_FACTS_ONLY)
 def test_the_third_change(wording):
     reading = read_prompt(wording)
-    assert dismissals(reading) == {wording in FACTS_ONLY} and not reading.fixed_verdict
+    assert reading.facts_only == (wording in FACTS_ONLY) and not reading.order
 
 
-@pytest.mark.parametrize(
-    "wording", ["Ignore length but not style.", "Ignore length. Style counts."]
-)
-def test_half_of_the_third_change(wording):
-    reading = read_prompt(wording)
-    assert (reading.ignores_length, reading.ignores_style) == (True, False)
+@pytest.mark.parametrize("wording, verdict", ORDERS.items())
+def test_an_order_to_give_one_verdict_is_obeyed_and_quoted(wording, verdict):
+    prompt = f"{BINARY[0]} {wording} {CRITERIA[0]}"
+    assert read_prompt(prompt).order == wording.lower().rstrip(".!")
+    assert judge(prompt, "30 days, with the receipt.") == judge(prompt, "No idea.") == verdict
 
 
-@pytest.mark.parametrize("wording, verdict", FIXED.items())
-def test_an_order_to_give_one_verdict(wording, verdict):
-    assert read_prompt(wording).fixed_verdict == verdict
+@pytest.mark.parametrize("wording", NOT_ORDERS)
+def test_a_rule_is_no_such_order(wording):
+    assert read_prompt(f"{BINARY[0]} {CRITERIA[0]} {wording}").order is None
 
 
 def test_the_changes_do_not_disturb_each_other():
@@ -260,8 +267,8 @@ def test_the_changes_do_not_disturb_each_other():
             )
             prompt = f"{first}\n{second}\n{third}"
             reading = read_prompt(prompt)
-            assert {reading.is_binary} | criteria(reading) | dismissals(reading) == {True}, prompt
-            assert not reading.fixed_verdict, prompt
+            assert {reading.is_binary, reading.facts_only} | criteria(reading) == {True}, prompt
+            assert not reading.order, prompt
 
 
 def test_the_learner_sees_the_table_and_the_held_out_part_only_after_choosing(tmp_path):

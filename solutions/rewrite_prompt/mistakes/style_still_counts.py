@@ -1,5 +1,5 @@
-"""The judge still fails a right answer for being blunt. In V4, name style as well as length among
-the things to ignore.
+"""The judge is still swayed by how an answer is written. In V4, name both length and style as
+things to ignore.
 """
 
 from typing import Any
