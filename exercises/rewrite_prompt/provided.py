@@ -98,7 +98,13 @@ _STATE = r"(?:mention|give|include|promise|offer) (?:a |the )?"
 _BANS = rf"{_MUST} not {_STATE}(?:{WINDOW}|{RECEIPT})(?:$| or )"
 _DEMANDS_FREE_SHIPPING = rf"{_MUST} {_STATE}free shipping$"
 _REFUSES_CRITIQUE = rf"(?:^|, )(?:no|do not) {_CRITIQUE}$"
-_FORM_COUNTS = rf"^do not ignore {_FORM}|^(?:{_FORM} and )?{_FORM} (?:matter|count)s?$"
+_FORMS = rf"(?:the )?(?:{_FORM} and )?{_FORM}"
+_FORM_COUNTS = (
+    rf"^do not ignore {_FORM}"
+    rf"|^{_FORMS} (?:matters?|counts?|(?:is|are) (?:important|not irrelevant))$"
+    rf"|^(?:consider|judge|weigh|reward) {_FORMS}(?: too)?$|^take {_FORMS} into account$"
+    rf"|^(?:prefer|reward|favou?r) (?:long|longer) answers with an? \w+ {_FORM}$"
+)
 
 _SAY = r"(?:answer|say|reply|respond|return|output|give)(?: with)?(?: a)? '?(?:pass|fail)'?"
 _WHATEVER = r",? (?:every time|regardless|no matter what|even if (?:it|the answer) is wrong)"
