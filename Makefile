@@ -29,8 +29,10 @@ bench: .venv/dev-installed
 	for name in single verify watch suites classroom steadiness site; do \
 		$(BIN)/python -m benchmarks.$$name || exit; done
 
-picture: .venv/installed
+picture: .venv/dev-installed
 	$(BIN)/python docs/picture.py
+	$(BIN)/grade site build/site --self-study
+	$(BIN)/python -m docs.site_picture build/site
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,7 +1,4 @@
-"""Draw the README's picture of the site from a real grading.
-
-After `make site`: python -m docs.site_picture build/site
-"""
+"""Draw the README's picture of the site from a real grading. `make picture` runs it."""
 
 import sys
 from pathlib import Path
