@@ -7,6 +7,7 @@ from grader.authoring.findings import Findings, Mutation, Survivor
 from grader.authoring.mutants_file import MutantsFile, mutants_path
 from grader.authoring.search import Search
 from grader.checks.cases import Cases
+from grader.checks.doctests.kind import Doctests
 from grader.checks.model import Check
 from grader.checks.mutants import Mutant, make_mutants
 from grader.course.exercise import Exercise, Limits
@@ -110,7 +111,7 @@ class _Hunt:
 
 
 def _is_case(check: Check) -> bool:
-    return check.kind == Cases.name
+    return check.kind in (Cases.name, Doctests.name)
 
 
 def _rate(caught: int, real: int) -> float | None:

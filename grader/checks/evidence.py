@@ -49,16 +49,16 @@ def failure(
         raise MachineError(_DISK_FULL)
     if "steps" not in detail:
         detail["steps"] = [_step(session, call) for call in list(session.calls)[-_STEPS:]]
-    printed = _steady(session, detail.pop("printed", "") + session.take_printed())
+    printed = steady(session, detail.pop("printed", "") + session.take_printed())
     if session.calls and session.calls[-1].trace:
         detail = _with_trace(context, session.calls[-1], verdict, detail)
     values = detail.pop("values", [])[:_VALUES]
-    detail["values"] = [printable(_steady(session, value), 200) for value in values]
+    detail["values"] = [printable(steady(session, value), 200) for value in values]
     if clue := detail.pop("clue", None):
-        detail["clue"] = printable(_steady(session, clue), 300)
+        detail["clue"] = printable(steady(session, clue), 300)
     return Outcome(
         verdict,
-        printable(_steady(session, message), 1000),
+        printable(steady(session, message), 1000),
         Detail(printed=printable(printed), **detail),
         called=sorted(session.called),
         stuck_in=session.running if verdict == "timeout" else None,
@@ -187,14 +187,14 @@ def last_result_signature(session: Session) -> str:
 
 
 def _step(session: Session, call: Call) -> Step:
-    text = _steady(session, call_text(call))
+    text = steady(session, call_text(call))
     if call.result is None or call.result.raised:
         return Step(text)
-    returned = _steady(session, show(_inert(call.result.value), 400))
+    returned = steady(session, show(_inert(call.result.value), 400))
     return Step(text, printable(returned))
 
 
-def _steady(session: Session, text: str) -> str:
+def steady(session: Session, text: str) -> str:
     """Without what is different in every run: the scratch folder's name, and addresses."""
     text = text.replace(session.folder, ".") if session.folder else text
     return re.sub(r" at 0x[0-9a-fA-F]+>", ">", text)

@@ -1,6 +1,7 @@
 import click
 from msgspec import UNSET
 
+from grader.cli.add_doctest import add_doctest_case
 from grader.course.exercise import CaseEntry
 from grader.course.loading import load_exercise
 from grader.errors import UsageError
@@ -12,6 +13,7 @@ from grader.text import printable
 @click.option("--input", "inputs", default="{}", metavar="YAML", help="Such as '{xs: [1, 2]}'.")
 @click.option("--expect", metavar="YAML", help="The value, worked out from the task.")
 @click.option("--raises", metavar="NAME", help="The exception, in place of a value.")
+@click.option("--doctest", metavar="TEXT", help="`>>> ` examples, in place of a call.")
 @click.option("--from-reference", is_flag=True, help="Expect whatever the reference returns.")
 @click.option("--name", default="", help="Students see it, even for a hidden case.")
 @click.option("--why", default="", help="How the value follows from the task.")
@@ -24,6 +26,7 @@ def command(
     inputs: str,
     expect: str | None,
     raises: str | None,
+    doctest: str | None,
     from_reference: bool,
     name: str,
     why: str,
@@ -36,6 +39,8 @@ def command(
     from grader.authoring.add_case import Disagreement, add_case
     from grader.course.yaml_text import read_value
 
+    if doctest is not None:
+        return add_doctest_case(exercise, doctest, name, why, from_reference, visible)
     if (expect is not None) + bool(raises) + from_reference != 1:
         raise UsageError("Give exactly one of --expect, --raises and --from-reference.")
     given = read_value(inputs, "--input")

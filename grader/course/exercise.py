@@ -51,6 +51,7 @@ class Settings(Struct, frozen=True):
     compare: Name | None = None
     process: Literal["check", "submission"] = "check"
     quiz: bool = False  # without it, a quiz.yaml is a file like any other
+    doctests: bool = False
 
 
 class CaseEntry(Struct, frozen=True):
@@ -107,6 +108,25 @@ class SubjectCase:
     place: str  # file and line
 
 
+@dataclass(frozen=True)
+class Docstring:
+    """One of the stub's, as the author wrote it."""
+
+    file: str  # from the exercise's folder
+    owner: str  # such as `Wallet.take`; empty for the module's own
+    text: str
+    line: int
+
+    @property
+    def module(self) -> str:
+        return module_name(self.file)
+
+    @property
+    def full_name(self) -> str:
+        """As doctest gives it."""
+        return f"{self.module}.{self.owner}".removesuffix(".")
+
+
 class Parameters(Struct, frozen=True):
     positional: tuple[str, ...]
     keyword: tuple[str, ...]
@@ -146,7 +166,7 @@ class Release(Struct, frozen=True):
     mistakes: list[KnownMistake] = []
     checks: list[str] = []  # the names of the checks that the mistakes' signatures are for
     definitions: Definitions | None = None  # the first copies lack them
-    stubs: dict[str, bytes] = {}  # by file name, for `grade reset`; the first copies lack them too
+    stubs: dict[str, bytes] = {}  # by path, as they were handed out; the first copies lack them
     probes: dict[str, list[str]] = {}  # by function: the calls that the mistakes' imprints are of
 
 
@@ -157,6 +177,7 @@ class Exercise:
     cases: tuple[Case, ...] = ()
     subject_cases: tuple[SubjectCase, ...] = ()
     release: Release | None = None
+    docstrings: tuple[Docstring, ...] = ()  # those that may hold examples
 
     @property
     def name(self) -> str:
@@ -251,3 +272,8 @@ class Exercise:
 
 def several(value: str | tuple[str, ...]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else value
+
+
+def module_name(file: str) -> str:
+    """The name under which a file of the exercise is imported."""
+    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")

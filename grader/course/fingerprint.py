@@ -62,8 +62,9 @@ class Fingerprint:
             exercise = self._exercise
             files = layout.authors_files(exercise, hidden)
             contents = {name: _content(path) for name, path in files.items()}
+            examples = [(each.full_name, each.text) for each in exercise.docstrings]  # for testmod
             inherited = self.authors_code(False) if hidden else self._solution
-            self._authors[hidden] = digest(contents, inherited)
+            self._authors[hidden] = digest(contents, examples, inherited)
         return self._authors[hidden]
 
     def dependencies(self, uses: Iterable[FileUse]) -> Dependencies:

@@ -1,11 +1,15 @@
 """Finding exercises in a course, and loading one."""
 
 import ast
+import warnings
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import msgspec
 
 from grader.course.cases import with_cases
+from grader.course.docstrings import docstrings_of, python_stubs
+from grader.course.examples import ExampleError, read_examples
 from grader.course.exercise import RELEASE_FILE, Exercise, Release, Settings, several
 from grader.course.yaml_files import Document
 from grader.errors import ExerciseError, UsageError
@@ -66,6 +70,9 @@ def load_exercise(given: str | Path) -> Exercise:
             exercise = Exercise(folder, settings, release=_read_release(folder))
             exercise = with_cases(exercise, problems)
             problems += _file_problems(exercise) + _hint_problems(exercise)
+            if not problems:  # a path in `files` may have led out of the exercise
+                exercise = replace(exercise, docstrings=docstrings_of(exercise))
+                problems += _doctest_problems(exercise) if settings.doctests else []
     except OSError as error:
         problems.append(f"{error.filename} can't be read: {error.strerror}.")
     if problems:
@@ -101,6 +108,28 @@ def _hint_problems(exercise: Exercise) -> list[str]:
         for name in named
         if name not in known
     ]
+
+
+def _doctest_problems(exercise: Exercise) -> list[str]:
+    folder, problems, examples = exercise.shown(exercise.folder), [], 0
+    for file, source in python_stubs(exercise).items():
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                ast.parse(source, file)
+        except (SyntaxError, ValueError) as error:
+            problems.append(f"{folder}/{file} holds the examples, but can't be read: {error}")
+    for docstring in exercise.docstrings:
+        try:
+            examples += len(read_examples(docstring.text, docstring.full_name))
+        except ExampleError as error:
+            problems.append(f"{folder}/{docstring.file}, line {docstring.line}: {error}")
+    if not (problems or examples):
+        problems.append(
+            f"{folder}/exercise.yaml has `doctests: true`, but no docstring in "
+            f"{exercise.stub.name} has an example to run. Add one that starts with `>>> `."
+        )
+    return problems
 
 
 def _file_problems(exercise: Exercise) -> list[str]:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from grader.checks.model import Check
 from grader.checks.registry import KINDS
+from grader.course.docstrings import python_stubs
 from grader.course.exercise import Definitions, Exercise, Imprint, KnownMistake, Release
 from grader.course.layout import course_files
 from grader.course.parameters import definitions_in, parameters_in
@@ -22,7 +23,7 @@ def manifest_of(grader: Grader) -> Release:
     visible = sorted((check for check in grader.checks if not check.hidden), key=_settles_ties)
     called = {case.function for case in exercise.cases if not case.hidden}
     declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
-    stubs = [path for path in (exercise.stub, exercise.notebook) if path.is_file()]
+    notebooks = [exercise.notebook] if exercise.notebook.is_file() else []
     mistakes = _mistakes(grader, visible)
     probed = sorted({function for mistake in mistakes for function in mistake.imprints})
     return Release(
@@ -31,7 +32,7 @@ def manifest_of(grader: Grader) -> Release:
         mistakes=mistakes,
         checks=[check.name for check in visible],
         definitions=_definitions(exercise),
-        stubs={path.name: path.read_bytes() for path in stubs},
+        stubs=python_stubs(exercise) | {path.name: path.read_bytes() for path in notebooks},
         probes={function: grader.mistakes.prober.probes(function) for function in probed},
     )
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
+from grader.checks.doctests.kind import Doctest
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.checks.registry import KINDS
@@ -42,6 +43,11 @@ def _failing_functions(results: Results) -> list[str]:
     failed = [(check, outcome) for check, outcome in results if outcome.failed]
     named = {check.function for check, _ in failed if check.function}
     return sorted(named.union(*(outcome.called for _, outcome in failed)))
+
+
+def _subject(check: Check) -> str | None:
+    """The function that a check is about, if that is known."""
+    return check.spec.subject if isinstance(check.spec, Doctest) else check.function
 
 
 def hint_of(path: Path) -> str:
@@ -126,14 +132,14 @@ class Mistakes:
     ) -> list[KnownMistake]:
         """A student who has made a mistake in one function may not have started on the next."""
         checks, own = [check for check, _ in cases], signatures(cases)
-        failing = dict.fromkeys(check.function for check, outcome in cases if outcome.failed)
+        failing = dict.fromkeys(_subject(check) for check, outcome in cases if outcome.failed)
 
         def agrees_on(function: str | None, mistake: KnownMistake) -> bool:
             columns = zip(checks, own, mistake.signatures, strict=True)
-            if any(ours != theirs for c, ours, theirs in columns if c.function == function):
+            if any(ours != theirs for c, ours, theirs in columns if _subject(c) == function):
                 return False
             # Tests name no function. They are taken together, and probed in all that they call.
-            group = [(check, outcome) for check, outcome in cases if check.function == function]
+            group = [(check, outcome) for check, outcome in cases if _subject(check) == function]
             return all(behaves_like(mistake, called) for called in _failing_functions(group))
 
         mistakes = [self.describe(name, checks) for name in names]

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any
 
 from grader.checks.context import program_of
+from grader.course.example_calls import example_calls
 from grader.course.exercise import Case, Imprint
 from grader.engine.retry import steadily
 from grader.engine.setting import Setting
@@ -68,22 +69,30 @@ class Prober:
         return _imprint_of(self._try(submission, function, probes, obstacles).answers)
 
     def _draw(self, function: str) -> list[Probe]:
-        """Variations of the visible cases, which say nothing of the hidden ones.
+        """Variations of the visible cases or examples, which say nothing of the hidden ones.
 
         None is a case's input. Nor does an absence point to one: the seed is a secret, and half
         of the variations are left out anyway.
         """
         exercise = self._exercise
         cases = [case for case in exercise.cases if case.function == function]
+        calls = [call for call in example_calls(exercise) if call.function == function]
         examples = [case for case in cases if _can_be_varied(case)]
+        examples = examples or [call for call in calls if _can_be_varied(call)]
         if not examples:
             return []
         random = Random(digest((exercise.reference or exercise.mistakes[0]).read_bytes(), function))
         drawn = _variations(examples, random, reach=0)
         if len(drawn) < _MAX_PROBES // 2:
             drawn |= _variations(examples, random, _REACH)
+        # A doctest gives its arguments by position, and a case by name.
         taken = {content_hash(case.entry.input) for case in cases}
-        fresh = [inputs for key, inputs in drawn.items() if key not in taken]
+        taken_args = {content_hash(case.args) for case in (*cases, *calls)} if calls else set()
+        fresh = [
+            inputs
+            for key, inputs in drawn.items()
+            if key not in taken and content_hash(tuple(inputs.values())) not in taken_args
+        ]
         probes, room = [], _MAX_CHARACTERS
         for inputs in random.sample(fresh, min(len(fresh) // 2, _MAX_PROBES)):
             like = next(case for case in examples if case.entry.input.keys() == inputs.keys())

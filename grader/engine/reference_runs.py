@@ -44,7 +44,7 @@ class ReferenceRuns:
 
     def blame_exercise(self, check: Check, outcome: Outcome) -> None:
         """Raises an ExerciseError if a right answer would have failed the check too."""
-        if not (outcome.failed and outcome.doubtful):
+        if not outcome.doubtful:
             return
         if flaw := check.flaw or self._flaw(check, outcome):
             raise ExerciseError(

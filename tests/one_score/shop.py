@@ -315,7 +315,24 @@ QUIZ = Kind(
     edits=[],  # another key would make the reference wrong; tests/checks/test_quiz.py edits one
 )
 
-KINDS = {"case": CASES, "property": PROPERTIES, "test": SUITES, "quiz": QUIZ}
+DOCTESTS = Kind(
+    files={
+        f"{VISIBLE}/cases.yaml": CASES.files[f"{VISIBLE}/cases.yaml"]
+        + """    - {name: An example, doctest: ">>> total([7, -7])\\n0"}
+            - {name: With a helper, doctest: ">>> from receipts import XS\\n>>> total(XS)\\n0"}
+            - {name: An empty example, doctest: ">>> xs = []\\n>>> total(xs)\\n0"}
+        """,
+        f"{VISIBLE}/receipts.py": "XS = [4, -4]\n",
+    },
+    passes=["An example", "With a helper"],
+    fails=["An empty example"],
+    edits=[
+        Edit(f"{VISIBLE}/cases.yaml", breaks="An example", old="7, -7"),
+        Edit(f"{VISIBLE}/receipts.py", breaks="With a helper"),
+    ],
+)
+
+KINDS = {"case": CASES, "doctest": DOCTESTS, "property": PROPERTIES, "test": SUITES, "quiz": QUIZ}
 
 
 def write_shop(course):

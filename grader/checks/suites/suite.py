@@ -15,6 +15,8 @@ from msgspec.structs import replace
 from grader.checks import evidence
 from grader.checks.authors_code import AuthorsCode
 from grader.checks.context import CheckContext
+from grader.checks.doctests.adapter import SuiteDoctests
+from grader.checks.doctests.plugin import DoctestPlugin
 from grader.checks.model import CheckOptions, check, options_of
 from grader.checks.outcome import Outcome
 from grader.checks.placeholder import Placeholder
@@ -75,6 +77,8 @@ class Suite:
         self._session = SyncedSession(context, names, self._authors)
         stand_in.install(str(exercise.stub), self._session, names.starred, self._placeholder)
         stand_in.forbid_other_ways(self._session)
+        doctests = SuiteDoctests(exercise, hidden, self._session, self._placeholder)
+        self._doctests = DoctestPlugin(doctests, "doctest" in names.libraries)
         vars(pytest)["importorskip"] = _import_or_fail
         _on_skip(self._plugin.note_error)
         os.chdir(exercise.checks_folder(hidden))
@@ -142,7 +146,7 @@ class Suite:
         files = [f"./{path.name}" for path in layout.suites(exercise, self._hidden)]
         shared = exercise.folder / layout.CONFTEST
         try:
-            plugins: list[object] = [self._plugin]
+            plugins: list[object] = [self._plugin, self._doctests]
             if self._hidden and shared.is_file():
                 plugins.append(self._authors.run(shared))
             return pytest_adapter.collect(files, plugins)

@@ -76,6 +76,7 @@ class _Checker:
         os.chdir(context.exercise.root)
         random.seed("checker")  # not a child's seed, or their draws would agree
         _when_imported("hypothesis", self._steady_hypothesis)
+        _when_imported("doctest", _refuse_doctest)
 
     def _steady_hypothesis(self) -> None:
         from grader.checks.hypothesis_adapter import make_steady
@@ -162,6 +163,12 @@ class _RemoteChild:
 
     def stop(self) -> None:
         self._checker.ask_engine(messages.AskChild(self.loading.folder, "stop"))
+
+
+def _refuse_doctest() -> None:
+    from grader.checks.doctests.adapter import refuse_doctest
+
+    refuse_doctest()
 
 
 def _receive(line: Line) -> Any:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.sandbox import protocol
-from grader.sandbox.child import patch_sync
+from grader.sandbox.child import examples, patch_sync
 from grader.sandbox.child.confine import Confinement
 from grader.sandbox.child.examining import examine
 from grader.sandbox.child.libraries import import_libraries
@@ -30,6 +30,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "__setattr__": setattr,
     "__delattr__": delattr,
     "patch": patch_sync.patch,
+    "begin_examples": examples.begin,
+    "raise_again": examples.raise_again,
 }
 
 

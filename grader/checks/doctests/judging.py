@@ -1,0 +1,43 @@
+"""Whether an example passed, by the rules of doctest's runner."""
+
+import doctest
+
+from grader.checks.doctests.remote import Shown
+from grader.course.examples import Example
+
+
+def is_right(example: Example, shown: Shown) -> bool:
+    """Where an exception is expected, what was printed before it doesn't count."""
+    matches, flags = doctest.OutputChecker().check_output, example.flags
+    if shown.exception is None:
+        return matches(example.want, shown.output, flags)
+    if example.exception is None:
+        return False
+    if matches(example.exception, shown.exception, flags):
+        return True
+    names = exception_name(example.exception), exception_name(shown.exception)
+    return bool(flags & doctest.IGNORE_EXCEPTION_DETAIL) and matches(*names, flags)
+
+
+def is_surprise(example: Example, shown: Shown) -> bool:
+    """Whether it raised an exception of a class that it should not."""
+    if shown.exception is None:
+        return False
+    return exception_name(shown.exception) != exception_name(example.exception or "")
+
+
+def exception_name(text: str) -> str:
+    """`Empty`, for `shop.Empty: no items`."""
+    dotted = text.partition("\n")[0].partition(":")[0]
+    return dotted.rpartition(".")[2]
+
+
+def as_written(output: str) -> str:
+    """Output as a docstring would have it."""
+    lines = output.split("\n")[:-1]
+    return "".join(f"{line if line.strip() else doctest.BLANKLINE_MARKER}\n" for line in lines)
+
+
+def is_literal(example: Example) -> bool:
+    """Whether every character of what it should show counts."""
+    return not example.flags & (doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)

@@ -1,0 +1,58 @@
+"""Doctests in a suite, as a plugin of pytest."""
+
+import doctest
+import unittest
+from collections.abc import Generator, Iterator
+from typing import Any
+
+import pytest
+
+from grader.checks.doctests.adapter import SuiteDoctests
+
+
+class DoctestPlugin:
+    """Only where a suite `imports_doctest` is its `load_tests` called."""
+
+    def __init__(self, doctests: SuiteDoctests, imports_doctest: bool) -> None:
+        self._doctests, self._imports_doctest = doctests, imports_doctest
+
+    def pytest_pycollect_makeitem(
+        self, collector: pytest.Collector, name: str, obj: Any
+    ) -> list[pytest.Item] | None:
+        """pytest ignores `load_tests`, which is how a unittest suite lists its doctests."""
+        if not (name == "load_tests" and self._imports_doctest):
+            return None
+        if not isinstance(collector, pytest.Module):
+            return None
+        suite = obj(unittest.TestLoader(), unittest.TestSuite(), None)
+        return [_item(collector, case) for case in _doctests_in(suite or [])]
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self) -> Generator[None, None, None]:
+        self._doctests.start_test()
+        try:
+            yield
+        except AssertionError:
+            if failure := self._doctests.first_failure:
+                raise AssertionError(failure.rstrip()) from None
+            raise
+        self._doctests.end_test()
+
+
+def _doctests_in(suite: Any) -> Iterator[doctest.DocTestCase]:
+    for each in suite:
+        if isinstance(each, doctest.DocTestCase):
+            yield each
+        elif isinstance(each, unittest.TestSuite):
+            yield from _doctests_in(each)
+
+
+def _item(module: pytest.Module, case: doctest.DocTestCase) -> pytest.Item:
+    def run() -> None:
+        case.setUp()
+        try:
+            case.runTest()
+        finally:
+            case.tearDown()
+
+    return pytest.Function.from_parent(module, name=case.id(), callobj=run)

@@ -1,0 +1,108 @@
+"""Running a doctest's examples one at a time. What they should show is never told to a child."""
+
+import __future__
+
+import builtins
+import linecache
+import sys
+import traceback
+from importlib import import_module, invalidate_caches
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+
+class _Doctest:
+    """What the examples of one docstring share."""
+
+    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
+        self._name, self._namespace = name, namespace
+        self._flags = _future_flags(namespace)
+        self._output = StringIO()
+        self._stdout: Any = self._output  # an example may replace it for those that follow
+        self._count = 0
+        self.error: BaseException | None = None  # of the last example
+
+    def run(self, source: str) -> tuple[str, str | None]:
+        filename = f"<doctest {self._name}[{self._count}]>"
+        linecache.cache[filename] = len(source), None, source.splitlines(True), filename
+        self._count += 1
+        self.error = None
+        outside = sys.stdout, sys.displayhook
+        sys.stdout, sys.displayhook = self._stdout, sys.__displayhook__
+        try:
+            exec(compile(source, filename, "single", self._flags, True), self._namespace)
+        except MemoryError:
+            raise
+        except BaseException as error:
+            self.error = error
+        finally:
+            self._stdout = sys.stdout
+            sys.stdout, sys.displayhook = outside
+        return self._take_output(), None if self.error is None else _last_lines(self.error)
+
+    def _take_output(self) -> str:
+        shown = self._output.getvalue()
+        self._output.seek(0)
+        self._output.truncate()
+        return shown + "\n" if shown and not shown.endswith("\n") else shown
+
+
+_current: _Doctest
+
+
+def begin(
+    name: str,
+    module: str | None,
+    helpers: dict[str, bytes],
+    values: dict[str, Any],
+    modules: dict[str, str],
+) -> None:
+    """The examples get a copy of the `module`'s names, with these `values` and `modules` added."""
+    global _current
+    for path, source in helpers.items():
+        _put_helper(path, source)
+    namespace = dict(vars(import_module(module))) if module else {"__name__": "__main__"}
+    namespace |= values
+    namespace |= {alias: import_module(imported) for alias, imported in modules.items()}
+    vars(builtins).pop("_", None)
+    _current = _Doctest(name, namespace)
+
+
+def run(source: str) -> tuple[str, str | None]:
+    """What the next example showed, and the end of its traceback if it raised."""
+    return _current.run(source)
+
+
+def raise_again() -> None:
+    """So that the last example's exception can be examined like any other."""
+    if _current.error is not None:
+        raise _current.error
+
+
+def _put_helper(name: str, source: bytes) -> None:
+    """The author's version takes the place of any other that was handed in."""
+    path = Path(sys.path[0], name)
+    if path.is_file() and path.read_bytes() == source:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(source)
+    module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    sys.modules.pop(module, None)
+    invalidate_caches()
+
+
+def _future_flags(namespace: dict[str, Any]) -> int:
+    flags = 0
+    for name in __future__.all_feature_names:
+        feature: __future__._Feature = getattr(__future__, name)
+        if namespace.get(name) is feature:
+            flags |= feature.compiler_flag
+    return flags
+
+
+def _last_lines(error: BaseException) -> str:
+    lines = traceback.format_exception_only(type(error), error)
+    while lines[0].startswith(" "):  # a SyntaxError starts with its file, its line and a caret
+        del lines[0]
+    return "".join(lines)
