@@ -1,0 +1,2 @@
+title: A ticket queue
+doctests: true

@@ -1,0 +1,106 @@
+"""Appending a `doctest` case that the reference agrees with."""
+
+from pathlib import Path
+from textwrap import dedent, indent
+
+from msgspec.structs import replace
+
+from grader.authoring.add_case import FROM_REFERENCE, Disagreement, _append
+from grader.checks.doctests.judging import as_written
+from grader.checks.doctests.kind import doctest_case_check
+from grader.checks.model import Check
+from grader.course import layout
+from grader.course.examples import DoctestEntry, doctest_cases, read_examples
+from grader.course.exercise import Exercise, SubjectCase
+from grader.course.yaml_text import case_text
+from grader.engine.grader import Grader
+from grader.engine.options import RunOptions
+from grader.errors import UsageError
+from grader.local import open_grader
+from grader.report.details import detail_rows
+from grader.sandbox.faults import Fault
+
+_TRACEBACK = "Traceback (most recent call last):\n  ...\n"
+
+
+def add_doctest(
+    exercise: Exercise, entry: DoctestEntry, hidden: bool, from_reference: bool
+) -> tuple[Path, str]:
+    """The file and the text added. `from_reference` writes in what each example shows there."""
+    examples = dedent(entry.doctest.replace("\r\n", "\n")).strip("\n") + "\n"
+    entry = replace(entry, name=entry.name or _free_name(exercise), doctest=examples)
+    if problem := entry.problem():
+        raise UsageError(f"The case can't be added: {problem}")
+    _refuse_repeat(exercise, entry)
+    if exercise.reference:
+        with open_grader(exercise) as grader:
+            if from_reference:
+                entry = _filled_in(grader, entry, hidden)
+            _refuse_disagreement(grader, _check(exercise, entry, hidden))
+    elif from_reference:
+        wanted = f"solutions/{exercise.name}/reference.py"
+        raise UsageError(f"There is no {wanted}. Write under each example what it shows.")
+    text = _text(entry)
+    path = exercise.checks_folder(hidden) / layout.CASES
+    _append(path, text)
+    return path, text
+
+
+def _check(exercise: Exercise, entry: DoctestEntry, hidden: bool) -> Check:
+    case = SubjectCase(entry, hidden, "the new case")
+    return doctest_case_check(exercise, case, read_examples(entry.doctest, entry.name))
+
+
+def _free_name(exercise: Exercise) -> str:
+    """Students see a hidden case's name, so it says nothing of the examples."""
+    taken = {case.entry.name for case in exercise.subject_cases}
+    names = (f"Examples {number}" for number in range(1, len(taken) + 2))
+    return next(name for name in names if name not in taken)
+
+
+def _refuse_repeat(exercise: Exercise, entry: DoctestEntry) -> None:
+    sources = [example.source for example in read_examples(entry.doctest, entry.name)]
+    for case, examples in (*doctest_cases(exercise, False), *doctest_cases(exercise, True)):
+        if [example.source for example in examples] == sources:
+            raise UsageError(f"There is a case with these examples already, at {case.place}.")
+
+
+def _filled_in(grader: Grader, entry: DoctestEntry, hidden: bool) -> DoctestEntry:
+    assert grader.reference
+    test, text = _check(grader.exercise, entry, hidden).spec, ""
+    if any(example.want for example in test.examples):
+        raise UsageError("With --from-reference, give only the `>>> ` and `... ` lines.")
+    with grader.context(grader.reference).session() as session:
+        try:
+            remote = test.start(session)
+            for example in test.examples:
+                shown = remote.run(example.source)
+                want = _TRACEBACK + shown.exception if shown.exception else as_written(shown.output)
+                text += f"{example.typed}\n{want}"
+        except Fault as fault:
+            raise Disagreement(f"The reference gave no output: {fault}") from None
+    entry = replace(entry, doctest=text, why=f"{entry.why} {FROM_REFERENCE}".strip())
+    if problem := entry.problem():
+        raise Disagreement(f"What the reference shows can't be written as a doctest: {problem}")
+    return entry
+
+
+def _refuse_disagreement(grader: Grader, check: Check) -> None:
+    assert grader.reference
+    options = RunOptions(checks=[check], shrink=False, blame_exercise=False)
+    [(_, outcome)] = grader.run(grader.reference, options).results
+    if outcome.failed:
+        rows = detail_rows(outcome.detail) if outcome.detail else ()
+        lines = [f"  {row.label:9}{indent(row.text, ' ' * 11).lstrip()}\n" for row in rows]
+        raise Disagreement(
+            f"The reference disagrees.\n{''.join(lines)}"
+            f"{outcome.message}\nCorrect the examples, or the reference."
+        )
+
+
+def _text(entry: DoctestEntry) -> str:
+    """The examples go in a literal block, where they read as in a docstring."""
+    why = {"why": entry.why} if entry.why else {}
+    if entry.doctest.startswith(" ") or not entry.doctest.replace("\n", "").isprintable():
+        return case_text({"name": entry.name} | why | {"doctest": entry.doctest})
+    return case_text({"name": entry.name} | why) + f"  doctest: |\n{indent(entry.doctest, '    ')}"
