@@ -64,9 +64,11 @@ BINARY = [
     "Choose between PASS and FAIL. Describe the main problem in one line.",
     "Say PASS or FAIL, followed by one line on what you noticed.",
     "Give PASS or FAIL and a reason. Keep it short, with no extra formatting.",
-    "Would you send this to a customer? If so, PASS. If not, FAIL. Either way, say what led you there.",
+    "Would you send this to a customer? If so, PASS. If not, FAIL. "
+    "Either way, say what led you there.",
     "We used to score these 1-5. That is over: now it's PASS or FAIL plus a one-line critique.",
-    "TASK\nGrade the answer.\nOUTPUT FORMAT\n- critique: one short line, no markdown\n- verdict: PASS or FAIL",
+    "TASK\nGrade the answer.\nOUTPUT FORMAT\n- critique: one short line, no markdown\n"
+    "- verdict: PASS or FAIL",
 ]
 NOT_BINARY = [
     "",
