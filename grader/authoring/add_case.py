@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from grader.authoring.calls import ask
 from grader.checks.cases import case_check
+from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.course import layout
 from grader.course.cases import CaseError, CaseMaker
@@ -22,6 +23,7 @@ from grader.engine.options import RunOptions
 from grader.errors import UsageError
 from grader.intake.submission import Submission
 from grader.local import open_grader
+from grader.report.details import detail_rows
 from grader.storage import digest, write_whole
 from grader.values import wire
 from grader.values.show import show
@@ -107,6 +109,27 @@ def _agreed(exercise: Exercise, entry: CaseEntry, case: Case) -> CaseEntry:
             f"{outcome.message}\nCorrect the value, or the reference."
         )
     return entry
+
+
+def refuse_disagreement(grader: Grader, check: Check, subject: str) -> None:
+    """For a case that is not a call. The advice is to correct the `subject`."""
+    assert grader.reference
+    options = RunOptions(checks=[check], shrink=False, blame_exercise=False)
+    [(_, outcome)] = grader.run(grader.reference, options).results
+    if outcome.failed:
+        rows = detail_rows(outcome.detail) if outcome.detail else ()
+        lines = [f"  {row.label:9}{indent(row.text, ' ' * 11)[11:]}\n" for row in rows]
+        raise Disagreement(
+            f"The reference disagrees.\n{''.join(lines)}"
+            f"{outcome.message}\nCorrect {subject}, or the reference."
+        )
+
+
+def free_name(exercise: Exercise, word: str) -> str:
+    """For a case that is not a call. Students see its name, so that says nothing of its input."""
+    taken = {case.entry.name for case in exercise.subject_cases}
+    names = (f"{word} {number}" for number in range(1, len(taken) + 2))
+    return next(name for name in names if name not in taken)
 
 
 def _free_name(exercise: Exercise) -> str:

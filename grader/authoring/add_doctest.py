@@ -5,7 +5,13 @@ from textwrap import dedent, indent
 
 from msgspec.structs import replace
 
-from grader.authoring.add_case import FROM_REFERENCE, Disagreement, _append
+from grader.authoring.add_case import (
+    FROM_REFERENCE,
+    Disagreement,
+    _append,
+    free_name,
+    refuse_disagreement,
+)
 from grader.checks.doctests.judging import as_written
 from grader.checks.doctests.kind import doctest_case_check
 from grader.checks.model import Check
@@ -14,10 +20,8 @@ from grader.course.examples import DoctestEntry, doctest_cases, read_examples
 from grader.course.exercise import Exercise, SubjectCase
 from grader.course.yaml_text import case_text
 from grader.engine.grader import Grader
-from grader.engine.options import RunOptions
 from grader.errors import UsageError
 from grader.local import open_grader
-from grader.report.details import detail_rows
 from grader.sandbox.faults import Fault
 
 _TRACEBACK = "Traceback (most recent call last):\n  ...\n"
@@ -28,7 +32,7 @@ def add_doctest(
 ) -> tuple[Path, str]:
     """The file and the text added. `from_reference` writes in what each example shows there."""
     examples = dedent(entry.doctest.replace("\r\n", "\n")).strip("\n") + "\n"
-    entry = replace(entry, name=entry.name or _free_name(exercise), doctest=examples)
+    entry = replace(entry, name=entry.name or free_name(exercise, "Examples"), doctest=examples)
     if problem := entry.problem():
         raise UsageError(f"The case can't be added: {problem}")
     _refuse_repeat(exercise, entry)
@@ -36,7 +40,7 @@ def add_doctest(
         with open_grader(exercise) as grader:
             if from_reference:
                 entry = _filled_in(grader, entry, hidden)
-            _refuse_disagreement(grader, _check(exercise, entry, hidden))
+            refuse_disagreement(grader, _check(exercise, entry, hidden), "the examples")
     elif from_reference:
         wanted = f"solutions/{exercise.name}/reference.py"
         raise UsageError(f"There is no {wanted}. Write under each example what it shows.")
@@ -49,13 +53,6 @@ def add_doctest(
 def _check(exercise: Exercise, entry: DoctestEntry, hidden: bool) -> Check:
     case = SubjectCase(entry, hidden, "the new case")
     return doctest_case_check(exercise, case, read_examples(entry.doctest, entry.name))
-
-
-def _free_name(exercise: Exercise) -> str:
-    """Students see a hidden case's name, so it says nothing of the examples."""
-    taken = {case.entry.name for case in exercise.subject_cases}
-    names = (f"Examples {number}" for number in range(1, len(taken) + 2))
-    return next(name for name in names if name not in taken)
 
 
 def _refuse_repeat(exercise: Exercise, entry: DoctestEntry) -> None:
@@ -83,19 +80,6 @@ def _filled_in(grader: Grader, entry: DoctestEntry, hidden: bool) -> DoctestEntr
     if problem := entry.problem():
         raise Disagreement(f"What the reference shows can't be written as a doctest: {problem}")
     return entry
-
-
-def _refuse_disagreement(grader: Grader, check: Check) -> None:
-    assert grader.reference
-    options = RunOptions(checks=[check], shrink=False, blame_exercise=False)
-    [(_, outcome)] = grader.run(grader.reference, options).results
-    if outcome.failed:
-        rows = detail_rows(outcome.detail) if outcome.detail else ()
-        lines = [f"  {row.label:9}{indent(row.text, ' ' * 11).lstrip()}\n" for row in rows]
-        raise Disagreement(
-            f"The reference disagrees.\n{''.join(lines)}"
-            f"{outcome.message}\nCorrect the examples, or the reference."
-        )
 
 
 def _text(entry: DoctestEntry) -> str:

@@ -5,13 +5,14 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from grader.checks.clues.in_results import clue_in_objects
 from grader.checks.clues.in_traces import how_it_returned, where_it_stuck
 from grader.checks.context import CheckContext
 from grader.checks.outcome import Detail, Outcome, Step, Trace, Verdict
 from grader.checks.places import own_frames
+from grader.checks.programs.transcript import transcript
 from grader.checks.trace_lines import trace_lines
 from grader.course.case_commands import LiteralCall
 from grader.errors import MachineError
@@ -23,7 +24,7 @@ from grader.sandbox.session import Call, Session
 from grader.text import printable
 from grader.values import wire
 from grader.values.hashes import value_hash
-from grader.values.show import Verbatim, show
+from grader.values.show import Marked, Verbatim, show
 
 _STEPS = 4
 _VALUES = 5
@@ -44,11 +45,18 @@ def failure(
     suspect: bool = False,
     **detail: Any,
 ) -> Outcome:
-    """`detail` holds fields of a Detail. The steps are by default the last calls."""
+    """`detail` holds fields of a Detail. The steps are by default the last calls.
+
+    If the last one ran a program, `differs_at` may give the line of its output to mark.
+    """
     if session.folder and scratch.disk_is_full(session.folder):
         raise MachineError(_DISK_FULL)
     if "steps" not in detail:
         detail["steps"] = [_step(session, call) for call in list(session.calls)[-_STEPS:]]
+    differs_at = detail.pop("differs_at", None)
+    if session.calls and (dialogue := session.calls[-1].dialogue):
+        shown = transcript(dialogue, differs_at, was_cut_off=session.calls[-1].result is None)
+        detail["terminal"] = Marked(*(steady(session, part) for part in astuple(shown)))
     printed = steady(session, detail.pop("printed", "") + session.take_printed())
     if session.calls and session.calls[-1].trace:
         detail = _with_trace(context, session.calls[-1], verdict, detail)
@@ -111,7 +119,8 @@ def students_error(
     if type(error) is NotImplementedError:
         message = "This isn't written yet: your code raised NotImplementedError."
     elif isinstance(target.ref, int):
-        detail["values"], detail["clue"] = session.examine(target.ref)
+        detail["values"], clue = session.examine(target.ref)
+        detail["clue"] = clue or detail.get("clue")
     detail["traceback"] = own_frames(context, state["_grade_traceback"])
     suspect = ran_out_of_room(session, error)
     outcome = failure(context, session, "error", message, f"raised {kind}", suspect, **detail)
@@ -160,7 +169,9 @@ def text_of(error: BaseException) -> str:
 
 
 def call_text(call: Call) -> str:
-    """The call as it could be pasted into Python."""
+    """The call as it could be pasted into Python, or a program's run into a shell."""
+    if call.dialogue:
+        return printable(call.dialogue.command.piped_line, 5000)
     args, kwargs = _arguments(call)
     parts = [show(arg, 5000) for arg in args]
     parts += [f"{name}={show(value, 5000)}" for name, value in kwargs.items()]
@@ -182,13 +193,15 @@ def literal_call(context: CheckContext, call: Call) -> LiteralCall | None:
 
 def last_result_signature(session: Session) -> str:
     """For a check whose only trace of the mistake is what the last call gave."""
+    if session.calls and (dialogue := session.calls[-1].dialogue):
+        return value_hash(steady(session, dialogue.text("output")))
     result = session.calls[-1].result if session.calls else None
     return value_hash(_inert(result.value)) if result else "failed"
 
 
 def _step(session: Session, call: Call) -> Step:
     text = steady(session, call_text(call))
-    if call.result is None or call.result.raised:
+    if call.result is None or call.result.raised or call.dialogue:
         return Step(text)
     returned = steady(session, show(_inert(call.result.value), 400))
     return Step(text, printable(returned))

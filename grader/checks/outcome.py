@@ -57,6 +57,7 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     values: list[str] = []  # on the traceback's last line, each as `name = value`
     clue: str | None = None  # a slip that shows in what happened
     trace: Trace | None = None
+    terminal: Marked | None = None  # a program's run, split around the first line that differs
 
     @property
     def explains(self) -> bool:

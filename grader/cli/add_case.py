@@ -1,7 +1,10 @@
+from typing import Any
+
 import click
 from msgspec import UNSET
 
 from grader.cli.add_doctest import add_doctest_case
+from grader.cli.add_run import add_run_case, given_options, run_options
 from grader.course.exercise import CaseEntry
 from grader.course.loading import load_exercise
 from grader.errors import UsageError
@@ -14,6 +17,7 @@ from grader.text import printable
 @click.option("--expect", metavar="YAML", help="The value, worked out from the task.")
 @click.option("--raises", metavar="NAME", help="The exception, in place of a value.")
 @click.option("--doctest", metavar="TEXT", help="`>>> ` examples, in place of a call.")
+@run_options
 @click.option("--from-reference", is_flag=True, help="Expect whatever the reference returns.")
 @click.option("--name", default="", help="Students see it, even for a hidden case.")
 @click.option("--why", default="", help="How the value follows from the task.")
@@ -34,6 +38,7 @@ def command(
     tolerance: float | None,
     any_order: bool,
     visible: bool,
+    **of_a_run: Any,
 ) -> int:
     """Append a hidden case, if the reference agrees with it."""
     from grader.authoring.add_case import Disagreement, add_case
@@ -41,6 +46,8 @@ def command(
 
     if doctest is not None:
         return add_doctest_case(exercise, doctest, name, why, from_reference, visible)
+    if run := given_options(of_a_run):
+        return add_run_case(exercise, run, name, why, from_reference, visible)
     if (expect is not None) + bool(raises) + from_reference != 1:
         raise UsageError("Give exactly one of --expect, --raises and --from-reference.")
     given = read_value(inputs, "--input")

@@ -11,17 +11,21 @@ from grader.text import printable
 _OWN_OPTIONS = "exercise", "doctest", "name", "why", "from_reference", "visible"
 
 
+def refuse_other_options(own: tuple[str, ...], subject: str) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        is_given = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
+        if is_given and option.name not in own:
+            raise UsageError(f"{option.opts[0]} doesn't go with {subject}. Leave one of them out.")
+
+
 def add_doctest_case(
     exercise: str, doctest: str, name: str, why: str, from_reference: bool, visible: bool
 ) -> int:
     from grader.authoring.add_case import Disagreement
     from grader.authoring.add_doctest import add_doctest
 
-    context = click.get_current_context()
-    for option in context.command.params:
-        is_given = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
-        if is_given and option.name not in _OWN_OPTIONS:
-            raise UsageError(f"{option.opts[0]} doesn't go with --doctest. Leave one of them out.")
+    refuse_other_options(_OWN_OPTIONS, "--doctest")
     loaded = load_exercise(exercise)
     entry = DoctestEntry(name=name.strip(), why=why, doctest=doctest)
     try:

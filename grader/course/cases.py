@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from copy import copy
 
 import yaml
 from msgspec import UNSET
@@ -12,8 +13,11 @@ from grader.course.layout import CASES
 from grader.course.parameters import bind, misfit, parameters_in, untouched
 from grader.course.subjects import SUBJECTS
 from grader.course.yaml_files import Document
+from grader.course.yaml_loader import TAG
 from grader.text import suggest
 from grader.values import wire
+
+_PLAIN_TAGS = {TAG + name for name in ("null", "bool", "int", "float")}
 
 
 class CaseError(Exception):
@@ -40,7 +44,7 @@ def with_cases(exercise: Exercise, problems: list[str]) -> Exercise:
             continue
         for node in document.root.value:
             if subject := _subject_of(node):
-                if other := _read_subject(document, node, subject):
+                if other := _read_subject(exercise, document, node, subject):
                     others.append(SubjectCase(other, hidden, document.place(node)))
             elif entry := document.read(node, CaseEntry):
                 try:
@@ -57,13 +61,29 @@ def _subject_of(node: yaml.Node) -> type[SubjectEntry] | None:
 
 
 def _read_subject(
-    document: Document, node: yaml.Node, subject: type[SubjectEntry]
+    exercise: Exercise, document: Document, node: yaml.Node, subject: type[SubjectEntry]
 ) -> SubjectEntry | None:
+    node.value = [
+        (key, as_text(value) if key.value in subject.text_keys else value)
+        for key, value in node.value
+    ]
     entry = document.read(node, subject)
-    if entry and (problem := entry.problem()):
+    if entry and (problem := entry.problem() or entry.misfit(exercise)):
         document.complain(node, problem)
         return None
     return entry
+
+
+def as_text(node: yaml.Node, depth: int = 3) -> yaml.Node:
+    """With numbers and the like as they were typed. A copy, since an alias may use the node."""
+    node = copy(node)
+    if isinstance(node, yaml.ScalarNode):
+        node.tag = TAG + "str" if node.tag in _PLAIN_TAGS else node.tag
+    elif depth and isinstance(node, yaml.SequenceNode):
+        node.value = [as_text(item, depth - 1) for item in node.value]
+    elif depth:
+        node.value = [(as_text(key, 0), as_text(item, depth - 1)) for key, item in node.value]
+    return node
 
 
 class CaseMaker:

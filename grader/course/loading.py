@@ -11,6 +11,7 @@ from grader.course.cases import with_cases
 from grader.course.docstrings import docstrings_of, python_stubs
 from grader.course.examples import ExampleError, read_examples
 from grader.course.exercise import RELEASE_FILE, Exercise, Release, Settings, several
+from grader.course.scripts import is_script
 from grader.course.yaml_files import Document
 from grader.errors import ExerciseError, UsageError
 from grader.text import suggest
@@ -72,6 +73,7 @@ def load_exercise(given: str | Path) -> Exercise:
             problems += _file_problems(exercise) + _hint_problems(exercise)
             if not problems:  # a path in `files` may have led out of the exercise
                 exercise = replace(exercise, docstrings=docstrings_of(exercise))
+                exercise = replace(exercise, is_script=is_script(exercise))
                 problems += _doctest_problems(exercise) if settings.doctests else []
     except OSError as error:
         problems.append(f"{error.filename} can't be read: {error.strerror}.")

@@ -2,6 +2,7 @@
 
 from grader.course.examples import DoctestEntry
 from grader.course.exercise import SubjectEntry
+from grader.course.runs import RunEntry
 
 # By the key in cases.yaml that marks such a case.
-SUBJECTS: dict[str, type[SubjectEntry]] = {"doctest": DoctestEntry}
+SUBJECTS: dict[str, type[SubjectEntry]] = {"doctest": DoctestEntry, "run": RunEntry}

@@ -14,12 +14,14 @@ from grader.checks.outcome import Outcome
 from grader.checks.registry import KINDS
 from grader.course.exercise import Imprint, KnownMistake
 from grader.course.parameters import parse
+from grader.course.runs import RunEntry
 from grader.engine.probing import NO_IMPRINT, Prober
 from grader.engine.rules import Results
 from grader.engine.run import Run
 from grader.engine.setting import Setting
 from grader.intake.reading import read_submission
 from grader.intake.submission import Submission
+from grader.sandbox.protocol import PROGRAM
 from grader.storage import digest
 
 Likeness = Callable[[KnownMistake, str], bool]  # whether the submission is like it in a function
@@ -47,6 +49,8 @@ def _failing_functions(results: Results) -> list[str]:
 
 def _subject(check: Check) -> str | None:
     """The function that a check is about, if that is known."""
+    if isinstance(check.spec, RunEntry):
+        return PROGRAM
     return check.spec.subject if isinstance(check.spec, Doctest) else check.function
 
 

@@ -4,13 +4,16 @@ import json
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import accumulate
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from grader.checks.context import program_of
+from grader.checks.programs.kind import program_session
 from grader.course.example_calls import example_calls
-from grader.course.exercise import Case, Imprint
+from grader.course.exercise import Case, Imprint, Limits
 from grader.engine.retry import steadily
+from grader.engine.run_probes import fresh_run_probes, run_answer, run_examples
 from grader.engine.setting import Setting
 from grader.engine.variations import Inputs, Variations
 from grader.errors import GradeError
@@ -19,12 +22,14 @@ from grader.intake.submission import Submission
 from grader.sandbox.children import Children
 from grader.sandbox.faults import Fault
 from grader.sandbox.loading import Obstacle
+from grader.sandbox.protocol import PROGRAM
 from grader.sandbox.session import Session
 from grader.storage import digest
 from grader.values import wire
 from grader.values.hashes import content_hash, value_hash
 
-Probe = str  # a call's `[args, kwargs]`, flattened, in JSON
+T = TypeVar("T")
+Probe = str  # in JSON: a call's `[args, kwargs]`, flattened, or a program's `[args, stdin, files]`
 
 NO_IMPRINT = Imprint(0, "")
 
@@ -54,6 +59,18 @@ class Prober:
         exercise = self._exercise
         if not exercise.mistakes:
             return exercise.release.probes.get(function, []) if exercise.release else []
+        return self._own_probes(function)
+
+    def unlike_the_reference(self, wrong: Submission, function: str, limits: Limits) -> list[Probe]:
+        """The probes on which it gives another answer, and the first on which it gives none."""
+        assert self._setting.reference
+        probes = self._own_probes(function)
+        wanted = self._authors_answers(self._setting.reference, function, probes)
+        given = [*self._try(wrong, function, probes, limits=limits).answers, None]
+        rows = zip(probes, wanted, given, strict=False)
+        return [probe for probe, ours, theirs in rows if ours != theirs]
+
+    def _own_probes(self, function: str) -> list[Probe]:
         if function not in self._probes:
             self._probes[function] = self._with_one_answer(function, self._draw(function))
         return self._probes[function]
@@ -75,16 +92,16 @@ class Prober:
         of the variations are left out anyway.
         """
         exercise = self._exercise
+        random = Random(digest((exercise.reference or exercise.mistakes[0]).read_bytes(), function))
+        if function == PROGRAM:
+            drawn = _variations(run_examples(exercise), random)
+            runs = fresh_run_probes(exercise, list(drawn.values()))
+            return _within_room(_half_of(runs, random))
         cases = [case for case in exercise.cases if case.function == function]
         calls = [call for call in example_calls(exercise) if call.function == function]
         examples = [case for case in cases if _can_be_varied(case)]
         examples = examples or [call for call in calls if _can_be_varied(call)]
-        if not examples:
-            return []
-        random = Random(digest((exercise.reference or exercise.mistakes[0]).read_bytes(), function))
-        drawn = _variations(examples, random, reach=0)
-        if len(drawn) < _MAX_PROBES // 2:
-            drawn |= _variations(examples, random, _REACH)
+        drawn = _variations([case.entry.input for case in examples], random)
         # A doctest gives its arguments by position, and a case by name.
         taken = {content_hash(case.entry.input) for case in cases}
         taken_args = {content_hash(case.args) for case in (*cases, *calls)} if calls else set()
@@ -93,13 +110,11 @@ class Prober:
             for key, inputs in drawn.items()
             if key not in taken and content_hash(tuple(inputs.values())) not in taken_args
         ]
-        probes, room = [], _MAX_CHARACTERS
-        for inputs in random.sample(fresh, min(len(fresh) // 2, _MAX_PROBES)):
+        probes = []
+        for inputs in _half_of(fresh, random):
             like = next(case for case in examples if case.entry.input.keys() == inputs.keys())
-            probe = _probe(like, inputs)
-            if (room := room - len(probe)) >= 0:
-                probes.append(probe)
-        return probes
+            probes.append(_probe(like, inputs))
+        return _within_room(probes)
 
     def _with_one_answer(self, function: str, probes: list[Probe]) -> list[Probe]:
         """Where right answers raise or disagree, the task may not say what should happen."""
@@ -130,15 +145,17 @@ class Prober:
         function: str,
         probes: list[Probe],
         obstacles: Sequence[Obstacle] = (),
+        limits: Limits | None = None,
     ) -> _Trial:
         """In one child, under the limits of one check. So a loop is waited for only once."""
         setting = self._setting
-        children = Children(setting.sandbox.children, program_of(self._exercise, submission))
+        program = program_of(self._exercise, submission, limits)
+        children = Children(setting.sandbox.children, program)
         children.loader.skip(list(obstacles))
 
         def attempt() -> _Trial:
-            answers = []
-            with setting.context(submission, children).session() as session:
+            answers, context = [], setting.context(submission, children)
+            with program_session(context) if function == PROGRAM else context.session() as session:
                 for probe in probes:
                     try:
                         answers.append(self._answer(session, function, probe))
@@ -151,6 +168,8 @@ class Prober:
 
     def _answer(self, session: Session, function: str, probe: Probe) -> str:
         """Students' copies store a hash of these, so they must not change."""
+        if function == PROGRAM:
+            return run_answer(self._exercise, session, probe) or _RAISED
         args, kwargs = wire.revive(json.loads(probe))
         session.changed_argument = False
         try:
@@ -182,8 +201,25 @@ def _can_be_varied(case: Case) -> bool:
     return len(_probe(case, entry.input)) <= _MAX_CASE_CHARACTERS
 
 
-def _variations(examples: list[Case], random: Random, reach: int) -> dict[str, Inputs]:
-    variations = Variations([case.entry.input for case in examples], random, reach)
+def _half_of(items: list[T], random: Random) -> list[T]:
+    return random.sample(items, min(len(items) // 2, _MAX_PROBES))
+
+
+def _within_room(probes: list[Probe]) -> list[Probe]:
+    totals = accumulate(map(len, probes))
+    return [probe for probe, total in zip(probes, totals, strict=True) if total <= _MAX_CHARACTERS]
+
+
+def _variations(examples: list[Inputs], random: Random) -> dict[str, Inputs]:
+    if not examples:
+        return {}
+    drawn = _draws(Variations(examples, random, reach=0))
+    if len(drawn) < _MAX_PROBES // 2:
+        drawn |= _draws(Variations(examples, random, _REACH))
+    return drawn
+
+
+def _draws(variations: Variations) -> dict[str, Inputs]:
     drawn: dict[str, Inputs] = {}
     for _ in range(_MAX_DRAWS):
         inputs = variations.draw()

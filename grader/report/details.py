@@ -1,6 +1,7 @@
 """What a failure's detail shows, under which labels and in which order, for every renderer."""
 
 from collections.abc import Iterator
+from textwrap import indent
 from typing import NamedTuple
 
 from grader.checks.outcome import Detail, Frame, Trace
@@ -40,6 +41,8 @@ def detail_rows(detail: Detail) -> Iterator[DetailRow]:
         yield DetailRow("call", step.call)
         if step.returned:
             yield DetailRow("returned", step.returned)
+    if detail.terminal:
+        yield DetailRow("terminal", _with_margin(detail.terminal))
     if detail.expected:
         yield DetailRow("expected", detail.expected)
     if detail.actual:
@@ -56,13 +59,22 @@ def detail_rows(detail: Detail) -> Iterator[DetailRow]:
         yield DetailRow("clue", detail.clue)
 
 
+def _with_margin(terminal: Marked) -> Marked:
+    """A sign in the margin, since plain text has no other way to mark a line."""
+    if not terminal.marked:
+        return terminal
+    return Marked(
+        indent(terminal.before, "  ") + "> ", terminal.marked, indent(terminal.after, "  ")
+    )
+
+
 def _trace_rows(detail: Detail, trace: Trace) -> Iterator[DetailRow]:
     if [step.call for step in detail.steps] != [trace.call]:
         yield DetailRow("traced", trace.call)
     width = max((len(line.place) for line in trace.lines), default=0)
     texts = []
     for line in trace.lines:
-        indent = "  " * line.depth
-        texts.append(f"{line.place:{width}}  {indent}{line.code or line.remark}")
-        texts += [f"{'':{width}}  {indent}  → {change}" for change in line.changes]
+        margin = "  " * line.depth
+        texts.append(f"{line.place:{width}}  {margin}{line.code or line.remark}")
+        texts += [f"{'':{width}}  {margin}  → {change}" for change in line.changes]
     yield DetailRow("trace", "\n".join(texts) or "None of your lines ran.")

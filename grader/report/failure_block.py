@@ -20,6 +20,7 @@ _INDENT = 0, 0, 0, 2
 _VALUE_WIDTH = WIDTH - 12
 _LEAD_IN = 30  # characters that a shortened value keeps before its difference
 _PRINTED_LINES = 12
+_TERMINAL_LINES = 4  # of a program's run, once it is shortened
 _TRACE_INDENT = 15  # of a line's second part
 # What gives way first. Rows of one entry are shortened together.
 _GIVES_WAY = [
@@ -30,6 +31,7 @@ _GIVES_WAY = [
     ("message",),
     ("values",),
     ("hint", "check"),
+    ("terminal",),
     ("expected", "actual"),
     ("why",),
 ]
@@ -129,6 +131,8 @@ def _cut(label: str, value: Text, detail: Detail) -> Text:
     width = 2 * _VALUE_WIDTH if label == "message" else _VALUE_WIDTH
     if label == "at" or (value.cell_len <= width and "\n" not in value.plain):
         return value
+    if label == "terminal" and detail.terminal:
+        return _lines_up_to_the_mark(value, detail.terminal)
     if label == "expected" and detail.expected:
         line = _from(value, _difference_at(detail.expected, detail.actual))
     elif label == "actual" and detail.actual:
@@ -142,6 +146,16 @@ def _cut(label: str, value: Text, detail: Detail) -> Text:
         first.append(" …")
     first.truncate(width, overflow="ellipsis")
     return first
+
+
+def _lines_up_to_the_mark(value: Text, terminal: Marked) -> Text:
+    """Or the last ones, where none is marked."""
+    lines = list(value.split("\n", allow_blank=True))
+    end = terminal.before.count("\n") + 1
+    if len(lines) <= _TERMINAL_LINES + 1:
+        return value
+    start = max(0, end - _TERMINAL_LINES)
+    return Text("\n").join([Text("…")] * bool(start) + lines[start:end])
 
 
 def _from(value: Text, position: int) -> Text:

@@ -89,7 +89,7 @@ def _rank(check: CheckResult) -> tuple[int, ...]:
     """Cases go by the length of their call. Other kinds keep the author's order."""
     # Work that is not begun must not stand in front of the function that is being written.
     is_unwritten = check.message.endswith("NotImplementedError.")
-    is_case = check.kind == "case"
+    is_case = check.kind in ("case", "program")
     steps = check.detail.steps if check.detail and is_case else []
     size = sum(len(step.call) for step in steps)
     is_skipped = check.verdict == "skipped"

@@ -115,7 +115,11 @@ class Children:
 
     def take(self) -> RunningChild:
         child, self._waiting = self._waiting, None
-        return child or self._start()
+        return child or self._start(deferred=self.program.is_script)
+
+    def for_programs(self) -> ChildSupply:
+        """Children that have run none of the file, and that no other check shares."""
+        return self if self.program.is_script and not self._shared_by else _Unloaded(self)
 
     def release(self, child: Child, unused: bool = False) -> None:
         """One that is `unused` is as good as a fresh one."""
@@ -143,11 +147,11 @@ class Children:
         child.close()
         self.most_cpu_seconds = max(self.most_cpu_seconds, child.cpu_seconds)
 
-    def _start(self) -> RunningChild:
+    def _start(self, deferred: bool) -> RunningChild:
         while True:
             child = RunningChild(self._launcher, self.program)
             try:
-                child.loading = self._load(child)
+                child.loading = self._load(child, deferred)
                 return child
             except Stopped:
                 child.close()
@@ -155,11 +159,11 @@ class Children:
                 child.close()
                 raise
 
-    def _load(self, child: RunningChild) -> Loading:
+    def _load(self, child: RunningChild, deferred: bool) -> Loading:
         self._confine(child)
         loaded, fault = protocol.Loaded([], [], []), None
         try:
-            loaded = self.loader.load(child)
+            loaded = self.loader.load(child, deferred)
         except Fault as error:
             fault = error
             child.stop()
@@ -189,3 +193,15 @@ class Children:
                 f"The sandbox failed on this machine: {getattr(reply, 'reason', reply)}"
             )
         child.limits_held = self.limits_held = reply.limits_held
+
+
+class _Unloaded:
+    def __init__(self, children: Children) -> None:
+        self._children = children
+
+    def take(self) -> Child:
+        return self._children._start(deferred=True)
+
+    def release(self, child: Child) -> None:
+        assert isinstance(child, RunningChild)
+        self._children._close(child)

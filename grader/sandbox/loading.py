@@ -48,8 +48,8 @@ class ProgramLoader:
         """Take an earlier survey's word for it."""
         self.obstacles, self.is_surveyed = list(obstacles), True
 
-    def load(self, child: Watched) -> protocol.Loaded:
-        """Raises Stopped, or a Fault if the whole file is at fault."""
+    def load(self, child: Watched, deferred: bool) -> protocol.Loaded:
+        """Raises Stopped, or a Fault if the whole file is at fault. `deferred` runs none of it."""
         program = self._program
         self.compiled = self.compiled or self._compile(child)
         left_out = [obstacle.number for obstacle in self.obstacles]
@@ -62,10 +62,12 @@ class ProgramLoader:
             is_notebook=program.is_notebook,
             left_out=left_out,
             survey=not self.is_surveyed,
+            deferred=deferred,
             seconds=program.seconds,
             check_seconds=program.check_seconds,
         )
-        if self.is_surveyed:  # with room to spare, so that what only just loaded does so again
+        if self.is_surveyed or deferred:
+            # With room to spare, so that what only just loaded does so again.
             return self._ask(child, request, protocol.Loaded, 2 * program.check_seconds)
         loaded = self._survey(child, request)
         self.is_surveyed = True

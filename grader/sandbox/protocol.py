@@ -9,7 +9,8 @@
     Examine  ->  Examined            once an exception has failed a check
 
 In a survey, the child sends Reached, Sleeps and AsksForInput as it loads. In a traced call, it
-sends LineStarts, CallEnds and Lingers. None of these gets an answer.
+sends LineStarts, CallEnds and Lingers. As a program runs, it sends Said and InputEnded, and before
+it uses a test's object, Printed. None of these gets an answer.
 
 While it works on an Operate, the child may send CallBack or UseObject, and gets an Answer. Before
 that Answer, it may get another Operate. Any request can end in OutOfMemory.
@@ -26,6 +27,8 @@ Place = tuple[str, int, str]  # a file, a line, and the function that it is in
 
 TOLD_LINES = 1000  # of a traced call, one by one
 WATCHED_LINES = 256_000  # after which it runs on by itself
+MAX_OUTPUT = 1 << 20  # bytes, from one run of a program
+PROGRAM = "<program>"  # the operation that runs the file as `__main__`
 
 
 class Confine(NamedTuple):
@@ -79,6 +82,7 @@ class Load(NamedTuple):
     is_notebook: bool
     left_out: list[int]  # the numbers of statements
     survey: bool
+    deferred: bool  # the top level waits until something needs the module
     seconds: float  # the limits on a call and on a check
     check_seconds: float
 
@@ -175,6 +179,22 @@ class Lingers(NamedTuple):
     values: list[str]
 
 
+class Said(NamedTuple):
+    """More of what has passed through a program's terminal."""
+
+    parts: list[tuple[str, str]]  # where each came from, and its bytes as Latin-1
+
+
+class InputEnded(NamedTuple):
+    """A program has asked for more input than it was given."""
+
+
+class Printed(NamedTuple):
+    """The echo so far, which must come before whatever a test's own function prints."""
+
+    printed: list[str]
+
+
 class CallBack(NamedTuple):
     """The short form of UseObject, for the commonest message: a judge, called with text."""
 
@@ -196,12 +216,13 @@ class Answer(NamedTuple):
 
 Progress = Reached | Sleeps | AsksForInput
 Tracing = LineStarts | CallEnds | Lingers
+Talk = Said | InputEnded
 Request = Confine | Compile | Import | Load | Begin | Operate | Examine | Answer
 Reply = (
     (Ready | Broken | Compiled | Imported | Progress | Loaded)
     | (Result | NoSuchFunction | Unsendable | OutOfMemory)
     | (CallBack | UseObject)
-    | (Examined | Tracing)
+    | (Examined | Tracing | Talk | Printed)
 )
 
 _REQUESTS = {kind.__name__: kind for kind in Request.__args__}

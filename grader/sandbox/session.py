@@ -14,6 +14,7 @@ from grader.sandbox import faults, protocol
 from grader.sandbox.call_trace import CallTrace
 from grader.sandbox.channel import Channel
 from grader.sandbox.children import Child, ChildSupply, Loading
+from grader.sandbox.dialogue import Dialogue, Ending
 from grader.sandbox.faults import CannotCross, Fault, NotPlainData, UndefinedFunction, UndefinedName
 from grader.sandbox.launchers.base import MAX_PRINTED
 from grader.sandbox.loading import unexpected
@@ -27,6 +28,8 @@ T = TypeVar("T")
 
 LOADING = "<loading>"
 _MAX_NESTING = 30
+_STEPS = "__call__", protocol.PROGRAM  # the operations that a failure shows
+_CHORES = "patch", "__getattr__", "raise_crash", "read_file"  # no timeout is put down to these
 
 
 @dataclass(slots=True)
@@ -37,6 +40,7 @@ class Call:
     request: protocol.Operate
     result: protocol.Result | None = None
     trace: CallTrace | None = None  # if the program is traced
+    dialogue: Dialogue | None = None  # if it runs the file as a program
 
 
 class Session:
@@ -91,6 +95,7 @@ class Session:
         self.results: deque[Flat] = deque(maxlen=50)
         self.changed_argument = False
         self._trace: CallTrace | None = None  # of the outermost call
+        self._dialogue: Dialogue | None = None  # of the program that is running
 
     @property
     def loading(self) -> Loading:
@@ -162,7 +167,9 @@ class Session:
             self.requests += 1
             self.start()
             call = Call(_label(operation, args), self._encode(operation, args, kwargs))
-            if operation == "__call__":
+            if operation == protocol.PROGRAM:
+                call.dialogue = self._dialogue
+            if operation in _STEPS:
                 self.calls.append(call)
             raised, value = self._guarded(self._perform, call, [*args, *kwargs.values()])
         if raised:
@@ -171,6 +178,37 @@ class Session:
             owner = target_of(args[0])
             target.label = f"{owner.label}.{args[1]}".lstrip(".") if owner else args[1]
         return value
+
+    def run_program(self, dialogue: Dialogue) -> Ending:
+        """Run the dialogue's command. What is said is added to it, even if a Fault ends the run."""
+        command = dialogue.command
+        plain = command._replace(files=dict(command.files), environment=dict(command.environment))
+        with self._lock:
+            self._dialogue = dialogue
+            try:
+                ending = self.request(protocol.PROGRAM, *plain)
+            finally:
+                self._dialogue = None
+        match ending:
+            case (int(status), bool(crashed), dict(written)) if _are_files(written):
+                return Ending(status, crashed, written)
+        self._end_as_garbled()
+
+    def raise_crash(self) -> NoReturn:
+        """Raises the exception that ended the last program, as a proxy."""
+        self.request("raise_crash")
+        self._end_as_garbled()
+
+    def read_file(self, name: str) -> bytes | None:
+        """The start of a file in the child's folder, as the child has it."""
+        content = self.request("read_file", name)
+        if content is None or type(content) is bytes:
+            return content
+        self._end_as_garbled()
+
+    def _end_as_garbled(self) -> NoReturn:
+        self.fault = faults.garbled()
+        raise self.fault
 
     def examine(self, error: int) -> protocol.Examined:
         """What the line held that raised this exception, by its number. It is never a fault."""
@@ -235,7 +273,7 @@ class Session:
 
     def _perform(self, call: Call, given: list[Any]) -> tuple[bool, Any]:
         operation, objects = call.request.operation, self._objects
-        if operation not in ("patch", "__getattr__"):
+        if operation not in _CHORES:
             self._note_running(call.label.rpartition(".")[2])
         if self.program.is_traced and not self._depth:
             call.trace = self._trace = CallTrace()
@@ -255,15 +293,18 @@ class Session:
             raise NotPlainData("failed", f"The result holds {found}, which is not plain data.")
         for index, flat in reply.changes:
             self._write_back(_argument(given, index), objects.revive(flat))
-        if reply.printed and self._echo:
-            for stream, text in zip((sys.stdout, sys.stderr), reply.printed, strict=False):
-                stream.write(text.encode(errors="backslashreplace").decode())
+        self._repeat(reply.printed)
         if reply.same_as >= 0:
             # That a function returned its own argument is believed only if the values agree.
             argument = _argument(given, reply.same_as)
             if can_change(argument) and _equal(argument, value):
                 value = argument
         return reply.raised, value
+
+    def _repeat(self, printed: list[str]) -> None:
+        if printed and self._echo:
+            for stream, text in zip((sys.stdout, sys.stderr), printed, strict=False):
+                stream.write(text.encode(errors="backslashreplace").decode())
 
     def _write_back(self, argument: Any, changed: Any) -> None:
         if can_change(argument):
@@ -298,6 +339,11 @@ class Session:
             self._channel.send(self._objects.answer(message))
         elif self._trace and isinstance(message, protocol.Tracing):
             self._trace.add(message)
+        elif isinstance(message, protocol.Printed):
+            self._repeat(message.printed)
+        elif isinstance(message, protocol.Talk):
+            if self._dialogue:  # there is none for a run that is only repeated in a new child
+                self._dialogue.add(message)
         else:
             return False
         return True
@@ -317,6 +363,10 @@ def _label(operation: str, args: tuple[Any, ...]) -> str:
     if target and (operation == "__call__" or isinstance(target.ref, str)):
         return target.label
     return operation
+
+
+def _are_files(files: dict[Any, Any]) -> bool:
+    return all(type(name) is str and type(data) is bytes for name, data in files.items())
 
 
 def _argument(given: list[Any], index: int) -> Any:

@@ -11,9 +11,11 @@ from pathlib import Path
 
 from grader.checks.context import program_of
 from grader.checks.outcome import Outcome
+from grader.checks.programs.kind import Programs
 from grader.course.exercise import Case, Exercise
 from grader.course.layout import PROVIDED, instructors_files
 from grader.course.loading import course_root
+from grader.course.runs import RunEntry
 from grader.course.self_study import is_handed_out, is_self_study
 from grader.engine.options import RunOptions
 from grader.engine.rules import Results
@@ -24,7 +26,7 @@ from grader.local import open_grader
 from grader.report.failures import first_to_mend
 from grader.sandbox.faults import ENDS_THE_PROCESS
 from grader.student import debuggee
-from grader.student.debuggee import Call, Job
+from grader.student.debuggee import Call, Job, ProgramRun
 from grader.student.only import checks_named
 
 _NOT_REPEATED = *ENDS_THE_PROCESS, "skipped"
@@ -32,7 +34,7 @@ _NOT_REPEATED = *ENDS_THE_PROCESS, "skipped"
 
 @dataclass(frozen=True)
 class Failure:
-    case: Case
+    case: Case | RunEntry
     outcome: Outcome
     job: Job
 
@@ -73,7 +75,7 @@ def find_failure(exercise: Exercise, submission: Submission, only: str | None) -
         shown = [
             check for check in grader.checks if not check.hidden or is_self_study(exercise.root)
         ]
-        cases = [check for check in shown if check.function]
+        cases = [check for check in shown if check.function or check.kind == Programs.name]
         if not cases:
             raise UsageError(f"{exercise.name} has no visible case, so there is no call to debug.")
         chosen = cases if only is None else [c for c in checks_named(shown, only) if c in cases]
@@ -96,7 +98,8 @@ def find_failure(exercise: Exercise, submission: Submission, only: str | None) -
         source=submission.source,
         left_out=[obstacle.line for obstacle in obstacles],
         earlier=_in_one_process(run.results[:place]) if exercise.shares_process else [],
-        call=_call(check.spec),
+        call=_call(check.spec) if check.function else None,
+        run=None if check.function else _run(check.spec),
     )
     return Failure(case=check.spec, outcome=outcome, job=job)
 
@@ -105,12 +108,19 @@ def _in_one_process(results: Results) -> list[Call]:
     """The calls since the process last started."""
     calls: list[Call] = []
     for check, outcome in results:
-        calls = [] if outcome.verdict in _NOT_REPEATED else [*calls, _call(check.spec)]
+        if outcome.verdict in _NOT_REPEATED:
+            calls = []
+        elif check.function:
+            calls.append(_call(check.spec))
     return calls
 
 
 def _call(case: Case) -> Call:
     return case.function, case.args, case.kwargs
+
+
+def _run(entry: RunEntry) -> ProgramRun:
+    return entry.run.args, entry.run.typed, entry.run.files
 
 
 def open_debugger(exercise: Exercise, submission: Submission, job: Job) -> int:

@@ -1,8 +1,9 @@
-"""The process that `grade debug` starts. It loads the student's file, and makes a call in pdb."""
+"""The process that `grade debug` starts. It makes one call, or one run of the file, in pdb."""
 
 import __future__
 
 import ast
+import builtins
 import io
 import os
 import pdb
@@ -10,6 +11,7 @@ import pickle
 import random
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from importlib import import_module
 from pathlib import Path
@@ -18,6 +20,7 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 Call = tuple[str, tuple[Any, ...], dict[str, Any]]  # a function's name, and its arguments
+ProgramRun = tuple[tuple[str, ...], str, dict[str, str]]  # its arguments, its input and its files
 
 _MACHINERY = __name__, "bdb", "pdb"  # modules that the student should never find themselves in
 
@@ -27,7 +30,8 @@ class Job(NamedTuple):
     source: bytes
     left_out: list[int]  # the lines of top-level statements that the sandbox couldn't get past
     earlier: list[Call]  # made first, where checks share a process
-    call: Call
+    call: Call | None
+    run: ProgramRun | None = None
 
 
 class _Debugger(pdb.Pdb):
@@ -39,9 +43,47 @@ class _Debugger(pdb.Pdb):
 
 def main(job_file: str, folder: str) -> int:
     job: Job = pickle.loads(Path(job_file).read_bytes())
-    debugger = _Debugger(skip=_MACHINERY)
     os.chdir(folder)
     sys.path.insert(0, folder)
+    if job.run:
+        return _debug_run(job, *job.run)
+    assert job.call
+    return _debug_call(job, job.call)
+
+
+def _debug_run(job: Job, args: tuple[str, ...], typed: str, files: dict[str, str]) -> int:
+    """The program reads the case's input, so that the keyboard is left to pdb."""
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(text.encode(errors="replace"))
+    debugger = _Debugger(stdin=sys.stdin, stdout=sys.stdout, skip=_MACHINERY)
+    sys.breakpointhook = lambda *_, **__: debugger.set_trace(sys._getframe(1))
+    sys.argv = [Path(job.path).name, *args]
+    sys.stdin = io.TextIOWrapper(io.BytesIO(typed.encode(errors="replace")), "utf-8", newline="\n")
+    vars(builtins)["input"] = _input_with_echo
+    names, provided = _new_module(job, "__main__")
+    tree = ast.parse(job.source, job.path)
+    # As in a check, a pasted copy of a provided function or class is left out.
+    tree.body = [node for node in tree.body if getattr(node, "name", None) not in provided]
+    try:
+        debugger.run(compile(tree, job.path, "exec"), names)
+    except SystemExit as end:
+        print(f"The program ended with sys.exit({end.code!r}).")
+    except Exception as error:
+        _look_back(debugger, error)
+    else:
+        print("The program has ended.")
+    return 0
+
+
+def _input_with_echo(prompt: object = "", real: Callable[[object], str] = input) -> str:
+    line = real(prompt)
+    print(line)
+    return line
+
+
+def _debug_call(job: Job, call: Call) -> int:
+    debugger = _Debugger(skip=_MACHINERY)
     # Until the call, nothing may take the keyboard or fill the screen.
     with (
         patch("sys.stdin", io.StringIO()),
@@ -52,7 +94,7 @@ def main(job_file: str, folder: str) -> int:
         for name, args, kwargs in job.earlier:
             with suppress(Exception, SystemExit):
                 names[name](*args, **kwargs)
-    name, args, kwargs = job.call
+    name, args, kwargs = call
     if not callable(names.get(name)):
         print(f"Your file doesn't define a function `{name}`, so there is nothing to step through.")
         return 2
@@ -66,16 +108,22 @@ def main(job_file: str, folder: str) -> int:
     return 0
 
 
-def _load(job: Job) -> dict[str, Any]:
-    """As in a check, a top-level line that raises stops only itself, and provided names win."""
+def _new_module(job: Job, module_name: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Its names, and those of them that are provided."""
     random.seed(0)
     public = {name for name in _defined_in(Path("provided.py")) if not name.startswith("_")}
     everything = vars(import_module("provided"))
     provided = {name: value for name, value in everything.items() if name in public}
-    module = ModuleType(Path(job.path).stem)
+    module = ModuleType(module_name)
     sys.modules[module.__name__] = module
     names = vars(module)
     names.update(provided, __file__=os.path.abspath(Path(job.path).name))
+    return names, provided
+
+
+def _load(job: Job) -> dict[str, Any]:
+    """As in a check, a top-level line that raises stops only itself, and provided names win."""
+    names, provided = _new_module(job, Path(job.path).stem)
     tree = ast.parse(job.source, job.path)
     flags = compile(tree, job.path, "exec").co_flags & __future__.annotations.compiler_flag
     for statement in tree.body:

@@ -20,11 +20,12 @@ from grader.checks.properties.run import Drawn, Property, PropertyRun, Rejected
 from grader.course import layout
 from grader.course.case_commands import LiteralCall
 from grader.course.exercise import Exercise
+from grader.course.scripts import PROGRAM_FIXTURES
 from grader.errors import ExerciseError, GradeError
 from grader.values import wire
 
 SHRINK_SECONDS = 2  # of CPU time on either side, so that a busy machine finds the same example
-_FIXTURES = "solution", "reference", "files"
+_FIXTURES = "solution", "reference", "files", *PROGRAM_FIXTURES
 
 
 class PropertyFile:
@@ -152,12 +153,12 @@ class PropertyFile:
             if fixture not in _FIXTURES:
                 raise ExerciseError(
                     f"{found.place}: nothing supplies `{fixture}`. Draw it with "
-                    f"@given({fixture}=...), or use `solution`, `reference` or `files`."
+                    f"@given({fixture}=...), or use `solution`, `reference`, `program` or `files`."
                 )
-        if "reference" in found.fixtures and not exercise.reference:
+        if found.takes_reference and not exercise.reference:
             wanted = f"solutions/{exercise.name}/reference.py"
             raise ExerciseError(f"{found.place} takes `reference`. Add {wanted}.")
-        if "reference" in found.fixtures and not self._hidden:
+        if found.takes_reference and not self._hidden:
             raise ExerciseError(f"{found.place} takes `reference`. Move it to hidden_tests/.")
         if inspect.iscoroutinefunction(found.body) or inspect.isgeneratorfunction(found.body):
             raise ExerciseError(f"{found.place} would never run. Remove its `async` or `yield`.")

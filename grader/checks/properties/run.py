@@ -16,6 +16,7 @@ from grader.checks.cases import CHANGED_ARGUMENT
 from grader.checks.context import CheckContext
 from grader.checks.outcome import Outcome
 from grader.checks.placeholder import Placeholder, RehearsalOver
+from grader.checks.properties.program import RunnableProgram
 from grader.checks.properties.solution import Solution, replaced, start_example
 from grader.errors import GradeError, MachineError
 
@@ -35,6 +36,10 @@ class Property:
     fixtures: list[str]
     is_rubric: bool
 
+    @property
+    def takes_reference(self) -> bool:
+        return "reference" in self.fixtures or "reference_program" in self.fixtures
+
 
 class PropertyRun(ExitStack):
     """One student process, and the smallest failure seen in it."""
@@ -44,11 +49,13 @@ class PropertyRun(ExitStack):
         self._context, self._authors, self._property = context, authors, found
         self.session = self.enter_context(context.session())
         self._modules = {"solution": Solution(self.session)}
+        programs = {"program": RunnableProgram(self.session, self._modules["solution"])}
         self._reference = None
-        if "reference" in found.fixtures:
+        if found.takes_reference:
             self._reference = self.enter_context(context.reference_session())
-            self._modules["reference"] = Solution(self._reference)
-        supplied: dict[str, Any] = {**self._modules, "files": _texts(context)}
+            reference = self._modules["reference"] = Solution(self._reference)
+            programs["reference_program"] = RunnableProgram(self._reference, reference)
+        supplied: dict[str, Any] = {**self._modules, **programs, "files": _texts(context)}
         self._fixtures = {name: supplied[name] for name in found.fixtures}
         self._accepted = 0
         random.seed(0)

@@ -10,6 +10,8 @@ from types import ModuleType
 from typing import Any
 
 from grader.checks.placeholder import Placeholder
+from grader.checks.suites.command_line import NO_PROCESS
+from grader.checks.suites.reruns import Reruns
 from grader.sandbox.objects.exposed import AsSuper
 from grader.sandbox.objects.proxy import Namespace, Proxy
 from grader.sandbox.session import Session
@@ -18,7 +20,11 @@ _PROCESSES = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.
 
 
 def install(
-    stub: str, session: Session, starred: Collection[str], placeholder: Placeholder | None
+    stub: str,
+    session: Session,
+    starred: Collection[str],
+    placeholder: Placeholder | None,
+    reruns: Reruns,
 ) -> None:
     """With a placeholder there is no solution, and every name exists."""
     name = Path(stub).stem
@@ -47,27 +53,31 @@ def install(
                 placeholder.use()
                 return []
             session.start()
+            if session.program.is_script:
+                return list(session.request("names", session.module))
             return session.loading.loaded.names
 
         __doc__ = property(lambda _: placeholder.use() if placeholder else session.module.__doc__)
         locals()["__dict__"] = property(lambda self: Namespace(ours, self.__getattr__))
 
     class Reloader(Loader):
+        imports = 0
+        is_reload = True  # an import makes a module first, and a reload doesn't
+
         def find_spec(self, wanted: str, *_: Any) -> ModuleSpec | None:
             return ModuleSpec(name, self) if wanted == name else None
 
         def create_module(self, spec: ModuleSpec) -> ModuleType:
+            self.imports += 1
+            self.is_reload = False
             return module
 
         def exec_module(self, _: ModuleType) -> None:
-            if placeholder:
-                placeholder.use()
-                return
-            session.request("__getattr__", session.module, "__name__")  # patches must arrive first
-            session.reload({})
-            session.request("__getattr__", session.module, "__name__")
+            is_reload, self.is_reload = self.is_reload, True
+            if is_reload or self.imports > 1 or reruns.first_import_runs:
+                reruns.run_import(is_reload)
 
-    module = sys.modules[name] = StandIn(name)
+    module = StandIn(name)
     ours = vars(ModuleType)["__dict__"].__get__(module)
     ours["__spec__"] = ModuleSpec(name, None)
     sys.meta_path.insert(0, Reloader())
@@ -78,7 +88,7 @@ def forbid_other_ways(session: Session) -> None:
 
     def audit(event: str, args: tuple[Any, ...]) -> None:
         if event in _PROCESSES:
-            session.refuse("A test can't start a process: it could run student code unconfined.")
+            session.refuse(NO_PROCESS)
 
     def getfile(thing: Any, real: Callable[[Any], str] = inspect.getfile) -> str:
         if isinstance(thing, Proxy):

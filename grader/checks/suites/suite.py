@@ -20,10 +20,12 @@ from grader.checks.doctests.plugin import DoctestPlugin
 from grader.checks.model import CheckOptions, check, options_of
 from grader.checks.outcome import Outcome
 from grader.checks.placeholder import Placeholder
-from grader.checks.suites import pytest_adapter, stand_in
+from grader.checks.suites import processes, pytest_adapter, stand_in
+from grader.checks.suites.command_line import CommandLines
 from grader.checks.suites.kind import ListedTest
 from grader.checks.suites.names import names_in
 from grader.checks.suites.patch_sync import NO_ASYNC, SyncedSession
+from grader.checks.suites.reruns import Reruns
 from grader.course import layout
 from grader.errors import ExerciseError, GraderError
 from grader.sandbox.faults import CannotCross
@@ -75,7 +77,12 @@ class Suite:
         self._plugin = _Plugin(self._solution_was_used)
         self._placeholder = None if context.children else Placeholder()
         self._session = SyncedSession(context, names, self._authors)
-        stand_in.install(str(exercise.stub), self._session, names.starred, self._placeholder)
+        commands = CommandLines(exercise, self._session)
+        reruns = Reruns(self._session, commands, self._placeholder)
+        processes.install(self._session, commands, self._placeholder)
+        stand_in.install(
+            str(exercise.stub), self._session, names.starred, self._placeholder, reruns
+        )
         stand_in.forbid_other_ways(self._session)
         doctests = SuiteDoctests(exercise, hidden, self._session, self._placeholder)
         self._doctests = DoctestPlugin(doctests, "doctest" in names.libraries)
@@ -87,6 +94,7 @@ class Suite:
             file: self._not_collected(error) for file, error in self._plugin.uncollected.items()
         }
         self._session.end_collection()
+        reruns.is_testing = True
 
     def listing(self, context: CheckContext) -> list[ListedTest]:
         """Raises an ExerciseError unless every file was collected."""

@@ -3,8 +3,8 @@
 import os
 import sys
 import warnings
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from os import chdir, getcwd  # by name, since a test may patch the module
@@ -28,31 +28,43 @@ def patch(module: str, name: str, *value: Any) -> None:
 
 def _accessors(module: str, name: str) -> tuple[Callable[[], Any], Callable[[Any], None]]:
     if module == "os.environ":
-        return partial(os.environ.get, name), partial(_set_variable, name)
+        return partial(os.environ.get, name), partial(set_variable, name)
     if module == "os.getcwd":
-        return _current_folder, _change_folder
+        return current_folder, change_folder
     if (module, name) == ("sys", "getrecursionlimit()"):
         return sys.getrecursionlimit, sys.setrecursionlimit
     target = import_module(module)
     return partial(getattr, target, name, None), partial(setattr, target, name)
 
 
-def _set_variable(name: str, value: str | None) -> None:
+def set_variable(name: str, value: str | None) -> None:
     if value is None:
         os.environ.pop(name, None)
     else:
         os.environ[name] = value
 
 
-def _current_folder() -> str:
+def current_folder() -> str:
     """Students' code may have removed it."""
     with suppress(OSError):
         return getcwd()
     return sys.path[0]
 
 
-def _change_folder(folder: str) -> None:
+def change_folder(folder: str) -> None:
     chdir(folder if os.path.isdir(folder) else sys.path[0])
+
+
+@contextmanager
+def suspended() -> Iterator[None]:
+    """A new process would have the test's environment and folder, and none of its other patches."""
+    with ExitStack() as afterwards:
+        for (module, name), original in _unpatched.items():
+            if module not in ("os.environ", "os.getcwd"):
+                read, write = _accessors(module, name)
+                afterwards.callback(write, read())
+                write(original)
+        yield
 
 
 def undo_all() -> None:

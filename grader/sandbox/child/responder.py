@@ -5,16 +5,18 @@ import os
 import sys
 from _thread import RLock
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 from grader.sandbox import protocol
 from grader.sandbox.child import examples, patch_sync
 from grader.sandbox.child.confine import Confinement
 from grader.sandbox.child.examining import examine
-from grader.sandbox.child.libraries import import_libraries
+from grader.sandbox.child.libraries import import_libraries, seed_chance
 from grader.sandbox.child.loader import ModuleLoader
 from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of, traceback_of
 from grader.sandbox.child.outline import Outlines
+from grader.sandbox.child.script import Script
 from grader.sandbox.child.source import compile_submission
 from grader.sandbox.child.streams import Streams
 from grader.sandbox.child.survey import Survey
@@ -29,6 +31,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "__getattr__": getattr,
     "__setattr__": setattr,
     "__delattr__": delattr,
+    "names": lambda module: [name for name in vars(module) if type(name) is str],
     "patch": patch_sync.patch,
     "begin_examples": examples.begin,
     "raise_again": examples.raise_again,
@@ -61,11 +64,12 @@ class Responder:
 
     _link: Link
     _loader: ModuleLoader
+    _script: Script
     _outlines: Outlines
 
     def __init__(self, confinement: Confinement) -> None:
         self._confinement = confinement
-        self._objects = ChildObjects(self._use_object, self._call_back, lambda: self._loader.module)
+        self._objects = ChildObjects(self._use_object, self._call_back, self._module)
         self._streams = Streams()
         self._echo = self._traces_next_call = False
         self._asking = RLock()  # the student's threads may share a judge
@@ -111,6 +115,10 @@ class Responder:
 
     def _load(self, request: protocol.Load) -> protocol.Loaded:
         self._loader = ModuleLoader(request)
+        self._script = Script(request, self._loader, self._tell)
+        if request.deferred:
+            seed_chance()
+            return protocol.Loaded([], [], [])
         survey = Survey(self._tell) if request.survey else None
         failures = [
             (line, type(error).__name__, message_of(error), traceback_of(error))
@@ -120,7 +128,16 @@ class Responder:
         names = [name for name in vars(self._loader.module) if type(name) is str]
         return protocol.Loaded(names, failures, list(survey.rebound.items()) if survey else [])
 
-    def _tell(self, news: protocol.Progress | protocol.Tracing) -> None:
+    def _module(self) -> ModuleType:
+        """A script is loaded only now, and as it would have been before the check began."""
+        if not self._script.is_loaded:
+            self._script.is_loaded = True
+            with patch_sync.suspended():
+                self._loader.load({})
+            self._streams.take()
+        return self._loader.module
+
+    def _tell(self, news: protocol.Reply) -> None:
         with self._asking:
             self._link.write(protocol.encode(news))
 
@@ -131,6 +148,8 @@ class Responder:
         self._objects.begin_check(request.classes, request.kept_objects)
 
     def _operate(self, request: protocol.Operate) -> protocol.Result:
+        if request.provide or request.operation == "begin_examples":
+            self._module()
         if request.provide:
             self._loader.provide(self._revive(request.provide))
         args = self._revive(request.args)
@@ -162,11 +181,12 @@ class Responder:
         return protocol.Result(raised, flat, changes, same_as, printed if self._echo else [])
 
     def _perform(self, operation: str, args: Any, kwargs: dict[str, Any]) -> Any:
-        if not (self._traces_next_call and operation == "__call__"):
-            return _OPERATIONS[operation](*args, **kwargs)
+        perform = _OPERATIONS.get(operation) or self._script.operations[operation]
+        if not (self._traces_next_call and operation in ("__call__", protocol.PROGRAM)):
+            return perform(*args, **kwargs)
         self._traces_next_call = False  # a call that the check makes meanwhile is part of this one
         try:
-            return Tracer(self._outlines, self._tell).call(*args, **kwargs)
+            return Tracer(self._outlines, self._tell).call(perform, *args, **kwargs)
         finally:
             self._traces_next_call = True
 
@@ -178,14 +198,20 @@ class Responder:
 
     def _use_object(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         with self._asking:
+            self._echo_so_far()
             request = protocol.UseObject(operation, self._flatten(args), self._flatten(kwargs))
             self._link.write(protocol.encode(request))
             return self._accept(self._serve(), args)
 
     def _call_back(self, number: int, args: tuple[Any, ...]) -> Any:
         with self._asking:
+            self._echo_so_far()
             self._link.write(protocol.encode(protocol.CallBack(number, list(args))))
             return self._accept(self._serve(), args)
+
+    def _echo_so_far(self) -> None:
+        if self._echo and (printed := self._streams.take()):
+            self._tell(protocol.Printed(printed))
 
     def _accept(self, answer: protocol.Answer, args: tuple[Any, ...]) -> Any:
         value = self._revive(answer.value) if type(answer.value) is list else answer.value

@@ -16,6 +16,12 @@ _NAMES = {1: "<stdout>", 2: "<stderr>"}
 _DESCRIPTORS = {0: 0, 1: 1, 2: 2, "/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 
 
+def descriptor_of(file: Any) -> int | None:
+    """If this argument of `open` names a standard stream."""
+    name = os.fspath(file) if isinstance(file, os.PathLike) else file
+    return _DESCRIPTORS.get(name) if isinstance(name, int | str) else None
+
+
 class Tee(io.FileIO):
     """Passes on the start of what a call prints, so that a flood of prints costs little time."""
 
@@ -89,9 +95,8 @@ class Streams:
 
     def _open(self, original: Callable[..., Any], /, file: Any, *args: Any, **kwargs: Any) -> Any:
         """As `open`. The system can't open a socket by its name, and would bypass the Tee."""
-        name = os.fspath(file) if isinstance(file, os.PathLike) else file
-        if isinstance(name, int | str) and name in _DESCRIPTORS:
-            return self._reopen(original, _DESCRIPTORS[name], *args, **kwargs)
+        if (descriptor := descriptor_of(file)) is not None:
+            return self._reopen(original, descriptor, *args, **kwargs)
         return original(file, *args, **kwargs)
 
     def _reopen(

@@ -28,6 +28,7 @@ class TopLevel:
         self._folder = os.path.join(os.getcwd(), "")
         self.left_out: Collection[int] = request.left_out
         self.survey: Survey | None = None
+        self._is_strict = False
         if request.helpers:
             sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
 
@@ -44,6 +45,24 @@ class TopLevel:
             except BaseException as error:
                 failures.append((line, error))
         return failures
+
+    def run_whole(self, filename: str, namespace: dict[str, Any]) -> None:
+        """As Python would: every statement, of helper modules too, up to the first exception."""
+        was_strict, self._is_strict = self._is_strict, True
+        try:
+            self._run_strictly(filename, namespace)
+        finally:
+            self._is_strict = was_strict
+
+    def _run_strictly(self, filename: str, namespace: dict[str, Any]) -> None:
+        if filename not in self._files:  # Python will say what is wrong with it
+            with open(self._folder + filename, "rb") as file:
+                exec(compile(file.read(), filename, "exec", dont_inherit=True), namespace)
+            return
+        is_notebook = self._request.is_notebook and filename == f"{self._request.module}.py"
+        run = jupyter.run if is_notebook else exec
+        for _, _, code in self._files[filename][1]:
+            run(code, namespace)
 
     def _run_helper(self, filename: str, namespace: dict[str, Any]) -> None:
         """An error fails the import, as in Python, unless it may come from what was missed."""
@@ -75,7 +94,8 @@ class TopLevel:
         def execute_by_statement(module: ModuleType) -> None:
             checksum, _ = self._files.get(filename, (None, None))
             if checksum == zlib.crc32(loader.get_data(origin)):
-                self._run_helper(filename, vars(module))
+                run = self._run_strictly if self._is_strict else self._run_helper
+                run(filename, vars(module))
             else:  # the student's code has written it, or Python will say what is wrong with it
                 execute(module)
 

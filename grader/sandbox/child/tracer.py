@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from dis import opname
 from inspect import CO_GENERATOR
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 from grader.sandbox import protocol
@@ -43,6 +43,7 @@ class Tracer:
     def __init__(self, outlines: Outlines, tell: Callable[[protocol.Tracing], None]) -> None:
         self._outlines, self._tell = outlines, tell
         self._stack: list[_Running] = []
+        self._top_levels: dict[str, _Running] = {}  # by file
         self._told = self._lines = 0
         self._next_summary = 2 * protocol.TOLD_LINES
 
@@ -59,7 +60,11 @@ class Tracer:
             return None
         if frame.f_code.co_name in _UNTOLD:
             return self._on_untold_event
-        self._stack.append(_Running(frame, outline))
+        running, filename = _Running(frame, outline), frame.f_code.co_filename
+        if _is_top_level(frame):  # which runs a statement at a time, each in a frame of its own
+            running.variables = self._top_levels.get(filename, running).variables
+            self._top_levels[filename] = running
+        self._stack.append(running)
         return self._on_event
 
     def _on_untold_event(self, frame: FrameType, event: str, _: Any) -> Any:
@@ -76,7 +81,7 @@ class Tracer:
         elif event == "exception":
             running.returning = None
         elif event == "return":
-            if is_telling:
+            if is_telling and not _is_top_level(frame):
                 self._tell_end(running, value)
             self._stack.pop()
         return self._on_event
@@ -132,6 +137,14 @@ class Tracer:
             each.recent.clear()
 
 
+def _is_top_level(frame: FrameType) -> bool:
+    return frame.f_code.co_name == "<module>"
+
+
+def _is_variable(name: str, value: Any) -> bool:
+    return not (name.startswith("__") or callable(value) or type(value) is ModuleType)
+
+
 def _ending(running: _Running) -> str:
     frame = running.frame
     is_generator = frame.f_code.co_flags & CO_GENERATOR
@@ -144,6 +157,8 @@ def _ending(running: _Running) -> str:
 
 def _changes(running: _Running) -> list[tuple[str, str]]:
     before, values = running.variables, dict(running.frame.f_locals)
+    if _is_top_level(running.frame):
+        values = {name: value for name, value in values.items() if _is_variable(name, value)}
     own_attributes = attributes_of(values.get("self"))
     values |= {f"self.{name}": value for name, value in own_attributes.items()}
     running.variables = now = {name: glance(value) for name, value in values.items()}

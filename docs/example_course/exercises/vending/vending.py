@@ -1,0 +1,3 @@
+"""Sells one drink. Run it as `python vending.py 50`."""
+
+raise NotImplementedError

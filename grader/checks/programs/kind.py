@@ -1,0 +1,197 @@
+"""`run` cases as checks."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.checks import evidence
+from grader.checks.context import CheckContext
+from grader.checks.kinds import Checker, CheckKind, CheckTools
+from grader.checks.model import Check, CheckOptions
+from grader.checks.outcome import Outcome
+from grader.checks.programs.output import MatchTooSlow, Mismatch, in_lines, in_output, tidied
+from grader.course import layout
+from grader.course.exercise import Exercise
+from grader.course.runs import Run, RunEntry, run_cases
+from grader.sandbox.children import Children
+from grader.sandbox.dialogue import Command, Dialogue, StillAsking
+from grader.sandbox.faults import Fault
+from grader.sandbox.objects.proxy import target_of
+from grader.sandbox.protocol import PROGRAM
+from grader.sandbox.session import Session
+from grader.storage import digest
+from grader.text import printable
+
+_ASKED_TOO_OFTEN = "Your program asked for more input than this case gives it."
+
+
+class Programs(CheckKind):
+    """It runs in the engine, which only compares text."""
+
+    name = "program"
+    heading = "Runs of your program"
+    diagnoses = True
+
+    def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
+        has_any = any(case.hidden == hidden for case, _ in run_cases(exercise))
+        return [exercise.checks_folder(hidden) / layout.CASES] if has_any else []
+
+    def collect(self, exercise: Exercise, hidden: bool, checker: Checker) -> Iterator[Check]:
+        for case, entry in run_cases(exercise):
+            if case.hidden == hidden:
+                yield run_check(entry, hidden)
+
+    def run(self, check: Check, tools: CheckTools) -> Outcome:
+        context = tools.context
+        if context.children is None:
+            return Outcome("passed")  # it uses no file, so there is nothing to rehearse
+        with program_session(context) as session:
+            return _Run(context, session, check.spec).outcome()
+
+
+def run_check(entry: RunEntry, hidden: bool) -> Check:
+    output = entry.prints, entry.prints_in_order, entry.prints_match, entry.writes
+    return Check(
+        id=entry.name,
+        name=entry.name,
+        kind=Programs.name,
+        hidden=hidden,
+        options=CheckOptions(entry.points, entry.hint),
+        spec=entry,
+        content=digest(input_key(entry.run), output, entry.waits, entry.exit),
+        runs_authors_code=False,
+        why=entry.why.strip() or None,
+    )
+
+
+def input_key(run: Run) -> str:
+    return digest(run.args, run.typed, sorted(run.files.items()))
+
+
+def command_for(exercise: Exercise, run: Run) -> Command:
+    files = {name: text.encode(errors="replace") for name, text in run.files.items()}
+    return Command(exercise.stub.name, run.args, run.typed.encode(errors="replace"), files)
+
+
+def program_session(context: CheckContext) -> Session:
+    """With a child that has run none of the file. Only the engine can ask for one."""
+    assert isinstance(context.children, Children)
+    return Session(context.children.for_programs(), context.program, abandoned=context.abandoned)
+
+
+class _Run:
+    """One case on one submission."""
+
+    def __init__(self, context: CheckContext, session: Session, entry: RunEntry) -> None:
+        self._context, self._session, self._entry = context, session, entry
+        self._dialogue = Dialogue(command_for(context.exercise, entry.run), held=entry.waits)
+
+    def outcome(self) -> Outcome:
+        try:
+            return self._assess()
+        except MatchTooSlow:
+            message = "`prints_match` took too long over what your program printed."
+            return replace(self._failed(Mismatch(message), "slow"), doubtful=True)
+
+    def _assess(self) -> Outcome:
+        try:
+            status = self._run()
+            problem = self._wrong_ending(status)
+            mismatch = self._wrong_output()
+            if problem:
+                return self._failed((mismatch or Mismatch(""))._replace(message=problem), status)
+            if mismatch:
+                return self._failed(mismatch, status)
+            return self._assess_files()
+        except BaseException as error:
+            if not (isinstance(error, Fault) or target_of(error)):
+                raise
+            return self._stopped_by(error)
+
+    def _run(self) -> int | None:
+        """The exit status, or None if it rightly waits. Raises a crash, unless one will do."""
+        entry = self._entry
+        try:
+            ending = self._session.run_program(self._dialogue)
+        except StillAsking:
+            if entry.waits:
+                return None
+            raise
+        # In a terminal, a program that meets the end of its input would be waiting, not failing.
+        may_crash = entry.exit in (1, "nonzero") and not self._dialogue.unanswered
+        if ending.crashed and not may_crash:
+            self._session.raise_crash()
+        return ending.status
+
+    def _wrong_ending(self, status: int | None) -> str | None:
+        wanted = self._entry.exit or 0
+        if status is None:
+            return None
+        if self._entry.waits:
+            return "Your program should ask for more input here, but it ended."
+        if wanted == "nonzero":
+            return None if status else "Your program should fail here, but its exit status was 0."
+        if status != wanted:
+            return f"Your program should end with exit status {wanted}, not {status}."
+        return None
+
+    def _wrong_output(self) -> Mismatch | None:
+        entry, dialogue = self._entry, self._dialogue
+        mismatch = in_output(entry, dialogue.text("output"))
+        if mismatch is None:
+            return None
+        if not in_output(entry, dialogue.text("output", "errors")):
+            if entry.exit:  # a program that fails may say why on either, as `sys.exit("...")` does
+                return None
+            return mismatch._replace(clue="Some of that went to standard error. Use plain `print`.")
+        if not in_output(entry, dialogue.text("output", "prompt")):
+            clue = "The prompt of `input` doesn't count as output. Use `print` for this text."
+            return mismatch._replace(clue=clue)
+        return mismatch
+
+    def _assess_files(self) -> Outcome:
+        for name, expected in self._entry.writes.items():
+            content = self._session.read_file(name)
+            if content is None:
+                return self._failed(Mismatch(f"Your program should write {name}."), name)
+            written = tidied(content.decode("utf-8-sig", "replace"))
+            if mismatch := in_lines(tidied(expected), written, name):
+                return self._failed(mismatch._replace(line=None), (name, written))
+        return Outcome("passed", called=[PROGRAM])
+
+    def _failed(self, mismatch: Mismatch, how: object) -> Outcome:
+        printed = evidence.steady(self._session, tidied(self._dialogue.text("output")))
+        return evidence.failure(
+            self._context,
+            self._session,
+            "failed",
+            mismatch.message,
+            signature=digest(printed, how),
+            **self._detail(mismatch),
+        )
+
+    def _stopped_by(self, error: BaseException) -> Outcome:
+        """A wrong line before the end may be the first sign of what went wrong."""
+        exact = RunEntry(name="", prints=self._entry.prints)
+        mismatch = in_output(exact, self._dialogue.text("output"))
+        detail = self._detail(mismatch if mismatch and mismatch.actual else Mismatch(""))
+        outcome = evidence.students_error(self._context, self._session, error, **detail)
+        if outcome is None:
+            raise error
+        if isinstance(error, EOFError) and self._dialogue.unanswered:
+            return replace(outcome, message=_ASKED_TOO_OFTEN)
+        return outcome
+
+    def _detail(self, mismatch: Mismatch) -> dict[str, Any]:
+        files = self._entry.run.files.items()
+        given = [f"{name}:\n{indent(printable(text.rstrip(), 400), '  ')}" for name, text in files]
+        return {
+            "setup": "\n".join(given) or None,
+            "differs_at": mismatch.line,
+            "expected": mismatch.expected,
+            "actual": mismatch.actual,
+            "clue": mismatch.clue,
+        }

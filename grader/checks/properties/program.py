@@ -1,0 +1,65 @@
+"""What a property knows as `program` and `reference_program`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from grader.checks.programs.output import tidied
+from grader.checks.properties.solution import Solution, replaced
+from grader.course.runs import names_problem
+from grader.errors import ExerciseError
+from grader.sandbox.dialogue import Command, Dialogue
+from grader.sandbox.session import Session
+
+
+@dataclass(frozen=True)
+class ProgramRun:
+    """Its texts are tidied as a `run` case's are."""
+
+    prints: str
+    errors: str
+    exit: int
+    writes: dict[str, str]  # the files that it made or changed
+
+
+class RunnableProgram:
+    """Each run finds the folder as the first did. An exception in it is raised, as by a call."""
+
+    def __init__(self, session: Session, solution: Solution) -> None:
+        self._session, self._solution = session, solution
+
+    def __repr__(self) -> str:
+        return "program"
+
+    def __call__(
+        self,
+        *,
+        args: Iterable[object] = (),
+        stdin: str | Iterable[object] = "",
+        files: Mapping[str, str] | None = None,
+    ) -> ProgramRun:
+        session, files = self._session, files or {}
+        if problem := names_problem(list(files)):
+            raise ExerciseError(f"program(files=...): {problem}")
+        if isinstance(args, str):
+            raise ExerciseError("program(args=...) takes a list, with one item for each argument.")
+        if replaced(self._solution):
+            raise ExerciseError("`provide` doesn't reach `program`. Use them in two properties.")
+        typed = stdin if isinstance(stdin, str) else "".join(f"{line}\n" for line in stdin)
+        command = Command(
+            filename=session.program.filename,
+            args=tuple(map(str, args)),
+            stdin=typed.encode(errors="replace"),
+            files={name: text.encode(errors="replace") for name, text in files.items()},
+            is_isolated=True,
+        )
+        dialogue = Dialogue(command)
+        ending = session.run_program(dialogue)
+        if ending.crashed:
+            session.raise_crash()
+        written = ending.written.items()
+        return ProgramRun(
+            prints=tidied(dialogue.text("output")),
+            errors=tidied(dialogue.text("errors")),
+            exit=ending.status,
+            writes={name: tidied(data.decode("utf-8-sig", "replace")) for name, data in written},
+        )

@@ -1,0 +1,93 @@
+"""A test runs the file's top level again, with its patches in place: by `runpy`, or an import."""
+
+import builtins
+import os
+import runpy
+import sys
+from collections.abc import Iterator, Mapping
+from io import StringIO
+from typing import Any
+
+from grader.checks.placeholder import Placeholder
+from grader.checks.suites.command_line import CommandLines
+from grader.sandbox.session import Session
+
+_RUN_PATH, _RUN_MODULE = runpy.run_path, runpy.run_module
+
+
+class Reruns:
+    """Once this is made, `runpy` reaches the student through the session."""
+
+    def __init__(
+        self, session: Session, commands: CommandLines, placeholder: Placeholder | None
+    ) -> None:
+        self._session, self._commands, self._placeholder = session, commands, placeholder
+        sys.argv = [session.program.filename]  # the checker's own would mean nothing there
+        self._unpatched = builtins.input, sys.argv
+        self.is_testing = False
+        vars(runpy).update(run_path=self._run_path, run_module=self._run_module)
+
+    @property
+    def first_import_runs(self) -> bool:
+        """Otherwise it gives the module that has been loaded already, try-out lines and all."""
+        real_input, real_argv = self._unpatched
+        is_patched = builtins.input is not real_input or sys.argv is not real_argv
+        is_for_a_run = self._session.program.is_script or is_patched or type(sys.stdin) is StringIO
+        return self.is_testing and is_for_a_run
+
+    def run_import(self, is_reload: bool) -> None:
+        self._request("import", is_reload, self._argv())
+
+    def _run_path(
+        self, path_name: Any, init_globals: Any = None, run_name: str | None = None
+    ) -> Any:
+        path = os.fsdecode(path_name)
+        if filename := self._commands.file_at(path):
+            argv = (filename, *self._argv()[1:])
+            return self._runpy(filename, run_name or "<run_path>", init_globals, argv)
+        return _RUN_PATH(path_name, init_globals, run_name)
+
+    def _run_module(
+        self,
+        mod_name: str,
+        init_globals: Any = None,
+        run_name: str | None = None,
+        alter_sys: bool = False,
+    ) -> Any:
+        if filename := self._commands.file_of_module(mod_name):
+            return self._runpy(filename, run_name or mod_name, init_globals, self._argv())
+        return _RUN_MODULE(mod_name, init_globals, run_name, alter_sys)
+
+    def _runpy(self, filename: str, name: str, given: Any, argv: tuple[str, ...]) -> Any:
+        result = self._request("runpy", filename, name, dict(given or {}), argv)
+        return result if self._placeholder else _Globals(self._session, *result)
+
+    def _argv(self) -> tuple[str, ...]:
+        return tuple(self._commands.argument(str(word)) for word in sys.argv)
+
+    def _request(self, operation: str, *args: Any) -> Any:
+        stdin = type(sys.stdin)
+        is_untouched = sys.stdin is sys.__stdin__ or stdin.__module__.startswith("_pytest")
+        if not (is_untouched or stdin is StringIO):
+            self._session.refuse("A test can replace `sys.stdin` only with an `io.StringIO`.")
+        if self._placeholder:
+            return self._placeholder.use()
+        return self._session.request(operation, *args)
+
+
+class _Globals(Mapping[str, Any]):
+    """What `runpy` returns. A value crosses only if the test asks for it."""
+
+    def __init__(self, session: Session, module: Any, names: list[str]) -> None:
+        self._session, self._module, self._names = session, module, names
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._session.request("__getattr__", self._module, name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
