@@ -26,7 +26,7 @@ verify: .venv/installed
 	$(BIN)/grade verify
 
 bench: .venv/dev-installed
-	for name in single verify watch suites classroom steadiness site; do \
+	for name in single verify watch suites programs classroom steadiness site; do \
 		$(BIN)/python -m benchmarks.$$name || exit; done
 
 picture: .venv/dev-installed

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import yaml
 from msgspec.structs import asdict, replace
 
 from grader.authoring.add_case import (
@@ -39,8 +38,9 @@ def read_entry(exercise: Exercise, options: dict[str, Any]) -> RunEntry:
     for key in _YAML_OPTIONS & options.keys():
         fields[key] = read_value(options[key], f"--{key}")
         if key in RunEntry.text_keys:
-            node = as_text(yaml.compose(options[key], Loader))
-            fields[key] = Loader("").construct_document(node)
+            loader = Loader(options[key])
+            node = loader.get_single_node()
+            fields[key] = node and loader.construct_document(as_text(node))
     known = list(Run.__struct_fields__)
     for key in fields["run"] if isinstance(fields["run"], dict) else ():
         if key not in known:

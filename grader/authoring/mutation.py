@@ -5,14 +5,17 @@ from dataclasses import replace
 
 from grader.authoring.findings import Findings, Mutation, Survivor
 from grader.authoring.mutants_file import MutantsFile, mutants_path
+from grader.authoring.run_search import RunSearch
 from grader.authoring.search import Search
 from grader.checks.cases import Cases
 from grader.checks.doctests.kind import Doctests
 from grader.checks.model import Check
 from grader.checks.mutants import Mutant, make_mutants
+from grader.checks.programs.kind import Programs
 from grader.course.exercise import Exercise, Limits
 from grader.course.layout import PROVIDED
 from grader.course.parameters import parameters_in
+from grader.course.runs import run_cases
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
 from grader.intake.submission import Submission
@@ -27,7 +30,8 @@ def try_mutants(grader: Grader, cpu_seconds: float, file: MutantsFile, found: Fi
     """Those that don't count are reported apart, and change neither the figures nor the status."""
     exercise, reference = grader.exercise, grader.reference
     assert reference
-    mutants = make_mutants(reference.source, parameters_in(exercise.folder / PROVIDED))
+    is_run = exercise.is_script or bool(run_cases(exercise))
+    mutants = make_mutants(reference.source, parameters_in(exercise.folder / PROVIDED), is_run)
     limits = _tighter(exercise.settings.limits, cpu_seconds)
     counted = [mutant for mutant in mutants if file.counts(mutant.kind)]
     found.mutants = _try_all(grader, counted, limits, file)
@@ -58,8 +62,9 @@ def _try_all(grader: Grader, mutants: list[Mutant], limits: Limits, file: Mutant
         # New examples take long and may break a property, so only a failing exercise gets them.
         fails = any(file.counts(one.kind) and not one.equivalent for one in survivors)
         search = Search(grader, reference, limits, thorough=fails)
+        runs = RunSearch(grader, limits)
         for survivor, submission in surviving:
-            survivor.witness = search.tell_apart(submission)
+            survivor.witness = search.tell_apart(submission) or runs.tell_apart(submission)
     caught = len(mutants) - len(survivors)
     real = caught + unexplained
     return Mutation(
@@ -111,7 +116,7 @@ class _Hunt:
 
 
 def _is_case(check: Check) -> bool:
-    return check.kind in (Cases.name, Doctests.name)
+    return check.kind in (Cases.name, Programs.name, Doctests.name)
 
 
 def _rate(caught: int, real: int) -> float | None:

@@ -70,4 +70,5 @@ def program_of(exercise: Exercise, submission: Submission, limits: Limits | None
         check_seconds=limits.whole_check_seconds,
         memory_mb=limits.memory_mb,
         is_notebook=submission.is_notebook,
+        is_script=exercise.is_script,
     )

@@ -3,10 +3,12 @@
 from grader.checks.cases import Cases
 from grader.checks.doctests.kind import Doctests
 from grader.checks.kinds import CheckKind
+from grader.checks.programs.kind import Programs
 from grader.checks.properties.kinds import Properties, RubricItems
 from grader.checks.quiz import Quiz
 from grader.checks.suites.kind import Suites
 
 KINDS: dict[str, CheckKind] = {
-    kind.name: kind for kind in (Cases(), Doctests(), Properties(), RubricItems(), Suites(), Quiz())
+    kind.name: kind
+    for kind in (Cases(), Programs(), Doctests(), Properties(), RubricItems(), Suites(), Quiz())
 }

@@ -4,6 +4,7 @@ import click
 from rich.text import Text
 
 from grader.cli.common import console
+from grader.course.exercise import Case
 from grader.course.self_study import is_self_study
 from grader.errors import UsageError
 from grader.intake.reading import read_submission
@@ -38,13 +39,22 @@ def command(context: click.Context, exercise: str | None, only: str | None) -> i
     return 2 if open_debugger(current, submission, failure.job) else 0
 
 
-def _introduction(failure: Failure) -> list[Text]:
-    entry = failure.case.entry
+def _task(failure: Failure) -> str:
+    case = failure.case
+    if not isinstance(case, Case):
+        return "Your program gets this case's arguments and input. What you type goes to pdb."
+    entry = case.entry
     expected = f"raise {entry.raises}" if entry.raises else f"return {show(entry.expect, 400)}"
+    return f"{case.function} should {expected}"
+
+
+def _introduction(failure: Failure) -> list[Text]:
+    case = failure.case
+    entry = case.entry if isinstance(case, Case) else case
     return [
         Text(f"✗ {printable(entry.name)}", "bold red"),
         Text(printable(f"  {failure.outcome.message}")),
-        Text(printable(f"  {failure.case.function} should {expected}")),
+        Text(printable(f"  {_task(failure)}")),
         Text(),
         Text("Your code now runs unconfined: no sandbox, and no time or memory limit.", "yellow"),
         Text("n next line  s step in  p NAME print  a arguments  ll list  c continue  q quit"),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import UNSET, Meta, Struct, field
 
@@ -91,6 +91,8 @@ class Case:
 class SubjectEntry(Struct, frozen=True, kw_only=True):
     """What every item of cases.yaml has whose subject is not a call. See subjects.py."""
 
+    text_keys: ClassVar[tuple[str, ...]] = ()  # under these, `1.50` and `true` are text as typed
+
     name: str
     why: str = ""
     points: Amount = 1
@@ -99,6 +101,10 @@ class SubjectEntry(Struct, frozen=True, kw_only=True):
     def problem(self) -> str | None:
         """What is wrong with its fields taken together, and the remedy."""
         raise NotImplementedError
+
+    def misfit(self, exercise: "Exercise") -> str | None:
+        """The same, for what is wrong only in this exercise."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -178,6 +184,7 @@ class Exercise:
     subject_cases: tuple[SubjectCase, ...] = ()
     release: Release | None = None
     docstrings: tuple[Docstring, ...] = ()  # those that may hold examples
+    is_script: bool = False  # its file is only run; see scripts.py
 
     @property
     def name(self) -> str:

@@ -46,6 +46,7 @@ class Fingerprint:
             settings.files,
             settings.keep_arguments,
             settings.process,
+            *(["script"] if exercise.is_script else []),
         )
         data = {name: _content(path) for name, path in exercise.data.items()}
         given = exercise.name, exercise.provided, data

@@ -19,6 +19,7 @@ class Program:
     check_seconds: float = 10
     memory_mb: int = 512
     is_notebook: bool = False
+    is_script: bool = False  # it is only run, so no child loads it beforehand
     is_traced: bool = False  # its calls are told line by line, which is slow
 
     @property

@@ -29,6 +29,9 @@ def total_of_basket():
 def total_of_till():
     with open("till.json") as file:
         return total(json.load(file))
+
+if __name__ == "__main__":
+    print(total(json.loads(input("Prices: "))))
 """
 
 REFERENCE = f"""
@@ -259,6 +262,12 @@ SUITES = Kind(
                 """A fixture's list"""
                 assert total(refund) == 0
 
+            def test_process():
+                """A run, in a test"""
+                import subprocess
+                printed = subprocess.check_output(["python", "total.py"], input=b"[1, 2]")
+                assert printed == b"Prices: 3\\n"
+
             def test_empty():
                 """An empty list"""
                 assert total([]) == 0
@@ -287,6 +296,7 @@ SUITES = Kind(
     passes=[
         "A module's list, in a test",
         "A fixture's list",
+        "A run, in a test",
         "A test's own list",
         "A list beside the tests",
     ],
@@ -332,7 +342,27 @@ DOCTESTS = Kind(
     ],
 )
 
-KINDS = {"case": CASES, "doctest": DOCTESTS, "property": PROPERTIES, "test": SUITES, "quiz": QUIZ}
+PROGRAMS = Kind(
+    files={
+        f"{VISIBLE}/cases.yaml": DOCTESTS.files[f"{VISIBLE}/cases.yaml"]
+        + """    - {name: A run, run: {stdin: "[8, -8]"}, prints: 0}
+            - {name: A run that waits, run: {}, waits: true}
+            - {name: An empty run, run: {stdin: "[]"}, prints: 0}
+        """,
+    },
+    passes=["A run", "A run that waits"],
+    fails=["An empty run"],
+    edits=[Edit(f"{VISIBLE}/cases.yaml", breaks="A run", old="8, -8")],
+)
+
+KINDS = {
+    "case": CASES,
+    "doctest": DOCTESTS,
+    "program": PROGRAMS,
+    "property": PROPERTIES,
+    "test": SUITES,
+    "quiz": QUIZ,
+}
 
 
 def write_shop(course):

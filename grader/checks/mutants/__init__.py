@@ -3,7 +3,7 @@
 import ast
 import tokenize
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from difflib import unified_diff
 from importlib.util import decode_source
@@ -31,17 +31,20 @@ class Mutant:
     diff: str
 
 
-def make_mutants(source: bytes, provided: Collection[str] = ()) -> list[Mutant]:
+def make_mutants(
+    source: bytes, provided: Collection[str] = (), is_run: bool = False
+) -> list[Mutant]:
     """The basic ones, then the slips, each in the file's order.
 
-    A pasted copy of a `provided` function is never run, so it has none.
+    A pasted copy of a `provided` function is never run, so it has none. Only in a file that
+    `is_run` as a program are prints and the `__main__` block changed.
     """
     encoding, _ = tokenize.detect_encoding(BytesIO(source).readline)
     original = decode_source(source)
     text, tree = SourceText(original), ast.parse(original)
     tree.body = [node for node in tree.body if getattr(node, "name", None) not in provided]
     mutants, names = [], Counter[str]()
-    for edit, path in _all_edits(text, tree):
+    for edit, path in _all_edits(text, tree, is_run):
         changed = text.apply(edit)
         try:
             ast.parse(changed)
@@ -57,22 +60,25 @@ def make_mutants(source: bytes, provided: Collection[str] = ()) -> list[Mutant]:
     return mutants
 
 
-def _all_edits(text: SourceText, tree: ast.Module) -> Iterator[tuple[Edit, list[Any]]]:
+def _all_edits(
+    text: SourceText, tree: ast.Module, is_run: bool
+) -> Iterator[tuple[Edit, list[Any]]]:
     """Slips come last, so that none takes the number of a basic edit with the same name."""
-    paths, slips = list(_paths([tree])), Slips(text, tree)
+    matters = _matters_in_a_run if is_run else _matters
+    paths, slips = list(_paths([tree], matters)), Slips(text, tree)
     basic = [(edit, path) for path in paths for edit in basic_edits(text, path)]
     further = [(edit, path) for path in paths for edit in slips.edits(path)]
     for found in (basic, further):
         yield from sorted(found, key=lambda pair: pair[0].start)
 
 
-def _paths(path: list[Any]) -> Iterator[list[Any]]:
+def _paths(path: list[Any], matters: Callable[[ast.AST], bool]) -> Iterator[list[Any]]:
     """Each node that is worth changing, after its ancestors."""
     yield path
     for field, value in ast.iter_fields(path[-1]):
         for child in value if isinstance(value, list) else [value]:
-            if isinstance(child, ast.AST) and field not in _UNSPECIFIED_FIELDS and _matters(child):
-                yield from _paths([*path, child])
+            if isinstance(child, ast.AST) and field not in _UNSPECIFIED_FIELDS and matters(child):
+                yield from _paths([*path, child], matters)
 
 
 def _matters(node: ast.AST) -> bool:
@@ -80,6 +86,17 @@ def _matters(node: ast.AST) -> bool:
         case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))):
             return False
         case ast.If(ast.Compare(ast.Name("__name__"))):
+            return False
+    return not isinstance(node, _LEFT_ALONE)
+
+
+def _matters_in_a_run(node: ast.AST) -> bool:
+    match node:
+        case (
+            ast.Expr(ast.Constant())
+            | ast.Call(ast.Name("input"))
+            | ast.Compare(ast.Name("__name__"))
+        ):
             return False
     return not isinstance(node, _LEFT_ALONE)
 

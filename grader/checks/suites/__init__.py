@@ -5,5 +5,8 @@ suite           the collected tests, in a checker, and whose fault a failure is
 pytest_adapter  every use of pytest's private parts
 names           what the suite's source says about the student's module
 stand_in        what `import NAME` gives a test
+reruns          `runpy`, `importlib.reload` and a second import
+processes       `subprocess`
+command_line    which file a command means, and what is refused
 patch_sync      what a test patches or changes in place, repeated for the student's code
 """

@@ -51,18 +51,24 @@ class ModuleLoader:
         request = self._request
         self._providing_seconds += self._load_seconds
         is_too_slow = self._load_seconds > request.seconds / 2
-        if not (replacements or self._live):
-            self._reload_for_a_test()
-        elif is_too_slow or self._providing_seconds > request.check_seconds / 2:
+        if is_too_slow or self._providing_seconds > request.check_seconds / 2:
             self._replace_in_place(replacements)
         else:
             self.load(replacements)
 
-    def _reload_for_a_test(self) -> None:
-        """`importlib.reload` puts the top level itself to the test, so nothing is left out."""
-        self._top_level.left_out = ()
-        self.load({})
-        self._top_level.left_out = self._request.left_out
+    def new_module(self, name: str, filename: str) -> ModuleType:
+        """For one of the student's files to run in. It has only the provided names."""
+        if "provided" not in sys.modules:
+            run_provided(self._provided)
+        module, provided = ModuleType(name), vars(sys.modules["provided"])
+        vars(module).update({key: provided[key] for key in self._provided_names if key in provided})
+        module.__file__ = os.path.join(os.path.dirname(self._path), filename)
+        if self._request.is_notebook:
+            jupyter.prepare(module)
+        return module
+
+    def run_whole(self, module: ModuleType, filename: str) -> None:
+        self._top_level.run_whole(filename, vars(module))
 
     def load(self, replacements: dict[str, Any], survey: Survey | None = None) -> Failures:
         request, began = self._request, perf_counter()

@@ -3,6 +3,7 @@
 import atexit
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from types import ModuleType, TracebackType
@@ -13,6 +14,9 @@ from grader.sandbox.child import patch_sync, run_folder
 from grader.sandbox.child.libraries import seed_chance
 from grader.sandbox.child.loader import ModuleLoader
 from grader.sandbox.child.terminal import Terminal
+
+_USUAL_FILTERS, _SHOW_WARNING = list(warnings.filters), warnings.showwarning
+_WARNING = 30  # logging's level, which needs no import of it
 
 
 class Script:
@@ -86,7 +90,7 @@ class Script:
         """A child can't start a process. So what a program often changes is put back after it."""
         with ExitStack() as afterwards:
             afterwards.callback(self._put_back_modules, self._take_out_modules())
-            afterwards.callback(_drop_new_log_handlers, _log_handlers())
+            afterwards.enter_context(_usual_logs_and_warnings())
             afterwards.callback(sys.setrecursionlimit, sys.getrecursionlimit())
             afterwards.callback(vars(sys).update, argv=sys.argv, path=sys.path)
             afterwards.callback(vars(os).update, _exit=os._exit)
@@ -171,12 +175,25 @@ def _wait_for_threads() -> None:
             thread.join()
 
 
-def _log_handlers() -> list[Any]:
+@contextmanager
+def _usual_logs_and_warnings() -> Iterator[None]:
+    """Whatever a test or an earlier run has set up. Else `basicConfig` would do nothing."""
+    before = _swap_logging([], _WARNING)
+    try:
+        with warnings.catch_warnings():
+            warnings.resetwarnings()
+            vars(warnings).update(filters=list(_USUAL_FILTERS), showwarning=_SHOW_WARNING)
+            yield
+    finally:
+        _swap_logging(*before)
+
+
+def _swap_logging(handlers: list[Any], level: int) -> tuple[list[Any], int]:
+    """Gives what the root logger had."""
     logging = sys.modules.get("logging")
-    return list(logging.root.handlers) if logging else []
-
-
-def _drop_new_log_handlers(before: list[Any]) -> None:
-    """Or `basicConfig` would do nothing in the next run."""
-    if logging := sys.modules.get("logging"):
-        logging.root.handlers[:] = before
+    if logging is None:
+        return [], _WARNING
+    before = logging.root.handlers, logging.root.level
+    logging.root.handlers = handlers
+    logging.root.setLevel(level)
+    return before

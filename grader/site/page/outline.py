@@ -50,7 +50,7 @@ class Task:
     @property
     def is_only_a_quiz(self) -> bool:
         has_code = self.exercise.functions or self.exercise.settings.classes or self.exercise.files
-        return bool(self.questions) and not has_code
+        return bool(self.questions) and not (has_code or self.exercise.is_script)
 
     @property
     def has_editor(self) -> bool:
