@@ -4,6 +4,7 @@ kind.py        the checks: the stub's docstrings, and `doctest` cases
 remote.py      having the child run examples
 judging.py     doctest's rules for whether one passed
 explaining.py  the outcome of one that did not
-adapter.py     the `doctest` module itself, as a suite or a property finds it
+adapter.py     the `doctest` module itself, as a suite finds it
+refusal.py     and as a property finds it
 plugin.py      what pytest needs for that: `load_tests`, and a failure's message
 """

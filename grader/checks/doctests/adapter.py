@@ -2,7 +2,7 @@
 
 As it is, it would find no examples behind the boundary and report success, or else run the
 student's own docstring here. In a suite it therefore finds the author's examples, and runs each one
-in the child. Anywhere else it is refused.
+in the child. Anywhere else it is refused: see refusal.py.
 """
 
 import doctest
@@ -15,32 +15,15 @@ from io import StringIO
 from types import ModuleType
 from typing import Any, NoReturn
 
+from grader.checks.doctests.refusal import REAL_FIND, REAL_RUN, REAL_TESTMOD, replace_in_doctest
 from grader.checks.doctests.remote import RemoteDoctest, helpers_for
 from grader.checks.placeholder import Placeholder
 from grader.course import layout
 from grader.course.exercise import Docstring, Exercise, module_name
-from grader.sandbox.faults import CannotCross
 from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.session import Call, Session
 
-_FIND, _RUN, _TESTMOD = doctest.DocTestFinder.find, doctest.DocTestRunner.run, doctest.testmod
 _REMEDY = "Assert on `doctest.testmod`, or set `doctests: true` in exercise.yaml."
-
-
-def refuse_doctest() -> None:
-    def refuse(*_: Any, **__: Any) -> NoReturn:
-        raise CannotCross(
-            "Only a suite can use the doctest module. Write a `doctest` case in cases.yaml, or set "
-            "`doctests: true` in exercise.yaml."
-        )
-
-    _replace(find=refuse, run=refuse, testmod=refuse)
-
-
-def _replace(find: Any, run: Any, testmod: Any) -> None:
-    doctest.DocTestFinder.find = find  # type: ignore[method-assign]
-    doctest.DocTestRunner.run = run  # type: ignore[method-assign]
-    doctest.testmod = testmod
 
 
 class SuiteDoctests:
@@ -56,10 +39,10 @@ class SuiteDoctests:
         self._students_modules = {module_name(name) for name in files if name.endswith(".py")}
         self._remote: RemoteDoctest | None = None
         self.start_test()
-        _replace(
+        replace_in_doctest(
             find=lambda *args, **kwargs: self._find(*args, **kwargs),
             run=lambda *args, **kwargs: self._run(*args, **kwargs),
-            testmod=_TESTMOD,
+            testmod=REAL_TESTMOD,
         )
         # The runner does `exec(compile(source, ...), names)`, and finds these before the built-ins.
         vars(doctest).update(
@@ -92,13 +75,13 @@ class SuiteDoctests:
     ) -> list[doctest.DocTest]:
         docstrings = self._authors_docstrings(obj)
         if docstrings is None:
-            return _FIND(finder, obj, name, module, globs, extraglobs)
+            return REAL_FIND(finder, obj, name, module, globs, extraglobs)
         self._has_found = True
         tests = []
         for each in docstrings:
             names = {"__name__": each.module} if globs is None else dict(globs)
             names |= extraglobs or {}
-            tests += _FIND(finder, each.text, each.full_name, False, names)
+            tests += REAL_FIND(finder, each.text, each.full_name, False, names)
         if not any(test.examples for test in tests):
             self._session.refuse("doctest finds no example in the stub, so any answer would pass.")
         for test in tests:
@@ -129,7 +112,7 @@ class SuiteDoctests:
             self._session.refuse(f"doctest would read the student's own examples. {_REMEDY}")
         self._has_run = True
         if not test.examples:
-            return _RUN(runner, test, compileflags, out, clear_globs)
+            return REAL_RUN(runner, test, compileflags, out, clear_globs)
         self._remote = None if self._placeholder else self._start(test)
         calls, write = self._session.calls, out or sys.stdout.write
         before = list(calls)
@@ -140,7 +123,7 @@ class SuiteDoctests:
                 self._failed_call = replace(calls[-1], label="doctest") if calls else None
             write(text)
 
-        results = _RUN(runner, test, compileflags, report, clear_globs)
+        results = REAL_RUN(runner, test, compileflags, report, clear_globs)
         self._session.raise_if_ended()  # the runner catches everything
         calls.clear()  # of all the examples, only the first that failed is worth showing
         calls.extend([self._failed_call] if self._failed_call else before)

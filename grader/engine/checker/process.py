@@ -166,7 +166,7 @@ class _RemoteChild:
 
 
 def _refuse_doctest() -> None:
-    from grader.checks.doctests.adapter import refuse_doctest
+    from grader.checks.doctests.refusal import refuse_doctest
 
     refuse_doctest()
 
