@@ -31,10 +31,22 @@ def is_script(exercise: Exercise) -> bool:
 
 
 def _nodes_of_checks(exercise: Exercise, hidden: bool) -> list[ast.AST]:
-    paths = sorted(exercise.checks_folder(hidden).glob("*.py"))
-    own = [p for p in paths if layout.role(exercise, hidden, p.name) is layout.Role.AUTHORS]
-    trees = [ast.Module(parse(path), []) for path in own if path.name != layout.PROVIDED]
-    return [node for tree in trees for node in ast.walk(tree)]
+    """With those of the author's packages that they import, where a course keeps its `reload`."""
+    nodes = _nodes_in(exercise, hidden, "*.py")
+    modules = {node.name for node in nodes if isinstance(node, ast.alias)}
+    modules |= {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}
+    for package in {module.partition(".")[0] for module in modules} - {"", "*"}:
+        nodes += _nodes_in(exercise, hidden, f"{package}/*.py")
+    return nodes
+
+
+def _nodes_in(exercise: Exercise, hidden: bool, pattern: str) -> list[ast.AST]:
+    folder, nodes = exercise.checks_folder(hidden), list[ast.AST]()
+    for path in folder.glob(pattern):
+        name = path.relative_to(folder).as_posix()
+        if name != layout.PROVIDED and layout.role(exercise, hidden, name) is layout.Role.AUTHORS:
+            nodes += ast.walk(ast.Module(parse(path), []))
+    return nodes
 
 
 def _takes_names(nodes: list[ast.AST], module: str) -> bool:

@@ -184,6 +184,7 @@ class Session:
         command = dialogue.command
         plain = command._replace(files=dict(command.files), environment=dict(command.environment))
         with self._lock:
+            self.start()  # which may repeat earlier runs, and what they say is no part of this one
             self._dialogue = dialogue
             try:
                 ending = self.request(protocol.PROGRAM, *plain)

@@ -30,6 +30,7 @@ from grader.student.debuggee import Call, Job, ProgramRun
 from grader.student.only import checks_named
 
 _NOT_REPEATED = *ENDS_THE_PROCESS, "skipped"
+_START = f"import sys; from {debuggee.__name__} import main; sys.exit(main(*sys.argv[1:]))"
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ def open_debugger(exercise: Exercise, submission: Submission, job: Job) -> int:
         program_of(exercise, submission).lay_out(str(folder))
         (folder / PROVIDED).write_bytes(exercise.provided)
         job_file.write_bytes(pickle.dumps(job))
-        command = [sys.executable, "-B", "-m", debuggee.__name__, str(job_file), str(folder)]
+        command = [sys.executable, "-B", "-c", _START, str(job_file), str(folder)]
         environment = {**os.environ, "PYTHONHASHSEED": "0"}  # sets keep the sandbox's order
         # Ctrl-C is for pdb, which stops a loop with it. SIG_IGN would be inherited.
         handler = signal.signal(signal.SIGINT, lambda *_: None)

@@ -22,7 +22,8 @@ from unittest.mock import patch
 Call = tuple[str, tuple[Any, ...], dict[str, Any]]  # a function's name, and its arguments
 ProgramRun = tuple[tuple[str, ...], str, dict[str, str]]  # its arguments, its input and its files
 
-_MACHINERY = __name__, "bdb", "pdb"  # modules that the student should never find themselves in
+# Modules that the student should never find themselves in. Their own program is `__main__`.
+_MACHINERY = __name__, "bdb", "pdb", "codecs"
 
 
 class Job(NamedTuple):
@@ -158,7 +159,3 @@ def _look_back(debugger: pdb.Pdb, error: BaseException) -> None:
         print("The call has ended. You can still look at its variables; q quits.")
         debugger.reset()
         debugger.interaction(None, frames)
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))

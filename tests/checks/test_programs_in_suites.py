@@ -100,6 +100,43 @@ def test_a_script_is_not_run_before_the_test_runs_it(script):
     assert str(check.detail.terminal) == "$ python total.py\nHello"
 
 
+def test_the_file_as_a_command(script):
+    script.visible(
+        "test_it.py",
+        """
+        from subprocess import getoutput
+        def test_it():
+            assert getoutput('./total.py "a < b" c') == "['a < b', 'c']"
+        """,
+    )
+    assert script.verdicts("import sys; print(sys.argv[1:])") == ["passed"]
+    assert script.verdicts("print([])") == ["failed"]
+
+
+def test_a_script_that_a_package_of_the_course_reloads(script):
+    script.visible("tools/__init__.py", "")
+    script.visible(
+        "tools/running.py",
+        """
+        import importlib, sys
+        def output_of(name):
+            importlib.reload(importlib.import_module(name))
+            return sys.stdout.getvalue()
+        """,
+    )
+    script.visible(
+        "test_it.py",
+        """
+        from tools.running import output_of
+        def test_it(monkeypatch):
+            monkeypatch.setattr("builtins.input", lambda: "a")
+            assert output_of("total") == "a\\na\\n"
+        """,
+    )
+    report = script.grade("print(input())")
+    assert report.passed and report.notes == []
+
+
 def test_a_run_while_the_tests_are_collected(script):
     script.visible(
         "test_it.py",

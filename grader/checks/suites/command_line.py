@@ -18,6 +18,7 @@ NO_PROCESS = "A test can't start a process: it could run student code unconfined
 _PYTHON = re.compile(r"(python[\d.]*|py)(\.exe)?")
 _HARMLESS_OPTION = re.compile(r"-[uBEs]+|-3|-Xutf8")
 _NEEDS_A_SHELL = re.compile(r"[|&;<>()$`*?~\n]")
+_INPUT_FROM_A_FILE = re.compile(r"\s+<\s*([\w./-]+)\s*$")
 _QUOTED = re.compile(r"""'[^']*'|"[^"$`]*\"""")
 
 
@@ -28,7 +29,12 @@ class CommandLines:
         self._exercise, self._session = exercise, session
 
     def read(self, args: Any, shell: bool, cwd: Any, env: Mapping[str, str] | None) -> Command:
+        stdin = b""
+        if shell and isinstance(args, str) and (found := _INPUT_FROM_A_FILE.search(args)):
+            args, stdin = args[: found.start()], Path(cwd or "", found[1]).read_bytes()
         words = self._words(args, shell)
+        if words and words[0].endswith(".py"):  # as `./NAME.py`, whatever its first line says
+            words.insert(0, "python")
         if not (words and _is_python(words[0])):
             self._refuse("It may run only Python, on the student's file.")
         rest = words[1:]
@@ -46,6 +52,7 @@ class CommandLines:
         return Command(
             filename=filename,
             args=tuple(map(self.argument, arguments)),
+            stdin=stdin,
             folder=self._folder(os.path.realpath(cwd or os.curdir)),
             environment={} if env is None else _changes(env),
         )

@@ -106,7 +106,8 @@ class Popen:
         is_open = self.stdin is not None and not self.stdin.closed
         if is_open:
             self.stdin.flush()
-        dialogue = self._dialogue = Dialogue(self._command._replace(stdin=bytes(self._typed)))
+        typed = self._command.stdin or bytes(self._typed)  # a shell's `<` comes before a pipe
+        dialogue = self._dialogue = Dialogue(self._command._replace(stdin=typed))
         if self.placeholder:
             self.placeholder.use()
             self.returncode = 0

@@ -50,6 +50,12 @@ def test_a_shell_and_a_module():
     assert subprocess.check_output("python -m total", **options).endswith(" 7\n")
 
 
+def test_input_from_a_file_in_a_shell(tmp_path):
+    (tmp_path / "in.txt").write_text("7\n0\n")
+    status, said = subprocess.getstatusoutput(f"python {SCRIPT} < {tmp_path}/in.txt")
+    assert (status, said) == (0, "Number: Number: 7")
+
+
 def test_communicate():
     with Popen(["python", SCRIPT], stdin=PIPE, stdout=PIPE, encoding="utf-8") as process:
         assert process.communicate("1\n2\n0\n") == (f"{PROMPTS}3\n", None)
