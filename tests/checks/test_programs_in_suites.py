@@ -163,6 +163,7 @@ def test_a_run_while_the_tests_are_collected(script):
         ("Popen(['python', 'total.py'], stdin=PIPE, stdout=PIPE).stdout.read(1)", "take turns"),
         ("p = Popen(['python', 'total.py'], stdin=PIPE); p.poll()", "take turns"),
         ("Popen(['python', 'total.py']).pid", "no `pid`"),
+        ("import os; os.system('python total.py')", "can't start a process"),
         ("sys.stdin = open('total.py'); runpy.run_path('total.py')", "io.StringIO"),
     ],
 )

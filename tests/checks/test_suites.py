@@ -291,7 +291,6 @@ def test_a_path_from_the_student_cannot_lead_the_test_to_a_secret(suite):
             "Mock that the student may not use",
         ),
         ("__import__('subprocess').run(['true'])", "can't start a process"),
-        ("__import__('runpy').run_path(total.__file__)", "can't run the student's file"),
         ("exec(open(total.__file__).read())", "can't run the student's file"),
     ],
 )

@@ -39,7 +39,7 @@ _FILE_EVENTS: dict[str, tuple[How, int, bool]] = {
     **dict.fromkeys(("os.rename", "os.link"), ("write", 2, True)),
     "os.truncate": ("write", 1, False),
 }
-_RUNS_THE_FILE = "A test can't run the student's file. Import it by its name."
+_RUNS_THE_FILE = "A test can't run the student's file in this way. Import it by its name."
 
 
 class FileGuard:
