@@ -3,12 +3,14 @@
 import gzip
 import json
 import shutil
+import sys
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 
 from grader.course.layout import course_files
 from grader.site import bytecode, downloads, page, portability
+from grader.site.older_python import VERSION_FILE
 from grader.storage import digest, write_files
 
 Files = dict[str, bytes]  # by their paths from the site's folder
@@ -19,7 +21,7 @@ _PYODIDE_FILES = "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-
 _STANDARD_LIBRARY = "python_stdlib.zip"
 # What `service` imports of grade.
 _ENGINE = "checks", "course", "engine", "intake", "report", "sandbox", "values"
-_SERVICE = "site/__init__.py", "site/flashcards.py", "site/service.py"
+_SERVICE = "site/__init__.py", "site/flashcards.py", "site/older_python.py", "site/service.py"
 _WORKER = "service-worker.js"
 
 # For each page's <meta>. The worker inherits it, so a learner's Python can't call out either.
@@ -58,7 +60,8 @@ def _runtime(course: Path) -> Files:
     files[f"pyodide/{_STANDARD_LIBRARY}"] = (libraries / _STANDARD_LIBRARY).read_bytes()
     files["libraries.pack"] = _pack(_read(libraries / "site-packages"))
     files["engine.pack"] = _pack(_read(_compiled_engine() / "site-packages"))
-    files["course.pack"] = _pack(_read(course))
+    version = json.dumps(sys.version_info[:2]).encode()
+    files["course.pack"] = _pack(_read(course) | {VERSION_FILE: version})
     return files
 
 

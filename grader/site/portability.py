@@ -14,7 +14,7 @@ from grader.course.parameters import parse
 _ABSENT = {
     *("asyncio", "concurrent", "multiprocessing", "threading", "subprocess"),
     *("curses", "readline", "tkinter", "turtle"),
-    *("dbm", "grp", "pwd", "resource", "syslog"),
+    *("dbm", "grp", "pwd", "resource", "shelve", "signal", "syslog", "zoneinfo"),
 }
 
 

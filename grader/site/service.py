@@ -1,8 +1,9 @@
 """What the page asks of the engine. This module runs in the browser: runtime/worker.js calls it."""
 
 import json
+import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -15,6 +16,7 @@ from msgspec import Struct
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.course.loading import load_exercise
+from grader.course.parameters import definitions_in
 from grader.engine.cache import MemoryCache, seal
 from grader.engine.grader import Grader
 from grader.engine.hints import failing_functions, hint_order
@@ -25,10 +27,12 @@ from grader.intake.submission import Submission
 from grader.report.html import result_html
 from grader.sandbox.launchers.browser.launchers import open_sandbox
 from grader.sandbox.launchers.browser.processes import SLOWDOWN
+from grader.site.older_python import VERSION_FILE, first_problem
 from grader.storage import write_files
 
 _COURSE = Path("/course")
 _SPARE_SECONDS = 2
+_OVER_32_BITS = re.compile(r"too large to convert to C (ssize_t|long)|an index-sized integer")
 
 
 class NotRun(GradeError):
@@ -147,7 +151,20 @@ def _submission(grader: Grader, request: Request) -> Submission:
     with tempfile.TemporaryDirectory() as folder:
         files = {name: text.encode(errors="replace") for name, text in request.files.items()}
         write_files(files, Path(folder))
-        return read_submission(grader.exercise, folder)
+        submission = read_submission(grader.exercise, folder)
+    return replace(submission, notes=(*submission.notes, *_too_new(grader, files)))
+
+
+def _too_new(grader: Grader, files: dict[str, bytes]) -> Iterator[str]:
+    major, minor = json.loads((_COURSE / VERSION_FILE).read_bytes())
+    provided = definitions_in(grader.exercise.provided).classes
+    for name, source in files.items():
+        if name.endswith(".py") and (found := first_problem(source, (major, minor), provided)):
+            line, problem = found
+            yield (
+                f"Mend line {line} of {name} before you hand it in. It runs here, but not in "
+                f"Python {major}.{minor}, which this course uses: {problem}"
+            )
 
 
 def _listed(check: Check) -> dict[str, Any]:
@@ -155,13 +172,16 @@ def _listed(check: Check) -> dict[str, Any]:
 
 
 def _tell_result(check: Check, outcome: Outcome) -> None:
-    if outcome.failed and (error := _not_run()):
+    if outcome.failed and (error := _not_run(outcome.message)):
         raise error
     _page.tell("result", id=check.id, verdict=outcome.verdict)
 
 
-def _not_run() -> NotRun | None:
-    if not (lacks := json.loads(_page.lacks())):
+def _not_run(failure: str = "") -> NotRun | None:
+    lacks = json.loads(_page.lacks())
+    if _OVER_32_BITS.search(failure):
+        lacks.append("lengths over 32 bits")
+    if not lacks:
         return None
     return NotRun(
         f"This was not graded, because Python in a browser has no {' and no '.join(lacks)}. "

@@ -1,5 +1,6 @@
 """What a learner's code may do in a browser, and what then comes of it."""
 
+import sys
 from textwrap import dedent, indent
 
 import pytest
@@ -29,6 +30,16 @@ COURSE = {
         def test_one(solution):
             assert solution.one() == 1
             sum(itertools.repeat(1))
+    """,
+    "suite/exercise.yaml": "title: Suite\nfunction: one\nlimits: {seconds: 0.5}\n",
+    "suite/suite.py": "def one(): ...\n",
+    "suite/test_suite.py": """
+        import suite
+        def test_one(tmp_path):
+            assert suite.one(tmp_path) == 1
+        def test_output(capfd):
+            suite.two()
+            assert capfd.readouterr().out == "2\\n"
     """,
     "arrays/exercise.yaml": "title: Arrays\nfunction: one\n",
     "arrays/arrays.py": "def one(): ...\n",
@@ -98,7 +109,19 @@ ENDINGS = {
     "os._exit": ("import os; os._exit(3)", "crashed"),
     "input": ("input()", "error"),
     "a file of its own": ("open('a', 'w').write('b'); assert open('a').read() == 'b'", "passed"),
-    "a temporary file": ("import tempfile; tempfile.TemporaryFile().close()", "passed"),
+    "a temporary file": (
+        "import tempfile; f = tempfile.TemporaryFile(); f.seek(0); f.read()",
+        "passed",
+    ),
+    "a temporary folder": (
+        "import tempfile\nwith tempfile.TemporaryDirectory() as d: open(d + '/a', 'w').close()",
+        "passed",
+    ),
+    "the greatest number": ("import sys; assert min(sys.maxsize, 10**12) == 10**12", "passed"),
+    "a stopwatch": (
+        "from time import perf_counter as now\nfor _ in range(99): 1 / (now() - now())",
+        "passed",
+    ),
     "the cases": ("open('/course/exercises/total/cases.yaml')", "error"),
     "a file elsewhere": ("open('/site-packages/new.py', 'w')", "error"),
     "a closed output": ("import os; os.close(1)", "passed"),
@@ -143,6 +166,11 @@ LACKING = {
     "module `numpy`": "import numpy",
     "threads": "import concurrent.futures as f; f.ThreadPoolExecutor().submit(int)",
     "`asyncio.run`": "import asyncio; asyncio.run(asyncio.sleep(0))",
+    "time zones": "import zoneinfo; zoneinfo.ZoneInfo('Europe/Paris')",
+    "`hashlib.pbkdf2_hmac`": "import hashlib; hashlib.pbkdf2_hmac('sha256', b'a', b'b', 1)",
+    "`multiprocessing`": "from multiprocessing.pool import ThreadPool; ThreadPool(1)",
+    "32 bits": "len(range(10**10))",
+    "shelve": "import shelve; shelve.open('a').close()",
     "recursion this deep": """
         import functools, sys
         sys.setrecursionlimit(100_000)
@@ -171,6 +199,33 @@ def test_a_check_that_needs_a_missing_package(page):
 def test_a_check_that_gets_stuck_is_not_the_learners_timeout(page):
     answer = grade(page, "slow", {"slow.py": "def one(): return 1"})
     assert answer.get("status") == "not_run"
+
+
+def test_a_loop_inside_c_code_in_a_suite(page):
+    source = "import itertools\ndef one(path): sum(itertools.repeat(1))\ndef two(): print(2)"
+    answer = grade(page, "suite", {"suite.py": source})
+    assert "report" in answer, answer["message"]
+    assert [check["verdict"] for check in answer["report"]["checks"]] == ["timeout", "passed"]
+
+
+TOO_NEW = {
+    "def f(x: List[int]): ...": (3, 14),
+    "class Wallet:\n    def add(self, other: Wallet): ...": (3, 14),
+    "try: ...\nexcept KeyError, IndexError: ...": (3, 14),
+    "def f(d): return f'{d['a']}'": (3, 12),
+    "def f(d): return f'{\"\\n\".join(d)}'": (3, 12),
+    "def f(d): return f'{d[\"a\"]}\\n'": (3, 0),
+    "from typing import List\nclass A: ...\ndef f(x: List[A], y: 'B'): ...": (3, 0),
+    "from __future__ import annotations\ndef f(x: List[int]): ...": (3, 0),
+}
+
+
+@pytest.mark.parametrize("code", TOO_NEW)
+def test_code_that_is_too_new_for_the_course_gets_a_note(page, code):
+    report = report_of(page, f"{code}\n{RIGHT}")
+    assert report["passed"]
+    is_noted = any("before you hand it in" in note for note in report["notes"])
+    assert is_noted == (sys.version_info < TOO_NEW[code])
 
 
 def test_a_learners_python_reaches_no_other_origin(page):

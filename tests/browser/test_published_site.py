@@ -1,6 +1,7 @@
 """What `grade site` writes: no secrets, no other host, and usable offline."""
 
 import gzip
+import os
 
 import pytest
 
@@ -64,3 +65,19 @@ def test_offline_after_one_visit_and_then_an_update(course, build, browser):
 
     origin = address.partition("/my site")[0]
     assert {url for url in requests if not url.startswith((origin, "blob:", "data:"))} == set()
+
+
+def test_an_update_shows_without_a_service_worker(course, build, browser):
+    def checks():
+        page.goto(f"{address}licenses.txt")
+        start_python(page)
+        report = grade(page, "total", {"total.py": FIRST_ONLY})["report"]
+        return [check["name"] for check in report["checks"]]
+
+    site = build()
+    os.utime(site / "runtime/course.pack", (0, 1e9))  # the older a file, the longer it is cached
+    with serving(site) as address, browser.new_page() as page:
+        assert "New" not in checks()
+        course.visible("cases.yaml", "- {name: New, input: {xs: [2, 2]}, expect: 4}")
+        build()
+        assert checks() == ["New"]

@@ -10,6 +10,8 @@ const TICK_MS = 50;
 const KILLED = -9;
 const CRASHED = -11;
 const MAX_PRINTED = 2001; // as `take_printed` promises
+// A process's folder, and what `tempfile` makes there. Their names are others each time.
+const FOLDER = /\/(scratch|checkers)\/\w{16}(\/(tmp|test)\w{8})?/g;
 const NOTHING = new Uint8Array();
 const encode = (value) => new TextEncoder().encode(JSON.stringify(value));
 const decode = (bytes) => new TextDecoder().decode(bytes);
@@ -31,7 +33,6 @@ class Process {
   milliseconds = 0;
   megabytes = 0;
   mostMegabytes = Infinity;
-  messages = 0; // how many it has read
   place = 0; // a hash of its conversation, by which a later worker knows the same moment
 
   constructor(interpreter) {
@@ -226,19 +227,21 @@ export class Processes {
 
   #read(process) {
     const message = process.inbox.shift() ?? NOTHING;
-    // The first message names a folder, which is another each time.
-    if (message.length && process.messages++) this.#reach(process, message);
+    if (message.length) this.#reach(process, message);
     return message;
   }
 
   #say(process, message) {
     this.#tell(process, message);
-    if (!process.inbox.length) this.#reach(process, [0]);
+    if (!process.inbox.length) this.#reach(process, Uint8Array.of(0));
   }
 
   #reach(process, message) {
     if (!this.#isChild(process)) return;
-    for (const byte of message) process.place = Math.imul(process.place ^ byte, 16777619) + 1;
+    const text = decode(message).replaceAll(FOLDER, "");
+    for (let at = 0; at < text.length; at++) {
+      process.place = Math.imul(process.place ^ text.charCodeAt(at), 16777619) + 1;
+    }
     this.onPlace(process.place);
     while (this.stuckPlaces.has(process.place)) {
       process.milliseconds += 1000; // until its caller has had enough, and ends it
