@@ -37,9 +37,9 @@ COURSE = {
         import suite
         def test_one(tmp_path):
             assert suite.one(tmp_path) == 1
-        def test_output(capfd):
+        def test_output(capsys):
             suite.two()
-            assert capfd.readouterr().out == "2\\n"
+            assert capsys.readouterr().out == "2\\n"
     """,
     "arrays/exercise.yaml": "title: Arrays\nfunction: one\n",
     "arrays/arrays.py": "def one(): ...\n",
@@ -170,6 +170,7 @@ LACKING = {
     "`hashlib.pbkdf2_hmac`": "import hashlib; hashlib.pbkdf2_hmac('sha256', b'a', b'b', 1)",
     "`multiprocessing`": "from multiprocessing.pool import ThreadPool; ThreadPool(1)",
     "32 bits": "len(range(10**10))",
+    "`capfd`": "import os; os.dup2(1, 2)",
     "shelve": "import shelve; shelve.open('a').close()",
     "recursion this deep": """
         import functools, sys

@@ -320,7 +320,10 @@ DOCTESTS = Kind(
         f"{VISIBLE}/cases.yaml": CASES.files[f"{VISIBLE}/cases.yaml"]
         + """    - {name: An example, doctest: ">>> total([7, -7])\\n0"}
             - {name: With a helper, doctest: ">>> from receipts import XS\\n>>> total(XS)\\n0"}
-            - {name: An empty example, doctest: ">>> xs = []\\n>>> total(xs)\\n0"}
+        """,
+        # Hidden, since only the first two visible failures are explained, and one must be shrunk.
+        f"{HIDDEN}/cases.yaml": CASES.files[f"{HIDDEN}/cases.yaml"]
+        + """    - {name: An empty example, doctest: ">>> xs = []\\n>>> total(xs)\\n0"}
         """,
         f"{VISIBLE}/receipts.py": "XS = [4, -4]\n",
     },

@@ -5,6 +5,7 @@ Each call still fails as it would. The note is there so that the failure costs n
 
 import asyncio
 import hashlib
+import os
 import signal
 import sys
 import threading
@@ -30,6 +31,7 @@ def install() -> None:
     asyncio.run = _noting("`asyncio.run`")
     asyncio.new_event_loop = _noting("event loops")
     asyncio.get_event_loop = _noting("event loops")
+    os.dup2 = _noting("`os.dup2`, which `capfd` needs")
     for module, names in _ABSENT.items():
         vars(module).update({name: _noting(f"`{module.__name__}.{name}`") for name in names})
 
