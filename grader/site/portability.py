@@ -27,7 +27,10 @@ def warnings_for(course: Path, libraries: Collection[str]) -> Iterator[str]:
         paths = [path for path in layout.exercise_files(exercise) if path.suffix == ".py"]
         own = {Path(part).stem for path in paths for part in path.relative_to(course).parts[2:]}
         for path in paths:
-            if lacking := sorted(set(_imports(path)) - present - own - {exercise.name}):
+            imported = set(_imports(path))
+            if layout.is_suite(path.name) or path.name == layout.CONFTEST:
+                imported.discard("subprocess")  # a suite's own starts no process
+            if lacking := sorted(imported - present - own - {exercise.name}):
                 yield _warning(exercise, path, lacking)
 
 

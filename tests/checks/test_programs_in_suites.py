@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from grader import ExerciseError
+from grader.site.portability import warnings_for
 
 RIGHT = """\
 import os, sys
@@ -173,6 +174,13 @@ def test_what_cannot_be_done_is_the_authors_error_even_if_it_is_caught(script, b
     script.reference("input()")
     with pytest.raises(ExerciseError, match=re.escape(reason)):
         script.grade("input()")
+
+
+def test_a_site_warns_of_subprocess_only_outside_a_suite(script):
+    script.visible("test_it.py", "import subprocess\ndef test_it(): subprocess.run('./total.py')")
+    script.reference("import subprocess")
+    [warning] = warnings_for(script.root, ())
+    assert warning.startswith("solutions/total/reference.py imports subprocess")
 
 
 PROPERTY = """

@@ -350,7 +350,9 @@ PROGRAMS = Kind(
         f"{VISIBLE}/cases.yaml": DOCTESTS.files[f"{VISIBLE}/cases.yaml"]
         + """    - {name: A run, run: {stdin: "[8, -8]"}, prints: 0}
             - {name: A run that waits, run: {}, waits: true}
-            - {name: An empty run, run: {stdin: "[]"}, prints: 0}
+        """,
+        f"{HIDDEN}/cases.yaml": DOCTESTS.files[f"{HIDDEN}/cases.yaml"]
+        + """    - {name: An empty run, run: {stdin: "[]"}, prints: 0}
         """,
     },
     passes=["A run", "A run that waits"],
