@@ -35,6 +35,7 @@ class Survivor(Struct):
     diff: str
     equivalent: str | None = None  # the author's reason
     witness: Witness | None = None
+    file: str = "reference.py"
 
 
 class Mutation(Struct, frozen=True):

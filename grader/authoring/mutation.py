@@ -10,9 +10,10 @@ from grader.checks.cases import Cases
 from grader.checks.doctests.kind import Doctests
 from grader.checks.model import Check
 from grader.checks.mutants import Mutant, make_mutants
-from grader.course.exercise import Exercise, Limits
+from grader.course.docstrings import python_stubs
+from grader.course.exercise import Exercise, Limits, module_name
 from grader.course.layout import PROVIDED
-from grader.course.parameters import parameters_in
+from grader.course.parameters import parameters_in, parse
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
 from grader.intake.submission import Submission
@@ -27,7 +28,7 @@ def try_mutants(grader: Grader, cpu_seconds: float, file: MutantsFile, found: Fi
     """Those that don't count are reported apart, and change neither the figures nor the status."""
     exercise, reference = grader.exercise, grader.reference
     assert reference
-    mutants = make_mutants(reference.source, parameters_in(exercise.folder / PROVIDED))
+    mutants = list(_mutants(exercise, reference))
     limits = _tighter(exercise.settings.limits, cpu_seconds)
     counted = [mutant for mutant in mutants if file.counts(mutant.kind)]
     found.mutants = _try_all(grader, counted, limits, file)
@@ -40,13 +41,30 @@ def try_mutants(grader: Grader, cpu_seconds: float, file: MutantsFile, found: Fi
     found.warnings += _false_reasons(exercise, file.reasons, mutants, survivors)
 
 
+def _mutants(exercise: Exercise, reference: Submission) -> Iterator[Mutant]:
+    """Of each file that students write. One that is the same in the stub is given to them."""
+    yield from make_mutants(reference.source, parameters_in(exercise.folder / PROVIDED))
+    stubs = python_stubs(exercise)
+    for file, source in sorted(reference.files.items()):
+        is_given = source.split() == stubs.get(file, b"").split()
+        if exercise.declares(file) and file.endswith(".py") and parse(source) and not is_given:
+            for mutant in make_mutants(source):
+                yield replace(mutant, name=f"{module_name(file)}.{mutant.name}", file=file)
+
+
+def _with_mutant(reference: Submission, mutant: Mutant) -> Submission:
+    if mutant.file:
+        return replace(reference, files={**reference.files, mutant.file: mutant.source})
+    return replace(reference, source=mutant.source)
+
+
 def _try_all(grader: Grader, mutants: list[Mutant], limits: Limits, file: MutantsFile) -> Mutation:
     reference, hunt = grader.reference, _Hunt(grader, limits)
     assert reference
     by_cases = by_visible = 0
     surviving: list[tuple[Survivor, Submission]] = []
     for mutant in mutants:
-        submission = replace(reference, source=mutant.source)
+        submission = _with_mutant(reference, mutant)
         catchers = hunt.catchers(submission)
         by_cases += any(map(_is_case, catchers))
         by_visible += any(not check.hidden for check in catchers)
@@ -127,6 +145,7 @@ def _survivor(mutant: Mutant, reasons: dict[str, str]) -> Survivor:
     return Survivor(
         name=mutant.name,
         kind=mutant.kind,
+        file=mutant.file or "reference.py",
         line=mutant.line,
         diff=mutant.diff,
         equivalent=reasons.get(mutant.name),

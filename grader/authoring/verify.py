@@ -13,9 +13,9 @@ from grader.checks.model import Check
 from grader.checks.outcome import Detail
 from grader.course.exercise import Exercise, Limits
 from grader.course.loading import load_exercise
+from grader.course.mistakes import hint_of
 from grader.course.parameters import bind, misfit, parameters_in
 from grader.engine.cache import MemoryCache
-from grader.engine.diagnosis import hint_of
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
 from grader.engine.run import Run
@@ -174,8 +174,9 @@ def _mistakes(grader: Grader, found: Findings) -> Iterator[Mistake]:
 
 def _stub(grader: Grader, found: Findings) -> Score | None:
     exercise = grader.exercise
-    file = exercise.shown(exercise.stub)
-    if not exercise.stub.is_file():
+    start = exercise.stub if exercise.needs_main_file else exercise.folder / exercise.packages[0]
+    file = exercise.shown(start)
+    if not start.exists():
         found.warnings.append(f"There is no stub. Give students a file to start from: {file}.")
         return None
     report = grader.grade(read_submission(exercise), _AS_FOUND).revealed

@@ -1,4 +1,4 @@
-"""Importing an exercise's own Python, in a checker. A student's files can't be imported."""
+"""Importing an exercise's own Python, in a checker. A student's files never run there."""
 
 import ast
 import os
@@ -12,8 +12,10 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from grader.checks.assertions import keep_sides
+from grader.checks.student_modules import StudentModules
 from grader.course import layout
 from grader.course.exercise import Exercise
+from grader.course.modules import is_students_module
 from grader.errors import ExerciseError, GradeError, MachineError
 from grader.sandbox.scratch import NO_ROOM
 
@@ -31,6 +33,7 @@ class AuthorsCode:
     def __init__(self, exercise: Exercise, hidden: bool) -> None:
         self._exercise, self._hidden = exercise, hidden
         self._own = tuple(os.path.join(f, "") for f in layout.authors_folders(exercise))
+        self.students = StudentModules(exercise)
         sys.meta_path.append(self)
         SourceFileLoader.get_code = lambda loader, name: self._code(loader, name)  # type: ignore[method-assign,assignment]
 
@@ -38,7 +41,7 @@ class AuthorsCode:
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         exercise, filename = self._exercise, f"{name}.py"
-        if filename in layout.students_files(exercise):
+        if filename == exercise.stub.name:
             raise ImportError(f"{name} is the student's. Take `solution` as a parameter instead")
         if path:
             return None
@@ -70,6 +73,8 @@ class AuthorsCode:
     def has(self, module: str) -> bool:
         """Whether the module is one of the exercise's own."""
         top = module.partition(".")[0]
+        if is_students_module(self._exercise, top):
+            return True
         paths = [f"{folder}{top}{ending}" for folder in self._own for ending in ("", ".py")]
         return top not in sys.stdlib_module_names and any(map(os.path.exists, paths))
 

@@ -10,6 +10,7 @@ from msgspec import UNSET, Meta, Struct, field
 Amount = Annotated[float, Meta(ge=0, le=1e9)]
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
 Name = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
+Function = Annotated[str, Meta(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)*$")]  # or `shop.cart.total`
 
 RELEASE_FILE = ".release.json"
 
@@ -26,7 +27,7 @@ class Limits(Struct, frozen=True):
 
 class Hint(Struct, frozen=True, forbid_unknown_fields=True):
     text: str
-    function: Name | tuple[Name, ...] = ()  # with none, it is about the whole exercise
+    function: Function | tuple[Function, ...] = ()  # with none, it is about the whole exercise
 
     @property
     def functions(self) -> tuple[str, ...]:
@@ -37,7 +38,7 @@ class Settings(Struct, frozen=True):
     """exercise.yaml"""
 
     title: str
-    function: Name | tuple[Name, ...] = ()
+    function: Function | tuple[Function, ...] = ()
     classes: Name | tuple[Name, ...] = ()
     limits: Limits = Limits()
     files: str | tuple[str, ...] = ()
@@ -61,7 +62,7 @@ class CaseEntry(Struct, frozen=True):
     input: dict[str, Any] = {}
     expect: Any = UNSET
     raises: str | None = None
-    function: Name | None = None
+    function: Function | None = None
     why: str = ""
     points: Amount = 1
     hint: str | None = None
@@ -178,6 +179,7 @@ class Exercise:
     subject_cases: tuple[SubjectCase, ...] = ()
     release: Release | None = None
     docstrings: tuple[Docstring, ...] = ()  # those that may hold examples
+    packages: tuple[str, ...] = ()  # the top folders of the student's further Python files
 
     @property
     def name(self) -> str:
@@ -210,16 +212,35 @@ class Exercise:
 
     @property
     def reference(self) -> Path | None:
+        """Its main file or, where it has none, the folder that holds its package."""
         path = self.solutions_folder / "reference.py"
-        return path if path.is_file() else None
+        if path.is_file():
+            return path
+        return next(filter(self._holds_a_package, self.reference_folders), None)
+
+    @property
+    def reference_folders(self) -> list[Path]:
+        """Where the reference's further files are looked for."""
+        return [self.solutions_folder / "reference", self.solutions_folder]
 
     @property
     def accepted(self) -> list[Path]:
-        return sorted(self.solutions_folder.glob("accepted/*.py"))
+        return self._solutions_in("accepted")
 
     @property
     def mistakes(self) -> list[Path]:
-        return sorted(self.solutions_folder.glob("mistakes/*.py"))
+        return self._solutions_in("mistakes")
+
+    def _solutions_in(self, name: str) -> list[Path]:
+        """Each is a main file, or a folder of the files in which it differs from the reference."""
+        folder = self.solutions_folder / name
+        files = list(folder.glob("*.py"))
+        taken = {file.stem for file in files}
+        folders = [path for path in folder.glob("*") if path.name not in taken]
+        return sorted([*files, *filter(self._holds_a_package, folders)])
+
+    def _holds_a_package(self, folder: Path) -> bool:
+        return any((folder / name).is_dir() for name in self.packages)
 
     @property
     def functions(self) -> tuple[str, ...]:
@@ -227,7 +248,22 @@ class Exercise:
 
     @property
     def files(self) -> tuple[str, ...]:
-        return several(self.settings.files)
+        """The files and folders that are handed in beside the main file."""
+        return tuple(name.rstrip("/") for name in several(self.settings.files))
+
+    def declares(self, path: str) -> bool:
+        """Whether a path from the exercise's folder is one of `files`, or lies in one."""
+        is_data = _lies_in(path, several(self.settings.data))
+        return path in self.files or (_lies_in(path, self.files) and not is_data)
+
+    @property
+    def needs_main_file(self) -> bool:
+        """False where the author has given students only a package to write."""
+        if not self.packages:
+            return True
+        if self.release and self.release.stubs:
+            return not self.release.stubs.keys().isdisjoint([self.stub.name, self.notebook.name])
+        return self.stub.is_file() or self.notebook.is_file()
 
     @property
     def hints(self) -> tuple[Hint, ...]:
@@ -272,6 +308,10 @@ class Exercise:
 
 def several(value: str | tuple[str, ...]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else value
+
+
+def _lies_in(path: str, names: tuple[str, ...]) -> bool:
+    return any(f"{path}/".startswith(f"{name.rstrip('/')}/") for name in names)
 
 
 def module_name(file: str) -> str:

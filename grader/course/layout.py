@@ -28,7 +28,7 @@ class Role(Enum):
 
 def role(exercise: Exercise, hidden: bool, name: str) -> Role:
     """Of a file in one of the exercise's two folders of checks, by its path from there."""
-    if not hidden and name in students_files(exercise):
+    if not hidden and is_students(exercise, name):
         return Role.STUDENTS
     if name in _DESCRIPTIONS or name.endswith(FIGURE_ENDING):
         return Role.DESCRIPTION
@@ -37,6 +37,47 @@ def role(exercise: Exercise, hidden: bool, name: str) -> Role:
 
 def students_files(exercise: Exercise) -> tuple[str, ...]:
     return exercise.stub.name, exercise.notebook.name, *exercise.files
+
+
+def is_students(exercise: Exercise, name: str) -> bool:
+    return name in (exercise.stub.name, exercise.notebook.name) or exercise.declares(name)
+
+
+def declared_files(exercise: Exercise, top: Path | None = None) -> list[str]:
+    """`files`, with each folder replaced by what it holds in `top`: by default, in the stub."""
+    top, names = top or exercise.folder, list[str]()
+    for name in exercise.files:
+        if (top / name).is_dir():
+            names += [path.relative_to(top).as_posix() for path in course_files(top / name)]
+        elif name not in exercise.packages:
+            names.append(name)
+    return list(filter(exercise.declares, names))
+
+
+def packages_of(exercise: Exercise) -> tuple[str, ...]:
+    inside = [name for name in exercise.files if not {"", ".."} & {*name.split("/")}]
+    tops = [name.split("/")[0] for name in inside if _is_in_a_package(exercise, name)]
+    return tuple(dict.fromkeys(tops))
+
+
+def _is_in_a_package(exercise: Exercise, name: str) -> bool:
+    if name.endswith(".py"):
+        return "/" in name
+    # In a students' copy, the folder itself may have been emptied or removed.
+    released = exercise.release.stubs if exercise.release else {}
+    if any(stub.startswith(f"{name}/") for stub in released):
+        return True
+    places = exercise.folder, *exercise.reference_folders
+    return any(path.suffix == ".py" for place in places for path in course_files(place / name))
+
+
+def reference_files(exercise: Exercise) -> dict[str, Path]:
+    """The reference's further files, by their paths in a submission."""
+    found: dict[str, Path] = {}
+    for top in reversed(exercise.reference_folders):
+        paths = {name: top / name for name in declared_files(exercise, top)}
+        found |= {name: path for name, path in paths.items() if path.is_file()}
+    return found
 
 
 def authors_files(exercise: Exercise, hidden: bool) -> dict[str, Path]:

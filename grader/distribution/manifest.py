@@ -10,7 +10,8 @@ from grader.checks.registry import KINDS
 from grader.course.docstrings import python_stubs
 from grader.course.exercise import Definitions, Exercise, Imprint, KnownMistake, Release
 from grader.course.layout import course_files
-from grader.course.parameters import definitions_in, parameters_in
+from grader.course.modules import module_parameters, reference_definitions
+from grader.course.parameters import parameters_in
 from grader.engine.grader import Grader
 
 _LEAST_PROBES = 24  # from an imprint of fewer, yes-or-no answers could be worked out
@@ -23,6 +24,7 @@ def manifest_of(grader: Grader) -> Release:
     visible = sorted((check for check in grader.checks if not check.hidden), key=_settles_ties)
     called = {case.function for case in exercise.cases if not case.hidden}
     declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
+    declared |= module_parameters(exercise)
     notebooks = [exercise.notebook] if exercise.notebook.is_file() else []
     mistakes = _mistakes(grader, visible)
     probed = sorted({function for mistake in mistakes for function in mistake.imprints})
@@ -43,7 +45,7 @@ def _definitions(exercise: Exercise) -> Definitions:
         return Definitions()
     paths = [path for path in course_files(exercise.folder) if path.suffix == ".py"]
     text = " ".join(path.read_text("utf-8", "replace") for path in paths)
-    public, defined = set(re.findall(r"\w+", text)), definitions_in(exercise.reference)
+    public, defined = set(re.findall(r"\w+", text)), reference_definitions(exercise)
     return Definitions(
         classes=[name for name in defined.classes if name in public],
         functions=[name for name in defined.functions if name in public],

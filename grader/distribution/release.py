@@ -115,8 +115,9 @@ def _refuse_solved_stub(grader: Grader) -> None:
     results = grader.run(read_submission(exercise), options).results
     verdicts = {outcome.verdict for _, outcome in results}
     if verdicts - {"pending"} == {"passed"}:
+        stub = exercise.stub if exercise.needs_main_file else exercise.folder
         raise ExerciseError(
-            f"{exercise.shown(exercise.stub)} passes every check, so students would get the "
+            f"{exercise.shown(stub)} passes every check, so students would get the "
             "answer. Put the stub back."
         )
 
@@ -143,16 +144,22 @@ def _refuse_files_left_behind(grader: Grader, hidden: bool) -> None:
 def _audit(exercise: Exercise, copy: Path, policy: Policy | None) -> None:
     """The copy must hold no secret under any name, and must work without the secrets."""
     hidden = [path for kind in KINDS.values() for path in kind.files(exercise, hidden=True)]
+    # In a declared folder, a file that is the same in the stub is one that students are given.
+    further = [
+        path
+        for name, path in layout.reference_files(exercise).items()
+        if name in exercise.files or _words(path) != _words(copy / name)
+    ]
     secrets = [
         *([exercise.reference] if exercise.reference else []),
         *exercise.accepted,
-        *(exercise.solutions_folder / name for name in exercise.files),
+        *further,
         *hidden,
     ]
-    words = {tuple(path.read_bytes().split()): path for path in secrets if path.is_file()}
+    words = {_words(path): path for path in secrets}
     words.pop((), None)
     for path in filter(Path.is_file, copy.parent.rglob("*")):
-        if secret := words.get(tuple(path.read_bytes().split())):
+        if secret := words.get(_words(path)):
             shown = path.relative_to(copy.parents[1]).as_posix()
             raise ExerciseError(
                 f"{shown} is a copy of {exercise.shown(secret)}. Remove it, or put the stub back."
@@ -165,6 +172,10 @@ def _audit(exercise: Exercise, copy: Path, policy: Policy | None) -> None:
             f"The students' copy of {exercise.name} would not work. Move what its visible checks "
             f"need into {exercise.shown(exercise.folder)}.\n{error}"
         ) from None
+
+
+def _words(path: Path) -> tuple[bytes, ...]:
+    return tuple(path.read_bytes().split()) if path.is_file() else ()
 
 
 def _audit_self_study(copy: Path, policy: Policy | None) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.course.exercise import Exercise
+from grader.course.layout import is_students
 from grader.course.ledger import read_ledger, write_ledger
 from grader.course.self_study import is_handed_out
 from grader.distribution.release import bundled_file
@@ -22,14 +23,16 @@ def reset(exercise: Exercise) -> Iterator[str]:
     ledger = read_ledger(exercise.root)
     stubs = _stubs(exercise, ledger)
     # The notebook too, since it would be graded in place of a fresh stub.
-    for path in (exercise.stub, exercise.notebook):
-        stub, shown = stubs.get(path.name), exercise.shown(path)
+    for name in dict.fromkeys([exercise.stub.name, exercise.notebook.name, *stubs]):
+        path = exercise.folder / name
+        stub, shown = stubs.get(name), exercise.shown(path)
         work = path.read_bytes() if path.is_file() else None
         if work == stub:
             continue
         if work is not None:
-            yield f"Your {path.name} is kept as {exercise.shown(_set_aside(path))}"
+            yield f"Your {name} is kept as {exercise.shown(_set_aside(path))}"
         if stub is not None:
+            path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, stub)
             ledger[shown] = digest(stub)  # so that it counts as not started
             write_ledger(exercise.root, ledger)
@@ -37,9 +40,11 @@ def reset(exercise: Exercise) -> Iterator[str]:
 
 
 def _stubs(exercise: Exercise, ledger: dict[str, str]) -> dict[str, bytes]:
-    """By file name. The first copies hold only a hash of each, so a file must match that."""
+    """By path. The first copies hold only a hash of each, so a file must match that."""
     if exercise.release and exercise.release.stubs:
-        return exercise.release.stubs
+        released = exercise.release.stubs.items()
+        inside = {name: stub for name, stub in released if ".." not in name.split("/")}
+        return {name: stub for name, stub in inside.items() if is_students(exercise, name)}
     stubs = {}
     for path in (exercise.stub, exercise.notebook):
         shown = exercise.shown(path)

@@ -7,6 +7,7 @@ from grader.checks.model import Check
 from grader.checks.registry import KINDS
 from grader.course.exercise import Definitions, Exercise
 from grader.course.fingerprint import Fingerprint
+from grader.course.modules import reference_definitions
 from grader.course.parameters import definitions_in
 from grader.engine.cache import Cache
 from grader.engine.checker.pool import NO_SUBMISSION, CheckerPool
@@ -77,7 +78,7 @@ def warm_up(exercise: Exercise, sandbox: Sandbox) -> None:
 def _definitions(exercise: Exercise) -> Definitions | None:
     """Not the stub's, which in place are the student's, unless an old copy has nothing better."""
     if exercise.reference:
-        return definitions_in(exercise.reference)
+        return reference_definitions(exercise)
     if exercise.release:
         return exercise.release.definitions or definitions_in(exercise.stub)
     return None

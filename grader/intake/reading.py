@@ -12,10 +12,11 @@ from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.intake.files import File, Unusable, files_called, open_download, open_zips
 from grader.intake.imports import imported_names
+from grader.intake.locating import folder_of_declared, locate, may_lack_main_file
 from grader.intake.notebook import to_script
 from grader.intake.own_file import own_file
-from grader.intake.pick_file import is_named_for, listed, original_name, pick_file
-from grader.intake.submission import Submission
+from grader.intake.pick_file import is_named_for, listed, original_name
+from grader.intake.submission import NO_MAIN_FILE, Submission
 
 MAX_BYTES = 1 << 20
 MAX_NOTEBOOK_BYTES = 32 << 20  # its outputs may hold pictures
@@ -29,11 +30,14 @@ def read_submission(exercise: Exercise, path: Path | str | None = None) -> Submi
     """From a file, a folder or a zip. By default, the student's work in the exercise's folder."""
     path = Path(path) if path else exercise.folder
     try:
+        if path in (exercise.reference, *exercise.mistakes, *exercise.accepted) and path.is_dir():
+            return _from_solution_folder(exercise, path)
         if path.is_dir() and (own_file(exercise, path).is_file() or path == exercise.folder):
             return _from_working_folder(exercise, path)
         if path.is_dir() or path.suffix.lower() == ".zip":
-            with open_download(path, leave_out=layout.secrets(exercise)) as files:
-                return from_files(exercise, files)[1]
+            return _from_download(exercise, path)
+        if folder := _folder_around(exercise, path):
+            return _from_working_folder(exercise, folder)
         return _from_named_file(exercise, path)
     except OSError as error:
         raise UsageError(f"{error.filename} can't be read: {error.strerror}.") from None
@@ -47,20 +51,58 @@ def from_files(
     With `rename` it goes by the exercise's name, so that identical files can share one report.
     """
     files = [file for file in open_zips(files) if file.parts[-1]]
-    chosen = pick_file(exercise, files)
-    depth = len(chosen.parts) - 1
-    near = [file for file in files if file.parts[:depth] == chosen.parts[:depth]]
+    folder, chosen = locate(exercise, files)
+    depth = len(folder)
+    near = [file for file in files if file.parts[:depth] == folder]
     near = [file.at(*file.parts[depth:]) for file in near if file.parts[depth:] and file != chosen]
 
     def beside(names: set[str]) -> list[File]:
         return [file for file in near if _goes_by(names, file.parts[0])]
 
+    if chosen is None:
+        submission = _without_main_file(exercise, beside)
+        return "/".join([*folder, submission.filename]), submission
     filename = exercise.name + splitext(chosen.path)[1].lower() if rename else chosen.parts[-1]
     return chosen.path, _make(exercise, filename, chosen.read(), beside)
 
 
+def _from_download(exercise: Exercise, path: Path) -> Submission:
+    with open_download(path, leave_out=layout.secrets(exercise)) as files:
+        name = path.resolve().name
+        if name in exercise.packages:  # it may be the package itself
+            files = [file.at(name, *file.parts) for file in files]
+        return from_files(exercise, files)[1]
+
+
+def _folder_around(exercise: Exercise, path: Path) -> Path | None:
+    """To name one of the declared files is to name the work that it is part of."""
+    if not (may_lack_main_file(exercise) and path.is_file()):
+        return None
+    parts = folder_of_declared(exercise, path.absolute().parts)
+    if parts is None or (is_named_for(exercise, path.name) and exercise.needs_main_file):
+        return None
+    return Path(*parts)
+
+
+def _from_solution_folder(exercise: Exercise, folder: Path) -> Submission:
+    """What the folder lacks is taken from the reference."""
+    beside = partial(_overlaid, exercise, [folder, *exercise.reference_folders])
+    for main in (folder / exercise.stub.name, exercise.solutions_folder / "reference.py"):
+        if main.is_file():
+            return _make(exercise, main.name, main.read_bytes(), beside)
+    return _without_main_file(exercise, beside)
+
+
+def _without_main_file(exercise: Exercise, beside: Beside) -> Submission:
+    submission = _make(exercise, exercise.files[0], NO_MAIN_FILE, beside)
+    notes = [f"{exercise.stub.name} was not handed in."] if exercise.needs_main_file else []
+    return replace(submission, notes=(*notes,))
+
+
 def _from_working_folder(exercise: Exercise, folder: Path) -> Submission:
     chosen = own_file(exercise, folder)
+    if may_lack_main_file(exercise) and not (chosen.is_file() and exercise.needs_main_file):
+        return _without_main_file(exercise, partial(_on_disk, exercise, folder))
     submission = _from_named_file(exercise, chosen)
     notebook = chosen.with_suffix(".ipynb")
     if chosen == notebook or not notebook.is_file():
@@ -75,17 +117,25 @@ def _from_named_file(exercise: Exercise, path: Path) -> Submission:
     folders = [path.parent]
     if path.resolve().is_relative_to(exercise.solutions_folder.resolve()):
         folders = [path.with_suffix(""), exercise.solutions_folder]
+        if may_lack_main_file(exercise):
+            folders[1:] = exercise.reference_folders
 
     def beside(names: set[str]) -> list[File]:
-        found: dict[str, File] = {}
-        for folder in reversed(folders):
-            found |= {file.path: file for file in _on_disk(exercise, folder, names)}
+        found = _overlaid(exercise, folders, names)
         if is_named_for(exercise, path.name):
-            return list(found.values())
+            return found
         # It may lie among other students' files, which must stay out of its reach.
-        return [file for file in found.values() if _is_no_answer(exercise, file)]
+        return [file for file in found if _is_no_answer(exercise, file)]
 
     return _make(exercise, path.name, content, beside)
+
+
+def _overlaid(exercise: Exercise, folders: list[Path], names: set[str]) -> list[File]:
+    """Each file from the first of these folders that has it."""
+    found: dict[str, File] = {}
+    for folder in reversed(folders):
+        found |= {file.path: file for file in _on_disk(exercise, folder, names)}
+    return list(found.values())
 
 
 def _on_disk(exercise: Exercise, folder: Path, names: set[str]) -> list[File]:
@@ -97,7 +147,7 @@ def _on_disk(exercise: Exercise, folder: Path, names: set[str]) -> list[File]:
         return []
     paths = {file.path for file in files}
     usable = [file for file in files if file.readable and file.parts[-1]]
-    return [f for f in usable if f.path in exercise.files or not _is_copy_of(f.path, paths)]
+    return [f for f in usable if exercise.declares(f.path) or not _is_copy_of(f.path, paths)]
 
 
 def _is_copy_of(path: str, originals: set[str]) -> bool:
@@ -105,8 +155,8 @@ def _is_copy_of(path: str, originals: set[str]) -> bool:
 
 
 def _is_no_answer(exercise: Exercise, file: File) -> bool:
-    declared = {file.path, original_name(file.path)} & {*exercise.files}
-    return bool(declared) or layout.is_never_the_answer(file.parts[-1])
+    is_declared = exercise.declares(file.path) or exercise.declares(original_name(file.path))
+    return is_declared or layout.is_never_the_answer(file.parts[-1])
 
 
 def _goes_by(names: set[str], entry: str) -> bool:
@@ -121,11 +171,11 @@ def _make(exercise: Exercise, filename: str, content: bytes, beside: Beside) -> 
         script = to_script(filename, content, MAX_BYTES)
         submission = Submission(filename, script.source, {}, (*script.places,), (*script.notes,))
     declared = {splitext(name.split("/")[0])[0] for name in exercise.files}
-    files = (
-        _read(exercise, beside(declared), wanted=exercise.files.__contains__) if declared else {}
-    )
+    files = _read(exercise, beside(declared), partial(_is_work, exercise)) if declared else {}
     declared_code = [content for name, content in files.items() if name.endswith(".py")]
-    unread, tried = [submission.source, *declared_code], set[str]()
+    # A check may import a package that the code itself never names.
+    imports = [f"import {package}".encode() for package in exercise.packages]
+    unread, tried = [submission.source, *declared_code, *imports], set[str]()
     while modules := {name for source in unread for name in imported_names(source)} - tried:
         helpers = _helpers(exercise, modules, beside)
         unread = list(helpers.values())
@@ -134,12 +184,17 @@ def _make(exercise: Exercise, filename: str, content: bytes, beside: Beside) -> 
     return replace(submission, files=files)
 
 
+def _is_work(exercise: Exercise, path: str) -> bool:
+    is_litter = any(map(layout.is_litter, path.split("/")))
+    return path in exercise.files or (exercise.declares(path) and not is_litter)
+
+
 def _helpers(exercise: Exercise, modules: set[str], beside: Beside) -> dict[str, bytes]:
     """Modules and packages. The exercise's own can be imported too, as they can in place."""
 
     def is_helper(path: str) -> bool:
         is_the_authors = layout.is_authors_module(path) or path in exercise.data
-        is_own_file = is_named_for(exercise, path) or path in exercise.files
+        is_own_file = is_named_for(exercise, path) or exercise.declares(path)
         return path.endswith(".py") and not (is_the_authors or is_own_file)
 
     handed_in = _read(exercise, beside(modules), is_helper)
@@ -151,7 +206,7 @@ def _read(exercise: Exercise, files: list[File], wanted: Callable[[str], bool]) 
     """Under the names that the student gave them."""
     copies: dict[str, list[File]] = defaultdict(list)
     for file in files:
-        path = file.path if file.path in exercise.files else original_name(file.path)
+        path = file.path if exercise.declares(file.path) else original_name(file.path)
         if wanted(path):
             _check_size(path, file.size)
             copies[path].append(file)

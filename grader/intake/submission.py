@@ -5,6 +5,8 @@ from functools import cached_property
 
 from grader.storage import digest
 
+NO_MAIN_FILE = b"# There is no main file.\n"  # the source of work that is all in its further files
+
 
 @dataclass(frozen=True)
 class Submission:
@@ -18,6 +20,14 @@ class Submission:
     def key(self) -> str:
         """The same for submissions with the same content, whatever they are called."""
         return digest(self.source, sorted(self.files.items()), self.places, self.notes)
+
+    @property
+    def has_main_file(self) -> bool:
+        return self.source != NO_MAIN_FILE
+
+    def lacks(self, name: str) -> bool:
+        """Whether a declared file is absent, or all that a declared folder would hold."""
+        return not any(path == name or path.startswith(f"{name}/") for path in self.files)
 
     @property
     def is_notebook(self) -> bool:

@@ -36,6 +36,11 @@ class Program:
         others = [name for name in self.sources if name != self.filename]
         return [name.split("/")[0].removesuffix(".py") for name in others]
 
+    def has_module(self, name: str) -> bool:
+        """Whether its files hold a module or a package of this dotted name."""
+        path = name.replace(".", "/")
+        return any(file == f"{path}.py" or file.startswith(f"{path}/") for file in self.sources)
+
     def lay_out(self, folder: str) -> int:
         """Copy the files into a new scratch folder, and return their size."""
         os.mkdir(folder, 0o700)

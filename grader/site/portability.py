@@ -22,7 +22,7 @@ def warnings_for(course: Path, libraries: Collection[str]) -> Iterator[str]:
     """`libraries` names the modules that the site has besides the standard library."""
     present = (sys.stdlib_module_names - _ABSENT) | {*libraries, "grader"}
     for exercise in map(load_exercise, list_exercises(course)):
-        if not exercise.stub.is_file():
+        if exercise.needs_main_file and not exercise.stub.is_file():
             yield f"{exercise.name} is a notebook, and the site grades only Python files."
         paths = [path for path in layout.exercise_files(exercise) if path.suffix == ".py"]
         own = {Path(part).stem for path in paths for part in path.relative_to(course).parts[2:]}

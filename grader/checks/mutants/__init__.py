@@ -29,6 +29,7 @@ class Mutant:
     line: int
     source: bytes
     diff: str
+    file: str = ""  # if it is not the main one
 
 
 def make_mutants(source: bytes, provided: Collection[str] = ()) -> list[Mutant]:

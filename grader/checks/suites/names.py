@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 from grader.checks.context import CheckContext
 from grader.course import layout
+from grader.course.exercise import Exercise
+from grader.course.modules import is_students_module
 from grader.course.parameters import definitions_in, parse
 from grader.errors import ExerciseError
 
@@ -25,32 +27,42 @@ class Names:
 class _Uses(ast.NodeVisitor):
     """How the author's files use names."""
 
-    def __init__(self, module: str) -> None:
-        self._module, self._aliases = module, {module}
-        self.taken: set[str] = set()  # from the student's module
+    def __init__(self, exercise: Exercise) -> None:
+        self._exercise = exercise
+        self._aliases = {exercise.name, *exercise.packages}  # of the student's modules
+        self.taken: set[str] = set()  # from the student's modules
         self.bound: set[str] = set()
         self.loaded: set[str] = set()
         self.called: set[str] = set()
         self.libraries: set[str] = set()
 
+    def _is_students(self, module: str) -> bool:
+        return module == self._exercise.name or is_students_module(self._exercise, module)
+
     def visit_Import(self, node: ast.Import) -> None:
         for alias in node.names:
             self.bound.add(alias.asname or alias.name.partition(".")[0])
             self.libraries.add(alias.name)
-            if alias.name == self._module and alias.asname:
-                self._aliases.add(alias.asname)
+            if self._is_students(alias.name):
+                self._aliases.add(alias.asname or alias.name.partition(".")[0])
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
         self.bound.update(alias.asname or alias.name for alias in node.names)
         self.libraries.add(node.module or "")
-        if node.module == self._module:
+        if self._is_students(node.module or ""):
             self.taken.update(alias.name for alias in node.names)
+        for alias in node.names:
+            if alias.name.islower() and self._is_students(f"{node.module}.{alias.name}"):
+                self._aliases.add(alias.asname or alias.name)
 
     def visit_Name(self, node: ast.Name) -> None:
         (self.loaded if isinstance(node.ctx, ast.Load) else self.bound).add(node.id)
 
     def visit_Attribute(self, node: ast.Attribute) -> None:
-        if isinstance(node.value, ast.Name) and node.value.id in self._aliases:
+        first, *further = _dotted_name(node.value)
+        if first in self._aliases and (
+            not further or self._is_students(".".join([first, *further]))
+        ):
             self.taken.add(node.attr)
         self.generic_visit(node)
 
@@ -75,7 +87,7 @@ class _Uses(ast.NodeVisitor):
 
 def names_in(context: CheckContext, hidden: bool) -> Names:
     exercise, defined = context.exercise, context.definitions
-    uses = _Uses(exercise.name)
+    uses = _Uses(exercise)
     for folder in layout.checks_folders(exercise, hidden):
         is_hidden = folder != exercise.folder
         for path in sorted(folder.glob("*.py")):

@@ -11,9 +11,9 @@ import errno
 import glob
 import io
 import os
-import shutil
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from os.path import lexists
 from pathlib import Path
@@ -64,7 +64,8 @@ class FileGuard:
             (use.how, os.path.realpath(exercise.root / use.path)) for use in request.grants or ()
         }
         self._copies = os.path.join(request.folder, "submission")
-        self._has_copies = self._has_read_source = False
+        self._has_copies = False
+        self._sources_read: set[str] = set()  # the bare names of the student's files
         self._students_code: set[str] = set()  # the names under which it has been compiled
         self._handlers: dict[str, Callable[..., None]] = {
             "open": self._on_open,
@@ -96,7 +97,12 @@ class FileGuard:
     def remove_copies(self) -> None:
         """The next task may be for another student."""
         if self._has_copies:
-            shutil.rmtree(self._copies, ignore_errors=True)
+            # Not `rmtree`: it opens folders by bare names, which could be taken for the stub's.
+            for parent, _, names in os.walk(self._copies, topdown=False):
+                with suppress(OSError):
+                    for name in names:
+                        os.remove(os.path.join(parent, name))
+                    os.rmdir(parent)
 
     def _kernel_grants(self) -> tuple[list[str], list[str], list[str]]:
         """What may be read, listed and written. The kernel can only grant files that exist."""
@@ -149,7 +155,8 @@ class FileGuard:
             return
         real = os.path.realpath(text)
         if os.path.join(real, "").startswith(self._free):
-            self._has_read_source |= real.endswith(".py")
+            if real.endswith(".py"):
+                self._sources_read.add(os.path.basename(real))
             return
         given = os.path.abspath(text)
         if os.path.realpath(given) != real:  # by `..` after a link
@@ -206,15 +213,16 @@ class FileGuard:
 
     def _redirecting(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """The stub's place holds the student's work only in their own copy. Give the submission."""
-        names = layout.students_files(self._exercise)
-        endings = tuple(os.path.basename(name) for name in names)
+        exercise = self._exercise
+        names = exercise.stub.name, exercise.notebook.name, *exercise.files
+        last_parts = [os.path.basename(name) for name in names]
 
         @wraps(function)
         def redirecting(*args: Any, **kwargs: Any) -> Any:
             path = args[0] if args and isinstance(args[0], str | Path) else ""
-            if str(path).endswith(endings) and self.submission is not None:
+            if any(part in str(path) for part in last_parts) and self.submission is not None:
                 place = self._place(os.path.abspath(path))
-                if place and not place[0] and place[1] in names:
+                if place and not place[0] and layout.is_students(exercise, place[1]):
                     args = (self._copy_of(place[1], self.submission), *args[1:])
             return function(*args, **kwargs)
 
@@ -224,15 +232,21 @@ class FileGuard:
         copy = Path(self._copies, name)
         copy.parent.mkdir(parents=True, exist_ok=True)
         self._has_copies = True
-        if name in submission:
-            copy.write_bytes(submission[name])
+        for path, content in submission.items():
+            if path == name or path.startswith(f"{name}/"):
+                Path(self._copies, path).parent.mkdir(parents=True, exist_ok=True)
+                Path(self._copies, path).write_bytes(content)
         return copy
 
     def _on_compile(self, source: Any, filename: Any) -> None:
         """A check that has read the student's source may look at it, but never run it."""
-        if self._has_read_source and isinstance(source, bytes) and self.submission:
-            theirs = b"".join(self.submission[self._exercise.stub.name].split())
-            if theirs and theirs in b"".join(source.split()) and not self._role(str(filename)):
+        if self._sources_read and isinstance(source, bytes) and self.submission:
+            read = {*self._sources_read, self._exercise.stub.name}
+            files = [
+                text for name, text in self.submission.items() if os.path.basename(name) in read
+            ]
+            theirs, compiled = [b"".join(text.split()) for text in files], b"".join(source.split())
+            if any(text and text in compiled for text in theirs) and not self._role(str(filename)):
                 self._students_code.add(filename)
             else:
                 self._students_code.discard(filename)

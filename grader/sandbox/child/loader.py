@@ -8,7 +8,8 @@ import sys
 import zlib
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import cache, wraps
+from functools import cache, partial, wraps
+from importlib import import_module
 from inspect import unwrap
 from time import perf_counter
 from types import CodeType, FunctionType, ModuleType
@@ -24,12 +25,36 @@ _SECONDS_TO_FILL_MEMORY = 0.002
 _CACHE = type(cache(print))
 
 
+class _MainModule(ModuleType):
+    """Of a submission with further modules. Checks reach those through it, by dotted names.
+
+    `shop.cart.total` is a name in the module `shop.cart`, and `shop.cart.` is that module.
+    """
+
+    def __getattr__(self, dotted: str) -> Any:
+        module, _, name = dotted.rpartition(".")
+        if not module:
+            raise AttributeError(f"module {self.__name__!r} has no attribute {dotted!r}")
+        if not name:
+            return import_module(module)
+        try:
+            owner = import_module(module)
+        except (Exception, SystemExit) as error:
+            return partial(_raise, error)  # a case can be told of it only in its call
+        return getattr(owner, name)
+
+
+def _raise(error: BaseException, /, *_: Any, **__: Any) -> None:
+    raise error
+
+
 class ModuleLoader:
     def __init__(self, request: Load) -> None:
         self._request = request
         code = marshal.loads(zlib.decompress(bytes.fromhex(request.code)))
         self._provided, self._provided_names, files = code
         self._top_level = TopLevel(request, files)
+        self._is_blank = not files[f"{request.module}.py"][1]  # the main file has no statement
         self._path = os.path.abspath(f"{request.module}.py")
         self.module = ModuleType(request.module)
         self._originals: dict[str, Any] = {}  # the names in provided.py
@@ -70,7 +95,8 @@ class ModuleLoader:
         seed_chance()
         self._originals, self._live = dict(run_provided(self._provided)), {}
         provided = self._provided_with(replacements)
-        self.module = sys.modules[request.module] = ModuleType(request.module)
+        kind = _MainModule if request.helpers else ModuleType
+        self.module = sys.modules[request.module] = kind(request.module)
         namespace = vars(self.module)
         namespace.update(provided, __file__=self._path)
         if request.is_notebook:
@@ -78,12 +104,27 @@ class ModuleLoader:
         with survey.of_file() if survey else nullcontext():
             self._top_level.survey = survey
             failures = self._top_level.run_main(namespace)
+            if request.module in request.helpers and self._is_blank:
+                try:
+                    self._import_own_package()
+                except (Exception, SystemExit) as error:
+                    failures.append((1, error))
             self._top_level.survey = None
         namespace.update(provided)
         # Only now, so that a judge which counts its calls doesn't count those of a try-out line.
         self._live.update(replacements)
         self._load_seconds = min(self._load_seconds, perf_counter() - began)
         return failures
+
+    def _import_own_package(self) -> None:
+        """A package that has the exercise's name is the main module."""
+        name = self._request.module
+        vars(self.module).update(__path__=[os.path.abspath(name)], __package__=name)
+        if os.path.isfile(start := os.path.abspath(f"{name}/__init__.py")):
+            self.module.__file__ = start
+        spec = self._top_level.find_spec(name)
+        if spec and spec.loader and spec.origin == start:
+            spec.loader.exec_module(self.module)
 
     def _unload(self) -> None:
         request = self._request

@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from grader.course.exercise import Exercise
-from grader.course.layout import LESSON, course_files, students_files
+from grader.course.layout import LESSON, course_files, declared_files
 
 CONTENTS = "#/"
 README = "README.md"
@@ -33,6 +33,6 @@ def further_pages(root: Path, exercises: list[Exercise]) -> list[Path]:
     top = root / "exercises"
     taken = {top / README}
     for exercise in exercises:
-        names = README, LESSON, *students_files(exercise), *exercise.data
+        names = README, LESSON, *declared_files(exercise), *exercise.data
         taken |= {exercise.folder / name for name in names}
     return [path for path in course_files(top) if path.suffix == ".md" and path not in taken]

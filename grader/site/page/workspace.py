@@ -35,15 +35,16 @@ def reference_files(exercise: Exercise) -> list[File]:
     if not exercise.reference:
         return []
     paths = {exercise.stub.name: exercise.reference}
-    paths |= {name: exercise.solutions_folder / name for name in exercise.files}
+    paths |= layout.reference_files(exercise)
     return [File(name, text) for name, path in paths.items() if (text := _text(path))]
 
 
 def _stubs(exercise: Exercise) -> list[File]:
-    if not exercise.stub.is_file():
+    main = [exercise.stub.name] if exercise.needs_main_file else []
+    if main and not exercise.stub.is_file():
         return []
     stubs = []
-    for name in (exercise.stub.name, *exercise.files):
+    for name in (*main, *layout.declared_files(exercise)):
         text = _text(exercise.folder / name)
         if text is None:
             return []
@@ -52,12 +53,13 @@ def _stubs(exercise: Exercise) -> list[File]:
 
 
 def _provided(exercise: Exercise, task: str) -> list[File]:
-    folder, own = exercise.folder, layout.students_files(exercise)
+    folder = exercise.folder
     names = [path.relative_to(folder).as_posix() for path in layout.course_files(folder)]
     named = [name for name in names if name in task and not name.endswith(_SHOWN_AS_PAGES)]
     files = []
     for name in dict.fromkeys([layout.PROVIDED, *exercise.data, *named]):
-        if name not in own and (text := _text(folder / name)) and len(text) <= _MAX_SHOWN_BYTES:
+        is_own = layout.is_students(exercise, name)
+        if not is_own and (text := _text(folder / name)) and len(text) <= _MAX_SHOWN_BYTES:
             files.append(File(name, text))
     return files
 

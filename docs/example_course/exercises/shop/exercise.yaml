@@ -1,0 +1,3 @@
+title: A shop in two modules
+files: [shop/]
+function: shop.cart.total

@@ -1,0 +1,5 @@
+from . import prices  # noqa: F401
+
+
+def total(counts):
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+PRICES = {"tea": 250, "bun": 120}
+
+
+def price_of(item):
+    raise NotImplementedError

@@ -1,0 +1,47 @@
+"""The student's further modules: their names, and what the author's versions of them define."""
+
+from pathlib import Path
+
+from grader.course import layout
+from grader.course.docstrings import python_stubs
+from grader.course.exercise import Definitions, Exercise, Parameters, module_name
+from grader.course.parameters import definitions_in, parameters_in
+
+
+def is_students_module(exercise: Exercise, name: str) -> bool:
+    """Whether `import name` means one of the declared `files`."""
+    path = name.replace(".", "/")
+    if exercise.declares(f"{path}.py") or exercise.declares(f"{path}/__init__.py"):
+        return True
+    if not any(file.startswith(f"{path}/") for file in exercise.files):
+        return False
+    # It is a package around a declared file. If the author has one, other files in it are theirs.
+    return name == exercise.name or not (exercise.folder / path).is_dir()
+
+
+def reference_modules(exercise: Exercise) -> dict[str, Path]:
+    files = layout.reference_files(exercise).items()
+    return {module_name(name): path for name, path in files if name.endswith(".py")}
+
+
+def reference_definitions(exercise: Exercise) -> Definitions:
+    """Those of all its files."""
+    paths = [exercise.reference, *reference_modules(exercise).values()]
+    found = [definitions_in(path) for path in paths]
+    return Definitions(
+        classes=sorted(name for each in found for name in each.classes),
+        functions=sorted(name for each in found for name in each.functions),
+    )
+
+
+def module_parameters(exercise: Exercise) -> dict[str, Parameters]:
+    """Of the functions in the author's further modules, by names such as `shop.cart.total`."""
+    if not any("." in function for function in exercise.functions):
+        return {}
+    stubs = {module_name(name): source for name, source in python_stubs(exercise).items()}
+    sources: dict[str, Path | bytes] = {**stubs, **reference_modules(exercise)}
+    return {
+        f"{module}.{function}": parameters
+        for module, source in sources.items()
+        for function, parameters in parameters_in(source).items()
+    }

@@ -1,0 +1,222 @@
+"""Work of several files: checks get the student's modules, and never the stub's."""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from grader import grade
+from grader.errors import ExerciseError, UsageError
+
+EXAMPLE = Path(__file__).parents[2] / "docs/example_course"
+
+CART = """
+from . import prices
+RATE = 2
+class Full(Exception): pass
+class Cart:
+    def __init__(self, n): self.n = n
+    def __eq__(self, other): return self.n == other.n
+def total(items):
+    if len(items) > 3: raise Full
+    return sum(prices.of(item) for item in items)
+"""
+RIGHT = {
+    "shop/__init__.py": "from .cart import total\n",
+    "shop/cart.py": CART,
+    "shop/prices.py": "def of(item):\n    return len(item)\n",
+}
+WRONG = RIGHT | {"shop/prices.py": "def of(item):\n    return 1\n"}
+
+SUITE = """
+import doctest, importlib, pytest
+from unittest import mock
+import shop.cart
+import shop.prices as prices
+from shop import cart
+from shop.cart import Cart, Full, total
+
+def test_import(): assert shop.cart.total(["ab"]) == 2
+def test_from_module(): assert total(["ab"]) == 2
+def test_from_package(): assert cart.total(["ab"]) == 2 and cart is shop.cart
+def test_passed_on(): assert shop.total(["ab"]) == 2
+def test_alias(): assert prices.of("abc") == 3
+def test_by_name(): assert importlib.import_module("shop.prices").of("abc") == 3
+def test_source(): assert "len" in open(prices.__file__).read()
+def test_patch():
+    with mock.patch("shop.prices.of", return_value=7):
+        assert total(["a"]) == 7
+    assert total(["ab"]) == 2
+def test_monkeypatch(monkeypatch):
+    monkeypatch.setattr("shop.cart.RATE", 5)
+    assert cart.RATE == 5
+    importlib.reload(cart)
+    assert cart.RATE == 2 and cart.total(["ab"]) == 2
+def test_classes():
+    assert Cart(1) == Cart(1)
+    with pytest.raises(Full):
+        total("abcd")
+    assert total(["ab"]) == 2
+"""
+PROPERTIES = """
+import shop.cart
+from shop import prices
+from shop.cart import total
+
+def test_loaded_early(solution): assert total(["ab"]) == shop.cart.total(["ab"]) == 2
+def test_a_module(solution): assert prices.of("ab") == 2
+def test_imported_late(files):
+    from shop.prices import of
+    assert of("ab") == 2 and "shop/cart.py" in files
+"""
+CASES = """
+- {name: A call, input: {items: [ab]}, expect: 2}
+- {name: An example, doctest: ">>> from shop import cart\\n>>> cart.total(['ab'])\\n2"}
+"""
+
+
+def put(course, folder, files):
+    for name, text in files.items():
+        course.write(f"{folder}/{name}", text)
+    return course.root / folder
+
+
+@pytest.fixture
+def course(course):
+    course.only(CASES)
+    course.visible("exercise.yaml", "title: Shop\nfiles: [shop/]\nfunction: shop.cart.total\n")
+    course.visible("total.py", "")
+    course.reference("")
+    put(course, "solutions/total", RIGHT)
+    put(course, "exercises/total", WRONG)
+    return course
+
+
+def verdicts(course, path):
+    return {check.name: check.verdict for check in grade(course.exercise, path).checks}
+
+
+@pytest.mark.parametrize("files", ["[shop]", json.dumps(list(RIGHT))])
+def test_every_kind_of_check_gets_the_students_modules(course, files):
+    course.visible("exercise.yaml", f"title: Shop\nfiles: {files}\nfunction: shop.cart.total\n")
+    course.visible("test_shop.py", SUITE)
+    course.visible("properties.py", PROPERTIES)
+    right = verdicts(course, put(course, "right", RIGHT))
+    assert len(right) == 15 and set(right.values()) == {"passed"}, right
+    put(course, "exercises/total", RIGHT)
+    wrong = verdicts(course, put(course, "wrong", WRONG))
+    assert set(wrong.values()) == {"failed"}, wrong
+
+
+def test_one_declared_file_in_the_authors_package(course):
+    course.only()
+    course.visible("exercise.yaml", "title: Shop\nfiles: [shop/prices.py]\n")
+    course.visible("test_shop.py", "import shop\ndef test(): assert shop.total(['ab']) == 2\n")
+    shutil.rmtree(course.root / "solutions")
+    for files, verdict in ((RIGHT, "passed"), (WRONG, "failed")):
+        folder = put(course, verdict, {"total.py": "", "shop/prices.py": files["shop/prices.py"]})
+        assert verdicts(course, folder) == {"test": verdict}
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"shop/prices.py": None}, "prices"),
+        ({"shop/prices.py": "def of(:\n"}, "SyntaxError"),
+        ({"shop/cart.py": "", "shop/__init__.py": ""}, "doesn't define"),
+        (dict.fromkeys(RIGHT), "shop"),
+    ],
+)
+def test_what_is_missing_is_not_taken_from_the_stub(course, change, said):
+    put(course, "exercises/total", RIGHT)
+    course.only(CASES.splitlines()[1])
+    course.visible("test_shop.py", "from shop.cart import total\ndef test(): total([])\n")
+    files = {name: text for name, text in (RIGHT | change).items() if text is not None}
+    report = grade(course.exercise, put(course, "work", files | {"total.py": ""}))
+    assert [check.verdict for check in report.checks] == ["error", "error"]
+    assert all(said in check.message for check in report.checks), report.checks
+
+
+def test_a_check_cannot_run_a_modules_source(course):
+    course.only()
+    run = "exec(open(shop.prices.__file__).read(), {})"
+    course.visible("test_shop.py", f"import shop.prices\ndef test(): {run}\n")
+    with pytest.raises(ExerciseError, match="can't run the student's file"):
+        grade(course.exercise, put(course, "work", RIGHT))
+
+
+@pytest.fixture
+def example(tmp_path):
+    for part in ("exercises", "hidden_tests", "solutions"):
+        shutil.copytree(EXAMPLE / part / "shop", tmp_path / "example" / part / "shop")
+    return tmp_path / "example"
+
+
+def zipped(path, folder, prefix):
+    with zipfile.ZipFile(path, "w") as archive:
+        for file in folder.glob("*.py"):
+            saved_on_windows = b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n")
+            archive.writestr(prefix + file.name, saved_on_windows)
+    return path
+
+
+def test_a_package_with_no_main_file_however_it_is_handed_in(example, tmp_path):
+    exercise = example / "exercises/shop"
+    package = shutil.copytree(example / "solutions/shop/shop", tmp_path / "ada/shop")
+    prefixes = "shop/", "homework 3/shop/", "shop/shop/"
+    zips = [zipped(tmp_path / f"{n}.zip", package, prefix) for n, prefix in enumerate(prefixes)]
+    for path in (package.parent, package, package / "cart.py", *zips):
+        report = grade(exercise, path)
+        assert (report.score, report.notes) == (4, []), path
+    with pytest.raises(UsageError, match="no folder shop/"):
+        grade(exercise, zipped(tmp_path / "loose.zip", package, ""))
+    shutil.copytree(exercise / "shop", tmp_path / "ada/old/shop")
+    with pytest.raises(UsageError, match="several versions"):
+        grade(exercise, tmp_path / "ada")
+
+
+def test_a_class_hands_in_folders_and_zips(example, tmp_path, command):
+    package, download = example / "solutions/shop/shop", tmp_path / "download"
+    shutil.copytree(package, download / "ada/shop")
+    shutil.copytree(example / "exercises/shop", download / "bob/shop")
+    zipped(download / "cy.zip", package, "shop/")
+    command("class", "shop", download, "--out", tmp_path / "out", cwd=example)
+    rows = [row.split(",") for row in (tmp_path / "out/grades.csv").read_text().splitlines()]
+    score = rows[0].index("score")
+    assert {row[0]: row[score] for row in rows[1:]} == {"ada": "4", "bob": "0", "cy": "4"}
+
+
+def test_verify_mutates_every_file_and_names_a_mistake_of_one(example, command):
+    code, out = command("verify", "--json", cwd=example)
+    [found] = json.loads(out)["exercises"]
+    assert (code, found["warnings"]) == (0, [])
+    assert found["mistakes"][0]["diagnosed_as"] == "one_of_each"
+    prices = example / "solutions/shop/shop/prices.py"
+    prices.write_text(prices.read_text() + "\ndef unused(n):\n    return n + 1\n")
+    [found] = json.loads(command("verify", "--json", cwd=example)[1])["exercises"]
+    assert {survivor["file"] for survivor in found["mutants"]["survivors"]} == {"shop/prices.py"}
+
+
+def test_a_students_copy_is_started_diagnosed_and_reset(example, tmp_path, command):
+    copy = tmp_path / "copy"
+    assert command("release", copy, cwd=example)[0] == 0
+    assert "not started" in command("list", cwd=copy)[1]
+    package = copy / "exercises/shop/shop"
+    for source in ("shop", "mistakes/one_of_each/shop"):
+        shutil.copytree(example / "solutions/shop" / source, package, dirs_exist_ok=True)
+    assert "2/3" in command("list", cwd=copy)[1]
+    assert "paid for twice" in grade(package.parent).diagnosis
+    command("reset", "shop", cwd=copy)
+    assert "NotImplementedError" in (package / "cart.py").read_text()
+    assert "sum(" in (package / "cart.py.1.bak").read_text()
+    assert "not started" in command("list", cwd=copy)[1]
+
+
+def test_the_template_verifies_and_takes_a_new_case(command):
+    assert command("new", "school", "--kind", "package")[0] == 0
+    code, out = command("add-case", "school", "--input", "{marks: [50, 49]}", "--from-reference")
+    assert code == 0 and "expect: 1" in out, out
+    code, out = command("verify", "school")
+    assert code == 0 and "Warning" not in out, out
