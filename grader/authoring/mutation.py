@@ -13,6 +13,7 @@ from grader.checks.mutants import Mutant, make_mutants
 from grader.course.docstrings import python_stubs
 from grader.course.exercise import Exercise, Limits, module_name
 from grader.course.layout import PROVIDED
+from grader.course.modules import is_code
 from grader.course.parameters import parameters_in, parse
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
@@ -47,7 +48,7 @@ def _mutants(exercise: Exercise, reference: Submission) -> Iterator[Mutant]:
     stubs = python_stubs(exercise)
     for file, source in sorted(reference.files.items()):
         is_given = source.split() == stubs.get(file, b"").split()
-        if exercise.declares(file) and file.endswith(".py") and parse(source) and not is_given:
+        if is_code(exercise, file) and parse(source) and not is_given:
             for mutant in make_mutants(source):
                 yield replace(mutant, name=f"{module_name(file)}.{mutant.name}", file=file)
 
@@ -98,7 +99,7 @@ class _Hunt:
 
     def __init__(self, grader: Grader, limits: Limits) -> None:
         self._grader, self._limits = grader, limits
-        self._checks = list(grader.checks)
+        self._checks = list(grader.code_checks)
 
     def catchers(self, mutant: Submission) -> list[Check]:
         """The first visible check that it fails, and a hidden one where that tells more."""

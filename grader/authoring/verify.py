@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from grader.authoring.add_case import input_key
@@ -11,6 +12,7 @@ from grader.authoring.mutation import try_mutants
 from grader.authoring.shared_arguments import shared_arguments
 from grader.checks.model import Check
 from grader.checks.outcome import Detail
+from grader.checks.student_tests.kind import catching
 from grader.course.exercise import Exercise, Limits
 from grader.course.loading import load_exercise
 from grader.course.mistakes import hint_of
@@ -71,14 +73,20 @@ def _try_right_answers(grader: Grader, found: Findings) -> None:
     found.warnings += [*_repeated_inputs(exercise), *_misfits(exercise)]
     mutants_file = read_mutants_file(exercise)
     if exercise.reference:
-        found.reference, cpu_seconds = _right_answer(grader, exercise.reference, found)
+        checks = grader.reference_checks
+        found.reference, cpu_seconds = _right_answer(grader, exercise.reference, checks, found)
+        found.warnings += _untried_mistakes(grader)
     else:
         wanted = exercise.shown(exercise.solutions_folder / "reference.py")
         found.problems.append(f"There is no reference. Write a right answer in {wanted}.")
-    found.accepted = [_right_answer(grader, path, found)[0] for path in exercise.accepted]
+    found.accepted = [
+        _right_answer(grader, path, grader.code_checks, found)[0] for path in exercise.accepted
+    ]
     if cpu_seconds is not None:
         found.warnings += shared_arguments(grader)
-    if mutants_file.skip or cpu_seconds is None:
+    if not grader.code_checks:
+        found.mutants_skipped = "Only the students' tests are graded, by the known mistakes."
+    elif mutants_file.skip or cpu_seconds is None:
         found.mutants_skipped = (
             mutants_file.skip or "They need a reference that passes every check."
         )
@@ -86,11 +94,20 @@ def _try_right_answers(grader: Grader, found: Findings) -> None:
         try_mutants(grader, cpu_seconds, mutants_file, found)
 
 
-def _right_answer(grader: Grader, path: Path, found: Findings) -> tuple[Score, float | None]:
+def _untried_mistakes(grader: Grader) -> Iterator[str]:
+    exercise = grader.exercise
+    if grader.reference_checks != grader.checks:
+        tests = exercise.shown(exercise.solutions_folder / str(exercise.settings.student_tests))
+        yield f"Nothing shows that tests can catch each mistake. Write tests that do in {tests}."
+
+
+def _right_answer(
+    grader: Grader, path: Path, checks: list[Check], found: Findings
+) -> tuple[Score, float | None]:
     """Its score and, if it is sound, the CPU time of its slowest check."""
     exercise = grader.exercise
     submission, file = read_submission(exercise, path), exercise.shown(path)
-    report = grader.grade(submission, _AS_FOUND).revealed
+    report = grader.grade(submission, replace(_AS_FOUND, checks=checks)).revealed
     score = Score(file, report.score, report.max_score)
     if failures := _failures(report):
         found.problems.append(_explain(file, failures, report.notes))
@@ -102,7 +119,7 @@ def _right_answer(grader: Grader, path: Path, found: Findings) -> tuple[Score, f
         check_seconds=limits.whole_check_seconds / 2,
         memory_mb=limits.memory_mb // 2,
     )
-    again = _run_afresh(grader, submission, half)
+    again = _run_afresh(grader, submission, half, checks)
     for check, outcome in again.results:
         if not outcome.failed:
             continue
@@ -121,9 +138,7 @@ def _right_answer(grader: Grader, path: Path, found: Findings) -> tuple[Score, f
     return score, again.most_cpu_seconds
 
 
-def _run_afresh(
-    grader: Grader, submission: Submission, limits: Limits, checks: list[Check] | None = None
-) -> Run:
+def _run_afresh(grader: Grader, submission: Submission, limits: Limits, checks: list[Check]) -> Run:
     options = RunOptions(checks=checks, limits=limits, shrink=False, blame_exercise=False)
     return grader.run(submission, options)
 
@@ -155,26 +170,38 @@ def _explain(file: str, failures: list[CheckResult], notes: list[str]) -> str:
 def _mistakes(grader: Grader, found: Findings) -> Iterator[Mistake]:
     exercise = grader.exercise
     submissions = {path: read_submission(exercise, path) for path in exercise.mistakes}
-    reports = {path: grader.grade(one, _AS_FOUND).revealed for path, one in submissions.items()}
+    options = replace(_AS_FOUND, checks=grader.code_checks)
+    reports = {path: grader.grade(one, options).revealed for path, one in submissions.items()}
+    passed_by_reference = _passed_by_reference(grader)
     for path, report in reports.items():
         file, caught_by = exercise.shown(path), [check.name for check in _failures(report)]
-        if not caught_by:
+        if grader.code_checks and not caught_by:
             found.problems.append(f"{file} passes every check. Add a case that it fails.")
         elif not hint_of(path):
             found.warnings.append(f"{file} gives no hint. It needs a docstring, and valid Python.")
-        elif report.mistake != path.stem:
+        elif grader.code_checks and report.mistake != path.stem:
             alike = [p.stem for p, other in reports.items() if other.behaviour == report.behaviour]
             twins = ", ".join(name for name in alike if name != path.stem)
             found.warnings.append(
                 f"{file} is not diagnosed as itself: it fails like "
                 f"{twins or report.mistake or 'another mistake'}. Add a case that tells them apart."
             )
+        caught_by += [name for name in passed_by_reference if name == catching(path)]
         yield Mistake(path.stem, caught_by, report.mistake)
+
+
+def _passed_by_reference(grader: Grader) -> list[str]:
+    """Of the checks on a student's tests, those that the author's own tests pass."""
+    checks = [check for check in grader.reference_checks if check not in grader.code_checks]
+    if not (grader.reference and checks):
+        return []
+    results = grader.run(grader.reference, replace(_AS_FOUND, checks=checks)).results
+    return [check.name for check, outcome in results if not outcome.failed]
 
 
 def _stub(grader: Grader, found: Findings) -> Score | None:
     exercise = grader.exercise
-    start = exercise.stub if exercise.needs_main_file else exercise.folder / exercise.packages[0]
+    start = exercise.stub if exercise.needs_main_file else exercise.folder / exercise.files[0]
     file = exercise.shown(start)
     if not start.exists():
         found.warnings.append(f"There is no stub. Give students a file to start from: {file}.")

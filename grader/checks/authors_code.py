@@ -41,7 +41,7 @@ class AuthorsCode:
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         exercise, filename = self._exercise, f"{name}.py"
-        if filename == exercise.stub.name:
+        if filename in (exercise.stub.name, exercise.settings.student_tests):
             raise ImportError(f"{name} is the student's. Take `solution` as a parameter instead")
         if path:
             return None

@@ -58,9 +58,10 @@ def program_of(exercise: Exercise, submission: Submission, limits: Limits | None
     """By default under the exercise's own limits."""
     settings = exercise.settings
     limits = limits or settings.limits
+    code = {name: text for name, text in submission.files.items() if name != settings.student_tests}
     return Program(
         module=exercise.name,
-        files={**submission.files, exercise.stub.name: submission.source},
+        files={**code, exercise.stub.name: submission.source},
         provided=exercise.provided,
         data=exercise.data,
         functions=exercise.functions,

@@ -94,7 +94,7 @@ def _findings(context: CheckContext, compiled: Compiled, loaded: Loaded) -> Outc
             f"`{name}` at {place(context, file, line)} is not imported. That works here, but "
             f"plain Python needs `from provided import {name}`."
         )
-    missing = [name for name in context.exercise.files if name not in context.submission.files]
+    missing = [name for name in context.exercise.files if context.submission.lacks(name)]
     notes += [f"{name} was not handed in." for name in missing]
     # A notebook's notes say why its cells were skipped.
     if context.submission.source.strip() or context.submission.notes:
@@ -110,6 +110,9 @@ def _failed_lines(context: CheckContext, loaded: Loaded) -> Iterator[str]:
     main = context.program.filename
     for statement, kind, message, traceback in loaded.failures[:3]:
         line = next((at for file, at, _ in traceback if file == main), statement)
+        if not context.submission.has_main_file:  # then it was the package that loaded
+            yield f"While {context.program.module} loaded, it raised {kind}: {message[:300]}"
+            continue
         what = _HOW_IT_STOPPED.get(kind, f"raised {kind}: {message[:300]}")
         yield (
             f"While your file loaded, {place(context, main, line)} {what}. The rest was graded."
@@ -131,8 +134,9 @@ def _rebound_names(context: CheckContext, loaded: Loaded) -> Iterator[str]:
 def _undefined_names(context: CheckContext, names: list[str]) -> Iterator[str]:
     program = context.program
     others = {name[:80] for name in names[:2000]} - {*program.functions}
-    for name in (*program.functions, *program.classes):
-        if name not in names:
+    classes = () if context.exercise.packages else program.classes
+    for name in (*program.functions, *classes):
+        if name not in names and "." not in name:  # a package is imported only when it is used
             close = get_close_matches(name, others, n=1)
             advice = f" It has `{close[0]}`: is that misspelt?" if close else ""
             yield f"Your file doesn't define `{name}`.{advice}"

@@ -1,7 +1,7 @@
 """What a kind of check is. To add one, subclass CheckKind and list it in `registry`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -10,6 +10,7 @@ from grader.checks.context import CheckContext, RubricJudge
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.course.exercise import Exercise
+from grader.sandbox.launchers.base import Launcher
 
 T = TypeVar("T")
 
@@ -31,6 +32,7 @@ class CheckTools:
     context: CheckContext
     checker: Checker
     judge: RubricJudge | None
+    launcher: Launcher  # for a kind that runs another program than the submission
 
 
 class CheckKind(ABC):
@@ -43,6 +45,8 @@ class CheckKind(ABC):
     is_general = False
     # The author's files use the student's module as they load, so they are loaded for each student.
     loads_submission = False
+    # It grades the student's code, so it needs that code to load, and shows a mistake in it.
+    judges_code = True
     # What a checker for this kind should find imported already.
     libraries: tuple[str, ...] = ()
 
@@ -56,6 +60,10 @@ class CheckKind(ABC):
 
     @abstractmethod
     def run(self, check: Check, tools: CheckTools) -> Outcome: ...
+
+    def unmet_need(self, check: Check, outcome_of: Callable[[Check], Outcome]) -> Outcome | None:
+        """The outcome that stands for a run, where another check has to pass first."""
+        return None
 
     def shrink(self, check: Check, failure: Outcome, tools: CheckTools) -> Outcome:
         """The same verdict, told by a smaller example."""

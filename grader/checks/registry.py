@@ -5,8 +5,8 @@ from grader.checks.doctests.kind import Doctests
 from grader.checks.kinds import CheckKind
 from grader.checks.properties.kinds import Properties, RubricItems
 from grader.checks.quiz import Quiz
+from grader.checks.student_tests.kind import StudentTests
 from grader.checks.suites.kind import Suites
 
-KINDS: dict[str, CheckKind] = {
-    kind.name: kind for kind in (Cases(), Doctests(), Properties(), RubricItems(), Suites(), Quiz())
-}
+_KINDS = Cases(), Doctests(), Properties(), RubricItems(), Suites(), StudentTests(), Quiz()
+KINDS: dict[str, CheckKind] = {kind.name: kind for kind in _KINDS}

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from grader.course.exercise import Case, CaseEntry, Exercise, Parameters, SubjectCase, SubjectEntry
 from grader.course.layout import CASES
+from grader.course.modules import module_parameters
 from grader.course.parameters import bind, misfit, parameters_in, untouched
 from grader.course.subjects import SUBJECTS
 from grader.course.yaml_files import Document
@@ -72,7 +73,7 @@ class CaseMaker:
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
         released = exercise.release.parameters if exercise.release else {}
-        self._authors = [released, parameters_in(exercise.reference)]
+        self._authors = [released, parameters_in(exercise.reference), module_parameters(exercise)]
         # The student edits the stub in place and may rename its parameters, so it is asked last.
         self._stub = parameters_in(exercise.stub)
 

@@ -53,6 +53,7 @@ class Settings(Struct, frozen=True):
     process: Literal["check", "submission"] = "check"
     quiz: bool = False  # without it, a quiz.yaml is a file like any other
     doctests: bool = False
+    student_tests: str | None = None  # the name of a pytest file that is handed in
 
 
 class CaseEntry(Struct, frozen=True):
@@ -249,7 +250,9 @@ class Exercise:
     @property
     def files(self) -> tuple[str, ...]:
         """The files and folders that are handed in beside the main file."""
-        return tuple(name.rstrip("/") for name in several(self.settings.files))
+        names = [name.rstrip("/") for name in several(self.settings.files)]
+        tests = self.settings.student_tests
+        return (*names, tests) if tests and tests not in names else (*names,)
 
     def declares(self, path: str) -> bool:
         """Whether a path from the exercise's folder is one of `files`, or lies in one."""
@@ -258,8 +261,8 @@ class Exercise:
 
     @property
     def needs_main_file(self) -> bool:
-        """False where the author has given students only a package to write."""
-        if not self.packages:
+        """False where the author has given students only a package or tests to write."""
+        if not (self.packages or self.settings.student_tests):
             return True
         if self.release and self.release.stubs:
             return not self.release.stubs.keys().isdisjoint([self.stub.name, self.notebook.name])
@@ -290,6 +293,8 @@ class Exercise:
     @property
     def lacks_hidden_checks(self) -> bool:
         """Whether this is a students' copy, from which some checks were left out."""
+        if self.settings.student_tests and self.reference:
+            return False  # its hidden checks may all come from the known mistakes
         return bool(self.release and self.release.hidden) and not self.hidden_folder.is_dir()
 
     @property

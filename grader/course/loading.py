@@ -11,6 +11,8 @@ from grader.course.cases import with_cases
 from grader.course.docstrings import docstrings_of, python_stubs
 from grader.course.examples import ExampleError, read_examples
 from grader.course.exercise import RELEASE_FILE, Exercise, Release, Settings, several
+from grader.course.layout import packages_of
+from grader.course.student_tests import tests_name_problems
 from grader.course.yaml_files import Document
 from grader.errors import ExerciseError, UsageError
 from grader.text import suggest
@@ -68,6 +70,7 @@ def load_exercise(given: str | Path) -> Exercise:
     try:
         if settings := _read_settings(folder, problems):
             exercise = Exercise(folder, settings, release=_read_release(folder))
+            exercise = replace(exercise, packages=packages_of(exercise))
             exercise = with_cases(exercise, problems)
             problems += _file_problems(exercise) + _hint_problems(exercise)
             if not problems:  # a path in `files` may have led out of the exercise
@@ -136,6 +139,7 @@ def _file_problems(exercise: Exercise) -> list[str]:
     problems = []
     settings = exercise.shown(exercise.folder / "exercise.yaml")
     data = several(exercise.settings.data)
+    problems += [f"{settings}: {problem}" for problem in tests_name_problems(exercise)]
     for name in (*exercise.files, *data):
         if PurePosixPath(name).is_absolute() or ".." in name.split("/") or "\\" in name:
             problems.append(f"{settings}: write `{name}` as a path inside the exercise, with `/`.")

@@ -11,6 +11,8 @@ from grader.course.parameters import definitions_in, parameters_in
 def is_students_module(exercise: Exercise, name: str) -> bool:
     """Whether `import name` means one of the declared `files`."""
     path = name.replace(".", "/")
+    if f"{path}.py" == exercise.settings.student_tests:
+        return False
     if exercise.declares(f"{path}.py") or exercise.declares(f"{path}/__init__.py"):
         return True
     if not any(file.startswith(f"{path}/") for file in exercise.files):
@@ -19,9 +21,15 @@ def is_students_module(exercise: Exercise, name: str) -> bool:
     return name == exercise.name or not (exercise.folder / path).is_dir()
 
 
+def is_code(exercise: Exercise, file: str) -> bool:
+    """Whether it is a declared Python file, other than the student's own tests."""
+    is_tests = file == exercise.settings.student_tests
+    return file.endswith(".py") and exercise.declares(file) and not is_tests
+
+
 def reference_modules(exercise: Exercise) -> dict[str, Path]:
     files = layout.reference_files(exercise).items()
-    return {module_name(name): path for name, path in files if name.endswith(".py")}
+    return {module_name(name): path for name, path in files if is_code(exercise, name)}
 
 
 def reference_definitions(exercise: Exercise) -> Definitions:

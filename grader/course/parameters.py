@@ -29,7 +29,7 @@ def definitions_in(file: Path | bytes | None) -> Definitions:
     )
 
 
-def parameters_in(path: Path | None) -> dict[str, Parameters]:
+def parameters_in(path: Path | bytes | None) -> dict[str, Parameters]:
     """Of each top-level function, by its name."""
     functions = [node for node in parse(path) if isinstance(node, ast.FunctionDef)]
     return {function.name: _parameters(function.args) for function in functions}

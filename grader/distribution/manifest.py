@@ -21,7 +21,7 @@ def manifest_of(grader: Grader) -> Release:
     exercise = grader.exercise
     if exercise.release and not exercise.hidden_folder.is_dir():
         return exercise.release  # a copy of a copy
-    visible = sorted((check for check in grader.checks if not check.hidden), key=_settles_ties)
+    visible = sorted((check for check in grader.code_checks if not check.hidden), key=_settles_ties)
     called = {case.function for case in exercise.cases if not case.hidden}
     declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
     declared |= module_parameters(exercise)
@@ -29,7 +29,7 @@ def manifest_of(grader: Grader) -> Release:
     mistakes = _mistakes(grader, visible)
     probed = sorted({function for mistake in mistakes for function in mistake.imprints})
     return Release(
-        hidden=len(grader.checks) - len(visible),
+        hidden=sum(check.hidden for check in grader.checks),
         parameters={name: declared[name] for name in sorted(called) if name in declared},
         mistakes=mistakes,
         checks=[check.name for check in visible],

@@ -74,10 +74,11 @@ def _release(folder: Path, policy: Policy | None, self_study: bool) -> Files:
         if self_study:
             _refuse_files_left_behind(grader, hidden=True)
         manifest = manifest_of(grader)
+        is_code_graded = bool(grader.code_checks)
     files[exercise.shown(folder / RELEASE_FILE)] = msgspec.json.encode(manifest)
     with tempfile.TemporaryDirectory() as root:
         write_files(files, Path(root))
-        _audit(exercise, Path(root, "exercises", exercise.name), policy)
+        _audit(exercise, Path(root, "exercises", exercise.name), policy, is_code_graded)
         if self_study:
             write_files(secrets, Path(root))
             _audit_self_study(Path(root, "exercises", exercise.name), policy)
@@ -141,7 +142,7 @@ def _refuse_files_left_behind(grader: Grader, hidden: bool) -> None:
             )
 
 
-def _audit(exercise: Exercise, copy: Path, policy: Policy | None) -> None:
+def _audit(exercise: Exercise, copy: Path, policy: Policy | None, is_code_graded: bool) -> None:
     """The copy must hold no secret under any name, and must work without the secrets."""
     hidden = [path for kind in KINDS.values() for path in kind.files(exercise, hidden=True)]
     # In a declared folder, a file that is the same in the stub is one that students are given.
@@ -151,7 +152,8 @@ def _audit(exercise: Exercise, copy: Path, policy: Policy | None) -> None:
         if name in exercise.files or _words(path) != _words(copy / name)
     ]
     secrets = [
-        *([exercise.reference] if exercise.reference else []),
+        # Where only their tests are graded, students may be given right code to try them on.
+        *([exercise.reference] if exercise.reference and is_code_graded else []),
         *exercise.accepted,
         *further,
         *hidden,

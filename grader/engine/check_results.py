@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from grader.checks.cases import RETURNED_NONE
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
+from grader.checks.registry import KINDS
 from grader.engine.causes import causes
 from grader.engine.rules import Results
 from grader.report.model import CheckResult, total
@@ -19,6 +20,7 @@ def check_results(results: Results, is_diagnosed: bool = False) -> list[CheckRes
     rows = []
     for check, outcome in results:
         is_explained = is_diagnosed or not faulty.isdisjoint(_functions(check, outcome))
+        is_explained &= KINDS[check.kind].judges_code
         rows.append(_row(check, outcome, cause_of.get(check.id), is_explained and outcome.failed))
     return rows
 

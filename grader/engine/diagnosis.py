@@ -3,17 +3,15 @@
 A few checks can't tell every slip from every other, so the two must also agree on probes.
 """
 
-import ast
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from pathlib import Path
 
 from grader.checks.doctests.kind import Doctest
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.checks.registry import KINDS
 from grader.course.exercise import Imprint, KnownMistake
-from grader.course.parameters import parse
+from grader.course.mistakes import hint_of
 from grader.engine.probing import NO_IMPRINT, Prober
 from grader.engine.rules import Results
 from grader.engine.run import Run
@@ -48,10 +46,6 @@ def _failing_functions(results: Results) -> list[str]:
 def _subject(check: Check) -> str | None:
     """The function that a check is about, if that is known."""
     return check.spec.subject if isinstance(check.spec, Doctest) else check.function
-
-
-def hint_of(path: Path) -> str:
-    return " ".join((ast.get_docstring(ast.Module(parse(path), [])) or "").split())
 
 
 class Mistakes:

@@ -1,12 +1,13 @@
 """The engine: run an exercise's checks on a submission, and make the report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from grader.checks.context import CheckContext, RubricJudge, program_of
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
+from grader.checks.registry import KINDS
 from grader.course.exercise import Exercise, Limits
 from grader.course.fingerprint import FileUse
 from grader.course.self_study import is_self_study
@@ -66,6 +67,18 @@ class Grader:
             raise ExerciseError(f"{folder} has no checks. Add cases.yaml, properties.py or a test.")
         return self._collected
 
+    @property
+    def code_checks(self) -> list[Check]:
+        """Without those that grade the student's own tests."""
+        return [check for check in self.checks if KINDS[check.kind].judges_code]
+
+    @property
+    def reference_checks(self) -> list[Check]:
+        """Those that the reference should pass. It need not come with tests of its own."""
+        tests = self.exercise.settings.student_tests
+        has_no_tests = tests and self.reference and self.reference.lacks(tests)
+        return self.code_checks if has_no_tests else self.checks
+
     @cached_property
     def _collected(self) -> list[Check]:
         return collect_checks(self._setting)
@@ -85,7 +98,9 @@ class Grader:
     ) -> Grading:
         """Run the checks, name the mistake, and make the report."""
         run = self.run(submission, options, earlier)
-        mistake = self.mistakes.diagnose(submission, run) if options.diagnose else None
+        results = [(check, out) for check, out in run.results if KINDS[check.kind].judges_code]
+        of_code = replace(run, results=results)
+        mistake = self.mistakes.diagnose(submission, of_code) if options.diagnose else None
         protections = self.sandbox.children.protections
         report = make_report(self.exercise, submission, run, mistake, protections)
         return Grading(run, report, is_self_study(self.exercise.root))

@@ -81,7 +81,9 @@ class Prober:
         examples = examples or [call for call in calls if _can_be_varied(call)]
         if not examples:
             return []
-        random = Random(digest((exercise.reference or exercise.mistakes[0]).read_bytes(), function))
+        secret = exercise.reference or exercise.mistakes[0]
+        seed = secret.read_bytes() if secret.is_file() else read_submission(exercise, secret).key
+        random = Random(digest(seed, function))
         drawn = _variations(examples, random, reach=0)
         if len(drawn) < _MAX_PROBES // 2:
             drawn |= _variations(examples, random, _REACH)

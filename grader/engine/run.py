@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
@@ -48,6 +49,7 @@ class Runner:
         self._is_self_study = is_self_study(setting.exercise.root)
         self._run = Run(Outcome("passed"))
         self._timeouts = TimeoutRule()
+        self._apart: dict[str, Outcome] = {}  # of checks that judge no code, by their keys
         # What every key starts from. In a shared process it takes in each check that has run.
         self._past: str | None = setting.fingerprint.key(submission.key, options.limits)
 
@@ -60,7 +62,8 @@ class Runner:
         )
         run, ids = self._run, {check.id for check in wanted}
         with closing(runner):
-            run.inspection = self._inspection(runner)
+            if any(KINDS[check.kind].judges_code for check in checks):
+                run.inspection = self._inspection(runner)
             for check in checks:
                 outcome = self._timeouts.apply(self._outcome(runner, check))
                 if check.id in ids:
@@ -86,6 +89,8 @@ class Runner:
         return record.outcome
 
     def _outcome(self, runner: CheckRunner, check: Check) -> Outcome:
+        if not KINDS[check.kind].judges_code:
+            return self._outcome_apart(runner, check)
         if self._run.inspection.failed and not check.options.criterion:
             return self._run.inspection
         key, abandoned = self._key("outcome", check), self._timeouts.abandoned
@@ -101,6 +106,22 @@ class Runner:
                 None if is_lost else self._setting.fingerprint.key(key, record.dependencies)
             )
         return record.outcome
+
+    def _outcome_apart(self, runner: CheckRunner, check: Check) -> Outcome:
+        """It has processes of its own, so nothing that became of the student's code bears on it."""
+        unmet = KINDS[check.kind].unmet_need(check, partial(self._outcome_apart, runner))
+        if unmet:
+            return unmet
+        check_key = self._setting.check_key(check)
+        if check_key not in self._apart:
+            key = self._setting.fingerprint.key(
+                self._submission.key, self._options.limits, check_key
+            )
+            if not (record := self._recall(key)):
+                record = self._keep(key, runner.run(check, frozenset()))
+                self._run.checks_run += 1
+            self._apart[check_key] = record.outcome
+        return self._apart[check_key]
 
     def _finish(self, runner: CheckRunner, check: Check, outcome: Outcome) -> Outcome:
         if self._options.blame_exercise:

@@ -181,10 +181,10 @@ class CheckRunner:
             seconds=backstop(self._program.check_seconds) + _SPARE_SECONDS,
             on_refusal=on_refusal,
         )
-        return CheckTools(context, calls, self._judge), calls
+        return CheckTools(context, calls, self._judge, setting.sandbox.children), calls
 
     def _add_to_history(self, check: Check, abandoned: frozenset[str], outcome: Outcome) -> None:
-        if self._is_shared:
+        if self._is_shared and KINDS[check.kind].judges_code:
             self._history.append((check, abandoned, outcome))
             if outcome.verdict in ENDS_THE_PROCESS:
                 self._history, self._is_in_step = [], False

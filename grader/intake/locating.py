@@ -16,7 +16,16 @@ class Work(NamedTuple):
 
 
 def may_lack_main_file(exercise: Exercise) -> bool:
-    return bool(exercise.packages)
+    return bool(exercise.packages or exercise.settings.student_tests)
+
+
+def expects_main_file(exercise: Exercise) -> bool:
+    return exercise.needs_main_file or not exercise.packages
+
+
+def can_have_main_file(exercise: Exercise) -> bool:
+    """A file of the exercise's name would hide a package of that name."""
+    return exercise.needs_main_file or exercise.name not in exercise.packages
 
 
 def locate(exercise: Exercise, files: list[File]) -> Work:
@@ -71,10 +80,12 @@ def _declares(exercise: Exercise, folder: Parts, file: File) -> bool:
 
 def _may_be_main(exercise: Exercise, file: File) -> bool:
     name = original_name(file.parts[-1])
-    if not (exercise.needs_main_file and name.lower().endswith((".py", ".ipynb"))):
+    if not name.lower().endswith((".py", ".ipynb")):
         return False
+    if is_named_for(exercise, name):
+        return can_have_main_file(exercise)
     is_the_authors = layout.is_never_the_answer(name) or (exercise.folder / name).is_file()
-    return is_named_for(exercise, name) or not is_the_authors
+    return expects_main_file(exercise) and not is_the_authors
 
 
 def _contents(folder: Parts, files: list[File]) -> frozenset[tuple[Parts, bytes]]:
@@ -86,7 +97,7 @@ def _refuse_loose_files(exercise: Exercise, files: list[File]) -> None:
     """A package that has lost its folder, as in an upload of single files, is not a zero."""
     names = {name.rpartition("/")[2] for name in layout.declared_files(exercise) if "/" in name}
     has_loose_files = any(original_name(file.parts[-1]) in names for file in files)
-    if has_loose_files or not exercise.needs_main_file:
+    if has_loose_files or not expects_main_file(exercise):
         found = f", only {listed(files)}" if files else ""
         folder = exercise.packages[0]
         raise Unusable(

@@ -12,11 +12,18 @@ from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.intake.files import File, Unusable, files_called, open_download, open_zips
 from grader.intake.imports import imported_names
-from grader.intake.locating import folder_of_declared, locate, may_lack_main_file
+from grader.intake.locating import (
+    can_have_main_file,
+    expects_main_file,
+    folder_of_declared,
+    locate,
+    may_lack_main_file,
+)
 from grader.intake.notebook import to_script
 from grader.intake.own_file import own_file
 from grader.intake.pick_file import is_named_for, listed, original_name
 from grader.intake.submission import NO_MAIN_FILE, Submission
+from grader.intake.tests_file import could_be_the_tests, with_tests_named
 
 MAX_BYTES = 1 << 20
 MAX_NOTEBOOK_BYTES = 32 << 20  # its outputs may hold pictures
@@ -32,13 +39,16 @@ def read_submission(exercise: Exercise, path: Path | str | None = None) -> Submi
     try:
         if path in (exercise.reference, *exercise.mistakes, *exercise.accepted) and path.is_dir():
             return _from_solution_folder(exercise, path)
-        if path.is_dir() and (own_file(exercise, path).is_file() or path == exercise.folder):
+        if path == exercise.folder or _is_working_folder(exercise, path):
             return _from_working_folder(exercise, path)
         if path.is_dir() or path.suffix.lower() == ".zip":
             return _from_download(exercise, path)
         if folder := _folder_around(exercise, path):
             return _from_working_folder(exercise, folder)
-        return _from_named_file(exercise, path)
+        submission = _from_named_file(exercise, path)
+        if could_be_the_tests(exercise, path.name, submission.source):
+            return _from_named_tests(exercise, path, submission.source)
+        return submission
     except OSError as error:
         raise UsageError(f"{error.filename} can't be read: {error.strerror}.") from None
 
@@ -51,6 +61,7 @@ def from_files(
     With `rename` it goes by the exercise's name, so that identical files can share one report.
     """
     files = [file for file in open_zips(files) if file.parts[-1]]
+    files = with_tests_named(exercise, files)
     folder, chosen = locate(exercise, files)
     depth = len(folder)
     near = [file for file in files if file.parts[:depth] == folder]
@@ -64,6 +75,14 @@ def from_files(
         return "/".join([*folder, submission.filename]), submission
     filename = exercise.name + splitext(chosen.path)[1].lower() if rename else chosen.parts[-1]
     return chosen.path, _make(exercise, filename, chosen.read(), beside)
+
+
+def _is_working_folder(exercise: Exercise, path: Path) -> bool:
+    """One with the work at its top, under the names that were asked for."""
+    if not (path.is_dir() and own_file(exercise, path).is_file()):
+        return False
+    tests = [exercise.settings.student_tests] if exercise.settings.student_tests else []
+    return all((path / name).exists() for name in (*exercise.packages, *tests))
 
 
 def _from_download(exercise: Exercise, path: Path) -> Submission:
@@ -84,6 +103,13 @@ def _folder_around(exercise: Exercise, path: Path) -> Path | None:
     return Path(*parts)
 
 
+def _from_named_tests(exercise: Exercise, path: Path, content: bytes) -> Submission:
+    """Tests under another name, with the code that lies beside them."""
+    work = _from_working_folder(exercise, path.parent)
+    files = {**work.files, str(exercise.settings.student_tests): content}
+    return replace(work, filename=path.name, files=files)
+
+
 def _from_solution_folder(exercise: Exercise, folder: Path) -> Submission:
     """What the folder lacks is taken from the reference."""
     beside = partial(_overlaid, exercise, [folder, *exercise.reference_folders])
@@ -95,13 +121,13 @@ def _from_solution_folder(exercise: Exercise, folder: Path) -> Submission:
 
 def _without_main_file(exercise: Exercise, beside: Beside) -> Submission:
     submission = _make(exercise, exercise.files[0], NO_MAIN_FILE, beside)
-    notes = [f"{exercise.stub.name} was not handed in."] if exercise.needs_main_file else []
+    notes = [f"{exercise.stub.name} was not handed in."] if expects_main_file(exercise) else []
     return replace(submission, notes=(*notes,))
 
 
 def _from_working_folder(exercise: Exercise, folder: Path) -> Submission:
     chosen = own_file(exercise, folder)
-    if may_lack_main_file(exercise) and not (chosen.is_file() and exercise.needs_main_file):
+    if may_lack_main_file(exercise) and not (chosen.is_file() and can_have_main_file(exercise)):
         return _without_main_file(exercise, partial(_on_disk, exercise, folder))
     submission = _from_named_file(exercise, chosen)
     notebook = chosen.with_suffix(".ipynb")

@@ -178,8 +178,12 @@ class Children:
         program = self.program
         # The system's own limit on CPU time is for when the grader has stopped watching.
         lifetime = 2 * PREPARING_SECONDS + program.check_seconds * (self._shared_by + 3)
-        channel = Channel(child, program.seconds, program.check_seconds)
+        seconds = PREPARING_SECONDS if program.own_modules else program.seconds
+        channel = Channel(child, seconds, max(seconds, program.check_seconds))
         try:
+            if program.own_modules:
+                channel.send(protocol.Import(list(program.own_modules)))
+                channel.receive()
             channel.send(protocol.Confine(child.folder, lifetime, program.memory_mb))
             reply = channel.receive()
         except Fault as fault:

@@ -20,6 +20,7 @@ class Program:
     memory_mb: int = 512
     is_notebook: bool = False
     is_traced: bool = False  # its calls are told line by line, which is slow
+    own_modules: tuple[str, ...] = ()  # of grade, imported while the child can still read them
 
     @property
     def filename(self) -> str:

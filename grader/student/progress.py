@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.course.exercise import Exercise
+from grader.course.layout import declared_files
 from grader.course.ledger import read_ledger
 from grader.course.loading import course_root, list_exercises, load_exercise
 from grader.course.self_study import is_self_study
@@ -82,12 +83,24 @@ def failing_now(exercise: Exercise) -> list[str]:
 
 
 def is_started(exercise: Exercise) -> bool:
+    if _has_work_in_further_modules(exercise):
+        return True
+    if not exercise.needs_main_file:
+        return False
     path = own_file(exercise)
     if path != exercise.stub or not path.is_file():
         return True
     if delivered := read_ledger(exercise.root).get(exercise.shown(path)):
         return delivered != digest(path.read_bytes())
     return not is_unwritten(exercise, path)
+
+
+def _has_work_in_further_modules(exercise: Exercise) -> bool:
+    paths = [exercise.folder / name for name in declared_files(exercise) if name.endswith(".py")]
+    paths = [path for path in paths if path.is_file()]
+    if ledger := read_ledger(exercise.root):
+        return any(ledger.get(exercise.shown(path)) != digest(path.read_bytes()) for path in paths)
+    return bool(paths) and not any(is_unwritten(exercise, path) for path in paths)
 
 
 def current_exercise(given: str | None) -> Exercise:

@@ -68,10 +68,10 @@ def _pairs(exercise: Exercise, own: Submission) -> Iterator[Pair]:
         return
     reference = read_submission(exercise, exercise.reference)
     ours, theirs = _parts(own.source), _parts(reference.source)
-    for name in theirs | ours:
+    for name in theirs | ours if reference.has_main_file else ():
         title = exercise.stub.name if list(theirs | ours) == [_TOP_LEVEL] else name
         yield Pair(title, own=ours.get(name, ""), reference=theirs.get(name, ""))
-    for name in exercise.files:
+    for name in filter(exercise.declares, reference.files | own.files):
         texts = [
             each.files.get(name, b"").decode("utf-8-sig", "replace") for each in (own, reference)
         ]

@@ -159,7 +159,7 @@ def _with_doubt(context: CheckContext, outcome: Outcome, error: BaseException) -
     if outcome.detail is None or outcome.detail.traceback:
         return outcome
     message = outcome.message.replace("Your code raised", "This example raised", 1)
-    is_complete = all(name in context.submission.files for name in context.exercise.files)
+    is_complete = not any(map(context.submission.lacks, context.exercise.files))
     refusal = None
     if isinstance(error, ModuleNotFoundError) and is_complete:
         refusal = f"{message}. Put that module beside exercise.yaml."

@@ -43,6 +43,8 @@ class PropertyRun(ExitStack):
         super().__init__()
         self._context, self._authors, self._property = context, authors, found
         self.session = self.enter_context(context.session())
+        placeholder = None if context.children else Placeholder()
+        authors.students.connect(self.session, placeholder=placeholder)
         self._modules = {"solution": Solution(self.session)}
         self._reference = None
         if "reference" in found.fixtures:
@@ -150,6 +152,6 @@ def _texts(context: CheckContext) -> dict[str, str]:
     files = context.submission.files
     return {
         name: "\n".join(files[name].decode("utf-8-sig", "replace").splitlines()) + "\n"
-        for name in context.exercise.files
-        if name in files
+        for name in files
+        if context.exercise.declares(name)
     }

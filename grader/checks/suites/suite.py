@@ -76,6 +76,8 @@ class Suite:
         self._placeholder = None if context.children else Placeholder()
         self._session = SyncedSession(context, names, self._authors)
         stand_in.install(str(exercise.stub), self._session, names.starred, self._placeholder)
+        self._authors.students.connect(self._session, names.starred, self._placeholder)
+        self._authors.students.take_over_main_module()
         stand_in.forbid_other_ways(self._session)
         doctests = SuiteDoctests(exercise, hidden, self._session, self._placeholder)
         self._doctests = DoctestPlugin(doctests, "doctest" in names.libraries)
@@ -159,6 +161,8 @@ class Suite:
             name = str(error).partition(" from ")[0].removeprefix("cannot import name ")
             message = f"Your file doesn't define {name}."
             return evidence.failure(self._context, self._session, "error", message)
+        if lacking := self._authors.students.explain(error):
+            return evidence.failure(self._context, self._session, "error", lacking)
         return self._explain(error)
 
     def _run(self, context: CheckContext, item: pytest.Item) -> BaseException | None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from grader.course import layout
 from grader.course.loading import list_exercises, load_exercise
 from grader.engine.grader import Grader
+from grader.engine.options import RunOptions
 from grader.errors import ExerciseError, GradeError, GraderError, UsageError
 from grader.intake.files import open_download
 from grader.intake.reading import from_files, read_submission
@@ -43,7 +44,8 @@ def rehearse(root: Path) -> None:
         if exercise.stub.is_file() or not exercise.needs_main_file:
             grader.grade(read_submission(exercise))
         if exercise.reference:
-            report = grader.grade(read_submission(exercise, exercise.reference)).revealed
+            options = RunOptions(checks=grader.reference_checks)
+            report = grader.grade(read_submission(exercise, exercise.reference), options).revealed
             if lost := [check for check in report.checks if check.failed]:
                 said = " ".join([lost[0].message, *report.notes])
                 raise ExerciseError(f'The reference fails "{lost[0].name}" in this image. {said}')

@@ -168,7 +168,8 @@ class ChildObjects:
 def _nearest(lineage: refs.Lineage) -> Any:
     """The nearest exception class that this side has too."""
     known = (getattr(sys.modules.get(module), name, None) for module, name in lineage)
-    return next(kind for kind in known if isinstance(kind, type))
+    classes = (kind for kind in known if isinstance(kind, type))
+    return next(kind for kind in classes if issubclass(kind, BaseException))
 
 
 def _error(lineage: refs.Lineage, args: tuple[Any, ...]) -> BaseException:

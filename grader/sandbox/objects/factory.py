@@ -2,7 +2,7 @@
 
 import sys
 from collections import abc
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Container
 from contextlib import suppress
 from types import FunctionType, GeneratorType
 from typing import Any
@@ -37,8 +37,9 @@ _vars = property(lambda this: this._grade_.request("__getattr__", this, "__dict_
 class ProxyFactory:
     """The proxies of one child, by the numbers that it gave them."""
 
-    def __init__(self, request: Request, classes: Collection[str]) -> None:
-        self._request, self._classes = request, classes
+    def __init__(self, request: Request, classes: Container[str]) -> None:
+        self._request = request
+        self.classes = classes  # the names of those whose objects take operators
         self.held: dict[int, Any] = {}
         self.declined: str | None = None  # an unnamed class, two of whose objects met an operator
 
@@ -51,7 +52,7 @@ class ProxyFactory:
     def _new_class(self, info: ClassInfo) -> Any:
         number, module, name = info.number, info.module, info.name
         bases = [self.for_class(base) for base in info.bases]
-        named = name in self._classes or any(map(_is_named, bases))
+        named = name in self.classes or any(map(_is_named, bases))
         bases = [base for base in dict.fromkeys(bases) if base not in PLAIN_TYPES.values()]
         methods = _all_methods(info)
         members = {

@@ -1,0 +1,3 @@
+title: Test a leap year
+function: is_leap
+student_tests: test_leap.py

@@ -1,0 +1,59 @@
+"""What a student is told when their tests don't pass on an implementation that they should."""
+
+import builtins
+import re
+
+from grader.checks.outcome import Detail, Frame, Outcome, Verdict
+from grader.checks.student_tests.trial import FailedTest, Trial
+from grader.text import printable
+
+_NAMES = "Tests can use only the names that the task gives, and none that starts with `_`."
+
+
+def why_not_passed(trial: Trial, file: str, source: bytes, is_own_code: bool) -> Outcome | None:
+    """None if the tests passed."""
+    subject = "your own code" if is_own_code else "a right answer"
+    summary = trial.summary
+    if fault := trial.fault:
+        message = f"While your tests ran on {subject}: {fault.message}"
+        if trial.relay.fault and not is_own_code:
+            message = f"Your tests ask for more than {subject} can do within the limits."
+        return Outcome(fault.verdict, printable(message), signature="fault", suspect=fault.suspect)
+    if failure := summary.failure:
+        # What the tests say could quote the reference's answers, which are the instructor's.
+        may_quote = is_own_code or not trial.relay.has_told_something
+        return _failure(failure, file, source, subject, may_quote)
+    if not summary.is_complete:
+        return Outcome("error", "Your tests ended pytest early.", signature="ended")
+    if summary.passed:
+        return None
+    if summary.skipped:
+        message = f"Every test in {file} is skipped, or is expected to fail."
+    else:
+        message = f"{file} has no tests. A test is a function whose name starts with `test`."
+    return Outcome("failed", message, signature="no tests")
+
+
+def _failure(
+    failure: FailedTest, file: str, source: bytes, subject: str, may_quote: bool
+) -> Outcome:
+    text = source.decode("utf-8-sig", "replace")
+    lines = re.split(r"\r\n|\r|\n", text)
+    frames = []
+    if 0 < failure.line <= len(lines):
+        code = printable(lines[failure.line - 1].strip(), 200)
+        frames = [Frame(f"{file}, line {failure.line}", code)]
+    if not failure.name:
+        message = f"pytest could not load {file}."
+    elif failure.name in re.findall(r"\w+", text):
+        message = f"Your test {failure.name} fails on {subject}."
+    else:
+        message = f"One of your tests fails on {subject}."
+    if may_quote:
+        message += f" {failure.exception}: {failure.message}".removesuffix(": ")
+    elif failure.exception != "AssertionError" and hasattr(builtins, failure.exception):
+        message += f" It raised {failure.exception}."
+    is_lookup = failure.exception in ("ImportError", "AttributeError")
+    detail = Detail(traceback=frames, clue=_NAMES if is_lookup else None)
+    verdict: Verdict = "failed" if failure.name else "error"
+    return Outcome(verdict, printable(message, 1000), detail, signature=verdict)

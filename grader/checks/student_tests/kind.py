@@ -1,0 +1,139 @@
+"""A student's own tests as checks: they pass on the reference, and fail on each known mistake."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.checks.kinds import Checker, CheckKind, CheckTools
+from grader.checks.model import Check, CheckOptions
+from grader.checks.outcome import Outcome
+from grader.checks.student_tests.explaining import why_not_passed
+from grader.checks.student_tests.interface import Interface, own_interface, shared_interface
+from grader.checks.student_tests.relay import DoesNotLoad
+from grader.checks.student_tests.trial import Trial, answers_alike, try_tests
+from grader.course.exercise import Exercise
+from grader.course.mistakes import hint_of
+from grader.course.modules import is_code
+from grader.errors import ExerciseError
+from grader.intake.reading import read_submission
+from grader.intake.submission import Submission
+from grader.storage import digest
+from grader.text import printable
+
+_NOT_TRIED = "No mistake was tried, since your tests must pass on a right answer first."
+
+
+@dataclass(frozen=True)
+class Implementation:
+    """One of the author's. A check with none is run on the student's own code."""
+
+    shown: str  # its path
+    code: Submission
+    interface: Interface
+    on_reference: Check | None = None  # for a mistake: the check that must pass first
+
+
+class StudentTests(CheckKind):
+    """It runs in the engine, which only passes messages between two children."""
+
+    name = "student_test"
+    heading = "Your tests"
+    judges_code = False
+
+    def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
+        if not exercise.settings.student_tests:
+            return []
+        return exercise.mistakes if hidden else [exercise.folder / "exercise.yaml"]
+
+    def collect(self, exercise: Exercise, hidden: bool, checker: Checker) -> Iterator[Check]:
+        if exercise.is_students_copy:
+            yield _check(exercise, "Your tests pass on your own code", None)
+            return
+        if not (exercise.reference and exercise.mistakes):
+            folder = exercise.shown(exercise.solutions_folder)
+            raise ExerciseError(
+                f"`student_tests` needs {folder}/reference.py, and a wrong answer in "
+                f"{folder}/mistakes/ for each mistake that the tests should catch."
+            )
+        paths = [exercise.reference, *exercise.mistakes]
+        code = {path: read_submission(exercise, path) for path in paths}
+        interface = shared_interface(exercise, list(code.values()))
+        reference = Implementation(exercise.shown(paths[0]), code[paths[0]], interface)
+        on_reference = _check(exercise, "Your tests pass on a right answer", reference)
+        if not hidden:
+            yield on_reference
+            return
+        for path in exercise.mistakes:
+            mistake = Implementation(exercise.shown(path), code[path], interface, on_reference)
+            yield _check(exercise, catching(path), mistake, hint_of(path))
+
+    def unmet_need(self, check: Check, outcome_of: Callable[[Check], Outcome]) -> Outcome | None:
+        on_reference = check.spec and check.spec.on_reference
+        if on_reference and outcome_of(on_reference).failed:
+            return Outcome("skipped", _NOT_TRIED, signature="not tried")
+        return None
+
+    def run(self, check: Check, tools: CheckTools) -> Outcome:
+        exercise, submission = tools.context.exercise, tools.context.submission
+        file = str(exercise.settings.student_tests)
+        if file not in submission.files:
+            return Outcome("error", f"{file} was not handed in.", signature="absent")
+        if check.spec is None:
+            return _on_own_code(tools, file)
+        implementation: Implementation = check.spec
+        try:
+            trial = try_tests(tools, implementation.code, implementation.interface)
+        except DoesNotLoad as problem:
+            raise ExerciseError(f"{implementation.shown} does not load. {problem}") from None
+        if implementation.on_reference:
+            return _on_mistake(tools, trial, implementation.on_reference.spec)
+        problem_found = why_not_passed(trial, file, submission.files[file], is_own_code=False)
+        return problem_found or Outcome("passed")
+
+
+def catching(mistake: Path) -> str:
+    """The name of a mistake's check."""
+    return f"Your tests catch {mistake.stem}"
+
+
+def _check(exercise: Exercise, name: str, tried: Implementation | None, hint: str = "") -> Check:
+    """Only a catch earns a point, since `assert True` passes on anything."""
+    on_reference = tried and tried.on_reference
+    code = tried and (tried.code.key, tried.interface, on_reference and on_reference.content)
+    return Check(
+        id=name,
+        name=name,
+        kind=StudentTests.name,
+        hidden=bool(on_reference),
+        options=CheckOptions(points=1 if on_reference else 0, hint=hint or None),
+        spec=tried,
+        content=digest(exercise.settings.student_tests, code),
+        runs_authors_code=False,
+    )
+
+
+def _on_own_code(tools: CheckTools, file: str) -> Outcome:
+    exercise, submission = tools.context.exercise, tools.context.submission
+    if not (submission.has_main_file or any(is_code(exercise, name) for name in submission.files)):
+        return Outcome("skipped", f"Your tests were not run: they need a {exercise.stub.name}.")
+    try:
+        trial = try_tests(tools, submission, own_interface(exercise, submission))
+    except DoesNotLoad as problem:
+        message = f"Your tests were not run, because your code does not load. {problem}"
+        return Outcome("error", printable(message, 1000), signature="not loaded")
+    problem_found = why_not_passed(trial, file, submission.files[file], is_own_code=True)
+    return problem_found or Outcome("passed")
+
+
+def _on_mistake(tools: CheckTools, trial: Trial, reference: Implementation) -> Outcome:
+    """It is caught if a test fails, or if what a test asks makes the mistake hang or crash."""
+    failure, suspect = trial.summary.failure, bool(trial.fault and trial.fault.suspect)
+    if trial.relay.fault or (failure and failure.name):
+        if not answers_alike(tools, reference.code, reference.interface, trial):
+            return Outcome("passed", suspect=suspect)
+        message = "A test failed, but not because of this mistake: it got only right answers."
+    elif trial.fault or failure or not trial.summary.is_complete:
+        message = "With this mistake your tests broke down, and that is not a test that fails."
+    else:
+        message = "Your tests pass, although the code has this mistake."
+    return Outcome("failed", message, signature="missed", suspect=suspect)

@@ -1,0 +1,169 @@
+"""The engine's place between a student's tests and an implementation. It trusts neither."""
+
+import json
+import re
+from contextlib import closing, suppress
+from dataclasses import replace
+from typing import Any
+
+from grader.checks.student_tests.interface import Interface
+from grader.errors import GraderError
+from grader.sandbox import faults, protocol
+from grader.sandbox.channel import Channel
+from grader.sandbox.children import Children
+from grader.sandbox.faults import Fault
+from grader.sandbox.launchers.base import Launcher
+from grader.sandbox.loading import PREPARING_SECONDS, unexpected
+from grader.sandbox.objects import references as refs
+from grader.sandbox.objects.operations import SPECIAL_METHODS
+from grader.sandbox.program import Program
+from grader.values import wire
+
+_FACADE = "grader.sandbox.child.facade"
+_OFFERED = "look_up", "assign", "get", "put", "patch", "listen", "share_files"
+_REACHABLE = {"copy:copy", "copy:deepcopy", *(f"{_FACADE}:{name}" for name in _OFFERED)}
+_ONLY_NAMES = {f"{_FACADE}:look_up", f"{_FACADE}:listen"}
+_PASSED_BACK = protocol.Result, protocol.Unsendable, protocol.CallBack, protocol.UseObject
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}>")
+
+
+class DoesNotLoad(Exception):
+    """The implementation can't be run at all. The message says why."""
+
+
+class Relay:
+    """One implementation, in a child of its own. Messages are the protocol's, as text."""
+
+    def __init__(self, launcher: Launcher, program: Program) -> None:
+        self._program = program
+        self._children = Children(launcher, replace(program, own_modules=(_FACADE,)))
+        self._child = self._children.take()
+        self._channel = Channel(self._child, program.seconds, program.check_seconds)
+        self._open_requests = 0
+        self._folders = "", ""  # the tester's and the implementation's, as a message spells them
+        self.conversation: list[tuple[str, str | None]] = []  # None where no reply came
+        self.fault: Fault | None = None  # of the implementation
+        self.has_told_something = False  # beyond which names there are
+
+    def open(self, interface: Interface, testers_folder: str) -> None:
+        """Put the implementation behind its facade. Raises DoesNotLoad."""
+        compiled = self._children.loader.compiled
+        if fault := self._child.loading.fault:
+            if fault.suspect:
+                raise fault
+            raise DoesNotLoad(fault.message)
+        for _, line, problem in compiled.syntax_errors if compiled else []:
+            raise DoesNotLoad(f"Python can't read line {line}: {problem}")
+        self._folders = json.dumps(testers_folder)[1:-1], json.dumps(self._child.folder)[1:-1]
+        seal = refs.write_reference(refs.GlobalName(f"{_FACADE}:seal"))
+        arguments = wire.flatten((seal, interface))
+        channel = Channel(self._child, self._program.check_seconds, PREPARING_SECONDS)
+        channel.send(protocol.Begin(list(self._program.classes), True, 0, False))
+        channel.send(protocol.Operate("__call__", arguments, wire.flatten({}), None))
+        match channel.receive():
+            case protocol.Result(raised=False, value=None):
+                pass
+            case protocol.Result(raised=False, value=str(problem)):
+                raise DoesNotLoad(problem)
+            case reply:
+                raise GraderError(f"grade could not prepare an implementation: {reply!r:.300}")
+
+    def exchange(self, message: str) -> str:
+        """Pass on a message of the tests, and give the implementation's next one."""
+        request = self._accept(message)
+        self.conversation.append((message, None))
+        try:
+            reply = self._ask(request)
+        except Fault as fault:
+            self.fault = fault
+            raise
+        self.has_told_something |= not _only_names(request, reply)
+        testers, own = self._folders
+        parts = _without_tracebacks([type(reply).__name__, *reply])
+        text = wire.pack(*parts)[wire.HEADER.size :].decode("utf-8", "surrogatepass")
+        text = _ADDRESS.sub(" at 0x0>", text.replace(own, testers))
+        self.conversation[-1] = message, text
+        return text
+
+    def answers_alike(self, conversation: list[tuple[str, str | None]]) -> bool:
+        """Whether this implementation gives the very replies that another one gave."""
+        with suppress(Fault):
+            return all(self.exchange(message) == reply for message, reply in conversation)
+        return self.fault is not None and conversation[len(self.conversation) - 1][1] is None
+
+    def close(self) -> None:
+        with closing(self._children):
+            self._children.release(self._child)
+
+    def _accept(self, message: str) -> protocol.Operate | protocol.Answer:
+        testers, own = self._folders
+        try:
+            body = message.replace(testers, own).encode("utf-8", "surrogatepass")
+            request = protocol.decode_request(body)
+            match request:
+                case protocol.Operate(operation, args, kwargs, None) if (
+                    operation in SPECIAL_METHODS
+                ):
+                    values = [args, kwargs]
+                case protocol.Answer(_, value, changes) if self._open_requests:
+                    values = [value, *(changed for _, changed in changes)]
+                case _:
+                    raise wire.Garbled
+            for value in values:
+                wire.revive(value, _refuse_what_is_out_of_reach)
+        except Exception:
+            raise faults.garbled() from None
+        return request
+
+    def _ask(self, request: protocol.Operate | protocol.Answer) -> protocol.Reply:
+        if not self._open_requests:
+            self._channel.start_call()
+        self._open_requests += isinstance(request, protocol.Operate)
+        self._channel.send(request)
+        reply = self._channel.receive()
+        if not isinstance(reply, _PASSED_BACK):
+            raise unexpected(reply, self._program)
+        self._open_requests -= isinstance(reply, protocol.Result | protocol.Unsendable)
+        return reply
+
+
+def _refuse_what_is_out_of_reach(kind: str, *fields: Any) -> object:
+    reference = refs.read_reference(kind, fields)
+    if isinstance(reference, refs.GlobalName) and reference.name not in _REACHABLE:
+        raise wire.Garbled
+    return object()
+
+
+def _without_tracebacks(flat: wire.Flat) -> wire.Flat:
+    """A line's number would tell one implementation from another."""
+    match flat:
+        case ["Ref", "StudentError", number, info, args, message, _]:
+            return [
+                "Ref",
+                "StudentError",
+                number,
+                info,
+                _without_tracebacks(args),
+                message,
+                ["list"],
+            ]
+        case list() | tuple():
+            return [_without_tracebacks(part) for part in flat]
+    return flat
+
+
+def _only_names(request: protocol.Operate | protocol.Answer, reply: protocol.Reply) -> bool:
+    """Whether it was an import of a function or a class, or of a name that isn't there."""
+    match request, reply:
+        case protocol.Operate(args=[_, ["Ref", "GlobalName", name], *_]), protocol.Result(_, value):
+            return name in _ONLY_NAMES and _holds_no_data(value)
+    return False
+
+
+def _holds_no_data(flat: wire.Flat) -> bool:
+    match flat:
+        case None | ["Ref", "StudentClass" | "StudentError", *_]:
+            return True
+        case ["Ref", "StudentObject", _, _, None, None]:
+            return True
+    return False

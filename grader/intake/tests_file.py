@@ -1,0 +1,34 @@
+"""Recognising a student's own tests under another name than the one that was asked for."""
+
+import re
+
+from grader.course import layout
+from grader.course.exercise import Exercise
+from grader.intake.files import File, Unusable
+from grader.intake.imports import imported_names
+from grader.intake.pick_file import listed, original_name
+
+_TEST = re.compile(rb"^[ \t]*def test", re.MULTILINE)
+
+
+def could_be_the_tests(exercise: Exercise, filename: str, content: bytes) -> bool:
+    """The exercise's own suites, which may be handed in along with the work, never are."""
+    name = original_name(filename)
+    if not (exercise.settings.student_tests and name.lower().endswith(".py")):
+        return False
+    if name in (path.name for path in layout.suites(exercise, hidden=False)):
+        return False
+    imports_the_code = not imported_names(content).isdisjoint([exercise.name, *exercise.packages])
+    return layout.is_suite(name.lower()) or (imports_the_code and bool(_TEST.search(content)))
+
+
+def with_tests_named(exercise: Exercise, files: list[File]) -> list[File]:
+    """If no file has the name of the tests, the only one that could be them is given it."""
+    wanted = exercise.settings.student_tests
+    if not wanted or any(original_name(file.parts[-1]) == wanted for file in files):
+        return files
+    code = [file for file in files if file.readable and file.path.lower().endswith(".py")]
+    found = [file for file in code if could_be_the_tests(exercise, file.parts[-1], file.read())]
+    if len(found) > 1:
+        raise Unusable(f"Several files could be {wanted}: {listed(found)}.")
+    return [file.at(*file.parts[:-1], wanted) if file in found else file for file in files]

@@ -1,0 +1,322 @@
+"""A student's own tests, run on the reference and on each known mistake."""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+from grader import grade
+from grader.errors import ExerciseError
+
+EXAMPLE = Path(__file__).parents[2] / "docs/example_course"
+
+REFERENCE = """
+import random, warnings
+class Empty(ValueError): pass
+class Jar:
+    def __init__(self, size=0): self.size, self._spare = size, 1
+    def __eq__(self, other): return self.size == other.size
+    def __str__(self): return "o" * self.size
+def total(xs): return sum(xs)
+def first(xs):
+    if not xs: raise Empty("nothing there")
+    return xs[0]
+def each(xs): yield from xs
+def apply(function, x): return function(x)
+def push(xs): xs.append(1)
+def greet(): print("Hello,", input())
+def roll(): return random.randint(1, 10**6)
+def old(): warnings.warn("old", DeprecationWarning)
+def read(path): return open(path).read()
+def write(path): open(path, "w").write("done")
+def _helper(): pass
+def only_here(): pass
+"""
+MISTAKE = '"""Try a refund."""\n\n\n' + REFERENCE.replace("sum(xs)", "sum(map(abs, xs))").replace(
+    "def _helper(): pass\ndef only_here(): pass", ""
+)
+CATCHES = "from total import total\ndef test_refund(): assert total([4, -4]) == 0\n"
+MISSES = "from total import total\ndef test_two(): assert total([1, 2]) == 3\n"
+
+
+@pytest.fixture
+def course(course):
+    course.only()
+    course.configure("student_tests: test_total.py\nlimits: {seconds: 0.3}")
+    course.reference(REFERENCE)
+    course.write("solutions/total/mistakes/no_refunds.py", MISTAKE)
+    return course
+
+
+def graded(course, tests, **options):
+    return course.grade(tests, name="test_total.py", **options)
+
+
+def test_a_caught_mistake_earns_its_point_and_a_missed_one_gives_its_hint(course):
+    caught = graded(course, b"\xef\xbb\xbf" + CATCHES.replace("\n", " \r\n").encode())
+    assert [(c.name, c.kind, c.hidden, c.score) for c in caught.checks] == [
+        ("Your tests pass on a right answer", "student_test", False, 0),
+        ("Your tests catch no_refunds", "student_test", True, 1),
+    ]
+    assert caught.passed and caught.notes == []
+    missed = graded(course, MISSES)
+    assert [check.verdict for check in missed.checks] == ["passed", "failed"]
+    assert (missed.checks[1].shown_hint, missed.diagnosis) == ("Try a refund.", None)
+
+
+@pytest.mark.parametrize(
+    ("tests", "said"),
+    [
+        ("", "has no tests"),
+        ("def test(): assert False", "Your test test fails on a right answer"),
+        (CATCHES + "def test_wrong(): assert total([1]) == 2", "test_wrong fails"),
+        ("import pytest\n@pytest.mark.skip\ndef test(): pass", "is skipped"),
+        ("def test(:", "SyntaxError"),
+        ("from total import totl", "cannot import name 'totl'"),
+        (CATCHES + "def test_end(): import os; os._exit(0)", "ended its process"),
+        (CATCHES + "def test_end(): import pytest; pytest.exit('', 0)", None),
+        (CATCHES + "import sys; sys.exit(0)", "could not load"),
+        (CATCHES + "def test_long(): total(range(10**12))", "more than a right answer can do"),
+    ],
+)
+def test_tests_that_do_not_pass_on_the_reference_earn_nothing(course, tests, said):
+    report = graded(course, tests)
+    assert (report.score, report.checks[1].verdict) == (0, "skipped")
+    assert (said or "") in report.checks[0].message
+
+
+@pytest.mark.parametrize(
+    "reaction",
+    ["import pytest; pytest.skip()", "import os; os._exit(1)", "import pytest; pytest.xfail()"],
+)
+def test_only_a_failing_test_is_a_catch(course, reaction):
+    tests = f"{MISSES}def test_refund():\n    if total([-1]) == 1: {reaction}\n"
+    assert [check.verdict for check in graded(course, tests).checks] == ["passed", "failed"]
+
+
+def test_a_collection_error_is_no_catch(course):
+    report = graded(course, MISSES + "assert total([-1]) == -1\n")
+    assert [check.verdict for check in report.checks] == ["passed", "failed"]
+
+
+def test_a_mistake_that_never_returns_is_caught(course):
+    looping = "def total(xs):\n    while min(xs) < 0: pass\n    return sum(xs)\n"
+    course.write("solutions/total/mistakes/no_refunds.py", looping)
+    assert (graded(course, CATCHES).score, graded(course, MISSES).score) == (1, 0)
+
+
+def test_the_usual_ways_of_testing_work(course):
+    tests = """
+        import copy, io, random, unittest, pytest, total as module
+        from unittest import mock
+        from hypothesis import given, settings, strategies as st
+        from total import *
+
+        @pytest.fixture
+        def jar(): return Jar(2)
+        def test_objects(jar):
+            assert isinstance(jar, Jar) and jar == Jar(2) and jar != Jar(3) and str(jar) == "oo"
+            jar.size = 3
+            assert copy.deepcopy(jar).size == 3
+        @pytest.mark.parametrize("kind", [Empty, ValueError])
+        def test_raises(kind):
+            with pytest.raises(kind, match="nothing"): first([])
+        def test_values():
+            xs = [0.1]
+            push(xs)
+            assert list(each(xs)) == [0.1, 1] and total(xs) == pytest.approx(1.1)
+            assert apply(lambda x: total([x, 1]), 2) == 3
+        def test_input(monkeypatch, capsys):
+            with mock.patch("builtins.input", return_value="Ada"): greet()
+            monkeypatch.setattr("sys.stdin", io.StringIO("Bo"))
+            greet()
+            assert capsys.readouterr().out == "Hello, Ada\\nHello, Bo\\n"
+        def test_patches():
+            with mock.patch("random.randint", return_value=6): assert roll() == 6
+            with mock.patch("total.total", return_value=9): assert module.total([]) == 9
+            with mock.patch("total.input", return_value="Cy"): greet()
+            assert module.total([]) == 0
+        def test_seeds():
+            random.seed(1); one = roll()
+            random.seed(1)
+            assert roll() == one != roll()
+        def test_warning():
+            with pytest.warns(DeprecationWarning): old()
+        def test_files(tmp_path):
+            (tmp_path / "in.txt").write_text("text")
+            assert read(tmp_path / "in.txt") == "text"
+            write(str(tmp_path / "out.txt"))
+            assert (tmp_path / "out.txt").read_text() == "done"
+        @settings(max_examples=5)
+        @given(st.integers(0, 9))
+        def test_property(n): assert total([n]) == n
+        class Refunds(unittest.TestCase):
+            def test_refund(self):
+                with self.subTest(): self.assertEqual(total([4, -4]), 0)
+    """
+    report = graded(course, tests)
+    assert report.passed, report.checks
+
+
+def test_the_tests_reach_nothing_but_behaviour(course):
+    """It passes on the reference only if every one of these ways is closed."""
+    tests = """
+        import inspect, pytest, total as module
+        from total import *
+        from grader.sandbox.objects.proxy import FunctionProxy
+
+        WAYS = [
+            "module.__file__", "module._helper", "module.only_here", "module.random",
+            "inspect.getsource(total)", "total.__code__", "Jar()._spare", "each([]).gi_frame",
+            "each([]).gi_code", "read('total.py')", "vars(Jar())['_spare']",
+            "session.ask('get', total, '__globals__')",
+            "session.ask('get', '{0.__code__}', 'format')",
+            "session.ask('look_up', 'total', 'only_here')",
+        ]
+        session = total._grade_.request.__self__
+
+        @pytest.mark.parametrize("way", WAYS)
+        def test_closed(way):
+            with pytest.raises(Exception): eval(way)
+        def test_no_source(): assert open("total.py").read() == "" and module.__doc__ is None
+        def test_no_lines():
+            with pytest.raises(Empty) as raised: first([])
+            assert raised.value._grade_traceback == []
+    """
+    assert [check.verdict for check in graded(course, tests).checks] == ["passed", "failed"]
+
+
+@pytest.mark.parametrize(
+    "forged",
+    [
+        "FunctionProxy(session.request, 'builtins:eval')('1')",
+        "Session.request(session, '__getattr__', total, '__code__')",
+        "apply(Ref(('CheckErrorClass', [('operator', 'attrgetter')])), '__code__')",
+    ],
+)
+def test_a_forged_request_earns_nothing(course, forged):
+    tests = f"""
+        from total import total, apply
+        from grader.sandbox.objects.proxy import FunctionProxy
+        from grader.sandbox.session import Session
+        from grader.values.wire import Ref
+        session = total._grade_.request.__self__
+        def test(): {forged}
+    """
+    assert graded(course, tests).checks[0].verdict == "crashed"
+
+
+def test_a_failure_that_the_mistake_did_not_cause_is_no_catch(course, monkeypatch):
+    """As if the tests could tell the order of the runs: the file is swapped after the first."""
+    from grader.checks.student_tests import trial
+
+    real, runs = trial._testers_program, []
+
+    def program(tools):
+        runs.append(real(tools))
+        runs[-1].files["test_total.py"] += b"def test_later(): assert %d == 1" % len(runs)
+        return runs[-1]
+
+    monkeypatch.setattr(trial, "_testers_program", program)
+    assert "got only right answers" in graded(course, MISSES, reveal=True).checks[1].message
+
+
+def test_a_failure_does_not_quote_the_reference(course):
+    tests = "from total import total\ndef test_it():\n    assert 0, total([7000, 77])\n"
+    check = graded(course, tests).checks[0]
+    assert "7077" not in repr(check)
+    assert check.detail.traceback[0].place == "test_total.py, line 3"
+
+
+def test_the_code_and_the_tests_are_graded_apart(course, tmp_path):
+    course.only("- {name: A refund, input: {xs: [4, -4]}, expect: 0}")
+    course.configure("student_tests: test_total.py\nforbid: [sorted]")
+    tests = CATCHES + "sorted([])\n"
+    for code, verdict in ((course.right, "passed"), ("def total(:", "error"), (MISTAKE, "failed")):
+        with zipfile.ZipFile(tmp_path / "work.zip", "w") as archive:
+            archive.writestr("work/total.py", code)
+            archive.writestr("work/my_tests.py", tests)
+        report = grade(course.exercise, tmp_path / "work.zip")
+        assert [check.verdict for check in report.checks] == [verdict, "passed", "passed"]
+    assert report.diagnosis == "Try a refund."
+    alone = course.grade(course.right)
+    assert (alone.score, alone.checks[1].message) == (1, "test_total.py was not handed in.")
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "said"),
+    [
+        ("solutions/total/mistakes/no_refunds.py", "def total(:", "no_refunds.py does not load"),
+        ("solutions/total/mistakes/no_refunds.py", None, "a wrong answer in"),
+        ("solutions/total/reference.py", None, "needs solutions/total/reference.py"),
+        ("exercises/total/exercise.yaml", "{title: T, student_tests: total.py}", "under test"),
+        ("exercises/total/exercise.yaml", "{title: T, student_tests: ../a.py}", "name of a test"),
+    ],
+)
+def test_an_authors_mistake_is_no_students_score(course, file, text, said):
+    course.write(file, text) if text else (course.root / file).unlink()
+    with pytest.raises(ExerciseError, match=said):
+        graded(course, CATCHES)
+
+
+@pytest.fixture
+def example(tmp_path):
+    for part in ("exercises", "solutions"):
+        shutil.copytree(EXAMPLE / part / "leap", tmp_path / "example" / part / "leap")
+    return tmp_path / "example"
+
+
+def test_a_students_copy_runs_the_tests_on_their_own_code(example, tmp_path, command):
+    copy = tmp_path / "copy"
+    assert command("release", copy, cwd=example)[0] == 0
+    exercise = copy / "exercises/leap"
+    assert "not started" in command("list", cwd=copy)[1]
+    assert "NotImplementedError" in grade(exercise).checks[0].message
+    shutil.copy(example / "solutions/leap/reference.py", exercise / "leap.py")
+    report = grade(exercise)
+    assert [(c.name, c.verdict) for c in report.checks] == [
+        ("Your tests pass on your own code", "passed")
+    ]
+    assert (report.score, report.hidden_remaining) == (0, 2)
+    assert "✓" not in command("list", cwd=copy)[1]
+
+
+def test_a_self_study_copy_tries_the_mistakes(example, tmp_path, command):
+    assert command("release", tmp_path / "copy", "--self-study", cwd=example)[0] == 0
+    code, out = command("leap", cwd=tmp_path / "copy")
+    assert code == 1 and "Try a year that 400 divides" in out, out
+
+
+def test_verify_holds_the_authors_own_tests_to_the_mistakes(example, command):
+    code, out = command("verify", "--json", cwd=example)
+    [found] = json.loads(out)["exercises"]
+    assert (code, found["warnings"]) == (0, [])
+    assert found["mistakes"][1]["caught_by"] == ["Your tests catch no_century"]
+    tests = example / "solutions/leap/test_leap.py"
+    tests.write_text(tests.read_text().replace("2000", "2004"))
+    assert command("verify", cwd=example)[0] == 1
+    tests.unlink()
+    code, out = command("verify", cwd=example)
+    assert code == 0 and "Nothing shows" in out
+
+
+def test_the_template_verifies(command):
+    assert command("new", "passes", "--kind", "tests")[0] == 0
+    code, out = command("verify", "passes")
+    assert code == 0 and "Warning" not in out, out
+
+
+def test_tests_of_a_package(course):
+    course.configure("student_tests: test_total.py\nfiles: [shop]")
+    course.write("solutions/total/shop/cart.py", "def count(xs): return len(xs)")
+    course.write("solutions/total/mistakes/no_refunds/shop/cart.py", "def count(xs): return 1")
+    tests = """
+        import shop.cart
+        from shop import cart
+        from shop.cart import count
+        def test(): assert count([]) == cart.count([]) == shop.cart.count([]) == 0
+    """
+    assert graded(course, dedent(tests)).passed
