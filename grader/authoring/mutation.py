@@ -6,10 +6,9 @@ from dataclasses import replace
 from grader.authoring.findings import Findings, Mutation, Survivor
 from grader.authoring.mutants_file import MutantsFile, mutants_path
 from grader.authoring.search import Search
-from grader.checks.cases import Cases
-from grader.checks.doctests.kind import Doctests
 from grader.checks.model import Check
 from grader.checks.mutants import Mutant, make_mutants
+from grader.checks.registry import KINDS
 from grader.course.docstrings import python_stubs
 from grader.course.exercise import Exercise, Limits, module_name
 from grader.course.layout import PROVIDED
@@ -130,7 +129,7 @@ class _Hunt:
 
 
 def _is_case(check: Check) -> bool:
-    return check.kind in (Cases.name, Doctests.name)
+    return KINDS[check.kind].is_case
 
 
 def _rate(caught: int, real: int) -> float | None:

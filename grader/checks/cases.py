@@ -45,6 +45,7 @@ class Cases(CheckKind):
     name = "case"
     heading = "Visible cases"
     diagnoses = True
+    is_case = True
 
     def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
         path = exercise.checks_folder(hidden) / layout.CASES

@@ -41,6 +41,8 @@ class CheckKind(ABC):
 
     # Its inputs are fixed, so how it fails tells one mistake from another.
     diagnoses = False
+    # It is one worked example, with its answer written out. `verify` counts its catches apart.
+    is_case = False
     # It states a general rule, which a function that returns a constant may satisfy.
     is_general = False
     # The author's files use the student's module as they load, so they are loaded for each student.

@@ -49,5 +49,6 @@ class Check:
     runs_authors_code: bool = True
     function: str | None = None  # for a case: what it calls, and a hash of what it expects
     expected: str | None = None
+    subject: str | None = None  # with no one `function`: the function or class that it is about
     why: str | None = None  # for a case: how the expected value follows from the task
     flaw: str | None = None  # why even a right answer would fail it

@@ -6,7 +6,6 @@ A few checks can't tell every slip from every other, so the two must also agree 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
-from grader.checks.doctests.kind import Doctest
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.checks.registry import KINDS
@@ -45,7 +44,7 @@ def _failing_functions(results: Results) -> list[str]:
 
 def _subject(check: Check) -> str | None:
     """The function that a check is about, if that is known."""
-    return check.spec.subject if isinstance(check.spec, Doctest) else check.function
+    return check.function or check.subject
 
 
 class Mistakes:

@@ -46,6 +46,7 @@ class Doctests(CheckKind):
     name = "doctest"
     heading = "Examples"
     diagnoses = True
+    is_case = True
 
     def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
         paths = [exercise.folder / "exercise.yaml"] * (exercise.settings.doctests and not hidden)
@@ -125,6 +126,7 @@ def _check(
         spec=test,
         content=test.content,
         runs_authors_code=False,
+        subject=test.subject,
         why=why.strip() or None,
     )
 
