@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.course.exercise import Exercise
-from grader.course.layout import is_students
+from grader.course.layout import declared_files, is_students
 from grader.course.ledger import read_ledger, write_ledger
 from grader.course.self_study import is_handed_out
 from grader.distribution.release import bundled_file
@@ -23,7 +23,8 @@ def reset(exercise: Exercise) -> Iterator[str]:
     ledger = read_ledger(exercise.root)
     stubs = _stubs(exercise, ledger)
     # The notebook too, since it would be graded in place of a fresh stub.
-    for name in dict.fromkeys([exercise.stub.name, exercise.notebook.name, *stubs]):
+    names = [exercise.stub.name, exercise.notebook.name, *stubs, *_added_modules(exercise)]
+    for name in dict.fromkeys(names):
         path = exercise.folder / name
         stub, shown = stubs.get(name), exercise.shown(path)
         work = path.read_bytes() if path.is_file() else None
@@ -37,6 +38,14 @@ def reset(exercise: Exercise) -> Iterator[str]:
             ledger[shown] = digest(stub)  # so that it counts as not started
             write_ledger(exercise.root, ledger)
             yield f"{shown} is the stub again."
+
+
+def _added_modules(exercise: Exercise) -> list[str]:
+    """The Python files in a declared folder, where a student may have added some of their own."""
+    if not (exercise.release and exercise.release.stubs):
+        return []
+    modules = [name for name in declared_files(exercise) if name.endswith(".py")]
+    return [name for name in modules if name not in exercise.files]
 
 
 def _stubs(exercise: Exercise, ledger: dict[str, str]) -> dict[str, bytes]:

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from routes import named_file
-from shop import ANSWER, CLASSMATE, write_shop
+from shop import ANSWER, CLASSMATE, OWN_TESTS, write_shop
 
 from benchmarks.browser import grade
 
@@ -17,7 +17,8 @@ def test_cold_then_after_a_classmate(course, open_site, tmp_path, process):
     expected = named_file(course) | {"file": "total.py", "protections": ["browser"]}
 
     page = open_site(shutil.copytree(course.root, tmp_path / "without links"))
-    first = grade(page, "total", {"total.py": ANSWER})
+    work = {"total.py": ANSWER, "test_mine.py": OWN_TESTS}
+    first = grade(page, "total", work)
     assert first.get("report") == expected, first.get("message")
     grade(page, "total", {"total.py": CLASSMATE})
-    assert grade(page, "total", {"total.py": ANSWER})["report"] == expected
+    assert grade(page, "total", work)["report"] == expected

@@ -208,7 +208,11 @@ def test_a_students_copy_is_started_diagnosed_and_reset(example, tmp_path, comma
         shutil.copytree(example / "solutions/shop" / source, package, dirs_exist_ok=True)
     assert "2/3" in command("list", cwd=copy)[1]
     assert "paid for twice" in grade(package.parent).diagnosis
-    command("reset", "shop", cwd=copy)
+    (package / "extra.py").write_text("MINE = 1")
+    (package / "prices.py").unlink()
+    assert command("reset", "shop", cwd=copy)[0] == 0
+    assert {path.name for path in package.glob("*.py")} == {"__init__.py", "cart.py", "prices.py"}
+    assert (package / "extra.py.1.bak").read_text() == "MINE = 1"
     assert "NotImplementedError" in (package / "cart.py").read_text()
     assert "sum(" in (package / "cart.py.1.bak").read_text()
     assert "not started" in command("list", cwd=copy)[1]

@@ -29,6 +29,7 @@ def apply(function, x): return function(x)
 def push(xs): xs.append(1)
 def greet(): print("Hello,", input())
 def roll(): return random.randint(1, 10**6)
+def spin(n): return sum(range(n))
 def old(): warnings.warn("old", DeprecationWarning)
 def read(path): return open(path).read()
 def write(path): open(path, "w").write("done")
@@ -77,15 +78,16 @@ def test_a_caught_mistake_earns_its_point_and_a_missed_one_gives_its_hint(course
         ("def test(:", "SyntaxError"),
         ("from total import totl", "cannot import name 'totl'"),
         (CATCHES + "def test_end(): import os; os._exit(0)", "ended its process"),
-        (CATCHES + "def test_end(): import pytest; pytest.exit('', 0)", None),
+        (CATCHES + "def test_end(): import pytest; pytest.exit('', 0)", "ended pytest early"),
         (CATCHES + "import sys; sys.exit(0)", "could not load"),
-        (CATCHES + "def test_long(): total(range(10**12))", "more than a right answer can do"),
+        (CATCHES + "def test_big(): total(range(10**12))", "A value that a test passed"),
+        ("from total import spin\ndef test(): spin(10**12)", "more than a right answer can do"),
     ],
 )
 def test_tests_that_do_not_pass_on_the_reference_earn_nothing(course, tests, said):
     report = graded(course, tests)
     assert (report.score, report.checks[1].verdict) == (0, "skipped")
-    assert (said or "") in report.checks[0].message
+    assert said in report.checks[0].message
 
 
 @pytest.mark.parametrize(
@@ -166,11 +168,11 @@ def test_the_tests_reach_nothing_but_behaviour(course):
     tests = """
         import inspect, pytest, total as module
         from total import *
-        from grader.sandbox.objects.proxy import FunctionProxy
 
         WAYS = [
             "module.__file__", "module._helper", "module.only_here", "module.random",
-            "inspect.getsource(total)", "total.__code__", "Jar()._spare", "each([]).gi_frame",
+            "inspect.getsource(total)", "session.ask('get', total, '__code__')",
+            "Jar()._spare", "each([]).gi_frame",
             "each([]).gi_code", "read('total.py')", "vars(Jar())['_spare']",
             "session.ask('get', total, '__globals__')",
             "session.ask('get', '{0.__code__}', 'format')",
@@ -182,11 +184,15 @@ def test_the_tests_reach_nothing_but_behaviour(course):
         def test_closed(way):
             with pytest.raises(Exception): eval(way)
         def test_no_source(): assert open("total.py").read() == "" and module.__doc__ is None
+        def test_no_library_class():
+            posing = type("attrgetter", (Exception,), {"__module__": "operator"})
+            assert isinstance(apply(posing, "__code__"), Exception)
         def test_no_lines():
             with pytest.raises(Empty) as raised: first([])
             assert raised.value._grade_traceback == []
     """
-    assert [check.verdict for check in graded(course, tests).checks] == ["passed", "failed"]
+    checks = graded(course, tests).checks
+    assert [check.verdict for check in checks] == ["passed", "failed"], checks[0]
 
 
 @pytest.mark.parametrize(
@@ -194,15 +200,13 @@ def test_the_tests_reach_nothing_but_behaviour(course):
     [
         "FunctionProxy(session.request, 'builtins:eval')('1')",
         "Session.request(session, '__getattr__', total, '__code__')",
-        "apply(Ref(('CheckErrorClass', [('operator', 'attrgetter')])), '__code__')",
     ],
 )
 def test_a_forged_request_earns_nothing(course, forged):
     tests = f"""
-        from total import total, apply
+        from total import total
         from grader.sandbox.objects.proxy import FunctionProxy
         from grader.sandbox.session import Session
-        from grader.values.wire import Ref
         session = total._grade_.request.__self__
         def test(): {forged}
     """

@@ -35,7 +35,7 @@ def last_in_class(course):
 
 def in_class(course):
     """One worker grades everyone, in the order of their names. A second call is a regrade."""
-    course.write("class/bob.py", ANSWER)
+    course.write("class/bob/total.py", ANSWER)
     command("class", course.exercise, "class", "--out", "out", "--jobs", 1, cwd=course.root)
     return comparable((course.root / "out/results/bob.json").read_bytes())
 

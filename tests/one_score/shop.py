@@ -332,7 +332,42 @@ DOCTESTS = Kind(
     ],
 )
 
+OWN_TESTS = """
+from total import total
+
+def test_empty():
+    assert total([]) == 0
+
+def test_refund():
+    assert total([4, -4]) == 0
+"""
+
+STUDENT_TESTS = Kind(
+    files={
+        f"{VISIBLE}/exercise.yaml": QUIZ.files[f"{VISIBLE}/exercise.yaml"]
+        + "        student_tests: test_mine.py\n",
+        **{f"{folder}/test_mine.py": OWN_TESTS for folder in (VISIBLE, "handed_in", "class/bob")},
+        "solutions/total/mistakes/no_refunds.py": REFERENCE.replace("sum(xs)", "sum(map(abs, xs))"),
+        "solutions/total/mistakes/dearest.py": REFERENCE.replace("min(xs)", "max(xs)"),
+    },
+    passes=[
+        "Your tests pass on a right answer",
+        "Your tests catch none_for_empty",
+        "Your tests catch no_refunds",
+    ],
+    fails=["Your tests catch dearest"],
+    edits=[
+        Edit(
+            "solutions/total/mistakes/no_refunds.py",
+            breaks="Your tests catch no_refunds",
+            old="abs",
+            new="int",
+        )
+    ],
+)
+
 KINDS = {"case": CASES, "doctest": DOCTESTS, "property": PROPERTIES, "test": SUITES, "quiz": QUIZ}
+KINDS["student_test"] = STUDENT_TESTS
 
 
 def write_shop(course):

@@ -111,6 +111,10 @@ class Relay:
                     raise wire.Garbled
             for value in values:
                 wire.revive(value, _refuse_what_is_out_of_reach)
+        except wire.Garbled:
+            raise faults.garbled() from None
+        except wire.WireError as error:
+            raise Fault("failed", f"A value that a test passed {error}.") from None
         except Exception:
             raise faults.garbled() from None
         return request

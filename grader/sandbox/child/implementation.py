@@ -29,6 +29,7 @@ Exchange = Callable[[str], str]
 
 _ON_ATTRIBUTES = {"__getattr__": "get", "__setattr__": "put", "__delattr__": "put"}
 _NO_LIMIT = 1e9  # the engine keeps the time
+_BLANK_CODE = compile("", "", "exec")  # `mock.patch` reads a function's flags
 _RELAYS = (
     lambda name, level, text: logging.getLogger(name).log(level, "%s", text),
     lambda text, category: warnings.warn(text, category, stacklevel=1),
@@ -104,6 +105,8 @@ class Implementation(Session):
         return super().request("__call__", theirs, *args)
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
+        if operation == "__getattr__" and args[1] == "__code__":
+            return _BLANK_CODE
         if operation in _ON_ATTRIBUTES:
             return self.ask(_ON_ATTRIBUTES[operation], *args)
         target = target_of(args[0])

@@ -31,6 +31,7 @@ class _Watcher:
 
     def __init__(self, path: str) -> None:
         self._path = path
+        self.was_interrupted = False
         self.summary: dict[str, Any] = {"passed": 0, "skipped": 0, "failure": None}
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -49,6 +50,15 @@ class _Watcher:
     def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
         if call.excinfo:
             self.note(call.excinfo.value)
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
+        """As from `unittest.main()` or `sys.exit()` at the top level."""
+        self.note(excinfo.value)
+        return True
+
+    def pytest_keyboard_interrupt(self) -> None:
+        """`pytest.exit` comes here, and can give any exit code."""
+        self.was_interrupted = True
 
     def note(self, error: BaseException) -> None:
         while isinstance(error, pytest.Collector.CollectError) and error.__context__:
@@ -71,12 +81,9 @@ def run(
     if "hypothesis" in sys.modules:
         _make_hypothesis_steady()
     watcher = _Watcher(os.path.join(folder, file))
-    try:
-        code = pytest.main([*_OPTIONS, file], plugins=[watcher])
-    except SystemExit as error:  # as from `unittest.main()` at the top level
-        watcher.note(error)
-        return watcher.summary
-    return {**watcher.summary, "is_complete": code in _RAN_TO_THE_END}
+    code = pytest.main([*_OPTIONS, file], plugins=[watcher])
+    is_complete = code in _RAN_TO_THE_END and not watcher.was_interrupted
+    return {**watcher.summary, "is_complete": is_complete}
 
 
 def _make_hypothesis_steady() -> None:
