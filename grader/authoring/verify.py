@@ -12,6 +12,7 @@ from grader.authoring.mutation import try_mutants
 from grader.authoring.shared_arguments import shared_arguments
 from grader.checks.model import Check
 from grader.checks.outcome import Detail
+from grader.checks.student_tests.interface import withheld_names
 from grader.checks.student_tests.kind import catching
 from grader.course.exercise import Exercise, Limits
 from grader.course.loading import load_exercise
@@ -75,7 +76,7 @@ def _try_right_answers(grader: Grader, found: Findings) -> None:
     if exercise.reference:
         checks = grader.reference_checks
         found.reference, cpu_seconds = _right_answer(grader, exercise.reference, checks, found)
-        found.warnings += _untried_mistakes(grader)
+        found.warnings += _gaps_for_student_tests(grader)
     else:
         wanted = exercise.shown(exercise.solutions_folder / "reference.py")
         found.problems.append(f"There is no reference. Write a right answer in {wanted}.")
@@ -94,8 +95,13 @@ def _try_right_answers(grader: Grader, found: Findings) -> None:
         try_mutants(grader, cpu_seconds, mutants_file, found)
 
 
-def _untried_mistakes(grader: Grader) -> Iterator[str]:
+def _gaps_for_student_tests(grader: Grader) -> Iterator[str]:
     exercise = grader.exercise
+    if exercise.settings.student_tests and (names := withheld_names(exercise)):
+        yield (
+            f"Students' tests can't use {', '.join(names)}, which some mistake lacks. "
+            "Define it in each mistake, or start a helper's name with `_`."
+        )
     if grader.reference_checks != grader.checks:
         tests = exercise.shown(exercise.solutions_folder / str(exercise.settings.student_tests))
         yield f"Nothing shows that tests can catch each mistake. Write tests that do in {tests}."

@@ -170,6 +170,7 @@ class Release(Struct, frozen=True):
     definitions: Definitions | None = None  # the first copies lack them
     stubs: dict[str, bytes] = {}  # by path, as they were handed out; the first copies lack them
     probes: dict[str, list[str]] = {}  # by function: the calls that the mistakes' imprints are of
+    testable: list[str] = []  # a hash of each name that a student's own tests may use
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from grader.checks.model import Check
 from grader.checks.registry import KINDS
+from grader.checks.student_tests.interface import hashed_interface
 from grader.course.docstrings import python_stubs
 from grader.course.exercise import Definitions, Exercise, Imprint, KnownMistake, Release
 from grader.course.layout import course_files
@@ -36,6 +37,7 @@ def manifest_of(grader: Grader) -> Release:
         definitions=_definitions(exercise),
         stubs=python_stubs(exercise) | {path.name: path.read_bytes() for path in notebooks},
         probes={function: grader.mistakes.prober.probes(function) for function in probed},
+        testable=hashed_interface(exercise),
     )
 
 

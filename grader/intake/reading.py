@@ -37,7 +37,8 @@ def read_submission(exercise: Exercise, path: Path | str | None = None) -> Submi
     """From a file, a folder or a zip. By default, the student's work in the exercise's folder."""
     path = Path(path) if path else exercise.folder
     try:
-        if path in (exercise.reference, *exercise.mistakes, *exercise.accepted) and path.is_dir():
+        is_a_solution = _is_a_solution(exercise, path)
+        if is_a_solution and path.is_dir():
             return _from_solution_folder(exercise, path)
         if path == exercise.folder or _is_working_folder(exercise, path):
             return _from_working_folder(exercise, path)
@@ -46,7 +47,7 @@ def read_submission(exercise: Exercise, path: Path | str | None = None) -> Submi
         if folder := _folder_around(exercise, path):
             return _from_working_folder(exercise, folder)
         submission = _from_named_file(exercise, path)
-        if could_be_the_tests(exercise, path.name, submission.source):
+        if not is_a_solution and could_be_the_tests(exercise, path.name, submission.source):
             return _from_named_tests(exercise, path, submission.source)
         return submission
     except OSError as error:
@@ -75,6 +76,14 @@ def from_files(
         return "/".join([*folder, submission.filename]), submission
     filename = exercise.name + splitext(chosen.path)[1].lower() if rename else chosen.parts[-1]
     return chosen.path, _make(exercise, filename, chosen.read(), beside)
+
+
+def _is_a_solution(exercise: Exercise, path: Path) -> bool:
+    """One of the author's answers. It is code, even under a name such as `zero_test.py`."""
+    if not may_lack_main_file(exercise):
+        return False
+    solutions = exercise.reference, *exercise.mistakes, *exercise.accepted
+    return path.resolve() in (solution.resolve() for solution in solutions if solution)
 
 
 def _is_working_folder(exercise: Exercise, path: Path) -> bool:

@@ -99,6 +99,22 @@ def test_only_a_failing_test_is_a_catch(course, reaction):
     assert [check.verdict for check in graded(course, tests).checks] == ["passed", "failed"]
 
 
+def test_a_mistake_that_is_named_like_a_test_file_is_code(course):
+    course.visible("exercise.yaml", "{title: T, student_tests: test_total.py}")
+    (course.exercise / "total.py").unlink()
+    mistakes = course.root / "solutions/total/mistakes"
+    (mistakes / "no_refunds.py").rename(mistakes / "refund_test.py")
+    assert (graded(course, CATCHES).score, graded(course, MISSES).score) == (1, 0)
+    (mistakes / "refund_test.py").write_text("def another(): pass")
+    with pytest.raises(ExerciseError, match="nothing to call"):
+        graded(course, CATCHES)
+
+
+def test_a_value_that_cannot_cross_is_explained(course):
+    tests = "import threading, total\ndef test(): total.first([threading.Lock()])"
+    assert "another process" in graded(course, tests).checks[0].detail.clue
+
+
 def test_a_collection_error_is_no_catch(course):
     report = graded(course, MISSES + "assert total([-1]) == -1\n")
     assert [check.verdict for check in report.checks] == ["passed", "failed"]
@@ -131,6 +147,7 @@ def test_the_usual_ways_of_testing_work(course):
             push(xs)
             assert list(each(xs)) == [0.1, 1] and total(xs) == pytest.approx(1.1)
             assert apply(lambda x: total([x, 1]), 2) == 3
+            assert first([marker := object()]) is marker
         def test_input(monkeypatch, capsys):
             with mock.patch("builtins.input", return_value="Ada"): greet()
             monkeypatch.setattr("sys.stdin", io.StringIO("Bo"))
@@ -286,6 +303,11 @@ def test_a_students_copy_runs_the_tests_on_their_own_code(example, tmp_path, com
     ]
     assert (report.score, report.hidden_remaining) == (0, 2)
     assert "✓" not in command("list", cwd=copy)[1]
+    (exercise / "leap.py").write_text("def is_leap(year): pass\ndef helper(): pass")
+    (exercise / "test_leap.py").write_text("from leap import is_leap, helper\ndef test(): pass")
+    assert "cannot import name 'helper'" in grade(exercise).checks[0].message  # as when graded
+    assert command("reset", "leap", cwd=copy)[0] == 0
+    assert "2023" in (exercise / "test_leap.py").read_text()
 
 
 def test_a_self_study_copy_tries_the_mistakes(example, tmp_path, command):
@@ -303,8 +325,10 @@ def test_verify_holds_the_authors_own_tests_to_the_mistakes(example, command):
     tests.write_text(tests.read_text().replace("2000", "2004"))
     assert command("verify", cwd=example)[0] == 1
     tests.unlink()
+    reference = tests.with_name("reference.py")
+    reference.write_text(reference.read_text() + "def main(): pass")
     code, out = command("verify", cwd=example)
-    assert code == 0 and "Nothing shows" in out
+    assert code == 0 and "Nothing shows" in out and "can't use leap.main" in out
 
 
 def test_the_template_verifies(command):

@@ -8,6 +8,14 @@ from grader.checks.student_tests.trial import FailedTest, Trial
 from grader.text import printable
 
 _NAMES = "Tests can use only the names that the task gives, and none that starts with `_`."
+_CLUES = {
+    "AttributeError": _NAMES,
+    "ImportError": _NAMES,
+    "CannotCross": (
+        "The code under test runs in another process. Pass it plain data, functions, mocks or "
+        "objects of your own classes, and don't subclass or pickle its own."
+    ),
+}
 
 
 def why_not_passed(trial: Trial, file: str, source: bytes, is_own_code: bool) -> Outcome | None:
@@ -53,7 +61,6 @@ def _failure(
         message += f" {failure.exception}: {failure.message}".removesuffix(": ")
     elif failure.exception != "AssertionError" and hasattr(builtins, failure.exception):
         message += f" It raised {failure.exception}."
-    is_lookup = failure.exception in ("ImportError", "AttributeError")
-    detail = Detail(traceback=frames, clue=_NAMES if is_lookup else None)
+    detail = Detail(traceback=frames, clue=_CLUES.get(failure.exception))
     verdict: Verdict = "failed" if failure.name else "error"
     return Outcome(verdict, printable(message, 1000), detail, signature=verdict)

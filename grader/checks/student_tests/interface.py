@@ -1,14 +1,23 @@
 """The names of an implementation that a student's tests may use."""
 
 import ast
+from pathlib import Path
 
 from grader.course.docstrings import python_stubs
 from grader.course.exercise import Exercise, module_name, several
 from grader.course.modules import is_code
 from grader.course.parameters import definitions_in, parse
+from grader.intake.reading import read_submission
 from grader.intake.submission import Submission
+from grader.storage import digest
 
 Interface = dict[str, list[str]]  # by module
+
+
+def read_implementations(exercise: Exercise) -> dict[Path, Submission]:
+    """The reference, and then the known mistakes."""
+    paths = filter(None, [exercise.reference, *exercise.mistakes])
+    return {path: read_submission(exercise, path) for path in paths}
 
 
 def shared_interface(exercise: Exercise, implementations: list[Submission]) -> Interface:
@@ -26,17 +35,39 @@ def shared_interface(exercise: Exercise, implementations: list[Submission]) -> I
         names = set.intersection(*(_defined(sources.get(module, b"")) for sources in each))
         names |= {name for owner, _, name in named if owner == module}
         names |= _defined(stubs.get(module, b"")) | _other_names(stubs.get(module, b""))
-        names |= _passed_on(each[0][module]) if module in exercise.packages else set()
+        names |= _imported(each[0][module]) if module in exercise.packages else set()
         interface[module] = _public(names)
     return interface
 
 
 def own_interface(exercise: Exercise, submission: Submission) -> Interface:
-    """The student's own code has nothing to hide."""
-    return {
-        module: _public(_defined(source) | _other_names(source) | _passed_on(source))
-        for module, source in _sources(exercise, submission).items()
-    }
+    """In a students' copy: those of their own names that their tests will find when graded."""
+    released = exercise.release.testable if exercise.release else []
+    interface = {}
+    for module, source in _sources(exercise, submission).items():
+        names = _public(_defined(source) | _other_names(source) | _imported(source))
+        interface[module] = [name for name in names if digest(module, name) in released]
+    return interface
+
+
+def hashed_interface(exercise: Exercise) -> list[str]:
+    """For a students' copy, which should not list the reference's helpers."""
+    if not (exercise.settings.student_tests and exercise.reference):
+        return []
+    interface = shared_interface(exercise, list(read_implementations(exercise).values()))
+    return sorted(digest(module, name) for module, names in interface.items() for name in names)
+
+
+def withheld_names(exercise: Exercise) -> list[str]:
+    """The reference's public names that tests can't use, because some mistake lacks them."""
+    implementations = list(read_implementations(exercise).values())
+    interface = shared_interface(exercise, implementations)
+    return [
+        f"{module}.{name}"
+        for module, source in _sources(exercise, implementations[0]).items()
+        for name in _public(_defined(source))
+        if name not in interface[module]
+    ]
 
 
 def _sources(exercise: Exercise, submission: Submission) -> dict[str, bytes]:
@@ -63,7 +94,7 @@ def _other_names(source: bytes) -> set[str]:
     return {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
 
-def _passed_on(source: bytes) -> set[str]:
+def _imported(source: bytes) -> set[str]:
     """As by `from .cart import total`."""
     imports = [node for node in parse(source) if isinstance(node, ast.ImportFrom)]
     return {alias.asname or alias.name for node in imports for alias in node.names} - {"*"}

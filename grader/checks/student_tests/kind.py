@@ -8,14 +8,18 @@ from grader.checks.kinds import Checker, CheckKind, CheckTools
 from grader.checks.model import Check, CheckOptions
 from grader.checks.outcome import Outcome
 from grader.checks.student_tests.explaining import why_not_passed
-from grader.checks.student_tests.interface import Interface, own_interface, shared_interface
+from grader.checks.student_tests.interface import (
+    Interface,
+    own_interface,
+    read_implementations,
+    shared_interface,
+)
 from grader.checks.student_tests.relay import DoesNotLoad
 from grader.checks.student_tests.trial import Trial, answers_alike, try_tests
 from grader.course.exercise import Exercise
 from grader.course.mistakes import hint_of
 from grader.course.modules import is_code
 from grader.errors import ExerciseError
-from grader.intake.reading import read_submission
 from grader.intake.submission import Submission
 from grader.storage import digest
 from grader.text import printable
@@ -55,10 +59,15 @@ class StudentTests(CheckKind):
                 f"`student_tests` needs {folder}/reference.py, and a wrong answer in "
                 f"{folder}/mistakes/ for each mistake that the tests should catch."
             )
-        paths = [exercise.reference, *exercise.mistakes]
-        code = {path: read_submission(exercise, path) for path in paths}
+        code = read_implementations(exercise)
         interface = shared_interface(exercise, list(code.values()))
-        reference = Implementation(exercise.shown(paths[0]), code[paths[0]], interface)
+        shown = exercise.shown(exercise.reference)
+        if not any(interface.values()):
+            raise ExerciseError(
+                f"Students' tests would have nothing to call: {shown} and its mistakes have no "
+                "function or class in common. Check that each is valid Python, and defines them."
+            )
+        reference = Implementation(shown, code[exercise.reference], interface)
         on_reference = _check(exercise, "Your tests pass on a right answer", reference)
         if not hidden:
             yield on_reference
@@ -100,6 +109,7 @@ def _check(exercise: Exercise, name: str, tried: Implementation | None, hint: st
     """Only a catch earns a point, since `assert True` passes on anything."""
     on_reference = tried and tried.on_reference
     code = tried and (tried.code.key, tried.interface, on_reference and on_reference.content)
+    released = exercise.release and exercise.release.testable
     return Check(
         id=name,
         name=name,
@@ -107,7 +117,7 @@ def _check(exercise: Exercise, name: str, tried: Implementation | None, hint: st
         hidden=bool(on_reference),
         options=CheckOptions(points=1 if on_reference else 0, hint=hint or None),
         spec=tried,
-        content=digest(exercise.settings.student_tests, code),
+        content=digest(exercise.settings.student_tests, code or released),
         runs_authors_code=False,
     )
 

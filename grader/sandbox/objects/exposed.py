@@ -144,7 +144,7 @@ class CheckObjects:
             methods += ["__iter__", "__next__"]
         if own or mock:
             methods += ["__getattr__", "__setattr__"]
-        if not methods:
+        if not methods and kind is not object:
             raise wire.WireError(f"is a library's {kind.__name__} object, which can't cross")
         return methods
 
