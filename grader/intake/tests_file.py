@@ -1,6 +1,7 @@
 """Recognising a student's own tests under another name than the one that was asked for."""
 
 import re
+from pathlib import Path
 
 from grader.course import layout
 from grader.course.exercise import Exercise
@@ -25,10 +26,19 @@ def could_be_the_tests(exercise: Exercise, filename: str, content: bytes) -> boo
 def with_tests_named(exercise: Exercise, files: list[File]) -> list[File]:
     """If no file has the name of the tests, the only one that could be them is given it."""
     wanted = exercise.settings.student_tests
-    if not wanted or any(original_name(file.parts[-1]) == wanted for file in files):
+    if not wanted:
+        return files
+    named = [file for file in files if original_name(file.parts[-1]) == wanted]
+    if not all(_is_untouched(exercise.folder / wanted, file) for file in named):
         return files
     code = [file for file in files if file.readable and file.path.lower().endswith(".py")]
-    found = [file for file in code if could_be_the_tests(exercise, file.parts[-1], file.read())]
-    if len(found) > 1:
-        raise Unusable(f"Several files could be {wanted}: {listed(found)}.")
+    others = [file for file in code if file not in named]
+    found = [file for file in others if could_be_the_tests(exercise, file.parts[-1], file.read())]
+    if found and len(found + named) > 1:
+        raise Unusable(f"Several files could be {wanted}: {listed(found + named)}.")
     return [file.at(*file.parts[:-1], wanted) if file in found else file for file in files]
+
+
+def _is_untouched(stub: Path, file: File) -> bool:
+    """Beside the student's own tests, the stub would be a silent zero."""
+    return stub.is_file() and file.readable and file.read().split() == stub.read_bytes().split()

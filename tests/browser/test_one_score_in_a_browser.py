@@ -1,6 +1,7 @@
 """The browser's row of tests/one_score: every kind of check gives the whole native report."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from routes import named_file
@@ -22,3 +23,14 @@ def test_cold_then_after_a_classmate(course, open_site, tmp_path, process):
     assert first.get("report") == expected, first.get("message")
     grade(page, "total", {"total.py": CLASSMATE})
     assert grade(page, "total", work)["report"] == expected
+
+
+def test_a_package_and_tests_with_no_main_file(open_site):
+    example = Path(__file__).parents[2] / "docs/example_course"
+    page = open_site(example)
+    for name, work, points in (("shop", "shop/*.py", 4), ("leap", "test_leap.py", 2)):
+        for part, score in (("solutions", points), ("exercises", 0)):
+            folder = example / part / name
+            files = {str(path.relative_to(folder)): path.read_text() for path in folder.glob(work)}
+            answer = grade(page, name, files)
+            assert answer.get("report", {}).get("score") == score, answer

@@ -3,12 +3,14 @@
 import json
 import shutil
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from grader import grade
 from grader.errors import ExerciseError, UsageError
+from grader.student.watched import WatchedExercise
 
 EXAMPLE = Path(__file__).parents[2] / "docs/example_course"
 
@@ -186,6 +188,31 @@ def test_a_class_hands_in_folders_and_zips(example, tmp_path, command):
     rows = [row.split(",") for row in (tmp_path / "out/grades.csv").read_text().splitlines()]
     score = rows[0].index("score")
     assert {row[0]: row[score] for row in rows[1:]} == {"ada": "4", "bob": "0", "cy": "4"}
+
+
+def test_watch_sees_an_edit_to_any_file(example):
+    with closing(WatchedExercise(example / "exercises/shop")) as watched:
+        for file, score in (("__init__.py", 0), ("prices.py", 1), ("cart.py", 4)):
+            shutil.copy(example / "solutions/shop/shop" / file, watched.folder / "shop")
+            assert watched.refresh() and watched.report.score == score
+
+
+def test_a_project_of_modules_that_import_each_other(course):
+    course.only()
+    course.visible("exercise.yaml", "{title: T, files: [even.py, odd.py], doctests: true}")
+    even = 'import odd\ndef test(n):\n    """\n    >>> test(3)\n    False\n    """\n'
+    stub = {"total.py": "from even import *", "even.py": even, "odd.py": ""}
+    right = stub | {
+        "even.py": even + "    return n == 0 or odd.test(n - 1)",
+        "odd.py": "import even\ndef test(n): return n != 0 and even.test(n - 1)",
+    }
+    put(course, "exercises/total", stub)
+    put(course, "solutions/total", right)
+    course.visible("test_odd.py", "import odd\ndef test_odd(): assert odd.test(3) is True")
+    wrong = right | {"odd.py": "def test(n): return n"}
+    for files, verdict in ((right, "passed"), (wrong, "failed")):
+        found = verdicts(course, put(course, verdict, files))
+        assert found == {"even.test": verdict, "test_odd": verdict}
 
 
 def test_verify_mutates_every_file_and_names_a_mistake_of_one(example, command):

@@ -9,7 +9,7 @@ from textwrap import dedent
 import pytest
 
 from grader import grade
-from grader.errors import ExerciseError
+from grader.errors import ExerciseError, UsageError
 
 EXAMPLE = Path(__file__).parents[2] / "docs/example_course"
 
@@ -308,6 +308,16 @@ def test_a_students_copy_runs_the_tests_on_their_own_code(example, tmp_path, com
     assert "cannot import name 'helper'" in grade(exercise).checks[0].message  # as when graded
     assert command("reset", "leap", cwd=copy)[0] == 0
     assert "2023" in (exercise / "test_leap.py").read_text()
+
+
+def test_an_untouched_stub_beside_other_tests_is_no_zero(example, tmp_path):
+    exercise, work = example / "exercises/leap", tmp_path / "work"
+    work.mkdir()
+    shutil.copy(example / "solutions/leap/test_leap.py", work / "my tests.py")
+    assert grade(exercise, work).score == 2
+    shutil.copy(exercise / "test_leap.py", work)
+    with pytest.raises(UsageError, match="Several files could be"):
+        grade(exercise, work)
 
 
 def test_a_self_study_copy_tries_the_mistakes(example, tmp_path, command):

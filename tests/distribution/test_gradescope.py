@@ -3,10 +3,12 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
@@ -14,6 +16,8 @@ from packaging.requirements import Requirement
 from grader import GradeError, local
 from grader.distribution.gradescope import runner
 from grader.sandbox.kernel import landlock
+
+EXAMPLE = Path(__file__).parents[2] / "docs/example_course"
 
 needs_landlock = pytest.mark.skipif(
     not landlock.abi(), reason="or a spare user: see install-checks"
@@ -26,8 +30,11 @@ def image(course, command, tmp_path):
     course.write("solutions/total/reference.py", course.right)
     course.write("solutions/total/mistakes/a.py", '"""Too small."""\ntotal = lambda x: sum(x) % 99')
     assert "Autograder Points to 3." in command("gradescope", "total")[1]
-    root = tmp_path / "autograder"
-    zipfile.ZipFile(course.root / "total-autograder.zip").extractall(root / "source")
+    return unpack(course.root / "total-autograder.zip", tmp_path / "autograder")
+
+
+def unpack(archive, root):
+    zipfile.ZipFile(archive).extractall(root / "source")
     (root / "submission").mkdir()
     (root / "submission_metadata.json").write_text("{}")
     (root / "venv").symlink_to(sys.prefix)
@@ -91,6 +98,24 @@ def test_secrets_are_closed_and_a_hidden_failure_stays_hidden(image):
 def test_a_student_is_told_what_to_hand_in(image):
     results, _ = submit(image, {"essay.pdf": "words"})
     assert "There is no .py or .ipynb file, only essay.pdf" in results["output"]
+
+
+@needs_landlock
+@pytest.mark.parametrize(
+    ("name", "work", "points"), [("shop", "shop/*.py", 4), ("leap", "test_leap.py", 2)]
+)
+def test_a_package_and_a_students_tests(command, tmp_path, name, work, points):
+    example = shutil.copytree(EXAMPLE, tmp_path / "example")
+    assert f"Autograder Points to {points}." in command("gradescope", name, cwd=example)[1]
+    root = unpack(example / f"{name}-autograder.zip", tmp_path / "autograder")
+    runner.rehearse(root)
+    (root / "submission" / work).parent.mkdir(exist_ok=True)
+    for folder, score in (
+        (example / "solutions" / name, points),
+        (example / "exercises" / name, 0),
+    ):
+        files = {path.relative_to(folder): path.read_text() for path in folder.glob(work)}
+        assert submit(root, files)[0]["score"] == score
 
 
 @pytest.mark.parametrize("broken", ["venv", "source/course/hidden_tests/total/cases.yaml"])

@@ -54,3 +54,15 @@ def test_an_old_copy_needs_the_same_stub_to_be_bundled(course, command, folder, 
 def test_reset_refuses_an_instructors_course_and_other_files(command):
     assert "only in a students' copy" in command("reset", "total")[1]
     assert "only the exercise's stub" in command("reset", "exercises/total/cases.yaml")[1]
+
+
+def test_reset_brings_back_deleted_examples(course, command, tmp_path):
+    stub = 'def total(xs):\n    """\n    >>> total([1, 2])\n    3\n    """\n'
+    course.configure("doctests: true")
+    course.visible("total.py", stub)
+    assert command("release", tmp_path / "copy")[0] == 0
+    file = tmp_path / "copy/exercises/total/total.py"
+    file.write_text(course.right)
+    assert command("reset", "total", cwd=file.parent)[0] == 0
+    assert file.read_text() == stub
+    assert file.with_name("total.py.1.bak").read_text() == course.right
