@@ -51,19 +51,30 @@ def main(job_file: str, folder: str) -> int:
         names = _load(job)
         for name, args, kwargs in job.earlier:
             with suppress(Exception, SystemExit):
-                names[name](*args, **kwargs)
-    name, args, kwargs = job.call
-    if not callable(names.get(name)):
+                _function(names, name)(*args, **kwargs)
+        name, args, kwargs = job.call
+        try:
+            function = _function(names, name)
+        except (Exception, SystemExit) as error:
+            print(f"Importing {name} raised {error!r}. Mend that first.", file=sys.stderr)
+            return 2
+    if not callable(function):
         print(f"Your file doesn't define a function `{name}`, so there is nothing to step through.")
         return 2
     sys.breakpointhook = lambda *_, **__: debugger.set_trace(sys._getframe(1))
     try:
-        result = debugger.runcall(names[name], *args, **kwargs)
+        result = debugger.runcall(function, *args, **kwargs)
     except (Exception, SystemExit) as error:
         _look_back(debugger, error)
     else:
         print(f"{name} returned {result!r}")
     return 0
+
+
+def _function(names: dict[str, Any], name: str) -> Any:
+    """Such as `total` or `shop.cart.total`. None if there is none."""
+    module, _, last = name.rpartition(".")
+    return getattr(import_module(module), last, None) if module else names.get(name)
 
 
 def _load(job: Job) -> dict[str, Any]:
@@ -77,6 +88,12 @@ def _load(job: Job) -> dict[str, Any]:
     names = vars(module)
     names.update(provided, __file__=os.path.abspath(Path(job.path).name))
     tree = ast.parse(job.source, job.path)
+    if not tree.body and os.path.isdir(module.__name__):  # a package of the exercise's name
+        folder = os.path.abspath(module.__name__)
+        start = os.path.join(folder, "__init__.py")
+        names.update(__path__=[folder], __package__=module.__name__, __file__=start)
+        with suppress(Exception, SystemExit):
+            exec(compile(Path(start).read_bytes(), start, "exec"), names)
     flags = compile(tree, job.path, "exec").co_flags & __future__.annotations.compiler_flag
     for statement in tree.body:
         if statement.lineno not in job.left_out:

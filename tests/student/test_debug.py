@@ -77,3 +77,12 @@ def test_refusals(course, command, copy, tmp_path):
 
 def test_nothing_to_debug(command, copy):
     assert "nothing to debug" in command("debug", "--only", "three", cwd=copy)[1]
+
+
+def test_a_function_in_a_package(command, tmp_path):
+    assert command("new", "school", "--kind", "package")[0] == 0
+    assert command("release", tmp_path / "released")[0] == 0
+    said = debug(tmp_path / "released", "a\nq\n", "school")
+    assert "school/marks.py(" in said and "marks = [" in said, said
+    (tmp_path / "released/exercises/school/school/rules.py").write_text("1 / 0")
+    assert "raised ZeroDivisionError" in debug(tmp_path / "released", "q\n", "school")

@@ -230,7 +230,8 @@ class FileGuard:
 
     def _copy_of(self, name: str, submission: dict[str, bytes]) -> Path:
         copy = Path(self._copies, name)
-        copy.parent.mkdir(parents=True, exist_ok=True)
+        if name in layout.students_files(self._exercise):  # pytest asks for `helper.py/conftest.py`
+            copy.parent.mkdir(parents=True, exist_ok=True)
         self._has_copies = True
         for path, content in submission.items():
             if path == name or path.startswith(f"{name}/"):
