@@ -15,6 +15,8 @@ def is_students_module(exercise: Exercise, name: str) -> bool:
         return False
     if exercise.declares(f"{path}.py") or exercise.declares(f"{path}/__init__.py"):
         return True
+    if exercise.name in exercise.packages and path.startswith(f"{exercise.name}/"):
+        return True  # the main module is the student's, so all of it is imported in the child
     if not any(file.startswith(f"{path}/") for file in exercise.files):
         return False
     # It is a package around a declared file. If the author has one, other files in it are theirs.

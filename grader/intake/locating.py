@@ -5,6 +5,7 @@ from typing import NamedTuple
 from grader.course import layout
 from grader.course.exercise import Exercise
 from grader.intake.files import File, Unusable
+from grader.intake.imports import imported_names
 from grader.intake.pick_file import is_named_for, listed, original_name, pick_file
 
 Parts = tuple[str, ...]
@@ -38,6 +39,8 @@ def locate(exercise: Exercise, files: list[File]) -> Work:
         return _around(pick_file(exercise, files))
     declared = [file for file in files if any(_declares(exercise, up, file) for up in folders)]
     others = [file for file in files if file not in declared and _may_be_main(exercise, file)]
+    helpers = _imported_files(declared) - {exercise.stub.name}
+    others = [file for file in others if original_name(file.parts[-1]) not in helpers]
     main = pick_file(exercise, others) if others else None
     if main and main.parts[:-1] in folders:
         return _around(main)
@@ -86,6 +89,11 @@ def _may_be_main(exercise: Exercise, file: File) -> bool:
         return can_have_main_file(exercise)
     is_the_authors = layout.is_never_the_answer(name) or (exercise.folder / name).is_file()
     return expects_main_file(exercise) and not is_the_authors
+
+
+def _imported_files(files: list[File]) -> set[str]:
+    code = [file.read() for file in files if file.readable and file.path.endswith(".py")]
+    return {f"{name}.py" for source in code for name in imported_names(source)}
 
 
 def _contents(folder: Parts, files: list[File]) -> frozenset[tuple[Parts, bytes]]:

@@ -179,6 +179,17 @@ def test_a_package_with_no_main_file_however_it_is_handed_in(example, tmp_path):
         grade(exercise, tmp_path / "ada")
 
 
+def test_one_declared_file_in_a_package_of_the_exercises_name(example, tmp_path):
+    exercise, reference = example / "exercises/shop", example / "solutions/shop/shop"
+    settings = exercise / "exercise.yaml"
+    settings.write_text(settings.read_text().replace("[shop/]", "[shop/cart.py]"))
+    shutil.copy(reference / "prices.py", exercise / "shop")
+    (tmp_path / "work/shop").mkdir(parents=True)
+    for package, score in ((reference, 4), (exercise / "shop", 1)):  # 1 is for the given prices.py
+        shutil.copy(package / "cart.py", tmp_path / "work/shop")
+        assert grade(exercise, tmp_path / "work").score == score
+
+
 def test_a_class_hands_in_folders_and_zips(example, tmp_path, command):
     package, download = example / "solutions/shop/shop", tmp_path / "download"
     shutil.copytree(package, download / "ada/shop")

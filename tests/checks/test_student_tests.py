@@ -320,6 +320,15 @@ def test_an_untouched_stub_beside_other_tests_is_no_zero(example, tmp_path):
         grade(exercise, work)
 
 
+def test_a_helper_of_the_tests_is_not_taken_for_the_code(example, tmp_path):
+    work = tmp_path / "work"
+    work.mkdir()
+    (work / "years.py").write_text("CENTURY = 1900")
+    tests = "import leap, years\ndef test(): assert not leap.is_leap(years.CENTURY)"
+    (work / "test_leap.py").write_text(tests)
+    assert grade(example / "exercises/leap", work).score == 1
+
+
 def test_a_self_study_copy_tries_the_mistakes(example, tmp_path, command):
     assert command("release", tmp_path / "copy", "--self-study", cwd=example)[0] == 0
     code, out = command("leap", cwd=tmp_path / "copy")
