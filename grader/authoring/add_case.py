@@ -86,7 +86,7 @@ def add_case(exercise: Exercise, entry: CaseEntry, hidden: bool = True) -> tuple
     unset = {key: UNSET if key == "expect" else None for key in fields}
     text = case_text({key: value for key, value in fields.items() if value is not unset[key]})
     path = exercise.checks_folder(hidden) / layout.CASES
-    _append(path, text)
+    append_case(path, text)
     return path, text
 
 
@@ -139,7 +139,7 @@ def _free_name(exercise: Exercise) -> str:
     return next(name for number in numbers if (name := f"Case {number}") not in taken)
 
 
-def _append(path: Path, text: str) -> None:
+def append_case(path: Path, text: str) -> None:
     """Every byte that the file has stays, and the new lines follow its layout."""
     old = path.read_bytes() if path.exists() else b""
     kept = re.sub(rb"(?m)^\[ *\](?= *(#.*)?\r?$)", b"", old)  # an empty list has no room for one

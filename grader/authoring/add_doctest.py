@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.authoring.add_case import (
     FROM_REFERENCE,
     Disagreement,
-    _append,
+    append_case,
     free_name,
     refuse_disagreement,
 )
@@ -46,7 +46,7 @@ def add_doctest(
         raise UsageError(f"There is no {wanted}. Write under each example what it shows.")
     text = _text(entry)
     path = exercise.checks_folder(hidden) / layout.CASES
-    _append(path, text)
+    append_case(path, text)
     return path, text
 
 

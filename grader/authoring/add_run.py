@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from grader.authoring.add_case import (
     FROM_REFERENCE,
     Disagreement,
-    _append,
+    append_case,
     free_name,
     refuse_disagreement,
 )
@@ -71,7 +71,7 @@ def add_run(
         raise UsageError(f"There is no solutions/{exercise.name}/reference.py. Give --prints.")
     text = case_text(_fields(entry))
     path = exercise.checks_folder(hidden) / layout.CASES
-    _append(path, text)
+    append_case(path, text)
     return path, text
 
 

@@ -7,14 +7,14 @@ from grader.authoring.findings import Findings, Mutation, Survivor
 from grader.authoring.mutants_file import MutantsFile, mutants_path
 from grader.authoring.run_search import RunSearch
 from grader.authoring.search import Search
-from grader.checks.cases import Cases
-from grader.checks.doctests.kind import Doctests
 from grader.checks.model import Check
 from grader.checks.mutants import Mutant, make_mutants
-from grader.checks.programs.kind import Programs
-from grader.course.exercise import Exercise, Limits
+from grader.checks.registry import KINDS
+from grader.course.docstrings import python_stubs
+from grader.course.exercise import Exercise, Limits, module_name
 from grader.course.layout import PROVIDED
-from grader.course.parameters import parameters_in
+from grader.course.modules import is_code
+from grader.course.parameters import parameters_in, parse
 from grader.course.runs import run_cases
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
@@ -30,8 +30,7 @@ def try_mutants(grader: Grader, cpu_seconds: float, file: MutantsFile, found: Fi
     """Those that don't count are reported apart, and change neither the figures nor the status."""
     exercise, reference = grader.exercise, grader.reference
     assert reference
-    is_run = exercise.is_script or bool(run_cases(exercise))
-    mutants = make_mutants(reference.source, parameters_in(exercise.folder / PROVIDED), is_run)
+    mutants = list(_mutants(exercise, reference))
     limits = _tighter(exercise.settings.limits, cpu_seconds)
     counted = [mutant for mutant in mutants if file.counts(mutant.kind)]
     found.mutants = _try_all(grader, counted, limits, file)
@@ -44,13 +43,31 @@ def try_mutants(grader: Grader, cpu_seconds: float, file: MutantsFile, found: Fi
     found.warnings += _false_reasons(exercise, file.reasons, mutants, survivors)
 
 
+def _mutants(exercise: Exercise, reference: Submission) -> Iterator[Mutant]:
+    """Of each file that students write. One that is the same in the stub is given to them."""
+    is_run = exercise.is_script or bool(run_cases(exercise))
+    yield from make_mutants(reference.source, parameters_in(exercise.folder / PROVIDED), is_run)
+    stubs = python_stubs(exercise)
+    for file, source in sorted(reference.files.items()):
+        is_given = source.split() == stubs.get(file, b"").split()
+        if is_code(exercise, file) and parse(source) and not is_given:
+            for mutant in make_mutants(source, is_run=is_run):
+                yield replace(mutant, name=f"{module_name(file)}.{mutant.name}", file=file)
+
+
+def _with_mutant(reference: Submission, mutant: Mutant) -> Submission:
+    if mutant.file:
+        return replace(reference, files={**reference.files, mutant.file: mutant.source})
+    return replace(reference, source=mutant.source)
+
+
 def _try_all(grader: Grader, mutants: list[Mutant], limits: Limits, file: MutantsFile) -> Mutation:
     reference, hunt = grader.reference, _Hunt(grader, limits)
     assert reference
     by_cases = by_visible = 0
     surviving: list[tuple[Survivor, Submission]] = []
     for mutant in mutants:
-        submission = replace(reference, source=mutant.source)
+        submission = _with_mutant(reference, mutant)
         catchers = hunt.catchers(submission)
         by_cases += any(map(_is_case, catchers))
         by_visible += any(not check.hidden for check in catchers)
@@ -85,7 +102,7 @@ class _Hunt:
 
     def __init__(self, grader: Grader, limits: Limits) -> None:
         self._grader, self._limits = grader, limits
-        self._checks = list(grader.checks)
+        self._checks = list(grader.code_checks)
 
     def catchers(self, mutant: Submission) -> list[Check]:
         """The first visible check that it fails, and a hidden one where that tells more."""
@@ -116,7 +133,7 @@ class _Hunt:
 
 
 def _is_case(check: Check) -> bool:
-    return check.kind in (Cases.name, Programs.name, Doctests.name)
+    return KINDS[check.kind].is_case
 
 
 def _rate(caught: int, real: int) -> float | None:
@@ -132,6 +149,7 @@ def _survivor(mutant: Mutant, reasons: dict[str, str]) -> Survivor:
     return Survivor(
         name=mutant.name,
         kind=mutant.kind,
+        file=mutant.file or "reference.py",
         line=mutant.line,
         diff=mutant.diff,
         equivalent=reasons.get(mutant.name),

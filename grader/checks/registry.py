@@ -6,9 +6,17 @@ from grader.checks.kinds import CheckKind
 from grader.checks.programs.kind import Programs
 from grader.checks.properties.kinds import Properties, RubricItems
 from grader.checks.quiz import Quiz
+from grader.checks.student_tests.kind import StudentTests
 from grader.checks.suites.kind import Suites
 
-KINDS: dict[str, CheckKind] = {
-    kind.name: kind
-    for kind in (Cases(), Programs(), Doctests(), Properties(), RubricItems(), Suites(), Quiz())
-}
+_KINDS = [
+    Cases(),
+    Programs(),
+    Doctests(),
+    Properties(),
+    RubricItems(),
+    Suites(),
+    StudentTests(),
+    Quiz(),
+]
+KINDS: dict[str, CheckKind] = {kind.name: kind for kind in _KINDS}

@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from grader.checks.model import Check
 from grader.checks.registry import KINDS
+from grader.checks.student_tests.interface import hashed_interface
 from grader.course.docstrings import python_stubs
 from grader.course.exercise import Definitions, Exercise, Imprint, KnownMistake, Release
 from grader.course.layout import course_files
-from grader.course.parameters import definitions_in, parameters_in
+from grader.course.modules import module_parameters, reference_definitions
+from grader.course.parameters import parameters_in
 from grader.engine.grader import Grader
 
 _LEAST_PROBES = 24  # from an imprint of fewer, yes-or-no answers could be worked out
@@ -20,20 +22,22 @@ def manifest_of(grader: Grader) -> Release:
     exercise = grader.exercise
     if exercise.release and not exercise.hidden_folder.is_dir():
         return exercise.release  # a copy of a copy
-    visible = sorted((check for check in grader.checks if not check.hidden), key=_settles_ties)
+    visible = sorted((check for check in grader.code_checks if not check.hidden), key=_settles_ties)
     called = {case.function for case in exercise.cases if not case.hidden}
     declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
+    declared |= module_parameters(exercise)
     notebooks = [exercise.notebook] if exercise.notebook.is_file() else []
     mistakes = _mistakes(grader, visible)
     probed = sorted({function for mistake in mistakes for function in mistake.imprints})
     return Release(
-        hidden=len(grader.checks) - len(visible),
+        hidden=sum(check.hidden for check in grader.checks),
         parameters={name: declared[name] for name in sorted(called) if name in declared},
         mistakes=mistakes,
         checks=[check.name for check in visible],
         definitions=_definitions(exercise),
         stubs=python_stubs(exercise) | {path.name: path.read_bytes() for path in notebooks},
         probes={function: grader.mistakes.prober.probes(function) for function in probed},
+        testable=hashed_interface(exercise),
     )
 
 
@@ -43,7 +47,7 @@ def _definitions(exercise: Exercise) -> Definitions:
         return Definitions()
     paths = [path for path in course_files(exercise.folder) if path.suffix == ".py"]
     text = " ".join(path.read_text("utf-8", "replace") for path in paths)
-    public, defined = set(re.findall(r"\w+", text)), definitions_in(exercise.reference)
+    public, defined = set(re.findall(r"\w+", text)), reference_definitions(exercise)
     return Definitions(
         classes=[name for name in defined.classes if name in public],
         functions=[name for name in defined.functions if name in public],

@@ -74,10 +74,11 @@ def _release(folder: Path, policy: Policy | None, self_study: bool) -> Files:
         if self_study:
             _refuse_files_left_behind(grader, hidden=True)
         manifest = manifest_of(grader)
+        is_code_graded = bool(grader.code_checks)
     files[exercise.shown(folder / RELEASE_FILE)] = msgspec.json.encode(manifest)
     with tempfile.TemporaryDirectory() as root:
         write_files(files, Path(root))
-        _audit(exercise, Path(root, "exercises", exercise.name), policy)
+        _audit(exercise, Path(root, "exercises", exercise.name), policy, is_code_graded)
         if self_study:
             write_files(secrets, Path(root))
             _audit_self_study(Path(root, "exercises", exercise.name), policy)
@@ -115,8 +116,9 @@ def _refuse_solved_stub(grader: Grader) -> None:
     results = grader.run(read_submission(exercise), options).results
     verdicts = {outcome.verdict for _, outcome in results}
     if verdicts - {"pending"} == {"passed"}:
+        stub = exercise.stub if exercise.needs_main_file else exercise.folder
         raise ExerciseError(
-            f"{exercise.shown(exercise.stub)} passes every check, so students would get the "
+            f"{exercise.shown(stub)} passes every check, so students would get the "
             "answer. Put the stub back."
         )
 
@@ -140,19 +142,26 @@ def _refuse_files_left_behind(grader: Grader, hidden: bool) -> None:
             )
 
 
-def _audit(exercise: Exercise, copy: Path, policy: Policy | None) -> None:
+def _audit(exercise: Exercise, copy: Path, policy: Policy | None, is_code_graded: bool) -> None:
     """The copy must hold no secret under any name, and must work without the secrets."""
     hidden = [path for kind in KINDS.values() for path in kind.files(exercise, hidden=True)]
+    # In a declared folder, a file that is the same in the stub is one that students are given.
+    further = [
+        path
+        for name, path in layout.reference_files(exercise).items()
+        if name in exercise.files or _words(path) != _words(copy / name)
+    ]
     secrets = [
-        *([exercise.reference] if exercise.reference else []),
+        # Where only their tests are graded, students may be given right code to try them on.
+        *([exercise.reference] if exercise.reference and is_code_graded else []),
         *exercise.accepted,
-        *(exercise.solutions_folder / name for name in exercise.files),
+        *further,
         *hidden,
     ]
-    words = {tuple(path.read_bytes().split()): path for path in secrets if path.is_file()}
+    words = {_words(path): path for path in secrets}
     words.pop((), None)
     for path in filter(Path.is_file, copy.parent.rglob("*")):
-        if secret := words.get(tuple(path.read_bytes().split())):
+        if secret := words.get(_words(path)):
             shown = path.relative_to(copy.parents[1]).as_posix()
             raise ExerciseError(
                 f"{shown} is a copy of {exercise.shown(secret)}. Remove it, or put the stub back."
@@ -165,6 +174,10 @@ def _audit(exercise: Exercise, copy: Path, policy: Policy | None) -> None:
             f"The students' copy of {exercise.name} would not work. Move what its visible checks "
             f"need into {exercise.shown(exercise.folder)}.\n{error}"
         ) from None
+
+
+def _words(path: Path) -> tuple[bytes, ...]:
+    return tuple(path.read_bytes().split()) if path.is_file() else ()
 
 
 def _audit_self_study(copy: Path, policy: Policy | None) -> None:

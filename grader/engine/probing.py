@@ -92,7 +92,9 @@ class Prober:
         of the variations are left out anyway.
         """
         exercise = self._exercise
-        random = Random(digest((exercise.reference or exercise.mistakes[0]).read_bytes(), function))
+        secret = exercise.reference or exercise.mistakes[0]
+        seed = secret.read_bytes() if secret.is_file() else read_submission(exercise, secret).key
+        random = Random(digest(seed, function))
         if function == PROGRAM:
             drawn = _variations(run_examples(exercise), random)
             runs = fresh_run_probes(exercise, list(drawn.values()))

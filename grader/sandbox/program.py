@@ -21,6 +21,7 @@ class Program:
     is_notebook: bool = False
     is_script: bool = False  # it is only run, so no child loads it beforehand
     is_traced: bool = False  # its calls are told line by line, which is slow
+    own_modules: tuple[str, ...] = ()  # of grade, imported while the child can still read them
 
     @property
     def filename(self) -> str:
@@ -36,6 +37,11 @@ class Program:
         """The names under which its other modules and packages are imported."""
         others = [name for name in self.sources if name != self.filename]
         return [name.split("/")[0].removesuffix(".py") for name in others]
+
+    def has_module(self, name: str) -> bool:
+        """Whether its files hold a module or a package of this dotted name."""
+        path = name.replace(".", "/")
+        return any(file == f"{path}.py" or file.startswith(f"{path}/") for file in self.sources)
 
     def lay_out(self, folder: str) -> int:
         """Copy the files into a new scratch folder, and return their size."""

@@ -94,19 +94,30 @@ def _debug_call(job: Job, call: Call) -> int:
         names = _load(job)
         for name, args, kwargs in job.earlier:
             with suppress(Exception, SystemExit):
-                names[name](*args, **kwargs)
-    name, args, kwargs = call
-    if not callable(names.get(name)):
+                _function(names, name)(*args, **kwargs)
+        name, args, kwargs = call
+        try:
+            function = _function(names, name)
+        except (Exception, SystemExit) as error:
+            print(f"Importing {name} raised {error!r}. Mend that first.", file=sys.stderr)
+            return 2
+    if not callable(function):
         print(f"Your file doesn't define a function `{name}`, so there is nothing to step through.")
         return 2
     sys.breakpointhook = lambda *_, **__: debugger.set_trace(sys._getframe(1))
     try:
-        result = debugger.runcall(names[name], *args, **kwargs)
+        result = debugger.runcall(function, *args, **kwargs)
     except (Exception, SystemExit) as error:
         _look_back(debugger, error)
     else:
         print(f"{name} returned {result!r}")
     return 0
+
+
+def _function(names: dict[str, Any], name: str) -> Any:
+    """Such as `total` or `shop.cart.total`. None if there is none."""
+    module, _, last = name.rpartition(".")
+    return getattr(import_module(module), last, None) if module else names.get(name)
 
 
 def _new_module(job: Job, module_name: str) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -124,8 +135,15 @@ def _new_module(job: Job, module_name: str) -> tuple[dict[str, Any], dict[str, A
 
 def _load(job: Job) -> dict[str, Any]:
     """As in a check, a top-level line that raises stops only itself, and provided names win."""
-    names, provided = _new_module(job, Path(job.path).stem)
+    name = Path(job.path).stem
+    names, provided = _new_module(job, name)
     tree = ast.parse(job.source, job.path)
+    if not tree.body and os.path.isdir(name):  # a package of the exercise's name
+        folder = os.path.abspath(name)
+        start = os.path.join(folder, "__init__.py")
+        names.update(__path__=[folder], __package__=name, __file__=start)
+        with suppress(Exception, SystemExit):
+            exec(compile(Path(start).read_bytes(), start, "exec"), names)
     flags = compile(tree, job.path, "exec").co_flags & __future__.annotations.compiler_flag
     for statement in tree.body:
         if statement.lineno not in job.left_out:

@@ -46,6 +46,7 @@ class Doctests(CheckKind):
     name = "doctest"
     heading = "Examples"
     diagnoses = True
+    is_case = True
 
     def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
         paths = [exercise.folder / "exercise.yaml"] * (exercise.settings.doctests and not hidden)
@@ -125,6 +126,7 @@ def _check(
         spec=test,
         content=test.content,
         runs_authors_code=False,
+        subject=test.subject,
         why=why.strip() or None,
     )
 
@@ -159,7 +161,7 @@ def _with_doubt(context: CheckContext, outcome: Outcome, error: BaseException) -
     if outcome.detail is None or outcome.detail.traceback:
         return outcome
     message = outcome.message.replace("Your code raised", "This example raised", 1)
-    is_complete = all(name in context.submission.files for name in context.exercise.files)
+    is_complete = not any(map(context.submission.lacks, context.exercise.files))
     refusal = None
     if isinstance(error, ModuleNotFoundError) and is_complete:
         refusal = f"{message}. Put that module beside exercise.yaml."

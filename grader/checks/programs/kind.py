@@ -34,6 +34,7 @@ class Programs(CheckKind):
     name = "program"
     heading = "Runs of your program"
     diagnoses = True
+    is_case = True
 
     def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
         has_any = any(case.hidden == hidden for case, _ in run_cases(exercise))
@@ -63,6 +64,7 @@ def run_check(entry: RunEntry, hidden: bool) -> Check:
         spec=entry,
         content=digest(input_key(entry.run), output, entry.waits, entry.exit),
         runs_authors_code=False,
+        subject=PROGRAM,
         why=entry.why.strip() or None,
     )
 

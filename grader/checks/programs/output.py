@@ -84,9 +84,9 @@ def _in_order(pieces: tuple[str, ...], printed: str) -> Mismatch | None:
 
 
 def _whole_numbers(piece: str) -> re.Pattern[str]:
-    """`Due: 5` is not found in `Due: 50`."""
-    start = r"(?<!\d)" if piece[0].isdecimal() else ""
-    end = r"(?!\d)" if piece[-1].isdecimal() else ""
+    """`5` is not found in `50`, `5.5`, `0.5` or `-5`. It is in `1-5`, where `-` is no sign."""
+    start = r"(?<!\d)(?<!\d\.)(?<!(?<!\S)-)(?<![:=($]-)" if piece[0].isdecimal() else ""
+    end = r"(?!\.?\d)" if piece[-1].isdecimal() else ""
     return re.compile(start + re.escape(piece) + end)
 
 
