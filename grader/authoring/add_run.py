@@ -13,7 +13,8 @@ from grader.authoring.add_case import (
     free_name,
     refuse_disagreement,
 )
-from grader.checks.programs.kind import command_for, input_key, program_session, run_check
+from grader.checks.programs.commands import run_command
+from grader.checks.programs.kind import input_key, program_session, run_check
 from grader.checks.programs.output import tidied
 from grader.course import layout
 from grader.course.cases import as_text
@@ -78,7 +79,7 @@ def add_run(
 def as_the_reference_does(grader: Grader, entry: RunEntry) -> RunEntry:
     """A reference that meets the end of its input, and can't deal with that, `waits`."""
     assert grader.reference
-    command = command_for(grader.exercise, entry.run)._replace(is_isolated=True)
+    command = run_command(grader.exercise, entry.run)._replace(is_isolated=True)
     dialogue, ending = Dialogue(command), None
     with program_session(grader.context(grader.reference)) as session:
         try:

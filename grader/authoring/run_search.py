@@ -7,7 +7,8 @@ from itertools import islice
 from grader.authoring.add_case import Disagreement
 from grader.authoring.add_run import as_the_reference_does, run_fields
 from grader.authoring.findings import Witness
-from grader.checks.programs.kind import command_for, run_check
+from grader.checks.programs.commands import run_command
+from grader.checks.programs.kind import run_check
 from grader.course.exercise import Limits
 from grader.course.runs import RunEntry, run_cases
 from grader.course.yaml_text import one_line
@@ -50,5 +51,5 @@ class RunSearch:
         given = one_line(run_fields(entry.run))
         command = ["grade", "add-case", exercise.name, "--run", given, "--from-reference"]
         wanted = f"prints {entry.prints!r:.200}" + " and waits" * entry.waits
-        line = command_for(exercise, entry.run).piped_line
+        line = run_command(exercise, entry.run).piped_line
         return Witness(line, wanted, outcome.message, shlex.join(command))

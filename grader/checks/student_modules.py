@@ -26,6 +26,7 @@ class StudentModules(Loader):
         self.session: Session | None = None
         self.placeholder: Placeholder | None = None
         self.starred: Collection[str] = ()
+        self._imported: set[str] = set()
         sys.meta_path.insert(0, self)
 
     def connect(
@@ -56,7 +57,11 @@ class StudentModules(Loader):
         if self.placeholder or not self.session:
             return
         is_reload = not getattr(module.__spec__, "_initializing", False)
-        theirs = self.theirs(module.__name__)
+        name = module.__name__
+        if name in self._imported and not is_reload:  # a test has taken it out of `sys.modules`
+            self.session.request("forget_module", name)
+        theirs = self.theirs(name)
+        self._imported.add(name)
         if is_reload:
             FunctionProxy(self.session.request, "importlib:reload")(theirs)
 

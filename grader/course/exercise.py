@@ -187,6 +187,7 @@ class Exercise:
     subject_cases: tuple[SubjectCase, ...] = ()
     release: Release | None = None
     docstrings: tuple[Docstring, ...] = ()  # those that may hold examples
+    needs_main_file: bool = True  # not where students write only a package or tests
     is_script: bool = False  # its file is only run; see scripts.py
     packages: tuple[str, ...] = ()  # the top folders of the student's further Python files
 
@@ -266,15 +267,6 @@ class Exercise:
         """Whether a path from the exercise's folder is one of `files`, or lies in one."""
         is_data = _lies_in(path, several(self.settings.data))
         return path in self.files or (_lies_in(path, self.files) and not is_data)
-
-    @property
-    def needs_main_file(self) -> bool:
-        """False where the author has given students only a package or tests to write."""
-        if not (self.packages or self.settings.student_tests):
-            return True
-        if self.release and self.release.stubs:
-            return not self.release.stubs.keys().isdisjoint([self.stub.name, self.notebook.name])
-        return self.stub.is_file() or self.notebook.is_file()
 
     @property
     def hints(self) -> tuple[Hint, ...]:

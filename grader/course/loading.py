@@ -72,6 +72,7 @@ def load_exercise(given: str | Path) -> Exercise:
         if settings := _read_settings(folder, problems):
             exercise = Exercise(folder, settings, release=_read_release(folder))
             exercise = replace(exercise, packages=packages_of(exercise))
+            exercise = replace(exercise, needs_main_file=_needs_main_file(exercise))
             exercise = with_cases(exercise, problems)
             problems += _file_problems(exercise) + _hint_problems(exercise)
             if not problems:  # a path in `files` may have led out of the exercise
@@ -135,6 +136,15 @@ def _doctest_problems(exercise: Exercise) -> list[str]:
             f"{exercise.stub.name} has an example to run. Add one that starts with `>>> `."
         )
     return problems
+
+
+def _needs_main_file(exercise: Exercise) -> bool:
+    if not (exercise.packages or exercise.settings.student_tests):
+        return True
+    stubs = exercise.stub, exercise.notebook
+    if exercise.release and exercise.release.stubs:
+        return any(stub.name in exercise.release.stubs for stub in stubs)
+    return any(stub.is_file() for stub in stubs)
 
 
 def _file_problems(exercise: Exercise) -> list[str]:

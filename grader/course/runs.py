@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta, Struct, field
 
 from grader.course.exercise import Exercise, SubjectCase, SubjectEntry, several
+from grader.course.layout import declared_files, reference_files
 
 
 class Run(Struct, frozen=True):
@@ -48,6 +49,10 @@ class RunEntry(SubjectEntry, frozen=True, kw_only=True):
         return _pattern_problem(self.prints_match) or names_problem([*self.run.files, *self.writes])
 
     def misfit(self, exercise: Exercise) -> str | None:
+        if (package := package_to_run(exercise)) and not exercise.is_students_copy:
+            start = f"{package}/__main__.py"
+            if start not in (*declared_files(exercise), *reference_files(exercise)):
+                return f"there is no program to run. Add {exercise.stub.name} or {start}."
         own = {exercise.stub.name, "provided.py", *exercise.files}
         for name in self.run.files:
             if name in own:
@@ -74,6 +79,13 @@ def names_problem(names: list[str]) -> str | None:
         if not is_plain or PureWindowsPath(name).anchor or "\\" in name or ".." in name.split("/"):
             return f"write `{name}` as a path inside the program's folder, such as `data/in.txt`."
     return None
+
+
+def package_to_run(exercise: Exercise) -> str | None:
+    """Work that has no main file is run as by `python -m`."""
+    if exercise.needs_main_file or not exercise.packages:
+        return None
+    return exercise.name if exercise.name in exercise.packages else exercise.packages[0]
 
 
 def run_cases(exercise: Exercise) -> list[tuple[SubjectCase, RunEntry]]:

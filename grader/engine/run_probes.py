@@ -3,7 +3,8 @@
 import json
 import re
 
-from grader.checks.programs.kind import command_for, input_key
+from grader.checks.programs.commands import run_command
+from grader.checks.programs.kind import input_key
 from grader.checks.programs.output import tidied
 from grader.course.exercise import Exercise
 from grader.course.runs import Run, run_cases
@@ -39,7 +40,7 @@ def fresh_run_probes(exercise: Exercise, drawn: list[Inputs]) -> list[str]:
 
 def run_answer(exercise: Exercise, session: Session, probe: str) -> str | None:
     """None for a crash. Students' copies store a hash of these, so they must not change."""
-    command = command_for(exercise, run_of(probe))
+    command = run_command(exercise, run_of(probe))
     dialogue = Dialogue(command._replace(is_isolated=True))
     ending = session.run_program(dialogue)
     if ending.crashed and not dialogue.unanswered:

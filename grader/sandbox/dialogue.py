@@ -24,11 +24,13 @@ class Command(NamedTuple):
     folder: str = ""  # where it runs, from the scratch folder
     environment: Mapping[str, str | None] = MappingProxyType({})  # changes; None removes one
     is_isolated: bool = False  # it finds the folder as the first such run did
+    module: str = ""  # if the file is named by `-m`
 
     @property
     def line(self) -> str:
         """As it is typed into a shell."""
-        return shlex.join(["python", self.filename, *self.args])
+        start = ["-m", self.module] if self.module else [self.filename]
+        return shlex.join(["python", *start, *self.args])
 
     @property
     def piped_line(self) -> str:

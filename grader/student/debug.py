@@ -15,7 +15,7 @@ from grader.checks.programs.kind import Programs
 from grader.course.exercise import Case, Exercise
 from grader.course.layout import PROVIDED, instructors_files
 from grader.course.loading import course_root
-from grader.course.runs import RunEntry
+from grader.course.runs import RunEntry, package_to_run
 from grader.course.self_study import is_handed_out, is_self_study
 from grader.engine.options import RunOptions
 from grader.engine.rules import Results
@@ -94,9 +94,12 @@ def find_failure(exercise: Exercise, submission: Submission, only: str | None) -
     place = next(place for place, row in enumerate(rows) if row is first)
     check, outcome = run.results[place]
     obstacles = [each for each in run.inspection.obstacles if each.file == exercise.stub.name]
+    package = None if check.function else package_to_run(exercise)
+    start = f"{package}/__main__.py" if package else exercise.stub.name
     job = Job(
-        path=str(exercise.stub),
-        source=submission.source,
+        path=str(exercise.folder / start),
+        source=submission.files.get(start, submission.source),
+        package=package,
         left_out=[obstacle.line for obstacle in obstacles],
         earlier=_in_one_process(run.results[:place]) if exercise.shares_process else [],
         call=_call(check.spec) if check.function else None,

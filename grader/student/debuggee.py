@@ -33,6 +33,7 @@ class Job(NamedTuple):
     earlier: list[Call]  # made first, where checks share a process
     call: Call | None
     run: ProgramRun | None = None
+    package: str | None = None  # of a file that is run as by `python -m`
 
 
 class _Debugger(pdb.Pdb):
@@ -63,6 +64,7 @@ def _debug_run(job: Job, args: tuple[str, ...], typed: str, files: dict[str, str
     sys.stdin = io.TextIOWrapper(io.BytesIO(typed.encode(errors="replace")), "utf-8", newline="\n")
     vars(builtins)["input"] = _input_with_echo
     names, provided = _new_module(job, "__main__")
+    names["__package__"] = job.package
     tree = ast.parse(job.source, job.path)
     # As in a check, a pasted copy of a provided function or class is left out.
     tree.body = [node for node in tree.body if getattr(node, "name", None) not in provided]

@@ -262,3 +262,42 @@ def test_the_template_verifies_and_takes_a_new_case(command):
     assert code == 0 and "expect: 1" in out, out
     code, out = command("verify", "school")
     assert code == 0 and "Warning" not in out, out
+
+
+RUNNING_SUITE = """
+import importlib, runpy, subprocess, sys
+
+def test_process():
+    assert subprocess.check_output([sys.executable, "-m", "shop"], input=b"ab") == b"2\\n"
+def test_runpy(monkeypatch, capsys):
+    monkeypatch.setattr("builtins.input", lambda: "ab")
+    runpy.run_module("shop", run_name="__main__")
+    assert capsys.readouterr().out == "2\\n"
+def test_imported_afresh(monkeypatch, capsys):
+    for item in ("ab", "abc"):
+        monkeypatch.setattr("builtins.input", lambda: item)
+        sys.modules.pop("shop.__main__", None)
+        importlib.import_module("shop.__main__")
+    assert capsys.readouterr().out == "2\\n3\\n"
+"""
+
+
+@pytest.mark.parametrize("name", ["shop", "till"])
+def test_a_package_with_no_main_file_is_run_as_a_module(course, name):
+    start = {"shop/__main__.py": "from .cart import total\nprint(total([input()]))\n"}
+    checks = {
+        "exercise.yaml": "title: Shop\nfiles: [shop/]\n",
+        "cases.yaml": "- {name: A run, run: {stdin: ab}, prints: 2}",
+    }
+    exercise = put(course, f"exercises/{name}", WRONG | checks)
+    with pytest.raises(ExerciseError, match="no program to run"):
+        grade(exercise)
+
+    put(course, f"solutions/{name}", RIGHT | start)
+    course.write(f"exercises/{name}/test_it.py", RUNNING_SUITE)
+    rule = "def test_it(program): assert program(stdin='ab').prints == '2\\n'"
+    course.write(f"exercises/{name}/properties.py", rule)
+    assert grade(exercise, put(course, "right", RIGHT | start)).score == 5
+    wrong = grade(exercise, put(course, "wrong", WRONG | start))
+    assert wrong.score == 0
+    assert wrong.checks[0].detail.steps[0].call == "printf ab | python -m shop"

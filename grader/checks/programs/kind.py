@@ -12,12 +12,13 @@ from grader.checks.context import CheckContext
 from grader.checks.kinds import Checker, CheckKind, CheckTools
 from grader.checks.model import Check, CheckOptions
 from grader.checks.outcome import Outcome
+from grader.checks.programs.commands import run_command
 from grader.checks.programs.output import MatchTooSlow, Mismatch, in_lines, in_output, tidied
 from grader.course import layout
 from grader.course.exercise import Exercise
 from grader.course.runs import Run, RunEntry, run_cases
 from grader.sandbox.children import Children
-from grader.sandbox.dialogue import Command, Dialogue, StillAsking
+from grader.sandbox.dialogue import Dialogue, StillAsking
 from grader.sandbox.faults import Fault
 from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.protocol import PROGRAM
@@ -73,11 +74,6 @@ def input_key(run: Run) -> str:
     return digest(run.args, run.typed, sorted(run.files.items()))
 
 
-def command_for(exercise: Exercise, run: Run) -> Command:
-    files = {name: text.encode(errors="replace") for name, text in run.files.items()}
-    return Command(exercise.stub.name, run.args, run.typed.encode(errors="replace"), files)
-
-
 def program_session(context: CheckContext) -> Session:
     """With a child that has run none of the file. Only the engine can ask for one."""
     assert isinstance(context.children, Children)
@@ -89,7 +85,7 @@ class _Run:
 
     def __init__(self, context: CheckContext, session: Session, entry: RunEntry) -> None:
         self._context, self._session, self._entry = context, session, entry
-        self._dialogue = Dialogue(command_for(context.exercise, entry.run), held=entry.waits)
+        self._dialogue = Dialogue(run_command(context.exercise, entry.run), held=entry.waits)
 
     def outcome(self) -> Outcome:
         try:

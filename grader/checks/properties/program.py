@@ -24,8 +24,8 @@ class ProgramRun:
 class RunnableProgram:
     """Each run finds the folder as the first did. An exception in it is raised, as by a call."""
 
-    def __init__(self, session: Session, solution: Solution) -> None:
-        self._session, self._solution = session, solution
+    def __init__(self, session: Session, solution: Solution, bare: Command) -> None:
+        self._session, self._solution, self._bare = session, solution, bare
 
     def __repr__(self) -> str:
         return "program"
@@ -45,8 +45,7 @@ class RunnableProgram:
         if replaced(self._solution):
             raise ExerciseError("`provide` doesn't reach `program`. Use them in two properties.")
         typed = stdin if isinstance(stdin, str) else "".join(f"{line}\n" for line in stdin)
-        command = Command(
-            filename=session.program.filename,
+        command = self._bare._replace(
             args=tuple(map(str, args)),
             stdin=typed.encode(errors="replace"),
             files={name: text.encode(errors="replace") for name, text in files.items()},

@@ -16,6 +16,7 @@ from grader.checks.cases import CHANGED_ARGUMENT
 from grader.checks.context import CheckContext
 from grader.checks.outcome import Outcome
 from grader.checks.placeholder import Placeholder, RehearsalOver
+from grader.checks.programs.commands import bare_command
 from grader.checks.properties.program import RunnableProgram
 from grader.checks.properties.solution import Solution, replaced, start_example
 from grader.errors import GradeError, MachineError
@@ -51,12 +52,13 @@ class PropertyRun(ExitStack):
         placeholder = None if context.children else Placeholder()
         authors.students.connect(self.session, placeholder=placeholder)
         self._modules = {"solution": Solution(self.session)}
-        programs = {"program": RunnableProgram(self.session, self._modules["solution"])}
+        bare = bare_command(context.exercise)
+        programs = {"program": RunnableProgram(self.session, self._modules["solution"], bare)}
         self._reference = None
         if found.takes_reference:
             self._reference = self.enter_context(context.reference_session())
             reference = self._modules["reference"] = Solution(self._reference)
-            programs["reference_program"] = RunnableProgram(self._reference, reference)
+            programs["reference_program"] = RunnableProgram(self._reference, reference, bare)
         supplied: dict[str, Any] = {**self._modules, **programs, "files": _texts(context)}
         self._fixtures = {name: supplied[name] for name in found.fixtures}
         self._accepted = 0

@@ -40,6 +40,7 @@ class CommandLines:
         rest = words[1:]
         while rest and _HARMLESS_OPTION.fullmatch(rest[0]):
             del rest[0]
+        module = ""
         match rest:
             case ["-m", module, *arguments]:
                 filename = self.file_of_module(module)
@@ -55,6 +56,7 @@ class CommandLines:
             stdin=stdin,
             folder=self._folder(os.path.realpath(cwd or os.curdir)),
             environment={} if env is None else _changes(env),
+            module=module,
         )
 
     def file_at(self, path: str) -> str | None:
@@ -71,7 +73,7 @@ class CommandLines:
 
     def file_of_module(self, module: str) -> str | None:
         stem = module.replace(".", "/")
-        names = (f"{stem}.py", f"{stem}/__main__.py")
+        names = (f"{stem}/__main__.py", f"{stem}.py")
         return next((name for name in names if name in self._python_files()), None)
 
     def argument(self, word: str) -> str:

@@ -44,7 +44,7 @@ class Reruns:
         path = os.fsdecode(path_name)
         if filename := self._commands.file_at(path):
             argv = (filename, *self._argv()[1:])
-            return self._runpy(filename, run_name or "<run_path>", init_globals, argv)
+            return self._runpy(filename, False, run_name or "<run_path>", init_globals, argv)
         return _RUN_PATH(path_name, init_globals, run_name)
 
     def _run_module(
@@ -55,11 +55,13 @@ class Reruns:
         alter_sys: bool = False,
     ) -> Any:
         if filename := self._commands.file_of_module(mod_name):
-            return self._runpy(filename, run_name or mod_name, init_globals, self._argv())
+            return self._runpy(filename, True, run_name or mod_name, init_globals, self._argv())
         return _RUN_MODULE(mod_name, init_globals, run_name, alter_sys)
 
-    def _runpy(self, filename: str, name: str, given: Any, argv: tuple[str, ...]) -> Any:
-        result = self._request("runpy", filename, name, dict(given or {}), argv)
+    def _runpy(
+        self, filename: str, is_module: bool, name: str, given: Any, argv: tuple[str, ...]
+    ) -> Any:
+        result = self._request("runpy", filename, is_module, name, dict(given or {}), argv)
         return result if self._placeholder else _Globals(self._session, *result)
 
     def _argv(self) -> tuple[str, ...]:

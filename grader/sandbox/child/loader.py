@@ -92,6 +92,12 @@ class ModuleLoader:
             jupyter.prepare(module)
         return module
 
+    def put_in_package(self, module: ModuleType, filename: str) -> None:
+        """As `python -m` does, so that the file's relative imports work."""
+        if package := os.path.dirname(filename).replace("/", "."):
+            module.__package__ = package
+            import_module(package)
+
     def run_whole(self, module: ModuleType, filename: str) -> None:
         self._top_level.run_whole(filename, vars(module))
 

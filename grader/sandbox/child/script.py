@@ -40,6 +40,7 @@ class Script:
             "read_file": lambda name: run_folder.read(self._folder, name),
             "runpy": self._runpy,
             "import": self._import,
+            "forget_module": _forget_module,
         }
 
     def _run_program(
@@ -51,6 +52,7 @@ class Script:
         folder: str,
         environment: dict[str, str | None],
         is_isolated: bool,
+        module: str,
     ) -> tuple[int, bool, dict[str, bytes]]:
         """Its exit status, whether it crashed and, if it `is_isolated`, the files it wrote."""
         with patch_sync.suspended():
@@ -59,19 +61,23 @@ class Script:
                 run_folder.restore(self._folder, self._first_files)
             run_folder.write(self._folder, files)
             with self._own_process(folder, environment), Terminal(stdin, self._tell) as terminal:
-                status = self._run_main(filename, args, terminal)
+                status = self._run_main(filename, bool(module), args, terminal)
             before = (self._first_files or {}) | files
             written = run_folder.changes(self._folder, before) if is_isolated else {}
         return status, self._crash is not None, written
 
-    def _run_main(self, filename: str, args: tuple[str, ...], terminal: Terminal) -> int:
+    def _run_main(
+        self, filename: str, is_module: bool, args: tuple[str, ...], terminal: Terminal
+    ) -> int:
         status, self._crash = 0, None
         sys.argv = [filename, *args]
-        if "/" in filename:
+        if "/" in filename and not is_module:
             sys.path.insert(1, os.path.join(self._folder, os.path.dirname(filename)))
         seed_chance()
         module = sys.modules["__main__"] = self._loader.new_module("__main__", filename)
         try:
+            if is_module:
+                self._loader.put_in_package(module, filename)
             self._loader.run_whole(module, filename)
         except SystemExit as end:
             status = _exit_status(end.code)
@@ -118,7 +124,12 @@ class Script:
             raise self._crash
 
     def _runpy(
-        self, filename: str, name: str, given: dict[str, Any], argv: tuple[str, ...]
+        self,
+        filename: str,
+        is_module: bool,
+        name: str,
+        given: dict[str, Any],
+        argv: tuple[str, ...],
     ) -> tuple[ModuleType, list[str]]:
         """The module, and the names in it."""
         module = self._loader.new_module(name, filename)
@@ -129,6 +140,8 @@ class Script:
             afterwards.callback(sys.modules.pop, name, None)
             afterwards.callback(setattr, sys, "argv", sys.argv)
             sys.modules[name], sys.argv = module, list(argv)
+            if is_module:
+                self._loader.put_in_package(module, filename)
             self._loader.run_whole(module, filename)
         return module, [each for each in vars(module) if type(each) is str]
 
@@ -142,6 +155,10 @@ class Script:
             afterwards.callback(setattr, sys, "argv", sys.argv)
             sys.argv = list(argv)
             loader.run_whole(loader.module, self._filename)
+
+
+def _forget_module(name: str) -> None:
+    sys.modules.pop(name, None)
 
 
 def _exit(status: int) -> NoReturn:
