@@ -234,7 +234,8 @@ def _helpers(exercise: Exercise, modules: set[str], beside: Beside) -> dict[str,
 
     handed_in = _read(exercise, beside(modules), is_helper)
     missing = modules - {splitext(path.split("/")[0])[0] for path in handed_in}
-    return handed_in | _read(exercise, _on_disk(exercise, exercise.folder, missing), is_helper)
+    missing |= modules & {*exercise.packages}  # of which only a part may be the student's to write
+    return _read(exercise, _on_disk(exercise, exercise.folder, missing), is_helper) | handed_in
 
 
 def _read(exercise: Exercise, files: list[File], wanted: Callable[[str], bool]) -> dict[str, bytes]:

@@ -301,3 +301,22 @@ def test_a_package_with_no_main_file_is_run_as_a_module(course, name):
     wrong = grade(exercise, put(course, "wrong", WRONG | start))
     assert wrong.score == 0
     assert wrong.checks[0].detail.steps[0].call == "printf ab | python -m shop"
+
+
+def test_the_given_rest_of_a_package_fills_what_is_not_handed_in(course):
+    course.visible(
+        "exercise.yaml", "{title: S, files: [shop/prices.py], function: shop.cart.total}"
+    )
+    own = {name: RIGHT[name] for name in ("shop/__init__.py", "shop/prices.py")}
+    assert set(verdicts(course, put(course, "part", own | {"total.py": ""})).values()) == {"passed"}
+
+
+def test_a_file_that_is_run_by_its_path_imports_from_its_own_folder(course):
+    course.only()
+    run = "subprocess.check_output(['python', 'shop/app.py'])"
+    course.visible("test_it.py", f"import subprocess\ndef test_it(): assert {run} == b'2\\n'")
+    works = {"shop/app.py": "from prices import of\nprint(of('ab'))"}
+    fails = {"shop/app.py": "from shop.prices import of\nprint(of('ab'))"}
+    put(course, "solutions/total", works)
+    assert verdicts(course, put(course, "works", RIGHT | works)) == {"test_it": "passed"}
+    assert verdicts(course, put(course, "fails", RIGHT | fails)) == {"test_it": "failed"}

@@ -115,9 +115,44 @@ def test_a_value_that_cannot_cross_is_explained(course):
     assert "another process" in graded(course, tests).checks[0].detail.clue
 
 
-def test_a_collection_error_is_no_catch(course):
-    report = graded(course, MISSES + "assert total([-1]) == -1\n")
-    assert [check.verdict for check in report.checks] == ["passed", "failed"]
+def test_a_file_that_also_calls_its_own_tests_catches_the_same(course):
+    assert graded(course, CATCHES + "test_refund()\n").score == 1
+    assert graded(course, MISSES + "test_two()\n").score == 0
+    assert graded(course, MISSES + "if total([-1]) == 1: import nothing\n").score == 0
+
+
+CART = """
+class Cart:
+    def __init__(self): self.items = []
+    def add(self, price): self.items.append(price)
+    def clear(self): self.items = []
+    def prices(self): return list(self.items)
+    def __len__(self): return len(self.items)
+def total(cart): return sum(cart.items)
+"""
+
+
+def test_a_list_that_the_code_gives_out_stays_the_same_list(course):
+    course.reference(CART)
+    course.write(
+        "solutions/total/mistakes/no_refunds.py", CART.replace("list(self.items)", "self.items")
+    )
+    tests = dedent("""
+        from total import Cart, total
+        def test_changed_here():
+            cart = Cart()
+            cart.items.append(5)
+            assert len(cart) == 1 and total(cart) == 5 and cart.items is cart.items
+        def test_changed_there():
+            cart = Cart()
+            items = cart.items
+            cart.add(2)
+            cart.clear()
+            assert items == [2] and cart.items == []
+    """)
+    assert [check.verdict for check in graded(course, tests).checks] == ["passed", "failed"]
+    tests += "def test_copy(): cart = Cart(); cart.prices().append(1); assert total(cart) == 0"
+    assert graded(course, tests).score == 1
 
 
 def test_a_mistake_that_never_returns_is_caught(course):
@@ -142,6 +177,10 @@ def test_the_usual_ways_of_testing_work(course):
         @pytest.mark.parametrize("kind", [Empty, ValueError])
         def test_raises(kind):
             with pytest.raises(kind, match="nothing"): first([])
+        def test_folder(tmp_path, monkeypatch):
+            monkeypatch.chdir(tmp_path)
+            write("a")
+            assert (tmp_path / "a").read_text() == "done"
         def test_values():
             xs = [0.1]
             push(xs)

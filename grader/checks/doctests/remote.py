@@ -41,7 +41,9 @@ class RemoteDoctest:
             key: each.__name__ for key, each in given.items() if isinstance(each, ModuleType)
         }
         values = {key: each for key, each in given.items() if key not in modules}
-        session.request("begin_examples", name, module, helpers, values, modules)
+        if helpers:
+            session.request("put_helpers", helpers)
+        session.request("begin_examples", name, module, values, modules)
 
     def run(self, source: str) -> Shown:
         match self._run(source):

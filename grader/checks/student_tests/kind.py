@@ -24,6 +24,11 @@ from grader.intake.submission import Submission
 from grader.storage import digest
 from grader.text import printable
 
+_BREAKDOWNS = (
+    "ImportError",
+    "ModuleNotFoundError",
+    "SystemExit",
+)  # of a file that is being collected
 _NOT_TRIED = "No mistake was tried, since your tests must pass on a right answer first."
 
 
@@ -138,7 +143,8 @@ def _on_own_code(tools: CheckTools, file: str) -> Outcome:
 def _on_mistake(tools: CheckTools, trial: Trial, reference: Implementation) -> Outcome:
     """It is caught if a test fails, or if what a test asks makes the mistake hang or crash."""
     failure, suspect = trial.summary.failure, bool(trial.fault and trial.fault.suspect)
-    if trial.relay.fault or (failure and failure.name):
+    has_failed = failure and (failure.name or failure.exception not in _BREAKDOWNS)
+    if trial.relay.fault or has_failed:
         if not answers_alike(tools, reference.code, reference.interface, trial):
             return Outcome("passed", suspect=suspect)
         message = "A test failed, but not because of this mistake: it got only right answers."

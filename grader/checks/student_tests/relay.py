@@ -20,7 +20,17 @@ from grader.sandbox.program import Program
 from grader.values import wire
 
 _FACADE = "grader.sandbox.child.facade"
-_OFFERED = "look_up", "assign", "get", "put", "patch", "listen", "share_files"
+_OFFERED = (
+    "look_up",
+    "assign",
+    "get",
+    "put",
+    "patch",
+    "listen",
+    "share_files",
+    "share_result",
+    "share_values",
+)
 _REACHABLE = {"copy:copy", "copy:deepcopy", *(f"{_FACADE}:{name}" for name in _OFFERED)}
 _ONLY_NAMES = {f"{_FACADE}:look_up", f"{_FACADE}:listen"}
 _PASSED_BACK = protocol.Result, protocol.Unsendable, protocol.CallBack, protocol.UseObject

@@ -6,6 +6,7 @@ import builtins
 import linecache
 import sys
 import traceback
+from codecs import BOM_UTF8
 from importlib import import_module, invalidate_caches
 from io import StringIO
 from pathlib import Path
@@ -54,14 +55,11 @@ _current: _Doctest
 def begin(
     name: str,
     module: str | None,
-    helpers: dict[str, bytes],
     values: dict[str, Any],
     modules: dict[str, str],
 ) -> None:
     """The examples get a copy of the `module`'s names, with these `values` and `modules` added."""
     global _current
-    for path, source in helpers.items():
-        _put_helper(path, source)
     namespace = dict(vars(import_module(module))) if module else {"__name__": "__main__"}
     namespace |= values
     namespace |= {alias: import_module(imported) for alias, imported in modules.items()}
@@ -80,16 +78,27 @@ def raise_again() -> None:
         raise _current.error
 
 
-def _put_helper(name: str, source: bytes) -> None:
-    """The author's version takes the place of any other that was handed in."""
+def put_helper(name: str, source: bytes) -> bool:
+    """Put the author's version in place. Gives whether another one had been imported."""
     path = Path(sys.path[0], name)
-    if path.is_file() and path.read_bytes() == source:
-        return
+    if path.is_file() and _only_adds_to(source, path.read_bytes()):
+        return False
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(source)
-    module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-    sys.modules.pop(module, None)
     invalidate_caches()
+    module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    return sys.modules.pop(module, None) is not None
+
+
+def _only_adds_to(original: bytes, copy: bytes) -> bool:
+    """The student's code may need what they have added."""
+    lines = iter(_lines(copy))
+    return all(line in lines for line in _lines(original))
+
+
+def _lines(source: bytes) -> list[bytes]:
+    lines = source.removeprefix(BOM_UTF8).splitlines()
+    return [line.rstrip() for line in lines if line.strip()]
 
 
 def _future_flags(namespace: dict[str, Any]) -> int:

@@ -15,6 +15,8 @@ from typing import Any
 
 from grader.sandbox.child import patch_sync
 from grader.sandbox.child.shared_files import Changes, SharedFiles
+from grader.sandbox.child.shared_values import SharedValues
+from grader.values import wire
 
 # What a test may replace in the implementation's process. grade itself uses none of it there.
 PATCHABLE = {
@@ -29,6 +31,7 @@ _FOLLOW_ATTRIBUTES = "format", "format_map"  # as in "{0.__code__}".format(funct
 
 _interface: dict[str, list[str]] = {}
 _files: SharedFiles
+_values = SharedValues(lambda value: wire.flatten(value, lambda thing: wire.Ref((id(thing),))))
 
 
 def seal(interface: dict[str, list[str]]) -> str | None:
@@ -88,7 +91,7 @@ def patch(module: str, name: str, *value: Any) -> None:
     """As patch_sync.patch. The name `state` in `random` stands for that of its generator."""
     if (module, name) == ("random", "state"):
         random.Random.setstate(vars(random)["_inst"], *value)
-    elif name in PATCHABLE[module]:
+    elif module == "os.getcwd" or name in PATCHABLE[module]:
         patch_sync.patch(module, name, *value)
 
 
@@ -101,6 +104,19 @@ def share_files(changes: Changes) -> Changes:
     own = _files.take_changes()
     _files.apply(changes)
     return own
+
+
+def share_result() -> int:
+    """Gives the number under which the last call's value is kept alike."""
+    [value] = patch_sync.last_result
+    number = _values.number_of(value)
+    _values.add(number, value)
+    return number
+
+
+def share_values(changes: dict[int, Any]) -> dict[int, Any]:
+    _values.apply(changes)
+    return _values.take_changes()
 
 
 def _is_public(name: object) -> bool:

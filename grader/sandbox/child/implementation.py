@@ -4,6 +4,7 @@ None of this is a guard, for the tests can change it. The guards are the engine'
 """
 
 import logging
+import os
 import random
 import sys
 import warnings
@@ -18,6 +19,7 @@ from typing import Any
 from grader.sandbox import faults, protocol
 from grader.sandbox.child import facade
 from grader.sandbox.child.shared_files import SharedFiles
+from grader.sandbox.child.shared_values import SharedValues
 from grader.sandbox.children import Child, Loading
 from grader.sandbox.launchers.base import Listener, Usage
 from grader.sandbox.objects.proxy import FunctionProxy, Namespace, target_of
@@ -87,7 +89,7 @@ class _EveryClass:
 
 
 class Implementation(Session):
-    """Around each call, it repeats the test's patches there and keeps the files alike."""
+    """Around each call, it repeats the test's patches there and keeps files and values alike."""
 
     def __init__(self, exchange: Exchange, folder: str) -> None:
         program = Program("", {}, seconds=_NO_LIMIT, check_seconds=_NO_LIMIT)
@@ -95,6 +97,8 @@ class Implementation(Session):
         super().__init__(tunnel, program, own_folders=[Path(folder)], proxies=True, echo=True)
         self._objects.proxies.classes = _EveryClass()
         self._files = SharedFiles(folder)
+        self._values = SharedValues(self._objects.flatten)
+        self._working_folder = folder
         self._unpatched = self._sent = _patchable()
         self._chance = random.getstate()
         self.ask("listen", _RELAYS)
@@ -107,20 +111,40 @@ class Implementation(Session):
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         if operation == "__getattr__" and args[1] == "__code__":
             return _BLANK_CODE
-        if operation in _ON_ATTRIBUTES:
-            return self.ask(_ON_ATTRIBUTES[operation], *args)
         target = target_of(args[0])
         if target and target.ref in ("builtins:dir", "inspect:signature"):
             raise TypeError("A test can use the implementation, but can't inspect it.")
-        if operation != "__call__":
-            return super().request(operation, *args, **kwargs)
-        self._send_patches()
-        if changes := self._files.take_changes():
-            self.ask("share_files", changes)
+        if changes := self._values.take_changes():
+            self._values.apply(self.ask("share_values", changes))
+        if operation == "__call__":
+            return self._call(*args, **kwargs)
         try:
+            if operation in _ON_ATTRIBUTES:
+                return self.shared(self.ask(_ON_ATTRIBUTES[operation], *args))
             return super().request(operation, *args, **kwargs)
         finally:
+            self._fetch_values()
+
+    def shared(self, result: Any) -> Any:
+        """The result of the last call, kept alike with the implementation's from now on."""
+        if type(result) not in (list, dict, set):
+            return result
+        return self._values.add(self.ask("share_result"), result)
+
+    def _call(self, /, *args: Any, **kwargs: Any) -> Any:
+        if changes := self._files.take_changes():
+            self.ask("share_files", changes)
+        self._send_patches()
+        try:
+            result = super().request("__call__", *args, **kwargs)
+            return result if any(result is each for each in args) else self.shared(result)
+        finally:
             self._files.apply(self.ask("share_files", {}))
+            self._fetch_values()
+
+    def _fetch_values(self) -> None:
+        if self._values:
+            self._values.apply(self.ask("share_values", {}))
 
     def _send_patches(self) -> None:
         now = _patchable()
@@ -130,13 +154,16 @@ class Implementation(Session):
             is_their_own = value is self._unpatched[place] or not _can_cross(place, value)
             self.ask("patch", *place, *([] if is_their_own else [value]))
         self._sent = now
+        if (folder := _current_folder()) != self._working_folder:
+            self.ask("patch", "os.getcwd", "cwd", folder)
+            self._working_folder = folder
         if (chance := _get_state()) != self._chance:  # as after `random.seed(1)`
             self.ask("patch", "random", "state", chance)
             _draw()  # so that the same seed again is a change again
             self._chance = _get_state()
 
 
-_get_state, _draw = random.getstate, random.random
+_get_state, _draw, _current_folder = random.getstate, random.random, os.getcwd
 
 
 def _patchable() -> dict[tuple[str, str], Any]:
@@ -173,7 +200,7 @@ def _stand_in(implementation: Implementation, name: str, public: list[str]) -> M
                 return [each for each in public if hasattr(self, each)]
             if attribute.startswith("_"):
                 raise AttributeError(f"module {name!r} has no attribute {attribute!r}")
-            return implementation.ask("look_up", name, attribute)
+            return implementation.shared(implementation.ask("look_up", name, attribute))
 
         def __setattr__(self, attribute: str, value: Any) -> None:
             if not attribute.startswith("__"):

@@ -14,6 +14,7 @@ from grader.sandbox.objects.operations import SMALL_ARGUMENT, write_back
 from grader.values import wire
 
 last_arguments: list[Any] = []  # those of the call that ended last
+last_result: list[Any] = [None]
 _kept: dict[int, Any] = {}
 _unpatched: dict[tuple[str, str], Any] = {}
 _relaying = ExitStack()

@@ -164,6 +164,7 @@ class Responder:
             raised, value = True, error
         if request.operation == "__call__":
             patch_sync.last_arguments[:] = given[1:]
+            patch_sync.last_result[0] = value
         printed = self._streams.take()
         changes, same_as = [], -1
         flat_given = [*request.args[1:], *request.kwargs[2::2]]

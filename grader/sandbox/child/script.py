@@ -10,7 +10,7 @@ from types import ModuleType, TracebackType
 from typing import Any, NoReturn
 
 from grader.sandbox import protocol
-from grader.sandbox.child import patch_sync, run_folder
+from grader.sandbox.child import examples, patch_sync, run_folder
 from grader.sandbox.child.libraries import seed_chance
 from grader.sandbox.child.loader import ModuleLoader
 from grader.sandbox.child.terminal import Terminal
@@ -40,6 +40,7 @@ class Script:
             "read_file": lambda name: run_folder.read(self._folder, name),
             "runpy": self._runpy,
             "import": self._import,
+            "put_helpers": self._put_helpers,
             "forget_module": _forget_module,
         }
 
@@ -71,10 +72,10 @@ class Script:
     ) -> int:
         status, self._crash = 0, None
         sys.argv = [filename, *args]
-        if "/" in filename and not is_module:
-            sys.path.insert(1, os.path.join(self._folder, os.path.dirname(filename)))
         seed_chance()
         module = sys.modules["__main__"] = self._loader.new_module("__main__", filename)
+        if "/" in filename and not is_module:
+            sys.path[0] = os.path.join(self._folder, os.path.dirname(filename))
         try:
             if is_module:
                 self._loader.put_in_package(module, filename)
@@ -117,6 +118,12 @@ class Script:
     def _put_back_modules(self, modules: dict[str, ModuleType]) -> None:
         self._take_out_modules()
         sys.modules.update(modules)
+
+    def _put_helpers(self, helpers: dict[str, bytes]) -> None:
+        """Code that has imported another version is loaded again, or it would keep its classes."""
+        were_imported = [examples.put_helper(name, source) for name, source in helpers.items()]
+        if any(were_imported):
+            self._loader.load({})
 
     def _raise_crash(self) -> None:
         """So that the last run's exception can be examined like any other."""

@@ -1,0 +1,54 @@
+"""Keeping a list, dict or set alike in two children, once an implementation has given it to a test.
+
+Else `cart.items.append(5)` would change only the test's copy, and no test could show that a method
+returns its own list.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from grader.sandbox.objects.operations import write_back
+
+Changes = dict[int, Any]  # the new values, by their numbers
+
+_MOST_VALUES = 8  # the latest. Each is looked at around every call
+
+
+class SharedValues:
+    """This child's half. Equal `snapshot`s mean that a value has not changed."""
+
+    def __init__(self, snapshot: Callable[[Any], object]) -> None:
+        self._snapshot = snapshot
+        self._values: dict[int, Any] = {}
+        self._seen: dict[int, object] = {}
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def add(self, number: int, value: Any) -> Any:
+        """Gives the value that has this number, which may be one from before."""
+        if number in self._values:
+            earlier = self._values.pop(number)
+            value = earlier if earlier is value else write_back(earlier, value)
+        self._values[number] = value
+        self._seen[number] = self._snapshot(value)
+        if len(self._values) > _MOST_VALUES:
+            oldest = next(iter(self._values))
+            del self._values[oldest], self._seen[oldest]
+        return value
+
+    def number_of(self, value: Any) -> int:
+        """A new one, unless this very object has been added."""
+        known = (number for number, each in self._values.items() if each is value)
+        return next(known, max(self._values, default=0) + 1)
+
+    def take_changes(self) -> Changes:
+        before = self._seen
+        self._seen = {number: self._snapshot(value) for number, value in self._values.items()}
+        changed = [number for number in self._values if self._seen[number] != before[number]]
+        return {number: self._values[number] for number in changed}
+
+    def apply(self, changes: Changes) -> None:
+        for number, changed in changes.items():
+            write_back(self._values[number], changed)
+            self._seen[number] = self._snapshot(self._values[number])
