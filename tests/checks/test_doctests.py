@@ -123,6 +123,15 @@ def test_a_helper_is_the_authors_and_may_read_the_students_file(course):
     assert report.score == 0
 
 
+@pytest.mark.parametrize("theirs", ["class Link: pass\r\nextra = 1\r\n", "class Link:  pass"])
+def test_the_examples_and_the_student_share_one_version_of_a_helper(course, theirs):
+    course.visible("link.py", "class Link: pass\n")
+    one_case(course, ">>> import link\n>>> isinstance(total([]), link.Link)\nTrue")
+    course.write("handed_in/link.py", theirs)
+    source = "from link import Link\ndef total(xs): return Link()"
+    assert course.grade(source, name="total.py").score == 1
+
+
 def test_a_hidden_helper_reaches_only_the_hidden_case_that_imports_it(course):
     one_case(course, ">>> import os\n>>> os.listdir()\n['total.py']")
     one_case(course, ">>> from sample import XS\n>>> total(XS)\n3", hidden=True)
