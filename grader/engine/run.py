@@ -62,7 +62,7 @@ class Runner:
         )
         run, ids = self._run, {check.id for check in wanted}
         with closing(runner):
-            if any(KINDS[check.kind].judges_code for check in checks):
+            if not checks or any(KINDS[check.kind].judges_code for check in checks):
                 run.inspection = self._inspection(runner)
             for check in checks:
                 outcome = self._timeouts.apply(self._outcome(runner, check))
