@@ -22,6 +22,7 @@ _STANDARD_LIBRARY = "python_stdlib.zip"
 # What `service` imports of grade.
 _ENGINE = "checks", "course", "engine", "intake", "report", "sandbox", "values"
 _SERVICE = "site/__init__.py", "site/flashcards.py", "site/older_python.py", "site/service.py"
+_UNUSED_TOOLS = "bin/", "hypothesis/extra/hypofuzz/", "hypothesis/extra/ghostwriter.py"
 _WORKER = "service-worker.js"
 
 # For each page's <meta>. The worker inherits it, so a learner's Python can't call out either.
@@ -74,14 +75,14 @@ def _compiled_libraries() -> Path:
         write_files(needed, folder / "site-packages")
         bytecode.compile_in(folder)
 
-    return downloads.kept("libraries", (pyodide, wheels, bytecode.SCRIPT), make)
+    return downloads.kept("libraries", (pyodide, wheels, _UNUSED_TOOLS, bytecode.SCRIPT), make)
 
 
 def _is_needed(name: str) -> bool:
     """Of Pygments' hundreds of languages, pytest uses two."""
     if name.startswith("pygments/lexers/"):
         return Path(name).stem in ("__init__", "_mapping", "diff", "python")
-    return not name.startswith("bin/")
+    return not name.startswith(_UNUSED_TOOLS)
 
 
 def _compiled_engine() -> Path:
