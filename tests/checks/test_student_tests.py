@@ -10,6 +10,7 @@ import pytest
 
 from grader import grade
 from grader.errors import ExerciseError, UsageError
+from grader.report.html import result_html
 
 EXAMPLE = Path(__file__).parents[2] / "docs/example_course"
 
@@ -97,6 +98,13 @@ def test_tests_that_do_not_pass_on_the_reference_earn_nothing(course, tests, sai
 def test_only_a_failing_test_is_a_catch(course, reaction):
     tests = f"{MISSES}def test_refund():\n    if total([-1]) == 1: {reaction}\n"
     assert [check.verdict for check in graded(course, tests).checks] == ["passed", "failed"]
+
+
+@pytest.mark.parametrize("revealed", [False, True])
+def test_a_page_gives_the_hint_of_a_missed_mistake(course, revealed):
+    report = graded(course, MISSES, reveal=revealed)
+    assert bool(report.checks[1].message) == revealed
+    assert result_html(report).count("Try a refund.") == 1
 
 
 def test_a_mistake_that_is_named_like_a_test_file_is_code(course):
