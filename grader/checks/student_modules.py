@@ -14,7 +14,7 @@ from typing import Any
 from grader.checks.placeholder import Placeholder
 from grader.course.exercise import Exercise
 from grader.course.modules import is_students_module
-from grader.sandbox.objects.proxy import FunctionProxy, Namespace, Proxy
+from grader.sandbox.objects.proxy import FunctionProxy, Namespace, Proxy, own_names
 from grader.sandbox.session import Session
 
 
@@ -75,11 +75,15 @@ class StudentModules(Loader):
     def explain(self, error: BaseException) -> str | None:
         """In plain words, if an import failed because the student's work lacks something."""
         module = error.name if isinstance(error, ImportError) else None
-        if not (module and is_students_module(self.exercise, module)):
+        if not module:
+            return None
+        name = str(error).partition(" from ")[0].removeprefix("cannot import name ")
+        if module == self.exercise.name:
+            return f"Your file doesn't define {name}."
+        if not is_students_module(self.exercise, module):
             return None
         if isinstance(error, ModuleNotFoundError):
             return f"Your work has no module {module}."
-        name = str(error).partition(" from ")[0].removeprefix("cannot import name ")
         return f"{module} doesn't define {name}."
 
     def look_up(self, module: str, name: str) -> Any:
@@ -153,7 +157,7 @@ def _stand_in(name: str, modules: StudentModules) -> ModuleType:
         locals()["__dict__"] = property(lambda self: Namespace(ours, self.__getattr__))
 
     module = StandIn(name)
-    ours = vars(ModuleType)["__dict__"].__get__(module)
+    ours = own_names(module)
     return module
 
 

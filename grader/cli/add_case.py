@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 import click
@@ -5,10 +6,10 @@ from msgspec import UNSET
 
 from grader.cli.add_doctest import add_doctest_case
 from grader.cli.add_run import add_run_case, given_options, run_options
+from grader.cli.adding import add_and_tell
 from grader.course.exercise import CaseEntry
 from grader.course.loading import load_exercise
 from grader.errors import UsageError
-from grader.text import printable
 
 
 @click.command()
@@ -41,7 +42,7 @@ def command(
     **of_a_run: Any,
 ) -> int:
     """Append a hidden case, if the reference agrees with it."""
-    from grader.authoring.add_case import Disagreement, add_case
+    from grader.authoring.add_case import add_case
     from grader.course.yaml_text import read_value
 
     if doctest is not None:
@@ -58,12 +59,5 @@ def command(
         name.strip(), given, value, raises, function, why, tolerance=tolerance, any_order=any_order
     )
     loaded = load_exercise(exercise)
-    try:
-        path, text = add_case(loaded, entry, hidden=not visible)
-    except Disagreement as error:
-        click.echo(printable(f"Nothing was added. {error}"), err=True)
-        return 1
-    checked = "The reference agrees." if loaded.reference else "There is no reference to check it."
-    advice = "Check the value against the task." if from_reference else checked
-    click.echo(printable(f"Added to {loaded.shown(path)}:\n\n{text}\n{advice}"))
-    return 0
+    add = partial(add_case, loaded, entry, hidden=not visible)
+    return add_and_tell(loaded, add, from_reference, "the value")

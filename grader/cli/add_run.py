@@ -1,14 +1,14 @@
 """`grade add-case --run`"""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import click
 
-from grader.cli.add_doctest import refuse_other_options
+from grader.cli.adding import add_and_tell, refuse_other_options
 from grader.course.loading import load_exercise
 from grader.errors import UsageError
-from grader.text import printable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -21,7 +21,6 @@ _OPTIONS = [
     click.option("--waits", is_flag=True, help="It must ask for more input."),
     click.option("--exit", metavar="STATUS", help="A number, or `nonzero`."),
 ]
-_SHARED_OPTIONS = "exercise", "name", "why", "from_reference", "visible"
 
 
 def run_options(command: F) -> F:
@@ -37,23 +36,15 @@ def given_options(options: dict[str, Any]) -> dict[str, Any]:
 def add_run_case(
     exercise: str, given: dict[str, Any], name: str, why: str, from_reference: bool, visible: bool
 ) -> int:
-    from grader.authoring.add_case import Disagreement
     from grader.authoring.add_run import add_run, read_entry
 
     if "run" not in given:
         option = next(iter(given)).replace("_", "-")
         raise UsageError(f"--{option} needs --run. For a run with no input, give --run '{{}}'.")
-    refuse_other_options((*_SHARED_OPTIONS, *given), "--run")
+    refuse_other_options(given, "--run")
     if from_reference == (len(given) > 1):
         raise UsageError("Give either --from-reference, or what to expect: --prints, --exit, ...")
     loaded = load_exercise(exercise)
     entry = read_entry(loaded, {"name": name.strip(), "why": why} | given)
-    try:
-        path, text = add_run(loaded, entry, hidden=not visible, from_reference=from_reference)
-    except Disagreement as error:
-        click.echo(printable(f"Nothing was added. {error}"), err=True)
-        return 1
-    checked = "The reference agrees." if loaded.reference else "There is no reference to check it."
-    advice = "Check all of it against the task." if from_reference else checked
-    click.echo(printable(f"Added to {loaded.shown(path)}:\n\n{text}\n{advice}"))
-    return 0
+    add = partial(add_run, loaded, entry, hidden=not visible, from_reference=from_reference)
+    return add_and_tell(loaded, add, from_reference, "all of it")

@@ -7,8 +7,8 @@ from typing import Any
 from msgspec import Struct
 
 from grader.course.exercise import Exercise
-from grader.course.modules import module_parameters
-from grader.course.parameters import misfit, parameters_in
+from grader.course.modules import declared_parameters
+from grader.course.parameters import misfit
 
 
 class LiteralCall(Struct, frozen=True):
@@ -40,8 +40,7 @@ def command_for(
 
 def named_inputs(exercise: Exercise, call: LiteralCall) -> dict[str, Any] | None:
     """A case's `input` for this call, if it fits the function's parameters."""
-    declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
-    declared |= module_parameters(exercise)
+    declared = declared_parameters(exercise)
     parameters = declared.get(call.function)
     args, kwargs = call.arguments()
     if parameters is None or len(args) > len(parameters.positional):

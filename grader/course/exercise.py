@@ -263,6 +263,11 @@ class Exercise:
         tests = self.settings.student_tests
         return (*names, tests) if tests and tests not in names else (*names,)
 
+    @property
+    def may_lack_main_file(self) -> bool:
+        """Whether work that is all in a package, or in tests, can be graded."""
+        return bool(self.packages or self.settings.student_tests)
+
     def declares(self, path: str) -> bool:
         """Whether a path from the exercise's folder is one of `files`, or lies in one."""
         is_data = _lies_in(path, several(self.settings.data))

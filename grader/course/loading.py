@@ -139,7 +139,7 @@ def _doctest_problems(exercise: Exercise) -> list[str]:
 
 
 def _needs_main_file(exercise: Exercise) -> bool:
-    if not (exercise.packages or exercise.settings.student_tests):
+    if not exercise.may_lack_main_file:
         return True
     stubs = exercise.stub, exercise.notebook
     if exercise.release and exercise.release.stubs:

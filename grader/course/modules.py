@@ -44,6 +44,12 @@ def reference_definitions(exercise: Exercise) -> Definitions:
     )
 
 
+def declared_parameters(exercise: Exercise) -> dict[str, Parameters]:
+    """Of every function in the author's files. The reference's replace the stub's."""
+    of_main_file = parameters_in(exercise.stub) | parameters_in(exercise.reference)
+    return of_main_file | module_parameters(exercise)
+
+
 def module_parameters(exercise: Exercise) -> dict[str, Parameters]:
     """Of the functions in the author's further modules, by names such as `shop.cart.total`."""
     if not any("." in function for function in exercise.functions):

@@ -11,8 +11,7 @@ from grader.checks.student_tests.interface import hashed_interface
 from grader.course.docstrings import python_stubs
 from grader.course.exercise import Definitions, Exercise, Imprint, KnownMistake, Release
 from grader.course.layout import course_files
-from grader.course.modules import module_parameters, reference_definitions
-from grader.course.parameters import parameters_in
+from grader.course.modules import declared_parameters, reference_definitions
 from grader.engine.grader import Grader
 
 _LEAST_PROBES = 24  # from an imprint of fewer, yes-or-no answers could be worked out
@@ -24,8 +23,7 @@ def manifest_of(grader: Grader) -> Release:
         return exercise.release  # a copy of a copy
     visible = sorted((check for check in grader.code_checks if not check.hidden), key=_settles_ties)
     called = {case.function for case in exercise.cases if not case.hidden}
-    declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
-    declared |= module_parameters(exercise)
+    declared = declared_parameters(exercise)
     notebooks = [exercise.notebook] if exercise.notebook.is_file() else []
     mistakes = _mistakes(grader, visible)
     probed = sorted({function for mistake in mistakes for function in mistake.imprints})

@@ -16,10 +16,6 @@ class Work(NamedTuple):
     main: File | None
 
 
-def may_lack_main_file(exercise: Exercise) -> bool:
-    return bool(exercise.packages or exercise.settings.student_tests)
-
-
 def expects_main_file(exercise: Exercise) -> bool:
     return exercise.needs_main_file or not exercise.packages
 
@@ -31,7 +27,7 @@ def can_have_main_file(exercise: Exercise) -> bool:
 
 def locate(exercise: Exercise, files: list[File]) -> Work:
     """Raises Unusable if a person has to choose."""
-    if not may_lack_main_file(exercise):
+    if not exercise.may_lack_main_file:
         return _around(pick_file(exercise, files))
     folders = _folders_of_work(exercise, files)
     if not folders:

@@ -17,7 +17,6 @@ from grader.intake.locating import (
     expects_main_file,
     folder_of_declared,
     locate,
-    may_lack_main_file,
 )
 from grader.intake.notebook import to_script
 from grader.intake.own_file import own_file
@@ -80,7 +79,7 @@ def from_files(
 
 def _is_a_solution(exercise: Exercise, path: Path) -> bool:
     """One of the author's answers. It is code, even under a name such as `zero_test.py`."""
-    if not may_lack_main_file(exercise):
+    if not exercise.may_lack_main_file:
         return False
     solutions = exercise.reference, *exercise.mistakes, *exercise.accepted
     return path.resolve() in (solution.resolve() for solution in solutions if solution)
@@ -104,7 +103,7 @@ def _from_download(exercise: Exercise, path: Path) -> Submission:
 
 def _folder_around(exercise: Exercise, path: Path) -> Path | None:
     """To name one of the declared files is to name the work that it is part of."""
-    if not (may_lack_main_file(exercise) and path.is_file()):
+    if not (exercise.may_lack_main_file and path.is_file()):
         return None
     parts = folder_of_declared(exercise, path.absolute().parts)
     if parts is None or (is_named_for(exercise, path.name) and exercise.needs_main_file):
@@ -136,7 +135,7 @@ def _without_main_file(exercise: Exercise, beside: Beside) -> Submission:
 
 def _from_working_folder(exercise: Exercise, folder: Path) -> Submission:
     chosen = own_file(exercise, folder)
-    if may_lack_main_file(exercise) and not (chosen.is_file() and can_have_main_file(exercise)):
+    if exercise.may_lack_main_file and not (chosen.is_file() and can_have_main_file(exercise)):
         return _without_main_file(exercise, partial(_on_disk, exercise, folder))
     submission = _from_named_file(exercise, chosen)
     notebook = chosen.with_suffix(".ipynb")
@@ -152,7 +151,7 @@ def _from_named_file(exercise: Exercise, path: Path) -> Submission:
     folders = [path.parent]
     if path.resolve().is_relative_to(exercise.solutions_folder.resolve()):
         folders = [path.with_suffix(""), exercise.solutions_folder]
-        if may_lack_main_file(exercise):
+        if exercise.may_lack_main_file:
             folders[1:] = exercise.reference_folders
 
     def beside(names: set[str]) -> list[File]:

@@ -11,11 +11,12 @@ from pathlib import Path
 
 from grader.checks.context import program_of
 from grader.checks.outcome import Outcome
+from grader.checks.programs.commands import bare_command
 from grader.checks.programs.kind import Programs
 from grader.course.exercise import Case, Exercise
 from grader.course.layout import PROVIDED, instructors_files
 from grader.course.loading import course_root
-from grader.course.runs import RunEntry, package_to_run
+from grader.course.runs import RunEntry
 from grader.course.self_study import is_handed_out, is_self_study
 from grader.engine.options import RunOptions
 from grader.engine.rules import Results
@@ -24,6 +25,7 @@ from grader.intake.own_file import own_file
 from grader.intake.submission import Submission
 from grader.local import open_grader
 from grader.report.failures import first_to_mend
+from grader.sandbox.dialogue import Command
 from grader.sandbox.faults import ENDS_THE_PROCESS
 from grader.student import debuggee
 from grader.student.debuggee import Call, Job, ProgramRun
@@ -94,12 +96,11 @@ def find_failure(exercise: Exercise, submission: Submission, only: str | None) -
     place = next(place for place, row in enumerate(rows) if row is first)
     check, outcome = run.results[place]
     obstacles = [each for each in run.inspection.obstacles if each.file == exercise.stub.name]
-    package = None if check.function else package_to_run(exercise)
-    start = f"{package}/__main__.py" if package else exercise.stub.name
+    start = Command(exercise.stub.name) if check.function else bare_command(exercise)
     job = Job(
-        path=str(exercise.folder / start),
-        source=submission.files.get(start, submission.source),
-        package=package,
+        path=str(exercise.folder / start.filename),
+        source=submission.files.get(start.filename, submission.source),
+        package=start.module or None,
         left_out=[obstacle.line for obstacle in obstacles],
         earlier=_in_one_process(run.results[:place]) if exercise.shares_process else [],
         call=_call(check.spec) if check.function else None,

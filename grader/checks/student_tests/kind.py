@@ -24,11 +24,8 @@ from grader.intake.submission import Submission
 from grader.storage import digest
 from grader.text import printable
 
-_BREAKDOWNS = (
-    "ImportError",
-    "ModuleNotFoundError",
-    "SystemExit",
-)  # of a file that is being collected
+# While a file is collected, these show no wrong answer.
+_BREAKDOWNS = "ImportError", "ModuleNotFoundError", "SystemExit"
 _NOT_TRIED = "No mistake was tried, since your tests must pass on a right answer first."
 
 

@@ -13,7 +13,7 @@ from grader.checks.placeholder import Placeholder
 from grader.checks.suites.command_line import NO_PROCESS
 from grader.checks.suites.reruns import Reruns
 from grader.sandbox.objects.exposed import AsSuper
-from grader.sandbox.objects.proxy import Namespace, Proxy
+from grader.sandbox.objects.proxy import Namespace, Proxy, own_names
 from grader.sandbox.session import Session
 
 _PROCESSES = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}
@@ -78,7 +78,7 @@ def install(
                 reruns.run_import(is_reload)
 
     module = StandIn(name)
-    ours = vars(ModuleType)["__dict__"].__get__(module)
+    ours = own_names(module)
     ours["__spec__"] = ModuleSpec(name, None)
     sys.meta_path.insert(0, Reloader())
 

@@ -165,10 +165,6 @@ class Suite:
             return []
 
     def _not_collected(self, error: BaseException) -> Outcome:
-        if isinstance(error, ImportError) and error.name == self._context.exercise.name:
-            name = str(error).partition(" from ")[0].removeprefix("cannot import name ")
-            message = f"Your file doesn't define {name}."
-            return evidence.failure(self._context, self._session, "error", message)
         if lacking := self._authors.students.explain(error):
             return evidence.failure(self._context, self._session, "error", lacking)
         return self._explain(error)

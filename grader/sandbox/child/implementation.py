@@ -22,7 +22,7 @@ from grader.sandbox.child.shared_files import SharedFiles
 from grader.sandbox.child.shared_values import SharedValues
 from grader.sandbox.children import Child, Loading
 from grader.sandbox.launchers.base import Listener, Usage
-from grader.sandbox.objects.proxy import FunctionProxy, Namespace, target_of
+from grader.sandbox.objects.proxy import FunctionProxy, Namespace, own_names, target_of
 from grader.sandbox.program import Program
 from grader.sandbox.session import Session
 from grader.values import wire
@@ -185,12 +185,7 @@ def install(implementation: Implementation, interface: dict[str, list[str]]) -> 
         module = sys.modules[name] = _stand_in(implementation, name, interface[name])
         parent, _, last = name.rpartition(".")
         if parent:
-            _own_names(sys.modules[parent])[last] = module
-
-
-def _own_names(module: ModuleType) -> dict[str, Any]:
-    names: dict[str, Any] = vars(ModuleType)["__dict__"].__get__(module)
-    return names
+            own_names(sys.modules[parent])[last] = module
 
 
 def _stand_in(implementation: Implementation, name: str, public: list[str]) -> ModuleType:
@@ -212,8 +207,8 @@ def _stand_in(implementation: Implementation, name: str, public: list[str]) -> M
         def __dir__(self) -> list[str]:
             return public
 
-        locals()["__dict__"] = property(lambda self: Namespace(_own_names(self), self.__getattr__))
+        locals()["__dict__"] = property(lambda self: Namespace(own_names(self), self.__getattr__))
 
     module = StandIn(name)
-    _own_names(module).update(__spec__=ModuleSpec(name, None, is_package=True), __path__=[])
+    own_names(module).update(__spec__=ModuleSpec(name, None, is_package=True), __path__=[])
     return module

@@ -10,7 +10,7 @@ import inspect
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partialmethod
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from grader.values.wire import plain
@@ -162,6 +162,12 @@ class Namespace(dict[str, Any]):
             return self[name]
         except KeyError:
             return default
+
+
+def own_names(module: ModuleType) -> dict[str, Any]:
+    """The real `__dict__` of a module whose class shows a Namespace in its place."""
+    names: dict[str, Any] = vars(ModuleType)["__dict__"].__get__(module)
+    return names
 
 
 def _class_namespace(cls: Any) -> Namespace:
