@@ -1,12 +1,10 @@
 """What a students' copy is told of the secrets that it lacks: its `.release.json`."""
 
 import re
-from collections import Counter
 
 from msgspec.structs import replace
 
 from grader.checks.model import Check
-from grader.checks.registry import KINDS
 from grader.checks.student_tests.interface import hashed_interface
 from grader.course.docstrings import python_stubs
 from grader.course.exercise import Definitions, Exercise, Imprint, KnownMistake, Release
@@ -21,7 +19,7 @@ def manifest_of(grader: Grader) -> Release:
     exercise = grader.exercise
     if exercise.release and not exercise.hidden_folder.is_dir():
         return exercise.release  # a copy of a copy
-    visible = sorted((check for check in grader.code_checks if not check.hidden), key=_settles_ties)
+    visible = [check for check in grader.code_checks if not check.hidden]
     called = {case.function for case in exercise.cases if not case.hidden}
     declared = declared_parameters(exercise)
     notebooks = [exercise.notebook] if exercise.notebook.is_file() else []
@@ -59,16 +57,7 @@ def _mistakes(grader: Grader, visible: list[Check]) -> list[KnownMistake]:
     if not takes_input and not any(check.options.points for check in visible):
         # A quiz. Its answers are so few that trying them all would undo any signature.
         return []
-    # As in diagnosis, the slow checks are run only for mistakes that the cases don't tell apart.
-    cases = [check for check in visible if not _settles_ties(check)]
-    quick = [describe(path.stem, cases) for path in exercise.mistakes]
-    alike = Counter(tuple(mistake.signatures) for mistake in quick)
-    described = [
-        each
-        if any(each.signatures) and alike[tuple(each.signatures)] == 1
-        else describe(each.name, visible)
-        for each in quick
-    ]
+    described = [describe(path.stem, visible) for path in exercise.mistakes]
     shown = sorted(
         (mistake for mistake in described if any(mistake.signatures)), key=lambda m: m.signatures
     )
@@ -80,13 +69,9 @@ def _mistakes(grader: Grader, visible: list[Check]) -> list[KnownMistake]:
 
 
 def _imprints(grader: Grader, mistake: KnownMistake, visible: list[Check]) -> dict[str, Imprint]:
-    imprints = grader.mistakes.imprints(mistake.name, visible[: len(mistake.signatures)])
+    imprints = grader.mistakes.imprints(mistake.name, visible)
     return {
         function: imprint
         for function, imprint in imprints.items()
         if imprint.probes >= _LEAST_PROBES
     }
-
-
-def _settles_ties(check: Check) -> bool:
-    return not KINDS[check.kind].diagnoses

@@ -21,6 +21,8 @@ from grader.storage import digest
 
 Likeness = Callable[[KnownMistake, str], bool]  # whether the submission is like it in a function
 
+_UNKNOWN = "unknown"  # the signature on a check that was added after the release
+
 
 def signatures(results: Results) -> list[str]:
     """How a submission did on each check, in a form that gives no value away.
@@ -76,6 +78,7 @@ class Mistakes:
         failing = _failing_functions(cases if any(signatures(cases)) else results)
         matches = [m for m in matches if all(behaves_like(m, function) for function in failing)]
         matches = matches or self._matching_one_function(names, cases, behaves_like)
+        matches = [match for match in matches if not self._is_ruled_out(match.name, results)]
         if len(matches) > 1:
             matches = self._matching([match.name for match in matches], results)
         return matches[0] if len(matches) == 1 and matches[0].hint else None
@@ -138,6 +141,18 @@ class Mistakes:
         mistakes = [self.describe(name, checks) for name in names]
         return [m for m in mistakes if any(agrees_on(function, m) for function in failing)]
 
+    def _is_ruled_out(self, name: str, results: Results) -> bool:
+        """Whether the submission passes a check that the mistake fails.
+
+        A function fails in the same way whichever of its helpers is wrong. The checks of the helper
+        that holds the mistake tell the two apart.
+        """
+        mistake = self.describe(name, [check for check, _ in results])
+        return any(
+            outcome.verdict == "passed" and theirs not in ("", _UNKNOWN)
+            for (_, outcome), theirs in zip(results, mistake.signatures, strict=True)
+        )
+
     def _measure(self, name: str, checks: list[Check]) -> KnownMistake:
         path = self._paths[name]
         results = self._run(read_submission(self._exercise, path), checks)
@@ -147,5 +162,5 @@ class Mistakes:
         assert self._exercise.release
         mistake = self._released[name]
         by_name = dict(zip(self._exercise.release.checks, mistake.signatures, strict=False))
-        found = [by_name.get(check.name, "unknown") for check in checks]
+        found = [by_name.get(check.name, _UNKNOWN) for check in checks]
         return KnownMistake(name, mistake.hint, found)

@@ -232,3 +232,22 @@ def evaluate_judge(pairs):
 def test_comparing_a_slot_with_the_persons_answer_is_named():
     [hint] = diagnoses(ROOT / "exercises/judge_trust", SLOT_FOR_ANSWER)
     assert hint.startswith("You compare the judge's reply with the person's label")
+
+
+@pytest.mark.parametrize(
+    "right, slip",
+    [
+        (".upper(), text", ".upper, text"),
+        ("parse_verdict(ask_model(build_prompt(", "parse_verdict((build_prompt("),
+    ],
+    ids=["in a function that it calls", "in the function itself"],
+)
+def test_a_mistake_is_not_named_if_a_check_that_it_fails_is_passed(right, slip, tmp_path):
+    """Like a prompt that asks for a score, these slips leave every verdict unreadable."""
+    exercise, solutions = (ROOT / top / "structured_verdict" for top in ("exercises", "solutions"))
+    reference = (solutions / "reference.py").read_text()
+    scale = solutions / "mistakes/asks_for_a_scale.py"
+    assert right in reference
+    for folder in exercise, copy_of(exercise, tmp_path):
+        found = diagnoses(folder, reference.replace(right, slip), scale.read_text())
+        assert found == [None, hint_of(scale)]
