@@ -68,7 +68,7 @@ class Mistakes:
         results = run.results
         if not any(signatures(results)):
             return None
-        # Cases tell the most and cost the least. The other checks only settle what they leave open.
+        # Cases tell the most and cost the least. The other checks run on the mistakes they leave.
         cases = [(check, outcome) for check, outcome in results if KINDS[check.kind].diagnoses]
         names = list(self._paths or self._released)
         behaves_like = self._likeness(submission, run)
