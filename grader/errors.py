@@ -28,3 +28,8 @@ class UsageError(GradeError):
 
     status = "usage_error"
     exit_code = 2
+
+
+def how_to_install(extra: str) -> str:
+    """The sentence that ends every message about a missing extra."""
+    return f'Install the `{extra}` extra. In grade\'s folder, run: pip install ".[{extra}]"'

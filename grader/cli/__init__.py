@@ -50,7 +50,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="grade")
+@click.version_option(package_name="gradewell")
 def cli() -> None:
     """Grade Python exercises. To grade your own work:
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.errors import UsageError
 
 # A course may have an exercise that is older than the command of its name.
-_LATER_COMMANDS = "cards", "debug", "reset", "site", "solution"
+_LATER_COMMANDS = "cards", "debug", "gradebook", "import", "reset", "review", "site", "solution"
 
 
 def with_command(args: list[str], commands: list[str]) -> list[str]:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from grader.errors import GraderError, UsageError
+from grader.errors import GraderError, UsageError, how_to_install
 from grader.live.limits import Flaw, flaw_of, refused_for_length
 
 PROVIDERS = "anthropic", "openai"
@@ -64,10 +64,8 @@ class Connection:
         try:
             self._sdk = import_module(model.provider)
         except ImportError:
-            raise GraderError(
-                f"The {model.provider} package is missing. In grade's folder, run: "
-                'pip install ".[live]"'
-            ) from None
+            missing = f"The {model.provider} package is missing."
+            raise GraderError(f"{missing} {how_to_install('live')}") from None
         client = self._sdk.Anthropic if model.provider == "anthropic" else self._sdk.OpenAI
         # A local server wants no key, but the SDK insists on one.
         self._client = client(

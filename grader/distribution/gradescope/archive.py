@@ -35,8 +35,8 @@ def build_zip(exercise: Exercise, minutes: int, more_requirements: bytes = b"") 
 
 def _wheel() -> Files:
     """The grader that is running now, packed again: there may be no checkout to build it from."""
-    installed, package = distribution("grade"), BUNDLED.parent
-    stem = f"grade-{installed.version}"
+    installed, package = distribution("gradewell"), BUNDLED.parent
+    stem = f"gradewell-{installed.version}"
     files = {
         path.relative_to(package.parent).as_posix(): path.read_bytes()
         for path in course_files(package)

@@ -14,7 +14,7 @@ if ! python3 -c 'import ensurepip' 2>/dev/null; then
     DEBIAN_FRONTEND=noninteractive apt-get install --yes python3-venv
 fi
 python3 -m venv "$root/venv"
-"$root/venv/bin/pip" install --quiet --no-cache-dir "$source"/grade-*.whl \
+"$root/venv/bin/pip" install --quiet --no-cache-dir "$source"/gradewell-*.whl \
     --requirement "$source/requirements.txt" --requirement "$source/more-requirements.txt"
 
 GRADE_CACHE=$source/cache "$root/venv/bin/python" -I \
