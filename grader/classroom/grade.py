@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.checks.context import RubricJudge
-from grader.classroom import gradebook
+from grader.classroom import gradebook, lms_import
 from grader.classroom.enrolment import enrol
 from grader.classroom.gradebook import GradebookRow
 from grader.classroom.lms_layouts import find_students
@@ -19,7 +19,7 @@ from grader.classroom.store import open_store
 from grader.classroom.worker import local_workers
 from grader.course.exercise import Exercise
 from grader.engine.workers import usable_cores
-from grader.errors import UsageError
+from grader.errors import UsageError, how_to_install
 from grader.intake.files import open_download
 
 
@@ -53,7 +53,7 @@ def grade_class(
     if options.submissions.resolve() in (out.resolve() / f for f in ("", "results", "feedback")):
         raise UsageError("The results would land among the submissions. Use another --out.")
     roster = read_roster(options.roster) if options.roster else None
-    plan = gradebook.find_lms_column(roster, exercise.title, options.column)
+    plan = lms_import.find_lms_column(roster, exercise.title, options.column)
     private = [path.resolve() for path in (out, options.submissions, options.roster) if path]
     job = Job(exercise.folder, private, options.judge, options.allow_unconfined)
 
@@ -76,7 +76,7 @@ def grade_class(
             written: dict[str, Content] = {
                 "grades.csv": gradebook.grades_csv(rows),
                 "report.html": overview(exercise, run.setup, rows, run.result),
-                **gradebook.lms_files(rows, max_score, plan),
+                **lms_import.lms_files(rows, max_score, plan),
             }
             output.finish(written, options.roster)
             store.keep_scores((row.student.key, row.score) for row in rows)
@@ -91,5 +91,5 @@ def _workers(
     try:
         from grader.classroom.cluster import cluster_workers
     except ModuleNotFoundError as error:
-        raise UsageError("--cluster needs Dask. Install grade with its `cluster` extra.") from error
+        raise UsageError(f"--cluster needs Dask. {how_to_install('cluster')}") from error
     return cluster_workers(job, exercise, options.cluster)

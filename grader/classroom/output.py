@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from grader.classroom.gradebook import CANVAS_FILE, MOODLE_FILE, GradebookRow
+from grader.classroom.gradebook import GradebookRow
+from grader.classroom.lms_import import CANVAS_FILE, MOODLE_FILE
 from grader.classroom.lms_layouts import Student
 from grader.classroom.messages import Graded
 from grader.classroom.store import Store

@@ -9,7 +9,8 @@ from typing import Any
 
 from grader.checks.outcome import is_failure
 from grader.checks.registry import KINDS
-from grader.classroom.gradebook import GradebookRow, number
+from grader.classroom.cells import number
+from grader.classroom.gradebook import GradebookRow
 from grader.classroom.messages import Graded, Setup
 from grader.course.case_commands import LiteralCall, command_for
 from grader.course.exercise import Exercise

@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from grader.classroom import gradebook
+from grader.classroom import gradebook, lms_import
 from grader.classroom.enrolment import enrol
 from grader.classroom.gradebook import GradebookRow
 from grader.classroom.lms_layouts import Student
@@ -52,8 +52,8 @@ def rows(students, *scores):
 
 
 def lms_file(roster, students, *scores, column=None):
-    layout = gradebook.find_lms_column(roster, "Total", column)
-    (content,) = gradebook.lms_files(rows(students, *scores), 3, layout).values()
+    layout = lms_import.find_lms_column(roster, "Total", column)
+    (content,) = lms_import.lms_files(rows(students, *scores), 3, layout).values()
     return content
 
 
@@ -114,7 +114,7 @@ def test_a_translated_worksheet_needs_its_column_named(roster):
 @pytest.mark.parametrize("text", [MOODLE.replace("100.00", "Pass"), CANVAS.replace("10.00", "n/a")])
 def test_points_that_cant_be_read_are_refused(roster, text):
     with pytest.raises(UsageError, match="grade the assignment in points"):
-        gradebook.find_lms_column(roster(text), "Total", None)
+        lms_import.find_lms_column(roster(text), "Total", None)
 
 
 def test_matching_never_guesses(roster):
