@@ -65,6 +65,13 @@ class Detail(Struct, frozen=True, omit_defaults=True):
         return bool(self.clue or self.traceback)
 
 
+class Exhibit(Struct, frozen=True):
+    """A piece of the student's work that a person is to mark, as the student made it."""
+
+    form: Literal["text", "markdown", "png", "jpeg"]
+    content: str  # a picture is in base64
+
+
 class Outcome(Struct, frozen=True, omit_defaults=True):
     """Before the rules that look across checks."""
 
@@ -81,6 +88,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     refusal: str | None = None  # what could not cross the boundary
     limits_held: bool = True
     obstacles: list[Obstacle] = []  # of loading the file: what every check's child leaves out
+    exhibits: list[Exhibit] = []
 
     @property
     def failed(self) -> bool:

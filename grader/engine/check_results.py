@@ -41,7 +41,8 @@ def _functions(check: Check, outcome: Outcome) -> list[str]:
 
 
 def _row(check: Check, outcome: Outcome, cause: str | None, explained: bool) -> CheckResult:
-    worth = 0 if outcome.verdict == "pending" else points_of([check])
+    is_pending = outcome.verdict == "pending"
+    worth = 0 if is_pending else points_of([check])
     won = outcome.verdict == "passed"
     return CheckResult(
         name=check.name,
@@ -56,4 +57,7 @@ def _row(check: Check, outcome: Outcome, cause: str | None, explained: bool) -> 
         why=None if won else check.why,
         cause=cause,
         explained=explained,
+        id=check.id,
+        pending_points=points_of([check]) if is_pending else 0,
+        exhibits=outcome.exhibits,
     )

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.checks.outcome import Detail, Verdict, is_failure
+from grader.checks.outcome import Detail, Exhibit, Verdict, is_failure
 
 FORMAT = 1
 
@@ -24,6 +24,9 @@ class CheckResult(Struct, frozen=True):
     why: str | None = None  # how a case's expected value follows from the task
     cause: str | None = None  # the same for failures that are known to have one cause
     explained: bool = False  # by something more specific than its hint
+    id: str = ""  # the same while other checks come and go
+    pending_points: float = 0  # what a person may give. `max_score` leaves them out
+    exhibits: list[Exhibit] = []  # what that person is to look at
 
     @property
     def shown_hint(self) -> str | None:

@@ -25,4 +25,5 @@ def _bare(check: CheckResult) -> CheckResult:
         check.max_score,
         hint=check.hint,
         explained=check.explained,
+        pending_points=check.pending_points,
     )
