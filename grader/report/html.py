@@ -55,6 +55,12 @@ def class_page(**overview: Any) -> Iterator[bytes]:
     return map(str.encode, template.generate(overview, script=script, allowed=allowed))
 
 
+def stylesheet() -> Markup:
+    """For a page of another feature that shows results, code or exhibits."""
+    sheets = (_FOLDER / name for name in ("style.css", "work.css"))
+    return Markup("".join(sheet.read_text(encoding="utf-8") for sheet in sheets))
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(

@@ -1,0 +1,95 @@
+"""A student's code as they wrote it, and as highlighted HTML in which all of it stays text."""
+
+from collections.abc import Iterable
+from functools import cache
+from html import escape
+from itertools import groupby
+
+from markupsafe import Markup
+from msgspec import Struct
+from pygments import lexers, token  # type: ignore[import-untyped]
+
+from grader.intake.submission import Submission
+from grader.text import printable
+
+MAX_CHARACTERS = 100_000  # of one file
+_MAX_HIGHLIGHTED = 30_000  # some of Pygments' patterns are slow on long, odd text
+
+# The classes of templates/work.css. The first that fits is taken.
+_STYLES = {
+    token.Comment: "c",
+    token.String: "s",
+    token.Number: "n",
+    token.Keyword.Constant: "n",
+    token.Keyword: "k",
+    token.Operator.Word: "k",
+    token.Name.Function: "d",
+    token.Name.Class: "d",
+    token.Name.Decorator: "d",
+}
+
+
+class Listing(Struct, frozen=True):
+    """A file, or one cell of a notebook."""
+
+    name: str
+    text: str
+    is_python: bool = True
+
+
+def listings(submission: Submission) -> list[Listing]:
+    """The main file or the notebook's code cells, and then the files beside it."""
+    found = [Listing(f"cell {number}", text) for number, text in getattr(submission, "cells", ())]
+    if submission.has_main_file and not submission.is_notebook:
+        found.append(_listing(submission.filename, submission.source, is_python=True))
+    for name, content in sorted(submission.files.items()):
+        found.append(_listing(name, content, is_python=name.endswith(".py")))
+    return found
+
+
+def _listing(name: str, content: bytes, is_python: bool) -> Listing:
+    if b"\0" in content:
+        return Listing(name, f"({len(content):,} bytes that are not text)", is_python=False)
+    return Listing(name, content.decode("utf-8-sig", errors="replace"), is_python)
+
+
+def code_html(code: Iterable[Listing]) -> Markup:
+    """Each listing under its name, with line numbers that are not copied with the code."""
+    figure = Markup('<figure class="listing"><figcaption>{}</figcaption><pre>{}</pre></figure>')
+    return Markup().join(
+        figure.format(printable(listing.name), numbered_lines(listing)) for listing in code
+    )
+
+
+def numbered_lines(listing: Listing, marked: Iterable[int] = ()) -> Markup:
+    """The inside of a listing's <pre>. The `marked` lines, counted from 1, stand out."""
+    numbers = set(marked)
+    lines = [
+        f'<code class="marked">{line}\n</code>' if number in numbers else f"<code>{line}\n</code>"
+        for number, line in enumerate(_highlighted_lines(listing), 1)
+    ]
+    if (more := len(listing.text) - MAX_CHARACTERS) > 0:
+        lines.append(f'<span class="soft">… and {more:,} more characters</span>')
+    return Markup("".join(lines))
+
+
+def _highlighted_lines(listing: Listing) -> list[str]:
+    # A lone carriage return ends a line for Python too, so the numbers agree with a traceback's.
+    text = listing.text[:MAX_CHARACTERS].replace("\r\n", "\n").replace("\r", "\n")
+    text = printable(text).rstrip("\n")
+    if not listing.is_python or len(text) > _MAX_HIGHLIGHTED:
+        return escape(text, quote=False).split("\n")
+    pieces = []
+    tokens = lexers.PythonLexer().get_tokens_unprocessed(text)
+    for style, run in groupby(tokens, key=lambda each: _style(each[1])):
+        piece = escape("".join(value for _, _, value in run), quote=False)
+        if style:
+            start = f'<i class="{style}">'
+            piece = start + piece.replace("\n", f"</i>\n{start}") + "</i>"
+        pieces.append(piece)
+    return "".join(pieces).split("\n")
+
+
+@cache
+def _style(token_type: object) -> str:
+    return next((style for kind, style in _STYLES.items() if token_type in kind), "")

@@ -1,0 +1,61 @@
+"""A student's code and exhibits as HTML."""
+
+import re
+from html import unescape
+
+import pytest
+
+from grader.checks.outcome import Exhibit
+from grader.intake.submission import NO_MAIN_FILE, Submission
+from grader.report.code import MAX_CHARACTERS, Listing, code_html, listings
+from grader.report.exhibits import exhibits_html
+
+
+def lines_of(html):
+    lines = re.findall(r"<code[^>]*>(.*?)\n</code>", html, re.DOTALL)
+    return [unescape(re.sub(r"</?i[^>]*>", "", line)) for line in lines]
+
+
+def tags_of(html):
+    return set(re.findall(r"<(\w+)", html))
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_every_line_keeps_its_text_and_its_number(ending):
+    lines = ["", "def f(x):", '    """a </pre>', "", '    <script>"""', "    return x < 1 $ &amp;"]
+    html = code_html(listings(Submission("<b>.py", ending.join(lines).encode("utf-8-sig"))))
+    assert lines_of(html) == lines
+    assert tags_of(html) == {"figure", "figcaption", "pre", "code", "i"}
+    assert '<i class="k">return</i>' in html
+
+
+def test_characters_that_would_reorder_the_code_are_spelt_out():
+    assert lines_of(code_html([Listing("a.py", "x = 1 # \u202e\x1b")])) == [r"x = 1 # \u202e\x1b"]
+
+
+def test_further_files_are_listed_and_only_python_is_highlighted():
+    files = {"b.py": b"pass", "a.txt": b"pass", "c.png": b"\0\1"}
+    html = code_html(listings(Submission("b.py", NO_MAIN_FILE, files)))
+    assert lines_of(html) == ["pass", "pass", "(2 bytes that are not text)"]
+    assert html.count("<i ") == 1
+
+
+def test_a_huge_file_is_cut_and_says_so():
+    html = code_html([Listing("a.py", "x" * (MAX_CHARACTERS + 1234))])
+    assert "1,234 more characters" in html
+
+
+def test_an_essay_is_formatted_but_runs_and_loads_nothing():
+    essay = (
+        "# Why\n\n**So** <img src=x onerror=alert(1)>\n\n<script>alert(1)</script>\n\n"
+        "![plot](https://example.org/a.png) [a](javascript:alert(1)) [b](/marks) <file:///etc>"
+    )
+    html = exhibits_html([Exhibit("markdown", essay)])
+    assert tags_of(html) == {"div", "h4", "p", "strong", "a"}
+    assert re.findall(r'href="(.*?)"', html) == ["https://example.org/a.png"]
+
+
+def test_text_and_pictures_stay_in_their_place():
+    html = exhibits_html([Exhibit("text", "**<b>**"), Exhibit("png", 'AA" onload="alert(1)')])
+    assert "<pre>**&lt;b&gt;**</pre>" in html
+    assert 'src="data:image/png;base64,AA&#34; onload=&#34;alert(1)"' in html
