@@ -5,9 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 
+from grader.classroom.student import Student
 from grader.intake.files import File, Unusable
+
+__all__ = ["Student", "find_students"]
 
 _MOODLE = re.compile(r"(?P<who>(?P<name>.+?)(_(?P<id>\d+))?)_assignsubmission_[a-z]+_?(?P<file>.*)")
 _BLACKBOARD = re.compile(r"(?P<who>.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)")
@@ -17,21 +19,6 @@ _CANVAS = re.compile(
     r"_(\d+_(?P<file>.+)|(?P<page>(text|link)\.html))"
 )
 _NOBODYS = {"index.html", "submission_metadata.yml", "provided.py", ""}
-
-
-@dataclass(slots=True)
-class Student:
-    """One row of the gradebook, before it has a score."""
-
-    key: str  # unique in the class, and the same in every download
-    name: str = ""
-    lms: str = ""  # whose id `lms_id` is
-    lms_id: str = ""
-    late: bool | None = None  # None where the download doesn't say
-    submitted: str = ""
-    files: list[File] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    doubt: str = ""  # why a person must look before anything is graded
 
 
 def find_students(files: list[File], exercise_name: str) -> list[Student]:

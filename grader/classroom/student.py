@@ -1,0 +1,41 @@
+"""A student, as the download and the roster describe them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from grader.intake.files import File
+
+NOTHING_HANDED_IN = "Nothing was handed in."
+
+
+@dataclass(slots=True)
+class Student:
+    """One row of the gradebook, before it has a score."""
+
+    key: str  # unique in the class, and the same in every download
+    name: str = ""
+    lms: str = ""  # whose id `lms_id` is
+    lms_id: str = ""
+    late: bool | None = None  # None where the LMS doesn't say
+    submitted: str = ""  # in ISO 8601, with an offset only if the LMS gives one
+    files: list[File] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    doubt: str = ""  # why a person must look before anything is graded
+    late_seconds: int | None = None  # by the LMS's own due time, where it says how late
+    group: str = ""  # each member of a group is a student, with the group's files
+    email: str = ""
+    attachment: str = ""  # Canvas's id of a file that was handed in, which feedback must name
+
+    @property
+    def submitted_at(self) -> datetime | None:
+        """An instant if it has a zone, and otherwise the time on the LMS's clock."""
+        return datetime.fromisoformat(self.submitted) if self.submitted else None
+
+    @property
+    def identity(self) -> str:
+        """The same for one person in every assignment of a course, which a key need not be."""
+        if self.lms == "moodle" and self.email:  # it numbers people anew for each assignment
+            return self.email.casefold()
+        if self.lms_id and self.lms != "moodle":
+            return f"{self.lms}:{self.lms_id.casefold()}"
+        return self.key
