@@ -235,6 +235,8 @@ def _describe(kind: str, *fields: Any) -> Any:
             pass
         case refs.FilePath(label):
             pass
+        case refs.Dots():
+            label = "..."
         case refs.NamedValues(values=values):
             label = str(values)
         case _:

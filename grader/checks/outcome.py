@@ -48,6 +48,7 @@ class Trace(Struct, frozen=True):
 class Detail(Struct, frozen=True, omit_defaults=True):
     setup: str | None = None  # what the check replaced first
     steps: list[Step] = []
+    variable: str | None = None  # that a case read, in place of making a call
     expected: Marked | None = None
     actual: Marked | None = None
     assertion: str | None = None

@@ -41,6 +41,8 @@ def detail_rows(detail: Detail) -> Iterator[DetailRow]:
         yield DetailRow("call", step.call)
         if step.returned:
             yield DetailRow("returned", step.returned)
+    if detail.variable:
+        yield DetailRow("variable", detail.variable)
     if detail.terminal:
         yield DetailRow("terminal", _with_margin(detail.terminal))
     if detail.expected:

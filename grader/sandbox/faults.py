@@ -8,6 +8,7 @@ from grader.errors import ExerciseError
 FaultVerdict = Literal["failed", "error", "timeout", "memory", "crashed", "skipped"]
 
 ENDS_THE_PROCESS: Final = "timeout", "memory", "crashed"
+UNANSWERED = "not answered yet"
 _SENT_BY_OTHERS = {"SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT"}
 
 
@@ -47,6 +48,13 @@ class FileRefused(PermissionError):
 
 def garbled() -> Fault:
     return Fault("crashed", "Your code garbled its link with the grader.")
+
+
+def unanswered(variable: str | None = None) -> Fault:
+    """For a variable that holds `...`, or else a function that returns it."""
+    if variable:
+        return Fault("failed", f"`{variable}` is {UNANSWERED}: it is still `...`.")
+    return Fault("failed", f"This is {UNANSWERED}: your function returns `...`.")
 
 
 def out_of_memory(memory_mb: int) -> Fault:

@@ -150,6 +150,19 @@ class Session:
         except AttributeError:
             raise UndefinedName(name) from None
 
+    def read_variable(self, name: str) -> Any:
+        """The value of a name in the student's module, held to the same rules as a result."""
+        try:
+            value = self.request("__getattr__", self.module, name)
+        except AttributeError:
+            raise UndefinedName(name) from None
+        if value is ...:
+            self.fault = faults.unanswered(name)
+        elif not self._gives_proxies and (found := self._objects.last_object):
+            self.fault = NotPlainData("failed", f"`{name}` holds {found}, which is not plain data.")
+        self.raise_if_ended()
+        return value
+
     def start(self) -> None:
         """Begin the conversation, unless it has begun."""
         if self._channel is None:
@@ -290,6 +303,8 @@ class Session:
         if reply.raised and not isinstance(value, BaseException):
             raise Garbled
         must_be_plain = not (reply.raised or self._gives_proxies or operation == "__getattr__")
+        if must_be_plain and value is ...:
+            raise faults.unanswered()
         if must_be_plain and (found := objects.last_object):
             raise NotPlainData("failed", f"The result holds {found}, which is not plain data.")
         for index, flat in reply.changes:

@@ -4,6 +4,7 @@ import ast
 from contextlib import suppress
 from typing import Any
 
+from grader.sandbox.faults import UNANSWERED
 from grader.sandbox.objects import references as refs
 from grader.values import wire
 from grader.values.compare import difference
@@ -49,6 +50,8 @@ def clue_in_objects(result: wire.Flat) -> str | None:
 
 def _about(reference: refs.Reference, is_whole: bool) -> str | None:
     match reference:
+        case refs.Dots():
+            return f"The result holds `...`, so it is {UNANSWERED}."
         case refs.StudentError(info=info) if is_whole:
             return _raise_it(refs.ClassInfo(*info).name)
         case refs.StudentClass(info) if is_whole and _is_exception(info):

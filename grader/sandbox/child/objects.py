@@ -45,7 +45,7 @@ class ChildObjects:
 
     def export(self, value: Any) -> Any:
         """What crosses in place of something that is not plain data."""
-        if reference := self._reference_by_type(value):
+        if (reference := self._reference_by_type(value)) is not None:
             return refs.write_reference(reference)
         kind = type(value)
         named = any(base.__name__ in self._classes for base in kind.__mro__)
@@ -79,6 +79,8 @@ class ChildObjects:
                 return self._once(number, lambda: _error(lineage, args))
             case refs.CheckErrorClass(lineage):
                 return _nearest(lineage)
+            case refs.Dots():
+                return ...
             case refs.PlainType(name):
                 return PLAIN_TYPES[name]
             case refs.FilePath(text):
@@ -97,6 +99,8 @@ class ChildObjects:
         kind: Any = type(value)
         if id(value) in self._stand_in_numbers:
             return refs.YourObject(self._stand_in_numbers[id(value)])
+        if value is ...:
+            return refs.Dots()
         if type_name(kind) == "pathlib.Path":
             return refs.FilePath(str(value))
         if kind in STREAMS.values():

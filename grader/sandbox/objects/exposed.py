@@ -68,7 +68,7 @@ class CheckObjects:
             return exported
         if _is_mock(value):
             return self._expose(value, given)
-        if reference := self._reference_by_type(value):
+        if (reference := self._reference_by_type(value)) is not None:
             return refs.write_reference(reference)
         try:
             return wire.plain(value)
@@ -79,6 +79,8 @@ class CheckObjects:
         kind: Any = type(value)
         if (source := viewed(value)) is not None:
             return refs.DictView(kind.__name__, source)
+        if value is ...:
+            return refs.Dots()
         if type_name(kind) == "pathlib.Path":
             return refs.FilePath(str(value))
         if isinstance(value, type) and value in PLAIN_TYPES.values():

@@ -25,6 +25,10 @@ class YourObject(NamedTuple):
     number: int
 
 
+class Dots(NamedTuple):
+    """`...`, which stands where an answer is still to be written."""
+
+
 class FilePath(NamedTuple):
     text: str
 
@@ -94,7 +98,7 @@ class CheckError(NamedTuple):
 
 
 Reference = (
-    (YourObject | FilePath | Stream)
+    (YourObject | Dots | FilePath | Stream)
     | (StudentClass | StudentObject | StudentError)
     | (GlobalName | PlainType | DictView | NamedValues | CheckObject | CheckErrorClass | CheckError)
 )

@@ -114,6 +114,8 @@ class ObjectTable:
                 value = self.proxies.for_class(info)
             case refs.StudentError():
                 value = self.proxies.for_error(reference)
+            case refs.Dots():
+                value = ...
             case refs.Stream():
                 value = _stream(reference)
             case _:

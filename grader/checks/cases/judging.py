@@ -1,0 +1,134 @@
+"""Getting a case's value from the student's code, and holding it to the expected one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.checks.clues.in_results import printed_not_returned
+from grader.checks.clues.in_values import clue_in_values
+from grader.checks.context import CheckContext
+from grader.checks.evidence import (
+    call_text,
+    clue_in_result,
+    failure,
+    passed,
+    refused_file,
+    students_error,
+)
+from grader.checks.outcome import Outcome, Step
+from grader.course.exercise import Case
+from grader.course.variables import VariableCase
+from grader.errors import GradeError
+from grader.sandbox import faults
+from grader.sandbox.faults import Fault
+from grader.sandbox.objects.proxy import target_of
+from grader.sandbox.session import Session
+from grader.values import wire
+from grader.values.compare import Difference, difference
+from grader.values.hashes import content_hash, value_hash
+from grader.values.show import Marked, highlight, show
+
+CHANGED_ARGUMENT = "Your function changed its argument. Work on a copy."
+RETURNED_NONE = "Your function returned None. Is a `return` missing?"
+
+AnyCase = Case | VariableCase
+Comparison = Callable[[Any], Any]  # whether it accepts a result
+
+
+def run_case(context: CheckContext, case: AnyCase, comparison: Comparison | None) -> Outcome:
+    """With no `comparison`, the value must equal the expected one."""
+    with context.session() as session:
+        run = _CaseRun(context, session, case, comparison)
+        try:
+            return run.call(case) if isinstance(case, Case) else run.read(case)
+        except (Exception, SystemExit, Fault) as error:
+            if blamed := students_error(context, session, error, expected=run.expectation()):
+                return blamed
+            raise
+
+
+class _CaseRun:
+    def __init__(
+        self, context: CheckContext, session: Session, case: AnyCase, comparison: Comparison | None
+    ) -> None:
+        self._context, self._session, self._comparison = context, session, comparison
+        self._case, self._entry = case, case.entry
+
+    def expectation(self) -> Marked:
+        if isinstance(self._case, Case) and self._case.entry.raises:
+            return Marked(f"raises {self._case.entry.raises}")
+        return Marked(show(self._entry.expect, 400))
+
+    def read(self, case: VariableCase) -> Outcome:
+        actual = self._session.read_variable(case.entry.variable)
+        return self._mismatch(actual) or passed(self._session)
+
+    def call(self, case: Case) -> Outcome:
+        args, kwargs = wire.copy([case.args, case.kwargs])
+        try:
+            actual = self._session.look_up(case.function)(*args, **kwargs)
+        except (Exception, SystemExit) as error:
+            if not (target_of(error) and _is_a(error, case.entry.raises)):
+                raise
+            return passed(self._session)
+        return replace(self._assess_result(case, actual), returned=content_hash(actual))
+
+    def _assess_result(self, case: Case, actual: Any) -> Outcome:
+        session, entry = self._session, case.entry
+        if actual is ...:
+            return self._failed(faults.unanswered().message, actual)
+        if entry.raises:
+            message = f"Your function should raise {entry.raises} here, but it returned a value."
+            return self._failed(message, actual, clue=clue_in_result(session))
+        if actual is None and entry.expect is not None and not self._comparison:
+            printed = session.take_printed()
+            clue = printed_not_returned(entry.expect, printed)
+            return self._failed(RETURNED_NONE, actual, printed=printed, clue=clue)
+        if mismatch := self._mismatch(actual):
+            return mismatch
+        if session.changed_argument and self._context.exercise.settings.keep_arguments:
+            return self._failed(CHANGED_ARGUMENT, actual)
+        return passed(session)
+
+    def _mismatch(self, actual: Any) -> Outcome | None:
+        if self._comparison:
+            return self._refusal(self._comparison, actual)
+        entry, any_order = self._entry, bool(self._entry.any_order)
+        if found := difference(entry.expect, actual, entry.tolerance, any_order):
+            clue = clue_in_values(entry.expect, actual, entry.tolerance, any_order)
+            clue = clue or clue_in_result(self._session)
+            return self._failed(str(found), actual, found, clue=clue)
+        return None
+
+    def _refusal(self, comparison: Comparison, actual: Any) -> Outcome | None:
+        message = "The exercise's comparison did not accept your result"
+        try:
+            return None if comparison(actual) else self._failed(f"{message}.", actual)
+        except GradeError:
+            raise
+        except (Exception, SystemExit) as error:
+            outcome = self._failed(f"{message}: {error}", actual)
+            return replace(outcome, doubtful=True, refusal=refused_file(self._session, error))
+
+    def _failed(
+        self, message: str, actual: Any, found: Difference | None = None, **detail: Any
+    ) -> Outcome:
+        session, case = self._session, self._case
+        if found is None:
+            expected, got = self.expectation(), Marked(show(actual, 400))
+        else:
+            expected, got = highlight(self._entry.expect, actual, found.path, found.actual_path)
+        if isinstance(case, Case):
+            detail["steps"] = [Step(call_text(session.calls[0]))]
+        else:
+            detail["variable"] = case.entry.variable
+        detail |= {"expected": expected, "actual": got}
+        how = "changed" if message == CHANGED_ARGUMENT else value_hash(actual)
+        return failure(self._context, session, "failed", message, how, **detail)
+
+
+def _is_a(error: BaseException, name: str | None) -> bool:
+    """By name, since the class may be the student's own."""
+    names = {kind.__name__ for kind in type(error).__mro__}
+    return name is not None and name.rpartition(".")[2] in names

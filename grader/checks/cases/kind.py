@@ -1,0 +1,84 @@
+"""The kind of check for calls and variables in cases.yaml."""
+
+from pathlib import Path
+
+from grader.checks.cases.comparisons import Comparisons
+from grader.checks.cases.judging import AnyCase, run_case
+from grader.checks.context import CheckContext
+from grader.checks.kinds import Checker, CheckKind, CheckTools
+from grader.checks.model import Check, CheckOptions
+from grader.checks.outcome import Outcome
+from grader.course import layout
+from grader.course.exercise import Case, Exercise
+from grader.course.variables import VariableCase, variable_cases
+from grader.storage import digest
+from grader.values import wire
+from grader.values.hashes import content_hash
+
+
+class Cases(CheckKind):
+    """A case runs in the engine, unless it names a comparison of the author's."""
+
+    name = "case"
+    heading = "Visible cases"
+    diagnoses = True
+    is_case = True
+
+    def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
+        path = exercise.checks_folder(hidden) / layout.CASES
+        return [path] if path.is_file() else []
+
+    def collect(self, exercise: Exercise, hidden: bool, checker: Checker) -> list[Check]:
+        variables = [case for case in variable_cases(exercise) if case.hidden == hidden]
+        calls = [case for case in exercise.cases if case.hidden == hidden]
+        cases: list[AnyCase] = [*variables, *calls]
+        if compared := [case for case in cases if case.entry.compare]:
+            checker.ask("try_out", bool, compared)
+        # Variables first: where checks share a process, a call could change one.
+        return [*map(_variable_check, variables), *map(case_check, calls)]
+
+    def run(self, check: Check, tools: CheckTools) -> Outcome:
+        if check.runs_authors_code:
+            return tools.checker.ask("run", Outcome, check.spec)
+        return run_case(tools.context, check.spec, None)
+
+    def load(self, context: CheckContext, hidden: bool) -> Comparisons:
+        return Comparisons(context.exercise, hidden)
+
+
+def case_check(case: Case) -> Check:
+    """The check that makes this call."""
+    entry = case.entry
+    call = case.function, wire.flatten([case.args, case.kwargs])
+    rules = entry.tolerance, entry.any_order, entry.compare and (entry.compare, list(entry.input))
+    expectation = entry.raises, None if entry.raises else wire.flatten(entry.expect)
+    return Check(
+        id=entry.name,
+        name=entry.name,
+        kind=Cases.name,
+        hidden=case.hidden,
+        options=CheckOptions(entry.points, entry.hint),
+        spec=case,
+        content=digest(call, expectation, rules),
+        runs_authors_code=bool(entry.compare),
+        function=case.function,
+        expected=entry.raises or content_hash(entry.expect),
+        why=entry.why.strip() or None,
+    )
+
+
+def _variable_check(case: VariableCase) -> Check:
+    entry = case.entry
+    rules = entry.tolerance, entry.any_order, entry.compare
+    return Check(
+        id=entry.name,
+        name=entry.name,
+        kind=Cases.name,
+        hidden=case.hidden,
+        options=CheckOptions(entry.points, entry.hint),
+        spec=case,
+        content=digest(entry.variable, wire.flatten(entry.expect), rules),
+        runs_authors_code=bool(entry.compare),
+        subject=entry.variable,
+        why=entry.why.strip() or None,
+    )
