@@ -46,7 +46,7 @@ def make_case(exercise: Exercise, entry: CaseEntry, hidden: bool = True) -> Case
         case = CaseMaker(exercise).make(entry, hidden, "the new case", exercise.cases)
     except CaseError as error:
         raise UsageError(f"The case can't be added: {error.problem}") from None
-    declared = parameters_in(exercise.stub) | parameters_in(exercise.reference)
+    declared = parameters_in(exercise.starter) | parameters_in(exercise.reference)
     if case.function in declared and (problem := misfit(declared[case.function], entry.input)):
         raise UsageError(f"{case.function} {problem}")
     return case

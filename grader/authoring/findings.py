@@ -36,6 +36,7 @@ class Survivor(Struct):
     equivalent: str | None = None  # the author's reason
     witness: Witness | None = None
     file: str = "reference.py"
+    place: str = ""  # the line as the author knows it, which in a notebook names the cell
 
 
 class Mutation(Struct, frozen=True):

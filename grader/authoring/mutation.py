@@ -1,5 +1,6 @@
 """Trying the checks on every mutant of the reference."""
 
+import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -46,13 +47,28 @@ def try_mutants(grader: Grader, cpu_seconds: float, file: MutantsFile, found: Fi
 def _mutants(exercise: Exercise, reference: Submission) -> Iterator[Mutant]:
     """Of each file that students write. One that is the same in the stub is given to them."""
     is_run = exercise.is_script or bool(run_cases(exercise))
-    yield from make_mutants(reference.source, parameters_in(exercise.folder / PROVIDED), is_run)
     stubs = python_stubs(exercise)
+    mutants = make_mutants(reference.source, parameters_in(exercise.folder / PROVIDED), is_run)
+    if reference.is_notebook and not is_run:
+        answers = _lines_of_answers(reference.source, stubs.get(exercise.stub.name))
+        mutants = [mutant for mutant in mutants if mutant.line in answers]
+    yield from mutants
     for file, source in sorted(reference.files.items()):
         is_given = source.split() == stubs.get(file, b"").split()
         if is_code(exercise, file) and parse(source) and not is_given:
             for mutant in make_mutants(source, is_run=is_run):
                 yield replace(mutant, name=f"{module_name(file)}.{mutant.name}", file=file)
+
+
+def _lines_of_answers(notebook: bytes, stub: bytes | None) -> set[int]:
+    """Not those that students are given, nor bare expressions, which show or draw something."""
+    given = {ast.dump(statement) for statement in parse(stub)}
+    return {
+        line
+        for statement in parse(notebook)
+        if not isinstance(statement, ast.Expr) and ast.dump(statement) not in given
+        for line in range(statement.lineno, (statement.end_lineno or 0) + 1)
+    }
 
 
 def _with_mutant(reference: Submission, mutant: Mutant) -> Submission:
@@ -72,7 +88,7 @@ def _try_all(grader: Grader, mutants: list[Mutant], limits: Limits, file: Mutant
         by_cases += any(map(_is_case, catchers))
         by_visible += any(not check.hidden for check in catchers)
         if not catchers:
-            surviving.append((_survivor(mutant, file.reasons), submission))
+            surviving.append((_survivor(mutant, reference, file.reasons), submission))
     survivors = [survivor for survivor, _ in surviving]
     unexplained = sum(not survivor.equivalent for survivor in survivors)
     if survivors:
@@ -145,11 +161,13 @@ def _tighter(limits: Limits, cpu_seconds: float) -> Limits:
     return Limits(seconds, limits.whole_check_seconds, limits.memory_mb)
 
 
-def _survivor(mutant: Mutant, reasons: dict[str, str]) -> Survivor:
+def _survivor(mutant: Mutant, reference: Submission, reasons: dict[str, str]) -> Survivor:
+    is_in_a_cell = reference.is_notebook and not mutant.file
     return Survivor(
         name=mutant.name,
         kind=mutant.kind,
-        file=mutant.file or "reference.py",
+        file=mutant.file or reference.filename,
+        place=reference.place(mutant.line) if is_in_a_cell else f"line {mutant.line}",
         line=mutant.line,
         diff=mutant.diff,
         equivalent=reasons.get(mutant.name),

@@ -100,7 +100,7 @@ def _survivor(survivor: Survivor, counts: bool) -> Iterator[RenderableType]:
     label, style = ("Survivor", "bold red") if counts else ("Survivor, not counted", "yellow")
     if survivor.equivalent:
         label, style = "Equivalent", "dim"
-    yield Text.assemble("\n", (label, style), f"  {printable(survivor.file)}, line {survivor.line}")
+    yield Text.assemble("\n", (label, style), f"  {printable(survivor.file)}, {survivor.place}")
     for line in survivor.diff.split("\n")[1:]:
         yield _Pasteable(f"  {printable(line)}", _DIFF.get(line[:1], ""))
     if survivor.equivalent:

@@ -207,7 +207,7 @@ def _passed_by_reference(grader: Grader) -> list[str]:
 
 def _stub(grader: Grader, found: Findings) -> Score | None:
     exercise = grader.exercise
-    start = exercise.stub if exercise.needs_main_file else exercise.folder / exercise.files[0]
+    start = exercise.starter if exercise.needs_main_file else exercise.folder / exercise.files[0]
     file = exercise.shown(start)
     if not start.exists():
         found.warnings.append(f"There is no stub. Give students a file to start from: {file}.")
@@ -235,9 +235,9 @@ def _repeated_inputs(exercise: Exercise) -> Iterator[str]:
 
 def _misfits(exercise: Exercise) -> Iterator[str]:
     """The engine goes by the reference's parameters, but students go by the stub's."""
-    if not exercise.stub.is_file():
+    if not exercise.starter.is_file():
         return
-    stub, file = parameters_in(exercise.stub), exercise.shown(exercise.stub)
+    stub, file = parameters_in(exercise.starter), exercise.shown(exercise.starter)
     for function in dict.fromkeys(case.function for case in exercise.cases):
         if function not in stub:
             if function in parameters_in(exercise.reference):

@@ -20,6 +20,6 @@ def command(exercise: str) -> int:
         click.echo(printable(step))
         is_changed = True
     if not is_changed:
-        stub = loaded.stub if loaded.needs_main_file else loaded.folder
+        stub = loaded.starter if loaded.needs_main_file else loaded.folder
         click.echo(printable(f"{loaded.shown(stub)} is the stub already."))
     return 0

@@ -13,6 +13,7 @@ Name = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
 Function = Annotated[str, Meta(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)*$")]  # or `shop.cart.total`
 
 RELEASE_FILE = ".release.json"
+REFERENCE_FILES = "reference.py", "reference.ipynb"
 
 
 class Limits(Struct, frozen=True):
@@ -221,11 +222,21 @@ class Exercise:
         return self.folder / f"{self.name}.ipynb"
 
     @property
+    def starter(self) -> Path:
+        """The file that students start from: the stub, or a notebook that takes its place."""
+        if self.release and self.release.stubs and not self.solutions_folder.is_dir():
+            has_stub = self.stub.name in self.release.stubs  # the student may have added either
+            has_notebook = self.notebook.name in self.release.stubs
+        else:
+            has_stub, has_notebook = self.stub.is_file(), self.notebook.is_file()
+        return self.notebook if has_notebook and not has_stub else self.stub
+
+    @property
     def reference(self) -> Path | None:
         """Its main file or, where it has none, the folder that holds its package."""
-        path = self.solutions_folder / "reference.py"
-        if path.is_file():
-            return path
+        for name in REFERENCE_FILES:
+            if (path := self.solutions_folder / name).is_file():
+                return path
         return next(filter(self._holds_a_package, self.reference_folders), None)
 
     @property
@@ -244,7 +255,7 @@ class Exercise:
     def _solutions_in(self, name: str) -> list[Path]:
         """Each is a main file, or a folder of the files in which it differs from the reference."""
         folder = self.solutions_folder / name
-        files = list(folder.glob("*.py"))
+        files = [*folder.glob("*.py"), *folder.glob("*.ipynb")]
         taken = {file.stem for file in files}
         folders = [path for path in folder.glob("*") if path.name not in taken]
         return sorted([*files, *filter(self._holds_a_package, folders)])

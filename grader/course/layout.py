@@ -6,7 +6,7 @@ from enum import Enum, auto
 from fnmatch import fnmatch
 from pathlib import Path
 
-from grader.course.exercise import RELEASE_FILE, Exercise
+from grader.course.exercise import REFERENCE_FILES, RELEASE_FILE, Exercise
 from grader.storage import cache_folder
 
 CASES, COMPARISONS, CONFTEST = "cases.yaml", "compare.py", "conftest.py"
@@ -144,7 +144,8 @@ def is_never_the_answer(filename: str) -> bool:
 
 def instructors_files(folder: Path) -> list[Path]:
     """What shows that a folder is the root of an instructor's course."""
-    return [*folder.glob("hidden_tests"), *folder.glob("solutions/*/reference.py")]
+    references = [path for name in REFERENCE_FILES for path in folder.glob(f"solutions/*/{name}")]
+    return [*folder.glob("hidden_tests"), *references]
 
 
 def secrets(exercise: Exercise) -> list[Path]:

@@ -46,7 +46,7 @@ def reference_definitions(exercise: Exercise) -> Definitions:
 
 def declared_parameters(exercise: Exercise) -> dict[str, Parameters]:
     """Of every function in the author's files. The reference's replace the stub's."""
-    of_main_file = parameters_in(exercise.stub) | parameters_in(exercise.reference)
+    of_main_file = parameters_in(exercise.starter) | parameters_in(exercise.reference)
     return of_main_file | module_parameters(exercise)
 
 

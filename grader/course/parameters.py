@@ -7,17 +7,26 @@ from pathlib import Path
 from typing import Any
 
 from grader.course.exercise import Definitions, Parameters
+from grader.errors import UsageError
+from grader.notebook.document import is_notebook
+from grader.notebook.script import to_script
 from grader.text import suggest
+
+
+def source_of(path: Path) -> bytes:
+    """A Python file's content, or a notebook's code as one."""
+    content = path.read_bytes()
+    return to_script(path.name, content).source if is_notebook(path.name) else content
 
 
 def parse(file: Path | bytes | None) -> list[ast.stmt]:
     """A file's statements, or none where it is absent or half written."""
     try:
-        source = file.read_bytes() if isinstance(file, Path) else file or b""
+        source = source_of(file) if isinstance(file, Path) else file or b""
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the environment may have made them errors
             return ast.parse(source).body
-    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
+    except (OSError, UsageError, SyntaxError, ValueError, RecursionError, MemoryError):
         return []
 
 

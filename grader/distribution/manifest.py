@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from grader.checks.model import Check
 from grader.checks.student_tests.interface import hashed_interface
-from grader.course.docstrings import python_stubs
+from grader.course.docstrings import python_stubs, stub_files
 from grader.course.exercise import Definitions, Exercise, Imprint, KnownMistake, Release
 from grader.course.layout import course_files
 from grader.course.modules import declared_parameters, reference_definitions
 from grader.engine.grader import Grader
+from grader.notebook.document import without_outputs
 
 _LEAST_PROBES = 24  # from an imprint of fewer, yes-or-no answers could be worked out
 
@@ -22,7 +23,7 @@ def manifest_of(grader: Grader) -> Release:
     visible = [check for check in grader.code_checks if not check.hidden]
     called = {case.function for case in exercise.cases if not case.hidden}
     declared = declared_parameters(exercise)
-    notebooks = [exercise.notebook] if exercise.notebook.is_file() else []
+    stubs = stub_files(exercise)
     mistakes = _mistakes(grader, visible)
     probed = sorted({function for mistake in mistakes for function in mistake.imprints})
     return Release(
@@ -31,18 +32,23 @@ def manifest_of(grader: Grader) -> Release:
         mistakes=mistakes,
         checks=[check.name for check in visible],
         definitions=_definitions(exercise),
-        stubs=python_stubs(exercise) | {path.name: path.read_bytes() for path in notebooks},
+        stubs={name: as_handed_out(exercise, name, stub) for name, stub in stubs.items()},
         probes={function: grader.mistakes.prober.probes(function) for function in probed},
         testable=hashed_interface(exercise),
     )
+
+
+def as_handed_out(exercise: Exercise, name: str, content: bytes) -> bytes:
+    """A public file. The stub's outputs may be left from when its cells held the answers."""
+    return without_outputs(name, content) if name == exercise.notebook.name else content
 
 
 def _definitions(exercise: Exercise) -> Definitions:
     """The reference's, less its private helpers: only names that a visible file has as well."""
     if not exercise.reference:
         return Definitions()
-    paths = [path for path in course_files(exercise.folder) if path.suffix == ".py"]
-    text = " ".join(path.read_text("utf-8", "replace") for path in paths)
+    sources = [path.read_bytes() for path in course_files(exercise.folder) if path.suffix == ".py"]
+    text = b" ".join([*sources, *python_stubs(exercise).values()]).decode(errors="replace")
     public, defined = set(re.findall(r"\w+", text)), reference_definitions(exercise)
     return Definitions(
         classes=[name for name in defined.classes if name in public],

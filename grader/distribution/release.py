@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
@@ -14,7 +14,7 @@ from grader.course.layout import course_files
 from grader.course.loading import list_exercises, load_exercise
 from grader.course.self_study import SELF_STUDY_FILE, is_ordinary_copy
 from grader.distribution.delivery import Files
-from grader.distribution.manifest import manifest_of
+from grader.distribution.manifest import as_handed_out, manifest_of
 from grader.engine.checker.pool import NO_SUBMISSION
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
@@ -22,6 +22,7 @@ from grader.engine.workers import WorkerPool, each_by, usable_cores
 from grader.errors import ExerciseError, GraderError, UsageError
 from grader.intake.reading import read_submission
 from grader.local import open_grader
+from grader.notebook.document import cell_texts, is_notebook
 from grader.sandbox.launchers.policy import Policy
 from grader.storage import write_files
 
@@ -67,7 +68,10 @@ def bundled_file(name: str) -> Path:
 def _release(folder: Path, policy: Policy | None, self_study: bool) -> Files:
     exercise = load_exercise(folder)
     secrets = _secret_files(exercise) if self_study else {}
-    files = {exercise.shown(path): path.read_bytes() for path in _public_files(exercise)}
+    files = {
+        exercise.shown(path): as_handed_out(exercise, path.name, path.read_bytes())
+        for path in _public_files(exercise)
+    }
     with open_grader(exercise, policy) as grader:
         _refuse_solved_stub(grader)
         _refuse_files_left_behind(grader, hidden=False)
@@ -116,7 +120,7 @@ def _refuse_solved_stub(grader: Grader) -> None:
     results = grader.run(read_submission(exercise), options).results
     verdicts = {outcome.verdict for _, outcome in results}
     if verdicts - {"pending"} == {"passed"}:
-        stub = exercise.stub if exercise.needs_main_file else exercise.folder
+        stub = exercise.starter if exercise.needs_main_file else exercise.folder
         raise ExerciseError(
             f"{exercise.shown(stub)} passes every check, so students would get the "
             "answer. Put the stub back."
@@ -177,7 +181,11 @@ def _audit(exercise: Exercise, copy: Path, policy: Policy | None, is_code_graded
 
 
 def _words(path: Path) -> tuple[bytes, ...]:
-    return tuple(path.read_bytes().split()) if path.is_file() else ()
+    content = path.read_bytes() if path.is_file() else b""
+    if is_notebook(path.name):
+        with suppress(UsageError):  # a copy may have other outputs
+            content = " ".join(cell_texts(path.name, content)).encode(errors="replace")
+    return tuple(content.split())
 
 
 def _audit_self_study(copy: Path, policy: Policy | None) -> None:

@@ -80,5 +80,5 @@ def _definitions(exercise: Exercise) -> Definitions | None:
     if exercise.reference:
         return reference_definitions(exercise)
     if exercise.release:
-        return exercise.release.definitions or definitions_in(exercise.stub)
+        return exercise.release.definitions or definitions_in(exercise.starter)
     return None

@@ -5,16 +5,9 @@ Hostile code can crash `ast.parse`, and keep `tokenize` busy for minutes, so nei
 
 import re
 
+from grader.notebook.statements import COMMENT_OR_TEXT
+
 _IMPORTS_BY_NAME = {"importlib", "runpy", "__import__", "exec"}
-# No closing quote is required, so a match never fails halfway and the time stays linear.
-COMMENT_OR_TEXT = re.compile(
-    r"""
-      \#[^\n]*
-    | (?P<triple>'{3}|"{3}) (?:\\.|(?!(?P=triple)).)* (?P=triple)?
-    | (?P<single>['"]) (?:\\.|(?!(?P=single))[^\n])* (?P=single)?
-    """,
-    re.VERBOSE | re.DOTALL,
-)
 
 
 def imported_names(source: bytes) -> set[str]:

@@ -18,11 +18,12 @@ from grader.intake.locating import (
     folder_of_declared,
     locate,
 )
-from grader.intake.notebook import to_script
 from grader.intake.own_file import own_file
 from grader.intake.pick_file import is_named_for, listed, original_name
 from grader.intake.submission import NO_MAIN_FILE, Submission
 from grader.intake.tests_file import could_be_the_tests, with_tests_named
+from grader.notebook.document import is_notebook
+from grader.notebook.script import to_script
 
 MAX_BYTES = 1 << 20
 MAX_NOTEBOOK_BYTES = 32 << 20  # its outputs may hold pictures
@@ -121,8 +122,8 @@ def _from_named_tests(exercise: Exercise, path: Path, content: bytes) -> Submiss
 def _from_solution_folder(exercise: Exercise, folder: Path) -> Submission:
     """What the folder lacks is taken from the reference."""
     beside = partial(_overlaid, exercise, [folder, *exercise.reference_folders])
-    for main in (folder / exercise.stub.name, exercise.solutions_folder / "reference.py"):
-        if main.is_file():
+    for main in (folder / exercise.stub.name, folder / exercise.notebook.name, exercise.reference):
+        if main and main.is_file():
             return _make(exercise, main.name, main.read_bytes(), beside)
     return _without_main_file(exercise, beside)
 
@@ -201,9 +202,8 @@ def _make(exercise: Exercise, filename: str, content: bytes, beside: Beside) -> 
     """With the declared files, and the modules that the code imports."""
     _check_size(filename, len(content))
     submission = Submission(filename, content)
-    if _is_notebook(filename):
-        script = to_script(filename, content, MAX_BYTES)
-        submission = Submission(filename, script.source, {}, (*script.places,), (*script.notes,))
+    if is_notebook(filename):
+        submission = _from_notebook(filename, content)
     declared = {splitext(name.split("/")[0])[0] for name in exercise.files}
     files = _read(exercise, beside(declared), partial(_is_work, exercise)) if declared else {}
     declared_code = [content for name, content in files.items() if name.endswith(".py")]
@@ -216,6 +216,17 @@ def _make(exercise: Exercise, filename: str, content: bytes, beside: Beside) -> 
         tried |= modules
         files |= helpers
     return replace(submission, files=files)
+
+
+def _from_notebook(filename: str, content: bytes) -> Submission:
+    script = to_script(filename, content, MAX_BYTES)
+    return Submission(
+        filename,
+        script.source,
+        places=tuple(script.places),
+        notes=tuple(script.notes),
+        cells=tuple(script.cells),
+    )
 
 
 def _is_work(exercise: Exercise, path: str) -> bool:
@@ -253,12 +264,8 @@ def _read(exercise: Exercise, files: list[File], wanted: Callable[[str], bool]) 
     return contents
 
 
-def _is_notebook(name: str) -> bool:
-    return name.lower().endswith(".ipynb")
-
-
 def _limit(name: str) -> int:
-    return MAX_NOTEBOOK_BYTES if _is_notebook(name) else MAX_BYTES
+    return MAX_NOTEBOOK_BYTES if is_notebook(name) else MAX_BYTES
 
 
 def _check_size(name: str, size: int) -> None:

@@ -15,11 +15,13 @@ class Submission:
     files: dict[str, bytes] = field(default_factory=dict)  # declared files and helper modules
     places: tuple[str, ...] = ()  # where each line came from, if not from a plain file
     notes: tuple[str, ...] = ()
+    cells: tuple[tuple[int, str], ...] = ()  # a notebook's code as it was typed, by cell number
 
     @cached_property
     def key(self) -> str:
         """The same for submissions with the same content, whatever they are called."""
-        return digest(self.source, sorted(self.files.items()), self.places, self.notes)
+        shown = [self.cells] if self.cells else []
+        return digest(self.source, sorted(self.files.items()), self.places, self.notes, *shown)
 
     @property
     def has_main_file(self) -> bool:

@@ -20,7 +20,7 @@ _RUNTIME = Path(__file__).with_name("runtime")
 _PYODIDE_FILES = "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json"
 _STANDARD_LIBRARY = "python_stdlib.zip"
 # What `service` imports of grade.
-_ENGINE = "checks", "course", "engine", "intake", "report", "sandbox", "values"
+_ENGINE = "checks", "course", "engine", "intake", "notebook", "report", "sandbox", "values"
 _SERVICE = "site/__init__.py", "site/flashcards.py", "site/older_python.py", "site/service.py"
 _UNUSED_TOOLS = "bin/", "hypothesis/extra/hypofuzz/", "hypothesis/extra/ghostwriter.py"
 _WORKER = "service-worker.js"

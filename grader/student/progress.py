@@ -5,17 +5,19 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.course.docstrings import stub_files
 from grader.course.exercise import Exercise
 from grader.course.layout import declared_files
 from grader.course.ledger import read_ledger
 from grader.course.loading import course_root, list_exercises, load_exercise
-from grader.course.self_study import is_self_study
+from grader.course.self_study import is_handed_out, is_self_study
 from grader.engine.hints import failing_functions
 from grader.engine.options import RunOptions
 from grader.errors import ExerciseError, UsageError
 from grader.intake.own_file import is_unwritten, own_file
 from grader.intake.reading import read_submission
 from grader.local import open_grader
+from grader.notebook.document import cell_texts
 from grader.report.model import Report
 from grader.storage import digest
 
@@ -88,8 +90,12 @@ def is_started(exercise: Exercise) -> bool:
     if not exercise.needs_main_file:
         return False
     path = own_file(exercise)
-    if path != exercise.stub or not path.is_file():
+    if path != exercise.starter or not path.is_file():
         return True
+    is_handed_notebook = path == exercise.notebook and is_handed_out(exercise)
+    if is_handed_notebook and (stub := stub_files(exercise).get(path.name)):
+        # Jupyter saves it anew as soon as it is run.
+        return cell_texts(path.name, stub) != cell_texts(path.name, path.read_bytes())
     if delivered := read_ledger(exercise.root).get(exercise.shown(path)):
         return delivered != digest(path.read_bytes())
     return not is_unwritten(exercise, path)

@@ -69,7 +69,7 @@ def _pairs(exercise: Exercise, own: Submission) -> Iterator[Pair]:
     reference = read_submission(exercise, exercise.reference)
     ours, theirs = _parts(own.source), _parts(reference.source)
     for name in theirs | ours if reference.has_main_file else ():
-        title = exercise.stub.name if list(theirs | ours) == [_TOP_LEVEL] else name
+        title = exercise.starter.name if list(theirs | ours) == [_TOP_LEVEL] else name
         yield Pair(title, own=ours.get(name, ""), reference=theirs.get(name, ""))
     for name in filter(exercise.declares, reference.files | own.files):
         texts = [

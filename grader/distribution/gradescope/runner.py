@@ -41,7 +41,7 @@ def rehearse(root: Path) -> None:
     """Fail the image's build if the exercise doesn't work in it, and draw the examples once."""
     with _guarded_grader(root) as grader:
         exercise = grader.exercise
-        if exercise.stub.is_file() or not exercise.needs_main_file:
+        if exercise.starter.is_file() or not exercise.needs_main_file:
             grader.grade(read_submission(exercise))
         if exercise.reference:
             options = RunOptions(checks=grader.reference_checks)

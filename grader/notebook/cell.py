@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from grader.errors import UsageError
-from grader.intake import magics
-from grader.intake.statements import (
+from grader.notebook import magics
+from grader.notebook.statements import (
     IPYTHON_LINE,
     as_long_as,
     is_code,

@@ -5,9 +5,10 @@ import warnings
 from dataclasses import dataclass, field
 
 from grader.errors import UsageError
-from grader.intake.cell import Cell, syntax_error
-from grader.intake.magics import SHELL
-from grader.intake.statements import is_code, statements, without_declarations
+from grader.notebook.cell import Cell, syntax_error
+from grader.notebook.document import MAX_CODE_BYTES, read_cells
+from grader.notebook.magics import SHELL
+from grader.notebook.statements import is_code, statements, without_declarations
 
 _MAX_NOTES = 5
 _MAX_GROWTH = 3  # a magic is longer as Python, which is then compiled here
@@ -31,6 +32,7 @@ class Script:
     lines: list[str] = field(default_factory=list)
     places: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    cells: list[tuple[int, str]] = field(default_factory=list)  # its code as typed, by number
 
     @property
     def source(self) -> bytes:
@@ -41,40 +43,24 @@ class Script:
         self.places.append(place)
 
 
-def to_script(filename: str, content: bytes, max_bytes: int) -> Script:
+def to_script(filename: str, content: bytes, max_bytes: int = MAX_CODE_BYTES) -> Script:
     """As in Jupyter, a cell that Python can't read stops only itself."""
-    texts = _code_cells(filename, content)
+    cells = read_cells(filename, content)
+    texts = {cell.number: cell.text for cell in cells if cell.kind == "code" and cell.text.strip()}
     if sum(map(len, texts.values())) > max_bytes:
         raise UsageError(f"{filename} has more than {max_bytes >> 20} MB of code, the limit.")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         script = _join(_translate(texts, room=max_bytes * _MAX_GROWTH))
+    script.cells = list(texts.items())
     if (more := len(script.notes) - _MAX_NOTES) > 0:
         script.notes[_MAX_NOTES:] = [f"{more} more of the notebook's lines or cells were skipped."]
     return script
 
 
-def _code_cells(filename: str, content: bytes) -> dict[int, str]:
-    """By their place among all the cells."""
-    from nbformat import convert, reader
-
-    try:
-        # Not nbformat.reads, which holds the outputs and the metadata to a schema as well.
-        notebook = convert(reader.reads(content.decode("utf-8-sig")), 4)  # type: ignore[no-untyped-call]
-        cells = enumerate(notebook.cells, 1)
-        return {number: "".join(cell.source) for number, cell in cells if cell.cell_type == "code"}
-    except Exception:  # nbformat raises whatever a damaged file happens to cause
-        raise UsageError(
-            f"{filename} can't be read as a notebook, which is JSON in UTF-8. "
-            "Save it again from Jupyter, or hand in a .py file."
-        ) from None
-
-
 def _translate(texts: dict[int, str], room: int) -> list[Cell]:
     cells, words = [], set[str]()
     for number, text in texts.items():
-        if not text.strip():
-            continue
         cell = Cell(f"cell {number}", re.sub(r"\r\n?", "\n", text), words, room)
         cells.append(cell)
         room -= len(cell.python)

@@ -5,7 +5,7 @@ import pytest
 from nbformat import v3, v4
 
 from grader import UsageError, grade
-from grader.intake.notebook import to_script
+from grader.notebook.script import to_script
 
 RIGHT = "def total(xs):\n    return sum(xs)"
 

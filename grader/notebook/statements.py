@@ -6,8 +6,15 @@
 import re
 from collections.abc import Iterator
 
-from grader.intake.imports import COMMENT_OR_TEXT
-
+# No closing quote is required, so a match never fails halfway and the time stays linear.
+COMMENT_OR_TEXT = re.compile(
+    r"""
+      \#[^\n]*
+    | (?P<triple>'{3}|"{3}) (?:\\.|(?!(?P=triple)).)* (?P=triple)?
+    | (?P<single>['"]) (?:\\.|(?!(?P=single))[^\n])* (?P=single)?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 # A line that only IPython reads. It ends with the line, whatever quotes and brackets it opens.
 IPYTHON_LINE = re.compile(
     r"""

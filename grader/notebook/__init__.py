@@ -1,0 +1,1 @@
+"""Jupyter notebooks: their cells, their code as one Python file, and their marked answers."""
