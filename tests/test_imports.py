@@ -13,7 +13,7 @@ PACKAGE = Path(__file__).parents[1] / "grader"
 ROWS = [
     ["errors"],
     ["storage", "text", "tables"],
-    ["values"],
+    ["values", "notebook"],
     ["course", "sandbox"],
     ["intake"],
     ["checks"],
