@@ -15,6 +15,9 @@ from grader.sandbox.protocol import Compiled, Loaded
 from grader.sandbox.session import LOADING, printed_text
 from grader.text import printable
 
+DID_NOT_LOAD = "Your file did not load."
+IS_FORBIDDEN = "Your file uses a forbidden name."
+
 _MAX_NOTES = 5  # of one sort
 _HOW_IT_STOPPED = {"EOFError": "waits for input", "SystemExit": "exits"}
 
@@ -76,12 +79,11 @@ def _findings(context: CheckContext, compiled: Compiled, loaded: Loaded) -> Outc
         code = f"\n    {code_at(context, file, line)}" if "Error" in problem else ""
         where = place(context, file, line)
         notes.append(f"Python can't read your file at {where}: {problem}{code}")
-        return Outcome("error", "Your file did not load.", notes=notes, signature="syntax")
+        return Outcome("error", DID_NOT_LOAD, notes=notes, signature="syntax")
     for file, line, name in compiled.forbidden_uses[:_MAX_NOTES]:
         notes.append(f"This exercise forbids `{name}`, used at {place(context, file, line)}.")
     if compiled.forbidden_uses:
-        message = "Your file uses a forbidden name."
-        return Outcome("failed", message, notes=notes, signature="forbidden")
+        return Outcome("failed", IS_FORBIDDEN, notes=notes, signature="forbidden")
     for file, line, name in compiled.edited_copies[:_MAX_NOTES]:
         notes.append(
             f"Your copy of `{name}` at {place(context, file, line)} differs from the provided one. "

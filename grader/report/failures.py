@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from grader.checks.inspection import DID_NOT_LOAD, IS_FORBIDDEN
 from grader.report.model import CheckResult
 from grader.text import count
 
@@ -76,6 +77,10 @@ def notes_with_failures(notes: Sequence[str], checks: Sequence[CheckResult]) -> 
         if failure.check.detail:
             continue
         message = failure.check.message
+        if message in (DID_NOT_LOAD, IS_FORBIDDEN):  # it stops the redacted checks too
+            redacted = [check for check in checks if check.hidden and not check.message]
+            stopped = [check for check in redacted if check.verdict == failure.check.verdict]
+            failure = Failure(failure.check, [*failure.alike, *stopped])
         # A note that starts as the message does says the same, and may add a remedy.
         same = [n for n in notes if n in said and n.replace("`", "").startswith(message)]
         if same:

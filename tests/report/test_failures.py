@@ -132,3 +132,16 @@ def test_a_notebook_gets_text_as_text_and_styles_that_stay_inside():
     styles = re.search("<style>(.*)</style>", html, re.DOTALL)[1]
     selectors = ",".join(re.findall(r"([^{}]+)\{", styles)).split(",")
     assert {selector.split()[0] for selector in selectors} == {".grade-report"}
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [("def total(xs)", "did not load"), ("def total(xs): return sum(xs)", "uses a forbidden name")],
+)
+def test_what_stops_every_check_counts_the_hidden_ones(course, source, said):
+    course.visible("exercise.yaml", "title: Total\nfunction: total\nforbid: [sum]")
+    course.only(CASES)
+    course.hidden("cases.yaml", "- {name: Big, input: {xs: []}, expect: 0}")
+    report = course.grade(source)
+    for drawing in (plain_text(draw(report)), result_html(report)):
+        assert f"4 checks: Your file {said}" in drawing
