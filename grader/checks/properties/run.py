@@ -129,8 +129,9 @@ class PropertyRun(ExitStack):
             if reference.fault and reference.fault.suspect:
                 raise MachineError(f"The reference of {context.exercise.name} gave no answer.")
         setup = replaced(self._modules["solution"])
-        first = session.calls[0] if session.calls and not setup else None
-        about = {"setup": setup, "example": first and evidence.literal_call(context, first)}
+        # A call that raises or never ends is the last one. Those before it may be right.
+        last = session.calls[-1] if session.calls and not setup else None
+        about = {"setup": setup, "example": last and evidence.literal_call(context, last)}
         if outcome := evidence.students_error(context, session, error, **about):
             return outcome
         if not met_solution:
