@@ -73,10 +73,15 @@ def numbered_lines(listing: Listing, marked: Iterable[int] = ()) -> Markup:
     return Markup("".join(lines))
 
 
-def _highlighted_lines(listing: Listing) -> list[str]:
+def shown_text(listing: Listing) -> str:
+    """The text whose lines are numbered."""
     # A lone carriage return ends a line for Python too, so the numbers agree with a traceback's.
     text = listing.text[:MAX_CHARACTERS].replace("\r\n", "\n").replace("\r", "\n")
-    text = printable(text).rstrip("\n")
+    return printable(text).rstrip("\n")
+
+
+def _highlighted_lines(listing: Listing) -> list[str]:
+    text = shown_text(listing)
     if not listing.is_python or len(text) > _MAX_HIGHLIGHTED:
         return escape(text, quote=False).split("\n")
     pieces = []
