@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from grader.checks.inspection import DID_NOT_LOAD, IS_FORBIDDEN
 from grader.report.model import CheckResult
+from grader.sandbox.faults import UNANSWERED
 from grader.text import count
 
 DETAILED = 2  # how many failures a terminal explains, at most
@@ -93,7 +94,7 @@ def notes_with_failures(notes: Sequence[str], checks: Sequence[CheckResult]) -> 
 def _rank(check: CheckResult) -> tuple[int, ...]:
     """Cases go by the length of their call. Other kinds keep the author's order."""
     # Work that is not begun must not stand in front of the function that is being written.
-    is_unwritten = check.message.endswith("NotImplementedError.")
+    is_unwritten = check.message.endswith("NotImplementedError.") or UNANSWERED in check.message
     is_case = check.kind in ("case", "program")
     steps = check.detail.steps if check.detail and is_case else []
     size = sum(len(step.call) for step in steps)
