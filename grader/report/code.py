@@ -39,7 +39,7 @@ class Listing(Struct, frozen=True):
 
 def listings(submission: Submission) -> list[Listing]:
     """The main file or the notebook's code cells, and then the files beside it."""
-    found = [Listing(f"cell {number}", text) for number, text in getattr(submission, "cells", ())]
+    found = [Listing(f"cell {number}", text) for number, text in submission.cells]
     if submission.has_main_file and not submission.is_notebook:
         found.append(_listing(submission.filename, submission.source, is_python=True))
     for name, content in sorted(submission.files.items()):

@@ -22,8 +22,18 @@ _FOLDER = Path(__file__).parent / "templates"
 
 def result_html(report: Report, list_passed: bool = True) -> str:
     """One submission's result, as part of a page. It shows whatever detail the report still has."""
-    template = _environment().get_template("result.html")
+    return _draw_result(report, scored=True, list_passed=list_passed)
+
+
+def failures_html(report: Report) -> Markup:
+    """The same without the score and the list of checks, for a page that adds marks to those."""
+    return Markup(_draw_result(report, scored=False, list_passed=False))
+
+
+def _draw_result(report: Report, scored: bool, list_passed: bool) -> str:
+    template = environment().get_template("result.html")
     return template.render(
+        scored=scored,
         report=report,
         notes=notes_with_failures(report.notes, report.checks),
         failures=explain(report.checks),
@@ -33,13 +43,13 @@ def result_html(report: Report, list_passed: bool = True) -> str:
 
 def notebook_html(report: Report) -> str:
     """For a notebook's cell. That is part of another page, so its styles reach only itself."""
-    template = _environment().get_template("notebook.html")
+    template = environment().get_template("notebook.html")
     return template.render(report=report, result=result_html(report))
 
 
 def feedback_page(title: str, student: str, file: str, result: str, otherwise: str) -> bytes:
     """A student's page, around `result_html`'s part. Without one it gives the reason."""
-    template = _environment().get_template("feedback.html")
+    template = environment().get_template("feedback.html")
     page = template.render(
         title=title, student=student, file=file, result=result, otherwise=otherwise
     )
@@ -51,7 +61,7 @@ def class_page(**overview: Any) -> Iterator[bytes]:
     script = Markup((_FOLDER / "class.js").read_text(encoding="utf-8"))
     # The page's policy lets only this script run, should a student's text ever get past escaping.
     allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    template = _environment().get_template("class.html")
+    template = environment().get_template("class.html")
     return map(str.encode, template.generate(overview, script=script, allowed=allowed))
 
 
@@ -62,9 +72,10 @@ def stylesheet() -> Markup:
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(_FOLDER),
+def environment(*folders: Path) -> Environment:
+    """For the reports' templates, and for those in `folders` that build on them."""
+    made = Environment(
+        loader=FileSystemLoader([*folders, _FOLDER]),
         autoescape=True,
         auto_reload=False,
         undefined=StrictUndefined,
@@ -72,7 +83,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"counted": count, "points": "{:g}".format, "check_rows": check_rows}
-    environment.tests["marked"] = lambda value: isinstance(value, Marked)
-    environment.tests["frame"] = lambda value: isinstance(value, Frame)
-    return environment
+    made.filters |= {"counted": count, "points": "{:g}".format, "check_rows": check_rows}
+    made.tests["marked"] = lambda value: isinstance(value, Marked)
+    made.tests["frame"] = lambda value: isinstance(value, Frame)
+    return made

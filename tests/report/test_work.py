@@ -3,9 +3,13 @@
 import re
 from html import unescape
 
+import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from grader.checks.outcome import Exhibit
+from grader.course.loading import load_exercise
+from grader.intake.reading import read_submission
 from grader.intake.submission import NO_MAIN_FILE, Submission
 from grader.report.code import MAX_CHARACTERS, Listing, code_html, listings
 from grader.report.exhibits import exhibits_html
@@ -59,3 +63,11 @@ def test_text_and_pictures_stay_in_their_place():
     html = exhibits_html([Exhibit("text", "**<b>**"), Exhibit("png", 'AA" onload="alert(1)')])
     assert "<pre>**&lt;b&gt;**</pre>" in html
     assert 'src="data:image/png;base64,AA&#34; onload=&#34;alert(1)"' in html
+
+
+def test_a_notebook_is_shown_by_its_cells_as_they_were_written(course):
+    cells = [new_markdown_cell("Notes"), new_code_cell("%time x = 1\n!ls"), new_code_cell("x?")]
+    path = course.root / "total.ipynb"
+    nbformat.write(new_notebook(cells=cells), path)
+    code = listings(read_submission(load_exercise(course.folder), path))
+    assert code == [Listing("cell 2", "%time x = 1\n!ls"), Listing("cell 3", "x?")]
