@@ -69,5 +69,5 @@ def test_a_notebook_is_shown_by_its_cells_as_they_were_written(course):
     cells = [new_markdown_cell("Notes"), new_code_cell("%time x = 1\n!ls"), new_code_cell("x?")]
     path = course.root / "total.ipynb"
     nbformat.write(new_notebook(cells=cells), path)
-    code = listings(read_submission(load_exercise(course.folder), path))
+    code = listings(read_submission(load_exercise(course.exercise), path))
     assert code == [Listing("cell 2", "%time x = 1\n!ls"), Listing("cell 3", "x?")]
