@@ -13,12 +13,20 @@ def number(value: float | None) -> str:
 
 def inert(cell: str) -> str:
     """Keep a spreadsheet from taking it for a formula, and a terminal from obeying it."""
-    cell = re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], cell)
+    return no_formula(re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], cell))
+
+
+def no_formula(cell: str) -> str:
+    """With an apostrophe wherever a spreadsheet could start a formula."""
     # Where a semicolon separates cells, Excel starts a new one after each.
     return re.sub(r"(^|;)(?=\s*[=+\-@])", r"\1'", cell)
 
 
-def csv_bytes(lines: Iterable[Sequence[str]], delimiter: str = ",") -> bytes:
+def csv_bytes(lines: Iterable[Sequence[str]], delimiter: str = ",", quoted: bool = False) -> bytes:
+    """In UTF-8. With `quoted`, every cell is in quotes."""
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(lines)
+    writer = csv.writer(
+        text, delimiter=delimiter, quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
+    )
+    writer.writerows(lines)
     return text.getvalue().encode()

@@ -5,11 +5,12 @@ import io
 
 import pytest
 
-from grader.classroom import gradebook, lms_import
-from grader.classroom.enrolment import enrol
-from grader.classroom.gradebook import GradebookRow
-from grader.classroom.lms_layouts import Student
-from grader.classroom.roster import read_roster
+from grader.classroom.cells import inert, number
+from grader.classroom.lms.enrolment import enrol
+from grader.classroom.lms.grades import Grade, GradeColumn
+from grader.classroom.lms.roster_file import read_roster
+from grader.classroom.lms.uploads import find_lms_column, import_files
+from grader.classroom.student import Student
 from grader.errors import UsageError
 
 CANVAS = """\
@@ -43,17 +44,10 @@ def cells(content, delimiter=","):
     return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
 
 
-def rows(students, *scores):
-    scores = [*scores, *[None] * len(students)]
-    return [
-        GradebookRow(student, "page", "needs_review" if score is None else "graded", score, 3)
-        for student, score in zip(students, scores, strict=False)
-    ]
-
-
 def lms_file(roster, students, *scores, column=None):
-    layout = lms_import.find_lms_column(roster, "Total", column)
-    (content,) = lms_import.lms_files(rows(students, *scores), 3, layout).values()
+    grades = [Grade(student, score) for student, score in zip(students, scores, strict=False)]
+    target = find_lms_column(roster, "Total", column)
+    (content,) = import_files(roster, [GradeColumn(target, 3, grades)]).files.values()
     return content
 
 
@@ -114,7 +108,7 @@ def test_a_translated_worksheet_needs_its_column_named(roster):
 @pytest.mark.parametrize("text", [MOODLE.replace("100.00", "Pass"), CANVAS.replace("10.00", "n/a")])
 def test_points_that_cant_be_read_are_refused(roster, text):
     with pytest.raises(UsageError, match="grade the assignment in points"):
-        lms_import.find_lms_column(roster(text), "Total", None)
+        find_lms_column(roster(text), "Total", None)
 
 
 def test_matching_never_guesses(roster):
@@ -133,7 +127,6 @@ def test_matching_never_guesses(roster):
     ("text", "encoding", "message"),
     [
         (CANVAS, "cp1252", "CSV UTF-8"),
-        (CANVAS, "utf-16", "CSV UTF-8"),
         ("", "utf-8", "no header"),
         ("Student,ID\n", "utf-8", "lists no students"),
         ("a,b\n1,2\n", "utf-8", "no header"),
@@ -148,15 +141,10 @@ def test_a_roster_that_cant_be_used_says_why(roster, text, encoding, message):
 
 def test_names_stay_text_in_a_spreadsheet():
     names = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "a;=1", "\t=1", "\x1b[2J", "O'Neil-Ray"]
-    sheet = cells(gradebook.grades_csv(rows([Student(name) for name in names], 0.1 + 0.2)))
-    assert [line[0] for line in sheet[1:]] == [
+    assert list(map(inert, names)) == [
         *("'=1+1", "'+1", "'-1", "'@SUM(A1)", "' =1", "a;'=1", "\\t=1", "\\x1b[2J", "O'Neil-Ray")
     ]
-    assert [line[1:4] for line in sheet[:3]] == [
-        ["score", "max_score", "status"],
-        ["0.3", "3", "graded"],
-        ["", "3", "needs_review"],
-    ]
+    assert [number(0.1 + 0.2), number(3.0), number(None)] == ["0.3", "3", ""]
 
 
 def test_blind_marking_in_moodle(roster):

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from grader.classroom.lms_layouts import find_students
+from grader.classroom.lms.download import find_students
 from grader.course.exercise import Exercise, Settings
 from grader.errors import UsageError
 from grader.intake import files

@@ -1,0 +1,59 @@
+"""Telling whose each file is, from the names that an LMS or an instructor gave them."""
+
+import re
+
+from grader.classroom.lms.systems.base import Lms
+from grader.classroom.lms.systems.table import PLAIN, SYSTEMS
+from grader.classroom.student import Student
+from grader.intake.files import File
+
+_NOBODYS = {"index.html", "submission_metadata.yml", "provided.py", ""}
+
+
+def find_students(files: list[File], exercise_name: str) -> list[Student]:
+    """Everyone who has something in the download, with the files of one attempt each."""
+    files = _unwrapped(files, exercise_name)
+    lms = _layout(files)
+    named, others = [], []
+    for file in files:
+        if lms.owns(file.parts[0]):
+            named.append(file)
+        elif file.path not in _NOBODYS:
+            others.append(file)
+    students: dict[str, Student] = {}
+    for found in (*lms.students(named), *PLAIN.students(others)):
+        student = students.setdefault(found.key, found)
+        if student is not found:
+            student.files += found.files
+            student.late = student.late or found.late
+            student.attachment = student.attachment or found.attachment
+    for key, student in students.items():
+        # The stem is the student, so only a person can say whether this is a second attempt.
+        first = re.sub(r" ?\(\d+\)$|-\d$", "", key)
+        if first != key and first in students:
+            student.notes.append(f"This may be another attempt by {first}.")
+    return list(students.values())
+
+
+def _unwrapped(files: list[File], exercise_name: str) -> list[File]:
+    """Look through folders that wrap the whole class, but not into a lone student's folder."""
+    in_a_copy = ("exercises", exercise_name, "exercise.yaml")
+    inner = files
+    while len({file.parts[0] for file in inner}) == 1 and _layout(inner) is PLAIN:
+        if any(len(file.parts) == 1 for file in inner):
+            return files
+        if any(file.parts[1:] == in_a_copy for file in inner):
+            return inner
+        inner = [file.at(*file.parts[1:]) for file in inner]
+    own_files = f"{exercise_name}.py", f"{exercise_name}.ipynb"
+    is_one_student = any(file.path in own_files for file in inner)
+    return files if is_one_student else inner
+
+
+def _layout(files: list[File]) -> Lms:
+    """Half of the names must agree: one `ada_2026_01_final.py` doesn't make a Canvas download."""
+    names = {file.parts[0] for file in files if file.path not in _NOBODYS}
+    for lms in SYSTEMS.values():
+        if 2 * sum(map(lms.owns, names)) > len(names):
+            return lms
+    return PLAIN

@@ -1,0 +1,50 @@
+"""The LMS's list of the class."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.tables import Cells
+
+
+@dataclass(frozen=True)
+class Person:
+    """Someone on the roster, who may or may not have handed anything in."""
+
+    row: int  # in the roster's `rows`
+    id: str
+    name: str
+    email: str
+    other_ids: tuple[str, ...]  # logins and student numbers, which hold outside the LMS too
+
+
+@dataclass(frozen=True)
+class Roster:
+    path: Path
+    content: bytes  # the file, from which a roster can be made again
+    lms: str  # empty for a plain list
+    delimiter: str
+    rows: Cells  # from the header on, as they were
+    people: tuple[Person, ...] = ()  # one for each id, in the file's order
+
+    @property
+    def header(self) -> list[str]:
+        return [title.strip() for title in self.rows[0]]
+
+    def column(self, *titles: str) -> int | None:
+        """Where the first of these titles that the header has stands. Case doesn't matter."""
+        header = [title.casefold() for title in self.header]
+        for title in titles:
+            if title.casefold() in header:
+                return header.index(title.casefold())
+        return None
+
+    def cell(self, row: int, column: int | None) -> str:
+        """Its text, which is empty where there is no such column or the row is short."""
+        cells = self.rows[row]
+        if column is None or column >= len(cells):
+            return ""
+        return cells[column].strip()
+
+    def value(self, person: Person, *titles: str) -> str:
+        """This person's cell in the first of these columns that there is."""
+        return self.cell(person.row, self.column(*titles))

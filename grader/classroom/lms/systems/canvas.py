@@ -1,0 +1,142 @@
+"""Canvas: an assignment's or a quiz's download, the gradebook's CSV, and re-uploaded files."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from grader.classroom.cells import csv_bytes, inert, number
+from grader.classroom.lms.grades import (
+    GradeColumn,
+    ImportRow,
+    LmsColumn,
+    Uploads,
+    column_called,
+    column_in_points,
+)
+from grader.classroom.lms.roster import Person, Roster
+from grader.classroom.lms.systems.base import Lms
+from grader.classroom.student import Student
+from grader.errors import UsageError
+from grader.intake.files import File
+
+_ASSIGNMENT = re.compile(
+    r"(((?P<anon_late>LATE_)?(?P<anon>anon_[a-zA-Z0-9]+))"
+    r"|(?P<name>[^_]+(_[^_]+)*?)(?P<late>_LATE|_late)?_(?P<id>\d+))"
+    r"_((?P<attachment>\d+)_(?P<file>.+)|(?P<page>(text|link)\.html))"
+)
+# No two ids stand before "question", so it can't be part of what a student called their file.
+_QUIZ = re.compile(r"(?P<name>((?!_\d+_\d+_)[-\w])*?)(?P<id>\d+)_question_\d+_\d+_(?P<file>.+)")
+# Canvas works these out itself, and skips any column whose title holds one.
+_COMPUTED = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade|Status)")
+_COPIED = ["SIS User ID", "SIS Login ID", "Section"]
+_ANONYMOUS = (
+    "The download is anonymous, so its grades can't be matched to students in Canvas. "
+    "Enter them in SpeedGrader, or turn anonymous grading off and download again."
+)
+
+
+class Canvas(Lms):
+    name = "canvas"
+    title = "Canvas"
+    id_titles = ("id",)
+    roster_is_gradebook = True
+    import_names = ("canvas_import.csv",)
+    excused = "EX"
+    feedback_zip = "canvas_feedback.zip"
+    # Canvas gives a re-uploaded file the name of the one that was handed in, such as total.py.
+    feedback_lead = b"<!-- This is a web page. To read it, rename it to feedback.html. -->\n"
+
+    def owns(self, entry: str) -> bool:
+        return bool(_QUIZ.fullmatch(entry) or _ASSIGNMENT.fullmatch(entry))
+
+    def students(self, files: list[File]) -> Iterator[Student]:
+        for file in files:
+            top, *inside = file.parts
+            if match := _QUIZ.fullmatch(top):
+                yield Student(
+                    key=f"{re.sub('[-_]', '', match['name'])}_{match['id']}",
+                    lms=self.name,
+                    lms_id=match["id"],
+                    files=[file.at(match["file"], *inside)],
+                )
+            elif match := _ASSIGNMENT.fullmatch(top):
+                yield Student(
+                    key=match["anon"] or f"{match['name']}_{match['id']}",
+                    lms=self.name,
+                    lms_id=match["id"] or "",
+                    late=bool(match["late"] or match["anon_late"]),
+                    files=[file.at(match["file"] or match["page"], *inside)],
+                    attachment=match["attachment"] or "",
+                )
+
+    def is_its_header(self, titles: set[str]) -> bool:
+        return "id" in titles and bool(titles & {"student", "lastname"})
+
+    def identify(self, students: list[Student], roster: Roster) -> list[Student]:
+        if students and all(map(_is_anonymous, students)):
+            raise UsageError(f"{_ANONYMOUS} To grade it as it is, leave out --roster.")
+        # A quiz runs the id into the name, which may itself end in a digit.
+        ids = {re.sub("[^a-z0-9]", "", p.name.lower()) + p.id: p.id for p in roster.people}
+        for student in students:
+            if student.lms == self.name and not student.attachment:
+                student.lms_id = ids.get(student.key.replace("_", ""), student.lms_id)
+        return students
+
+    def key(self, person: Person) -> str:
+        return re.sub(r"\W", "", person.name.lower()) + f"_{person.id}"
+
+    def find_column(self, roster: Roster, title: str, chosen: str | None) -> LmsColumn:
+        """Without a column of the exercise's title, Canvas is offered a new assignment."""
+        wanted = chosen or title
+        names = {
+            index: re.sub(r" \(\d+\)$", "", text)
+            for index, text in enumerate(roster.header)
+            if text.endswith(")") or not _COMPUTED.search(text)
+        }
+        required = bool(chosen) and not _COMPUTED.search(wanted)
+        index = column_called(roster, wanted, names, required)
+        if index is None:
+            return LmsColumn(wanted)
+        # The last row above the students is "Points Possible".
+        above = [row for row in range(1, roster.people[0].row) if any(roster.rows[row])]
+        return column_in_points(roster, index, roster.cell(above[-1], index) if above else "")
+
+    def import_file(
+        self, roster: Roster | None, columns: Sequence[GradeColumn], rows: Sequence[ImportRow]
+    ) -> Uploads:
+        copied = _copied_cells(roster) if roster else {}
+        titles = [inert(column.target.title) for column in columns]
+        points = [number(column.target.out_of(column.max_score)) for column in columns]
+        lines = [["Student", "ID", *_COPIED, *titles], ["Points Possible", "", "", "", "", *points]]
+        for row in rows:
+            student = row.student
+            who = [student.name or student.key, student.lms_id]
+            who += copied.get(student.lms_id, ["", "", ""])
+            lines.append([*map(inert, who), *row.cells])
+        return Uploads({self.import_names[0]: csv_bytes(lines)}, list(_notes(columns)))
+
+    def feedback_name(self, student: Student, roster: Roster | None) -> str:
+        if not student.attachment:
+            return ""
+        # Canvas takes the first two numbers between underscores for the user's id and the file's.
+        name = "".join(filter(str.isalpha, student.key))[:50] or "student"
+        return f"{name}_{student.lms_id}_{student.attachment}_feedback.html"
+
+
+def _is_anonymous(student: Student) -> bool:
+    return student.lms == Canvas.name and student.key.startswith("anon_") and not student.lms_id
+
+
+def _copied_cells(roster: Roster) -> dict[str, list[str]]:
+    indexes = [roster.column(title) for title in _COPIED]
+    return {each.id: [roster.cell(each.row, index) for index in indexes] for each in roster.people}
+
+
+def _notes(columns: Sequence[GradeColumn]) -> Iterator[str]:
+    if any(_is_anonymous(grade.student) for column in columns for grade in column.grades):
+        yield _ANONYMOUS
+    for column in columns:
+        if computed := _COMPUTED.search(column.target.title):
+            yield (
+                f"Canvas won't import the column {column.target.title!r}, because its title holds "
+                f"{computed[0]!r}. Call the assignment something else, and give that to --column."
+            )
