@@ -1,11 +1,14 @@
 """Choosing the file to grade among those that a student handed in, without ever guessing."""
 
 import re
+from contextlib import suppress
 from posixpath import splitext
 
 from grader.course.exercise import Exercise
 from grader.course.layout import is_never_the_answer
+from grader.errors import UsageError
 from grader.intake.files import File, Unusable
+from grader.notebook.document import cell_texts, is_notebook
 
 # What Canvas, browsers and file managers add to a name that is taken.
 _COPY_SUFFIX = re.compile(r"( ?\(\d+\)|-\d+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}| \d+){1,3}$")
@@ -29,11 +32,19 @@ def pick_file(exercise: Exercise, files: list[File]) -> File:
 def _plausible(exercise: Exercise, code: list[File]) -> list[File]:
     named = [file for file in code if is_named_for(exercise, file.parts[-1])]
     # An untouched stub beside the student's own file would be a silent zero.
-    stub = exercise.stub.read_bytes() if exercise.stub.is_file() else b""
-    if edited := [file for file in named if file.read().split() != stub.split()]:
+    if edited := [file for file in named if not _is_untouched(exercise, file)]:
         return edited
     others = [file for file in code if file not in named and _could_be_answer(exercise, file)]
     return named + others or code
+
+
+def _is_untouched(exercise: Exercise, file: File) -> bool:
+    if is_notebook(file.path) and exercise.notebook.is_file():
+        with suppress(UsageError):  # it may have been run and saved
+            stub = cell_texts(exercise.notebook.name, exercise.notebook.read_bytes())
+            return cell_texts(file.path, file.read()) == stub
+    script = exercise.stub.read_bytes() if exercise.stub.is_file() else b""
+    return file.read().split() == script.split()
 
 
 def _could_be_answer(exercise: Exercise, file: File) -> bool:
