@@ -1,26 +1,31 @@
 """Grading a class from start to finish."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.checks.context import RubricJudge
-from grader.classroom import gradebook, lms_import
-from grader.classroom.enrolment import enrol
+from grader.classroom.decisions import Decisions, marks_lock
+from grader.classroom.folder import open_class
 from grader.classroom.gradebook import GradebookRow
-from grader.classroom.lms_layouts import find_students
-from grader.classroom.messages import Job, Workers
-from grader.classroom.output import Content, Output
-from grader.classroom.overview import overview
-from grader.classroom.roster import read_roster
+from grader.classroom.lms.download import find_students
+from grader.classroom.lms.enrolment import enrol
+from grader.classroom.lms.roster import Roster
+from grader.classroom.lms.roster_file import read_roster
+from grader.classroom.lms.uploads import find_lms_column
+from grader.classroom.messages import Job, Setup, Workers
+from grader.classroom.output import Output, Written
+from grader.classroom.reports import ClassInfo, draft_reports
 from grader.classroom.run import ClassRun, Work
-from grader.classroom.store import open_store
+from grader.classroom.store import STORE_FILE, open_store
+from grader.classroom.student import Student
 from grader.classroom.worker import local_workers
 from grader.course.exercise import Exercise
+from grader.course.self_study import is_self_study
 from grader.engine.workers import usable_cores
 from grader.errors import UsageError, how_to_install
-from grader.intake.files import open_download
+from grader.intake.files import File, open_download
 
 
 @dataclass(frozen=True)
@@ -40,9 +45,8 @@ class Summary:
     rows: list[GradebookRow]
     earlier: dict[str, float | None]  # each student's score after the last run
     work: Work
-    files: list[str]
+    written: Written
     max_score: float
-    lms_points: float
 
 
 def grade_class(
@@ -53,34 +57,71 @@ def grade_class(
     if options.submissions.resolve() in (out.resolve() / f for f in ("", "results", "feedback")):
         raise UsageError("The results would land among the submissions. Use another --out.")
     roster = read_roster(options.roster) if options.roster else None
-    plan = lms_import.find_lms_column(roster, exercise.title, options.column)
+    find_lms_column(roster, exercise.title, options.column)  # refuse before grading
     private = [path.resolve() for path in (out, options.submissions, options.roster) if path]
     job = Job(exercise.folder, private, options.judge, options.allow_unconfined)
 
-    with open_download(options.submissions, leave_out=private) as files:
-        students = find_students(files, exercise.name)
-        if not students:
-            raise UsageError(f"{options.submissions} holds no submissions.")
-        students = enrol(students, roster) if roster else students
-        students.sort(key=lambda student: (student.key.casefold(), student.key))
-        try:
-            out.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise UsageError(f"The folder {out} can't be made: {error.strerror}.") from error
-        with open_store(out / "store.sqlite", exercise.name) as store:
-            output = Output(out, exercise, students, store)
-            with _workers(exercise, job, options, len(students)) as workers:
-                run = ClassRun(exercise, workers, store, output)
-                rows = run.grade(students, lambda: progress(len(students)))
-            max_score, earlier = run.setup.max_score, store.scores()
-            written: dict[str, Content] = {
-                "grades.csv": gradebook.grades_csv(rows),
-                "report.html": overview(exercise, run.setup, rows, run.result),
-                **lms_import.lms_files(rows, max_score, plan),
-            }
-            output.finish(written, options.roster)
-            store.keep_scores((row.student.key, row.score) for row in rows)
-    return Summary(rows, earlier, run.work, list(written), max_score, plan.out_of(max_score))
+    with ExitStack() as stack:
+        files = stack.enter_context(open_download(options.submissions, leave_out=private))
+        students = _students(exercise, options, files, roster)
+        _make_folder(out)
+        store = stack.enter_context(open_store(out / STORE_FILE, exercise.name))
+        output = Output(out, students, store)
+        reports = stack.enter_context(draft_reports(out))
+        with _workers(exercise, job, options, len(students)) as workers:
+            info = _info(exercise, workers.setup, options, roster)
+            decisions = Decisions(out, info, students)
+            run = ClassRun(exercise, workers, store, reports)
+            by_key = {}
+            for row in run.rows(students, output.pages):
+                output.write_student(info, decisions.apply(row), reports.result(row.submission))
+                by_key[row.student.key] = row
+                progress(len(students))
+        rows = [by_key[student.key] for student in students]
+        reports.keep_class(info, rows)
+        with marks_lock(out):
+            decisions = Decisions(out, info, students)  # marking may have gone on meanwhile
+            reports.put_in_place(out)
+            decisions.note_work(rows)
+
+        graded = stack.enter_context(open_class(out))
+        earlier = store.scores()
+        written = output.write_class(graded)
+        store.keep_scores((row.student.key, row.score) for row in rows)
+    return Summary(graded.rows, earlier, run.work, written, info.max_score)
+
+
+def _students(
+    exercise: Exercise, options: ClassOptions, files: list[File], roster: Roster | None
+) -> list[Student]:
+    students = find_students(files, exercise.name)
+    if not students:
+        raise UsageError(f"{options.submissions} holds no submissions.")
+    students = enrol(students, roster) if roster else students
+    return sorted(students, key=lambda student: (student.key.casefold(), student.key))
+
+
+def _make_folder(out: Path) -> None:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"The folder {out} can't be made: {error.strerror}.") from error
+
+
+def _info(
+    exercise: Exercise, setup: Setup, options: ClassOptions, roster: Roster | None
+) -> ClassInfo:
+    return ClassInfo(
+        exercise=exercise.name,
+        title=exercise.title,
+        course=str(exercise.root.resolve()),
+        checks=setup.checks,
+        max_score=setup.max_score,
+        self_study=is_self_study(exercise.root),
+        column=options.column,
+        roster_path=str(roster.path.resolve()) if roster else "",
+        roster=roster.content if roster else b"",
+    )
 
 
 def _workers(

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.checks.context import RubricJudge
-from grader.checks.outcome import Verdict
-from grader.course.case_commands import LiteralCall
 from grader.intake.submission import Submission
+from grader.report.model import Report
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,8 @@ class ListedCheck(NamedTuple):
     name: str
     kind: str
     hidden: bool
+    id: str
+    points: float
 
 
 @dataclass(frozen=True)
@@ -48,20 +49,11 @@ class Task:
 
 @dataclass(frozen=True)
 class Graded:
-    """One submission's result. Workers draw it too, so that the run itself has little to do."""
+    """One submission's report or, if it has none, the reason."""
 
     status: str
     note: str = ""
-    score: float | None = None
-    max_score: float | None = None
-    verdicts: tuple[Verdict, ...] = ()
-    behaviour: str | None = None
-    mistake: str | None = None
-    diagnosis: str | None = None
-    example: LiteralCall | None = None  # the shortest call on which a property failed
-    json: str = ""
-    feedback: str = ""  # HTML, for the student
-    detail: str = ""  # HTML, for the instructor
+    report: Report | None = None  # with hidden detail
     records: bytes = b""  # empty if there are no new ones
     checks_run: int = 0
 

@@ -1,62 +1,98 @@
-"""The --out folder. Every file in it is replaced whole."""
+"""What is written into the --out folder for people and the LMS. Each file is replaced whole."""
 
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from grader.classroom.gradebook import GradebookRow
-from grader.classroom.lms_import import CANVAS_FILE, MOODLE_FILE
-from grader.classroom.lms_layouts import Student
-from grader.classroom.messages import Graded
-from grader.classroom.store import Store
-from grader.course.exercise import Exercise
+from grader.classroom.decisions import marks_lock
+from grader.classroom.edited_grades import set_edits_aside
+from grader.classroom.feedback import feedback_page
+from grader.classroom.final import FinalGrade
+from grader.classroom.folder import ClassFolder, open_class
+from grader.classroom.for_lms import uploads
+from grader.classroom.gradebook import GRADES_FILE, GradebookRow, grades_csv
+from grader.classroom.lms.uploads import UPLOAD_FILES
+from grader.classroom.overview import overview
+from grader.classroom.reports import ClassInfo, Result
+from grader.classroom.results import result_json
+from grader.classroom.store import STORE_FILE, Store, open_store
+from grader.classroom.student import Student
 from grader.errors import GraderError
-from grader.report.html import feedback_page
-from grader.report.json import error_json
 from grader.storage import digest, write_whole
 
 Content = bytes | Iterable[bytes]
 
 _FOLDERS = {"results": ".json", "feedback": ".html"}
-_FAULT = "Your work could not be graded. That is no fault of yours, and it is not a zero."
+
+
+@dataclass(frozen=True)
+class Written:
+    """The class's own files, and what the instructor should know of them."""
+
+    files: list[str]
+    notes: list[str]
+
+
+def write_outputs(folder: ClassFolder) -> Written:
+    """Make every output again from the stored reports and the present marks. Nothing is run."""
+    path = folder.path
+    # The store's lock keeps `grade class` out, so the folder is opened anew once that is held.
+    with open_store(path / STORE_FILE, folder.info.exercise) as store, open_class(path) as latest:
+        output = Output(path, [row.student for row in latest.rows], store)
+        return output.write_class(latest)
 
 
 class Output:
-    def __init__(
-        self, folder: Path, exercise: Exercise, students: list[Student], store: Store
-    ) -> None:
-        self.folder, self._exercise, self._store = folder, exercise, store
+    def __init__(self, folder: Path, students: Sequence[Student], store: Store) -> None:
+        self.folder, self._store = folder, store
         self.pages = _page_names(students)
         self._former = store.pages() - set(self.pages.values())
+        self._written: dict[str, FinalGrade] = {}  # the grade that each student's files show
         store.keep_pages([*self._former, *self.pages.values()])
-        with self._writing():
+        with self._writing(), marks_lock(folder):
             for name in _FOLDERS:
                 (folder / name).mkdir(exist_ok=True)
             for draft in (*folder.glob(".writing-*"), *folder.glob("*/.writing-*")):
                 shutil.rmtree(draft)  # left by a run that was killed
 
-    def write_student(self, row: GradebookRow, graded: Graded) -> None:
-        # The words of an exercise's or the grader's error may quote a hidden check.
-        note = row.note if row.status == "needs_review" else _FAULT
-        document = graded.json or error_json(row.status, note.splitlines(), self._exercise.name)
-        who = row.student.name or row.student.key
-        page = feedback_page(self._exercise.title, who, row.file, graded.feedback, note)
-        self._write(f"results/{row.page}.json", f"{document}\n".encode())
-        self._write(f"feedback/{row.page}.html", page)
+    def write_student(self, info: ClassInfo, row: GradebookRow, result: Result | None) -> None:
+        """The two files that go to the student."""
+        self._write(f"results/{row.page}.json", result_json(info, row, result))
+        self._write(f"feedback/{row.page}.html", feedback_page(info, row, result))
+        self._written[row.student.key] = row.final
+
+    def write_class(self, graded: ClassFolder) -> Written:
+        """The class's files, and those of each student that are not up to date yet."""
+        info, rows = graded.info, graded.rows
+        for row in rows:
+            if self._written.get(row.student.key) != row.final:
+                self.write_student(info, row, graded.result(row))
+        grades = grades_csv(rows)
+        with self._writing():
+            notes = set_edits_aside(self.folder, grades, self._store.scores())
+        for_lms = uploads(info, rows, self._feedback)
+        files: dict[str, Content] = {GRADES_FILE: grades, "report.html": overview(graded)}
+        files |= for_lms.files
+        self.finish(files, Path(info.roster_path) if info.roster_path else None)
+        return Written(list(files), [*notes, *for_lms.notes])
 
     def finish(self, files: Mapping[str, Content], roster: Path | None) -> None:
         """Write the class's own files, and take away what no longer belongs to this class."""
         for name, content in files.items():
             self._write(name, content)
-        stale = [name for name in (CANVAS_FILE, MOODLE_FILE) if name not in files]
+        stale = [name for name in UPLOAD_FILES if name not in files]
         stale += [f"{kind}/{page}{end}" for page in self._former for kind, end in _FOLDERS.items()]
         for path in (self.folder / name for name in stale):
             if not (roster and path.resolve() == roster.resolve()):
                 path.unlink(missing_ok=True)
         self._store.keep_pages(self.pages.values())
+
+    def _feedback(self, row: GradebookRow) -> bytes:
+        return (self.folder / f"feedback/{row.page}.html").read_bytes()
 
     def _write(self, name: str, content: Content) -> None:
         with suppress(OSError):
@@ -76,7 +112,7 @@ class Output:
             ) from error
 
 
-def _page_names(students: list[Student]) -> dict[str, str]:
+def _page_names(students: Sequence[Student]) -> dict[str, str]:
     """The student's key, unless some file system would refuse it or mistake it for another."""
     folded = Counter(student.key.casefold() for student in students)
     names = {}

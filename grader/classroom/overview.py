@@ -3,19 +3,16 @@
 import math
 import statistics
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from grader.checks.outcome import is_failure
 from grader.checks.registry import KINDS
 from grader.classroom.cells import number
-from grader.classroom.gradebook import GradebookRow
-from grader.classroom.messages import Graded, Setup
-from grader.course.case_commands import LiteralCall, command_for
-from grader.course.exercise import Exercise
-from grader.report.html import class_page
-from grader.storage import digest
+from grader.classroom.folder import ClassFolder
+from grader.classroom.reports import ClassInfo, Result
+from grader.report.html import class_page, result_html
 
 
 @dataclass
@@ -38,19 +35,21 @@ class Group:
 class _Tally:
     """The class's verdicts, and its groups."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: ClassInfo) -> None:
         self._checks = setup.checks
         self.verdicts: list[Counter[str]] = [Counter() for _ in setup.checks]
         self.groups: dict[str, Group] = {}
         self.group_of: dict[int, Group] = {}
-        self.uncaught: dict[tuple[str, LiteralCall | None], Group] = {}  # by any case
+        self.uncaught: dict[tuple[str, str], Group] = {}  # by any case
 
-    def add(self, index: int, graded: Graded) -> None:
-        for counts, verdict in zip(self.verdicts, graded.verdicts, strict=True):
+    def add(self, index: int, result: Result) -> None:
+        graded = result.report
+        verdicts = [check.verdict for check in graded.checks]
+        for counts, verdict in zip(self.verdicts, verdicts, strict=True):
             counts[verdict] += 1
         if not graded.behaviour:
             return
-        results = zip(self._checks, graded.verdicts, strict=True)
+        results = zip(self._checks, verdicts, strict=True)
         failing = [check for check, verdict in results if is_failure(verdict)]
 
         def join(groups: dict[Any, Group], key: object) -> Group:
@@ -61,31 +60,27 @@ class _Tally:
         self.group_of[index] = join(self.groups, graded.mistake or graded.behaviour)
         kinds = [KINDS[check.kind] for check in failing]
         if any(kind.is_general for kind in kinds) and not any(kind.diagnoses for kind in kinds):
-            join(self.uncaught, (graded.behaviour, graded.example))
+            join(self.uncaught, (graded.behaviour, next(iter(result.add_case), "")))
 
 
-def overview(
-    exercise: Exercise,
-    setup: Setup,
-    rows: Sequence[GradebookRow],
-    result: Callable[[str], Graded | None],
-) -> Iterator[bytes]:
-    """The page, in pieces. `result` gives a submission's result by its key."""
+def overview(folder: ClassFolder) -> Iterator[bytes]:
+    """The page, in pieces."""
+    setup, rows = folder.info, folder.rows
     tally, details = _Tally(setup), {}
     for index, row in enumerate(rows):
-        if (graded := result(row.submission)) and row.score is not None:
-            details[index] = digest(graded.detail)[:16]
-            tally.add(index, graded)
+        if result := folder.result(row):
+            details[index] = row.submission[:16]
+            tally.add(index, result)
     uncaught = sorted(tally.uncaught.items(), key=lambda item: -len(item[1].members))
 
     def results() -> Iterator[tuple[str, str]]:
         for key, index in {key: index for index, key in details.items()}.items():
-            if graded := result(rows[index].submission):
-                yield key, graded.detail
+            if result := folder.result(rows[index]):
+                yield key, result_html(result.report, list_passed=False)
 
     scores = [row.score for row in rows if row.score is not None]
     return class_page(
-        title=exercise.title,
+        title=setup.title,
         rows=rows,
         number=number,
         graded=len(scores),
@@ -93,11 +88,9 @@ def overview(
         mean=round(statistics.fmean(scores), 1) if scores else None,
         median=statistics.median(scores) if scores else None,
         bars=_distribution(scores, setup.max_score),
-        checks=zip(setup.checks, tally.verdicts, strict=True),
+        checks=zip([check[:3] for check in setup.checks], tally.verdicts, strict=True),
         groups=sorted(tally.groups.values(), key=lambda group: -len(group.members)),
-        uncaught=[
-            (group, example and command_for(exercise, example)) for (_, example), group in uncaught
-        ],
+        uncaught=[(group, command) for (_, command), group in uncaught],
         labels=tally.group_of,
         details=details,
         results=results(),

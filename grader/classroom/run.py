@@ -1,21 +1,21 @@
 """One run: every student's file goes to a worker, and every result goes to disk as it comes."""
 
-import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 
 from grader.classroom.gradebook import GradebookRow
-from grader.classroom.lms_layouts import Student
 from grader.classroom.messages import Graded, Task, Workers
-from grader.classroom.output import Output
+from grader.classroom.missed import add_case_commands
+from grader.classroom.own_work import read_work, ungraded_work
+from grader.classroom.reports import Reports, Result, bare
 from grader.classroom.store import Store
+from grader.classroom.student import Student
 from grader.course.exercise import Exercise
 from grader.engine.workers import TaskFailed
 from grader.errors import GradeError, GraderError, UsageError
-from grader.intake.files import Unusable
-from grader.intake.reading import from_files
 from grader.intake.submission import Submission
+from grader.report.code import listings
 
 _AHEAD = 3  # tasks for each worker: none ever waits, and few submissions are in memory
 
@@ -29,74 +29,78 @@ class Work:
 
 
 class ClassRun:
-    def __init__(self, exercise: Exercise, workers: Workers, store: Store, output: Output) -> None:
-        self._exercise, self._workers, self._store, self._output = exercise, workers, store, output
-        self._running: dict[Future[Graded], str] = {}
-        self._waiting: dict[str, list[tuple[Student, str]]] = {}  # who handed in each running file
-        self.setup, self.work = workers.setup, Work()
+    def __init__(
+        self, exercise: Exercise, workers: Workers, store: Store, reports: Reports
+    ) -> None:
+        self._exercise, self._workers = exercise, workers
+        self._store, self._reports = store, reports
+        self._running: dict[Future[Graded], Submission] = {}
+        self._waiting: dict[str, list[GradebookRow]] = {}  # who handed in each running submission
+        self._finished: dict[str, Graded] = {}  # with bare reports, so that memory stays small
+        self._setup, self.work = workers.setup, Work()
 
-    def grade(self, students: list[Student], advance: Callable[[], None]) -> list[GradebookRow]:
-        """A row for each student, in their order."""
-        rows = {}
-        for row in self._rows(students):
-            rows[row.student.key] = row
-            advance()
-        return [rows[student.key] for student in students]
-
-    def result(self, submission: str) -> Graded | None:
-        drawn = self._store.drawn(submission)
-        return pickle.loads(drawn) if drawn else None
-
-    def _rows(self, students: list[Student]) -> Iterator[GradebookRow]:
+    def rows(self, students: list[Student], pages: dict[str, str]) -> Iterator[GradebookRow]:
+        """A row for each student, as soon as their result is among the reports."""
         for student in students:
+            row = GradebookRow(student, pages[student.key], "", None, self._setup.max_score)
             try:
-                file, submission = self._read(student)
+                file, submission = read_work(self._exercise, student)
             except UsageError as problem:
-                yield self._publish(student, "", "", Graded("needs_review", str(problem)))
+                yield self._ungraded(row, Graded("needs_review", str(problem)))
             except Exception as error:
-                yield self._publish(student, "", "", Graded("grader_error", repr(error)))
+                yield self._ungraded(row, Graded("grader_error", repr(error)))
             else:
-                yield from self._start(student, file, submission)
+                key = submission.key
+                yield from self._start(
+                    replace(row, file=file, submission=key, work=key), submission
+                )
             while len(self._running) >= _AHEAD * self._workers.count:
                 yield from self._collect()
         while self._running:
             yield from self._collect()
 
-    def _read(self, student: Student) -> tuple[str, Submission]:
-        if student.doubt:
-            raise Unusable(student.doubt)
-        return from_files(self._exercise, student.files, rename=True)
+    def _ungraded(self, row: GradebookRow, reason: Graded) -> GradebookRow:
+        work, code = ungraded_work(row.student)
+        self._reports.keep_listings(work, code)
+        return _filled(replace(row, work=work), reason)
 
-    def _start(self, student: Student, file: str, submission: Submission) -> Iterator[GradebookRow]:
+    def _start(self, row: GradebookRow, submission: Submission) -> Iterator[GradebookRow]:
         key = submission.key
         if key in self._waiting:
-            self._waiting[key].append((student, file))
-        elif graded := self.result(key):
-            yield self._publish(student, file, key, graded)
+            self._waiting[key].append(row)
+        elif key in self._finished:
+            yield _filled(row, self._finished[key])
         else:
-            task = Task(submission, self._store.outcomes(self.setup.context, key), self.setup)
-            self._running[self._workers.submit(task)] = key
-            self._waiting[key] = [(student, file)]
+            task = Task(submission, self._store.outcomes(self._setup.context, key), self._setup)
+            self._running[self._workers.submit(task)] = submission
+            self._waiting[key] = [row]
 
     def _collect(self) -> Iterator[GradebookRow]:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
-            key, graded = self._running.pop(future), _outcome(future)
-            if graded.records:
-                self._store.keep_outcomes(self.setup.context, key, graded.records)
-            self._store.keep_drawn(key, pickle.dumps(replace(graded, records=b"")))
-            self.work.distinct += 1
-            self.work.checks_run += graded.checks_run
-            for student, file in self._waiting.pop(key):
-                yield self._publish(student, file, key, graded)
+            submission = self._running.pop(future)
+            self._keep(submission, _outcome(future))
+            for row in self._waiting.pop(submission.key):
+                yield _filled(row, self._finished[submission.key])
 
-    def _publish(self, student: Student, file: str, key: str, graded: Graded) -> GradebookRow:
-        max_score = self.setup.max_score if graded.max_score is None else graded.max_score
-        page = self._output.pages[student.key]
-        row = GradebookRow(
-            student, page, graded.status, graded.score, max_score, graded.note, file, key
-        )
-        self._output.write_student(row, graded)
-        return row
+    def _keep(self, submission: Submission, graded: Graded) -> None:
+        key, report = submission.key, graded.report
+        if graded.records:
+            self._store.keep_outcomes(self._setup.context, key, graded.records)
+        if report:
+            commands = add_case_commands(self._exercise, report)
+            self._reports.keep_result(key, Result(report, listings(submission), commands))
+        else:
+            self._reports.keep_listings(key, listings(submission))
+        self._finished[key] = Graded(graded.status, graded.note, bare(report) if report else None)
+        self.work.distinct += 1
+        self.work.checks_run += graded.checks_run
+
+
+def _filled(row: GradebookRow, graded: Graded) -> GradebookRow:
+    row = replace(row, status=graded.status, note=graded.note)
+    if report := graded.report:
+        return replace(row, score=report.score, max_score=report.max_score, report=report)
+    return row
 
 
 def _outcome(future: Future[Graded]) -> Graded:

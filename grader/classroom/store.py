@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grader.errors import GraderError, UsageError
 
+STORE_FILE = "store.sqlite"
 FORMAT = 1
 
 _SCHEMA = f"""
@@ -17,8 +18,6 @@ CREATE TABLE IF NOT EXISTS outcomes (
     context TEXT, submission TEXT, by_check BLOB, PRIMARY KEY (context, submission));
 CREATE TABLE IF NOT EXISTS scores (student TEXT PRIMARY KEY, score REAL);
 CREATE TABLE IF NOT EXISTS pages (page TEXT PRIMARY KEY);
--- This run's drawn results, which would otherwise make memory grow with the class.
-CREATE TEMP TABLE drawn (submission TEXT PRIMARY KEY, content BLOB);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -35,13 +34,6 @@ class Store:
 
     def keep_outcomes(self, context: str, submission: str, outcomes: bytes) -> None:
         self._write("REPLACE INTO outcomes VALUES (?, ?, ?)", [(context, submission, outcomes)])
-
-    def drawn(self, submission: str) -> bytes:
-        query = "SELECT content FROM drawn WHERE submission = ?"
-        return next((row[0] for row in self._database.execute(query, (submission,))), b"")
-
-    def keep_drawn(self, submission: str, content: bytes) -> None:
-        self._write("REPLACE INTO drawn VALUES (?, ?)", [(submission, content)])
 
     def scores(self) -> dict[str, float | None]:
         """As the last run that finished gave them."""

@@ -1,9 +1,14 @@
 """What `grade class` prints when it has finished."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from grader.classroom.grade import Summary
+from grader.classroom.gradebook import GradebookRow
+from grader.classroom.late_file import LATE_FILE
+from grader.classroom.lateness import UNSAID
+from grader.classroom.marks import MARKS_FILE
 from grader.course.exercise import Exercise
 from grader.text import count, printable
 
@@ -17,6 +22,8 @@ def summary_lines(summary: Summary, exercise: Exercise, out: Path, seconds: floa
         *_totals(summary, seconds),
         *_changes(summary),
         *_notes(summary),
+        *_finals(summary),
+        *_waiting(summary.rows, out),
         *_files(summary, out),
     ]
     for line in lines:
@@ -26,12 +33,15 @@ def summary_lines(summary: Summary, exercise: Exercise, out: Path, seconds: floa
 
 
 def _totals(summary: Summary, seconds: float) -> Iterator[str]:
-    scores = [row.score for row in summary.rows if row.score is not None]
+    graded = [row.report for row in summary.rows if row.report]
+    scores = [report.score for report in graded]
     students = count(len(summary.rows), "student")
     line = f"Graded {len(scores)} of {students} in {seconds:.1f} s."
     if scores:
         mean = sum(scores) / len(scores)
-        line += f" Mean {mean:.1f}/{summary.max_score:g}."
+        out_of = max(report.max_score for report in graded)
+        part = "" if out_of == summary.max_score else ", without what is left to a person"
+        line += f" Mean {mean:.1f}/{out_of:g}{part}."
     yield line
     checks = count(summary.work.checks_run, "check")
     submissions = count(summary.work.distinct, "distinct submission")
@@ -54,18 +64,68 @@ def _changes(summary: Summary) -> Iterator[str]:
 def _notes(summary: Summary) -> Iterator[str]:
     ungraded, noted = [], []
     for row in summary.rows:
+        notes = " ".join([row.note, *row.student.notes]).strip()
         if row.score is None:
-            ungraded.append(f"{row.student.key} ({row.status}): {row.notes}")
-        elif row.notes:
-            noted.append(f"{row.student.key}: {row.notes}")
+            if row.final.state == "not_graded" or row.status != "needs_review":
+                ungraded.append(f"{row.student.key} ({row.status}): {notes}")
+        elif notes:
+            noted.append(f"{row.student.key}: {notes}")
     yield from _listed("Not graded", ungraded)
     yield from _listed("Graded, with a note", noted)
 
 
+def _waiting(rows: list[GradebookRow], out: Path) -> Iterator[str]:
+    """What stands between the checks' scores and the final ones, each said once for the class."""
+    unmarked = Counter(item.name for row in rows for item in row.final.unmarked)
+    if waiting := [row for row in rows if row.final.unmarked]:
+        items = ", ".join(f"{name} ({students})" for name, students in unmarked.items())
+        yield f"Left to a person: {items}."
+        yield (
+            f"No final score yet for {count(len(waiting), 'student')} with unmarked items, and "
+            f"no grade in the LMS's file. Run `grade review {out}`, or fill in {MARKS_FILE}."
+        )
+    if stale := [
+        f"{row.student.key}: {', '.join(row.final.stale)}" for row in rows if row.final.stale
+    ]:
+        yield from _listed("Marked on work that has since changed (the marks still count)", stale)
+    unknown = [row for row in rows if row.final.state == "lateness_unknown"]
+    yield from _listed(
+        "Lateness not known", [f"{row.student.key}: {row.final.lateness.note}" for row in unknown]
+    )
+    if unknown:
+        yield (
+            "They have no final score, and no grade in the LMS's file. "
+            f"Give `submitted` or `assume_late_by` in {LATE_FILE}."
+        )
+    if unsaid := sum(row.final.lateness.note == UNSAID for row in rows):
+        yield (
+            f"The download doesn't say when {count(unsaid, 'student')} handed in, so they have "
+            f"no penalty. Give `submitted` in {LATE_FILE} for any who were late."
+        )
+
+
+def _finals(summary: Summary) -> Iterator[str]:
+    """Nothing is said while the final scores are just those of the checks."""
+    rows = summary.rows
+    if all(row.final.score == row.score for row in rows):
+        return
+    scores = [row.final.score for row in rows if row.final.score is not None]
+    if scores:
+        mean = f"{sum(scores) / len(scores):.1f}/{summary.max_score:g}"
+        yield f"Final scores for {len(scores)} of {count(len(rows), 'student')}. Mean {mean}."
+    late = [
+        f"{row.student.key}: {row.final.arithmetic}"
+        for row in rows
+        if row.final.penalty and row.final.arithmetic
+    ]
+    yield from _listed("With a penalty", late)
+    if excused := [row.student.key for row in rows if row.final.excused]:
+        yield f"Excused: {', '.join(excused)}."
+
+
 def _files(summary: Summary, out: Path) -> Iterator[str]:
-    if summary.lms_points != summary.max_score:
-        yield f"The LMS marks this out of {summary.lms_points:g}, so its file has scaled scores."
-    yield f"Wrote {', '.join(summary.files)}, results/ and feedback/ in {out}"
+    yield from summary.written.notes
+    yield f"Wrote {', '.join(summary.written.files)}, results/ and feedback/ in {out}"
 
 
 def _listed(heading: str, lines: list[str]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What a worker does for a class: keep one grader warm, and grade and draw each submission."""
+"""What a worker does for a class: keep one grader warm, and grade each submission."""
 
 import socket
 from collections.abc import Callable, Iterator
@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from grader.checks.registry import KINDS
 from grader.classroom.messages import Graded, Job, ListedCheck, Setup, Task, Workers
 from grader.course import layout
 from grader.course.loading import load_exercise
@@ -16,12 +15,9 @@ from grader.engine.grader import Grader
 from grader.engine.workers import TaskFailed, WorkerPool
 from grader.errors import ExerciseError, GraderError, UsageError
 from grader.local import open_grader, policy_for
-from grader.report.html import result_html
-from grader.report.json import to_json
 from grader.report.model import Report
 from grader.sandbox.probes import exposed_secrets
 from grader.storage import digest, write_files
-from grader.text import count
 
 
 @contextmanager
@@ -60,7 +56,10 @@ def _setup(grader: Grader) -> Setup:
     return Setup(
         context=grader.fingerprint.context,
         contents=digest([grader.check_key(check) for check in checks]),
-        checks=[ListedCheck(check.name, check.kind, check.hidden) for check in checks],
+        checks=[
+            ListedCheck(check.name, check.kind, check.hidden, check.id, points_of([check]))
+            for check in checks
+        ],
         max_score=points_of(checks),
     )
 
@@ -78,32 +77,15 @@ def _grade(grader: Grader, setup: Setup, task: Task) -> Graded:
         return Graded(error.status, str(error))
     except GraderError as error:
         raise TaskFailed(str(error)) from error
-    report, shown, new = grading.revealed, grading.report, grading.run.new_records
-    general = [check for check in report.checks if KINDS[check.kind].is_general]
-    examples = [check.detail.example for check in general if check.detail and check.detail.example]
+    report, new = grading.revealed, grading.run.new_records
     return Graded(
         status=report.status,
-        note=_note(report),
-        score=report.score,
-        max_score=report.max_score,
-        verdicts=tuple(check.verdict for check in report.checks),
-        behaviour=report.behaviour,
-        mistake=report.mistake,
-        diagnosis=report.diagnosis,
-        example=min(examples, key=lambda each: len(each.args + each.kwargs), default=None),
-        json=to_json(shown),
-        feedback=result_html(shown),
-        detail=result_html(report, list_passed=False),
+        note=_why_zero(report),
+        report=report,
         records=seal(earlier | new) if new else b"",
         checks_run=grading.run.checks_run,
     )
 
 
-def _note(report: Report) -> str:
-    """What the instructor should see beside the score: why it is zero, or that it isn't final."""
-    notes = []
-    if report.notes and not report.score:
-        notes.append(report.notes[0].partition("\n")[0])
-    if pending := sum(check.verdict == "pending" for check in report.checks):
-        notes.append(f"{count(pending, 'item')} left to a person.")
-    return " ".join(notes)
+def _why_zero(report: Report) -> str:
+    return report.notes[0].partition("\n")[0] if report.notes and not report.score else ""

@@ -228,7 +228,7 @@ def test_a_full_disk_keeps_the_old_file(room):
 
     room.write("out/report.html", "old")
     with open_store(room.out / "store.sqlite", "total") as store:
-        output = Output(room.out, load_exercise(room.exercise), [], store)
+        output = Output(room.out, [], store)
         with pytest.raises(GraderError, match=r"No space left.*resume"):
             output.finish({"report.html": until_full()}, None)
     assert (room.out / "report.html").read_text() == "old"

@@ -1,0 +1,89 @@
+"""What the instructor has decided about a class: the marks, and the late policy."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from grader.classroom.final import final_grade
+from grader.classroom.given_on import GIVEN_ON_FILE, read_given_on
+from grader.classroom.gradebook import GradebookRow
+from grader.classroom.late_file import read_late_policy
+from grader.classroom.marks import MARKS_FILE, Mark, MarkSheet
+from grader.classroom.names import StudentNames
+from grader.classroom.reports import ClassInfo
+from grader.classroom.student import Student
+from grader.errors import GraderError, UsageError
+from grader.storage import write_whole
+
+
+class Decisions:
+    """The instructor's files as they are now. A UsageError lists every problem in them."""
+
+    def __init__(self, folder: Path, info: ClassInfo, students: Sequence[Student]) -> None:
+        self._folder, self._out_of = folder, info.max_score
+        self._given_on = read_given_on(folder)
+        names = StudentNames(students, former=self._given_on.shown)
+        problems = []
+        try:
+            self._sheet = MarkSheet(folder / MARKS_FILE, names, info.checks)
+        except UsageError as error:
+            problems.append(str(error))
+        try:
+            self._policy = read_late_policy(folder, names)
+        except UsageError as error:
+            problems.append(str(error))
+        if problems:
+            raise UsageError("\n".join(problems))
+        self._items: dict[str, set[str]] = defaultdict(set)  # that each student may have a mark on
+        for student, item in self._sheet.marks:
+            self._items[student].add(item)
+
+    def apply(self, row: GradebookRow) -> GradebookRow:
+        """The row with its final grade."""
+        marks = {}
+        for item in self._items.get(row.student.key, ()):
+            if mark := self.mark(row, item):
+                marks[item] = mark
+        final = final_grade(row.student, row.report, marks, self._policy, self._out_of)
+        return replace(row, final=final)
+
+    def mark(self, row: GradebookRow, item: str) -> Mark | None:
+        """The student's mark on a check, by its id, or on the total."""
+        place = row.student.key, item
+        if (mark := self._sheet.marks.get(place)) is None:
+            return None
+        is_stale = self._given_on.work(place, mark) not in (None, row.work)
+        return replace(mark, stale=True) if is_stale else mark
+
+    def set_mark(self, row: GradebookRow, item: str, points: str, comment: str) -> None:
+        """Give it on the row's work. It is not saved yet."""
+        place = row.student.key, item
+        self._sheet.set(*place, points, comment)
+        self._items[row.student.key].add(item)
+        if mark := self._sheet.marks.get(place):
+            self._given_on.stamp(place, mark, row.work)
+
+    def save_marks(self) -> None:
+        """Hold the lock from before the files were read."""
+        write_whole(self._sheet.path, self._sheet.content())
+        write_whole(self._folder / GIVEN_ON_FILE, self._given_on.content())
+
+    def note_work(self, rows: Sequence[GradebookRow]) -> None:
+        """Remember what is shown from now on. Hold the lock from before the files were read."""
+        self._given_on.show({row.student.key: row.work for row in rows}, self._sheet.marks)
+        write_whole(self._folder / GIVEN_ON_FILE, self._given_on.content())
+
+
+@contextmanager
+def marks_lock(folder: Path) -> Iterator[None]:
+    """Held by one thread of one process at a time. SQLite's lock is the same on every system."""
+    with closing(sqlite3.connect(folder / ".marks.lock", timeout=30)) as database:
+        try:
+            database.execute("PRAGMA journal_mode = OFF")
+            database.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            raise GraderError(f"The marks in {folder} can't be changed now: {error}.") from error
+        yield

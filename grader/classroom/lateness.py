@@ -1,0 +1,157 @@
+"""How late a student was, and what that costs. Nothing here reads a file or a clock."""
+
+import math
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta, timezone, tzinfo
+from typing import Literal
+
+from grader.classroom.student import NOTHING_HANDED_IN, Student
+from grader.text import count
+
+UNITS = {"day": 86400, "hour": 3600, "minute": 60}  # in seconds
+
+UNSAID = "The download doesn't say when this was handed in, so there is no penalty."
+_FOR_EVER = 1e12  # seconds
+
+
+@dataclass(frozen=True)
+class Amount:
+    """Points, or a percentage of what the exercise is out of."""
+
+    value: float
+    is_percentage: bool = False
+
+    def points(self, out_of: float) -> float:
+        """For an exercise that is out of so many."""
+        return self.value * out_of / 100 if self.is_percentage else self.value
+
+
+@dataclass(frozen=True)
+class LatePolicy:
+    """What late.yaml says. Every time in it has a zone, and students go by their keys."""
+
+    due: datetime | None = None
+    zone: tzinfo = timezone.utc
+    penalty: Amount | None = None
+    per: str | None = None  # one of UNITS, or None for a penalty that is taken once
+    grace: timedelta = timedelta()
+    cap: Amount | None = None
+    assume_late_by: timedelta | None = None  # where the LMS says only "late"
+    extensions: dict[str, datetime | Literal["waived"]] = field(default_factory=dict)
+    submitted: dict[str, datetime] = field(default_factory=dict)
+    excused: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Lateness:
+    """By a student's own due time."""
+
+    late: bool | None = None
+    seconds: float | None = None  # None where that isn't known
+    note: str = ""  # for the student and the instructor alike
+
+
+@dataclass(frozen=True, slots=True)
+class _Delay:
+    """The least and the most seconds after the class's due time at which the work came."""
+
+    least: float
+    most: float
+    note: str = ""
+
+
+def judge(policy: LatePolicy, student: Student, out_of: float) -> tuple[Lateness, float | None]:
+    """The lateness, and the points that it costs: None if that can't be known."""
+    has_no_work = student.doubt == NOTHING_HANDED_IN and student.key not in policy.submitted
+    if policy.due is None or has_no_work:
+        return Lateness(student.late, student.late_seconds), 0
+    due = policy.extensions.get(student.key, policy.due)
+    if due == "waived":
+        return Lateness(late=False, note="Any penalty for lateness is waived."), 0
+    extension = due.timestamp() - policy.due.timestamp()
+    delay = _delay(policy, student, policy.due, is_extended=extension != 0)
+    if delay is None:
+        return Lateness(note=UNSAID), 0
+
+    least, most = max(0, delay.least - extension), max(0, delay.most - extension)
+    cost = _cost(policy, least, out_of)
+    if cost != _cost(policy, most, out_of):
+        return Lateness(late=True, note=f"{delay.note} So the penalty is not known yet."), None
+    notes = [delay.note] if delay.note and most else []
+    if extension:
+        notes.append(f"The due time was moved to {due.astimezone(policy.zone):%Y-%m-%d %H:%M}.")
+    if least != most:
+        return Lateness(late=True if least else None, note=" ".join(notes)), cost
+    if least:
+        within = ", within the grace period" if least <= policy.grace.total_seconds() else ""
+        notes.append(f"Handed in {duration(least)} late{within}.")
+    return Lateness(late=least > 0, seconds=least, note=" ".join(notes)), cost
+
+
+def duration(seconds: float) -> str:
+    """Such as "2 days 3 hours". It is rounded up to a minute, as a penalty is to its unit."""
+    left, parts = math.ceil(seconds / 60) * 60, []
+    for unit, size in UNITS.items():
+        whole, left = divmod(left, size)
+        if whole:
+            parts.append(count(whole, unit))
+    return " ".join(parts)
+
+
+def instants(time: datetime, zone: tzinfo) -> list[float]:
+    """As timestamps. A time on the clock is two instants in the hour when clocks go back."""
+    if time.tzinfo:
+        return [time.timestamp()]
+    return sorted({time.replace(tzinfo=zone, fold=fold).timestamp() for fold in (0, 1)})
+
+
+def _delay(policy: LatePolicy, student: Student, due: datetime, is_extended: bool) -> _Delay | None:
+    """None if nothing is known. A time that the instructor gives outranks the LMS's."""
+    if given := policy.submitted.get(student.key):
+        return _after(due, given, policy.zone)
+    measured = _lms_measure(student)
+    if student.submitted_at is None:
+        if measured is not None:
+            return _Delay(measured, measured)
+        if student.late is None:
+            return None
+        return _only_late(policy) if student.late else _Delay(0, 0)
+    delay = _after(due, student.submitted_at, policy.zone)
+    # The LMS knows of extensions that were given there. Its measure may be cut down to the hour.
+    if measured is not None and not is_extended:
+        leeway = UNITS["hour" if measured >= UNITS["day"] else "minute"]
+        if measured + leeway < delay.least or measured == 0 < delay.least:
+            return _Delay(measured, measured, "The LMS has a later due time for this work.")
+    if student.late is False and not delay.note:  # it may have no due time at all
+        return replace(delay, note="The LMS doesn't call this late.")
+    return delay
+
+
+def _after(due: datetime, time: datetime, zone: tzinfo) -> _Delay:
+    delays = [instant - due.timestamp() for instant in instants(time, zone)]
+    note = f"The clocks changed, and {time:%H:%M} could be either of two times."
+    return _Delay(min(delays), max(delays), note if len(delays) > 1 else "")
+
+
+def _lms_measure(student: Student) -> float | None:
+    if student.late_seconds is None:
+        return None
+    # Moodle drops the smaller units, so its "2 days late" is into the third day.
+    return student.late_seconds + (student.late_seconds >= UNITS["hour"]) / 2
+
+
+def _only_late(policy: LatePolicy) -> _Delay:
+    note = "The download says only that this was late."
+    if policy.assume_late_by is None:
+        return _Delay(1, _FOR_EVER, note)
+    seconds = policy.assume_late_by.total_seconds()
+    return _Delay(seconds, seconds, f"{note} How late is assumed.")
+
+
+def _cost(policy: LatePolicy, seconds: float, out_of: float) -> float:
+    """Each unit that was begun counts. Past the grace period, they count from the due time."""
+    if policy.penalty is None or seconds <= policy.grace.total_seconds():
+        return 0
+    times = math.ceil(seconds / UNITS[policy.per]) if policy.per else 1
+    cap = policy.cap.points(out_of) if policy.cap else out_of
+    return min(times * policy.penalty.points(out_of), cap, out_of)
