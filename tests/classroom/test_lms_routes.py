@@ -127,6 +127,12 @@ def test_a_column_that_canvas_skips_gets_a_note(roster, naming):
     assert "won't import the column 'Final Score'" in notes
 
 
+def test_a_column_that_canvas_lacks_gets_a_note():
+    room = Class(ASSIGNMENT, CANVAS.replace("(read only)\n", "(read only)\n  \n"))
+    assert room.imported(room.column(1))[1] == ""
+    assert "will offer a new assignment" in room.imported(room.column(1, title="Mode"))[1]
+
+
 def test_several_columns_erase_nothing():
     room = Class(ASSIGNMENT, CANVAS)
     rows, notes = room.imported(room.column(1, None), room.column("excused", 3, title="Mean"))
@@ -215,7 +221,8 @@ def moodle(id=11, name="Ada Lovelace", status="Submitted for grading", text="", 
         ("Submitted for grading - 2 days 3 hours late - Graded", True, 51 * 3600),
         ("Submitted for grading1 min 5 secs lateGraded", True, 65),
         ("Submitted for grading - late", True, None),
-        ("Submitted for grading - Extension granted until: Friday, 6 March 2026", False, None),
+        ("Submitted for grading - Extension granted until: Friday, 6 March 2026", False, 0),
+        ("Submitted for grading", False, None),
     ],
 )
 def test_moodles_lateness_is_data(status, late, seconds):

@@ -16,7 +16,7 @@ from grader.intake.files import File, Unusable
 
 _ENTRY = re.compile(r"(?P<who>.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)")
 # Not a calculated column ("up to 100"), nor one that takes letters or percentages.
-_COLUMN = re.compile(r"(?P<name>.+) \[Total Pts: (?P<points>[\d.,]+)( Score| Text)?\] ?\|\d+")
+_COLUMN = re.compile(r"(?i)(?P<name>.+) \[Total Pts: (?P<points>[\d.,]+)( Score| Text)?\] ?\|\d+")
 
 # Each file comes with the name that it was given. The one without a name is the receipt.
 Attempt = list[tuple[str, File]]

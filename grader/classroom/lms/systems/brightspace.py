@@ -19,7 +19,7 @@ _ENTRY = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<name>.+?) - "
     rf"(?P<time>{_FIELD}\b20\d\d\b{_FIELD})( - (?P<file>.+)|\.zip)?"
 )
-_COLUMN = re.compile(r"(?P<name>.+) Points Grade( <Numeric MaxPoints:(?P<points>[\d.,]+).*>)?")
+_COLUMN = re.compile(r"(?i)(?P<name>.+) Points Grade( <Numeric MaxPoints:(?P<points>[\d.,]+).*>)?")
 _IDS = ("OrgDefinedId", "Username")
 _LAST = "End-of-Line Indicator"
 

@@ -97,7 +97,7 @@ class Canvas(Lms):
         if index is None:
             return LmsColumn(wanted)
         # The last row above the students is "Points Possible".
-        above = [row for row in range(1, roster.people[0].row) if any(roster.rows[row])]
+        above = [row for row in range(1, roster.people[0].row) if "".join(roster.rows[row]).strip()]
         return column_in_points(roster, index, roster.cell(above[-1], index) if above else "")
 
     def import_file(
@@ -112,7 +112,7 @@ class Canvas(Lms):
             who = [student.name or student.key, student.lms_id]
             who += copied.get(student.lms_id, ["", "", ""])
             lines.append([*map(inert, who), *row.cells])
-        return Uploads({self.import_names[0]: csv_bytes(lines)}, list(_notes(columns)))
+        return Uploads({self.import_names[0]: csv_bytes(lines)}, list(_notes(roster, columns)))
 
     def feedback_name(self, student: Student, roster: Roster | None) -> str:
         if not student.attachment:
@@ -131,7 +131,7 @@ def _copied_cells(roster: Roster) -> dict[str, list[str]]:
     return {each.id: [roster.cell(each.row, index) for index in indexes] for each in roster.people}
 
 
-def _notes(columns: Sequence[GradeColumn]) -> Iterator[str]:
+def _notes(roster: Roster | None, columns: Sequence[GradeColumn]) -> Iterator[str]:
     if any(_is_anonymous(grade.student) for column in columns for grade in column.grades):
         yield _ANONYMOUS
     for column in columns:
@@ -139,4 +139,9 @@ def _notes(columns: Sequence[GradeColumn]) -> Iterator[str]:
             yield (
                 f"Canvas won't import the column {column.target.title!r}, because its title holds "
                 f"{computed[0]!r}. Call the assignment something else, and give that to --column."
+            )
+        elif roster and column.target.index is None:
+            yield (
+                f"{roster.path} has no column {column.target.title!r}, so Canvas will offer a new "
+                "assignment. To fill one that it has, name it with --column."
             )

@@ -62,7 +62,7 @@ class Moodle(Lms):
 
     def are_its_rows(self, rows: Cells) -> bool:
         """Moodle translates its header, but every row still starts "<Participant> 1234"."""
-        firsts = [row[0] for row in rows[1:] if any(row)]
+        firsts = [row[0] for row in rows[1:] if "".join(row).strip()]
         return len(set(rows[0])) > 5 and bool(firsts) and all(map(_PARTICIPANT.fullmatch, firsts))
 
     def id_in(self, cell: str) -> str:
@@ -102,6 +102,9 @@ class Moodle(Lms):
         student.late = bool(late)
         if late and (spans := _SPAN.findall(late[0])):
             student.late_seconds = sum(int(many) * _SECONDS[unit] for many, unit in spans)
+        elif not late and "Extension granted" in status:
+            # Otherwise "not late" may only mean that Moodle was given no due time.
+            student.late_seconds = 0
         modified = local_time(roster.value(person, "last modified (submission)"))
         student.submitted = modified or student.submitted
         if status.startswith("Draft"):
