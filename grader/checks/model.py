@@ -12,6 +12,8 @@ class CheckOptions:
     points: float = 1
     hint: str | None = None
     criterion: str | None = None
+    question: str | None = None  # of an otter assignment
+    all_or_nothing: bool = False  # it earns its points only if its question's other checks pass
 
 
 def check(

@@ -28,6 +28,12 @@ class Example:
         return [function.id for function in functions if isinstance(function, ast.Name)]
 
     @property
+    def names(self) -> list[str]:
+        """The variables that it reads."""
+        names = [node for node in self.nodes if isinstance(node, ast.Name)]
+        return [name.id for name in names if isinstance(name.ctx, ast.Load)]
+
+    @property
     def typed(self) -> str:
         """The source behind its prompts."""
         return ">>> " + self.source.removesuffix("\n").replace("\n", "\n... ")
@@ -77,9 +83,15 @@ def _check_syntax(example: Example) -> None:
 class DoctestEntry(SubjectEntry, frozen=True, kw_only=True):
     """An item of cases.yaml that has a `doctest`."""
 
+    text_keys = ("question",)
+
     doctest: str
+    question: str | None = None  # of an otter assignment
+    all_or_nothing: bool = False
 
     def problem(self) -> str | None:
+        if self.all_or_nothing and not self.question:
+            return "`all_or_nothing` needs a `question`, which says what other cases it depends on."
         try:
             examples = read_examples(self.doctest, self.name)
         except ExampleError as error:

@@ -1,4 +1,4 @@
-"""The two rules that look across checks. Their `skipped` verdicts are never kept."""
+"""The rules that look across checks. Their `skipped` verdicts are never kept."""
 
 from collections import Counter
 
@@ -57,3 +57,17 @@ def skip_vacuous_checks(results: Results) -> Results:
         return KINDS[check.kind].is_general and not constant.isdisjoint(outcome.called)
 
     return [(c, skipped if is_vacuous(c, outcome) else outcome) for c, outcome in results]
+
+
+def skip_incomplete_questions(results: Results) -> Results:
+    """A check that is `all_or_nothing` needs every other check of its question to pass."""
+    failing = {c.options.question: c for c, outcome in results[::-1] if outcome.verdict != "passed"}
+
+    def judged(check: Check, outcome: Outcome) -> Outcome:
+        other = failing.get(check.options.question)
+        if not (other and check.options.all_or_nothing and outcome.verdict == "passed"):
+            return outcome
+        message = f'This passes, but its points are all or nothing, and "{other.name}" does not.'
+        return Outcome("skipped", message, signature="incomplete")
+
+    return [(check, judged(check, outcome)) for check, outcome in results]

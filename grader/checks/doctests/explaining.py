@@ -33,7 +33,9 @@ def wrong_output(
     printed = "" if shown.exception is None else shown.output
     want = example.exception or example.want
     got = evidence.steady(session, shown.exception or as_written(shown.output))
-    if example.exception is None:
+    if example.exception is None and shown.exception:  # from a comparison that was held back
+        message, clue = f"This example raised {exception_name(shown.exception)}.", None
+    elif example.exception is None:
         message, clue = _how_it_differs(example, got), _clue(want, got)
     else:
         message, clue = _how_the_exception_differs(example.exception, shown), None

@@ -1,9 +1,13 @@
 """Whether an example passed, by the rules of doctest's runner."""
 
 import doctest
+import re
+from dataclasses import replace
 
 from grader.checks.doctests.remote import Shown
 from grader.course.examples import Example
+
+_NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:float\d+|u?int\d+|str_)\(([^()]*)\))")
 
 
 def is_right(example: Example, shown: Shown) -> bool:
@@ -17,6 +21,12 @@ def is_right(example: Example, shown: Shown) -> bool:
         return True
     names = exception_name(example.exception), exception_name(shown.exception)
     return bool(flags & doctest.IGNORE_EXCEPTION_DETAIL) and matches(*names, flags)
+
+
+def is_right_with_any_numpy(example: Example, shown: Shown) -> bool:
+    """NumPy 2 shows `np.True_` and `np.float64(0.5)` where NumPy 1 showed `True` and `0.5`."""
+    want, output = (_NUMPY_SCALAR.sub(r"\1\2", text) for text in (example.want, shown.output))
+    return is_right(replace(example, want=want), shown._replace(output=output))
 
 
 def is_surprise(example: Example, shown: Shown) -> bool:

@@ -2,46 +2,21 @@
 
 import builtins
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from grader.checks import evidence
 from grader.checks.context import CheckContext
-from grader.checks.doctests.remote import RemoteDoctest, helpers_for
+from grader.checks.doctests.remote import helpers_for
+from grader.checks.doctests.running import Doctest, DoctestRunner
 from grader.checks.kinds import Checker, CheckKind, CheckTools
 from grader.checks.model import Check, CheckOptions
 from grader.checks.outcome import Outcome
 from grader.course import layout
 from grader.course.examples import DoctestEntry, Example, checked_docstrings, doctest_cases
 from grader.course.exercise import Docstring, Exercise, SubjectCase
-from grader.course.self_study import is_handed_out
-from grader.sandbox.faults import Fault
-from grader.sandbox.session import Session
-from grader.storage import digest
-
-
-@dataclass(frozen=True)
-class Doctest:
-    name: str
-    module: str  # whose names the examples can use
-    examples: list[Example]
-    helpers: dict[str, bytes]
-    subject: str  # the function or class that it is about
-    is_in_stub: bool
-
-    @property
-    def content(self) -> str:
-        examples = [(each.source, each.want, each.flags) for each in self.examples]
-        return digest(self.name, self.module, examples, self.helpers, self.is_in_stub)
-
-    def start(self, session: Session) -> RemoteDoctest:
-        return RemoteDoctest(session, self.name, self.module, self.helpers, given={})
 
 
 class Doctests(CheckKind):
-    """It runs in the engine, which only compares text."""
+    """It runs in the engine, which only compares text. One that holds back needs a checker."""
 
     name = "doctest"
     heading = "Examples"
@@ -65,20 +40,14 @@ class Doctests(CheckKind):
             yield doctest_case_check(exercise, case, examples)
 
     def run(self, check: Check, tools: CheckTools) -> Outcome:
-        from grader.checks.doctests.explaining import with_examples
-
-        context, reached = tools.context, list[Example]()
-        if context.children is None:
+        if tools.context.children is None:
             return Outcome("passed")  # it uses no file, so there is nothing to rehearse
-        with context.session() as session:
-            outcome = _run(context, session, check.spec, reached)
-            defined = session.loading.loaded.names
-        called = {name for example in reached for name in example.called if name in defined}
-        # An example may call several functions, so none is given up on for its timeout.
-        outcome = replace(outcome, called=sorted(called), stuck_in=None)
-        if outcome.failed:
-            return with_examples(outcome, reached)
-        return replace(outcome, doubtful=check.spec.is_in_stub and _is_in_place(context))
+        if check.runs_authors_code:
+            return tools.checker.ask("run", Outcome, check.spec)
+        return DoctestRunner().run(tools.context, check.spec)
+
+    def load(self, context: CheckContext, hidden: bool) -> DoctestRunner:
+        return DoctestRunner()
 
 
 def _docstring_check(exercise: Exercise, docstring: Docstring, examples: list[Example]) -> Check:
@@ -92,11 +61,12 @@ def _docstring_check(exercise: Exercise, docstring: Docstring, examples: list[Ex
         subject=name.partition(".")[0] if is_main else name,
         is_in_stub=True,
     )
-    return _check(name if docstring.owner else docstring.file, test, hidden=False)
+    return _check(name if docstring.owner else docstring.file, test, False, CheckOptions())
 
 
 def doctest_case_check(exercise: Exercise, case: SubjectCase, examples: list[Example]) -> Check:
     entry = case.entry
+    assert isinstance(entry, DoctestEntry)
     called = (name for example in examples for name in example.called)
     test = Doctest(
         name=exercise.name,  # the case's own name might say what is expected
@@ -105,71 +75,25 @@ def doctest_case_check(exercise: Exercise, case: SubjectCase, examples: list[Exa
         helpers=helpers_for(exercise, case.hidden, [example.source for example in examples]),
         subject=next((name for name in called if not hasattr(builtins, name)), ""),
         is_in_stub=False,
+        question=entry.question,
+        holds_back=case.hidden and entry.question is not None,
     )
-    return _check(entry.name, test, case.hidden, entry.points, entry.hint, entry.why)
+    options = CheckOptions(
+        entry.points, entry.hint, question=entry.question, all_or_nothing=entry.all_or_nothing
+    )
+    return _check(entry.name, test, case.hidden, options, entry.why)
 
 
-def _check(
-    name: str,
-    test: Doctest,
-    hidden: bool,
-    points: float = 1,
-    hint: str | None = None,
-    why: str = "",
-) -> Check:
+def _check(name: str, test: Doctest, hidden: bool, options: CheckOptions, why: str = "") -> Check:
     return Check(
         id=name,
         name=name,
         kind=Doctests.name,
         hidden=hidden,
-        options=CheckOptions(points, hint),
+        options=options,
         spec=test,
         content=test.content,
-        runs_authors_code=False,
+        runs_authors_code=test.holds_back,
         subject=test.subject,
         why=why.strip() or None,
     )
-
-
-def _run(context: CheckContext, session: Session, test: Doctest, reached: list[Example]) -> Outcome:
-    """Up to the first example that fails. Each that is started is added to `reached`."""
-    from grader.checks.doctests.explaining import wrong_output
-    from grader.checks.doctests.judging import is_right, is_surprise
-
-    printed = ""
-    try:
-        remote = test.start(session)
-        for example in test.examples:
-            reached.append(example)
-            shown = remote.run(example.source)
-            if is_right(example, shown):
-                continue
-            if is_surprise(example, shown):
-                printed = shown.output
-                remote.raise_again()
-            return wrong_output(context, session, example, shown)
-        return evidence.passed(session)
-    except BaseException as error:
-        outcome = evidence.students_error(context, session, error, steps=[], printed=printed)
-        if outcome is None:
-            raise
-        return outcome if isinstance(error, Fault) else _with_doubt(context, outcome, error)
-
-
-def _with_doubt(context: CheckContext, outcome: Outcome, error: BaseException) -> Outcome:
-    """An exception that passed through none of the student's lines may be the example's fault."""
-    if outcome.detail is None or outcome.detail.traceback:
-        return outcome
-    message = outcome.message.replace("Your code raised", "This example raised", 1)
-    is_complete = not any(map(context.submission.lacks, context.exercise.files))
-    refusal = None
-    if isinstance(error, ModuleNotFoundError) and is_complete:
-        refusal = f"{message}. Put that module beside exercise.yaml."
-    return replace(outcome, message=message, doubtful=True, refusal=refusal)
-
-
-def _is_in_place(context: CheckContext) -> bool:
-    """Whether the examples were read from the very file that is graded, and so may be edited."""
-    stub = context.exercise.stub
-    is_stub = stub.is_file() and stub.read_bytes() == context.submission.source
-    return is_stub and not is_handed_out(context.exercise)

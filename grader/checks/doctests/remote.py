@@ -3,16 +3,16 @@
 import ast
 from collections.abc import Iterator, Mapping
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from grader.course import layout
 from grader.course.exercise import Exercise
 from grader.course.parameters import parse
 from grader.sandbox import faults
-from grader.sandbox.objects.proxy import FunctionProxy
+from grader.sandbox.objects.proxy import FunctionProxy, target_of
 from grader.sandbox.session import Session
 
-_RUN = "grader.sandbox.child.examples:run"
+_IN_THE_CHILD = "grader.sandbox.child.examples"
 
 
 class Shown(NamedTuple):
@@ -34,9 +34,8 @@ class RemoteDoctest:
         given: Mapping[str, Any],
     ) -> None:
         self._session = session
-        self._run = FunctionProxy(session.request, _RUN)
         # After timeouts, checks are skipped by this label. No other docstring may share it.
-        self._run._grade_.label = f"doctest {name.replace('.', '/')}"
+        self._label = f"doctest {name.replace('.', '/')}"
         modules = {
             key: each.__name__ for key, each in given.items() if isinstance(each, ModuleType)
         }
@@ -46,9 +45,41 @@ class RemoteDoctest:
         session.request("begin_examples", name, module, values, modules)
 
     def run(self, source: str) -> Shown:
-        match self._run(source):
+        return self._shown(self._call("run", source))
+
+    def evaluate(self, expression: str) -> Shown:
+        """If it raises nothing, `value` gives its value."""
+        return self._shown(self._call("evaluate", expression))
+
+    def value(self) -> Any:
+        """A copy. Raises NotPlainData for an object that compares in a way of its own."""
+        match self._call("value"):
+            case []:
+                return object()
+            case [value] if target_of(value) is None:
+                return value
+        self._session.fault = faults.NotPlainData("failed", "The result is not plain data.")
+        raise self._session.fault
+
+    def unanswered(self, names: list[str]) -> str | None:
+        """The first of these names that holds `...`."""
+        found = self._call("unanswered", names)
+        if type(found) is not list:
+            self._end_as_garbled()
+        return next((name for name in names if name in found), None)
+
+    def _call(self, function: str, *args: Any) -> Any:
+        proxy = FunctionProxy(self._session.request, f"{_IN_THE_CHILD}:{function}")
+        proxy._grade_.label = self._label
+        return proxy(*args)
+
+    def _shown(self, reply: Any) -> Shown:
+        match reply:
             case (str(output), str() | None as exception):
                 return Shown(output, exception)
+        self._end_as_garbled()
+
+    def _end_as_garbled(self) -> NoReturn:
         self._session.fault = faults.garbled()
         raise self._session.fault
 

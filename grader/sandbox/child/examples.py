@@ -7,17 +7,20 @@ import linecache
 import sys
 import traceback
 from codecs import BOM_UTF8
+from collections.abc import Mapping
 from importlib import import_module, invalidate_caches
 from io import StringIO
 from pathlib import Path
 from typing import Any
+
+_VALUE = "__value__"
 
 
 class _Doctest:
     """What the examples of one docstring share."""
 
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
-        self._name, self._namespace = name, namespace
+        self._name, self.namespace = name, namespace
         self._flags = _future_flags(namespace)
         self._output = StringIO()
         self._stdout: Any = self._output  # an example may replace it for those that follow
@@ -32,7 +35,7 @@ class _Doctest:
         outside = sys.stdout, sys.displayhook
         sys.stdout, sys.displayhook = self._stdout, sys.__displayhook__
         try:
-            exec(compile(source, filename, "single", self._flags, True), self._namespace)
+            exec(compile(source, filename, "single", self._flags, True), self.namespace)
         except MemoryError:
             raise
         except BaseException as error:
@@ -70,6 +73,28 @@ def begin(
 def run(source: str) -> tuple[str, str | None]:
     """What the next example showed, and the end of its traceback if it raised."""
     return _current.run(source)
+
+
+def evaluate(source: str) -> tuple[str, str | None]:
+    """Like `run`, for an expression. Its value is kept for `value`."""
+    return _current.run(f"{_VALUE} = ({source})\n")
+
+
+def value() -> list[Any]:
+    """The value in a list. The list is empty if the value can't equal any data."""
+    found = _current.namespace.pop(_VALUE)
+    if isinstance(found, Mapping):
+        return [dict(found)]
+    if isinstance(found, tuple):
+        return [tuple(found)]
+    kind = type(found)
+    is_inert = all(getattr(kind, name) is getattr(object, name) for name in ("__eq__", "__lt__"))
+    return [] if is_inert and found is not None and not hasattr(kind, "__array__") else [found]
+
+
+def unanswered(names: list[str]) -> list[str]:
+    """Those of the names that hold `...`."""
+    return [name for name in names if _current.namespace.get(name) is ...]
 
 
 def raise_again() -> None:

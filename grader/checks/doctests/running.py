@@ -1,0 +1,120 @@
+"""Running one doctest on a submission, up to the first example that fails."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from grader.checks import evidence
+from grader.checks.context import CheckContext
+from grader.checks.doctests.remote import RemoteDoctest, Shown
+from grader.checks.outcome import Outcome
+from grader.course.examples import Example
+from grader.course.self_study import is_handed_out
+from grader.sandbox import faults
+from grader.sandbox.session import Session
+from grader.storage import digest
+
+_NOT_COMPARABLE = "It compares an object with data. Write `same = x == 5`, and then show `same`."
+
+
+@dataclass(frozen=True)
+class Doctest:
+    name: str
+    module: str  # whose names the examples can use
+    examples: list[Example]
+    helpers: dict[str, bytes]
+    subject: str  # the function or class that it is about
+    is_in_stub: bool
+    question: str | None = None  # of an otter assignment
+    holds_back: bool = False  # the child is not sent what the examples compare with
+
+    @property
+    def content(self) -> str:
+        examples = [(each.source, each.want, each.flags) for each in self.examples]
+        manner = self.is_in_stub, self.question, self.holds_back
+        return digest(self.name, self.module, examples, self.helpers, *manner)
+
+    def start(self, session: Session) -> RemoteDoctest:
+        if self.question:
+            session.request("enter_question", session.module, self.question)
+        return RemoteDoctest(session, self.name, self.module, self.helpers, given={})
+
+
+class DoctestRunner:
+    """In the engine or in a checker."""
+
+    def run(self, context: CheckContext, test: Doctest) -> Outcome:
+        from grader.checks.doctests.explaining import with_examples
+
+        reached: list[Example] = []
+        with context.session() as session:
+            outcome = _run(context, session, test, reached)
+            defined = session.loading.loaded.names
+        called = {name for example in reached for name in example.called if name in defined}
+        # An example may call several functions, so none is given up on for its timeout.
+        outcome = replace(outcome, called=sorted(called), stuck_in=None)
+        if outcome.failed:
+            return with_examples(outcome, reached)
+        return replace(outcome, doubtful=test.is_in_stub and _is_in_place(context))
+
+
+def _run(context: CheckContext, session: Session, test: Doctest, reached: list[Example]) -> Outcome:
+    """Each example that is started is added to `reached`."""
+    from grader.checks.doctests.explaining import wrong_output
+    from grader.checks.doctests.holding_back import HoldingBack
+    from grader.checks.doctests.judging import is_right, is_right_with_any_numpy, is_surprise
+
+    passes = is_right_with_any_numpy if test.question else is_right
+    printed = ""
+    try:
+        remote = test.start(session)
+        holding_back = HoldingBack(remote)
+        for example in test.examples:
+            reached.append(example)
+            shown = holding_back.run(example) if test.holds_back else remote.run(example.source)
+            if passes(example, shown):
+                continue
+            if message := _unanswered(session, remote, example, shown):
+                return evidence.failure(context, session, "failed", message, "unanswered", steps=[])
+            if is_surprise(example, shown):
+                printed = shown.output
+                remote.raise_again()
+            return wrong_output(context, session, example, shown)
+        return evidence.passed(session)
+    except BaseException as error:
+        outcome = evidence.students_error(context, session, error, steps=[], printed=printed)
+        if outcome is None:
+            raise
+        if isinstance(error, faults.NotPlainData) and test.holds_back:
+            return replace(outcome, doubtful=True, refusal=_NOT_COMPARABLE)
+        return outcome if isinstance(error, faults.Fault) else _with_doubt(context, outcome, error)
+
+
+def _unanswered(
+    session: Session, remote: RemoteDoctest, example: Example, shown: Shown
+) -> str | None:
+    """The message, if the example failed on a `...` that the student has left."""
+    name = remote.unanswered(example.names)
+    session.calls.pop()  # the failure is told by the example's own call
+    if name or (shown.output == "Ellipsis\n" and example.called):
+        return faults.unanswered(name).message
+    return None
+
+
+def _with_doubt(context: CheckContext, outcome: Outcome, error: BaseException) -> Outcome:
+    """An exception that passed through none of the student's lines may be the example's fault."""
+    if outcome.detail is None or outcome.detail.traceback:
+        return outcome
+    message = outcome.message.replace("Your code raised", "This example raised", 1)
+    is_complete = not any(map(context.submission.lacks, context.exercise.files))
+    refusal = None
+    if isinstance(error, ModuleNotFoundError) and is_complete:
+        refusal = f"{message}. Put that module beside exercise.yaml."
+    return replace(outcome, message=message, doubtful=True, refusal=refusal)
+
+
+def _is_in_place(context: CheckContext) -> bool:
+    """Whether the examples were read from the very file that is graded, and so may be edited."""
+    stub = context.exercise.stub
+    is_stub = stub.is_file() and stub.read_bytes() == context.submission.source
+    return is_stub and not is_handed_out(context.exercise)

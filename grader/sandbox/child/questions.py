@@ -1,0 +1,134 @@
+"""A notebook's variables as they were at each `grader.check("q1")`, where otter tests them.
+
+Here the checks come after the last cell, by when a name may have been given to something else, or
+its value changed in place. So each question keeps the names, and a pickle of each value. The
+pickles never leave this process.
+"""
+
+import sys
+import warnings
+from contextlib import suppress
+from io import BytesIO
+from types import BuiltinFunctionType, FunctionType, ModuleType
+from typing import Any
+
+_MAX_PICKLE_BYTES = 4 << 20
+_NEVER_COPIED = type, ModuleType, FunctionType, BuiltinFunctionType, int, float, str, bytes
+
+Names = dict[str, Any]
+
+
+class _SmallFile(BytesIO):
+    def write(self, data: Any) -> int:
+        if self.tell() + memoryview(data).nbytes > _MAX_PICKLE_BYTES:
+            raise OverflowError
+        return super().write(data)
+
+
+_distinct: dict[bytes, bytes] = {}  # so that questions share the pickle of an unchanged value
+_unpicklable: dict[int, Any] = {}  # by id, and held so that the id stays theirs
+
+
+def _pickled(value: Any) -> bytes | None:
+    """None for what is too large, or can't be copied."""
+    import pickle
+
+    is_figure = type(value).__module__.startswith("matplotlib")  # slow, and pyplot would adopt it
+    if isinstance(value, _NEVER_COPIED) or is_figure or id(value) in _unpicklable:
+        return None
+    file = _SmallFile()
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            pickle.dump(value, file, protocol=5)
+    except Exception:
+        _unpicklable[id(value)] = value
+        return None
+    content = file.getvalue()
+    return _distinct.setdefault(content, content)
+
+
+def _is_frame(value: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    return isinstance(value, getattr(pandas, "DataFrame", ()))
+
+
+class _Snapshot:
+    def __init__(self, names: Names) -> None:
+        self._names = dict(names)
+        self._pickles: dict[str, bytes] = {}
+        for name, value in self._names.items():
+            if name.startswith("__"):
+                continue
+            if content := _pickled(value):
+                self._pickles[name] = content
+            elif _is_frame(value):
+                self._names[name] = value.copy(deep=False)  # which takes no room
+
+    def restore(self, namespace: Names) -> None:
+        """A value that has not changed stays the same object, since others may hold it."""
+        import pickle
+
+        _replace(namespace, self._names)  # first, for a pickle to find the classes of its time
+        copies: dict[int, Any] = {}
+        for name, content in self._pickles.items():
+            value = self._names[name]
+            if id(value) not in copies and _pickled(value) != content:
+                with suppress(Exception):
+                    copies[id(value)] = pickle.loads(content)
+            namespace[name] = copies.get(id(value), value)
+
+
+def _replace(namespace: Names, names: Names) -> None:
+    """In place, since it is also the globals of the notebook's functions."""
+    namespace.clear()
+    namespace.update(names)
+
+
+class _Timeline:
+    def __init__(self) -> None:
+        self.namespace: Names = {}
+        self.snapshots: dict[str | None, _Snapshot] = {}  # None is the end of the notebook
+        self._question: str | None = None  # the last one entered
+        self._its_names: Names | None = None  # as its checks left them
+        self._final_names: Names | None = None  # put aside while a question is entered
+
+    def enter(self, question: str) -> None:
+        """The checks of one question see each other's changes, and those of no other."""
+        wanted = question if question in self.snapshots else None
+        self.leave()
+        if wanted != self._question:
+            left = self._its_names if self._question else self.namespace
+            self.snapshots[self._question] = _Snapshot(left or {})
+        if wanted:
+            self._final_names = dict(self.namespace)
+        if wanted != self._question:
+            self.snapshots[wanted].restore(self.namespace)
+        elif wanted and self._its_names:
+            _replace(self.namespace, self._its_names)
+        self._question = wanted
+
+    def leave(self) -> None:
+        if self._final_names is not None:
+            self._its_names = dict(self.namespace)
+            _replace(self.namespace, self._final_names)
+            self._final_names = None
+
+
+_timeline = _Timeline()
+
+
+def remember(question: str, names: Names) -> None:
+    """As in otter, the last call for a question is the one that counts."""
+    _timeline.snapshots[question] = _Snapshot(names)
+
+
+def enter(module: ModuleType, question: str) -> None:
+    """Put the module back as it was at the question's check. With none, it is as at the end."""
+    _timeline.namespace = vars(module)
+    _timeline.enter(question)
+
+
+def leave() -> None:
+    """Before each check, which may belong to no question."""
+    _timeline.leave()
