@@ -1,5 +1,8 @@
 """Faults that are not the student's. Each has its own status and exit code, and never a score."""
 
+import os
+import sys
+
 
 class GradeError(Exception):
     """Nothing could be graded. The message is for a person, and names the remedy."""
@@ -31,5 +34,27 @@ class UsageError(GradeError):
 
 
 def how_to_install(extra: str) -> str:
-    """The sentence that ends every message about a missing extra."""
-    return f'Install the `{extra}` extra. In grade\'s folder, run: pip install ".[{extra}]"'
+    """The sentence that ends every message about a missing extra.
+
+    It names the extra's own packages. `gradewell[extra]` would send the installer to the package
+    index, where this project is not, and where anyone could take its name.
+    """
+    from importlib.metadata import distributions
+
+    installed = next(iter(distributions(name="gradewell")), None)
+    if installed is None:
+        return f'Install the `{extra}` extra. In grade\'s folder, run: pip install ".[{extra}]"'
+    lines = [line.partition(";") for line in installed.requires or []]
+    packages = [f'"{package}"' for package, _, marker in lines if f"extra == '{extra}'" in marker]
+    command = _install_command(installed.read_text("INSTALLER") or "")
+    return f"Install the `{extra}` extra: {command} {' '.join(packages)}"
+
+
+def _install_command(installer: str) -> str:
+    """What adds a package to the environment that grade runs in, which a bare `pip` may miss."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    if os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json")):
+        return f"pipx inject {os.path.basename(sys.prefix)}"
+    if installer.strip() == "uv":
+        return f"uv pip install --python {python}"
+    return f"{python} -m pip install"

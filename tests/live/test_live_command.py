@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from grader.errors import how_to_install
+
 ROOT = Path(__file__).parents[2]
 both_sdks = pytest.mark.parametrize("provider", ["anthropic", "openai"])
 
@@ -248,7 +250,7 @@ def test_a_missing_key(run, server, monkeypatch, provider):
 def test_a_missing_sdk(run, server, monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
     code, text = run(*live(), *server.options())
-    assert code == 3 and 'pip install ".[live]"' in text
+    assert code == 3 and how_to_install("live") in text
 
 
 @both_sdks
