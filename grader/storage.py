@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-import tempfile
+import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -15,13 +15,18 @@ def digest(*parts: object) -> str:
 
 def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Replace a file in one step: after a crash it holds the old content or the new."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
-        draft = Path(folder, path.name)
+    # Not `mkdtemp`: on Windows, a file that is moved out of its folder stays its owner's alone.
+    folder = path.with_name(f".writing-{os.urandom(8).hex()}")
+    draft = folder / path.name
+    folder.mkdir()
+    try:
         with draft.open("wb") as file:
+            if path.exists():  # first, so that a private file's content is never open to others
+                draft.chmod(path.stat().st_mode)
             file.writelines([content] if isinstance(content, bytes) else content)
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
         draft.replace(path)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def write_files(files: Mapping[str, bytes], folder: Path) -> None:
