@@ -3,6 +3,7 @@
 import math
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 
 from grader.sandbox import scratch
@@ -10,6 +11,7 @@ from grader.sandbox.child import own_files
 from grader.sandbox.kernel import calls
 from grader.sandbox.kernel.landlock import LIST, READ, WRITE, Landlock
 from grader.sandbox.kernel.seccomp import Seccomp
+from grader.sandbox.readable import prove_readable, sample_files
 
 if sys.platform != "win32" and sys.platform != "emscripten":
     import resource
@@ -29,11 +31,13 @@ class Confinement:
         limits: bool,
         readable: list[str],
         listable: list[str],
+        samples: Sequence[str] = (),
     ) -> None:
         grants = [(path, READ) for path in readable] + [(path, LIST) for path in listable]
         self._landlock = Landlock(landlock, grants) if landlock else None
         self._seccomp = Seccomp() if seccomp else None
         self._user, self._unprivileged, self._limits = user, unprivileged, limits
+        self._samples = samples
         # The standard library is adapted here, before the fork, where it costs once.
         if sys.platform == "linux":
             account.install()
@@ -46,6 +50,7 @@ class Confinement:
     def apply(self, folder: str, cpu_seconds: float, memory_mb: int) -> bool:
         """Returns whether the system took the limits. Any other failure is raised."""
         move_into(folder)
+        own_samples = sample_files([folder]) if self._landlock else []
         limited = self._limits and _set_limits(cpu_seconds, memory_mb)
         if self._user is not None:
             for parent, _, names in os.walk(folder):
@@ -63,8 +68,7 @@ class Confinement:
             calls.drop_capabilities()
         if self._seccomp:
             self._seccomp.apply()
-        # A child that has lost the standard library would fail right answers.
-        os.close(os.open(os.__file__, os.O_RDONLY))
+        prove_readable([*self._samples, *own_samples])
         return limited
 
 
@@ -72,6 +76,8 @@ def move_into(folder: str) -> None:
     os.chdir(folder)
     own_files.folder = folder
     os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP"), folder))
+    if sys.platform == "win32":
+        os.environ["USERPROFILE"] = folder
 
 
 def _set_limits(cpu_seconds: float, memory_mb: int) -> bool:

@@ -18,6 +18,7 @@ from grader.sandbox.kernel.landlock import EVERYTHING, EXECUTE, LIST, READ, Land
 from grader.sandbox.launchers import forking
 from grader.sandbox.launchers.base import Line
 from grader.sandbox.launchers.sockets import SocketLine
+from grader.sandbox.readable import prove_readable, sample_files
 from grader.values import wire
 
 _LOW_DESCRIPTORS = range(3, 64)
@@ -43,8 +44,10 @@ class NativeHost:
             grants = [(path, READ | EXECUTE) for path in (*self._settings["libraries"], *readable)]
             grants += [(path, LIST) for path in (*self._settings["listable"], *listable)]
             grants += [(path, EVERYTHING) for path in writable]
+            samples = [*self._settings["samples"], *sample_files(readable)]
             calls.forbid_new_privileges()
             Landlock(version, grants).apply()
+            prove_readable(samples)
 
     def can_fork(self) -> bool:
         # Copies would share an open file's position, and would each lack the other threads.

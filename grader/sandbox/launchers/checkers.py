@@ -99,6 +99,7 @@ class NativeCheckers:
             "landlock": self._policy.landlock,
             "libraries": self.libraries,
             "listable": self._policy.listable,
+            "samples": self._policy.samples,
         }
         return wire.pack(settings)
 

@@ -8,11 +8,12 @@ import sysconfig
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.errors import UsageError
 from grader.sandbox.kernel import landlock, seccomp
+from grader.sandbox.readable import sample_files
 
 # What the interpreter and compiled packages load. /proc would show the grader's environment.
 _SYSTEM = [
@@ -32,6 +33,7 @@ class Policy:
     limits: bool
     readable: list[str]
     listable: list[str]  # only the names in these show: they hold both libraries and secrets
+    samples: list[str] = field(default_factory=list)  # of the libraries, to try once confined
 
     @property
     def protections(self) -> list[str]:
@@ -73,6 +75,7 @@ def choose_policy(secrets: Iterable[Path], nearby: Iterable[Path] = ()) -> Polic
         limits=sys.platform != "win32",
         readable=sorted(str(path) for path in readable if readable.isdisjoint(path.parents)),
         listable=[str(root) for root in roots if _holds(root, hidden)],
+        samples=_samples(hidden, with_files=bool(version)),
     )
 
 
@@ -85,6 +88,15 @@ def library_path() -> list[str]:
         if Path(entry) == standard
         or Path(entry).name in ("lib-dynload", "DLLs", "site-packages", "dist-packages")
     ]
+
+
+def _samples(hidden: list[Path], with_files: bool) -> list[str]:
+    """Each folder of libraries, and a file of it: Landlock may allow listing and not reading."""
+    samples = []
+    for entry in filter(os.path.isdir, library_path()):
+        granted = map(str, _without(Path(entry).resolve(), hidden))
+        samples += [entry, *(sample_files(granted)[:1] if with_files else [])]
+    return samples
 
 
 def _landlock_version() -> int:
