@@ -19,6 +19,12 @@ class MachineError(GraderError):
     """The machine failed in a way that may pass, such as a kill or a full disk. Try again."""
 
 
+class NotRun(GradeError):
+    """Python in WebAssembly lacks something that this needs, which is nobody's fault."""
+
+    status = "not_run"
+
+
 class ExerciseError(GradeError):
     """The exercise is broken, and its author has to mend it."""
 

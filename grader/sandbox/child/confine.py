@@ -13,7 +13,7 @@ from grader.sandbox.kernel.landlock import LIST, READ, WRITE, Landlock
 from grader.sandbox.kernel.seccomp import Seccomp
 from grader.sandbox.readable import prove_readable, sample_files
 
-if sys.platform != "win32" and sys.platform != "emscripten":
+if sys.platform != "win32" and sys.platform != "emscripten" and sys.platform != "wasi":
     import resource
 if sys.platform == "linux":
     from grader.sandbox.child import account, refusals, threads
