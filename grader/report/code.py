@@ -1,7 +1,8 @@
 """A student's code as they wrote it, and as highlighted HTML in which all of it stays text."""
 
-from collections.abc import Iterable
-from functools import cache
+import re
+from collections.abc import Container, Iterable
+from functools import cache, lru_cache
 from html import escape
 from itertools import groupby
 
@@ -14,6 +15,8 @@ from grader.text import printable
 
 MAX_CHARACTERS = 100_000  # of one file
 _MAX_HIGHLIGHTED = 30_000  # some of Pygments' patterns are slow on long, odd text
+# A line after its indent, with the further lines of any string that begins on it.
+_LINE = re.compile(r"(?=\S)(?:#[^\n]*|(\"{3}|'{3}).*?\1|\\\n|[^\n])+", re.DOTALL)
 
 # The classes of templates/work.css. The first that fits is taken.
 _STYLES = {
@@ -55,22 +58,19 @@ def _listing(name: str, content: bytes, is_python: bool) -> Listing:
 
 def code_html(code: Iterable[Listing]) -> Markup:
     """Each listing under its name, with line numbers that are not copied with the code."""
-    figure = Markup('<figure class="listing"><figcaption>{}</figcaption><pre>{}</pre></figure>')
-    return Markup().join(
-        figure.format(printable(listing.name), numbered_lines(listing)) for listing in code
-    )
+    return Markup().join(map(listing_html, code))
 
 
-def numbered_lines(listing: Listing, marked: Iterable[int] = ()) -> Markup:
-    """The inside of a listing's <pre>. The `marked` lines, counted from 1, stand out."""
-    numbers = set(marked)
+def listing_html(listing: Listing, marked: Container[int] = ()) -> Markup:
+    """The `marked` lines, counted from 1, stand out."""
     lines = [
-        f'<code class="marked">{line}\n</code>' if number in numbers else f"<code>{line}\n</code>"
+        f'<code class="marked">{line}\n</code>' if number in marked else f"<code>{line}\n</code>"
         for number, line in enumerate(_highlighted_lines(listing), 1)
     ]
     if (more := len(listing.text) - MAX_CHARACTERS) > 0:
         lines.append(f'<span class="soft">… and {more:,} more characters</span>')
-    return Markup("".join(lines))
+    figure = Markup('<figure class="listing"><figcaption>{}</figcaption><pre>{}</pre></figure>')
+    return figure.format(printable(listing.name), Markup("".join(lines)))
 
 
 def shown_text(listing: Listing) -> str:
@@ -84,15 +84,20 @@ def _highlighted_lines(listing: Listing) -> list[str]:
     text = shown_text(listing)
     if not listing.is_python or len(text) > _MAX_HIGHLIGHTED:
         return escape(text, quote=False).split("\n")
+    return _LINE.sub(lambda line: _highlighted(line[0]), text).split("\n")
+
+
+@lru_cache(maxsize=20_000)  # Pygments is slow, and a class has many lines in common
+def _highlighted(line: str) -> str:
     pieces = []
-    tokens = lexers.PythonLexer().get_tokens_unprocessed(text)
+    tokens = lexers.PythonLexer().get_tokens_unprocessed(line)
     for style, run in groupby(tokens, key=lambda each: _style(each[1])):
         piece = escape("".join(value for _, _, value in run), quote=False)
         if style:
             start = f'<i class="{style}">'
             piece = start + piece.replace("\n", f"</i>\n{start}") + "</i>"
         pieces.append(piece)
-    return "".join(pieces).split("\n")
+    return "".join(pieces)
 
 
 @cache

@@ -1,0 +1,61 @@
+"""feedback/STUDENT.html: what to do next, then the grade, and then the reasons."""
+
+from msgspec.structs import replace
+
+from grader.classroom.final import FinalGrade
+from grader.classroom.gradebook import GradebookRow
+from grader.classroom.pages.drawing import template
+from grader.classroom.reports import ClassInfo, Result
+from grader.classroom.results import students_report, why_not_graded
+from grader.report.failures import first_to_mend
+from grader.report.html import failures_html
+from grader.report.model import Report
+
+
+def feedback_page(info: ClassInfo, row: GradebookRow, result: Result | None) -> bytes:
+    """The student's page, with no hidden detail."""
+    report = students_report(info, result) if result else None
+    page = template("feedback.html").render(
+        title=info.title,
+        row=row,
+        report=report,
+        next=_next_steps(row, report),
+        # The likely mistake is the next step, so it is not said again below.
+        failures=failures_html(replace(report, diagnosis=None)) if report else "",
+    )
+    return page.encode()
+
+
+def _next_steps(row: GradebookRow, report: Report | None) -> list[str]:
+    final = row.final
+    if final.excused:
+        return ["Nothing is needed: you are excused from this exercise."]
+    if report is None and final.raw is None:
+        return [why_not_graded(row), "Ask your instructor, who has been shown this too."]
+    steps = _to_mend(report, final) if report else []
+    if final.comments:
+        steps.append("Read your instructor's comments below.")
+    if final.unmarked:
+        steps.append("Your score is not final: some of your work is still to be marked.")
+    if steps:
+        return steps
+    if final.raw is not None and final.raw < final.out_of:
+        return ["Ask your instructor where the points were lost."]
+    return ["There is nothing to mend. Well done!"]
+
+
+def _to_mend(report: Report, final: FinalGrade) -> list[str]:
+    """Where to start. A failure for which a person gave full points needs no mending."""
+    if report.diagnosis:
+        return ["Start with this likely mistake.", report.diagnosis]
+    forgiven = {item.index for item in final.items if item.points == item.worth}
+    check = first_to_mend([each for at, each in enumerate(report.checks) if at not in forgiven])
+    if check is None:
+        return []
+    if check.hidden and not check.message:
+        advice = check.shown_hint or "Read the task again, and try other inputs that it allows."
+        return [f"Start with the hidden check “{check.name}”.", advice]
+    if check.detail:
+        return [f"Start with “{check.name}”, which is explained below.", check.message]
+    # A note gives the line or the remedy, which the check's own message lacks.
+    return ["Start with this.", *(report.notes or [check.message])]

@@ -1,0 +1,125 @@
+"""What report.html counts. Each figure keeps its students, so that it can lead to them."""
+
+import math
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from grader.classroom.cells import number
+from grader.classroom.gradebook import GradebookRow
+from grader.classroom.messages import ListedCheck
+
+STATUSES = {
+    "final": "graded",
+    "unmarked": "to mark",
+    "lateness_unknown": "lateness unknown",
+    "not_graded": "not graded",
+    "excused": "excused",
+}
+
+
+@dataclass
+class Subset:
+    """Some of the students, by their keys. The page's filters know it by its tag."""
+
+    tag: str
+    label: str
+    students: list[str] = field(default_factory=list)
+
+
+@dataclass
+class CheckTally:
+    """How the class did on one check."""
+
+    check: ListedCheck
+    failed: Subset
+    passed: int = 0
+    left_to_a_person: int = 0
+    unmarked: int = 0
+
+
+class Figures:
+    """The class by status, by lateness, by score and by check."""
+
+    def __init__(
+        self, rows: Sequence[GradebookRow], checks: list[ListedCheck], max_score: float
+    ) -> None:
+        self.statuses = _by_status(rows)
+        self.lateness = _by_lateness(rows)
+        self.checks = _by_check(rows, checks)
+        self.unmarked_items = sum(tally.unmarked for tally in self.checks)
+        self.scores = _scores(rows)
+        self.is_provisional = len(self.scores) > sum(row.final.score is not None for row in rows)
+        self.bars = _distribution(self.scores, max_score)
+
+        self.tag_by_label = {each.label: each.tag for each in (*self.statuses, *self.lateness)}
+        self.tags: dict[str, list[str]] = {row.student.key: [] for row in rows}
+        failed = [tally.failed for tally in self.checks]
+        for subset in (*self.statuses, *self.lateness, *self.bars, *failed):
+            for student in subset.students:
+                self.tags[student].append(subset.tag)
+
+    @property
+    def mean(self) -> float:
+        return round(statistics.fmean(self.scores.values()), 1)
+
+    @property
+    def median(self) -> float:
+        return round(statistics.median(self.scores.values()), 2)
+
+
+def _by_status(rows: Sequence[GradebookRow]) -> list[Subset]:
+    subsets = {state: Subset(state, label) for state, label in STATUSES.items()}
+    for row in rows:
+        subsets[row.final.state].students.append(row.student.key)
+    stale = [row.student.key for row in rows if row.final.stale]
+    return [*subsets.values(), Subset("stale", "work changed", stale)]
+
+
+def _by_lateness(rows: Sequence[GradebookRow]) -> list[Subset]:
+    subsets = {True: Subset("late", "late"), False: Subset("on_time", "on time")}
+    for row in rows:
+        if row.final.lateness.late is not None:
+            subsets[row.final.lateness.late].students.append(row.student.key)
+    return list(subsets.values())
+
+
+def _by_check(rows: Sequence[GradebookRow], checks: list[ListedCheck]) -> list[CheckTally]:
+    tallies = [CheckTally(check, Subset(f"c{at}", check.name)) for at, check in enumerate(checks)]
+    for row in rows:
+        if row.report is None:
+            continue
+        for tally, check in zip(tallies, row.report.checks, strict=True):
+            tally.passed += check.verdict == "passed"
+            tally.left_to_a_person += check.verdict == "pending"
+            if check.failed:
+                tally.failed.students.append(row.student.key)
+        if row.final.state == "unmarked":
+            for item in row.final.unmarked:
+                tallies[item.index].unmarked += 1
+    return tallies
+
+
+def _scores(rows: Sequence[GradebookRow]) -> dict[str, float]:
+    """Each student's final score or, until there is one, their points so far."""
+    scores = {}
+    for row in rows:
+        score = row.final.so_far if row.final.score is None else row.final.score
+        if score is not None and not row.final.excused:
+            scores[row.student.key] = score
+    return scores
+
+
+def _distribution(scores: dict[str, float], max_score: float) -> list[Subset]:
+    """A bar for each whole score where there are few, or else for each tenth of the points."""
+    top = max([max_score, *scores.values()])
+    whole = top <= 30 and all(score % 1 == 0 for score in (*scores.values(), top))
+    step = 1 if whole else top / 10
+    last = round(top / step)
+    bars = []
+    for bar in range(last + 1):
+        label = number(round(bar * step, 2)) + ("" if whole or bar == last else "+")
+        bars.append(Subset(f"b{bar}", label))
+    for student, score in scores.items():
+        bars[math.floor(score / step + 1e-9)].students.append(student)
+    return bars

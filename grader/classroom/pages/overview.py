@@ -1,0 +1,91 @@
+"""report.html: how the class did, who went wrong in the same way, and each student's work."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from grader.checks.outcome import Exhibit
+from grader.classroom.folder import ClassFolder
+from grader.classroom.groups import wrong_alike
+from grader.classroom.missed import is_missed_by_cases
+from grader.classroom.pages.drawing import script, template
+from grader.classroom.pages.figures import STATUSES, Figures
+from grader.report.code import code_html
+from grader.report.exhibits import exhibits_html
+from grader.report.html import failures_html
+from grader.report.model import Report
+
+_PICTURES_BYTES = 20 << 20  # for the whole class, so that the page still opens at once
+_NO_ROOM = Exhibit("text", "There is no room here for this figure. `grade review` shows it.")
+
+
+@dataclass
+class _Gap:
+    """In the cases: commands that would close it, and the students who got through."""
+
+    commands: tuple[str, ...]
+    failing: list[str]  # the checks that all of them fail
+    members: list[str] = field(default_factory=list)
+
+
+def overview(folder: ClassFolder) -> Iterator[bytes]:
+    """The page in pieces, for it holds every student's result."""
+    info, rows = folder.info, folder.rows
+    groups = wrong_alike(folder)
+    source, allowed = script("overview.js")
+    pieces = template("overview.html").generate(
+        title=info.title,
+        course=info.course,
+        max_score=info.max_score,
+        rows=rows,
+        statuses=STATUSES,
+        figures=Figures(rows, info.checks, info.max_score),
+        groups=groups,
+        missed=_gaps(folder),
+        name_of={row.student.key: row.student.name or row.student.key for row in rows},
+        title_of={student: group.title for group in groups for student in group.members},
+        parts=_parts(folder),
+        script=source,
+        allowed=allowed,
+    )
+    return map(str.encode, pieces)
+
+
+def _gaps(folder: ClassFolder) -> list[_Gap]:
+    """The largest first. The same commands are offered once, whichever properties found them."""
+    gaps: dict[tuple[str, ...], _Gap] = {}
+    for row in folder.rows:
+        if row.report and is_missed_by_cases(row.report) and (result := folder.result(row)):
+            failing = [check.name for check in row.report.checks if check.failed]
+            commands = tuple(result.add_case)
+            gap = gaps.setdefault(commands or tuple(failing), _Gap(commands, failing))
+            gap.failing = [name for name in gap.failing if name in failing]
+            gap.members.append(row.student.key)
+    return sorted(gaps.values(), key=lambda gap: -len(gap.members))
+
+
+def _parts(folder: ClassFolder) -> Iterator[tuple[str, Markup]]:
+    """What opening a student shows, by the ids that the script asks for."""
+    for index, row in enumerate(folder.rows):
+        yield f"grade-{index}", Markup(template("student.html").render(row=row))
+    by_work = {row.work: row for row in folder.rows if row.work}
+    for work, row in by_work.items():
+        if result := folder.result(row):
+            yield f"failures-{work}", _findings(result.report, _PICTURES_BYTES // len(by_work))
+        yield f"code-{work}", code_html(result.listings if result else folder.listings(row))
+
+
+def _findings(report: Report, room_for_pictures: int) -> Markup:
+    """What is left to a person, and what the checks found."""
+    card = Markup('<div class="card"><h3>{}</h3>{}</div>')
+    cards = []
+    for check in report.checks:
+        exhibits = []
+        for exhibit in check.exhibits:
+            is_picture = exhibit.form in ("png", "jpeg")
+            room_for_pictures -= len(exhibit.content) if is_picture else 0
+            exhibits.append(_NO_ROOM if is_picture and room_for_pictures < 0 else exhibit)
+        if exhibits:
+            cards.append(card.format(check.name, exhibits_html(exhibits)))
+    return Markup().join([failures_html(report), *cards])
