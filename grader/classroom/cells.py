@@ -22,6 +22,11 @@ def no_formula(cell: str) -> str:
     return re.sub(r"(^|;)(?=\s*[=+\-@])", r"\1'", cell)
 
 
+def from_inert(cell: str) -> str:
+    """Without the apostrophes that `inert` puts before a formula, on any of the cell's lines."""
+    return re.sub(r"(?m)(^|;)'(?=\s*[=+\-@])", r"\1", cell)
+
+
 def csv_bytes(lines: Iterable[Sequence[str]], delimiter: str = ",", quoted: bool = False) -> bytes:
     """In UTF-8. With `quoted`, every cell is in quotes."""
     text = io.StringIO()
