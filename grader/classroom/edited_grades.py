@@ -1,4 +1,4 @@
-"""Keeping a grades.csv that somebody edited from being overwritten."""
+"""Keeping a table of grades that somebody edited from being overwritten."""
 
 import csv
 import io
@@ -9,29 +9,31 @@ from itertools import count
 from pathlib import Path
 
 from grader.classroom.cells import inert, number
-from grader.classroom.gradebook import GRADES_FILE
 from grader.classroom.marks import MARKS_FILE
 from grader.storage import digest, write_whole
 
-_HASHES_FILE = ".grades.hashes"  # of the file as it was last written, and the time before
+_VERSION_1_COLUMNS = 11
 
 
-def set_edits_aside(folder: Path, new: bytes, scores: Mapping[str, float | None]) -> list[str]:
+def set_edits_aside(
+    path: Path, new: bytes, scores: Mapping[str, float | None] | None = None
+) -> list[str]:
     """Call it just before `new` is written. `scores` are the last run's. Returns what to say."""
-    path, hashes_path = folder / GRADES_FILE, folder / _HASHES_FILE
+    hashes_path = path.with_name(f".{path.stem}.hashes")
     present = path.read_bytes() if path.is_file() else new
     if hashes_path.is_file():
         is_ours = digest(present).encode() in hashes_path.read_bytes().split()
     else:
-        is_ours = _is_unedited_version_1(present, new, scores)
+        is_ours = _is_unedited_version_1(present, new, scores or {})
     notes = []
     if present != new and not is_ours:
-        names = (f"grades.edited{f'-{n}' if n > 1 else ''}.csv" for n in count(1))
-        aside = next(name for name in names if not (folder / name).exists())
-        write_whole(folder / aside, present)
+        endings = (f".edited-{n}.csv" if n > 1 else ".edited.csv" for n in count(1))
+        aside = next(each for each in map(path.with_suffix, endings) if not each.exists())
+        path.replace(aside)
+        present = new
         notes.append(
-            f"{GRADES_FILE} had been edited, and is kept as {aside}. Edits there change no "
-            f"grade: put points and comments in {folder / MARKS_FILE}."
+            f"{path.name} had been edited, and is kept as {aside.name}. Edits there change no "
+            f"grade: put points and comments in the exercise's {MARKS_FILE}."
         )
     # A crash may leave either in place.
     write_whole(hashes_path, f"{digest(present)}\n{digest(new)}\n".encode())
@@ -52,7 +54,7 @@ def _is_unedited_version_1(old: bytes, new: bytes, scores: Mapping[str, float | 
 
 def _adds_nothing(old: dict[str, str], new: dict[str, str] | None) -> bool:
     note = re.sub(r"\d+ items? left to a person\. ?", "", old["note"]).strip()
-    return list(old)[-1] == "note" and len(old) == 11 and note in (new["note"] if new else "")
+    return len(old) == _VERSION_1_COLUMNS and note in (new["note"] if new else "")
 
 
 def _rows(content: bytes) -> list[dict[str, str]]:

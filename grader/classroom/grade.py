@@ -1,6 +1,6 @@
 """Grading a class from start to finish."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +38,12 @@ class ClassOptions:
     cluster: str | None = None
     allow_unconfined: bool = False
     judge: RubricJudge | None = None
+    # Each exercise that this download is graded on, if there are several.
+    together: Sequence[Exercise] = ()
+
+    def folder_for(self, exercise: Exercise) -> Path:
+        """Where its results go."""
+        return self.out / exercise.name if self.together else self.out
 
 
 @dataclass(frozen=True)
@@ -53,12 +59,16 @@ def grade_class(
     exercise: Exercise, options: ClassOptions, progress: Callable[[int], None] = lambda _: None
 ) -> Summary:
     """`progress` is called after each student, with the size of the class."""
-    out = options.out
-    if options.submissions.resolve() in (out.resolve() / f for f in ("", "results", "feedback")):
+    out = options.folder_for(exercise)
+    others = {each.name for each in options.together} - {exercise.name}
+    written_to = options.out, out, out / "results", out / "feedback"
+    if options.submissions.resolve() in (folder.resolve() for folder in written_to):
         raise UsageError("The results would land among the submissions. Use another --out.")
     roster = read_roster(options.roster) if options.roster else None
     find_lms_column(roster, exercise.title, options.column)  # refuse before grading
-    private = [path.resolve() for path in (out, options.submissions, options.roster) if path]
+    private = [
+        path.resolve() for path in (options.out, options.submissions, options.roster) if path
+    ]
     job = Job(exercise.folder, private, options.judge, options.allow_unconfined)
 
     with ExitStack() as stack:
@@ -73,7 +83,7 @@ def grade_class(
             decisions = Decisions(out, info, students)
             run = ClassRun(exercise, workers, store, reports)
             by_key = {}
-            for row in run.rows(students, output.pages):
+            for row in run.rows(students, output.pages, others):
                 output.write_student(info, decisions.apply(row), reports.result(row.submission))
                 by_key[row.student.key] = row
                 progress(len(students))

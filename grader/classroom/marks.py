@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.classroom.cells import csv_bytes, inert, number
+from grader.classroom.cells import csv_bytes, from_inert, inert, number
 from grader.classroom.messages import ListedCheck
 from grader.classroom.names import TOTAL, ItemNames, StudentNames
 from grader.errors import UsageError
@@ -102,7 +102,7 @@ class MarkSheet:
         return place
 
     def _place(self, student: str, item: str) -> Place:
-        return self._students.key_of(_unguarded(student)), self._items.id_of(_unguarded(item))
+        return self._students.key_of(from_inert(student)), self._items.id_of(from_inert(item))
 
     def _refuse_split_cells(self, row: list[str], points: str, comment: str) -> None:
         if self._delimiter == "," and points.isdecimal() and _DECIMALS.fullmatch(comment):
@@ -223,7 +223,7 @@ def _numbered_rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int,
 def _tidy(comment: str) -> str:
     """As it will read after a spreadsheet has saved it."""
     lines = [line.rstrip() for line in comment.strip().expandtabs(4).splitlines()]
-    return _unguarded(_guarded("\n".join(lines)))
+    return from_inert(_guarded("\n".join(lines)))
 
 
 def _comment_cell(comment: str) -> str:
@@ -238,7 +238,3 @@ def _comment_in(cell: str) -> str:
 def _guarded(text: str) -> str:
     """So that a spreadsheet doesn't run it."""
     return "\n".join(map(inert, text.split("\n")))
-
-
-def _unguarded(cell: str) -> str:
-    return re.sub(r"(?m)(^|;)'(?=\s*[=+\-@])", r"\1", cell)

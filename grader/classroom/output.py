@@ -73,7 +73,7 @@ class Output:
                 self.write_student(info, row, graded.result(row))
         grades = grades_csv(rows)
         with self._writing():
-            notes = set_edits_aside(self.folder, grades, self._store.scores())
+            notes = set_edits_aside(self.folder / GRADES_FILE, grades, self._store.scores())
         for_lms = uploads(info, rows, self._feedback)
         files: dict[str, Content] = {GRADES_FILE: grades, "report.html": overview(graded)}
         files |= for_lms.files

@@ -1,8 +1,12 @@
 """Finding one exercise's work among all that a student handed in."""
 
-from grader.classroom.student import Student
+from collections.abc import Collection
+from posixpath import splitext
+
+from grader.classroom.student import NOTHING_HANDED_IN, Student
 from grader.course.exercise import Exercise
 from grader.intake.files import File, Unusable, open_zips
+from grader.intake.pick_file import is_named_for, original_name
 from grader.intake.reading import from_files
 from grader.intake.submission import Submission
 from grader.report.code import MAX_CHARACTERS, Listing
@@ -11,11 +15,45 @@ from grader.storage import digest
 _LISTED = 20  # files of work that could not be graded
 
 
-def read_work(exercise: Exercise, student: Student) -> tuple[str, Submission]:
-    """The path of the file to grade, and the submission. A UsageError says why there is none."""
+def read_work(
+    exercise: Exercise, student: Student, others: Collection[str] = ()
+) -> tuple[str, Submission]:
+    """The path of the file to grade, and the submission. A UsageError says why there is none.
+
+    `others` are the names of the exercises that the same download is graded on.
+    """
     if student.doubt:
         raise Unusable(student.doubt)
-    return from_files(exercise, student.files, rename=True)
+    # The other exercises of a whole copy must not count towards the limits on a student's files.
+    files = _outside_other_exercises(exercise, student.files)
+    opened = open_zips(files)
+    own = _outside_other_exercises(exercise, opened)
+    is_all_for_others = all(_is_for(others, exercise, file) for file in own if _is_code(file))
+    if is_all_for_others and any(map(_is_code, (*student.files, *opened))):
+        raise Unusable(f"{NOTHING_HANDED_IN} There is only work for other exercises.")
+    if len(own) < len(opened):  # the copy came in a zip. Zips inside that one stay shut
+        files = [file for file in own if not file.path.lower().endswith(".zip")]
+    return from_files(exercise, files, rename=True)
+
+
+def _outside_other_exercises(exercise: Exercise, files: list[File]) -> list[File]:
+    """Of a whole students' copy, leave out the folder of each other exercise."""
+    settings = [file.parts for file in files if file.parts[-3::2] == ("exercises", "exercise.yaml")]
+    folders = {parts[:-1] for parts in settings if parts[-2] != exercise.name}
+    depths = {len(folder) for folder in folders}
+    return [file for file in files if not any(file.parts[:depth] in folders for depth in depths)]
+
+
+def _is_code(file: File) -> bool:
+    return file.path.lower().endswith((".py", ".ipynb"))
+
+
+def _is_for(others: Collection[str], exercise: Exercise, file: File) -> bool:
+    """Whether the file or a folder around it has the name of one of the other exercises."""
+    if is_named_for(exercise, file.parts[-1]) or exercise.name in file.parts:
+        return False
+    names = [*file.parts[:-1], splitext(original_name(file.parts[-1]))[0]]
+    return any(name.casefold() == other.casefold() for name in names for other in others)
 
 
 def ungraded_work(student: Student) -> tuple[str, list[Listing]]:

@@ -1,6 +1,6 @@
 """One run: every student's file goes to a worker, and every result goes to disk as it comes."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 
@@ -39,12 +39,14 @@ class ClassRun:
         self._finished: dict[str, Graded] = {}  # with bare reports, so that memory stays small
         self._setup, self.work = workers.setup, Work()
 
-    def rows(self, students: list[Student], pages: dict[str, str]) -> Iterator[GradebookRow]:
+    def rows(
+        self, students: list[Student], pages: dict[str, str], others: Collection[str]
+    ) -> Iterator[GradebookRow]:
         """A row for each student, as soon as their result is among the reports."""
         for student in students:
             row = GradebookRow(student, pages[student.key], "", None, self._setup.max_score)
             try:
-                file, submission = read_work(self._exercise, student)
+                file, submission = read_work(self._exercise, student, others)
             except UsageError as problem:
                 yield self._ungraded(row, Graded("needs_review", str(problem)))
             except Exception as error:

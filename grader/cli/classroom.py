@@ -1,20 +1,24 @@
 from itertools import count
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from grader.cli.common import rubric_judge
+from grader.course.exercise import Exercise
 from grader.course.loading import load_exercise
-from grader.errors import ExerciseError, GraderError
+from grader.errors import ExerciseError, GraderError, UsageError
+
+if TYPE_CHECKING:
+    from grader.classroom.grade import ClassOptions
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("exercise")
+@click.argument("exercises", metavar="EXERCISE...", nargs=-1, required=True)
 @click.argument("submissions", type=click.Path(exists=True, path_type=Path))
 @click.option("--out", required=True, type=_FOLDER, help="Where results go. Reuse it to regrade.")
 @click.option("--roster", type=_FILE, help="The LMS's CSV file of the whole class.")
@@ -22,25 +26,43 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--jobs", type=click.IntRange(1), help="How many to grade at once [all cores].")
 @click.option("--cluster", metavar="ADDRESS", help="Grade on this Dask scheduler's workers.")
 @click.option("--allow-unconfined", is_flag=True, help="Grade even if hidden tests can be read.")
-def command(exercise: str, **options: Any) -> int:
-    """Grade a class: a folder of submissions, or the LMS's zip."""
-    from grader.classroom.grade import ClassOptions, grade_class
-    from grader.classroom.terminal import summary_lines
-    from grader.report.widgets import progress_bar
+def command(exercises: tuple[str, ...], **options: Any) -> int:
+    """Grade a class: a folder of submissions, or the LMS's zip.
 
-    started = monotonic()
-    loaded = load_exercise(exercise)
-    done = count(1)
-    with progress_bar("Grading", time_left=True) as progress:
-        summary = grade_class(
-            loaded,
-            ClassOptions(**options, judge=rubric_judge(loaded)),
-            lambda students: progress(next(done), students),
-        )
-    for line in summary_lines(summary, loaded, options["out"], monotonic() - started):
-        click.echo(line)
-    statuses = {row.status for row in summary.rows}
+    With several exercises, each gets a folder of its own in --out.
+    """
+    from grader.classroom.grade import ClassOptions
+
+    loaded = [load_exercise(given) for given in exercises]
+    together = loaded if len(loaded) > 1 else []
+    if len({exercise.name for exercise in loaded}) < len(loaded):
+        raise UsageError("Two of the exercises have one name, and would share a folder.")
+    if together and options["column"]:
+        raise UsageError("--column is for one exercise. Give it to `grade gradebook` for the sum.")
+    statuses = set()
+    for exercise in loaded:
+        if together:
+            click.echo(f"== {exercise.name}")
+        judge = rubric_judge(exercise)
+        statuses |= _grade(exercise, ClassOptions(**options, judge=judge, together=together))
+    if together:
+        click.echo(f"To join them, run: grade gradebook {options['out']} --out DIR")
     for error in (GraderError, ExerciseError):
         if error.status in statuses:
             return error.exit_code
     return 0
+
+
+def _grade(exercise: Exercise, options: "ClassOptions") -> set[str]:
+    """Returns the statuses of its rows."""
+    from grader.classroom.grade import grade_class
+    from grader.classroom.terminal import summary_lines
+    from grader.report.widgets import progress_bar
+
+    started, done = monotonic(), count(1)
+    with progress_bar("Grading", time_left=True) as progress:
+        summary = grade_class(exercise, options, lambda students: progress(next(done), students))
+    out = options.folder_for(exercise)
+    for line in summary_lines(summary, exercise, out, monotonic() - started):
+        click.echo(line)
+    return {row.status for row in summary.rows}

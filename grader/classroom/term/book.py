@@ -1,0 +1,132 @@
+"""Making the gradebook of several exercises, from start to finish."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from grader.classroom.edited_grades import set_edits_aside
+from grader.classroom.for_lms import stored_roster
+from grader.classroom.lms.enrolment import enrol
+from grader.classroom.lms.grades import Grade, GradeColumn, Uploads
+from grader.classroom.lms.roster import Roster
+from grader.classroom.lms.roster_file import read_roster
+from grader.classroom.lms.uploads import UPLOAD_FILES, find_lms_column, import_files
+from grader.classroom.reports import REPORTS_FILE
+from grader.classroom.student import Student
+from grader.classroom.term.people import Member, members_of
+from grader.classroom.term.sheets import Sheet, is_class_folder, read_sheets
+from grader.classroom.term.table import Line, gradebook_csv, summary_lines
+from grader.classroom.term.totals import EXCUSED, Part, standing, weighted_total
+from grader.classroom.term.weights import parts_of
+from grader.errors import UsageError
+from grader.storage import write_whole
+
+GRADEBOOK_FILE = "gradebook.csv"
+
+
+@dataclass(frozen=True)
+class GradebookOptions:
+    folders: Sequence[Path]
+    out: Path
+    weights: Sequence[str] = ()
+    drop_lowest: int = 0
+    never_drop: Sequence[str] = ()
+    missing_as_zero: bool = False
+    roster: Path | None = None
+    column: str | None = None
+
+
+def write_gradebook(options: GradebookOptions) -> list[str]:
+    """Write the table and the LMS's import file, and return what to tell the instructor."""
+    out = options.out
+    if is_class_folder(out):
+        raise UsageError(f"{out} holds one exercise's grades. Use another --out.")
+    sheets = read_sheets(options.folders)
+    parts = parts_of(sheets, options.weights, options.never_drop)
+    members = members_of(sheets)
+    roster = read_roster(options.roster) if options.roster else None
+    if roster:
+        members = _enrolled(members, roster)
+    else:
+        roster = _newest_roster(sheets, members)
+    lines = [_line(member, parts, options) for member in members]
+    uploads = _uploads(sheets, lines, roster, options.column)
+    table = gradebook_csv(parts, lines)
+
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"The folder {out} can't be made: {error.strerror}.") from error
+    edits = set_edits_aside(out / GRADEBOOK_FILE, table)
+    files = {GRADEBOOK_FILE: table, **uploads.files}
+    for name, content in files.items():
+        write_whole(out / name, content)
+    for path in (out / name for name in UPLOAD_FILES if name not in files):
+        if not (options.roster and path.resolve() == options.roster.resolve()):
+            path.unlink(missing_ok=True)
+    wrote = f"Wrote {' and '.join(files)} in {out}"
+    return [*summary_lines(parts, lines), *uploads.notes, *edits, wrote]
+
+
+def _enrolled(members: list[Member], roster: Roster) -> list[Member]:
+    """Each with their id on the roster, and also those who are only there."""
+    for member in members:
+        # `enrol` changes its students. Moodle's ids and groups are those of one assignment.
+        student = member.student = replace(member.student, notes=[], doubt="")
+        if student.lms == "moodle":
+            student.lms = student.lms_id = student.group = ""
+    students = enrol([member.student for member in members], roster)
+    for member in members:
+        member.notes = member.student.notes
+        if member.student.doubt:  # two rows are one person, and neither holds all their work
+            member.notes.append(member.student.doubt)
+            member.student.lms_id = ""
+    return members + [Member(student) for student in students[len(members) :]]
+
+
+def _newest_roster(sheets: Sequence[Sheet], members: list[Member]) -> Roster | None:
+    """That of the exercise that was graded last. Its ids are the ones to import by."""
+    listed = [sheet for sheet in sheets if sheet.info.roster]
+    if not listed:
+        return None
+    newest = max(listed, key=lambda sheet: (sheet.path / REPORTS_FILE).stat().st_mtime)
+    for member in members:
+        if row := member.rows.get(newest.name):
+            member.student = row.student
+        elif member.student.lms == "moodle":  # in this worksheet, their id may be someone else's
+            member.student = replace(member.student, lms_id="")
+    return stored_roster(newest.info)
+
+
+def _line(member: Member, parts: Sequence[Part], options: GradebookOptions) -> Line:
+    standings = {
+        part.name: standing(member.rows.get(part.name), options.missing_as_zero) for part in parts
+    }
+    return Line(member, standings, weighted_total(standings, parts, options.drop_lowest))
+
+
+def _uploads(
+    sheets: Sequence[Sheet], lines: list[Line], roster: Roster | None, column: str | None
+) -> Uploads:
+    """A column for each exercise or, if one is named, the total in that."""
+    if column:
+        grades = [Grade(line.member.student, line.total.percent) for line in lines]
+        target = find_lms_column(roster, column, column)
+        return import_files(roster, [GradeColumn(target, 100, grades)])
+    columns = []
+    titles = Counter(sheet.info.title for sheet in sheets)
+    for sheet in sheets:
+        title = sheet.info.title if titles[sheet.info.title] == 1 else sheet.name
+        # In Moodle the exercise's --column named a worksheet's column, and not an assignment.
+        chosen = None if roster and roster.lms == "moodle" else sheet.info.column
+        target = find_lms_column(roster, title, chosen, several=True)
+        grades = [_grade(line.member.student, line.standings[sheet.name]) for line in lines]
+        columns.append(GradeColumn(target, sheet.info.max_score, grades))
+    return import_files(roster, columns)
+
+
+def _grade(student: Student, standing: float | str) -> Grade:
+    if isinstance(standing, str):
+        return Grade(student, excused=standing == EXCUSED)
+    return Grade(student, standing)

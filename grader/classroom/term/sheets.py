@@ -1,0 +1,71 @@
+"""Each exercise's final grades, read from its class folder."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from msgspec import structs
+
+from grader.classroom.folder import open_class
+from grader.classroom.gradebook import GRADES_FILE, GradebookRow
+from grader.classroom.reports import REPORTS_FILE, ClassInfo
+from grader.classroom.store import STORE_FILE
+from grader.classroom.term.old_folders import read_old_folder
+from grader.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One exercise."""
+
+    name: str  # unique in the gradebook
+    path: Path
+    info: ClassInfo
+    rows: list[GradebookRow]
+
+
+def read_sheets(paths: Sequence[Path]) -> list[Sheet]:
+    """A folder that holds class folders stands for them all. Every problem is told in one error."""
+    folders = [folder for path in paths for folder in _class_folders(path)]
+    sheets, problems = [], []
+    for folder in {folder.resolve(): folder for folder in folders}.values():
+        try:
+            sheets.append(_read(folder))
+        except UsageError as error:
+            problems.append(str(error))
+    if problems:
+        raise UsageError("\n".join(problems))
+    for name, times in Counter(sheet.info.exercise for sheet in sheets).items():
+        if times > 1:
+            sheets = [_by_folder(sheet) if sheet.name == name else sheet for sheet in sheets]
+    return sheets
+
+
+def is_class_folder(path: Path) -> bool:
+    """Of this version or an earlier one."""
+    return (path / REPORTS_FILE).is_file() or (path / STORE_FILE).is_file() or _is_old(path)
+
+
+def _is_old(path: Path) -> bool:
+    return (path / GRADES_FILE).is_file() and not (path / REPORTS_FILE).is_file()
+
+
+def _class_folders(path: Path) -> list[Path]:
+    if is_class_folder(path):
+        return [path]
+    return sorted(filter(is_class_folder, path.iterdir())) or [path]
+
+
+def _read(path: Path) -> Sheet:
+    if _is_old(path):
+        info, rows = read_old_folder(path)
+        return Sheet(info.exercise, path, info, rows)
+    with open_class(path) as folder:
+        return Sheet(folder.info.exercise, path, folder.info, folder.rows)
+
+
+def _by_folder(sheet: Sheet) -> Sheet:
+    """One exercise was set twice, so each time goes by its folder."""
+    name = sheet.path.as_posix()
+    return replace(sheet, name=name, info=structs.replace(sheet.info, title=name))

@@ -1,0 +1,96 @@
+"""gradebook.csv, and what the terminal says of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from grader.classroom.cells import csv_bytes, inert, number
+from grader.classroom.term.people import Member
+from grader.classroom.term.totals import MISSING, Part, Total, standing
+from grader.text import count
+
+_NAMED = 5  # students in one line
+
+
+@dataclass(frozen=True)
+class Line:
+    """One student's."""
+
+    member: Member
+    standings: dict[str, float | str]  # by the sheet's name
+    total: Total
+
+
+def gradebook_csv(parts: Sequence[Part], lines: list[Line]) -> bytes:
+    """Where an exercise has no final score, its cell says why."""
+    header = ["student", "name", "lms_id", "email", "total_percent", "dropped", "note"]
+    for part in parts:
+        header += [f"{part.name} raw", f"{part.name} penalty", part.name]
+    table = [list(map(inert, header))]
+    for line in lines:
+        student = line.member.student
+        cells = [inert(cell) for cell in (student.key, student.name, student.lms_id, student.email)]
+        cells += [number(line.total.percent), inert("; ".join(line.total.dropped))]
+        cells.append(inert(" ".join(_notes(line))))
+        for part in parts:
+            row, final = line.member.rows.get(part.name), line.standings[part.name]
+            raw, penalty = (row.final.raw, row.final.penalty) if row else (None, None)
+            cells += [number(raw), "" if raw is None else number(penalty)]
+            cells.append(final if isinstance(final, str) else number(final))
+        table.append(cells)
+    return csv_bytes(table)
+
+
+def _notes(line: Line) -> Iterator[str]:
+    if line.total.waits_for:
+        yield f"The total waits for {', '.join(line.total.waits_for)}."
+    if zeroed := _zeroed(line):
+        yield f"Missing, and counted as 0: {', '.join(zeroed)}."
+    if stale := _stale(line):
+        yield f"Marked on work that has since changed: {', '.join(stale)}."
+    if line.member.matched_by_name:
+        keys = dict.fromkeys(row.student.key for row in line.member.rows.values())
+        yield f"Matched by name: {', '.join(keys)}."
+    yield from line.member.notes
+
+
+def _zeroed(line: Line) -> list[str]:
+    rows = line.member.rows
+    missing = [name for name in line.standings if standing(rows.get(name), False) == MISSING]
+    return [name for name in missing if line.standings[name] == 0]
+
+
+def _stale(line: Line) -> list[str]:
+    return [name for name, row in line.member.rows.items() if row.final.stale]
+
+
+def summary_lines(parts: Sequence[Part], lines: list[Line]) -> Iterator[str]:
+    """The weights, who has no total and why, and what else to check."""
+    totals = [line.total.percent for line in lines if line.total.percent is not None]
+    mean = f" Mean {sum(totals) / len(totals):.1f}%." if totals else ""
+    yield f"Totals for {len(totals)} of {count(len(lines), 'student')}.{mean}"
+    whole = sum(part.weight for part in parts)
+    shares = [f"{part.name} {100 * part.weight / whole:.3g}%" for part in parts]
+    yield f"Weights: {', '.join(shares)}."
+
+    waiting: dict[tuple[str, str], list[Line]] = defaultdict(list)
+    for line in lines:
+        for cause in line.total.waits_for.items():
+            waiting[cause].append(line)
+    if waiting:
+        yield "No total yet:"
+    for (name, why), waiters in sorted(waiting.items()):
+        yield f"  {name}, {why}: {_who(waiters)}"
+    if any(why == MISSING for _, why in waiting):
+        yield "To count missing work as 0, pass --missing-as-zero."
+    remarks = {
+        "Missing work counts as 0 for": [line for line in lines if _zeroed(line)],
+        "Marked on work that has since changed": [line for line in lines if _stale(line)],
+        "Matched by name alone": [line for line in lines if line.member.matched_by_name],
+    }
+    yield from (f"{remark}: {_who(who)}" for remark, who in remarks.items() if who)
+
+
+def _who(lines: list[Line]) -> str:
+    more = f" and {len(lines) - _NAMED} more" if len(lines) > _NAMED else ""
+    return ", ".join(line.member.student.key for line in lines[:_NAMED]) + more

@@ -1,0 +1,60 @@
+"""A student's total over several exercises. Nothing that is unknown ever counts as zero."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from grader.classroom.gradebook import GradebookRow
+from grader.classroom.student import NOTHING_HANDED_IN
+from grader.report.model import total
+
+MISSING, EXCUSED = "missing", "excused"
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one exercise counts for."""
+
+    name: str
+    out_of: float
+    weight: float
+    may_be_dropped: bool = True
+
+
+@dataclass(frozen=True)
+class Total:
+    percent: float | None  # None while it waits for something, or if nothing counts
+    dropped: list[str] = field(default_factory=list)
+    waits_for: dict[str, str] = field(default_factory=dict)  # why each such exercise has no score
+
+
+def standing(row: GradebookRow | None, missing_as_zero: bool) -> float | str:
+    """The final score, or a word for why there is none."""
+    if row and row.final.score is not None:
+        return row.final.score
+    if row is None or (row.final.state == "not_graded" and row.note.startswith(NOTHING_HANDED_IN)):
+        return 0 if missing_as_zero else MISSING
+    return row.final.state.replace("_", " ")
+
+
+def weighted_total(
+    standings: Mapping[str, float | str], parts: Sequence[Part], drop_lowest: int
+) -> Total:
+    """An excused exercise counts for nothing, and uses up no drop. One score is always kept."""
+    shares, waits_for = {}, {}
+    for part in parts:
+        score = standings[part.name]
+        if not part.weight or score == EXCUSED:
+            continue
+        if isinstance(score, str):
+            waits_for[part.name] = score
+        else:
+            shares[part] = total([score / part.out_of])
+    if waits_for or not shares:
+        return Total(None, waits_for=waits_for)
+    droppable = [part for part in shares if part.may_be_dropped]
+    droppable.sort(key=lambda part: (shares[part], -part.weight))
+    dropped = droppable[: min(drop_lowest, len(shares) - 1)]
+    kept = [part for part in shares if part not in dropped]
+    earned = sum(shares[part] * part.weight for part in kept)
+    percent = 100 * earned / sum(part.weight for part in kept)
+    return Total(total([round(percent, 4)]), dropped=[part.name for part in dropped])
