@@ -40,6 +40,9 @@ class Decisions:
         self._items: dict[str, set[str]] = defaultdict(set)  # that each student may have a mark on
         for student, item in self._sheet.marks:
             self._items[student].add(item)
+        policy = self._policy
+        named = {*self._items, *policy.extensions, *policy.submitted, *policy.excused}
+        self.departed = sorted(named - {student.key for student in students})
 
     def apply(self, row: GradebookRow) -> GradebookRow:
         """The row with its final grade."""

@@ -69,6 +69,7 @@ class ClassFolder:
 
     def _apply(self, decisions: Decisions) -> None:
         self.rows = [decisions.apply(row) for row in self.rows]
+        self.departed = decisions.departed  # named in the instructor's files, and no longer here
 
 
 @contextmanager

@@ -56,6 +56,8 @@ class _Reader:
             if key.value not in _KEYS:
                 advice = suggest(str(key.value), _KEYS)
                 document.complain(key, f"unknown key `{key.value}`. {advice}")
+            elif key.value in self._nodes:
+                document.complain(key, f"`{key.value}` is given twice. Keep one.")
             elif value.value:
                 self._nodes[key.value] = value
 

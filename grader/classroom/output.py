@@ -74,6 +74,11 @@ class Output:
         grades = grades_csv(rows)
         with self._writing():
             notes = set_edits_aside(self.folder / GRADES_FILE, grades, self._store.scores())
+        if graded.departed:
+            notes.append(
+                "Not in this download, so their marks and extensions are not used: "
+                f"{', '.join(graded.departed)}."
+            )
         for_lms = uploads(info, rows, self._feedback)
         files: dict[str, Content] = {GRADES_FILE: grades, "report.html": overview(graded)}
         files |= for_lms.files
