@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from grader.checks.context import RubricJudge
 from grader.classroom.decisions import Decisions, marks_lock
-from grader.classroom.folder import open_class
+from grader.classroom.folder import ClassFolder, open_class
 from grader.classroom.gradebook import GradebookRow
 from grader.classroom.lms.download import find_students
 from grader.classroom.lms.enrolment import enrol
@@ -26,6 +27,7 @@ from grader.course.self_study import is_self_study
 from grader.engine.workers import usable_cores
 from grader.errors import UsageError, how_to_install
 from grader.intake.files import File, open_download
+from grader.text import count
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class ClassOptions:
     cluster: str | None = None
     allow_unconfined: bool = False
     judge: RubricJudge | None = None
+    similar: bool = False
     # Each exercise that this download is graded on, if there are several.
     together: Sequence[Exercise] = ()
 
@@ -66,9 +69,10 @@ def grade_class(
         raise UsageError("The results would land among the submissions. Use another --out.")
     roster = read_roster(options.roster) if options.roster else None
     find_lms_column(roster, exercise.title, options.column)  # refuse before grading
-    private = [
-        path.resolve() for path in (options.out, options.submissions, options.roster) if path
-    ]
+    if options.similar and not find_spec("copydetect"):
+        raise UsageError(f"--similar needs copydetect. {how_to_install('similar')}")
+    secrets = options.out, options.submissions, options.roster
+    private = [path.resolve() for path in secrets if path]
     job = Job(exercise.folder, private, options.judge, options.allow_unconfined)
 
     with ExitStack() as stack:
@@ -98,6 +102,8 @@ def grade_class(
         earlier = store.scores()
         written = output.write_class(graded)
         store.keep_scores((row.student.key, row.score) for row in rows)
+        if options.similar:
+            written = _with_similar_work(written, exercise, graded, output)
     return Summary(graded.rows, earlier, run.work, written, info.max_score)
 
 
@@ -132,6 +138,17 @@ def _info(
         roster_path=str(roster.path.resolve()) if roster else "",
         roster=roster.content if roster else b"",
     )
+
+
+def _with_similar_work(
+    written: Written, exercise: Exercise, graded: ClassFolder, output: Output
+) -> Written:
+    from grader.classroom.pages.similar import SIMILAR_FILE, similar_page
+
+    pairs, page = similar_page(exercise, graded)
+    output.write(SIMILAR_FILE, page)
+    note = f"Similar work: {count(pairs, 'pair')}, in {SIMILAR_FILE}. No score has changed."
+    return Written([*written.files, SIMILAR_FILE], [*written.notes, note])
 
 
 def _workers(

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from grader.classroom.decisions import marks_lock
 from grader.classroom.edited_grades import set_edits_aside
-from grader.classroom.feedback import feedback_page
 from grader.classroom.final import FinalGrade
 from grader.classroom.folder import ClassFolder, open_class
 from grader.classroom.for_lms import uploads
 from grader.classroom.gradebook import GRADES_FILE, GradebookRow, grades_csv
 from grader.classroom.lms.uploads import UPLOAD_FILES
-from grader.classroom.overview import overview
+from grader.classroom.pages.feedback import feedback_page
+from grader.classroom.pages.overview import overview
 from grader.classroom.reports import ClassInfo, Result
 from grader.classroom.results import result_json
 from grader.classroom.store import STORE_FILE, Store, open_store
@@ -61,8 +61,8 @@ class Output:
 
     def write_student(self, info: ClassInfo, row: GradebookRow, result: Result | None) -> None:
         """The two files that go to the student."""
-        self._write(f"results/{row.page}.json", result_json(info, row, result))
-        self._write(f"feedback/{row.page}.html", feedback_page(info, row, result))
+        self.write(f"results/{row.page}.json", result_json(info, row, result))
+        self.write(f"feedback/{row.page}.html", feedback_page(info, row, result))
         self._written[row.student.key] = row.final
 
     def write_class(self, graded: ClassFolder) -> Written:
@@ -88,7 +88,7 @@ class Output:
     def finish(self, files: Mapping[str, Content], roster: Path | None) -> None:
         """Write the class's own files, and take away what no longer belongs to this class."""
         for name, content in files.items():
-            self._write(name, content)
+            self.write(name, content)
         stale = [name for name in UPLOAD_FILES if name not in files]
         stale += [f"{kind}/{page}{end}" for page in self._former for kind, end in _FOLDERS.items()]
         for path in (self.folder / name for name in stale):
@@ -99,7 +99,8 @@ class Output:
     def _feedback(self, row: GradebookRow) -> bytes:
         return (self.folder / f"feedback/{row.page}.html").read_bytes()
 
-    def _write(self, name: str, content: Content) -> None:
+    def write(self, name: str, content: Content) -> None:
+        """One file of the folder, unless it holds just that already."""
         with suppress(OSError):
             if isinstance(content, bytes) and (self.folder / name).read_bytes() == content:
                 return

@@ -110,3 +110,8 @@ class Classroom:
 @pytest.fixture
 def room(tmp_path):
     return Classroom(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def shared_room(tmp_path_factory):
+    return Classroom(tmp_path_factory.mktemp("room"))
