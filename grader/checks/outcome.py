@@ -90,6 +90,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     limits_held: bool = True
     obstacles: list[Obstacle] = []  # of loading the file: what every check's child leaves out
     exhibits: list[Exhibit] = []
+    spoilt: dict[str, str] = {}  # of loading a notebook: the failed cell behind each name, in words
 
     @property
     def failed(self) -> bool:
