@@ -157,8 +157,13 @@ def _rate(caught: int, real: int) -> float | None:
 
 
 def _tighter(limits: Limits, cpu_seconds: float) -> Limits:
-    seconds = min(limits.seconds, max(_LEAST_SECONDS, _SLOWER * cpu_seconds))
-    return Limits(seconds, limits.whole_check_seconds, limits.memory_mb)
+    enough = max(_LEAST_SECONDS, _SLOWER * cpu_seconds)
+    return Limits(
+        seconds=min(limits.seconds, enough),
+        check_seconds=limits.whole_check_seconds,
+        memory_mb=limits.memory_mb,
+        cell_seconds=limits.cell_seconds and min(limits.cell_seconds, enough),
+    )
 
 
 def _survivor(mutant: Mutant, reference: Submission, reasons: dict[str, str]) -> Survivor:

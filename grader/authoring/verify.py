@@ -124,6 +124,7 @@ def _right_answer(
         seconds=limits.seconds / 2,
         check_seconds=limits.whole_check_seconds / 2,
         memory_mb=limits.memory_mb // 2,
+        cell_seconds=limits.cell_seconds and limits.cell_seconds / 2,
     )
     again = _run_afresh(grader, submission, half, checks)
     for check, outcome in again.results:

@@ -70,6 +70,8 @@ def program_of(exercise: Exercise, submission: Submission, limits: Limits | None
         seconds=limits.seconds,
         check_seconds=limits.whole_check_seconds,
         memory_mb=limits.memory_mb,
+        cell_seconds=limits.cell_seconds,
         is_notebook=submission.is_notebook,
+        cell_starts=submission.cell_starts,
         is_script=exercise.is_script,
     )

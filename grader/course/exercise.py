@@ -20,10 +20,15 @@ class Limits(Struct, frozen=True):
     seconds: Seconds = 2
     check_seconds: Seconds | None = None
     memory_mb: Annotated[int, Meta(ge=32, le=1 << 20)] = 512
+    cell_seconds: Seconds | None = None  # for a top-level statement, in place of `seconds`
 
     @property
     def whole_check_seconds(self) -> float:
         return self.check_seconds or 5 * self.seconds
+
+
+# Where a notebook is run once, and its author has not said otherwise.
+NOTEBOOK_CELL_SECONDS, NOTEBOOK_MEMORY_MB = 20, 2048
 
 
 class Hint(Struct, frozen=True, forbid_unknown_fields=True):

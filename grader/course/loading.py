@@ -10,7 +10,15 @@ import msgspec
 from grader.course.cases import with_cases
 from grader.course.docstrings import docstrings_of, python_stubs
 from grader.course.examples import ExampleError, read_examples
-from grader.course.exercise import RELEASE_FILE, Exercise, Release, Settings, several
+from grader.course.exercise import (
+    NOTEBOOK_CELL_SECONDS,
+    NOTEBOOK_MEMORY_MB,
+    RELEASE_FILE,
+    Exercise,
+    Release,
+    Settings,
+    several,
+)
 from grader.course.layout import packages_of
 from grader.course.scripts import is_script
 from grader.course.student_tests import tests_name_problems
@@ -72,6 +80,8 @@ def load_exercise(given: str | Path) -> Exercise:
         if settings := _read_settings(folder, problems):
             exercise = Exercise(folder, settings, release=_read_release(folder))
             exercise = replace(exercise, packages=packages_of(exercise))
+            if exercise.shares_process and exercise.starter == exercise.notebook:
+                exercise = replace(exercise, settings=_with_room_for_cells(folder, settings))
             exercise = replace(exercise, needs_main_file=_needs_main_file(exercise))
             exercise = with_cases(exercise, problems)
             problems += _file_problems(exercise) + _hint_problems(exercise)
@@ -90,6 +100,19 @@ def _read_settings(folder: Path, problems: list[str]) -> Settings | None:
     shown = f"{folder.parent.name}/{folder.name}/exercise.yaml"
     document = Document(folder / "exercise.yaml", shown, problems)
     return None if problems else document.read(document.root, Settings)
+
+
+def _with_room_for_cells(folder: Path, settings: Settings) -> Settings:
+    """The usual limits suit one function, and a cell may read a data set or fit a model."""
+    root = Document(folder / "exercise.yaml", "", []).root
+    sections = [value for key, value in root.value if key.value == "limits"] if root else []
+    stated = {key.value for section in sections for key, _ in section.value}
+    limits = settings.limits
+    if stated.isdisjoint({"seconds", "check_seconds", "cell_seconds"}):
+        limits = msgspec.structs.replace(limits, cell_seconds=NOTEBOOK_CELL_SECONDS)
+    if "memory_mb" not in stated:
+        limits = msgspec.structs.replace(limits, memory_mb=NOTEBOOK_MEMORY_MB)
+    return msgspec.structs.replace(settings, limits=limits)
 
 
 def _read_release(folder: Path) -> Release | None:

@@ -21,6 +21,7 @@ from grader.storage import digest
 T = TypeVar("T")
 
 _SECONDS = 300  # for a checker to load its files, or to draw its examples
+_MOST_CHECKS = 1000  # a guess from above, while they are not yet counted
 
 
 def collect_checks(setting: Setting) -> list[Check]:
@@ -53,6 +54,7 @@ class CollectingChecker:
     def __init__(self, setting: Setting, kind: str, hidden: bool) -> None:
         self._setting, self._source = setting, Source(kind, hidden, grants=None)
         self._pool = CheckerPool(setting.sandbox)
+        self._reference = setting.shared_reference(_MOST_CHECKS)
 
     def ask(self, task: str, result: type[T], *args: Any) -> T:
         setting, source = self._setting, self._source
@@ -63,7 +65,8 @@ class CollectingChecker:
         if kept and fingerprint.still_hold(kept[1]):
             return msgspec.convert(kept[0], result)
         setting.warm_up()
-        calls = CheckerCalls(self._pool, source, setting.context_without_student(), _SECONDS)
+        context = setting.context_without_student(self._reference)
+        calls = CheckerCalls(self._pool, source, context, _SECONDS)
         try:
             answer = steadily(lambda: calls.ask(task, result, *args), is_suspect=_is_suspect)
         except Fault:
@@ -75,6 +78,8 @@ class CollectingChecker:
 
     def close(self) -> None:
         self._pool.close()
+        if self._reference:
+            self._reference.close()
 
 
 def _is_suspect(answer: object) -> bool:

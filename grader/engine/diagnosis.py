@@ -108,9 +108,7 @@ class Mistakes:
         """Where there is nothing to probe, the checks alone decide."""
         if run.inspection.failed:  # a forbidden name, say: none of its functions may be called
             return lambda mistake, function: True
-        own_imprint = cache(
-            partial(self.prober.imprint_of_student, submission, run.inspection.obstacles)
-        )
+        own_imprint = cache(partial(self.prober.imprint_of_student, submission, run))
 
         def behaves_like(mistake: KnownMistake, function: str) -> bool:
             imprint = self._imprint(mistake.name, function)

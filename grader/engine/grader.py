@@ -1,6 +1,7 @@
 """The engine: run an exercise's checks on a submission, and make the report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -97,10 +98,10 @@ class Grader:
         earlier: Records | None = None,
     ) -> Grading:
         """Run the checks, name the mistake, and make the report."""
-        run = self.run(submission, options, earlier)
-        results = [(check, out) for check, out in run.results if KINDS[check.kind].judges_code]
-        of_code = replace(run, results=results)
-        mistake = self.mistakes.diagnose(submission, of_code) if options.diagnose else None
+        with self._running(submission, options, earlier) as run:
+            results = [(check, out) for check, out in run.results if KINDS[check.kind].judges_code]
+            of_code = replace(run, results=results)
+            mistake = self.mistakes.diagnose(submission, of_code) if options.diagnose else None
         protections = self.sandbox.children.protections
         report = make_report(self.exercise, submission, run, mistake, protections)
         return Grading(run, report, is_self_study(self.exercise.root))
@@ -112,15 +113,24 @@ class Grader:
         earlier: Records | None = None,
     ) -> Run:
         """The outcome of each check. Those of the `earlier` records that still hold are reused."""
+        with self._running(submission, options, earlier) as run:
+            return run
+
+    @contextmanager
+    def _running(
+        self, submission: Submission, options: RunOptions, earlier: Records | None
+    ) -> Iterator[Run]:
+        """Within the block, a notebook that runs once can still be called."""
         checks = self.checks if options.checks is None else options.checks
         cache, key = self._setting.cache, self.fingerprint.key("records", submission.key)
         if options.remember:
             earlier = cache.recall(key, Records)
         runner = Runner(self._setting, self._reference_runs, submission, options, earlier or {})
-        run = runner.run(checks, every_check=lambda: self._collected)
-        if options.remember and run.new_records:
-            cache.keep(key, (earlier or {}) | run.new_records)
-        return run
+        with closing(runner):
+            run = runner.run(checks, every_check=lambda: self._collected)
+            if options.remember and run.new_records:
+                cache.keep(key, (earlier or {}) | run.new_records)
+            yield run
 
     def context(self, submission: Submission, limits: Limits | None = None) -> CheckContext:
         """For calling a submission outside any check. Each of its sessions gets a fresh child."""
@@ -140,6 +150,9 @@ class Grader:
         return self.run(mistake, options).results
 
     def _run_one(self, solution: Submission, options: RunOptions) -> tuple[Outcome, set[FileUse]]:
+        if self._setting.runs_once(solution) and options.remember:
+            # All are run and kept, or each check that is asked about would run the notebook again.
+            self.run(solution, replace(options, checks=self.code_checks))
         run = self.run(solution, options)
         [(_, outcome)] = run.results
         return outcome, run.uses

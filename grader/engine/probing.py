@@ -13,6 +13,7 @@ from grader.checks.programs.kind import program_session
 from grader.course.example_calls import example_calls
 from grader.course.exercise import Case, Imprint, Limits
 from grader.engine.retry import steadily
+from grader.engine.run import Run
 from grader.engine.run_probes import fresh_run_probes, run_answer, run_examples
 from grader.engine.setting import Setting
 from grader.engine.variations import Inputs, Variations
@@ -79,11 +80,15 @@ class Prober:
         return _imprint_of(self._authors_answers(mistake, function, self.probes(function)))
 
     def imprint_of_student(
-        self, submission: Submission, obstacles: list[Obstacle], function: str, count: int
+        self, submission: Submission, run: Run, function: str, count: int
     ) -> Imprint:
         """On the first `count` probes, which are those that a mistake got through."""
         probes = self.probes(function)[:count]
-        return _imprint_of(self._try(submission, function, probes, obstacles).answers)
+        if run.children:
+            trial = self._try_in(run.children, submission, function, probes)
+        else:
+            trial = self._try(submission, function, probes, run.inspection.obstacles)
+        return _imprint_of(trial.answers)
 
     def _draw(self, function: str) -> list[Probe]:
         """Variations of the visible cases or examples, which say nothing of the hidden ones.
@@ -154,9 +159,14 @@ class Prober:
         program = program_of(self._exercise, submission, limits)
         children = Children(setting.sandbox.children, program)
         children.loader.skip(list(obstacles))
+        with closing(children):
+            return self._try_in(children, submission, function, probes)
 
+    def _try_in(
+        self, children: Children, submission: Submission, function: str, probes: list[Probe]
+    ) -> _Trial:
         def attempt() -> _Trial:
-            answers, context = [], setting.context(submission, children)
+            answers, context = [], self._setting.context(submission, children)
             with program_session(context) if function == PROGRAM else context.session() as session:
                 for probe in probes:
                     try:
@@ -165,8 +175,7 @@ class Prober:
                         return _Trial(answers, fault.suspect)
             return _Trial(answers)
 
-        with closing(children):
-            return steadily(attempt, lambda trial: trial.suspect)
+        return steadily(attempt, lambda trial: trial.suspect)
 
     def _answer(self, session: Session, function: str, probe: Probe) -> str:
         """Students' copies store a hash of these, so they must not change."""

@@ -1,7 +1,7 @@
 """One run: a submission's way through the checks, reusing each outcome that still holds."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -20,6 +20,7 @@ from grader.engine.setting import Setting
 from grader.engine.tracing import without_trace, worth_tracing
 from grader.intake.submission import Submission
 from grader.report.failures import DETAILED
+from grader.sandbox.children import Children
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Run:
     uses: set[FileUse] = field(default_factory=set)
     checks_run: int = 0
     most_cpu_seconds: float = 0  # that one child took
+    children: Children | None = None  # of a notebook that runs once, until its runner is closed
 
 
 class Runner:
@@ -52,6 +54,12 @@ class Runner:
         self._apart: dict[str, Outcome] = {}  # of checks that judge no code, by their keys
         # What every key starts from. In a shared process it takes in each check that has run.
         self._past: str | None = setting.fingerprint.key(submission.key, options.limits)
+        self._runs_once = setting.runs_once(submission)
+        self._closing = ExitStack()
+
+    def close(self) -> None:
+        """End the submission's processes."""
+        self._closing.close()
 
     def run(self, wanted: Sequence[Check], every_check: Callable[[], list[Check]]) -> Run:
         """`every_check` is asked only where the wanted ones depend on those before them."""
@@ -61,22 +69,32 @@ class Runner:
             self._setting, self._reference_runs, self._submission, self._options, shared_by
         )
         run, ids = self._run, {check.id for check in wanted}
-        with closing(runner):
-            if not checks or any(KINDS[check.kind].judges_code for check in checks):
-                run.inspection = self._inspection(runner)
-            for check in checks:
-                outcome = self._timeouts.apply(self._outcome(runner, check))
-                if check.id in ids:
-                    run.results.append((check, self._finish(runner, check, outcome)))
-                    if self._options.on_result:
-                        self._options.on_result(check, outcome)
-                    if self._options.until_failure and outcome.failed:
-                        break
-            run.results = skip_vacuous_checks(run.results)
-            if self._options.shrink and not run.inspection.failed:
-                self._trace_first_failures(runner)
-        run.most_cpu_seconds = runner.children.most_cpu_seconds
+        self._closing.callback(self._close_runner, runner)
+        if not checks or any(KINDS[check.kind].judges_code for check in checks):
+            run.inspection = self._inspection(runner)
+        for check in checks:
+            outcome = self._timeouts.apply(self._outcome(runner, check))
+            if check.id in ids:
+                run.results.append((check, self._finish(runner, check, outcome)))
+                if self._options.on_result:
+                    self._options.on_result(check, outcome)
+                if self._options.until_failure and outcome.failed:
+                    break
+        run.results = skip_vacuous_checks(run.results)
+        # A traced call needs a new process: the shared one has met the hidden checks by now.
+        may_trace = self._options.trace or not self._runs_once
+        if self._options.shrink and may_trace and not run.inspection.failed:
+            self._trace_first_failures(runner)
+        if self._runs_once:
+            run.children = runner.children
+        else:
+            self.close()
         return run
+
+    def _close_runner(self, runner: CheckRunner) -> None:
+        runner.close()
+        self._run.children = None
+        self._run.most_cpu_seconds = runner.children.most_cpu_seconds
 
     def _inspection(self, runner: CheckRunner) -> Outcome:
         key = self._key("inspection")
@@ -134,6 +152,8 @@ class Runner:
     def _wants_shrinking(self, check: Check, outcome: Outcome) -> bool:
         results, options = self._run.results, self._options
         if not KINDS[check.kind].can_shrink(check, outcome) or constant_functions(results):
+            return False
+        if self._runs_once:
             return False
         if check.hidden and options.shrink_hidden:
             return True

@@ -70,6 +70,7 @@ class CheckRunner:
         self._judge: RubricJudge | None = _Undecided() if options.rehearsal else setting.judge
         self._program = program_of(setting.exercise, submission, options.limits)
         self.children = Children(setting.sandbox.children, self._program, shared_by)
+        self._reference = setting.shared_reference(shared_by) if shared_by else None
         self._checkers = CheckerPool(setting.sandbox)  # those that have met this submission
         self._is_shared = bool(shared_by)
         self._history: list[tuple[Check, frozenset[str], Outcome]] = []  # of the shared process
@@ -142,6 +143,8 @@ class CheckRunner:
     def close(self) -> None:
         self._checkers.close()
         self.children.close()
+        if self._reference:
+            self._reference.close()
 
     def _run_once(self, check: Check, abandoned: frozenset[str]) -> Attempt:
         children = None if self._submission is NO_SUBMISSION else self.children
@@ -173,7 +176,7 @@ class CheckRunner:
             setting.warm_up()
         grants = None if self._rehearsal else reference_runs.known_grants(check)
         is_own = self._rehearsal or KINDS[check.kind].loads_submission
-        context = setting.context(self._submission, children, abandoned)
+        context = setting.context(self._submission, children, abandoned, self._reference)
         calls = CheckerCalls(
             pool=self._checkers if is_own else setting.checkers,
             source=Source(check.kind, check.hidden, grants),

@@ -39,22 +39,36 @@ class Setting:
             solution=(self.reference and self.reference.key, self._definitions),
         )
 
+    def runs_once(self, submission: Submission) -> bool:
+        """Whether it is a notebook that is not to be run again just to explain a failure."""
+        return self.exercise.shares_process and submission.is_notebook
+
+    def shared_reference(self, checks: int) -> Children | None:
+        """One process for so many checks, if the reference runs once. Close it afterwards."""
+        if not (self.reference and self.runs_once(self.reference)):
+            return None
+        return Children(self.sandbox.children, program_of(self.exercise, self.reference), checks)
+
     def context(
-        self, submission: Submission, children: Children | None, abandoned: Collection[str] = ()
+        self,
+        submission: Submission,
+        children: Children | None,
+        abandoned: Collection[str] = (),
+        reference: Children | None = None,
     ) -> CheckContext:
         return CheckContext(
             exercise=self.exercise,
             submission=submission,
             program=children.program if children else program_of(self.exercise, submission),
             children=children,
-            reference=self._reference_children,
+            reference=reference or self._reference_children,
             abandoned=abandoned,
             definitions=self._definitions,
         )
 
-    def context_without_student(self) -> CheckContext:
+    def context_without_student(self, reference: Children | None = None) -> CheckContext:
         """The reference takes the student's place, if there is one."""
-        return self.context(self.reference or NO_SUBMISSION, self._reference_children)
+        return self.context(self.reference or NO_SUBMISSION, reference or self._reference_children)
 
     def check_key(self, check: Check) -> str:
         """Changes with whatever in the exercise is known to bear on the check's outcome."""

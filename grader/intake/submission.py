@@ -35,6 +35,11 @@ class Submission:
     def is_notebook(self) -> bool:
         return bool(self.places)
 
+    @cached_property
+    def cell_starts(self) -> tuple[int, ...]:
+        """The first line of each of a notebook's cells in the source."""
+        return tuple(n for n, place in enumerate(self.places, 1) if place.endswith(", line 1"))
+
     def place(self, line: int) -> str:
         """A line of the source, as the student knows it."""
         return self.places[line - 1] if 0 < line <= len(self.places) else f"line {line}"

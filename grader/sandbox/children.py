@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from grader.errors import MachineError
 from grader.sandbox import faults, protocol, scratch
 from grader.sandbox.channel import Channel, Watched
+from grader.sandbox.data_shelf import DataShelf
 from grader.sandbox.faults import Fault
 from grader.sandbox.launchers.base import Launcher, Usage
 from grader.sandbox.loading import PREPARING_SECONDS, ProgramLoader, Stopped
@@ -47,14 +48,14 @@ class RunningChild:
 
     loading: Loading
 
-    def __init__(self, launcher: Launcher, program: Program) -> None:
-        self._launcher, self._program = launcher, program
+    def __init__(self, launcher: Launcher, program: Program, shelf: DataShelf) -> None:
+        self._launcher, self._program, self._shelf = launcher, program, shelf
         self.folder = os.path.join(launcher.root, os.urandom(8).hex())
         self.limits_held = True
         self.cpu_seconds = 0.0  # known once it has ended
         self._exit_code: int | None = None
         try:
-            self._laid_out = program.lay_out(self.folder)
+            self._laid_out = program.lay_out(self.folder, shelf.lend)
             self._process, self.transport = launcher.start()
         except OSError as error:
             scratch.remove(self.folder)
@@ -87,8 +88,11 @@ class RunningChild:
         self._end(wait=True)
 
     def close(self) -> None:
-        self._end(wait=False)
+        lent = self._shelf.lent_to(self.folder)
+        self._end(wait=bool(lent))
         self.transport.close()
+        for path in lent:
+            self._shelf.take_back(path)
         scratch.remove(self.folder)
 
     def _end(self, wait: bool) -> int:
@@ -107,6 +111,7 @@ class Children:
         self.limits_held = True
         self.most_cpu_seconds = 0.0  # of any child that has ended
         self._waiting: RunningChild | None = None
+        self._shelf = DataShelf(launcher)
 
     @property
     def has_waiting(self) -> bool:
@@ -137,6 +142,7 @@ class Children:
         child, self._waiting = self._waiting, None
         if child:
             self._close(child)
+        self._shelf.clear()
 
     def start_over(self) -> None:
         """Forget what stopped earlier children from loading."""
@@ -149,7 +155,7 @@ class Children:
 
     def _start(self, deferred: bool) -> RunningChild:
         while True:
-            child = RunningChild(self._launcher, self.program)
+            child = RunningChild(self._launcher, self.program, self._shelf)
             try:
                 child.loading = self._load(child, deferred)
                 return child
@@ -181,7 +187,8 @@ class Children:
         """No student code has run yet, so the reply can be believed, and no fault is theirs."""
         program = self.program
         # The system's own limit on CPU time is for when the grader has stopped watching.
-        lifetime = 2 * PREPARING_SECONDS + program.check_seconds * (self._shared_by + 3)
+        lifetime = 2 * PREPARING_SECONDS + 2 * program.load_seconds
+        lifetime += program.check_seconds * (self._shared_by + 1)
         seconds = PREPARING_SECONDS if program.own_modules else program.seconds
         channel = Channel(child, seconds, max(seconds, program.check_seconds))
         try:

@@ -15,6 +15,7 @@ R = TypeVar("R")
 PREPARING_SECONDS = 30  # to compile, and again to import libraries. Neither is the student's time
 MAX_LEFT_OUT = 30
 _PATIENCE = 3  # after this many obstacles, each further statement gets a tenth of the time
+_PATIENCE_WITH_CELLS = 10  # there, right statements take seconds too
 LIBRARIES = -1  # in place of a statement's number: importing them ahead of it
 
 Cause = Literal["loops", "sleeps", "asks", "memory", "crashed"]
@@ -68,7 +69,7 @@ class ProgramLoader:
         )
         if self.is_surveyed or deferred:
             # With room to spare, so that what only just loaded does so again.
-            return self._ask(child, request, protocol.Loaded, 2 * program.check_seconds)
+            return self._ask(child, request, protocol.Loaded, 2 * program.load_seconds)
         loaded = self._survey(child, request)
         self.is_surveyed = True
         return loaded
@@ -99,7 +100,8 @@ class ProgramLoader:
             raise Stopped from None
 
     def _survey(self, child: Watched, request: protocol.Load) -> protocol.Loaded:
-        hurry_after = self._furthest if len(self.obstacles) >= _PATIENCE else math.inf
+        patience = _PATIENCE_WITH_CELLS if self._program.cell_seconds else _PATIENCE
+        hurry_after = self._furthest if len(self.obstacles) >= patience else math.inf
         survey = _Survey(child, self._program, hurry_after)
         try:
             return survey.follow(request)
@@ -121,12 +123,12 @@ class ProgramLoader:
 
 
 class _Survey:
-    """Each statement may take as long as a call, and all of them as long as a check."""
+    """Holds each statement to its limit, and all of them together to theirs."""
 
     def __init__(self, child: Watched, program: Program, hurry_after: float) -> None:
         self._program, self._hurry_after = program, hurry_after
         self.steps = 0
-        self._channel = Channel(child, program.seconds, program.check_seconds)
+        self._channel = Channel(child, program.statement_seconds, program.load_seconds)
         self._current: protocol.Reached | None = None
         self._slowest: tuple[float, protocol.Reached | None] = 0, None
         self._sleeps: dict[protocol.Reached | None, float] = {}  # the seconds that each asked for
@@ -164,7 +166,7 @@ class _Survey:
             return Obstacle(*current, fault.verdict, fault.suspect)
         if self._asks:
             return Obstacle(*current, "asks")
-        if self._sleeps.get(current, 0) > backstop(self._program.seconds):
+        if self._sleeps.get(current, 0) > backstop(self._program.statement_seconds):
             return Obstacle(*current, "sleeps")
         self._end_statement()
         slowest = self._slowest[1] or current
@@ -172,7 +174,7 @@ class _Survey:
         return Obstacle(*slowest, cause, suspect=fault.suspect and slowest not in self._sleeps)
 
     def _start_statement(self, statement: protocol.Reached) -> None:
-        self._current, seconds = statement, self._program.seconds
+        self._current, seconds = statement, self._program.statement_seconds
         self.steps += 1
         self._channel.start_call(seconds / 10 if self.steps > self._hurry_after else seconds)
 
@@ -183,7 +185,7 @@ class _Survey:
     def _add_sleep(self, seconds: float) -> None:
         """There is no need to wait out a sleep that is known to be too long."""
         total = self._sleeps[self._current] = self._sleeps.get(self._current, 0) + seconds
-        if total > (most := backstop(self._program.seconds)):
+        if total > (most := backstop(self._program.statement_seconds)):
             raise Fault("timeout", f"Your code sleeps for over {most:g} s.")
 
 
