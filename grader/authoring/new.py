@@ -17,7 +17,7 @@ _TAKEN = {"strategies", "grader"}  # which checks often import
 
 def new_exercise(root: Path, name: str, kind: str = "function") -> list[Path]:
     """Nothing is overwritten."""
-    _check_name(name)
+    check_name(name)
     template = _TEMPLATES / kind
     for part in sorted(template.iterdir()):
         if (folder := root / part.name / name).exists():
@@ -33,7 +33,7 @@ def new_exercise(root: Path, name: str, kind: str = "function") -> list[Path]:
     return written
 
 
-def _check_name(name: str) -> None:
+def check_name(name: str) -> None:
     """The name is also that of the student's module."""
     if not re.fullmatch(r"[A-Za-z]\w{0,59}", name, re.ASCII) or keyword.iskeyword(name):
         raise UsageError(

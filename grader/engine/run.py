@@ -14,7 +14,13 @@ from grader.engine.cache import Record, Records
 from grader.engine.checker.pool import NO_SUBMISSION
 from grader.engine.options import RunOptions
 from grader.engine.reference_runs import ReferenceRuns
-from grader.engine.rules import Results, TimeoutRule, constant_functions, skip_vacuous_checks
+from grader.engine.rules import (
+    Results,
+    TimeoutRule,
+    constant_functions,
+    skip_incomplete_questions,
+    skip_vacuous_checks,
+)
 from grader.engine.running import Attempt, CheckRunner
 from grader.engine.setting import Setting
 from grader.engine.tracing import without_trace, worth_tracing
@@ -80,7 +86,7 @@ class Runner:
                     self._options.on_result(check, outcome)
                 if self._options.until_failure and outcome.failed:
                     break
-        run.results = skip_vacuous_checks(run.results)
+        run.results = skip_incomplete_questions(skip_vacuous_checks(run.results))
         # A traced call needs a new process: the shared one has met the hidden checks by now.
         may_trace = self._options.trace or not self._runs_once
         if self._options.shrink and may_trace and not run.inspection.failed:

@@ -17,6 +17,7 @@ class SavedCell:
     text: str
     outputs: Any  # as the file has them, unchecked
     attachments: Any
+    metadata: Any = None
 
 
 def is_notebook(filename: str) -> bool:
@@ -33,8 +34,9 @@ def read_cells(filename: str, content: bytes) -> list[SavedCell]:
                 text="".join(cell["source"]),
                 outputs=cell.get("outputs"),
                 attachments=cell.get("attachments"),
+                metadata=cell.get("metadata"),
             )
-            for number, cell in enumerate(_document(content)["cells"], 1)
+            for number, cell in enumerate(read_document(content)["cells"], 1)
         ]
     except Exception:  # a damaged file can cause anything, also in nbformat
         raise UsageError(
@@ -52,7 +54,7 @@ def cell_texts(filename: str, content: bytes) -> list[str]:
 def without_outputs(filename: str, content: bytes) -> bytes:
     """Except in cells tagged `keep_output`. A file that has none stays as it is."""
     read_cells(filename, content)
-    document = _document(content)
+    document = read_document(content)
     # Widgets keep what they showed in the notebook's own metadata.
     is_changed = bool(document.get("metadata", {}).pop("widgets", None))
     for cell in document["cells"]:
@@ -62,7 +64,8 @@ def without_outputs(filename: str, content: bytes) -> bytes:
     return f"{json.dumps(document, indent=1)}\n".encode() if is_changed else content
 
 
-def _document(content: bytes) -> Any:
+def read_document(content: bytes) -> Any:
+    """The file's JSON, in version 4 of the format. Have `read_cells` accept it first."""
     text = content.decode("utf-8-sig")
     document = json.loads(text)
     if document["nbformat"] == 4:

@@ -6,6 +6,8 @@ wait until the notebook runs becomes a call of `sandbox/child/shell.py`.
 
 import re
 
+from grader.notebook import otter
+
 SHELL = "__ipython__"  # not get_ipython(), which a notebook may bind to something else
 
 RUN_THEIR_CODE = {"time", "prun", "capture"}
@@ -53,6 +55,8 @@ def split(command: str) -> tuple[str, str]:
 
 
 def why_skipped(name: str, arguments: str) -> str | None:
+    if otter.only_installs_otter(f"{name} {arguments}"):
+        return None
     if name == "run" and ".ipynb" in arguments:
         return "only one notebook is graded"
     if name == "store" and arguments.startswith("-r"):

@@ -5,6 +5,7 @@ import warnings
 from dataclasses import dataclass, field
 
 from grader.errors import UsageError
+from grader.notebook import otter
 from grader.notebook.cell import Cell, syntax_error
 from grader.notebook.document import MAX_CODE_BYTES, read_cells
 from grader.notebook.magics import SHELL
@@ -45,7 +46,7 @@ class Script:
 
 def to_script(filename: str, content: bytes, max_bytes: int = MAX_CODE_BYTES) -> Script:
     """As in Jupyter, a cell that Python can't read stops only itself."""
-    cells = read_cells(filename, content)
+    cells = otter.as_graded(read_cells(filename, content))
     texts = {cell.number: cell.text for cell in cells if cell.kind == "code" and cell.text.strip()}
     if sum(map(len, texts.values())) > max_bytes:
         raise UsageError(f"{filename} has more than {max_bytes >> 20} MB of code, the limit.")

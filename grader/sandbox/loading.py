@@ -3,11 +3,12 @@
 import math
 from typing import Literal, NamedTuple, TypeVar
 
-from grader.errors import ExerciseError
+from grader.errors import ExerciseError, MachineError
 from grader.sandbox import faults, protocol
 from grader.sandbox.channel import Channel, Watched, backstop
 from grader.sandbox.faults import Fault
 from grader.sandbox.program import Program
+from grader.sandbox.readable import cannot_read
 from grader.values import wire
 
 R = TypeVar("R")
@@ -91,13 +92,16 @@ class ProgramLoader:
 
     def _import(self, child: Watched, libraries: list[str]) -> None:
         try:
-            self._ask(child, protocol.Import(libraries), protocol.Imported, PREPARING_SECONDS)
+            request = protocol.Import(libraries)
+            imported = self._ask(child, request, protocol.Imported, PREPARING_SECONDS)
         except Fault as fault:
             if self.is_surveyed:
                 raise
             # The library may be one that the graded code never gets to.
             self.obstacles.append(Obstacle(LIBRARIES, "", 0, "crashed", fault.suspect))
             raise Stopped from None
+        if imported.unreadable:  # no student code has run yet, so this can be believed
+            raise MachineError(cannot_read(imported.unreadable))
 
     def _survey(self, child: Watched, request: protocol.Load) -> protocol.Loaded:
         patience = _PATIENCE_WITH_CELLS if self._program.cell_seconds else _PATIENCE

@@ -72,7 +72,7 @@ class Import(NamedTuple):
 
 
 class Imported(NamedTuple):
-    pass
+    unreadable: str = ""  # a part of an installed package that the child was refused
 
 
 class Load(NamedTuple):

@@ -18,6 +18,7 @@ def libraries_in(
 ) -> list[str]:
     """What this code may import from the installed packages while it is graded."""
     own = {name.split("/")[0].removesuffix(".py") for name in own_files}
+    own.add("otter")  # it has a stand-in
     names = dict.fromkeys(_imports(_reachable(statements, graded)))
     tops = {name.partition(".")[0] for name in names} - own - sys.stdlib_module_names
     installed = {top for top in tops if PathFinder.find_spec(top, sys.path[1:])}
