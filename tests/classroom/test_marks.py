@@ -7,7 +7,6 @@ import pytest
 from graded_folders import ESSAY, SUMS, finals, graded_folder, table
 
 from grader.classroom.folder import open_class
-from grader.classroom.marks import Mark
 from grader.classroom.output import write_outputs
 from grader.classroom.student import Student
 from grader.errors import UsageError
