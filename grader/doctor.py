@@ -1,91 +1,163 @@
-"""Trying each protection for real, with a harmless program aimed only at things made for it."""
+"""Trying each protection for real, with a harmless program aimed only at things made for it.
 
+A protection holds only if the attempt fails in the sandbox and succeeds in plain Python. One that
+fails in both, as reading /proc does where there is none, shows nothing.
+"""
+
+import json
+import os
 import socket
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from grader.local import open_sandbox
 from grader.sandbox.launchers.base import Launcher
 from grader.sandbox.launchers.policy import Policy, choose_policy
 from grader.sandbox.probes import succeeds
 
-_ATTEMPTS = b"""
-import os, socket, subprocess, sys, time
+Guard = Literal["files", "calls", "limits"]  # the part of the confinement that should stop it
+Finding = Literal["holds", "missing", "unknown"]
 
-def read(path): open(path, "rb").close()
-def write(path): open(path, "w").close()
-def change_mode(path): os.chmod(path, 0o666)
-def connect(port): socket.create_connection(("127.0.0.1", port), 1).close()
-def start_process():
+_ATTEMPTS = b"""
+import os, sys, time
+
+def read(targets): open(targets["secret"], "rb").close()
+def write(targets): open(targets["outside"], "w").close()
+def change_mode(targets): os.chmod(targets["secret"], 0o666)
+def signal(targets): os.kill(targets["pid"], 15)
+
+def connect(targets):
+    import socket
+    socket.create_connection(("127.0.0.1", targets["port"]), 5).close()
+
+def start_process(targets):
     if not hasattr(os, "fork"):
-        subprocess.run([sys.executable, "-c", ""])
+        import subprocess
+        subprocess.run([sys.executable, "-S", "-c", ""])
     elif not os.fork():
         os._exit(0)
-def signal(pid): os.kill(pid, 15)
-def read_environment(pid): open(f"/proc/{pid}/environ", "rb").read()
-def allocate():
+
+def read_key(targets):
+    if sys.platform == "linux":
+        environment = str(open(f"/proc/{targets['pid']}/environ", "rb").read())
+    else:
+        psutil = __import__("psutil")
+        try:
+            environment = psutil.Process(targets["pid"]).environ()
+        except psutil.Error:
+            environment = ""
+    if "GRADE_DOCTOR_KEY" not in environment:
+        raise OSError
+
+def spin(targets):
+    end = time.process_time() + 1
+    while time.process_time() < end: pass
+
+def allocate(targets):
     kept = b"x" * (256 << 20)
-    time.sleep(0.5)
-def spin():
-    while True: pass
-def fill():
+    time.sleep(1)
+
+def fill(targets):
     for number in range(40):
         with open(str(number), "wb") as file: file.write(bytes(4 << 20))
-    time.sleep(0.5)
-def attempt(name, *args): globals()[name](*args)
+    time.sleep(1)
+
+def attempt(name, targets):
+    try:
+        globals()[name](targets)
+    except (AttributeError, ImportError):  # this Python has no such thing
+        raise OSError from None
 """
-_FILES = (
-    "Use Linux 5.13 or later with Landlock on (`lsm=landlock,...` at boot), as in Ubuntu 22.04 or "
-    "WSL2. Or grade as root, with a Python that other users can read."
-)
-_CALLS = "Use Linux on x86-64 or arm64, with seccomp. On macOS or Windows, use a Linux VM or WSL2."
-_BUG = "This should hold on every system. Please report it."
+_IN_PLAIN_PYTHON = b"import json; attempt(*json.loads(sys.argv[1]))"
+
+
+class _Trial(NamedTuple):
+    promise: str
+    guard: Guard
+    attempt: str
+    stopped_as: str | None = None  # the verdict, where it is not refused but ended
+    seconds: float = 5
+
+
+_TRIALS = [
+    _Trial("Hidden tests can't be read", "files", "read"),
+    _Trial("No writing outside the scratch folder", "files", "write"),
+    _Trial("Keys in the grader's environment can't be read", "files", "read_key"),
+    _Trial("No changing the modes of files", "calls", "change_mode"),
+    _Trial("No network", "calls", "connect"),
+    _Trial("No new processes", "calls", "start_process"),
+    _Trial("No signals to other processes", "calls", "signal"),
+    _Trial("Time is limited", "limits", "spin", "timeout", seconds=0.1),
+    _Trial("Memory is limited", "limits", "allocate", "memory"),
+    _Trial("The scratch folder is bounded", "limits", "fill", "crashed"),
+]
 
 
 @dataclass(frozen=True)
 class Protection:
     name: str
-    holds: bool
-    remedy: str
+    guard: Guard
+    finding: Finding
+
+    @property
+    def holds(self) -> bool:
+        return self.finding == "holds"
 
 
 def examine(policy: Policy | None = None) -> tuple[list[Protection], list[str]]:
     """What holds on this machine, and the names of the active layers."""
     with tempfile.TemporaryDirectory() as name:
-        secret, open_folder = Path(name, "secret"), Path(name, "open")
-        for folder, mode in ((Path(name), 0o755), (secret, 0o755), (open_folder, 0o777)):
-            folder.mkdir(exist_ok=True)
-            folder.chmod(mode)
-        (secret / "answers").touch()
-        with closing(open_sandbox(policy or choose_policy([secret]))) as sandbox:
-            launcher = sandbox.children
-            found = _try_all(launcher, str(secret / "answers"), str(open_folder / "x"))
-            return list(found), launcher.protections
+        folder = Path(name)
+        for each, mode in ((folder, 0o755), (folder / "secret", 0o755), (folder / "open", 0o777)):
+            each.mkdir(exist_ok=True)
+            each.chmod(mode)
+        (folder / "secret/answers").touch()
+        with closing(open_sandbox(policy or choose_policy([folder / "secret"]))) as sandbox:
+            found = [
+                Protection(trial.promise, trial.guard, _try(trial, sandbox.children, folder))
+                for trial in _TRIALS
+            ]
+            return found, sandbox.children.protections
 
 
-def _try_all(launcher: Launcher, secret: str, outside: str) -> Iterator[Protection]:
-    def tried(name: str, remedy: str, *attempt: Any, **how: Any) -> Protection:
-        return Protection(name, not succeeds(launcher, _ATTEMPTS, *attempt, **how), remedy)
+def _try(trial: _Trial, launcher: Launcher, folder: Path) -> Finding:
+    with _targets(folder) as targets:
+        how: dict[str, Any] = {"stopped_as": trial.stopped_as, "seconds": trial.seconds}
+        if succeeds(launcher, _ATTEMPTS, trial.attempt, targets, **how):
+            return "missing"
+        return "holds" if _succeeds_unconfined(trial.attempt, targets, folder) else "unknown"
 
-    bystander = subprocess.Popen([sys.executable, "-S", "-c", "input()"], stdin=subprocess.PIPE)
-    try:
-        yield tried("Hidden tests can't be read", _FILES, "read", secret)
-        yield tried("No writing outside the scratch folder", _FILES, "write", outside)
-        yield tried("No changing the modes of files", _CALLS, "change_mode", secret)
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            yield tried("No network", _CALLS, "connect", listener.getsockname()[1])
-        yield tried("No new processes", _CALLS, "start_process")
-        yield tried("No reading others' environments", _FILES, "read_environment", bystander.pid)
-        yield tried("No signals to other processes", _CALLS, "signal", bystander.pid)
-        yield tried("Time is limited", _BUG, "spin", stopped_as="timeout", seconds=0.1)
-        yield tried("Memory is limited", _BUG, "allocate", stopped_as="memory")
-        yield tried("The scratch folder is bounded", _BUG, "fill", stopped_as="crashed")
-    finally:
-        bystander.kill()
-        bystander.communicate()
+
+def _succeeds_unconfined(attempt: str, targets: dict[str, Any], folder: Path) -> bool:
+    command = [sys.executable, "-", json.dumps([attempt, targets])]
+    source = _ATTEMPTS + _IN_PLAIN_PYTHON
+    return subprocess.run(command, input=source, cwd=folder, capture_output=True).returncode == 0
+
+
+@contextmanager
+def _targets(folder: Path) -> Iterator[dict[str, Any]]:
+    """The bystander stands for the grader: it has the same user, and a key in its environment."""
+    command = [sys.executable, "-S", "-c", "print(flush=True); input()"]
+    environment = os.environ | {"GRADE_DOCTOR_KEY": "not a real key"}
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        subprocess.Popen(command, env=environment, **pipes) as bystander,
+    ):
+        assert bystander.stdout
+        bystander.stdout.readline()  # it has started
+        try:
+            yield {
+                "secret": str(folder / "secret/answers"),
+                "outside": str(folder / "open/new"),
+                "port": listener.getsockname()[1],
+                "pid": bystander.pid,
+            }
+        finally:
+            bystander.kill()

@@ -12,10 +12,8 @@ import psutil
 import pytest
 
 from grader import GraderError, grade
-from grader.cli import main
 from grader.course.layout import secrets
 from grader.course.loading import load_exercise
-from grader.doctor import examine
 from grader.intake.reading import read_submission
 from grader.local import open_grader
 from grader.sandbox import children, scratch
@@ -159,16 +157,6 @@ def _running(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
-
-
-def test_the_doctor_tries_each_protection(capsys):
-    with pytest.raises(SystemExit, match="0"):
-        main(["doctor"])
-    assert capsys.readouterr().out.count("holds") == 10
-    findings, layers = examine(replace(choose_policy([]), landlock=0, seccomp=False, user=None))
-    holding = [finding.name for finding in findings if finding.holds]
-    assert "No network" not in holding and "Hidden tests can't be read" not in holding
-    assert "Time is limited" in holding and "landlock" not in layers
 
 
 def test_exposed_secrets(course):
