@@ -1,11 +1,13 @@
 """The same pool on each worker of a Dask cluster. The course travels with it: no disk is shared."""
 
+import copyreg
 import logging
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
@@ -18,6 +20,9 @@ from grader.engine.workers import WorkerPool
 from grader.errors import GraderError, UsageError
 
 PATIENCE = 20  # seconds, for the scheduler to answer and for its first worker
+
+# Linux can't load a WindowsPath, nor Windows a PosixPath. So a path travels as its text.
+copyreg.pickle(type(Path()), lambda path: (Path, (path.as_posix(),)))
 
 
 class PoolPlugin(WorkerPlugin):

@@ -1,6 +1,7 @@
 """A real Dask scheduler and two workers, all on loopback."""
 
 import json
+import pickle
 import shutil
 import socket
 import subprocess
@@ -11,6 +12,7 @@ import psutil
 import pytest
 
 from grader.classroom.grade import ClassOptions, grade_class
+from grader.classroom.messages import Job
 from grader.course.loading import load_exercise
 from grader.errors import GraderError, UsageError
 
@@ -93,3 +95,12 @@ def test_no_cluster_at_the_address(room, monkeypatch):
     monkeypatch.setitem(sys.modules, "grader.classroom.cluster", None)
     with pytest.raises(UsageError, match="`cluster` extra"):
         grade("tcp://127.0.0.1:port")
+
+
+def test_a_job_can_be_loaded_on_another_system():
+    from grader.classroom.cluster import PoolPlugin
+
+    job = Job(Path("course/exercises/total"), [Path("results")])
+    sent = pickle.dumps(PoolPlugin(job))
+    assert b"PosixPath" not in sent and b"WindowsPath" not in sent
+    assert pickle.loads(sent).job == job
