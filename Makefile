@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo site test test-browser lint verify bench picture
+.PHONY: demo site test test-browser test-windows lint verify bundled bench picture
 
 demo: .venv/installed
 	$(BIN)/grade exercises/judge_trust solutions/judge_trust/mistakes/tie_counts_as_match.py || test $$? = 1
@@ -24,6 +24,9 @@ lint: .venv/dev-installed
 
 verify: .venv/installed
 	$(BIN)/grade verify
+
+bundled: .venv/dev-installed
+	$(BIN)/python hatch_build.py
 
 bench: .venv/dev-installed
 	for name in single verify watch suites programs classroom steadiness site; do \
