@@ -22,6 +22,13 @@ from grader.values import wire
 _SERVER = "grader.sandbox.child.server"
 
 
+def native_platform() -> str:
+    """Changes with this machine's Python and its packages."""
+    folders = filter(os.path.isdir, library_path())
+    names = [sorted({*os.listdir(folder)} - {"__pycache__"}) for folder in folders]
+    return digest(sys.version, names)
+
+
 class _NativeLauncher:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
@@ -36,9 +43,7 @@ class _NativeLauncher:
 
     @property
     def platform(self) -> str:
-        folders = filter(os.path.isdir, library_path())
-        names = [sorted({*os.listdir(folder)} - {"__pycache__"}) for folder in folders]
-        return digest(sys.version, names)
+        return native_platform()
 
     def warm_up(self) -> None:
         pass
