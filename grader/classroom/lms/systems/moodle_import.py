@@ -15,8 +15,8 @@ GRADEBOOK = "moodle_import.csv"
 
 _HEADING = "Marks and feedback:"  # by which a later run knows its own comment from a person's
 _STALE = (
-    "Moodle skips any grade that it changed after the worksheet was downloaded, as an earlier "
-    'upload does. To upload again, download a new worksheet or tick "Allow updating records '
+    "Moodle skips grades that changed after the worksheet was downloaded, so upload it once, and "
+    'before the zip. To upload again, download a new worksheet or tick "Allow updating records '
     'that have been modified more recently".'
 )
 

@@ -1,0 +1,41 @@
+"""`grade class` on what an LMS hands out, as an instructor runs it."""
+
+import zipfile
+
+WORKSHEET = """\
+Identifier,Full name,Status,Group,Grade,Maximum Grade,Feedback comments
+Participant 11,Ada Lovelace,Submitted for grading,Red,,8.00,
+Participant 12,Bob Ray,Submitted for grading,Red,,8.00,
+Participant 13,Cy Young,Submitted for grading,Blue,,8.00,
+"""
+
+
+def test_each_member_of_a_moodle_group_gets_their_own_feedback_with_no_hidden_detail(room):
+    room.write("class/Red_13_assignsubmission_file/total.py", room.FIRST_ONLY)
+    room.write("class/Blue_11_assignsubmission_file/total.py", room.RIGHT)
+    room.write("worksheet.csv", WORKSHEET)
+    assert room.grade("--roster", "worksheet.csv").count("download a new worksheet") == 1
+    sheet = (room.out / "moodle_worksheet.csv").read_text(encoding="utf-8-sig")
+    rows = [line.split(",") for line in sheet.splitlines()[1:]]
+    assert [row[4] for row in rows] == ["4", "4", "8"]
+    assert "2 of 4" in rows[0][6]
+    with zipfile.ZipFile(room.out / "moodle_feedback.zip") as archive:
+        pages = {name.split("_")[1]: archive.read(name).decode() for name in archive.namelist()}
+    names = {row[0].split()[1]: row[1] for row in rows}
+    for id, page in pages.items():
+        assert [name for name in names.values() if name in page] == [names[id]]
+    assert list(pages) == ["11", "12", "13"]
+    assert "987650" in (room.out / "report.html").read_text(encoding="utf-8")
+    assert "98765" not in "".join([sheet, *pages.values()])
+
+
+def test_of_each_repository_the_exercises_own_file_is_graded(room):
+    stub = (room.exercise / "total.py").read_text()
+    for user, source in {"ada": room.RIGHT, "bob": stub}.items():
+        for name, code in {"total": source, "mean": room.FIRST_ONLY}.items():
+            room.write(f"class/hw-{user}/exercises/{name}/exercise.yaml", "")
+            room.write(f"class/hw-{user}/exercises/{name}/{name}.py", code)
+    room.write("roster.csv", "identifier,github_username,github_id,name\n007,Ada,1,\n008,bob,2,\n")
+    room.grade("--roster", "roster.csv")
+    assert room.grades() == {"hw-ada": "4", "hw-bob": "0"}
+    assert room.grades("lms_id") == {"hw-ada": "007", "hw-bob": "008"}
