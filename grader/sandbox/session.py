@@ -29,7 +29,8 @@ T = TypeVar("T")
 LOADING = "<loading>"
 _MAX_NESTING = 30
 _STEPS = "__call__", protocol.PROGRAM  # the operations that a failure shows
-_CHORES = "patch", "__getattr__", "raise_crash", "read_file"  # no timeout is put down to these
+# No timeout is put down to these.
+_CHORES = "patch", "__getattr__", "raise_crash", "read_file", "enter_question"
 
 
 @dataclass(slots=True)

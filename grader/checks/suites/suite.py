@@ -25,6 +25,7 @@ from grader.checks.suites.command_line import CommandLines
 from grader.checks.suites.kind import ListedTest
 from grader.checks.suites.names import names_in
 from grader.checks.suites.patch_sync import NO_ASYNC, SyncedSession
+from grader.checks.suites.questions import QuestionPlugin, with_question
 from grader.checks.suites.reruns import Reruns
 from grader.course import layout
 from grader.errors import ExerciseError, GraderError
@@ -156,7 +157,8 @@ class Suite:
         files = [f"./{path.name}" for path in layout.suites(exercise, self._hidden)]
         shared = exercise.folder / layout.CONFTEST
         try:
-            plugins: list[object] = [self._plugin, self._doctests]
+            questions = QuestionPlugin(self._session, self._placeholder)
+            plugins: list[object] = [self._plugin, questions, self._doctests]
             if self._hidden and shared.is_file():
                 plugins.append(self._authors.run(shared))
             return pytest_adapter.collect(files, plugins)
@@ -260,4 +262,4 @@ def _options(test: str, item: pytest.Item) -> CheckOptions:
         except (TypeError, ValueError) as error:
             raise ExerciseError(f"{test}: {error}. Write @pytest.mark.points(2).") from None
     options = options_of(function)
-    return CheckOptions(options.points, options.hint)
+    return with_question(CheckOptions(options.points, options.hint), item)

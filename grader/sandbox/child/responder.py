@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.sandbox import protocol
-from grader.sandbox.child import examples, patch_sync
+from grader.sandbox.child import examples, otter, patch_sync, questions
 from grader.sandbox.child.confine import Confinement
 from grader.sandbox.child.examining import examine
 from grader.sandbox.child.libraries import import_libraries, seed_chance
@@ -35,6 +35,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "patch": patch_sync.patch,
     "begin_examples": examples.begin,
     "raise_again": examples.raise_again,
+    "enter_question": questions.enter,
 }
 
 
@@ -114,6 +115,8 @@ class Responder:
         return protocol.Ready(held)
 
     def _load(self, request: protocol.Load) -> protocol.Loaded:
+        if "otter" not in (request.module, *request.helpers):
+            otter.install()
         self._loader = ModuleLoader(request)
         self._script = Script(request, self._loader, self._tell)
         if request.deferred:
@@ -144,6 +147,7 @@ class Responder:
     def _begin(self, request: protocol.Begin) -> None:
         self._echo, self._traces_next_call = request.echo, request.traced
         patch_sync.undo_all()
+        questions.leave()
         self._loader.begin_check()
         self._objects.begin_check(request.classes, request.kept_objects)
 
