@@ -1,5 +1,6 @@
 """Choosing the file to grade among those that a student handed in, without ever guessing."""
 
+import os
 import re
 from contextlib import suppress
 from posixpath import splitext
@@ -49,7 +50,11 @@ def _is_untouched(exercise: Exercise, file: File) -> bool:
 
 def _could_be_answer(exercise: Exercise, file: File) -> bool:
     name = original_name(file.parts[-1])
-    return not is_never_the_answer(name) and name not in exercise.files
+    if is_never_the_answer(name) or name in exercise.files:
+        return False
+    # A students' copy also holds the author's other modules, as they were handed out.
+    authors = exercise.folder / name
+    return not (os.path.isfile(authors) and authors.read_bytes().split() == file.read().split())
 
 
 def is_named_for(exercise: Exercise, filename: str) -> bool:

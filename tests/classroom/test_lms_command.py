@@ -31,7 +31,9 @@ def test_each_member_of_a_moodle_group_gets_their_own_feedback_with_no_hidden_de
 
 def test_of_each_repository_the_exercises_own_file_is_graded(room):
     stub = (room.exercise / "total.py").read_text()
+    room.write("course/exercises/total/shapes.py", "SIZES = [1, 2]\n")
     for user, source in {"ada": room.RIGHT, "bob": stub}.items():
+        room.write(f"class/hw-{user}/exercises/total/shapes.py", "SIZES = [1, 2]\n")
         for name, code in {"total": source, "mean": room.FIRST_ONLY}.items():
             room.write(f"class/hw-{user}/exercises/{name}/exercise.yaml", "")
             room.write(f"class/hw-{user}/exercises/{name}/{name}.py", code)
