@@ -1,11 +1,7 @@
 """Drawing reports as pages that need no network. Templates escape everything they are given."""
 
-import base64
-import hashlib
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -45,24 +41,6 @@ def notebook_html(report: Report) -> str:
     """For a notebook's cell. That is part of another page, so its styles reach only itself."""
     template = environment().get_template("notebook.html")
     return template.render(report=report, result=result_html(report))
-
-
-def feedback_page(title: str, student: str, file: str, result: str, otherwise: str) -> bytes:
-    """A student's page, around `result_html`'s part. Without one it gives the reason."""
-    template = environment().get_template("feedback.html")
-    page = template.render(
-        title=title, student=student, file=file, result=result, otherwise=otherwise
-    )
-    return page.encode()
-
-
-def class_page(**overview: Any) -> Iterator[bytes]:
-    """In pieces, for it holds every student's result."""
-    script = Markup((_FOLDER / "class.js").read_text(encoding="utf-8"))
-    # The page's policy lets only this script run, should a student's text ever get past escaping.
-    allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    template = environment().get_template("class.html")
-    return map(str.encode, template.generate(overview, script=script, allowed=allowed))
 
 
 def stylesheet() -> Markup:

@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 from grader.classroom.cells import number
 from grader.classroom.gradebook import GradebookRow
@@ -111,15 +112,21 @@ def _scores(rows: Sequence[GradebookRow]) -> dict[str, float]:
 
 
 def _distribution(scores: dict[str, float], max_score: float) -> list[Subset]:
-    """A bar for each whole score where there are few, or else for each tenth of the points."""
+    """A bar for each whole score where there are few, or else for each of some round ranges."""
     top = max([max_score, *scores.values()])
-    whole = top <= 30 and all(score % 1 == 0 for score in (*scores.values(), top))
-    step = 1 if whole else top / 10
-    last = round(top / step)
+    are_whole = all(score % 1 == 0 for score in (*scores.values(), top))
+    is_exact = are_whole and top <= 30
+    steps = (factor * 10.0**power for power in count(-2) for factor in (1, 2, 5))
+    step = 1 if is_exact else next(step for step in steps if top / step <= 20)
+
+    def bar_of(score: float) -> int:
+        return math.floor(score / step + 1e-9)
+
     bars = []
-    for bar in range(last + 1):
-        label = number(round(bar * step, 2)) + ("" if whole or bar == last else "+")
-        bars.append(Subset(f"b{bar}", label))
+    for bar in range(bar_of(top) + 1):
+        lowest = round(bar * step, 2)
+        more = "" if is_exact or lowest == top else "+"
+        bars.append(Subset(f"b{bar}", number(lowest) + more))
     for student, score in scores.items():
-        bars[math.floor(score / step + 1e-9)].students.append(student)
+        bars[bar_of(score)].students.append(student)
     return bars

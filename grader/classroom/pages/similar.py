@@ -43,6 +43,7 @@ def similar_page(exercise: Exercise, folder: ClassFolder) -> tuple[int, Iterator
             group = row.student.group
             rows_of[f"group {group}" if group else f"student {row.student.key}"].append(row)
     code = {author: tuple(folder.listings(rows[0])) for author, rows in rows_of.items()}
+    code = {author: work for author, work in code.items() if any(each.is_python for each in work)}
 
     def side(match: Match) -> _Side:
         return _Side(rows_of[match.author], code[match.author], match.lines)
