@@ -28,6 +28,8 @@ _COMMANDS = {
     "release": "release",
     "site": "site",
     "class": "classroom",
+    "review": "review",
+    "gradebook": "gradebook",
     "gradescope": "gradescope",
     "doctor": "doctor",
     "live": "live",

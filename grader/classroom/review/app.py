@@ -1,0 +1,79 @@
+"""The page's three addresses. Each request reads the class's folder, so none has stale data."""
+
+from pathlib import Path
+
+import msgspec
+from flask import Flask, Response, jsonify, render_template, request
+from werkzeug.exceptions import BadRequest, HTTPException
+
+from grader.classroom.folder import open_class
+from grader.classroom.reports import open_reports
+from grader.classroom.review.edits import Edit, save_edits
+from grader.classroom.review.guard import guard
+from grader.classroom.review.publisher import Publisher
+from grader.classroom.review.sheet import sheet_of
+from grader.errors import GradeError
+from grader.report.code import code_html
+from grader.report.exhibits import exhibits_html
+from grader.report.html import failures_html, stylesheet
+from grader.text import printable
+
+MAX_REQUEST_MB = 10
+
+
+def review_app(folder: Path, token: str, publisher: Publisher) -> Flask:
+    """The page is at /TOKEN/."""
+    app = Flask(__name__, static_url_path=f"/{token}/static")
+    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_MB * 10**6
+    app.jinja_env.filters["printable"] = printable
+    guard(app, token)
+
+    @app.get(f"/{token}/")
+    def page() -> str:
+        with open_reports(folder) as reports:
+            title = reports.info().title
+        return render_template("review.html", title=title, shared_styles=stylesheet())
+
+    @app.get(f"/{token}/work")
+    def work() -> str:
+        asked = request.args
+        return _work_html(folder, asked["submission"], asked["work"], asked["item"])
+
+    @app.post(f"/{token}/marks")
+    def marks() -> Response:
+        try:
+            edits = msgspec.convert(request.get_json(), list[Edit])
+        except msgspec.ValidationError as error:
+            raise BadRequest(str(error)) from error
+        with open_class(folder) as graded:
+            refusals = save_edits(graded, edits)
+            sheet = msgspec.to_builtins(sheet_of(graded))
+        if not all(refusals):
+            publisher.write_soon()
+        return jsonify(sheet=sheet, refusals=refusals, trouble=publisher.trouble)
+
+    @app.errorhandler(GradeError)
+    def explain(error: GradeError) -> Response:
+        return Response(printable(str(error)), 409, mimetype="text/plain")
+
+    @app.errorhandler(HTTPException)
+    def refuse(error: HTTPException) -> Response:
+        return Response(error.description, error.code, mimetype="text/plain")
+
+    return app
+
+
+def _work_html(folder: Path, submission: str, work: str, item: str) -> str:
+    with open_reports(folder) as reports:
+        result = reports.result(submission)
+        listings = result.listings if result else reports.listings(work)
+    checks = result.report.checks if result else []
+    exhibited = [check for check in checks if check.exhibits]
+    return render_template(
+        "work.html",
+        first=[check for check in exhibited if check.id == item],
+        others=[check for check in exhibited if check.id != item],
+        exhibits_html=exhibits_html,
+        code=code_html(listings),
+        result=failures_html(result.report) if result else "",
+    )

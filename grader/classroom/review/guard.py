@@ -1,0 +1,45 @@
+"""Who may use the page: whoever has its address, from this machine, and from no other site."""
+
+import secrets
+
+from flask import Flask, Response, abort, request
+
+LOOPBACK = "127.0.0.1"
+
+_HEADERS = {
+    # Should a student's text ever get past escaping, it can neither run nor send anything.
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data:; "
+        "style-src 'self' 'unsafe-inline'; frame-ancestors 'none'; base-uri 'none'; "
+        "form-action 'none'"
+    ),
+    "Referrer-Policy": "no-referrer",  # the address holds the token, and essays hold links
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def guard(app: Flask, token: str) -> None:
+    """The token starts each path. A cookie would go to every other port of this machine too."""
+    # Another site can point its own name at the loopback address.
+    app.config["TRUSTED_HOSTS"] = [LOOPBACK, "localhost"]
+
+    @app.before_request
+    def refuse_strangers() -> None:
+        given = request.path.split("/")[1]
+        if not secrets.compare_digest(given.encode(), token.encode()):
+            abort(403, "Open the whole address that `grade review` printed.")
+        if _is_from_another_site():
+            abort(403, "Requests from other sites are refused. Paste the address into the browser.")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+
+def _is_from_another_site() -> bool:
+    """A browser says where a request comes from. "none" is an address that was typed."""
+    if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
+        return True
+    return request.origin not in (None, request.host_url.rstrip("/"))

@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+@click.option("--write", is_flag=True, help="Open no page. Apply marks.csv and late.yaml, and end.")
+def command(folder: Path, no_browser: bool, write: bool) -> None:
+    """Mark a graded class by hand, in the browser. DIR is the --out of `grade class`."""
+    import webbrowser
+
+    from grader.classroom.review.publisher import Publisher
+    from grader.classroom.review.server import serve
+    from grader.text import printable
+
+    def announce(address: str) -> None:
+        click.echo(f"Mark at {address}")
+        click.echo("Each change is saved to marks.csv at once. Press Ctrl-C when you are done.")
+        if not no_browser:
+            webbrowser.open(address)
+
+    written = Publisher(folder).write_now() if write else serve(folder, announce)
+    for line in (f"Up to date in {folder}: {', '.join(written.files)}", *written.notes):
+        click.echo(printable(line))
