@@ -1,4 +1,4 @@
-"""Grading on this machine: the one place where the engine meets the native launchers."""
+"""Grading on this machine: the one place where the engine meets its launchers."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -11,11 +11,13 @@ from grader.course.exercise import Exercise
 from grader.course.loading import load_exercise
 from grader.engine.cache import Cache
 from grader.engine.checker.pool import ENTRY
+from grader.engine.fitness import refuse_unfit
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
-from grader.errors import MachineError
+from grader.errors import MachineError, UsageError, how_to_install
 from grader.intake.reading import read_submission
 from grader.report.model import Report
+from grader.sandbox.launchers import wasm
 from grader.sandbox.launchers.base import Sandbox
 from grader.sandbox.launchers.checkers import NativeCheckers
 from grader.sandbox.launchers.native import ForkLauncher, SubprocessLauncher
@@ -70,19 +72,40 @@ def open_grader(
     *,
     judge: RubricJudge | None = None,
     cache: Cache | None = None,
+    launcher: str | None = None,
 ) -> Iterator[Grader]:
-    """With a sandbox of its own. No process is started until one is needed."""
+    """With a sandbox of its own. A native one starts no process until one is needed.
+
+    Raises NotRun if the launcher is WebAssembly's, and the exercise can't be graded there.
+    """
+    policy = policy or policy_for(exercise)
     with (
-        closing(open_sandbox(policy or policy_for(exercise))) as sandbox,
+        closing(open_sandbox(policy, launcher)) as sandbox,
         closing(Grader(exercise, sandbox, judge=judge, cache=cache)) as grader,
     ):
+        if wasm.NAME in sandbox.children.protections:
+            refuse_unfit(grader, lambda: open_grader(exercise, policy, launcher="native"))
         yield grader
 
 
-def open_sandbox(policy: Policy) -> Sandbox:
-    forks = hasattr(os, "fork") and os.environ.get("GRADE_LAUNCHER") != "subprocess"
+def open_sandbox(policy: Policy, launcher: str | None = None) -> Sandbox:
+    """`launcher` is `native`, `subprocess` or `wasm`. By default GRADE_LAUNCHER names it."""
+    asked = os.environ.get("GRADE_LAUNCHER")
+    forks = hasattr(os, "fork") and "subprocess" not in (launcher, asked)
+    checkers = NativeCheckers(policy, ENTRY, forks)
     try:
+        if (launcher or asked) == wasm.NAME:
+            return _wasm_sandbox(policy, checkers)
         children = ForkLauncher(policy) if forks else SubprocessLauncher(policy)
     except OSError as error:
         raise MachineError(f"The sandbox could not start: {error}") from error
-    return Sandbox(children, NativeCheckers(policy, ENTRY, forks))
+    return Sandbox(children, checkers)
+
+
+def _wasm_sandbox(policy: Policy, checkers: NativeCheckers) -> Sandbox:
+    if not wasm.is_installed():
+        raise UsageError(f"GRADE_LAUNCHER=wasm needs wasmtime. {how_to_install(wasm.NAME)}")
+    from grader.sandbox.launchers.wasm.launcher import WasmLauncher
+
+    children = WasmLauncher(policy)
+    return Sandbox(children, checkers, children.lacks)

@@ -21,7 +21,7 @@ from grader.engine.cache import MemoryCache, seal
 from grader.engine.grader import Grader
 from grader.engine.hints import failing_functions, hint_order
 from grader.engine.options import RunOptions
-from grader.errors import GradeError, GraderError, UsageError
+from grader.errors import GradeError, GraderError, NotRun, UsageError
 from grader.intake.reading import read_submission
 from grader.intake.submission import Submission
 from grader.report.html import result_html
@@ -33,12 +33,6 @@ from grader.storage import write_files
 _COURSE = Path("/course")
 _SPARE_SECONDS = 2
 _OVER_32_BITS = re.compile(r"too large to convert to C (ssize_t|long)|an index-sized integer")
-
-
-class NotRun(GradeError):
-    """A browser can't run this, which is nobody's fault."""
-
-    status = "not_run"
 
 
 class Request(Struct):

@@ -1,9 +1,11 @@
 """Calls into Linux that Python doesn't wrap."""
 
-import ctypes
 import os
 import struct
 import sys
+
+if sys.platform != "wasi":
+    import ctypes
 
 _FUNCTIONS = {}
 if sys.platform == "linux":

@@ -123,6 +123,8 @@ class Sandbox(NamedTuple):
 
     children: Launcher
     checkers: CheckerLauncher
+    # What children have asked for in vain, and would have had natively. It grows as each one ends.
+    lacks: Sequence[str] = ()
 
     def close(self) -> None:
         self.checkers.close()

@@ -1,0 +1,47 @@
+"""Finding out, before any student's turn, whether an exercise can be graded in WebAssembly."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from grader.checks.model import Check
+from grader.engine.grader import Grader
+from grader.engine.lacks import ROUTES
+from grader.engine.options import RunOptions
+from grader.errors import ExerciseError, NotRun
+
+
+def refuse_unfit(grader: Grader, native: Callable[[], AbstractContextManager[Grader]]) -> None:
+    """Raises NotRun if the reference fails here, unless it fails in the same checks natively.
+
+    The reference is the author's own code, so it may run unconfined.
+    """
+    if grader.reference is None:
+        return
+    lacks = grader.sandbox.lacks
+    try:
+        failed = _failed_checks(grader)
+    except ExerciseError:
+        if lacks:
+            raise _refusal(grader, f"Python lacks {lacks[0]} there") from None
+        raise
+    if failed and lacks:
+        raise _refusal(grader, f"its reference needs {lacks[0]}, which Python lacks there")
+    if failed:
+        with native() as other:
+            anyway = {check.id for check in _failed_checks(other)}
+        for check in failed:
+            if check.id not in anyway:
+                raise _refusal(grader, f'its reference fails "{check.name}" only there')
+
+
+def _failed_checks(grader: Grader) -> list[Check]:
+    """Written work is left out, since a model may be asked about it."""
+    assert grader.reference
+    checks = [check for check in grader.reference_checks if not check.options.criterion]
+    options = RunOptions(checks=checks, shrink=False, blame_exercise=False, remember=True)
+    results = grader.run(grader.reference, options).results
+    return [check for check, outcome in results if outcome.failed]
+
+
+def _refusal(grader: Grader, reason: str) -> NotRun:
+    return NotRun(f"{grader.exercise.name} can't be graded in WebAssembly: {reason}. {ROUTES}")

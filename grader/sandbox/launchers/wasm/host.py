@@ -1,0 +1,160 @@
+"""The process that runs children, one after another. Student code never leaves its instance.
+
+engine                                host
+the image's path              ->
+                              <-      why it can't be loaded, or nothing
+then, for each child:
+its transport                 ->
+                              <-      nothing, once it has that
+nothing, to end the child     ->
+                              <-      an Ending
+"""
+
+import json
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing, suppress
+
+from grader.sandbox import protocol, scratch
+from grader.sandbox.launchers.base import CheckerHost, Line
+from grader.sandbox.launchers.sockets import SocketTransport
+from grader.sandbox.launchers.wasm import foreign_paths, needs
+from grader.sandbox.launchers.wasm.ending import KILLED, Ending
+from grader.sandbox.launchers.wasm.runtime import STACK_BYTES, Ended, Runtime, Trapped
+from grader.values import wire
+
+_TRAPPED = -6  # as if by SIGABRT
+_GRACE_SECONDS = 0.05  # for a child to come back for its next message
+_CLEARING_SECONDS = 10
+_MOST_LACKS = 200
+_OPEN_FILES = 64 + 16  # the child's, and the host's own
+
+
+def serve(host: CheckerHost) -> None:
+    """Until the engine goes, which ends this process whatever a child is doing."""
+    line = host.line
+    image = (line.receive() or b"").decode()
+    try:
+        runtime = Runtime(image)
+    except Exception as error:
+        line.send(repr(error).encode())
+        return
+    line.send(b"")
+    _limit_files()
+    threading.stack_size(STACK_BYTES + (8 << 20))
+    thread = ThreadPoolExecutor(1)
+    while True:
+        _serve_child(line, runtime, thread)
+
+
+def _serve_child(line: Line, runtime: Runtime, thread: ThreadPoolExecutor) -> None:
+    transport = line.receive_transport()
+    assert isinstance(transport, SocketTransport)
+    child = _Child(transport)
+    running = thread.submit(child.run, runtime)
+    line.send(b"")
+    line.receive()
+    if not wait([running], _GRACE_SECONDS).done and child.is_over:
+        wait([running], _CLEARING_SECONDS)
+    is_free = running.done()
+    failure = running.exception() if is_free else None
+    ending = Ending(
+        exit_code=running.result() if is_free and not failure else KILLED,
+        needs=child.needs,
+        is_free=is_free and not failure,
+        failure=repr(failure) if failure else "",
+    )
+    line.send(json.dumps(ending).encode())
+
+
+def _limit_files() -> None:
+    """Everywhere, the engine watches the scratch folder's total as well."""
+    if sys.platform != "win32":
+        import resource
+
+        limits = {
+            resource.RLIMIT_FSIZE: scratch.MAX_FILE_BYTES,
+            resource.RLIMIT_NOFILE: _OPEN_FILES,
+        }
+        for kind, limit in limits.items():
+            with suppress(ValueError, OSError):
+                resource.setrlimit(kind, (limit, limit))
+
+
+class _Child:
+    """One child's world."""
+
+    def __init__(self, transport: SocketTransport) -> None:
+        self._transport = transport
+        transport.messages.setblocking(True)
+        transport.output.setblocking(True)
+        self._incoming = transport.messages.makefile("rb")
+        self._unread: list[bytes] = []
+        self._paths: foreign_paths.ForeignPaths | None = None
+        self._lacks = 0
+        self.needs: list[str] = []
+        self.is_over = False  # none of its code will run again
+
+    def run(self, runtime: Runtime) -> int:
+        """Its exit code."""
+        with closing(self._transport), self._incoming:
+            try:
+                return self._run(runtime)
+            except Ended as ended:
+                return ended.exit_code
+            except Trapped:
+                self.needs.append(needs.BREAKDOWN)
+                return _TRAPPED
+            finally:
+                self.is_over = True
+
+    def _run(self, runtime: Runtime) -> int:
+        """An instance gets its folder as it starts, so it starts only once that is known."""
+        own_modules: list[str] = []
+        while isinstance(
+            request := protocol.decode_request(body := self.receive()), protocol.Import
+        ):
+            own_modules += request.libraries
+            self.send(protocol.encode(protocol.Imported()))
+        assert isinstance(request, protocol.Confine)
+        self._unread.append(body)
+        seen_as = request.folder
+        if sys.platform == "win32":
+            self._paths, seen_as = foreign_paths.ForeignPaths(request.folder), foreign_paths.SEEN_AS
+        return runtime.run(self, request.folder, seen_as, request.memory_mb, own_modules)
+
+    def send(self, frame: bytes) -> None:
+        if self._paths and len(frame) <= wire.MAX_BYTES:
+            body = self._paths.for_grader(frame[wire.HEADER.size :])
+            frame = wire.HEADER.pack(len(body)) + body
+        try:
+            self._transport.messages.sendall(frame)
+        except OSError:
+            raise self._ended() from None
+
+    def receive(self) -> bytes:
+        if self._unread:
+            body = self._unread.pop()
+        else:
+            body = self._read(wire.HEADER.unpack(self._read(wire.HEADER.size))[0])
+        return self._paths.for_child(body) if self._paths else body
+
+    def print(self, data: bytes) -> None:
+        with suppress(OSError):
+            self._transport.output.sendall(data)
+
+    def lack(self, sort: str, name: str) -> None:
+        self._lacks += 1
+        if self._lacks <= _MOST_LACKS and (need := needs.need_behind(sort, name[:100])):
+            self.needs.append(need)
+
+    def _read(self, size: int) -> bytes:
+        with suppress(OSError):
+            if len(data := self._incoming.read(size)) == size:
+                return data
+        raise self._ended()
+
+    def _ended(self) -> Ended:
+        self.is_over = True
+        return Ended(KILLED)

@@ -1,0 +1,58 @@
+"""Which of the things that a child missed would have been there natively.
+
+`import numpy` is the launcher's failure, and `import nmupy` is the student's. The child's words
+are untrusted, so only known names get into a message.
+"""
+
+import sys
+from contextlib import suppress
+from functools import reduce
+from importlib import import_module
+from importlib.machinery import PathFinder
+
+BREAKDOWN = "a way to run this code without breaking down"
+
+_FEATURES = {
+    "threads": "threads",
+    "stack": "room for recursion this deep",
+    "64 bits": "sizes and indexes over 32 bits",
+    "time zones": "time zones",
+    "locales": "locales",
+    "system calls": "some system calls, such as those for processes and event loops",
+    "devices": "the files in /dev",
+}
+# A laptop may well lack these too, but no student has misspelt them.
+_WELL_KNOWN = {"matplotlib", "numpy", "pandas", "PIL", "scipy", "seaborn", "sklearn", "sympy"}
+# Those that differ by system or by version, and do nothing as they are imported.
+_COMPARED = {
+    *("os", "posixpath", "select", "shutil", "signal", "socket", "sys", "time"),
+    *("ast", "asyncio", "configparser", "hashlib", "locale", "pkgutil", "random", "unittest"),
+    *("gettext", "inspect", "mmap", "sqlite3", "threading", "typing", "urllib.request"),
+}
+
+
+def need_behind(sort: str, name: str) -> str | None:
+    """In words that follow "lacks". None if it would have been missing natively too."""
+    if sort == "module" and _is_module(name):
+        return f"the module `{name}`"
+    if sort == "attribute" and _is_attribute(name):
+        return f"`{name}`"
+    return _FEATURES.get(name) if sort == "feature" else None
+
+
+def _is_module(name: str) -> bool:
+    """Of a dotted name, Python reports the first part that it can't find."""
+    if not name.isidentifier():
+        return False
+    if name in sys.stdlib_module_names or name in _WELL_KNOWN:
+        return True
+    return PathFinder.find_spec(name) is not None
+
+
+def _is_attribute(dotted: str) -> bool:
+    for module in _COMPARED:
+        if dotted.startswith(f"{module}."):
+            with suppress(Exception):
+                reduce(getattr, dotted.removeprefix(f"{module}.").split("."), import_module(module))
+                return True
+    return False

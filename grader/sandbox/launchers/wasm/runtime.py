@@ -1,0 +1,121 @@
+"""All that grade asks of wasmtime, and so all that a child is given."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn, Protocol
+
+import wasmtime
+from wasmtime import _ffi, component
+
+STACK_BYTES = 32 << 20  # for machine code. The thread that runs a child needs more than this
+_IMAGE_MB = 32  # about what a child starts with, which is not held against it
+_FILES = "wasi:filesystem/types@0.2.12"
+_LINKING = "[method]descriptor.symlink-at", "[method]descriptor.link-at"
+
+
+class Ended(Exception):
+    """Raised by one of the host's functions, it ends the child. The child can't catch it."""
+
+    def __init__(self, exit_code: int) -> None:
+        self.exit_code = exit_code
+
+
+class Trapped(Exception):
+    """The interpreter itself broke down."""
+
+
+class World(Protocol):
+    """The host's side of child.wit."""
+
+    def send(self, frame: bytes) -> None: ...
+
+    def receive(self) -> bytes: ...
+
+    def lack(self, sort: str, name: str) -> None: ...
+
+    def print(self, data: bytes) -> None: ...
+
+
+def compile_image(source: Path) -> bytearray:
+    """Machine code for this processor."""
+    return component.Component.from_file(_engine(), source).serialize()
+
+
+def assemble(text: str) -> bytearray:
+    """A module, from WebAssembly's text format."""
+    return wasmtime.wat2wasm(text)
+
+
+class Runtime:
+    """Runs one child at a time."""
+
+    _world: World
+
+    def __init__(self, image: str) -> None:
+        self._engine = _engine()
+        self._component = component.Component.deserialize_file(self._engine, image)
+        self._linker = component.Linker(self._engine)
+        self._linker.add_wasip2()
+        _forbid_links(self._linker)
+        functions: dict[str, Callable[..., str | None]] = {
+            "send": lambda _, frame: self._world.send(frame.encode("latin-1", "replace")),
+            "receive": lambda _: self._world.receive().decode("latin-1"),
+            "lack": lambda _, sort, name: self._world.lack(sort, name),
+            "leave": _leave,
+        }
+        with self._linker.root() as root:
+            for name, function in functions.items():
+                root.add_func(name, function)
+
+    def run(
+        self, world: World, folder: str, seen_as: str, memory_mb: int, own_modules: list[str]
+    ) -> int:
+        """Run a new child to its end, and give its exit code. Raises Trapped."""
+        self._world = world
+        wasi = wasmtime.WasiConfig()  # which has no environment, no files and no network
+        wasi.preopen_dir(folder, seen_as)
+        wasi.stdout_custom = wasi.stderr_custom = world.print
+        with wasmtime.Store(self._engine) as store:
+            store.set_wasi(wasi)
+            store.set_limits(memory_size=(memory_mb + _IMAGE_MB) << 20)
+            run = self._linker.instantiate(store, self._component).get_func(store, "run")
+            assert run
+            try:
+                run(store, own_modules)
+            except Ended as ended:
+                return ended.exit_code
+            except wasmtime.ExitTrap as ended:
+                return ended.code
+            except wasmtime.WasmtimeError as error:
+                raise Trapped(str(error)) from None
+        return 0
+
+
+def _engine() -> wasmtime.Engine:
+    """Without epochs or fuel, which slow every loop. A child that won't stop loses its host."""
+    config = wasmtime.Config()
+    config.max_wasm_stack = STACK_BYTES
+    # It is unused, but must be the larger of the two, and has no public setter.
+    _ffi.wasmtime_config_async_stack_size_set(config.ptr(), 2 * STACK_BYTES)
+    return wasmtime.Engine(config)
+
+
+def _leave(_: object, exit_code: int) -> NoReturn:
+    raise Ended(exit_code)
+
+
+def _forbid_links(linker: component.Linker) -> None:
+    """A child can't follow a link out of its folder, but a checker that is given its path can."""
+
+    def replace(name: str) -> None:
+        with linker.root() as root, root.add_instance(_FILES) as files:
+            files.add_func(name, lambda store, *_: _leave(store, 1))
+
+    for name in _LINKING:
+        linker.allow_shadowing = False
+        with suppress(wasmtime.WasmtimeError):
+            replace(name)  # this fails if it is defined already, as it has to be
+            raise LookupError(f"This version of wasmtime has no {_FILES}.")
+        linker.allow_shadowing = True
+        replace(name)
