@@ -20,12 +20,8 @@ class ForeignPaths:
         drive, *names = map(re.escape, self._spelt.split(rb"\\"))
         # The backslashes are doubled again in a message that one child passes on to another.
         first = rb"(?P<separator>(?:" + _SEPARATOR + rb"){1,2})"
-        self._own_path = re.compile(
-            drive
-            + first
-            + rb"(?P=separator)".join(names)
-            + rb'(?P<rest>(?:(?P=separator)[^"\\]*)*)'
-        )
+        rest = rb'(?P<rest>(?:(?P=separator)[^"\\]*)*)'
+        self._own_path = re.compile(drive + first + rb"(?P=separator)".join(names) + rest)
 
     def for_child(self, body: bytes) -> bytes:
         def translate(path: re.Match[bytes]) -> bytes:

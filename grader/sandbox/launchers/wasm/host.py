@@ -112,11 +112,11 @@ class _Child:
     def _run(self, runtime: Runtime) -> int:
         """An instance gets its folder as it starts, so it starts only once that is known."""
         own_modules: list[str] = []
-        while isinstance(
-            request := protocol.decode_request(body := self.receive()), protocol.Import
-        ):
+        body = self.receive()
+        while isinstance(request := protocol.decode_request(body), protocol.Import):
             own_modules += request.libraries
             self.send(protocol.encode(protocol.Imported()))
+            body = self.receive()
         assert isinstance(request, protocol.Confine)
         self._unread.append(body)
         seen_as = request.folder
