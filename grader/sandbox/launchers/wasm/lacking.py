@@ -18,16 +18,17 @@ from grader.sandbox.launchers.wasm.library import FOLDERS
 
 Lack = tuple[str, str]  # its sort, and its name; see `needs`
 
-_LIBRARIES = *FOLDERS, "<frozen "
+_OWN = "/0/grader/"
 _TOOL = 4  # of sys.monitoring's ids, one that no debugger or profiler has
-# By the name of the exception's class, what its message holds.
+# By the name of the exception's class: what its message holds, and the feature that is missing.
 _FEATURES = {
     "RuntimeError": ("can't start new thread", "threads"),
     "RecursionError": ("Stack overflow", "stack"),
-    "OverflowError": (r"\bC (unsigned )?(ssize_t|long)|index-sized|too (long|large)$", "64 bits"),
+    "OverflowError": (r"\bC (unsigned )?(ssize_t|long)|index-sized|too (long|many dig)", "64 bits"),
     "ValueError": (r"sys\.maxsize", "64 bits"),
+    "error": ("'[lLnNP]' format requires", "64 bits"),  # of `struct`
     "ZoneInfoNotFoundError": ("", "time zones"),
-    "Error": ("unsupported locale", "locales"),
+    "NotImplementedError": ("unavailable on this platform", "system calls"),
 }
 _UNSUPPORTED = errno.ENOTSUP, errno.ENOSYS
 
@@ -36,21 +37,25 @@ def watch(tell: Callable[[str, str], None]) -> None:
     """From now on, `tell` is given each Lack, once."""
     told: set[Lack] = set()
 
-    def note(code: CodeType, lack: Lack | None) -> None:
-        if lack and lack not in told and not code.co_filename.startswith(_LIBRARIES):
-            tell(*(ascii(part)[1:-1][:100] for part in lack))
+    def note(lack: Lack | None) -> None:
+        if lack and lack not in told:
+            sort, name = lack
+            tell(sort, ascii(name)[1:-1][:100])
             told.add(lack)
 
     def on_raise(code: CodeType, _: int, error: BaseException) -> None:
-        if isinstance(error, Exception) and not code.co_filename.startswith(_LIBRARIES):
-            note(code, _lack_behind(error))
+        if _is_students(code):
+            note(_missing_name(error) or _missing_feature(error))
+        elif code.co_filename.startswith(_OWN):  # which acts for them, as in a notebook's `await`
+            note(_missing_feature(error))
 
     find_spec = importlib.util.find_spec
 
     @wraps(find_spec)
     def noting_find_spec(name: str, package: str | None = None) -> ModuleSpec | None:
         spec = find_spec(name, package)
-        note(sys._getframe(1).f_code, None if spec else ("module", name))
+        if spec is None and _is_students(sys._getframe(1).f_code):
+            note(("module", name))
         return spec
 
     importlib.util.find_spec = noting_find_spec
@@ -60,29 +65,35 @@ def watch(tell: Callable[[str, str], None]) -> None:
     monitoring.set_events(_TOOL, monitoring.events.RAISE)
 
 
-def _lack_behind(error: Exception) -> Lack | None:
-    """No method of the student's is called: that could change what their code does."""
+def _is_students(code: CodeType) -> bool:
+    return not code.co_filename.startswith((*FOLDERS, "<frozen "))
+
+
+def _missing_name(error: BaseException) -> Lack | None:
     match error:
         case ModuleNotFoundError(name=str(name)):
             return "module", name
         case ImportError(name=str(module), name_from=str(name)):  # type: ignore[misc]
             return "attribute", f"{module}.{name}"
-        case AttributeError(obj=owner, name=str(name)):
-            return _missing_attribute(owner, name)
+        case AttributeError(obj=owner, name=str(name)) if type(owner) is ModuleType:
+            return "attribute", f"{vars(owner).get('__name__')}.{name}"
+        case AttributeError(obj=owner, name=str(name)) if _is_test_case(owner):
+            return "attribute", f"unittest.TestCase.{name}"  # Python 3.12 dropped `assertEquals`
+    return None
+
+
+def _is_test_case(owner: object) -> bool:
+    return any(kind.__module__ == "unittest.case" for kind in type(owner).__mro__)
+
+
+def _missing_feature(error: BaseException) -> Lack | None:
+    """By `args` and not by `str`, which could run a method of the student's."""
+    match error:
         case OSError(errno=int(number)) if number in _UNSUPPORTED:
             return "feature", "system calls"
         case FileNotFoundError(filename=str(path)) if path.startswith("/dev/"):
             return "feature", "devices"
-    known = _FEATURES.get(type(error).__name__)
-    message = error.args[0] if known and error.args else None
-    if known and type(message) is str and re.search(known[0], message):
-        return "feature", known[1]
-    return None
-
-
-def _missing_attribute(owner: object, name: str) -> Lack | None:
-    if type(owner) is ModuleType:
-        return "attribute", f"{vars(owner).get('__name__')}.{name}"
-    if any(kind.__module__ == "unittest.case" for kind in type(owner).__mro__):
-        return "attribute", f"unittest.TestCase.{name}"  # Python 3.12 dropped `assertEquals`
+        case Exception(args=(str(message), *_)) if type(error).__name__ in _FEATURES:
+            pattern, feature = _FEATURES[type(error).__name__]
+            return ("feature", feature) if re.search(pattern, message) else None
     return None

@@ -10,14 +10,13 @@ from functools import reduce
 from importlib import import_module
 from importlib.machinery import PathFinder
 
-BREAKDOWN = "a way to run this code without breaking down"
+BREAKDOWN = "something that this code needs, and broke down"  # for a trap, whose cause is unknown
 
 _FEATURES = {
     "threads": "threads",
     "stack": "room for recursion this deep",
     "64 bits": "sizes and indexes over 32 bits",
     "time zones": "time zones",
-    "locales": "locales",
     "system calls": "some system calls, such as those for processes and event loops",
     "devices": "the files in /dev",
 }
