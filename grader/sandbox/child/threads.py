@@ -17,10 +17,13 @@ _starting = _thread.RLock()
 
 
 def fit_stacks() -> None:
-    """Call this before `threading` is imported, which keeps the functions that it finds."""
+    """Give each new thread a stack that fits into the memory limit."""
     wrap(_thread, "start_new_thread", _start)
     if sys.version_info >= (3, 13):
         wrap(_thread, "start_joinable_thread", _start)
+        # It keeps the function that it finds, and from 3.14 `ctypes` has imported it by now.
+        if threading := sys.modules.get("threading"):
+            vars(threading)["_start_joinable_thread"] = _thread.start_joinable_thread
     # The main thread's stack is left to the memory limit, against which it counts as it grows.
     _, most = resource.getrlimit(resource.RLIMIT_STACK)
     resource.setrlimit(resource.RLIMIT_STACK, (most, most))
