@@ -2,6 +2,8 @@
 
 import ast
 import re
+import shlex
+import sys
 from difflib import get_close_matches
 from pprint import pformat
 from textwrap import indent
@@ -15,6 +17,19 @@ def printable(text: str, limit: int | None = None) -> str:
         text = text[:limit] + "…"
     text = text.replace("\r\n", "\n").expandtabs(4)
     return _SUSPECT.sub(lambda m: m[0] if m[0].isprintable() else ascii(m[0])[1:-1], text)
+
+
+def shell_word(path: object) -> str:
+    """A path as it is typed in this system's shell. Windows's cmd knows no single quotes."""
+    if sys.platform != "win32":
+        return shlex.quote(str(path))
+    return str(path) if re.fullmatch(r"[\w.:/\\-]+", str(path)) else f'"{path}"'
+
+
+def how_to_start(course: object) -> str:
+    """The last line of a command that has written a course. Windows PowerShell has no `&&`."""
+    then = ", then" if sys.platform == "win32" else " &&"
+    return printable(f"Next: cd {shell_word(course)}{then} grade watch")
 
 
 def count(number: float, noun: str) -> str:

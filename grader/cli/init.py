@@ -1,5 +1,4 @@
 import os
-import shlex
 import sys
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from grader.cli.release import hand_over
 from grader.course.loading import course_root
 from grader.distribution.delivery import check_target
 from grader.distribution.release import bundled_copy
-from grader.text import printable
+from grader.text import how_to_start, printable, shell_word
 
 
 @click.command()
@@ -20,7 +19,7 @@ def command(folder: Path) -> int:
     if _repeats_this_course(folder) and not _wants_another(folder):
         return 2
     hand_over(bundled_copy(), folder)
-    click.echo(printable(f"Next: cd {shlex.quote(str(folder))} && grade watch"))
+    click.echo(how_to_start(folder))
     return 0
 
 
@@ -32,7 +31,7 @@ def _repeats_this_course(folder: Path) -> bool:
 
 def _wants_another(folder: Path) -> bool:
     """A script can't be asked, so it gets what it said."""
-    root = shlex.quote(os.path.relpath(course_root() or "."))
+    root = shell_word(os.path.relpath(course_root() or "."))
     note = (
         f"Note: you are inside {folder.name} already, so this means a second course within it.\n"
         f"To update the one that you are in: grade init {root}"

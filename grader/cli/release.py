@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 
 import click
@@ -7,7 +6,7 @@ from grader.course.exercise import RELEASE_FILE
 from grader.course.loading import course_root, list_exercises
 from grader.distribution.delivery import Files, check_target, deliver
 from grader.distribution.release import students_copy
-from grader.text import count, printable
+from grader.text import count, how_to_start, printable
 
 
 @click.command()
@@ -30,7 +29,7 @@ def command(folder: Path, self_study: bool) -> int:
     click.echo("It holds every check and solution, so don't give it to a class that you grade.")
     if folder.resolve().is_relative_to(root):
         click.echo("Note: `grade debug` will work in it only once you move it out of this course.")
-    click.echo(printable(f"Next: cd {shlex.quote(str(folder))} && grade watch"))
+    click.echo(how_to_start(folder))
     return 0
 
 

@@ -1,4 +1,3 @@
-import shlex
 import tempfile
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from grader.site.build import site_files, warnings
 from grader.site.downloads import check_programs
 from grader.site.folder import check_folder, refuse_site_without_answers, write_site
 from grader.storage import write_files
-from grader.text import count, printable
+from grader.text import count, printable, shell_word
 
 
 @click.command()
@@ -40,5 +39,5 @@ def command(folder: Path, self_study: bool) -> int:
     if self_study:
         click.echo("It holds every check and solution, so don't give it to a class that you grade.")
     click.echo(printable(f"{folder} has {count(len(exercises), 'exercise')}. To try it:"))
-    click.echo(printable(f"    python -m http.server --directory {shlex.quote(str(folder))}"))
+    click.echo(printable(f"    python -m http.server --directory {shell_word(folder)}"))
     return 0

@@ -1,5 +1,6 @@
 """Making the standard streams safe to use, so that they can't change a score or an exit code."""
 
+import errno
 import io
 import os
 import sys
@@ -12,7 +13,9 @@ class _Unheard(io.FileIO):
     def write(self, data: Any) -> int:
         try:
             return super().write(data)
-        except BrokenPipeError:
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
+                raise
             return len(data)
 
 
