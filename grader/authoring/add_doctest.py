@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from textwrap import dedent, indent
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -83,8 +84,12 @@ def _filled_in(grader: Grader, entry: DoctestEntry, hidden: bool) -> DoctestEntr
 
 
 def _text(entry: DoctestEntry) -> str:
-    """The examples go in a literal block, where they read as in a docstring."""
     why = {"why": entry.why} if entry.why else {}
-    if entry.doctest.startswith(" ") or not entry.doctest.replace("\n", "").isprintable():
-        return case_text({"name": entry.name} | why | {"doctest": entry.doctest})
-    return case_text({"name": entry.name} | why) + f"  doctest: |\n{indent(entry.doctest, '    ')}"
+    return doctest_case_text({"name": entry.name} | why, entry.doctest)
+
+
+def doctest_case_text(fields: dict[str, Any], doctest: str) -> str:
+    """An item of cases.yaml. The examples go in a literal block, to read as in a docstring."""
+    if doctest.startswith(" ") or not doctest.replace("\n", "").isprintable():
+        return case_text(fields | {"doctest": doctest})
+    return case_text(fields) + f"  doctest: |\n{indent(doctest, '    ')}"

@@ -1,0 +1,78 @@
+"""A notebook's cells as its JSON has them, and the names that code defines and reads."""
+
+import ast
+import warnings
+from collections.abc import Collection, Iterable
+from copy import copy
+from typing import Any
+
+from grader.notebook.cell import Cell
+from grader.notebook.document import MAX_CODE_BYTES
+
+JsonCell = dict[str, Any]
+
+
+def new_cell(kind: str, text: str) -> JsonCell:
+    """One that has not been run."""
+    cell: JsonCell = {"cell_type": kind, "metadata": {}, "source": text.splitlines(keepends=True)}
+    return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
+
+
+def text_of(cell: JsonCell) -> str:
+    return "".join(cell["source"]).replace("\r\n", "\n")
+
+
+def with_text(cell: JsonCell, text: str) -> JsonCell:
+    return cell | {"source": text.splitlines(keepends=True)}
+
+
+def tags_of(cell: JsonCell) -> list[str]:
+    return list(cell.get("metadata", {}).get("tags", []))
+
+
+def code_of(cells: Iterable[JsonCell]) -> list[ast.stmt]:
+    """The top-level statements of the cells that Python can read."""
+    statements = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for cell in cells:
+            if cell["cell_type"] == "code":
+                python = Cell("a cell", text_of(cell), set(), MAX_CODE_BYTES).python
+                statements += ast.parse(python).body
+    return statements
+
+
+def bound_names(statement: ast.AST) -> set[str]:
+    """Those that a top-level statement gives a value."""
+    match statement:
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+            return {name}
+        case ast.Name(name, ast.Store()):
+            return {name}
+        case ast.alias(name, alias):
+            return {alias or name.partition(".")[0]}
+        case ast.comprehension():
+            return set()
+    return {name for part in ast.iter_child_nodes(statement) for name in bound_names(part)}
+
+
+def read_names(node: ast.AST) -> set[str]:
+    """At any depth, so also a function's own."""
+    names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Load)}
+
+
+def library_imports(code: list[ast.stmt], own_modules: Collection[str]) -> dict[str, str]:
+    """For each name that the code only ever takes from a library, the line that does so."""
+    lines, others = dict[str, str](), set[str]()
+    for statement in code:
+        if not isinstance(statement, ast.Import | ast.ImportFrom):
+            others |= bound_names(statement)
+            continue
+        for alias in statement.names:
+            module = getattr(statement, "module", alias.name) or ""
+            if module.partition(".")[0] not in (*own_modules, "otter", ""):
+                alone = copy(statement)
+                alone.names = [alias]
+                lines |= dict.fromkeys(bound_names(alias), ast.unparse(alone))
+    return {name: line for name, line in lines.items() if name not in others}

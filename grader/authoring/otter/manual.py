@@ -1,0 +1,103 @@
+"""The questions that a person marks, as rubric items."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from grader.authoring.otter.cells import JsonCell, text_of
+from grader.authoring.otter.stub import ANSWER_PROMPT
+
+_BEGIN, _END = (rf"<!--\s*{word} QUESTION\s*-->" for word in ("BEGIN", "END"))
+_PART = re.compile(rf"{_BEGIN}(.*?)(?={_BEGIN}|{_END}|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_POINTS = re.compile(
+    r"^(?:_Points:_|points:) *(\d+(?:\.\d+)?)|[(\[](\d+(?:\.\d+)?) *(?:points?|pts?)\.?[)\]]",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FEWEST_WORDS = 6
+_CRITERION_LENGTH = 600
+
+
+@dataclass(frozen=True)
+class ManualQuestion:
+    name: str
+    points: float
+    prompt: str
+    words: str  # of the prompt, by which the answer is found in a student's notebook
+
+
+def manual_questions(
+    cells: list[JsonCell], settings: list[dict[str, Any] | None], notes: list[str]
+) -> list[ManualQuestion]:
+    """One for each marked part of the stub. An instructor's notebook has `settings` for each."""
+    markdown = "\n\n".join(text_of(cell) for cell in cells if cell["cell_type"] == "markdown")
+    parts = _PART.findall(markdown)
+    prompts = [_prompt(part) for part in parts]
+    known = settings if len(settings) == len(parts) else [{}] * len(parts)
+    questions, assumed = list[ManualQuestion](), list[str]()
+    for index, (part, given) in enumerate(zip(parts, known, strict=True)):
+        if given is None:
+            continue  # it is only marked to be in otter's PDF
+        name = str(given.get("name") or _name(part, prompts[index]) or f"Written {index + 1}")
+        if any(earlier.name == name for earlier in questions):
+            name = f"{name} ({index + 1})"
+        words = _own_words(prompts[index], prompts[:index] + prompts[index + 1 :])
+        if words is None:
+            notes.append(f"{name} is left out: it has no prompt of its own to find its answer by.")
+            continue
+        points = given.get("points", _stated_points(part))
+        if not isinstance(points, int | float) or not 0 <= points < 1e9:
+            assumed.append(name)
+            points = 1
+        questions.append(ManualQuestion(name, points, prompts[index], words))
+    if assumed:
+        notes.append(f"No points are stated for {', '.join(assumed)}. rubric.py gives each 1.")
+    return questions
+
+
+def _prompt(part: str) -> str:
+    """Up to where the student writes."""
+    before_answer = re.split(rf"{re.escape(ANSWER_PROMPT)}|[*_]Write your answer here", part)[0]
+    return " ".join(_COMMENT.sub("", before_answer).split())
+
+
+def _name(part: str, prompt: str) -> str | None:
+    found = re.search(r"^name: *(\S+)", part, re.MULTILINE)
+    found = found or re.match(r"\W*(Question \w+(?:\.\w+)*)", prompt)
+    return found[1] if found else None
+
+
+def _stated_points(part: str) -> float | None:
+    if not (found := _POINTS.search(part)):
+        return None
+    points = float(found[1] or found[2])
+    return int(points) if points.is_integer() else points
+
+
+def _own_words(prompt: str, others: list[str]) -> str | None:
+    """Its first few words, and more where another prompt has those too."""
+    words = prompt.split()
+    for length in range(min(_FEWEST_WORDS, len(words)) or 1, len(words) + 1):
+        start = " ".join(words[:length])
+        if not any(start in other for other in others):
+            return start
+    return None
+
+
+def rubric_text(questions: list[ManualQuestion]) -> str:
+    """The text of rubric.py."""
+    items = ['"""The questions that a person marks."""\n\nfrom grader import check\n']
+    for number, question in enumerate(questions, 1):
+        criterion = f"It answers: {question.prompt[:_CRITERION_LENGTH]}"
+        items.append(
+            f"@check(\n    points={question.points},\n    criterion={_quoted(criterion)},\n)\n"
+            f"def test_written_{number}(answer):\n"
+            f'    ""{_quoted(question.name)}""\n'
+            f"    return answer({_quoted(question.words)})\n"
+        )
+    return "\n\n".join(items)
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

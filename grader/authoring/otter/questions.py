@@ -1,0 +1,129 @@
+"""otter's questions and their cases, and its rules for their points."""
+
+import ast
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from grader.course.examples import ExampleError, read_examples
+
+_DIGITS = 9  # as in a report
+
+
+class Unreadable(Exception):
+    """Why a question or a case can't be carried over."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    body: str | ast.FunctionDef  # a doctest, or a function that raises
+    hidden: bool
+    name: str = ""
+    points: Any = None  # as written, until `settled` makes it a number
+    failure_message: str | None = None
+    success_message: str | None = None
+    all_or_nothing: bool = False  # it holds the points of its whole question
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    key: str  # what `grader.check` calls it
+    name: str
+    cases: list[Case]
+    points: Any = None  # as written: a total, one number for each case, or None
+    all_or_nothing: bool = False
+    prelude: list[ast.stmt] = field(default_factory=list)  # what a file has beside its cases
+
+
+def settled(question: Question, secret_data: list[str], notes: list[str]) -> Question:
+    """With a name and points for each case, and without the cases that no answer could pass.
+
+    `secret_data` are the files that only hidden cases read.
+    """
+    if not question.cases:
+        raise Unreadable("it has no cases, so otter gives it no points")
+    cases = []
+    for case, points in zip(_named(question), _points(question), strict=True):
+        try:
+            _refuse_secret_data(case, question, secret_data)
+            cases.append(replace(case, points=points, body=_runnable(case, notes)))
+        except Unreadable as error:
+            if question.all_or_nothing:
+                raise Unreadable(f"it is all or nothing, and in {case.name}, {error}") from None
+            notes.append(f"{case.name} is left out, with its {points:g} points: {error}.")
+    return replace(question, cases=_as_one(cases) if question.all_or_nothing else cases)
+
+
+def _named(question: Question) -> list[Case]:
+    """Each name starts with the question's, and no two are the same."""
+    cases: list[Case] = []
+    for number, case in enumerate(question.cases, 1):
+        name = " ".join(case.name.split()) or str(number)
+        if not name.startswith(f"{question.name} "):
+            name = f"{question.name} - {name}"
+        if any(earlier.name == name for earlier in cases):
+            name = f"{name} ({number})"
+        cases.append(replace(case, name=name))
+    return cases
+
+
+def _points(question: Question) -> list[float]:
+    total: Any = question.points
+    stated = [case.points for case in question.cases]
+    if isinstance(total, list):
+        if len(total) != len(stated):
+            raise Unreadable(f"it lists points for {len(total)} cases, but has {len(stated)}")
+        stated = total
+        total = None
+    for points in (total, *stated):
+        if points is not None and not (type(points) in (int, float) and 0 <= points < 1e9):
+            raise Unreadable(f"{points!r} is no number of points")
+    taken = math.fsum(points or 0 for points in stated)
+    if total is None:
+        total = taken or 1
+    if round(taken - total, _DIGITS) > 0:
+        raise Unreadable(f"its cases have {taken:g} points, and it has only {total:g}")
+    shares = _shares(max(total - taken, 0), stated.count(None))
+    return [_tidy(shares.pop(0) if points is None else points) for points in stated]
+
+
+def _shares(points: float, cases: int) -> list[float]:
+    """The last makes up for the rounding, so that three thirds are one."""
+    if not cases:
+        return []
+    shares = [round(points / cases, _DIGITS)] * (cases - 1)
+    return [*shares, max(points - math.fsum(shares), 0)]
+
+
+def _tidy(points: float) -> float:
+    rounded = round(float(points), _DIGITS)
+    return int(rounded) if rounded.is_integer() else rounded
+
+
+def _refuse_secret_data(case: Case, question: Question, secret_data: list[str]) -> None:
+    code = [case.body, *question.prelude] if case.hidden else []
+    source = "\n".join(each if isinstance(each, str) else ast.unparse(each) for each in code)
+    for name in secret_data:
+        if name in source:
+            raise Unreadable(f"it reads {name}, which would have to be given to students")
+
+
+def _runnable(case: Case, notes: list[str]) -> str | ast.FunctionDef:
+    if not isinstance(case.body, str):
+        return case.body
+    try:
+        examples = read_examples(case.body, case.name)
+    except ExampleError as error:
+        raise Unreadable(str(error).partition(". Mend it")[0].rstrip(".")) from None
+    if examples:
+        return case.body
+    notes.append(f"{case.name} has no example, so everyone passes it, as in otter.")
+    return ">>> True\nTrue\n"
+
+
+def _as_one(cases: list[Case]) -> list[Case]:
+    """All the points go to the case that runs last. Hidden ones run after the visible."""
+    total = _tidy(math.fsum(case.points for case in cases))
+    last = sorted(cases, key=lambda case: case.hidden)[-1]
+    holder = replace(last, points=total, all_or_nothing=len(cases) > 1)
+    return [holder if case is last else replace(case, points=0) for case in cases]
