@@ -21,6 +21,7 @@ LATE_FILE = "late.yaml"
 
 _OF_THE_DUE_TIME = ["penalty", "grace", "cap", "assume_late_by", "extensions", "submitted"]
 _KEYS = ["due", "zone", *_OF_THE_DUE_TIME, "excused"]
+_OF_STUDENTS = ["extensions", "submitted", "excused"]
 _END_OF_DAY = time(23, 59, 59)
 _NUMBER = r"\d{1,6}(?:[.,]\d+)?"
 _AMOUNT = re.compile(rf"(?P<value>{_NUMBER}) ?(?P<unit>%|points?)")
@@ -60,6 +61,8 @@ class _Reader:
                 document.complain(key, f"`{key.value}` is given twice. Keep one.")
             elif value.value:
                 self._nodes[key.value] = value
+            elif key.value not in _OF_STUDENTS:
+                document.complain(key, f"`{key.value}` is empty. Give a value, or remove the line.")
 
     def policy(self) -> LatePolicy:
         excused = self._excused()
@@ -68,6 +71,7 @@ class _Reader:
         cap = self._value("cap", _amount)
         assumed = self._value("assume_late_by", _span)
         self._require("due", by=_OF_THE_DUE_TIME, example="2026-03-02 23:59")
+        self._require("penalty", by=["grace", "cap"], example="10% per day")
         self._require("zone", by=["due"], example="America/New_York")
         zone = self._value("zone", _zone)
         due = zone and self._value("due", lambda text: _time(text, zone, _END_OF_DAY))

@@ -21,8 +21,8 @@ MARKS_MB = 50
 COLUMNS = ("student", "item", "points", "comment")
 
 _PLURALS = {"comments": "comment"}
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)", re.ASCII)
-_DECIMALS = re.compile(r"\d\d?")  # as a comment, it may be the rest of a number such as 2,5
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d\d?)?", re.ASCII)
+_DECIMALS = re.compile(r"\d+")  # as a comment, it may be the rest of a number such as 2,5
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,11 +37,9 @@ def _totals(summary: Summary, seconds: float) -> Iterator[str]:
     scores = [report.score for report in graded]
     students = count(len(summary.rows), "student")
     line = f"Graded {len(scores)} of {students} in {seconds:.1f} s."
-    if scores:
-        mean = sum(scores) / len(scores)
-        out_of = max(report.max_score for report in graded)
+    if out_of := max((report.max_score for report in graded), default=0):
         part = "" if out_of == summary.max_score else ", without what is left to a person"
-        line += f" Mean {mean:.1f}/{out_of:g}{part}."
+        line += f" Mean {sum(scores) / len(scores):.1f}/{out_of:g}{part}."
     yield line
     checks = count(summary.work.checks_run, "check")
     submissions = count(summary.work.distinct, "distinct submission")

@@ -88,4 +88,5 @@ def _grade(grader: Grader, setup: Setup, task: Task) -> Graded:
 
 
 def _why_zero(report: Report) -> str:
-    return report.notes[0].partition("\n")[0] if report.notes and not report.score else ""
+    is_zero = report.max_score and not report.score
+    return report.notes[0].partition("\n")[0] if is_zero and report.notes else ""

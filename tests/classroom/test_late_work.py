@@ -116,6 +116,8 @@ def test_the_penalty_comes_off_a_total_given_by_hand(final, tmp_path):
         (HOURLY + "due: 2026-11-01 01:30", "such as `2026-11-01 01:30-04:00`"),
         (DUE + "penalty: 10", "line 3: `10` is no penalty"),
         (DUE + "penalty: 10% per week", "is no penalty"),
+        (DUE + "penalty:", "line 3: `penalty` is empty"),
+        (DUE + "cap: 50%", "line 3: `cap` needs `penalty`"),
         (DUE + "penalti: 10%", "Did you mean `penalty`?"),
         (DUE + "cap: 150%", "more than 100%"),
         (DUE + "grace: 15", "is no length of time"),

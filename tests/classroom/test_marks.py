@@ -49,6 +49,7 @@ def test_an_unmarked_item_leaves_no_final_score(week):
     [
         ("zoë_12,Essay,2.5,", "zoë_12", 3 + 2.5),
         ("zoë_12,Essay,0,", "zoë_12", 3),
+        ("zoë_12,Essay,2.5E-01,", "zoë_12", 3.25),
         ("zoë_12,Essay,4,\nzoë_12,visible/case/Sums,5,", "zoë_12", 4 + 5),
         ("zoë_12,Sums,5,\nzoë_12,total,1,", "zoë_12", 1),
         ("zoë_12,total,,Well done\nzoë_12,Essay,1,", "zoë_12", 3 + 1),

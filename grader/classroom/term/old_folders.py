@@ -31,11 +31,15 @@ def read_old_folder(path: Path) -> tuple[ClassInfo, list[GradebookRow]]:
         if (path / name).exists():
             raise UsageError(f"{path / name} can't be applied to this folder as it is. {remedy}")
     try:
-        return _read(path)
+        info, rows = _read(path)
     except (OSError, ValueError, LookupError, TypeError, csv.Error, msgspec.MsgspecError) as error:
         raise UsageError(
             f"{path} is not as `grade class` left it ({type(error).__name__}: {error}). {remedy}"
         ) from error
+    # A row's `max_score` leaves out such items, so nothing would tell what the exercise is out of.
+    if all(row.final.unmarked for row in rows):
+        raise UsageError(f"{path} has items that are left to a person. {remedy} Then mark them.")
+    return info, rows
 
 
 def _read(path: Path) -> tuple[ClassInfo, list[GradebookRow]]:

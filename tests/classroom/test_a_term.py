@@ -1,0 +1,142 @@
+"""A term through the real commands: docs/term.md, and what that page leaves out."""
+
+import re
+import shlex
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+from graded_folders import finals, table
+
+from grader.classroom.folder import open_class
+
+PAGE = Path(__file__).parents[2] / "docs/term.md"
+ROSTER = """\
+Student,ID,Section,Total (11),Essay (12)
+Points Possible,,,3,4
+"Lovelace, Ada",1,A,,
+"Ray, Bob",2,A,,
+"Li, Wei",3,A,,
+"""
+RUBRIC = '''
+from grader import check
+
+@check(points=4, criterion="The argument is sound.")
+def test_sound(files):
+    """Argues soundly"""
+    return files["essay.md"]
+'''
+FIRST_ONLY = "def total(xs):\n    return xs[0]\n"  # passes only "One number"
+
+
+@pytest.fixture(autouse=True)
+def _essay(course, monkeypatch):
+    monkeypatch.delenv("GRADE_MODEL", raising=False)
+    course.write("exercises/essay/exercise.yaml", "title: Essay\nfiles: [essay.md]\n")
+    course.write("exercises/essay/essay.py", "")
+    course.write("exercises/essay/essay.md", "")
+    course.write("exercises/essay/rubric.py", RUBRIC)
+
+
+def pack(path, files):
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+
+
+def essays(bobs):
+    texts = {"lovelaceada_1": "Engines can.", "raybob_2": bobs, "liwei_3": "It depends."}
+    files = {f"{who}_8_essay.md": text for who, text in texts.items()}
+    return files | {f"{who}_9_essay.py": "" for who in texts}
+
+
+def untimed(said):
+    return re.sub(r"in [\d.]+ s", "in no time", said)
+
+
+def test_the_page_that_walks_through_a_term(course, command):
+    course.write("roster.csv", ROSTER)
+    first = {"lovelaceada_LATE_1_7_total.py": course.right, "raybob_2_7_total.py": FIRST_ONLY}
+    pack(course.root / "week1.zip", first)
+    pack(course.root / "week2.zip", essays("Because."))
+    pack(course.root / "week2-again.zip", essays("Because, and here is why."))
+    ran = 0
+    for file, text in re.findall(r"(?s)(?:`([^`]+)`:\n\n)?```\w+\n(.*?)```", PAGE.read_text()):
+        if file:
+            course.write(file, text)
+        for line, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", text):
+            program, *words = shlex.split(line)
+            if program == "cat":
+                assert (course.root / words[0]).read_text() == shown
+            else:
+                code, said = command(*words)
+                assert (code, untimed(said)) == (0, untimed(shown))
+            ran += 1
+    assert ran == 7
+
+
+def test_marks_outlive_everything_else_in_the_folder(course, command):
+    out = course.root / "out"
+    words = "class", "total", "class", "--out", out, "--jobs", "1"
+    course.write("class/ada.py", FIRST_ONLY)
+    course.write("class/bob/one.py", "first = 1\n")
+    course.write("class/bob/two.py", "second = 2\n")
+    command(*words)
+    with open_class(out) as folder:
+        assert [file.name for file in folder.listings(folder.rows[1])] == ["one.py", "two.py"]
+
+    marks = course.write("out/marks.csv", "student,item,points\nada,Bigg,1\nbob,total,9\n")
+    grades = (out / "grades.csv").read_bytes()
+    code, said = command(*words)
+    assert code == 2 and "line 2: there is no check" in said and "line 3: `total` takes" in said
+    assert (out / "grades.csv").read_bytes() == grades
+
+    typed = b"student;item;points\r\nada;Big;0,5\r\nbob;total;2\r\n"
+    marks.write_bytes(typed)
+    for path in out.iterdir():
+        if not path.name.startswith("marks."):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    course.write("class/bob/two.py", "second = 3\n")
+    course.visible("cases.yaml", "- {name: New, input: {xs: [4]}, expect: 4}\n")
+    assert command(*words)[0] == 0
+    grades = {key: (final.score, final.stale) for key, final in finals(out).items()}
+    assert grades == {"ada": (1.5, []), "bob": (2, ["total"])}
+    assert marks.read_bytes() == typed
+
+
+def test_one_download_on_several_exercises(course, command):
+    copy = {
+        "exercises/total/exercise.yaml": "",
+        "exercises/total/total.py": (course.exercise / "total.py").read_text(),  # untouched
+        "exercises/essay/exercise.yaml": "",
+        "exercises/essay/essay.py": "answer = 1\n",
+        "exercises/essay/essay.md": "Because.",
+    }
+    for name, text in copy.items():
+        course.write(f"class/ada/{name}", text)
+    pack(course.root / "class/bob.zip", copy | {"exercises/total/total.py": FIRST_ONLY})
+    course.write("class/cy/total.py", course.right)
+
+    code, said = command("class", "total", "essay", "class", "--out", "week", "--jobs", "1")
+    assert code == 0 and "grade gradebook week" in said
+    course.write("week/essay/marks.csv", "student,item,points\nbob,Argues soundly,2.5\n")
+    assert command("gradebook", "week", "--out", "sum")[0] == 0
+
+    rows = table(course.root / "sum/gradebook.csv")
+    assert {
+        key: (row["total"], row["essay"], row["total_percent"]) for key, row in rows.items()
+    } == {
+        "ada": ("0", "unmarked", ""),
+        "bob": ("1", "2.5", "50"),
+        "cy": ("3", "missing", ""),
+    }
+
+
+@pytest.mark.parametrize(
+    ("words", "problem"),
+    [(["total", "total"], "have one name"), (["total", "essay", "--column=X"], "for one exercise")],
+)
+def test_what_several_exercises_cant_share(command, words, problem):
+    code, said = command("class", *words, ".", "--out", "week")
+    assert code == 2 and problem in said
