@@ -23,6 +23,7 @@ _COMMANDS = {
     "solution": "solution",
     "init": "init",
     "new": "new",
+    "import": "import_",
     "add-case": "add_case",
     "verify": "verify",
     "release": "release",
