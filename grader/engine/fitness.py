@@ -17,14 +17,13 @@ def refuse_unfit(grader: Grader, native: Callable[[], AbstractContextManager[Gra
     """
     if grader.reference is None:
         return
-    lacks = grader.sandbox.lacks
     try:
         failed = _failed_checks(grader)
     except ExerciseError:
-        if lacks:
+        if lacks := grader.sandbox.lacks():
             raise _refusal(grader, f"Python lacks {lacks[0]} there") from None
         raise
-    if failed and lacks:
+    if failed and (lacks := grader.sandbox.lacks()):
         raise _refusal(grader, f"its reference needs {lacks[0]}, which Python lacks there")
     if failed:
         with native() as other:

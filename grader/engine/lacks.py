@@ -15,7 +15,7 @@ class LackWatch:
 
     def __init__(self, sandbox: Sandbox, refuses: bool) -> None:
         self._lacks, self._refuses = sandbox.lacks, refuses
-        self._earlier = len(sandbox.lacks)
+        self._earlier = len(sandbox.lacks())
 
     def __enter__(self) -> "LackWatch":
         return self
@@ -26,13 +26,13 @@ class LackWatch:
 
     def judge(self, run: Run) -> None:
         """Raises NotRun. Work that passes every check has shown that it can do without."""
-        if self._lacks[self._earlier :]:
+        if self._lacks()[self._earlier :]:
             run.new_records.clear()  # a run that reused them would not know what was missed
         if any(outcome.verdict != "passed" for _, outcome in run.results):
             self._refuse_if_lacking()
 
     def _refuse_if_lacking(self) -> None:
         """Only the first is named, or the choice of them could spell out a hidden input."""
-        if self._refuses and (missed := self._lacks[self._earlier :]):
+        if self._refuses and (missed := self._lacks()[self._earlier :]):
             reason = f"Python in WebAssembly lacks {missed[0]}"
             raise NotRun(f"This was not graded, because {reason}. {ROUTES}")

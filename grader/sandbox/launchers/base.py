@@ -123,8 +123,8 @@ class Sandbox(NamedTuple):
 
     children: Launcher
     checkers: CheckerLauncher
-    # What children have asked for in vain, and would have had natively. It grows as each one ends.
-    lacks: Sequence[str] = ()
+    # All that children have so far asked for in vain, and would have had natively, in order.
+    lacks: Callable[[], list[str]] = list
 
     def close(self) -> None:
         self.checkers.close()

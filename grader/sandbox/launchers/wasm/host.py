@@ -1,14 +1,4 @@
-"""The process that runs children, one after another. Student code never leaves its instance.
-
-engine                                host
-the image's path              ->
-                              <-      why it can't be loaded, or nothing
-then, for each child:
-its transport                 ->
-                              <-      nothing, once it has that
-nothing, to end the child     ->
-                              <-      an Ending
-"""
+"""The process that runs children, one after another. Student code never leaves its instance."""
 
 import json
 import sys
@@ -20,7 +10,7 @@ from grader.sandbox import protocol, scratch
 from grader.sandbox.launchers.base import CheckerHost, Line
 from grader.sandbox.launchers.sockets import SocketTransport
 from grader.sandbox.launchers.wasm import foreign_paths, needs
-from grader.sandbox.launchers.wasm.ending import KILLED, Ending
+from grader.sandbox.launchers.wasm.messages import KILLED, TELL_NEEDS, Ending
 from grader.sandbox.launchers.wasm.runtime import STACK_BYTES, Ended, Runtime, Trapped
 from grader.values import wire
 
@@ -54,14 +44,15 @@ def _serve_child(line: Line, runtime: Runtime, thread: ThreadPoolExecutor) -> No
     child = _Child(transport)
     running = thread.submit(child.run, runtime)
     line.send(b"")
-    line.receive()
+    while line.receive() == TELL_NEEDS:
+        line.send(json.dumps(child.take_needs()).encode())
     if not wait([running], _GRACE_SECONDS).done and child.is_over:
         wait([running], _CLEARING_SECONDS)
     is_free = running.done()
     failure = running.exception() if is_free else None
     ending = Ending(
         exit_code=running.result() if is_free and not failure else KILLED,
-        needs=child.needs,
+        needs=child.take_needs(),
         is_free=is_free and not failure,
         failure=repr(failure) if failure else "",
     )
@@ -93,7 +84,7 @@ class _Child:
         self._unread: list[bytes] = []
         self._paths: foreign_paths.ForeignPaths | None = None
         self._lacks = 0
-        self.needs: list[str] = []
+        self._needs: list[str] = []
         self.is_over = False  # none of its code will run again
 
     def run(self, runtime: Runtime) -> int:
@@ -104,10 +95,14 @@ class _Child:
             except Ended as ended:
                 return ended.exit_code
             except Trapped:
-                self.needs.append(needs.BREAKDOWN)
+                self._needs.append(needs.BREAKDOWN)
                 return _TRAPPED
             finally:
                 self.is_over = True
+
+    def take_needs(self) -> list[str]:
+        """What it has missed since this was last asked, and would have had natively."""
+        return [self._needs.pop(0) for _ in range(len(self._needs))]  # it may be adding more
 
     def _run(self, runtime: Runtime) -> int:
         """An instance gets its folder as it starts, so it starts only once that is known."""
@@ -147,7 +142,7 @@ class _Child:
     def lack(self, sort: str, name: str) -> None:
         self._lacks += 1
         if self._lacks <= _MOST_LACKS and (need := needs.need_behind(sort, name[:100])):
-            self.needs.append(need)
+            self._needs.append(need)
 
     def _read(self, size: int) -> bytes:
         with suppress(OSError):

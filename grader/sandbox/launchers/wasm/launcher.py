@@ -15,8 +15,8 @@ from grader.sandbox.launchers.checkers import NativeCheckers
 from grader.sandbox.launchers.native import native_platform
 from grader.sandbox.launchers.policy import Policy
 from grader.sandbox.launchers.sockets import SocketTransport
-from grader.sandbox.launchers.wasm.ending import KILLED, Ending
 from grader.sandbox.launchers.wasm.image import image_key, ready_image
+from grader.sandbox.launchers.wasm.messages import END, KILLED, TELL_NEEDS, Ending
 from grader.storage import digest
 
 # Python takes longer in WebAssembly, so a child's clock runs this much slower. See docs/wasm.md.
@@ -37,7 +37,7 @@ class WasmLauncher:
         self._hosts: list[CheckerProcess] = []
         self._idle: list[CheckerProcess] = []
         self.root = os.path.realpath(tempfile.mkdtemp(prefix="grade-"))
-        self.lacks: list[str] = []  # see `Sandbox`
+        self._lacks: list[str] = []
 
     @property
     def protections(self) -> list[str]:
@@ -66,6 +66,17 @@ class WasmLauncher:
             raise MachineError(_GONE) from None
         return _Instance(host, messages, self._take_back), transport
 
+    def lacks(self) -> list[str]:
+        """As `Sandbox` has it. Children that are still running count too."""
+        for host in self._hosts:
+            if host not in self._idle:
+                try:
+                    host.line.send(TELL_NEEDS)
+                    self._lacks += json.loads(host.line.receive() or b"")
+                except EOFError:
+                    raise MachineError(_GONE) from None
+        return self._lacks
+
     def close(self) -> None:
         for host in list(self._hosts):
             self._retire(host)
@@ -86,7 +97,7 @@ class WasmLauncher:
         return host
 
     def _take_back(self, host: CheckerProcess, ending: Ending) -> None:
-        self.lacks += ending.needs
+        self._lacks += ending.needs
         if ending.is_free:
             self._idle.append(host)
         else:
@@ -134,7 +145,7 @@ class _Instance:
         with suppress(OSError):
             self._messages.shutdown(socket.SHUT_WR)
         try:
-            self._host.line.send(b"")
+            self._host.line.send(END)
             ending = Ending(*json.loads(self._host.line.receive() or b""))
         except EOFError:
             ending = Ending(KILLED, needs=[], is_free=False, failure=_GONE)
