@@ -9,10 +9,11 @@ from importlib import import_module
 import wit_world  # type: ignore[import-not-found]  # made from launchers/wasm/child.wit
 
 from grader.sandbox import protocol
+from grader.sandbox.child import wasm_likeness
 from grader.sandbox.child.confine import Confinement, move_into
 from grader.sandbox.child.libraries import import_libraries
 from grader.sandbox.child.responder import Link, Responder
-from grader.sandbox.launchers.wasm import lacking, likeness
+from grader.sandbox.launchers.wasm import lacking
 from grader.sandbox.launchers.wasm.library import Library
 
 # Most submissions import some of these. Here that costs once, and not once for each check.
@@ -43,7 +44,7 @@ class _WasmLink(Link):
 class WitWorld(wit_world.WitWorld):  # type: ignore[misc]
     def run(self, own_modules: list[str]) -> None:
         """Be one child, until the host ends it."""
-        likeness.start()
+        wasm_likeness.start()
         import_libraries(protocol.Import(own_modules))
         _responder.run(_WasmLink())
 
@@ -51,7 +52,7 @@ class WitWorld(wit_world.WitWorld):  # type: ignore[misc]
 for _name in _COMMON.split():
     import_module(_name)
 Library().install()
-likeness.install(wit_world.leave)
+wasm_likeness.install(wit_world.leave)
 lacking.watch(wit_world.lack)
 _responder = Responder(_WasmConfinement())
 gc.collect()

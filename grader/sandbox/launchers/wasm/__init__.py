@@ -6,9 +6,9 @@ The image is a snapshot of an interpreter that has imported grade's child code a
 `image` keeps it and `building` makes it. A host runs one instance after another, and gives each
 its scratch folder and its link to the grader. `foreign_paths` spells Windows's paths for it.
 
-`library`, `likeness` and `lacking` run inside the image, so they guard nothing. They hold its
-modules, hide differences from native Python, and tell of those that can't be hidden. `needs`
-decides which of those would have worked natively.
+`library` and `lacking` run inside the image, beside child/wasm.py, so they guard nothing. One holds
+its modules, and the other tells what code asks for in vain. `needs` decides which of those things
+would have been there natively.
 """
 
 from importlib.util import find_spec

@@ -1,4 +1,4 @@
-"""Making Python in the image behave as a native child does, where ordinary code would notice."""
+"""Making Python in WebAssembly behave as a native child does, where ordinary code would notice."""
 
 import builtins
 import errno
@@ -6,12 +6,14 @@ import io
 import os
 import site
 import socket
+import stat
 import sys
 import time
 from collections.abc import Callable
-from functools import wraps
 from signal import SIGABRT
 from typing import Any, NoReturn
+
+from grader.sandbox.child.wrapping import wrap
 
 _ENVIRONMENT = {"PATH": os.defpath, "USER": "student", "LOGNAME": "student"}
 
@@ -30,7 +32,10 @@ def install(leave: Callable[[int], None]) -> None:
         symlink=_refuse_link,
     )
     vars(socket)["socketpair"] = _no_pair
-    vars(io)["open"] = vars(builtins)["open"] = _with_null_device(io.open)
+    wrap(os, "chmod", _chmod)
+    wrap(os, "stat", _stat)
+    wrap(io, "open", _open)
+    builtins.open = io.open
 
 
 def start() -> None:
@@ -59,14 +64,27 @@ def _no_pair(*_: Any, **__: Any) -> NoReturn:
     raise OSError(errno.ENOTSUP, "Python in WebAssembly has no socket pairs")
 
 
-def _with_null_device(original: Callable[..., Any]) -> Callable[..., Any]:
-    @wraps(original)
-    def open(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
-        if isinstance(file, str | os.PathLike) and os.fspath(file) == os.devnull:
-            return _Null() if "b" in mode else io.TextIOWrapper(_Null(), "utf-8", "replace")
-        return original(file, mode, *args, **kwargs)
+def _chmod(_: object, path: Any, mode: int, **options: Any) -> None:
+    """It changes nothing, as in a native child. WASI's own would succeed for any path at all."""
+    os.stat(path, **options)
 
-    return open
+
+def _open(
+    original: Callable[..., Any], /, file: Any, mode: str = "r", *args: Any, **kwargs: Any
+) -> Any:
+    if _is_null(file):
+        return _Null() if "b" in mode else io.TextIOWrapper(_Null(), "utf-8", "replace")
+    return original(file, mode, *args, **kwargs)
+
+
+def _stat(original: Callable[..., Any], /, path: Any, **options: Any) -> Any:
+    if _is_null(path):
+        return os.stat_result((stat.S_IFCHR | 0o666, *[0] * 9))
+    return original(path, **options)
+
+
+def _is_null(path: Any) -> bool:
+    return isinstance(path, str | os.PathLike) and os.fspath(path) == os.devnull
 
 
 class _Null(io.BytesIO):
