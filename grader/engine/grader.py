@@ -15,6 +15,7 @@ from grader.course.self_study import is_self_study
 from grader.engine.cache import Cache, Records
 from grader.engine.collecting import CollectingChecker, collect_checks
 from grader.engine.diagnosis import Mistakes
+from grader.engine.lacks import LackWatch
 from grader.engine.options import RunOptions
 from grader.engine.reference_runs import ReferenceRuns
 from grader.engine.reporting import make_report
@@ -127,7 +128,9 @@ class Grader:
             earlier = cache.recall(key, Records)
         runner = Runner(self._setting, self._reference_runs, submission, options, earlier or {})
         with closing(runner):
-            run = runner.run(checks, every_check=lambda: self._collected)
+            with LackWatch(self.sandbox, refuses=options.blame_exercise) as watch:
+                run = runner.run(checks, every_check=lambda: self._collected)
+                watch.judge(run)
             if options.remember and run.new_records:
                 cache.keep(key, (earlier or {}) | run.new_records)
             yield run

@@ -1,6 +1,8 @@
 """Installed libraries. They are imported before the student's clock starts."""
 
 import ast
+import errno
+import os
 import random
 import sys
 from collections.abc import Collection, Iterable, Iterator
@@ -57,12 +59,29 @@ def _imports(nodes: Iterable[ast.AST]) -> Iterator[str]:
 
 def import_libraries(request: Import) -> Imported:
     for name in request.libraries:
-        with suppress(BaseException):  # the student's own import will raise it again
-            import_module(name)
+        if refused := _import(name):
+            return Imported(unreadable=refused)
     if "numpy" in sys.modules:
         with suppress(Exception):
             import_module("numpy.random")
     return Imported()
+
+
+def _import(name: str) -> str | None:
+    """Gives the installed file or folder that could not be read, if that is why it failed."""
+    try:
+        module = import_module(name)
+        if module.__file__ is None:  # a closed folder passes for an empty namespace package
+            os.listdir(next(iter(module.__path__)))
+    except PermissionError as error:
+        if str(error.filename).startswith(tuple(sys.path[1:])):
+            return str(error.filename)
+    except ImportError as error:
+        if os.strerror(errno.EACCES) in str(error):  # the system could not load compiled code
+            return error.path or name
+    except BaseException:
+        pass  # the student's own import will raise it again
+    return None
 
 
 def seed_chance() -> None:
