@@ -12,6 +12,7 @@ from grader.authoring.mutation import try_mutants
 from grader.authoring.shared_arguments import shared_arguments
 from grader.checks.model import Check
 from grader.checks.outcome import Detail
+from grader.checks.properties.kinds import NOT_FOUND
 from grader.checks.student_tests.interface import withheld_names
 from grader.checks.student_tests.kind import catching
 from grader.course.exercise import Exercise, Limits
@@ -113,7 +114,10 @@ def _right_answer(
     """Its score and, if it is sound, the CPU time of its slowest check."""
     exercise = grader.exercise
     submission, file = read_submission(exercise, path), exercise.shown(path)
-    report = grader.grade(submission, replace(_AS_FOUND, checks=checks)).revealed
+    grading = grader.grade(submission, replace(_AS_FOUND, checks=checks))
+    report = grading.revealed
+    if path == exercise.reference:
+        found.warnings += _nothing_to_mark(file, grading.run)
     score = Score(file, report.score, report.max_score)
     if failures := _failures(report):
         found.problems.append(_explain(file, failures, report.notes))
@@ -143,6 +147,13 @@ def _right_answer(
         )
         return score, None
     return score, again.most_cpu_seconds
+
+
+def _nothing_to_mark(file: str, run: Run) -> Iterator[str]:
+    for check, outcome in run.results:
+        if outcome.signature == NOT_FOUND:
+            said = " ".join(exhibit.content for exhibit in outcome.exhibits[-1:])
+            yield f'{file} gives a person nothing to mark for "{check.name}". {said}'
 
 
 def _run_afresh(grader: Grader, submission: Submission, limits: Limits, checks: list[Check]) -> Run:
@@ -213,7 +224,10 @@ def _stub(grader: Grader, found: Findings) -> Score | None:
     if not start.exists():
         found.warnings.append(f"There is no stub. Give students a file to start from: {file}.")
         return None
-    report = grader.grade(read_submission(exercise), _AS_FOUND).revealed
+    grading = grader.grade(read_submission(exercise), _AS_FOUND)
+    report = grading.revealed
+    if start == exercise.notebook:  # whose marks students can't add for themselves
+        found.warnings += _nothing_to_mark(file, grading.run)
     if earned := [f'"{check.name}"' for check in report.checks if check.score]:
         points = count(report.score, "point")
         found.warnings.append(f"{file} earns {points} untouched, from {', '.join(earned)}.")

@@ -5,8 +5,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 
+from grader.checks.failed_cells import with_failed_cell
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
+from grader.checks.properties.kinds import UNDECIDED
 from grader.checks.registry import KINDS
 from grader.course.fingerprint import FileUse
 from grader.course.self_study import is_self_study
@@ -91,6 +93,8 @@ class Runner:
         may_trace = self._options.trace or not self._runs_once
         if self._options.shrink and may_trace and not run.inspection.failed:
             self._trace_first_failures(runner)
+        spoilt = run.inspection.spoilt
+        run.results = [(c, with_failed_cell(c, outcome, spoilt)) for c, outcome in run.results]
         if self._runs_once:
             run.children = runner.children
         else:
@@ -194,7 +198,8 @@ class Runner:
     def _keep(self, key: str | None, attempt: Attempt) -> Record:
         outcome = attempt.outcome
         record = Record(outcome, self._setting.fingerprint.dependencies(attempt.uses))
-        if key and not outcome.suspect and outcome.verdict not in ("skipped", "pending"):
+        is_open = outcome.verdict == "pending" and outcome.signature == UNDECIDED
+        if key and not (outcome.suspect or is_open or outcome.verdict == "skipped"):
             self._run.new_records[key] = record
         return record
 

@@ -39,18 +39,6 @@ class _NewGrants(Exception):
     """The check was refused a file before its grants were known, and has to start again."""
 
 
-class _Undecided:
-    """Has a rehearsed rubric item return its text, without asking a model."""
-
-    key = ""
-
-    def trusted_with(self, criterion: str) -> bool:
-        return True
-
-    def rule(self, criterion: str, text: str) -> tuple[bool | None, str]:
-        return None, ""
-
-
 class CheckRunner:
     """If the process is `shared_by` several checks, each finds it as those before have left it.
 
@@ -67,7 +55,7 @@ class CheckRunner:
     ) -> None:
         self._setting, self._reference_runs = setting, reference_runs
         self._submission, self._rehearsal = submission, options.rehearsal
-        self._judge: RubricJudge | None = _Undecided() if options.rehearsal else setting.judge
+        self._judge: RubricJudge | None = None if options.rehearsal else setting.judge
         self._program = program_of(setting.exercise, submission, options.limits)
         self.children = Children(setting.sandbox.children, self._program, shared_by)
         self._reference = setting.shared_reference(shared_by) if shared_by else None

@@ -22,7 +22,8 @@ from grader.intake.own_file import own_file
 from grader.intake.pick_file import is_named_for, listed, original_name
 from grader.intake.submission import NO_MAIN_FILE, Submission
 from grader.intake.tests_file import could_be_the_tests, with_tests_named
-from grader.notebook.document import is_notebook
+from grader.notebook.answers import marked_parts
+from grader.notebook.document import is_notebook, read_cells
 from grader.notebook.script import to_script
 
 MAX_BYTES = 1 << 20
@@ -226,6 +227,8 @@ def _from_notebook(filename: str, content: bytes) -> Submission:
         places=tuple(script.places),
         notes=tuple(script.notes),
         cells=tuple(script.cells),
+        answers=tuple(marked_parts(read_cells(filename, content))),
+        unread_names=tuple(script.unread_names),
     )
 
 

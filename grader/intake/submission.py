@@ -1,8 +1,10 @@
 """What a student hands in: bytes, which the grader reads and never runs."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from grader.notebook.answers import MarkedPart
 from grader.storage import digest
 
 NO_MAIN_FILE = b"# There is no main file.\n"  # the source of work that is all in its further files
@@ -16,11 +18,13 @@ class Submission:
     places: tuple[str, ...] = ()  # where each line came from, if not from a plain file
     notes: tuple[str, ...] = ()
     cells: tuple[tuple[int, str], ...] = ()  # a notebook's code as it was typed, by cell number
+    answers: tuple[MarkedPart, ...] = ()  # its marked parts, which a person may be shown
+    unread_names: tuple[tuple[int, str], ...] = ()  # set in cells that were skipped, with the line
 
     @cached_property
     def key(self) -> str:
         """The same for submissions with the same content, whatever they are called."""
-        shown = [self.cells] if self.cells else []
+        shown = [self.cells, self.answers] if self.is_notebook else []
         return digest(self.source, sorted(self.files.items()), self.places, self.notes, *shown)
 
     @property
@@ -39,6 +43,11 @@ class Submission:
     def cell_starts(self) -> tuple[int, ...]:
         """The first line of each of a notebook's cells in the source."""
         return tuple(n for n, place in enumerate(self.places, 1) if place.endswith(", line 1"))
+
+    def cell_at(self, line: int) -> int | None:
+        """The number of the cell that a line of the source is from."""
+        found = re.match(r"cell (\d+)", self.place(line))
+        return int(found[1]) if found else None
 
     def place(self, line: int) -> str:
         """A line of the source, as the student knows it."""

@@ -21,6 +21,7 @@ _HELP = re.compile(r"[^\n#]*[\w*\]]\?\??[ \t]*")
 _AUTOMAGIC = re.compile(r"(\w+)(?: +[^ =,(].*)?")
 _SHELL_CALL = re.compile(r"[ \t]*get_ipython\(\)\.(?:system|getoutput)\(")
 _POSTPONES = re.compile(r"\s*from +__future__ +import\b.*\bannotations\b", re.DOTALL)
+_SETS = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 _REGISTER_MAGICS = {f"register_{kind}_magic" for kind in ("line", "cell", "line_cell")}
 _MAX_KEYWORDS_AND_FIELDS = 5000
 _MAX_NESTED_MAGICS = 5  # as in `%time %run x.py`
@@ -31,6 +32,7 @@ class Cell:
         """`words_above` are those of the earlier cells. The Python may be `room` characters."""
         self.name, self.text, self._words_above = name, text, words_above
         self.notes: list[str] = []
+        self.unread_names: list[str] = []  # those that it seems to set, if it is skipped
         self.scripts_run: list[str] = []  # the arguments of each %run
         self.file_written: tuple[str, int] | None = None  # %%writefile's arguments, and its line
         python = self._as_python()
@@ -134,6 +136,7 @@ class Cell:
             f"\n    {written[line - 1].strip()[:200]}"
         ]
         self.python = ""
+        self.unread_names = [first or second for first, second in _SETS.findall(self.text)]
 
 
 def syntax_error(code: str, mode: str = "exec") -> Exception | None:

@@ -34,6 +34,7 @@ class Script:
     places: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     cells: list[tuple[int, str]] = field(default_factory=list)  # its code as typed, by number
+    unread_names: list[tuple[int, str]] = field(default_factory=list)  # each with its cell's line
 
     @property
     def source(self) -> bytes:
@@ -86,6 +87,7 @@ def _join(cells: list[Cell]) -> Script:
         for number, line in enumerate(python.split("\n"), 1):
             script.add(line, f"{cell.name}, line {number}")
         script.notes += cell.notes
+        script.unread_names += [(len(script.lines), name) for name in cell.unread_names]
     for module in (*_modules_written(cells), *_modules_run(cells)):
         _add_without_running(script, module)
     return script

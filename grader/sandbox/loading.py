@@ -1,12 +1,14 @@
 """Having a new child load its program, and finding the top-level statements that stop it."""
 
 import math
+from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeVar
 
 from grader.errors import ExerciseError, MachineError
 from grader.sandbox import faults, protocol
 from grader.sandbox.channel import Channel, Watched, backstop
 from grader.sandbox.faults import Fault
+from grader.sandbox.fonts import FontLists
 from grader.sandbox.program import Program
 from grader.sandbox.readable import cannot_read
 from grader.values import wire
@@ -50,18 +52,21 @@ class ProgramLoader:
         """Take an earlier survey's word for it."""
         self.obstacles, self.is_surveyed = list(obstacles), True
 
-    def load(self, child: Watched, deferred: bool) -> protocol.Loaded:
+    def load(
+        self, child: Watched, deferred: bool, fonts: Callable[[], FontLists]
+    ) -> protocol.Loaded:
         """Raises Stopped, or a Fault if the whole file is at fault. `deferred` runs none of it."""
         program = self._program
         self.compiled = self.compiled or self._compile(child)
         left_out = [obstacle.number for obstacle in self.obstacles]
         if self.compiled.libraries and LIBRARIES not in left_out:
-            self._import(child, self.compiled.libraries)
+            self._import(child, self.compiled.libraries, fonts)
         request = protocol.Load(
             module=program.module,
             code=self.compiled.code,
             helpers=program.helpers,
             is_notebook=program.is_notebook,
+            cell_starts=list(program.cell_starts),
             left_out=left_out,
             survey=not self.is_surveyed,
             deferred=deferred,
@@ -90,7 +95,12 @@ class ProgramLoader:
             raise ExerciseError(f"exercises/{program.module}/provided.py raised {error}")
         return compiled
 
-    def _import(self, child: Watched, libraries: list[str]) -> None:
+    def prepare_plots(self, child: Watched, fonts: FontLists) -> FontLists:
+        """Given no list of fonts, it returns the one that the child makes."""
+        request = protocol.PreparePlots(fonts)
+        return self._ask(child, request, protocol.PlotsReady, PREPARING_SECONDS).font_lists
+
+    def _import(self, child: Watched, libraries: list[str], fonts: Callable[[], FontLists]) -> None:
         try:
             request = protocol.Import(libraries)
             imported = self._ask(child, request, protocol.Imported, PREPARING_SECONDS)

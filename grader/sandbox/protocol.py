@@ -2,6 +2,7 @@
 
     Confine  ->  Ready | Broken
     Compile  ->  Compiled            once for each submission
+    PreparePlots  ->  PlotsReady     if it uses matplotlib
     Import   ->  Imported            if it uses installed libraries
     Load     ->  Loaded              from here on, the child is the student's
     Begin                            a check starts; there is no reply
@@ -24,11 +25,13 @@ from grader.values.wire import Flat
 
 Finding = tuple[str, int, str]  # a file, a line, and what was found there
 Place = tuple[str, int, str]  # a file, a line, and the function that it is in
+NameFlow = tuple[int, list[str], list[str]]  # a statement's line, and the names it uses and sets
 
 TOLD_LINES = 1000  # of a traced call, one by one
 WATCHED_LINES = 256_000  # after which it runs on by itself
 MAX_OUTPUT = 1 << 20  # bytes, from one run of a program
 PROGRAM = "<program>"  # the operation that runs the file as `__main__`
+FIGURES, PICTURE = "<figures>", "<picture>"  # those that give what it has drawn, as data and as PNG
 
 
 class Confine(NamedTuple):
@@ -65,6 +68,15 @@ class Compiled(NamedTuple):
     provided_names: list[str]
     provided_error: str
     libraries: list[str]
+    name_flow: list[NameFlow]  # of a notebook
+
+
+class PreparePlots(NamedTuple):
+    font_lists: list[tuple[str, str]]  # matplotlib's files, each with its name
+
+
+class PlotsReady(NamedTuple):
+    font_lists: list[tuple[str, str]]  # those that it made, if it was given none
 
 
 class Import(NamedTuple):
@@ -80,6 +92,7 @@ class Load(NamedTuple):
     code: str
     helpers: list[str]
     is_notebook: bool
+    cell_starts: list[int]  # the first line of each
     left_out: list[int]  # the numbers of statements
     survey: bool
     deferred: bool  # the top level waits until something needs the module
@@ -217,9 +230,9 @@ class Answer(NamedTuple):
 Progress = Reached | Sleeps | AsksForInput
 Tracing = LineStarts | CallEnds | Lingers
 Talk = Said | InputEnded
-Request = Confine | Compile | Import | Load | Begin | Operate | Examine | Answer
+Request = Confine | Compile | PreparePlots | Import | Load | Begin | Operate | Examine | Answer
 Reply = (
-    (Ready | Broken | Compiled | Imported | Progress | Loaded)
+    (Ready | Broken | Compiled | PlotsReady | Imported | Progress | Loaded)
     | (Result | NoSuchFunction | Unsendable | OutOfMemory)
     | (CallBack | UseObject)
     | (Examined | Tracing | Talk | Printed)

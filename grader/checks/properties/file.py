@@ -12,6 +12,7 @@ from typing import Any
 from grader.checks.authors_code import AuthorsCode
 from grader.checks.context import CheckContext
 from grader.checks.evidence import call_text, literal_call
+from grader.checks.exhibits import Exhibitor, lost_answer, works_in
 from grader.checks.model import options_of
 from grader.checks.outcome import Outcome
 from grader.checks.properties.kinds import ListedProperty, Trial, Writing
@@ -25,7 +26,7 @@ from grader.errors import ExerciseError, GradeError
 from grader.values import wire
 
 SHRINK_SECONDS = 2  # of CPU time on either side, so that a busy machine finds the same example
-_FIXTURES = "solution", "reference", "files", *PROGRAM_FIXTURES
+_FIXTURES = "solution", "reference", "files", "answer", "figures", *PROGRAM_FIXTURES
 
 
 class PropertyFile:
@@ -93,9 +94,18 @@ class PropertyFile:
 
     def writing(self, context: CheckContext, name: str) -> Writing:
         with PropertyRun(context, self._authors, self._properties[name]) as run:
-            if run.attempt({}):
-                return Writing(str(run.result or ""), None)
-            return Writing("", run.outcome())
+            if not run.attempt({}):
+                return Writing(failure=run.outcome())
+            if context.children is None:  # it was only rehearsed
+                return Writing()
+            works, session = works_in(run.result), run.session
+            exhibits = Exhibitor(context, session).exhibits(works)
+            return Writing(
+                text="\n\n".join(map(str, works)),
+                exhibits=exhibits,
+                lost=lost_answer(works),
+                suspect=bool(session.fault and session.fault.suspect),
+            )
 
     def calls_made(
         self, context: CheckContext, listed: ListedProperty, new_examples: int

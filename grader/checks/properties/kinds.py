@@ -7,13 +7,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.checks.context import CheckContext
+from grader.checks.exhibits import PICTURES
 from grader.checks.kinds import Checker, CheckKind, CheckTools
 from grader.checks.model import Check, CheckOptions
-from grader.checks.outcome import Detail, Outcome
+from grader.checks.outcome import Detail, Exhibit, Outcome
 from grader.course import layout
 from grader.course.exercise import Exercise
+from grader.errors import ExerciseError
+from grader.sandbox.faults import Fault
 from grader.storage import digest
 from grader.text import count, printable
+
+# Signatures of an item that is left to a person.
+UNDECIDED = "undecided"  # the model gave no ruling, and is to be asked again
+NOT_FOUND = "not found"  # there is nothing to show
 
 
 class ListedProperty(Struct, frozen=True):
@@ -27,8 +34,11 @@ class ListedProperty(Struct, frozen=True):
 class Writing(Struct, frozen=True):
     """What a rubric item with a criterion returned, or why it didn't."""
 
-    text: str
-    failure: Outcome | None
+    text: str = ""
+    exhibits: list[Exhibit] = []
+    lost: str | None = None  # which answer's marks were not found
+    suspect: bool = False  # the machine may have kept a figure from being drawn
+    failure: Outcome | None = None
 
 
 class Trial(Struct, frozen=True):
@@ -106,14 +116,35 @@ def _size(failure: Outcome) -> int:
 
 
 def _judge_writing(check: Check, criterion: str, tools: CheckTools) -> Outcome:
-    worth = count(check.options.points, "point")
-    pending = Outcome("pending", f'"{check.name}" ({worth}) is left to a person.')
-    if not (tools.judge and tools.judge.trusted_with(criterion)):
-        return pending
-    writing = tools.checker.ask("writing", Writing, check.spec.function)
-    if writing.failure:
+    judge = tools.judge if tools.judge and tools.judge.trusted_with(criterion) else None
+    try:
+        writing = tools.checker.ask("writing", Writing, check.spec.function)
+    except (ExerciseError, Fault) as error:
+        if judge:
+            raise
+        # A person can still mark it. The author's own words may be about a hidden check.
+        suspect = isinstance(error, Fault) and error.suspect
+        writing = Writing(failure=Outcome("error", "The check failed.", suspect=suspect))
+    if judge and writing.failure:
         return writing.failure
-    meets, critique = tools.judge.rule(criterion, writing.text)
-    if meets is None:
+    pending = _left_to_a_person(check, writing)
+    if not judge or writing.lost or any(each.form in PICTURES for each in writing.exhibits):
         return pending
+    meets, critique = judge.rule(criterion, writing.text)
+    if meets is None:
+        return replace(pending, signature=UNDECIDED)
     return Outcome("passed" if meets else "failed", printable(critique, 400), Detail())
+
+
+def _left_to_a_person(check: Check, writing: Writing) -> Outcome:
+    """Whatever kept the work from being fetched, only a person may give it no points."""
+    message = f'"{check.name}" ({count(check.options.points, "point")}) is left to a person.'
+    if failure := writing.failure:
+        exhibit = Exhibit("text", f"(Nothing could be fetched. {failure.message})")
+        return Outcome(
+            "pending", message, signature=NOT_FOUND, suspect=failure.suspect, exhibits=[exhibit]
+        )
+    if writing.lost:
+        message = printable(f"{message} {writing.lost}")
+        return Outcome("pending", message, signature=NOT_FOUND, exhibits=writing.exhibits)
+    return Outcome("pending", message, suspect=writing.suspect, exhibits=writing.exhibits)

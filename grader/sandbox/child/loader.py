@@ -17,6 +17,7 @@ from typing import Any
 
 from grader.sandbox.child import jupyter
 from grader.sandbox.child.libraries import seed_chance
+from grader.sandbox.child.plots import SCREEN
 from grader.sandbox.child.survey import Survey
 from grader.sandbox.child.top_level import Failures, TopLevel
 from grader.sandbox.protocol import Load
@@ -65,6 +66,7 @@ class ModuleLoader:
     def begin_check(self) -> None:
         """Where checks share a process, one's replacements must not reach the next."""
         self._providing_seconds = 0
+        SCREEN.forget(loaded_too=False)
         if self._live:
             self.provide({})
 
@@ -141,6 +143,7 @@ class ModuleLoader:
     def _unload(self) -> None:
         request = self._request
         jupyter.undo_last_load()
+        SCREEN.forget(loaded_too=True)
         for name in list(sys.modules) if request.helpers else ():
             if name.partition(".")[0] in request.helpers:
                 del sys.modules[name]

@@ -15,11 +15,15 @@ from typing import Any
 from grader.sandbox.child.forbidden import forbidden_uses, unbound_names
 from grader.sandbox.child.libraries import libraries_in
 from grader.sandbox.child.loader import run_provided
+from grader.sandbox.child.name_flow import name_flow
 from grader.sandbox.child.top_level import Files
-from grader.sandbox.protocol import Compile, Compiled, Finding
+from grader.sandbox.protocol import Compile, Compiled, Finding, NameFlow
 from grader.values import wire
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+_PLOTTING_PACKAGES = {"matplotlib", "pylab", "seaborn", "datascience"}
+_PLOTS_OF_PANDAS = {"plot", "hist", "boxplot", "plotting"}
 
 
 def compile_submission(request: Compile) -> Compiled:
@@ -28,7 +32,7 @@ def compile_submission(request: Compile) -> Compiled:
     syntax_errors, forbidden, class_names = list[Finding](), list[Finding](), list[str]()
     files: Files = {request.filename: (0, [])}
     edited, breakpoints, numbers = list[Finding](), list[Finding](), count()
-    not_imported = list[Finding]()
+    not_imported, flow = list[Finding](), list[NameFlow]()
     warnings.simplefilter("ignore")
     sources, provided_tree = wire.revive(request.sources), ast.parse(provided_source, "provided.py")
     originals = _public_definitions(provided_tree)
@@ -49,6 +53,8 @@ def compile_submission(request: Compile) -> Compiled:
             breakpoints += [(name, *use) for use in forbidden_uses(tree, code, ["breakpoint"])]
         if is_main:
             not_imported += [(name, *use) for use in _not_imported(tree, code, originals)]
+        if is_main and request.is_notebook:
+            flow = name_flow(tree)
         class_names += _class_names(code)
         flags = awaits | code.co_flags & __future__.annotations.compiler_flag
         statements, copies = _statements(tree, name, flags, originals if is_main else {})
@@ -60,6 +66,7 @@ def compile_submission(request: Compile) -> Compiled:
         provided_names, provided_error = list(run_provided(provided_code)), ""
     except Exception as error:
         provided_names, provided_error = [], repr(error)
+    libraries = libraries_in(every_statement, request.graded, own_files=[*sources, "provided.py"])
     return Compiled(
         code=zlib.compress(marshal.dumps((provided_code, list(originals), files)), 1).hex(),
         syntax_errors=syntax_errors,
@@ -70,10 +77,20 @@ def compile_submission(request: Compile) -> Compiled:
         class_names=class_names,
         provided_names=provided_names,
         provided_error=provided_error,
-        libraries=libraries_in(
-            every_statement, request.graded, own_files=[*sources, "provided.py"]
-        ),
+        libraries=libraries + _for_plots(libraries, every_statement),
+        name_flow=flow,
     )
+
+
+def _for_plots(libraries: list[str], statements: list[ast.stmt]) -> list[str]:
+    """Those that a library will import in order to draw, as pandas does for `df.plot()`."""
+    packages = {name.partition(".")[0] for name in libraries}
+    needed = ["matplotlib.pyplot"] if packages & _PLOTTING_PACKAGES else []
+    if "pandas" in packages:
+        nodes = ast.walk(ast.Module(statements, []))
+        if any(isinstance(node, ast.Attribute) and node.attr in _PLOTS_OF_PANDAS for node in nodes):
+            return ["matplotlib.pyplot", "pandas.plotting._matplotlib"]
+    return needed
 
 
 def _statements(

@@ -3,6 +3,7 @@
 import os
 import sys
 import zlib
+from bisect import bisect
 from collections.abc import Collection
 from contextlib import nullcontext
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -10,6 +11,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from grader.sandbox.child import jupyter
+from grader.sandbox.child.plots import SCREEN
 from grader.sandbox.child.survey import Survey
 from grader.sandbox.protocol import Load, Reached
 
@@ -35,8 +37,13 @@ class TopLevel:
     def run_main(self, namespace: dict[str, Any]) -> Failures:
         filename, failures = f"{self._request.module}.py", []
         run = jupyter.run if self._request.is_notebook else exec
+        starts, cell = self._request.cell_starts, 0
+        SCREEN.notebook = filename if self._request.is_notebook else None
         for number, line, code in self._files[filename][1]:
             try:
+                if cell != (cell := bisect(starts, line)):
+                    SCREEN.show()
+                SCREEN.line = line
                 if number not in self.left_out:
                     with self._watching(Reached(number, filename, line), code, namespace):
                         run(code, namespace)
@@ -44,6 +51,9 @@ class TopLevel:
                 raise
             except BaseException as error:
                 failures.append((line, error))
+        if cell:
+            SCREEN.show()
+        SCREEN.line = 0
         return failures
 
     def run_whole(self, filename: str, namespace: dict[str, Any]) -> None:
