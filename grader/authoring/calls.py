@@ -1,12 +1,12 @@
 """Asking a solution, behind the boundary, what it gives for a call."""
 
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 from grader.errors import GradeError
 from grader.sandbox.faults import Fault
 from grader.sandbox.session import Session
+from grader.values import wire
 from grader.values.show import show
 
 
@@ -28,7 +28,7 @@ def ask(
 ) -> CallResult:
     session.changed_argument = False
     try:
-        value = session.look_up(function)(*deepcopy(args), **deepcopy(kwargs))
+        value = session.look_up(function)(*wire.copy(args), **wire.copy(kwargs))
     except GradeError:
         raise
     except Fault as fault:

@@ -17,7 +17,14 @@ from grader.checks.trace_lines import trace_lines
 from grader.course.case_commands import LiteralCall
 from grader.errors import MachineError
 from grader.sandbox import scratch
-from grader.sandbox.faults import Fault, FileRefused, NotPlainData, UndefinedFunction, UndefinedName
+from grader.sandbox.faults import (
+    Fault,
+    FileRefused,
+    NotPlainData,
+    UndefinedFunction,
+    UndefinedName,
+    Unsendable,
+)
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.session import Call, Session
@@ -108,7 +115,10 @@ def students_error(
     if fault := session.fault:
         if isinstance(fault, NotPlainData):
             detail["clue"] = clue_in_result(session)
-        return failure(context, session, fault.verdict, fault.message, "", fault.suspect, **detail)
+        ended = failure(context, session, fault.verdict, fault.message, "", fault.suspect, **detail)
+        # The check's own arrays may be more than any answer has room for.
+        is_crowded = fault.verdict == "memory" and bool(session.libraries_sent)
+        return replace(ended, doubtful=is_crowded or isinstance(fault, Unsendable))
     if isinstance(error, UndefinedName):
         return failure(context, session, "error", f"Your file doesn't define {error}.", "undefined")
     target = target_of(error)

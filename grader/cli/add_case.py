@@ -8,6 +8,7 @@ from grader.cli.add_doctest import add_doctest_case
 from grader.cli.add_run import add_run_case, given_options, run_options
 from grader.cli.adding import add_and_tell
 from grader.course.exercise import CaseEntry
+from grader.course.layout import checks_folders
 from grader.course.loading import load_exercise
 from grader.errors import UsageError
 
@@ -51,13 +52,14 @@ def command(
         return add_run_case(exercise, run, name, why, from_reference, visible)
     if (expect is not None) + bool(raises) + from_reference != 1:
         raise UsageError("Give exactly one of --expect, --raises and --from-reference.")
-    given = read_value(inputs, "--input")
+    loaded = load_exercise(exercise)
+    folders = checks_folders(loaded, hidden=not visible)
+    given = read_value(inputs, "--input", folders)
     if not isinstance(given, dict) or not all(isinstance(key, str) for key in given):
         raise UsageError("--input needs the parameters' names, such as '{xs: [1, 2]}'.")
-    value = UNSET if expect is None else read_value(expect, "--expect")
+    value = UNSET if expect is None else read_value(expect, "--expect", folders)
     entry = CaseEntry(
         name.strip(), given, value, raises, function, why, tolerance=tolerance, any_order=any_order
     )
-    loaded = load_exercise(exercise)
     add = partial(add_case, loaded, entry, hidden=not visible)
     return add_and_tell(loaded, add, from_reference, "the value")

@@ -9,7 +9,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from grader.course.exercise import Case, CaseEntry, Exercise, Parameters, SubjectCase, SubjectEntry
-from grader.course.layout import CASES
+from grader.course.layout import CASES, checks_folders
 from grader.course.modules import module_parameters
 from grader.course.parameters import bind, misfit, parameters_in, untouched
 from grader.course.subjects import SUBJECTS
@@ -38,7 +38,7 @@ def with_cases(exercise: Exercise, problems: list[str]) -> Exercise:
         path = exercise.checks_folder(hidden) / CASES
         if not path.is_file():
             continue
-        document = Document(path, exercise.shown(path), problems)
+        document = Document(path, exercise.shown(path), problems, checks_folders(exercise, hidden))
         if not isinstance(document.root, yaml.SequenceNode):
             if document.root and document.root.value:
                 document.complain(document.root, "expected a list. Start each case with `- name:`.")

@@ -1,5 +1,6 @@
 """Reading an author's YAML, so that every error names its file, line and remedy."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -27,14 +28,17 @@ _TEXT_KEYS = {"name", "title", "why", "hint"}
 class Document:
     """One YAML file. Problems are collected, so that an author sees them all in one run."""
 
-    def __init__(self, path: Path, shown: str, problems: list[str]) -> None:
+    def __init__(
+        self, path: Path, shown: str, problems: list[str], folders: Sequence[Path] = ()
+    ) -> None:
+        """The file that a `!frame` names is looked for in each of `folders`."""
         self._shown, self._problems = shown, problems
         self.root: yaml.Node | None = None
         if path.stat().st_size > MAX_BYTES:
             raise ExerciseError(f"{shown} is over {MAX_BYTES >> 20} MB. Move data into a file.")
         self._content = path.read_bytes()
         try:
-            self._loader = Loader(self._content)
+            self._loader = Loader(self._content, folders)
             self.root = self._loader.get_single_node()
         except yaml.MarkedYAMLError as error:
             self._report(error)
@@ -91,7 +95,8 @@ class Document:
         if isinstance(error, yaml.scanner.ScannerError | yaml.parser.ParserError):
             advice = "Check the indentation, and quote text that holds : # , [ or {"
             line, problem = self._cause_near(line) or (line, f"{problem}. {advice}")
-        self._problems.append(f"{self._shown}, line {line + 1}: {problem}.")
+        stop = "" if str(problem).endswith("?") else "."
+        self._problems.append(f"{self._shown}, line {line + 1}: {problem}{stop}")
 
     def _cause_near(self, line: int) -> tuple[int, str] | None:
         lines = self._content.split(b"\n")

@@ -3,12 +3,16 @@
 import ast
 import codecs
 import re
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
+from grader.course.yaml_arrays import TAGS, read_tagged
 from grader.course.yaml_parser import FastestLoader
 from grader.values import wire
+from grader.values.arrays.written import Miswritten
 
 TAG = "tag:yaml.org,2002:"
 MAX_VALUES = 5_000_000  # more than the largest file can hold without aliases
@@ -45,7 +49,9 @@ class Loader(FastestLoader):  # type: ignore[misc]
         None: [(TAG + tag, re.compile(f"(?:{form})$", re.A)) for tag, form in _SCALARS.items()]
     }
 
-    def __init__(self, content: bytes | str) -> None:
+    def __init__(self, content: bytes | str, folders: Sequence[Path] | None = None) -> None:
+        """A `!frame` looks for its file in `folders`. With None, such tags are left unread."""
+        self.folders = folders
         text = _text_of(content)
         super().__init__(text)
         self._may_have_aliases = "&" in text and "*" in text
@@ -199,5 +205,22 @@ def _integer(_: Loader, node: yaml.Node) -> int:
     return int(node.value)
 
 
+def _array(loader: Loader, node: yaml.Node) -> Any:
+    if isinstance(node, yaml.ScalarNode):
+        source: Any = node.value
+    elif isinstance(node, yaml.SequenceNode):
+        source = loader.construct_sequence(node, deep=True)
+    else:
+        source = loader.construct_mapping(node, deep=True)
+    if loader.folders is None:
+        return node.tag, source
+    try:
+        return read_tagged(node.tag, source, loader.folders)
+    except Miswritten as error:
+        raise error_at(node, str(error).rstrip(".")) from None
+
+
+for _tag in TAGS:
+    Loader.add_constructor(_tag, _array)
 Loader.add_constructor("!py", _python)
 Loader.add_constructor(TAG + "int", _integer)

@@ -1,6 +1,8 @@
 """Values as the text of cases.yaml, and back."""
 
 import ast
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -8,6 +10,7 @@ import yaml
 from grader.course.yaml_loader import Loader
 from grader.errors import UsageError
 from grader.values import wire
+from grader.values.arrays.written import Written
 
 
 class _Dumper(yaml.SafeDumper):
@@ -15,6 +18,10 @@ class _Dumper(yaml.SafeDumper):
         return True  # an anchor could clash with one that the file has
 
     def represent_data(self, data: Any) -> yaml.Node:
+        if isinstance(data, Written):
+            tagged = self.represent_data(data.source)
+            tagged.tag = data.tag
+            return tagged
         if not _is_yaml(data):
             return yaml.ScalarNode("!py", _literal(data), style='"')
         if isinstance(data, str) and (not data.isprintable() or "'" in data):
@@ -70,12 +77,13 @@ def case_text(fields: dict[str, Any]) -> str:
     return "- " + "\n  ".join(lines) + "\n"
 
 
-def read_value(text: str, option: str) -> Any:
+def read_value(text: str, option: str, folders: Sequence[Path] = ()) -> Any:
+    """The file that a `!frame` names is looked for in each of `folders`."""
     advice = "Write it as in cases.yaml, such as '{xs: [1, 2]}', 'null' or '!py \"(1, 2)\"'."
     try:
         if not text.strip():
             raise ValueError("it is empty")
-        value = yaml.load(text, Loader)
+        value = Loader(text, folders).get_single_data()
         wire.flatten(value)
     except (yaml.YAMLError, ValueError, wire.WireError) as error:
         problem = getattr(error, "problem", None) or error

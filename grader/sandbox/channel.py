@@ -9,8 +9,11 @@ from grader.sandbox import faults, protocol
 from grader.sandbox.faults import Fault
 from grader.sandbox.launchers.base import Listener, Transport, Usage
 from grader.values import wire
+from grader.values.arrays import bulk
 
-MAX_RECEIVED = 128 << 20
+MAX_RECEIVED = 128 << 20  # of which the data in arrays counts a sixteenth
+_MAX_UNREAD = 2 * wire.MAX_MESSAGE
+_SMALL = 10_000  # bytes
 _TICK = 0.02
 _BETWEEN_LOOKS = 3 * _TICK  # at a child that keeps talking
 _LONGEST_WAIT = 5 * _TICK  # beyond this it was we who were held up, or suspended
@@ -72,6 +75,17 @@ class Channel:
         self._before_call = None
         self._call_seconds = seconds or self._call_seconds
 
+    def ask_off_the_clock(self, request: protocol.Request, seconds: float) -> protocol.Reply:
+        """For work that is not the student's. It has this much time of its own."""
+        before = self._spent, self._before_call, self._call_seconds, self._check_seconds
+        self._spent, self._before_call, self._last_usage = _Spent(0, 0), None, None
+        self._call_seconds = self._check_seconds = seconds
+        self.send(request)
+        reply = self.receive()
+        self._spent, self._before_call, self._call_seconds, self._check_seconds = before
+        self._last_usage, self._waited = None, 0
+        return reply
+
     def send(self, request: protocol.Request) -> None:
         frame: bytes | memoryview = protocol.encode(request)
         try:
@@ -94,7 +108,7 @@ class Channel:
             while len(inbox) < start:
                 self._wait(listener=listener)
             end = start + wire.HEADER.unpack_from(inbox)[0]
-            if end > start + wire.MAX_BYTES:
+            if end > start + wire.MAX_MESSAGE:
                 raise faults.garbled()
             while len(inbox) < end:
                 self._wait(listener=listener)
@@ -102,6 +116,9 @@ class Channel:
             raise self._child.cause_of_death() from None
         body = inbox[start:end]
         del inbox[:end]
+        if len(body) > _SMALL:
+            # A test may well read one large frame many times.
+            self._received -= bulk.size_in(body) * 15 // 16
         return _decode(body)
 
     def _overhear(self, attend: Attend, message: bytes) -> bool:
@@ -117,7 +134,7 @@ class Channel:
         self._waited += min(now - began, _LONGEST_WAIT)
         self._inbox += data
         self._received += len(data)
-        if self._received > MAX_RECEIVED:
+        if self._received - len(self._inbox) > MAX_RECEIVED or len(self._inbox) > _MAX_UNREAD:
             raise Fault("failed", f"Your code returned more than {MAX_RECEIVED >> 20} MB in all.")
         silent = not data and now - began >= _TICK
         if silent or now > self._next_look:
@@ -149,6 +166,8 @@ class Channel:
 
 
 def _decode(body: bytes | bytearray) -> protocol.Reply:
+    if wire.size_without_arrays(body) > wire.MAX_BYTES:
+        raise faults.garbled()
     try:
         return protocol.decode_reply(body)
     except wire.Garbled:

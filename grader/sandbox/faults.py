@@ -34,6 +34,10 @@ class NotPlainData(Fault):
     """A result holds an object, where the exercise takes only values."""
 
 
+class Unsendable(Fault):
+    """A result can't cross, as for its size. The same may go for a right answer's."""
+
+
 class UndefinedName(AttributeError):
     """The submission lacks a name that a check asked for."""
 

@@ -17,17 +17,24 @@ from grader.sandbox.children import Child, ChildSupply, Loading
 from grader.sandbox.dialogue import Dialogue, Ending
 from grader.sandbox.faults import CannotCross, Fault, NotPlainData, UndefinedFunction, UndefinedName
 from grader.sandbox.launchers.base import MAX_PRINTED
-from grader.sandbox.loading import unexpected
-from grader.sandbox.objects.operations import can_change, write_back
+from grader.sandbox.loading import PREPARING_SECONDS, unexpected
+from grader.sandbox.objects.operations import (
+    are_equal,
+    can_change,
+    is_changeable_array,
+    write_back,
+)
 from grader.sandbox.objects.proxy import FunctionProxy, target_of
 from grader.sandbox.objects.table import ObjectTable
 from grader.sandbox.program import Program
-from grader.values.wire import Flat, Garbled, WireError
+from grader.values.arrays.libraries import LIBRARIES
+from grader.values.wire import Flat, Garbled, WireError, libraries_in
 
 T = TypeVar("T")
 
 LOADING = "<loading>"
 _MAX_NESTING = 30
+_SMALL_ARRAY = 1 << 17  # cells. A larger one is neither kept alike with the student's, nor recorded
 _STEPS = "__call__", protocol.PROGRAM  # the operations that a failure shows
 # No timeout is put down to these.
 _CHORES = "patch", "__getattr__", "raise_crash", "read_file", "enter_question"
@@ -50,6 +57,8 @@ class Session:
     Without `proxies`, results must be plain data. With `echo`, the child's prints are repeated
     here, and paths in its folder can be opened. A call of an `abandoned` function is not made.
     """
+
+    _minds_arrays = True
 
     def __init__(
         self,
@@ -95,6 +104,7 @@ class Session:
         self.calls: deque[Call] = deque(maxlen=6)
         self.results: deque[Flat] = deque(maxlen=50)
         self.changed_argument = False
+        self.libraries_sent: set[str] = set()  # those whose values the child has been given
         self._trace: CallTrace | None = None  # of the outermost call
         self._dialogue: Dialogue | None = None  # of the program that is running
 
@@ -185,7 +195,8 @@ class Session:
                 call.dialogue = self._dialogue
             if operation in _STEPS:
                 self.calls.append(call)
-            raised, value = self._guarded(self._perform, call, [*args, *kwargs.values()])
+            perform = self._perform_with_arrays if self._minds_arrays else self._perform
+            raised, value = self._guarded(perform, call, [*args, *kwargs.values()])
         if raised:
             raise value
         if operation == "__getattr__" and (target := target_of(value)) and not target.named:
@@ -286,6 +297,51 @@ class Session:
         if label in self._abandoned:
             raise faults.abandoned()
 
+    def _perform_with_arrays(self, call: Call, given: list[Any]) -> tuple[bool, Any]:
+        """A check that holds objects may hold their arrays too, as in `grid.cells[0] = 1`."""
+        self._import_for(call.request)
+        if self._depth or not self._gives_proxies:
+            return self._perform(call, given)
+        shared = self._objects.shared_arrays
+        had_shared = bool(shared)
+        if had_shared and (changes := shared.take_changes()):
+            shared.apply(self._chore(dict, "exchange_arrays", changes))
+        raised, value = self._perform(call, given)
+        is_new = is_changeable_array(value) and not any(value is each for each in given)
+        if is_new and value.size <= _SMALL_ARRAY:
+            value = shared.add(self._chore(int, "share_array"), value)
+        if had_shared:
+            shared.apply(self._chore(dict, "exchange_arrays", {}))
+        return raised, value
+
+    def _import_for(self, request: protocol.Operate) -> None:
+        """The student's file need not import pandas to be given a frame, nor pay for it."""
+        if "numpy" not in sys.modules or len(self.libraries_sent) == len(LIBRARIES):
+            return
+        flats = request.args, request.kwargs, request.provide
+        if needed := set().union(*map(libraries_in, flats)) - self.libraries_sent:
+            assert self._channel and self._child
+            self.libraries_sent |= needed
+            importing, reply = protocol.Import(sorted(needed)), None
+            try:
+                reply = self._channel.ask_off_the_clock(importing, PREPARING_SECONDS)
+            finally:
+                if not isinstance(reply, protocol.Imported):
+                    self._child.stop()
+            if not isinstance(reply, protocol.Imported):
+                raise unexpected(reply, self.program)
+
+    def _chore(self, kind: type[T], operation: str, *args: Any) -> T:
+        """An operation that is no step of the check."""
+        flatten = self._objects.flatten
+        reply = self._exchange(protocol.Operate(operation, flatten(args), flatten({}), None))
+        if not isinstance(reply, protocol.Result):
+            raise unexpected(reply, self.program)
+        self._repeat(reply.printed)
+        if not isinstance(value := self._objects.revive(reply.value), kind):
+            raise Garbled
+        return value
+
     def _perform(self, call: Call, given: list[Any]) -> tuple[bool, Any]:
         operation, objects = call.request.operation, self._objects
         if operation not in _CHORES:
@@ -295,13 +351,18 @@ class Session:
         reply = self._exchange(call.request)
         if isinstance(reply, protocol.NoSuchFunction):
             raise UndefinedFunction("error", f"Your file doesn't define {call.label}.")
+        if isinstance(reply, protocol.Unsendable):
+            raise faults.Unsendable("failed", unexpected(reply, self.program).message)
         if not isinstance(reply, protocol.Result):
             raise unexpected(reply, self.program)
         objects.last_object = None
         value = objects.revive(reply.value)
         call.result = reply
-        self.results.append(reply.value)
-        if reply.raised and not isinstance(value, BaseException):
+        if not (is_changeable_array(value) and value.size > _SMALL_ARRAY):
+            self.results.append(reply.value)
+        if len(reply.changes) > len(given) or (
+            reply.raised and not isinstance(value, BaseException)
+        ):
             raise Garbled
         must_be_plain = not (reply.raised or self._gives_proxies or operation == "__getattr__")
         if must_be_plain and value is ...:
@@ -314,7 +375,7 @@ class Session:
         if reply.same_as >= 0:
             # That a function returned its own argument is believed only if the values agree.
             argument = _argument(given, reply.same_as)
-            if can_change(argument) and _equal(argument, value):
+            if can_change(argument) and are_equal(argument, value):
                 value = argument
         return reply.raised, value
 
@@ -325,7 +386,7 @@ class Session:
 
     def _write_back(self, argument: Any, changed: Any) -> None:
         if can_change(argument):
-            self.changed_argument |= not _equal(argument, changed)
+            self.changed_argument |= not are_equal(argument, changed)
             write_back(argument, changed)
 
     def _exchange(self, request: protocol.Operate | protocol.Examine) -> protocol.Reply:
@@ -390,12 +451,3 @@ def _argument(given: list[Any], index: int) -> Any:
     if not 0 <= index < len(given):
         raise Garbled
     return given[index]
-
-
-def _equal(argument: Any, theirs: Any) -> bool:
-    try:
-        return bool(argument == theirs)
-    except GradeError:
-        raise
-    except Exception:  # the student's own `__eq__` raised, or a signalling NaN did
-        return False

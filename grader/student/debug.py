@@ -18,6 +18,7 @@ from grader.course.layout import PROVIDED, instructors_files
 from grader.course.loading import course_root
 from grader.course.runs import RunEntry
 from grader.course.self_study import is_handed_out, is_self_study
+from grader.course.variables import variable_cases
 from grader.engine.options import RunOptions
 from grader.engine.rules import Results
 from grader.errors import UsageError
@@ -30,6 +31,7 @@ from grader.sandbox.faults import ENDS_THE_PROCESS
 from grader.student import debuggee
 from grader.student.debuggee import Call, Job, ProgramRun
 from grader.student.only import checks_named
+from grader.values import wire
 
 _NOT_REPEATED = *ENDS_THE_PROCESS, "skipped"
 _START = f"import sys; from {debuggee.__name__} import main; sys.exit(main(*sys.argv[1:]))"
@@ -80,7 +82,10 @@ def find_failure(exercise: Exercise, submission: Submission, only: str | None) -
         ]
         cases = [check for check in shown if check.function or check.kind == Programs.name]
         if not cases:
-            raise UsageError(f"{exercise.name} has no visible case, so there is no call to debug.")
+            which = "case that makes a call" if variable_cases(exercise) else "case"
+            raise UsageError(
+                f"{exercise.name} has no visible {which}, so there is no call to debug."
+            )
         chosen = cases if only is None else [c for c in checks_named(shown, only) if c in cases]
         if not chosen:
             raise UsageError(f"grade debug opens only cases. Try: grade {exercise.name} --trace")
@@ -121,7 +126,8 @@ def _in_one_process(results: Results) -> list[Call]:
 
 
 def _call(case: Case) -> Call:
-    return case.function, case.args, case.kwargs
+    args, kwargs = wire.copy([case.args, case.kwargs])
+    return case.function, args, kwargs
 
 
 def _run(entry: RunEntry) -> ProgramRun:

@@ -1,13 +1,17 @@
 """Comparing plain values, and finding the first difference."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+from grader.values.arrays.cells import plain_scalar
+from grader.values.arrays.compare import ArrayComparison
+from grader.values.arrays.written import Written
 from grader.values.numbers import NUMBERS, close
 from grader.values.pairing import Asking, Pairing
 from grader.values.parts import SEQUENCES, SETS
-from grader.values.show import Path, show
+from grader.values.show import Marked, Path, show
 from grader.values.sketch import Sketcher
 from grader.values.texts import look_alike_among, text_problem
 from grader.values.types import value_type
@@ -20,10 +24,11 @@ class Difference:
     problem: Callable[[], str]  # worded on demand: pairing finds many that nobody reads
     path: Path = ()
     actual_path: Path = ()  # the same, unless a key matched within the tolerance
+    tables: Callable[[], tuple[Marked, Marked]] | None = None  # of two arrays or frames that differ
 
     def under(self, step: Any, actual_step: Any) -> "Difference":
         """As seen from the container that holds the two parts."""
-        return Difference(self.problem, (step, *self.path), (actual_step, *self.actual_path))
+        return replace(self, path=(step, *self.path), actual_path=(actual_step, *self.actual_path))
 
     def __str__(self) -> str:
         problem = self.problem()
@@ -39,8 +44,10 @@ Search = Asking[Difference | None]
 def difference(
     expected: Any, actual: Any, tolerance: float | None = None, any_order: bool = False
 ) -> Difference | None:
-    """`any_order` frees the order of the outermost list or tuple."""
+    """`any_order` frees the order of the outermost list or tuple, or of its rows."""
     comparison = _Comparison(tolerance)
+    if type(expected) is Written:
+        return comparison.arrays(expected, actual, any_order)
     if any_order and isinstance(expected, list | tuple) and type(actual) is type(expected):
         return comparison.run(comparison.in_any_order(list(expected), list(actual)))
     return comparison.run(_ask(expected, actual))
@@ -94,7 +101,15 @@ class _Comparison:
             self._known[pair] = yield from search(expected, actual)
         return self._known[pair]
 
+    def arrays(self, expected: Written, actual: Any, any_order: bool = False) -> Difference | None:
+        differ = partial(difference, tolerance=self._tolerance)
+        found = ArrayComparison(expected, self._tolerance, any_order, differ).difference(actual)
+        return Difference(lambda: found.problem, tables=found.tables) if found else None
+
     def _single(self, expected: Any, actual: Any) -> Difference | None:
+        if type(expected) is Written:
+            return self.arrays(expected, actual)
+        expected, actual = plain_scalar(expected), plain_scalar(actual)
         if isinstance(expected, NUMBERS) and isinstance(actual, NUMBERS):
             same = close(expected, actual, self._tolerance)
         elif type(expected) is not type(actual) and _family(expected) != _family(actual):

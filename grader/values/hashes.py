@@ -3,8 +3,13 @@
 from typing import Any
 
 from grader.storage import digest
+from grader.values import wire
+from grader.values.arrays.cells import sort_of
+from grader.values.arrays.signature import summary
+from grader.values.arrays.written import Written
 from grader.values.parts import CONTAINERS, SETS, parts_of
-from grader.values.show import TOO_MANY_DIGITS
+from grader.values.show import TOO_MANY_DIGITS, show
+from grader.values.types import is_from_library
 
 _MAX_CANONICAL_LENGTH = 80_000_000  # roughly; writing that much takes a second and 200 MB
 
@@ -27,6 +32,8 @@ def value_hash(value: Any) -> str:
 
 def _condensed(value: Any) -> Any:
     """A container becomes a hash, so that nothing in it is written a second time."""
+    if type(value) is Written or sort_of(value):
+        return digest(wire.flatten(value, lambda thing: type(thing).__name__, handles=True))
     if not isinstance(value, CONTAINERS):
         return _canonical_single(value)
     parts = list(map(_condensed, parts_of(value)))
@@ -54,6 +61,8 @@ def _canonical_single(value: Any) -> Any:
         return hex(int(value)) if value.is_integer() else value
     if isinstance(value, int):
         return hex(value)
+    if is_from_library(value):
+        return summary(value) if sort_of(value) else show(value)
     try:
         return repr(value)
     except (ValueError, ArithmeticError):  # the second is from sorting a Counter of NaNs
@@ -71,7 +80,7 @@ def _canonical_is_too_long(value: Any) -> bool:
                 quotes_parts = isinstance(part, (dict, *SETS))
                 waiting.append((list(parts_of(part)), 2 * growth if quotes_parts else growth))
                 length += 2 * growth
-            elif isinstance(part, int | float):
+            elif isinstance(part, int | float) or is_from_library(part):
                 length += 2 * growth
             else:
                 text = ascii(_canonical_single(part))

@@ -9,8 +9,11 @@ from typing import Any
 
 from msgspec import Struct
 
+from grader.values.arrays.cells import OUT_OF_RANGE, sort_of
+from grader.values.arrays.text import source_text
+from grader.values.arrays.written import Written
 from grader.values.parts import parts_of
-from grader.values.types import value_type
+from grader.values.types import is_from_library, value_type
 
 TOO_MANY_DIGITS = "<a number with too many digits to show>"
 _CONTEXT = 160
@@ -58,6 +61,10 @@ def _text(value: Any, room: int = sys.maxsize) -> str:
     kind = type(value)
     if room <= 0:
         return ""
+    if kind is Written:
+        return _text(value.value, room)
+    if sort_of(value):
+        return source_text(value, lambda part: _text(part, room - 1))[:room]
     if kind not in _BRACKETS or not value:
         return _single_text(value)[:room]
     opening, closing = _brackets(value)
@@ -80,8 +87,8 @@ def _single_text(value: Any) -> str:
         return registered.show(value)
     try:
         return repr(value)
-    except ValueError:
-        return TOO_MANY_DIGITS
+    except (ValueError, OverflowError, NotImplementedError):
+        return OUT_OF_RANGE if is_from_library(value) else TOO_MANY_DIGITS
 
 
 def _brackets(value: Any) -> tuple[str, str]:

@@ -4,27 +4,18 @@ Types go by name, so that a child imports a type's module only if it meets one. 
 this module, so it uses the standard library alone.
 """
 
-from collections.abc import Callable, Iterable
 from functools import lru_cache
 from importlib import import_module
 from operator import index
-from typing import Any, NamedTuple
+from typing import Any
+
+from grader.values.arrays.libraries import LIBRARIES
+from grader.values.arrays.numpy_types import NUMPY_TYPES
+from grader.values.arrays.pandas_types import PANDAS_TYPES
+from grader.values.value_type import ValueType as ValueType
+from grader.values.value_type import WireError
 
 _MAX_SIZE = 1_000_000
-
-
-class WireError(Exception):
-    """A value can't cross. The message completes "the value ..."."""
-
-
-class ValueType(NamedTuple):
-    """`decode` is given what `encode` gave, or else whatever a student forged in its place."""
-
-    encode: Callable[[Any], Iterable[Any]]
-    decode: Callable[..., Any]
-    # Given the expected value, the actual one and the tolerance. By default, `==` decides.
-    difference: Callable[[Any, Any, float | None], str | None] | None = None
-    show: Callable[[Any], str] | None = None  # by default, `repr`
 
 
 @lru_cache(maxsize=256)
@@ -32,12 +23,22 @@ def type_name(kind: type) -> str:
     """The name under which a type is registered."""
     if kind.__module__.startswith("pathlib"):
         return "pathlib.PurePath" if kind.__name__.startswith("Pure") else "pathlib.Path"
+    if (library := kind.__module__.partition(".")[0]) in LIBRARIES:
+        # Their classes move between modules, and NumPy has one for each dtype.
+        is_dtype = library == "numpy" and any(base.__name__ == "dtype" for base in kind.__mro__)
+        return "numpy.dtype" if is_dtype else f"{library}.{kind.__name__}"
     return f"{kind.__module__.lstrip('_')}.{kind.__name__}"
 
 
 def value_type(value: Any) -> ValueType | None:
     kind: Any = type(value)
     return VALUE_TYPES.get(type_name(kind))
+
+
+def is_from_library(value: Any) -> bool:
+    """Whether it is one of NumPy's or pandas' values that cross as copies."""
+    registered = value_type(value)
+    return bool(registered and registered.weight)
 
 
 def _refuse_huge(size: int) -> None:
@@ -109,5 +110,17 @@ VALUE_TYPES: dict[str, ValueType] = {
     "zoneinfo.ZoneInfo": _by_attributes("zoneinfo.ZoneInfo", "key"),
     "pathlib.PurePath": ValueType(
         lambda value: [str(value)], lambda text: _make("pathlib.PurePath", str(text))
+    ),
+    **NUMPY_TYPES,
+    **PANDAS_TYPES,
+    # An array or a frame of cases.yaml. It arrives as what it stands for.
+    "grader.values.arrays.written.Written": ValueType(
+        lambda written: [
+            written.value,
+            written.has_index,
+            written.dtypes,
+            written.any_column_order,
+        ],
+        lambda value, *_: value,
     ),
 }

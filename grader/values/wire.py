@@ -13,10 +13,15 @@ from functools import cmp_to_key
 from itertools import chain
 from typing import Any
 
+from grader.values.arrays import bulk
+from grader.values.arrays.libraries import LIBRARIES
 from grader.values.types import VALUE_TYPES, type_name
-from grader.values.types import WireError as WireError
+from grader.values.value_type import NoCopy as NoCopy
+from grader.values.value_type import WireError as WireError
 
-MAX_BYTES = 8 << 20
+MAX_BYTES = 8 << 20  # of a message, besides the data in its arrays
+# With those of a result and of a changed argument, which grow by a third as text.
+MAX_MESSAGE = MAX_BYTES + 2 * bulk.MAX_WEIGHT * 4 // 3
 MAX_DEPTH = 200
 HEADER = struct.Struct("!I")
 SCALARS = {str, bool, float, type(None)}  # these are their own flat form
@@ -24,10 +29,11 @@ _MAX_SAME_HASH = 256
 _LARGE = 1000  # items
 _TAG_SIZE = 3  # a tag and its brackets take the room of this many more items
 _SHALLOW = 6
+_NO_COPIES = -1  # in place of the weight so far
 
 Flat = Any  # a value as JSON can hold it
-# By id and depth: the part, which keeps its id from being used again; its flat form; its size.
-_LargeParts = dict[tuple[int, int], tuple[Any, Flat, int]]
+# By id and depth: the part, which keeps its id from being used again; its flat form; its sizes.
+_LargeParts = dict[tuple[int, int], tuple[Any, Flat, int, int]]
 
 
 class Garbled(WireError):
@@ -55,6 +61,21 @@ def unpack(body: bytes | bytearray) -> list[Flat]:
     return parts
 
 
+def size_without_arrays(message: bytes | bytearray) -> int:
+    """What counts towards MAX_BYTES. For a message within that anyway, its length."""
+    return len(message) - (bulk.size_in(message) if len(message) > MAX_BYTES else 0)
+
+
+def libraries_in(flat: Flat) -> set[str]:
+    """Which of NumPy and pandas it takes to revive this."""
+    found, waiting = set(), [flat]
+    while waiting:
+        if type(node := waiting.pop()) is list:
+            found.add(node[0].partition(".")[0])
+            waiting += [part for part in node if type(part) is list]
+    return found.intersection(LIBRARIES)
+
+
 def plain(value: Any) -> Any:
     """The built-in value inside a subclass's instance or a NumPy scalar, without its behaviour."""
     for base, strip in _BASES.items():
@@ -65,18 +86,26 @@ def plain(value: Any) -> Any:
     raise WireError(f"is of type {type(value).__name__}, which is not plain data")
 
 
-def flatten(value: Any, export: Callable[[Any], Any] = plain) -> Flat:
-    """`export` turns what is not plain data into a Ref, or into a value that is."""
+def flatten(value: Any, export: Callable[[Any], Any] = plain, handles: bool = False) -> Flat:
+    """`export` turns what is not plain data into a Ref, or into a value that is.
+
+    If one of its arrays or frames can't be copied then, with `handles`, all are exported.
+    """
     kind = type(value)
     if kind in SCALARS or (kind is int and value.bit_length() < 64):
         return value
-    return _flatten(value, export, 0, [0], {})
+    try:
+        return _flatten(value, export, 0, [0, 0], {})
+    except (NoCopy, MemoryError):
+        if not handles:
+            raise
+    return _flatten(value, export, 0, [0, _NO_COPIES], {})
 
 
 def _flatten(
     value: Any, export: Callable[[Any], Any], depth: int, size: list[int], large: _LargeParts
 ) -> Flat:
-    """`size` holds the count of items so far. A class for the two would slow every call.
+    """`size` holds the count of items so far, and arrays' weight. A class would slow every call.
 
     A large part that is met again is counted, not flattened. So `x = [x, x]`, forty times over, is
     refused at once.
@@ -86,22 +115,27 @@ def _flatten(
     if depth > MAX_DEPTH:
         raise WireError(f"holds itself, or is nested more than {MAX_DEPTH} deep")
     if large and (id(value), depth) in large:
-        _, flat, count = large[id(value), depth]
+        _, flat, count, weight = large[id(value), depth]
         size[0] += count
+        _add_weight(size, weight)
         if size[0] > MAX_BYTES:
             raise WireError(f"is larger than {MAX_BYTES >> 20} MB")
         return flat
+    before, weight_before = size
     if kind in _MAPPINGS:
         tag, parts = kind.__name__, chain.from_iterable(value.items())
     elif kind is deque:
         tag, parts = "deque", (value.maxlen, *value)
     elif kind in _COLLECTIONS:
         tag, parts = kind.__name__, value
-    elif (tag := type_name(kind)) in VALUE_TYPES:
-        parts = VALUE_TYPES[tag].encode(value)
+    elif (known := VALUE_TYPES.get(tag := type_name(kind))) and not known.weight:
+        parts = known.encode(value)
+    elif known and known.weight and size[1] != _NO_COPIES:
+        parts = known.encode(value)
+        _add_weight(size, known.weight(*parts))
     else:
         tag, parts = "", [export(value)]
-    before, flat = size[0], [tag]
+    flat = [tag]
     for part in parts:
         if type(part) in SCALARS or (type(part) is int and part.bit_length() < 64):
             flat.append(part)
@@ -114,8 +148,13 @@ def _flatten(
         flat[1:] = sorted(flat[1:], key=str if depth < _SHALLOW else cmp_to_key(_order))
     size[0] = after = size[0] + len(flat) + _TAG_SIZE
     if after - before > _LARGE:
-        large[id(value), depth] = value, flat, after - before
+        large[id(value), depth] = value, flat, after - before, size[1] - weight_before
     return flat
+
+
+def _add_weight(size: list[int], weight: int) -> None:
+    size[1] += weight
+    bulk.refuse_heavy(size[1])
 
 
 def _order(first: Flat, second: Flat) -> int:
@@ -129,7 +168,7 @@ def _order(first: Flat, second: Flat) -> int:
 def revive(flat: Flat, resolve: Callable[..., Any] | None = None) -> Any:
     """`resolve` is given the fields of each Ref. Any flaw in `flat` is a WireError."""
     try:
-        return _build(flat, resolve, 0)
+        return _build(flat, resolve, 0, [0, 0])
     except (WireError, MemoryError):
         raise
     except Exception as error:
@@ -141,7 +180,7 @@ def copy(value: Any) -> Any:
     return revive(flatten(value))
 
 
-def _build(node: Flat, resolve: Callable[..., Any] | None, depth: int) -> Any:
+def _build(node: Flat, resolve: Callable[..., Any] | None, depth: int, size: list[int]) -> Any:
     if type(node) is not list:
         if type(node) is dict:
             raise Garbled
@@ -149,12 +188,15 @@ def _build(node: Flat, resolve: Callable[..., Any] | None, depth: int) -> Any:
     if depth > MAX_DEPTH:
         raise WireError(f"is nested more than {MAX_DEPTH} deep")
     tag = node[0]
-    parts = [p if type(p) in SCALARS else _build(p, resolve, depth + 1) for p in node[1:]]
+    parts = [p if type(p) in SCALARS else _build(p, resolve, depth + 1, size) for p in node[1:]]
     if tag in _BUILDERS:
         return _BUILDERS[tag](parts)
     if tag == "Ref" and resolve:
         return resolve(*parts)
-    return VALUE_TYPES[tag].decode(*parts)
+    known = VALUE_TYPES[tag]
+    if known.weight:
+        _add_weight(size, known.weight(*parts))
+    return known.decode(*parts)
 
 
 def _spread(keys: list[Any]) -> list[Any]:

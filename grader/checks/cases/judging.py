@@ -25,6 +25,9 @@ from grader.sandbox.faults import Fault
 from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.session import Session
 from grader.values import wire
+from grader.values.arrays.cells import sort_of
+from grader.values.arrays.tables import table
+from grader.values.arrays.written import Written
 from grader.values.compare import Difference, difference
 from grader.values.hashes import content_hash, value_hash
 from grader.values.show import Marked, highlight, show
@@ -58,7 +61,7 @@ class _CaseRun:
     def expectation(self) -> Marked:
         if isinstance(self._case, Case) and self._case.entry.raises:
             return Marked(f"raises {self._case.entry.raises}")
-        return Marked(show(self._entry.expect, 400))
+        return _shown(self._entry.expect)
 
     def read(self, case: VariableCase) -> Outcome:
         actual = self._session.read_variable(case.entry.variable)
@@ -116,7 +119,9 @@ class _CaseRun:
     ) -> Outcome:
         session, case = self._session, self._case
         if found is None:
-            expected, got = self.expectation(), Marked(show(actual, 400))
+            expected, got = self.expectation(), _shown(actual)
+        elif found.tables:
+            expected, got = found.tables()
         else:
             expected, got = highlight(self._entry.expect, actual, found.path, found.actual_path)
         if isinstance(case, Case):
@@ -124,8 +129,19 @@ class _CaseRun:
         else:
             detail["variable"] = case.entry.variable
         detail |= {"expected": expected, "actual": got}
-        how = "changed" if message == CHANGED_ARGUMENT else value_hash(actual)
+        how = "changed" if message == CHANGED_ARGUMENT else self._signature(actual)
         return failure(self._context, session, "failed", message, how, **detail)
+
+    def _signature(self, actual: Any) -> str:
+        # Students' copies store this for a mistake that gives an array where none is expected.
+        is_unasked = sort_of(actual) and type(self._entry.expect) is not Written
+        return "failed" if is_unasked and not self._comparison else value_hash(actual)
+
+
+def _shown(value: Any) -> Marked:
+    if type(value) is Written:
+        return table(value.value, with_index=value.has_index)
+    return table(value) if sort_of(value) else Marked(show(value, 400))
 
 
 def _is_a(error: BaseException, name: str | None) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from grader.text import count
+from grader.values.arrays.cells import ARRAY, SERIES, sort_of
 from grader.values.compare import difference
 from grader.values.show import show
 
@@ -105,6 +106,12 @@ def _spells(text: str, number: float) -> bool:
     return _is_about(spelt, number) or (text.endswith("%") and _is_about(spelt / 100, number))
 
 
+def _array_for_list(expected: Any, actual: Any) -> str | None:
+    if isinstance(expected, list) and sort_of(actual) in (ARRAY, SERIES):
+        return f"That is {sort_of(actual)}, but a list is expected. `.tolist()` makes one."
+    return None
+
+
 def _percentage(expected: Any, actual: Any) -> str | None:
     if not (_is_number(expected) and _is_number(actual)):
         return None
@@ -144,4 +151,11 @@ def _is_about(first: float, second: float) -> bool:
     return math.isclose(first, second, rel_tol=0.015)
 
 
-_RULES: list[Rule] = [_misspelt_key, _other_order, _text_for_number, _percentage, _rounding]
+_RULES: list[Rule] = [
+    _misspelt_key,
+    _array_for_list,
+    _other_order,
+    _text_for_number,
+    _percentage,
+    _rounding,
+]

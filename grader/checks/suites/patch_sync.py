@@ -23,7 +23,13 @@ from grader.checks.suites.names import Names
 from grader.course.layout import authors_folders
 from grader.sandbox import protocol
 from grader.sandbox.faults import Fault
-from grader.sandbox.objects.operations import SMALL_ARGUMENT, STREAMS, can_change, write_back
+from grader.sandbox.objects.operations import (
+    SMALL_ARGUMENT,
+    STREAMS,
+    can_change,
+    is_changeable_array,
+    write_back,
+)
 from grader.sandbox.objects.proxy import FunctionProxy
 from grader.sandbox.session import Session
 from grader.text import printable
@@ -51,7 +57,7 @@ class Copy:
 
     def freeze(self, value: Any) -> wire.Flat:
         """Objects go by identity, so that comparing two of these asks the student nothing."""
-        return wire.flatten(value, self._by_identity)
+        return wire.flatten(value, self._by_identity, handles=True)
 
     def as_last_seen(self) -> Any:
         return wire.revive(self.seen, lambda key, text: self._objects.get(key, Path(text)))
@@ -155,6 +161,7 @@ class SyncedSession(Session):
         super()._start()
         if self._testing and self.folder != self._journal_folder:
             for request in self._journal:
+                self._import_for(request)
                 self._exchange(request)
 
     def _exchange(self, request: protocol.Operate | protocol.Examine) -> protocol.Reply:
@@ -227,7 +234,8 @@ class SyncedSession(Session):
         """A class or a method may keep an argument, and change it in a later call."""
         numbers = {}
         for position, value in enumerate(given):
-            if can_change(value) and type(value) is not tuple:
+            is_large = is_changeable_array(value) and value.size > SMALL_ARGUMENT
+            if can_change(value) and type(value) is not tuple and not is_large:
                 copy = Copy(value, next(self._numbers), self._clock + _REQUESTS)
                 if len(str(copy.seen)) < SMALL_ARGUMENT:
                     self._copies.append(copy)

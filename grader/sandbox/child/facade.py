@@ -15,8 +15,8 @@ from typing import Any
 
 from grader.sandbox.child import patch_sync
 from grader.sandbox.child.shared_files import Changes, SharedFiles
-from grader.sandbox.child.shared_values import SharedValues
-from grader.values import wire
+from grader.sandbox.objects.operations import snapshot
+from grader.sandbox.objects.shared_values import SharedValues
 
 # What a test may replace in the implementation's process. grade itself uses none of it there.
 PATCHABLE = {
@@ -31,7 +31,7 @@ _FOLLOW_ATTRIBUTES = "format", "format_map"  # as in "{0.__code__}".format(funct
 
 _interface: dict[str, list[str]] = {}
 _files: SharedFiles
-_values = SharedValues(lambda value: wire.flatten(value, lambda thing: wire.Ref((id(thing),))))
+_values = SharedValues(snapshot)
 
 
 def seal(interface: dict[str, list[str]]) -> str | None:

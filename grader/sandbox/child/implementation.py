@@ -19,10 +19,11 @@ from typing import Any
 from grader.sandbox import faults, protocol
 from grader.sandbox.child import facade
 from grader.sandbox.child.shared_files import SharedFiles
-from grader.sandbox.child.shared_values import SharedValues
 from grader.sandbox.children import Child, Loading
 from grader.sandbox.launchers.base import Listener, Usage
+from grader.sandbox.objects.operations import is_changeable_array
 from grader.sandbox.objects.proxy import FunctionProxy, Namespace, own_names, target_of
+from grader.sandbox.objects.shared_values import SharedValues
 from grader.sandbox.program import Program
 from grader.sandbox.session import Session
 from grader.values import wire
@@ -91,6 +92,8 @@ class _EveryClass:
 class Implementation(Session):
     """Around each call, it repeats the test's patches there and keeps files and values alike."""
 
+    _minds_arrays = False  # the relay passes on no such chores, and `shared` has arrays too
+
     def __init__(self, exchange: Exchange, folder: str) -> None:
         program = Program("", {}, seconds=_NO_LIMIT, check_seconds=_NO_LIMIT)
         tunnel = _Tunnel(exchange, folder)
@@ -127,7 +130,7 @@ class Implementation(Session):
 
     def shared(self, result: Any) -> Any:
         """The result of the last call, kept alike with the implementation's from now on."""
-        if type(result) not in (list, dict, set):
+        if type(result) not in (list, dict, set) and not is_changeable_array(result):
             return result
         return self._values.add(self.ask("share_result"), result)
 

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.sandbox import protocol
-from grader.sandbox.child import examples, otter, patch_sync, questions
+from grader.sandbox.child import examples, otter, patch_sync, questions, shared_arrays
 from grader.sandbox.child.confine import Confinement
 from grader.sandbox.child.examining import examine
 from grader.sandbox.child.libraries import import_libraries, seed_chance
@@ -35,6 +35,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "patch": patch_sync.patch,
     "begin_examples": examples.begin,
     "raise_again": examples.raise_again,
+    "share_array": shared_arrays.share_result,
+    "exchange_arrays": shared_arrays.exchange,
     "enter_question": questions.enter,
 }
 
@@ -72,7 +74,7 @@ class Responder:
         self._confinement = confinement
         self._objects = ChildObjects(self._use_object, self._call_back, self._module)
         self._streams = Streams()
-        self._echo = self._traces_next_call = False
+        self._echo = self._traces_next_call = self._gives_handles = False
         self._asking = RLock()  # the student's threads may share a judge
         self._handlers: dict[type, Callable[[Any], protocol.Reply | None]] = {
             protocol.Confine: self._confine,
@@ -146,6 +148,7 @@ class Responder:
 
     def _begin(self, request: protocol.Begin) -> None:
         self._echo, self._traces_next_call = request.echo, request.traced
+        self._gives_handles = request.echo or bool(request.classes)
         patch_sync.undo_all()
         questions.leave()
         self._loader.begin_check()
@@ -159,7 +162,9 @@ class Responder:
         args = self._revive(request.args)
         kwargs = self._revive(request.kwargs) if len(request.kwargs) > 1 else {}
         given = [*args, *kwargs.values()]
-        snapshots = {index: _snapshot(arg) for index, arg in enumerate(given) if can_change(arg)}
+        flat_given = [*request.args[1:], *request.kwargs[2::2]]
+        changeable = [index for index, arg in enumerate(given) if can_change(arg)]
+        snapshots = {index: _snapshot(given[index], flat_given[index]) for index in changeable}
         try:
             raised, value = False, self._perform(request.operation, args, kwargs)
         except MemoryError:
@@ -169,9 +174,9 @@ class Responder:
         if request.operation == "__call__":
             patch_sync.last_arguments[:] = given[1:]
             patch_sync.last_result[0] = value
+        shared_arrays.last_result[0] = value
         printed = self._streams.take()
         changes, same_as = [], -1
-        flat_given = [*request.args[1:], *request.kwargs[2::2]]
         for index, snapshot in snapshots.items():
             if given[index] is value:
                 same_as = index
@@ -182,7 +187,7 @@ class Responder:
         try:
             flat = self._flatten(value)
         except MemoryError:
-            raise _too_large() from None
+            raise _no_room() from None
         return protocol.Result(raised, flat, changes, same_as, printed if self._echo else [])
 
     def _perform(self, operation: str, args: Any, kwargs: dict[str, Any]) -> Any:
@@ -227,7 +232,7 @@ class Responder:
         return value
 
     def _flatten(self, value: Any) -> wire.Flat:
-        return wire.flatten(value, self._objects.export)
+        return wire.flatten(value, self._objects.export, self._gives_handles)
 
     def _revive(self, flat: wire.Flat) -> Any:
         return wire.revive(flat, self._objects.resolve)
@@ -240,8 +245,8 @@ def _bounded(reply: protocol.Reply) -> bytes:
     try:
         frame = protocol.encode(reply)
     except MemoryError:
-        raise _too_large() from None
-    if len(frame) > wire.MAX_BYTES:
+        raise _no_room() from None
+    if len(frame) > wire.MAX_MESSAGE or wire.size_without_arrays(frame) > wire.MAX_BYTES:
         raise _too_large()
     return frame
 
@@ -250,8 +255,16 @@ def _too_large() -> wire.WireError:
     return wire.WireError(f"is larger than {wire.MAX_BYTES >> 20} MB")
 
 
-def _snapshot(value: Any) -> bytes:
+def _no_room() -> wire.WireError:
+    if "numpy" in sys.modules:  # an array may be well within its own limit
+        return wire.WireError("is too large to be copied within the memory limit")
+    return _too_large()
+
+
+def _snapshot(value: Any, flat: wire.Flat = None) -> bytes:
     """A quick proof that an argument is unchanged, where one can be had. It is never sent."""
+    if "numpy" in sys.modules and wire.libraries_in(flat):
+        return b""  # marshal takes an array for its bytes, whatever its shape or its objects
     try:
         return marshal.dumps(value)
     except ValueError:

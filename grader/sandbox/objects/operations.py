@@ -2,10 +2,16 @@
 
 import math
 import operator
+import sys
 from collections import deque
 from collections.abc import Callable
 from io import BytesIO, StringIO
 from typing import Any
+
+from grader.errors import GradeError
+from grader.values import wire
+from grader.values.arrays.libraries import np
+from grader.values.types import value_type
 
 
 def _method(name: str) -> Callable[..., Any]:
@@ -73,7 +79,27 @@ def viewed(value: Any) -> dict[Any, Any] | None:
 
 def can_change(value: Any) -> bool:
     """Whether a call might change this argument, which crossed as a copy."""
-    return type(value) is tuple or isinstance(value, _MUTABLE)
+    return type(value) is tuple or isinstance(value, _MUTABLE) or is_changeable_array(value)
+
+
+def is_changeable_array(value: Any) -> bool:
+    """Whether it is an array, a series or a frame."""
+    registered = value_type(value)
+    return bool(registered and registered.can_change)
+
+
+def are_equal(argument: Any, theirs: Any) -> bool:
+    """For an argument and the other side's copy of it."""
+    if "numpy" in sys.modules:
+        ours = snapshot(argument)
+        if wire.libraries_in(ours):  # for which `==` gives no plain answer
+            return wire.pack(ours) == wire.pack(snapshot(theirs))
+    try:
+        return bool(argument == theirs)
+    except GradeError:
+        raise
+    except Exception:  # the student's own `__eq__` raised, or a signalling NaN did
+        return False
 
 
 def write_back(original: Any, changed: Any) -> Any:
@@ -88,6 +114,8 @@ def write_back(original: Any, changed: Any) -> Any:
             original[key] = item
     elif type(original) is not type(changed) or not can_change(original):
         return changed
+    elif is_changeable_array(original):
+        return _write_back_array(original, changed)
     elif isinstance(original, list):
         original[:] = _keep_identities(original, changed)
     elif isinstance(original, tuple):
@@ -103,14 +131,41 @@ def write_back(original: Any, changed: Any) -> Any:
     return original
 
 
+def _write_back_array(original: Any, changed: Any) -> Any:
+    if not isinstance(original, np.ndarray):
+        # pandas has no other public way to replace all of a frame.
+        type(original).__init__(original, changed)
+        original.attrs = changed.attrs
+        return original
+    fits = original.dtype == changed.dtype and original.size == changed.size
+    if not (fits and original.flags.writeable):
+        return changed
+    if original.shape != changed.shape:
+        if type(original) is not np.ndarray or not original.flags.forc:
+            return changed
+        original.resize(changed.shape, refcheck=False)  # its size stays, and so does its memory
+    original[...] = changed
+    return original
+
+
+def _looks(item: Any) -> str:
+    """A library's own text for a large array leaves most of it out."""
+    return str(snapshot(item)) if "numpy" in sys.modules else ascii(item)
+
+
+def snapshot(value: Any) -> wire.Flat:
+    """Changes when the value does. Objects go by identity, so the other side is asked nothing."""
+    return wire.flatten(value, lambda thing: wire.Ref((id(thing),)), handles=True)
+
+
 def _keep_identities(original: list[Any], changed: list[Any]) -> list[Any]:
     """An item that only moved, as in a sort, is not rewritten to look like its new neighbour."""
     spare: dict[str, list[Any]] = {}
     for item in filter(can_change, reversed(original)):
-        spare.setdefault(ascii(item), []).append(item)
+        spare.setdefault(_looks(item), []).append(item)
     if not spare:
         return changed
-    moved = [same.pop() if (same := spare.get(ascii(item))) else None for item in changed]
+    moved = [same.pop() if (same := spare.get(_looks(item))) else None for item in changed]
     left = {id(item) for same in spare.values() for item in same}
     for index, item in enumerate(changed):
         if moved[index] is None:

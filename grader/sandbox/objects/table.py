@@ -10,8 +10,9 @@ from grader.errors import GradeError
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.exposed import CheckObjects
 from grader.sandbox.objects.factory import ProxyFactory
-from grader.sandbox.objects.operations import STREAMS, can_change
+from grader.sandbox.objects.operations import STREAMS, can_change, snapshot
 from grader.sandbox.objects.proxy import Proxy, Request, target_of
+from grader.sandbox.objects.shared_values import SharedValues
 from grader.sandbox.protocol import Answer, CallBack, UseObject
 from grader.values import wire
 from grader.values.wire import Flat, Garbled, WireError
@@ -28,6 +29,8 @@ class ObjectTable:
         self._exposed = CheckObjects(list(own_folders))
         self._kept_proxies: dict[int, Any] = {}
         self.kept_objects = 0
+        self.shared_arrays = SharedValues(snapshot)
+        self._kept_arrays = SharedValues(snapshot)
         self._folder: str | None = None
         self.last_object: str | None = None  # the last thing received that was not plain data
         self.refusal: str | None = None  # why something could not cross
@@ -39,12 +42,14 @@ class ObjectTable:
     def keep(self) -> None:
         """What has crossed so far will be there in every later child too."""
         self._kept_proxies = dict(self.proxies.held)
+        self._kept_arrays = self.shared_arrays.copy()
         self.kept_objects = len(self._exposed.by_number)
 
     def reset(self) -> None:
         """Start on a new child."""
         self.proxies.held = dict(self._kept_proxies)
         self.proxies.declined = None
+        self.shared_arrays = self._kept_arrays.copy()
         self._exposed.forget_since(self.kept_objects)
         self._folder = self.refusal = None
 

@@ -1,4 +1,4 @@
-"""Keeping a list, dict or set alike in two children, once an implementation has given it to a test.
+"""Keeping a list or an array alike in two processes, once some code has given it to a test.
 
 Else `cart.items.append(5)` would change only the test's copy, and no test could show that a method
 returns its own list.
@@ -15,7 +15,7 @@ _MOST_VALUES = 8  # the latest. Each is looked at around every call
 
 
 class SharedValues:
-    """This child's half. Equal `snapshot`s mean that a value has not changed."""
+    """This side's half. Equal `snapshot`s mean that a value has not changed."""
 
     def __init__(self, snapshot: Callable[[Any], object]) -> None:
         self._snapshot = snapshot
@@ -24,6 +24,12 @@ class SharedValues:
 
     def __len__(self) -> int:
         return len(self._values)
+
+    def copy(self) -> "SharedValues":
+        """Another record of the same values."""
+        other = SharedValues(self._snapshot)
+        other._values, other._seen = dict(self._values), dict(self._seen)
+        return other
 
     def add(self, number: int, value: Any) -> Any:
         """Gives the value that has this number, which may be one from before."""
@@ -49,6 +55,7 @@ class SharedValues:
         return {number: self._values[number] for number in changed}
 
     def apply(self, changes: Changes) -> None:
-        for number, changed in changes.items():
-            write_back(self._values[number], changed)
+        """The other side may still have one that has been forgotten here."""
+        for number in [number for number in self._values if number in changes]:
+            write_back(self._values[number], changes[number])
             self._seen[number] = self._snapshot(self._values[number])

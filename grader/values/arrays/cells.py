@@ -1,0 +1,122 @@
+"""Looking into arrays, series and frames: what sort each is, and its cells as plain values."""
+
+import datetime
+from typing import Any
+
+from grader.values.arrays.libraries import np, pd
+from grader.values.arrays.pandas_types import values_of
+from grader.values.types import is_from_library, type_name
+
+ARRAY, SERIES, FRAME = "an array", "a series", "a data frame"
+
+_SORTS = {"pandas.DataFrame": FRAME, "pandas.Series": SERIES}
+_ARRAY_ENDINGS = "ndarray", "Array", "Semantics", "Categorical", "Index"
+# YAML has no way to write these but as text.
+_AS_TEXT = {"pandas.Interval", "pandas.Period", "datetime.date", "datetime.time"}
+_MISSING = {"pandas.NAType", "pandas.NaTType", "numpy.MaskedConstant"}
+_AS_THEY_ARE = {str, int, bool, type(None)}
+OUT_OF_RANGE = "<out of range>"
+
+
+def sort_of(value: Any) -> str | None:
+    """An index and pandas' own arrays count as arrays: `unique()` gives either, by version."""
+    if not is_from_library(value):
+        return None
+    name = _name_of_type(value)
+    return ARRAY if name.endswith(_ARRAY_ENDINGS) else _SORTS.get(name)
+
+
+def flat(array: Any) -> Any:
+    """Anything that counts as an array, in one dimension and row by row."""
+    if isinstance(array, np.ndarray):
+        return array.reshape(-1)
+    return array if isinstance(array, pd.api.extensions.ExtensionArray) else _of_index(array)
+
+
+def _of_index(index: Any) -> Any:
+    return index if index.nlevels > 1 else values_of(index)
+
+
+def columns_of(table: Any) -> list[Any]:
+    """Of a frame, or the only one of a series."""
+    if table.ndim == 1:
+        return [values_of(table)]
+    return [values_of(column) for _, column in table.items()]
+
+
+def levels_of(index: Any) -> list[Any]:
+    """Its labels, as one column for each level."""
+    if index.nlevels == 1:
+        return [values_of(index)]
+    pairs = zip(index.levels, index.codes, strict=True)
+    take = pd.api.extensions.take
+    return [
+        take(values_of(level), codes.astype(np.intp), allow_fill=True) for level, codes in pairs
+    ]
+
+
+def labels_of(index: Any) -> list[Any]:
+    """As plain values, or with several levels as tuples of them."""
+    levels = [cells_of(level) for level in levels_of(index)]
+    return levels[0] if len(levels) == 1 else list(zip(*levels, strict=True))
+
+
+def is_numbering(index: Any) -> bool:
+    """Whether it is only what is left of the rows' numbers, after a filter or a sort."""
+    return index.names == [None] and (index.dtype.kind in "iu" or not len(index))
+
+
+def cells_of(column: Any) -> list[Any]:
+    """As plain values, whatever the dtype. Any missing value is None."""
+    if getattr(column, "nlevels", 1) > 1:
+        return labels_of(column)
+    try:
+        cells = _listed(column)
+        return [cell if type(cell) in _AS_THEY_ARE else _plain(cell) for cell in cells]
+    except (ValueError, OverflowError, NotImplementedError):  # a year that Python has no date in
+        return [OUT_OF_RANGE] * len(column)
+
+
+def _listed(column: Any) -> list[Any]:
+    dtype = getattr(column.dtype, "numpy_dtype", column.dtype)
+    is_numpys = isinstance(column, np.ndarray)
+    if dtype.kind == "f" and getattr(dtype, "itemsize", 8) < 8:
+        # By way of its digits, or a float32's 0.1 would be 0.100000001.
+        short = column if is_numpys else column.to_numpy(dtype, na_value=np.nan)
+        column = short.astype(str).astype(float)
+    elif is_numpys and dtype.kind in "mM":
+        column = column.astype(f"{dtype.kind}8[us]")
+    elif is_numpys and dtype.kind in "fc":
+        column = column.astype(float if dtype.kind == "f" else complex)
+    elif not is_numpys:
+        column = np.asarray(column.astype(object))
+    cells: list[Any] = column.tolist()
+    return cells
+
+
+def _plain(cell: Any) -> Any:
+    if type(cell) is float:
+        return cell if cell == cell else None
+    name = _name_of_type(cell)
+    if name in _MISSING:
+        return None
+    if name in _AS_TEXT:
+        return str(cell)
+    return plain_scalar(cell)
+
+
+def plain_scalar(value: Any) -> Any:
+    """Python's own value for one of the libraries' moments or spans. Any other stays as it is."""
+    name = _name_of_type(value)
+    if name == "pandas.Timestamp" and datetime.MINYEAR <= value.year <= datetime.MAXYEAR:
+        return value.to_pydatetime(warn=False)
+    if name == "pandas.Timedelta" and abs(value.days) < datetime.timedelta.max.days:
+        return value.to_pytimedelta()
+    if name in ("numpy.datetime64", "numpy.timedelta64"):
+        return value.item()
+    return value
+
+
+def _name_of_type(value: Any) -> str:
+    kind: Any = type(value)
+    return type_name(kind)
