@@ -8,6 +8,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+from grader.errors import MachineError
 from grader.sandbox import protocol
 from grader.sandbox.child import examples, otter, patch_sync, questions, shared_arrays
 from grader.sandbox.child.confine import Confinement
@@ -110,6 +111,8 @@ class Responder:
     def _confine(self, request: protocol.Confine) -> protocol.Ready | protocol.Broken:
         try:
             held = self._confinement.apply(request.folder, request.cpu_seconds, request.memory_mb)
+        except MachineError as error:
+            return protocol.Broken(str(error))
         except Exception as error:
             return protocol.Broken(repr(error))
         sys.path.insert(0, request.folder)
