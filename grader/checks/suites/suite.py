@@ -17,6 +17,7 @@ from grader.checks.authors_code import AuthorsCode
 from grader.checks.context import CheckContext
 from grader.checks.doctests.adapter import SuiteDoctests
 from grader.checks.doctests.plugin import DoctestPlugin
+from grader.checks.figures import Figures
 from grader.checks.model import CheckOptions, check, options_of
 from grader.checks.outcome import Outcome
 from grader.checks.placeholder import Placeholder
@@ -68,6 +69,16 @@ class _Plugin:
             self.errors.append(call.excinfo.value)
         outcome: Any = "failed" if call.excinfo else "passed"
         return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)
+
+
+class _FiguresPlugin:
+    def __init__(self, figures: Callable[..., Any]) -> None:
+        self._figures = figures
+
+    @pytest.fixture
+    def figures(self) -> Callable[..., Any]:
+        """Gives the data of what the student's code has drawn."""
+        return self._figures
 
 
 class Suite:
@@ -148,6 +159,11 @@ class Suite:
             return evidence.passed(self._session)
         return replace(outcome, doubtful=True)
 
+    def _figures(self, answer: str | None = None) -> Any:
+        if self._placeholder:
+            return self._placeholder.use()
+        return Figures(self._context, self._session)(answer)
+
     def _solution_was_used(self) -> bool:
         """By the test that is running."""
         return bool(self._placeholder.uses if self._placeholder else self._session.requests)
@@ -159,6 +175,7 @@ class Suite:
         try:
             questions = QuestionPlugin(self._session, self._placeholder)
             plugins: list[object] = [self._plugin, questions, self._doctests]
+            plugins.append(_FiguresPlugin(self._figures))
             if self._hidden and shared.is_file():
                 plugins.append(self._authors.run(shared))
             return pytest_adapter.collect(files, plugins)

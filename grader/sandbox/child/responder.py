@@ -17,6 +17,7 @@ from grader.sandbox.child.libraries import import_libraries, seed_chance
 from grader.sandbox.child.loader import ModuleLoader
 from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of, traceback_of
 from grader.sandbox.child.outline import Outlines
+from grader.sandbox.child.plots import SCREEN
 from grader.sandbox.child.script import Script
 from grader.sandbox.child.source import compile_submission
 from grader.sandbox.child.streams import Streams
@@ -34,6 +35,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "__delattr__": delattr,
     "names": lambda module: [name for name in vars(module) if type(name) is str],
     "patch": patch_sync.patch,
+    protocol.FIGURES: SCREEN.figures,
+    protocol.PICTURE: SCREEN.picture,
     "begin_examples": examples.begin,
     "raise_again": examples.raise_again,
     "share_array": shared_arrays.share_result,
@@ -80,6 +83,7 @@ class Responder:
         self._handlers: dict[type, Callable[[Any], protocol.Reply | None]] = {
             protocol.Confine: self._confine,
             protocol.Compile: compile_submission,
+            protocol.PreparePlots: SCREEN.prepare,
             protocol.Import: import_libraries,
             protocol.Load: self._load,
             protocol.Begin: self._begin,
@@ -130,7 +134,7 @@ class Responder:
         survey = Survey(self._tell) if request.survey else None
         failures = [
             (line, type(error).__name__, message_of(error), traceback_of(error))
-            for line, error in self._loader.load({}, survey)[:20]
+            for line, error in self._loader.load({}, survey)[:100]
         ]
         self._streams.take()  # what was printed so far is no part of any call
         names = [name for name in vars(self._loader.module) if type(name) is str]
