@@ -31,6 +31,7 @@ _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "PATH": os.defpath,
+    "MPLBACKEND": "agg",  # there is no screen
     **dict.fromkeys(("USER", "LOGNAME"), "student"),
     # Each BLAS thread and each malloc arena would take tens of megabytes of the memory limit.
     **{f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL")},
