@@ -24,6 +24,8 @@ from grader.sandbox.probes import succeeds
 Guard = Literal["files", "calls", "limits"]  # the part of the confinement that should stop it
 Finding = Literal["holds", "missing", "unknown"]
 
+SECRETS = "Hidden tests can't be read"  # the promise without which `grade class` won't go on
+
 _ATTEMPTS = b"""
 import os, sys, time
 
@@ -86,7 +88,7 @@ class _Trial(NamedTuple):
 
 
 _TRIALS = [
-    _Trial("Hidden tests can't be read", "files", "read"),
+    _Trial(SECRETS, "files", "read"),
     _Trial("No writing outside the scratch folder", "files", "write"),
     _Trial("Keys in the grader's environment can't be read", "files", "read_key"),
     _Trial("No changing the modes of files", "calls", "change_mode"),
@@ -110,7 +112,9 @@ class Protection:
         return self.finding == "holds"
 
 
-def examine(policy: Policy | None = None) -> tuple[list[Protection], list[str]]:
+def examine(
+    policy: Policy | None = None, launcher: str | None = None
+) -> tuple[list[Protection], list[str]]:
     """What holds on this machine, and the names of the active layers."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -118,7 +122,8 @@ def examine(policy: Policy | None = None) -> tuple[list[Protection], list[str]]:
             each.mkdir(exist_ok=True)
             each.chmod(mode)
         (folder / "secret/answers").touch()
-        with closing(open_sandbox(policy or choose_policy([folder / "secret"]))) as sandbox:
+        policy = policy or choose_policy([folder / "secret"])
+        with closing(open_sandbox(policy, launcher)) as sandbox:
             found = [
                 Protection(trial.promise, trial.guard, _try(trial, sandbox.children, folder))
                 for trial in _TRIALS

@@ -3,7 +3,9 @@ from dataclasses import replace
 import pytest
 
 from grader import doctor
+from grader.errors import how_to_install
 from grader.sandbox.kernel import landlock
+from grader.sandbox.launchers import wasm
 from grader.sandbox.launchers.policy import choose_policy
 
 needs_landlock = pytest.mark.skipif(not landlock.abi(), reason="needs Linux with Landlock")
@@ -34,3 +36,17 @@ def test_an_attempt_that_fails_anyway_shows_nothing(command, monkeypatch):
     monkeypatch.setattr(doctor, "_ATTEMPTS", hopeless)
     code, said = command("doctor")
     assert code == 1 and "UNKNOWN  Keys in" in said and "holds" not in said
+
+
+@pytest.fixture
+def no_guard_of_files(monkeypatch):
+    monkeypatch.setattr(
+        doctor, "choose_policy", lambda _: replace(choose_policy([]), landlock=0, user=None)
+    )
+
+
+def test_webassembly_is_the_remedy(command, monkeypatch, no_guard_of_files):
+    only(monkeypatch, "read")
+    monkeypatch.setattr(wasm, "is_installed", lambda: False)
+    code, said = command("doctor")
+    assert code == 1 and "MISSING  Hidden tests" in said and how_to_install("wasm") in said
