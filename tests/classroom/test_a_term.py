@@ -73,7 +73,7 @@ def test_the_page_that_walks_through_a_term(course, command):
                 code, said = command(*words)
                 assert (code, untimed(said)) == (0, untimed(shown))
             ran += 1
-    assert ran == 7
+    assert ran == 8
 
 
 def test_marks_outlive_everything_else_in_the_folder(course, command):
