@@ -1,11 +1,11 @@
 """What a worker does for a class: keep one grader warm, and grade each submission."""
 
-import socket
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
+from grader.classroom.confinement import announce_launcher, launcher_for, refuse_exposure
 from grader.classroom.messages import Graded, Job, ListedCheck, Setup, Task, Workers
 from grader.course import layout
 from grader.course.loading import load_exercise
@@ -13,15 +13,15 @@ from grader.engine.cache import Records, seal, unseal
 from grader.engine.check_results import points_of
 from grader.engine.grader import Grader
 from grader.engine.workers import TaskFailed, WorkerPool
-from grader.errors import ExerciseError, GraderError, UsageError
+from grader.errors import ExerciseError, GraderError, NotRun
 from grader.local import open_grader, policy_for
 from grader.report.model import Report
-from grader.sandbox.probes import exposed_secrets
 from grader.storage import digest, write_files
 
 
 @contextmanager
 def local_workers(job: Job, size: int) -> Iterator[Workers]:
+    announce_launcher(job)
     with closing(WorkerPool(partial(start_worker, job), size)) as pool:
         starting = [pool.submit(None) for _ in range(size)]
         yield Workers(size, starting[0].result(), pool.submit)
@@ -35,20 +35,14 @@ def start_worker(job: Job, folder: Path) -> Iterator[Callable[[Task | None], Gra
         write_files(job.course, folder)
         path, secrets = folder / path.parent.name / path.name, [*secrets, folder]
     exercise = load_exercise(path)
-    with open_grader(exercise, policy_for(exercise, secrets), judge=job.judge) as grader:
+    policy = policy_for(exercise, secrets)
+    launcher = launcher_for(job, policy)
+    with open_grader(exercise, policy, judge=job.judge, launcher=launcher) as grader:
         grader.warm_up()
         if not job.allow_unconfined:
-            _refuse_exposure(grader, [*layout.secrets(exercise), *secrets])
+            refuse_exposure(grader, [*layout.secrets(exercise), *secrets])
         setup = _setup(grader)
         yield lambda task: _grade(grader, setup, task) if task else setup
-
-
-def _refuse_exposure(grader: Grader, secrets: list[Path]) -> None:
-    if exposed := exposed_secrets(grader.sandbox.children, secrets):
-        raise UsageError(
-            f"On {socket.gethostname()}, students' code could read {exposed[0]}. `grade doctor` "
-            "says how to mend that. To grade code that you trust, pass --allow-unconfined."
-        )
 
 
 def _setup(grader: Grader) -> Setup:
@@ -75,6 +69,8 @@ def _grade(grader: Grader, setup: Setup, task: Task) -> Graded:
         grading = grader.grade(task.submission, earlier=earlier)
     except ExerciseError as error:
         return Graded(error.status, str(error))
+    except NotRun as error:
+        return Graded("needs_review", str(error))
     except GraderError as error:
         raise TaskFailed(str(error)) from error
     report, new = grading.revealed, grading.run.new_records

@@ -158,7 +158,10 @@ def test_it_refuses_where_students_could_read_the_secrets(room, monkeypatch):
         pytest.skip("root confines students without Landlock")
     room.environment["GRADE_LANDLOCK_ABI"] = "0"
     room.hand_in(ada=room.RIGHT)
-    assert "grade doctor" in room.grade(code=2)
+    room.write("startup/sitecustomize.py", "import sys; sys.modules['wasmtime'] = None")
+    room.environment["PYTHONPATH"] = str(room.root / "startup")  # as if without the extra
+    said = room.grade(code=2)
+    assert "grade doctor" in said and "`wasm`" in said
     room.grade("--allow-unconfined")
     assert room.grades() == {"ada": "4"}
 
