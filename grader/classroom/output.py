@@ -10,7 +10,6 @@ from pathlib import Path
 
 from grader.classroom.decisions import marks_lock
 from grader.classroom.edited_grades import set_edits_aside
-from grader.classroom.final import FinalGrade
 from grader.classroom.folder import ClassFolder, open_class
 from grader.classroom.for_lms import uploads
 from grader.classroom.gradebook import GRADES_FILE, GradebookRow, grades_csv
@@ -38,20 +37,24 @@ class Written:
 
 
 def write_outputs(folder: ClassFolder) -> Written:
-    """Make every output again from the stored reports and the present marks. Nothing is run."""
+    """Bring every output up to date with the stored reports and the marks. Nothing is run."""
     path = folder.path
     # The store's lock keeps `grade class` out, so the folder is opened anew once that is held.
     with open_store(path / STORE_FILE, folder.info.exercise) as store, open_class(path) as latest:
-        output = Output(path, [row.student for row in latest.rows], store)
+        output = Output(path, [row.student for row in latest.rows], store, same_reports=True)
         return output.write_class(latest)
 
 
 class Output:
-    def __init__(self, folder: Path, students: Sequence[Student], store: Store) -> None:
+    def __init__(
+        self, folder: Path, students: Sequence[Student], store: Store, same_reports: bool = False
+    ) -> None:
+        """With `same_reports`, a student's files are drawn again only if their grade changed."""
         self.folder, self._store = folder, store
         self.pages = _page_names(students)
         self._former = store.pages() - set(self.pages.values())
-        self._written: dict[str, FinalGrade] = {}  # the grade that each student's files show
+        drawn = store.take_drawn()
+        self._drawn = drawn if same_reports else {}
         store.keep_pages([*self._former, *self.pages.values()])
         with self._writing(), marks_lock(folder):
             for name in _FOLDERS:
@@ -63,14 +66,15 @@ class Output:
         """The two files that go to the student."""
         self.write(f"results/{row.page}.json", result_json(info, row, result))
         self.write(f"feedback/{row.page}.html", feedback_page(info, row, result))
-        self._written[row.student.key] = row.final
+        self._drawn[row.student.key] = digest(row.final)
 
     def write_class(self, graded: ClassFolder) -> Written:
         """The class's files, and those of each student that are not up to date yet."""
         info, rows = graded.info, graded.rows
         for row in rows:
-            if self._written.get(row.student.key) != row.final:
+            if not self._is_drawn(row):
                 self.write_student(info, row, graded.result(row))
+        self._store.keep_drawn(self._drawn)
         grades = grades_csv(rows)
         with self._writing():
             notes = set_edits_aside(self.folder / GRADES_FILE, grades, self._store.scores())
@@ -95,6 +99,11 @@ class Output:
             if not (roster and path.resolve() == roster.resolve()):
                 path.unlink(missing_ok=True)
         self._store.keep_pages(self.pages.values())
+
+    def _is_drawn(self, row: GradebookRow) -> bool:
+        paths = [self.folder / f"{kind}/{row.page}{end}" for kind, end in _FOLDERS.items()]
+        is_current = self._drawn.get(row.student.key) == digest(row.final)
+        return is_current and all(path.is_file() for path in paths)
 
     def _feedback(self, row: GradebookRow) -> bytes:
         return (self.folder / f"feedback/{row.page}.html").read_bytes()

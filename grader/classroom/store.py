@@ -1,7 +1,7 @@
 """What one run leaves for the next: every check's outcome, and the scores that it gave out."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -18,6 +18,7 @@ CREATE TABLE IF NOT EXISTS outcomes (
     context TEXT, submission TEXT, by_check BLOB, PRIMARY KEY (context, submission));
 CREATE TABLE IF NOT EXISTS scores (student TEXT PRIMARY KEY, score REAL);
 CREATE TABLE IF NOT EXISTS pages (page TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS drawn (student TEXT PRIMARY KEY, grade TEXT);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -50,6 +51,16 @@ class Store:
     def keep_pages(self, pages: Iterable[str]) -> None:
         self._database.execute("DELETE FROM pages")
         self._write("INSERT INTO pages VALUES (?)", ((page,) for page in pages))
+
+    def take_drawn(self) -> dict[str, str]:
+        """A hash of the grade that each student's files show. A crash from now on forgets them."""
+        drawn = dict(self._database.execute("SELECT student, grade FROM drawn"))
+        self.keep_drawn({})
+        return drawn
+
+    def keep_drawn(self, drawn: Mapping[str, str]) -> None:
+        self._database.execute("DELETE FROM drawn")
+        self._write("INSERT INTO drawn VALUES (?, ?)", drawn.items())
 
     def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
         with self._database:

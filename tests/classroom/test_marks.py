@@ -206,6 +206,18 @@ def test_the_outputs_are_made_again_from_the_stored_reports(week):
     assert result["final"]["marks"][0]["comment"] == "Clear"
 
 
+def test_only_the_pages_whose_grade_changed_or_that_are_gone_are_drawn_again(week):
+    with open_class(week) as folder:
+        write_outputs(folder)
+        (week / "feedback/zoë_12.html").write_text("as it was")
+        (week / "feedback/bob.html").unlink()
+        mark(week, "007", ESSAY.id, "", "Come and see me")
+        write_outputs(folder)
+    assert "Come and see me" in (week / "feedback/007.html").read_text(encoding="utf-8")
+    assert (week / "feedback/zoë_12.html").read_text() == "as it was"
+    assert (week / "feedback/bob.html").exists()
+
+
 def test_names_stay_text_in_grades_csv(tmp_path):
     week = graded_folder(tmp_path / "week", {"=1+1": 6, "a;@b": 6, "O'Neil-Ray": 6})
     write(week, HEADER + "'=1+1,Essay,1,\n")
