@@ -155,3 +155,8 @@
   back: >
     Its raw agreement and kappa against people's labels, and the kind of cases that they were
     measured on.
+
+- id: lower-bound
+  after: judge_by_topic
+  front: On one topic, a judge agrees with you on 3 rows out of 3. Can it be trusted there?
+  back: Not yet. The true share could be as low as 0.44. Label more rows, and go by the lower bound.

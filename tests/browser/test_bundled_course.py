@@ -35,7 +35,7 @@ def summary(report):
 @pytest.mark.parametrize("folder", list_exercises(ROOT), ids=lambda folder: folder.name)
 def test_the_same_verdicts(page, folder, subtests):
     exercise = load_exercise(folder)
-    answers = [exercise.stub, exercise.reference, *exercise.accepted, *exercise.mistakes]
+    answers = [exercise.starter, exercise.reference, *exercise.accepted, *exercise.mistakes]
     with open_grader(exercise) as grader:
         for path in answers:
             submission = read_submission(exercise, path)

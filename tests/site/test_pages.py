@@ -167,9 +167,21 @@ def test_a_result_outlives_new_wording_but_not_new_checks(course):
     assert Site(course.root).workspaces[0]["version"] != first
 
 
-def test_a_notebook_is_left_to_a_terminal(course):
-    (course.exercise / "total.py").rename(course.exercise / "total.ipynb")
+def use_notebook(course, code):
+    cells = [{"cell_type": "markdown", "source": "Add up."}, {"cell_type": "code", "source": code}]
+    (course.exercise / "total.py").unlink()
+    course.visible("total.ipynb", json.dumps({"nbformat": 4, "cells": cells}))
     course.only()
+
+
+def test_a_notebook_is_edited_as_a_python_file(course):
+    use_notebook(course, "total = ...")
+    [stub] = Site(course.root).workspaces[0]["stubs"]
+    assert stub == {"name": "total.py", "text": "# Add up.\n\ntotal = ...\n"}
+
+
+def test_a_notebook_with_magics_is_left_to_a_terminal(course):
+    use_notebook(course, "%time total = ...")
     site = Site(course.root)
     assert "Do it in a terminal" in site.text
     assert "grade" not in site.values("id")

@@ -6,7 +6,10 @@ from msgspec import Struct
 
 from grader.course import layout
 from grader.course.exercise import Exercise
+from grader.errors import UsageError
 from grader.intake.reading import MAX_BYTES
+from grader.notebook.document import is_notebook, read_cells
+from grader.notebook.plain_file import as_plain_file, works_as_plain_file
 from grader.storage import digest
 
 _MAX_SHOWN_BYTES = 200_000  # of a file that is only to be read
@@ -36,16 +39,28 @@ def reference_files(exercise: Exercise) -> list[File]:
         return []
     paths = {exercise.stub.name: exercise.reference}
     paths |= layout.reference_files(exercise)
-    return [File(name, text) for name, path in paths.items() if (text := _text(path))]
+    return [File(name, text) for name, path in paths.items() if (text := _code(path))]
+
+
+def has_editable_stub(exercise: Exercise) -> bool:
+    """A notebook is edited as a Python file, if it can be."""
+    if exercise.starter == exercise.stub:
+        return exercise.stub.is_file()
+    try:
+        return works_as_plain_file(
+            read_cells(exercise.notebook.name, exercise.notebook.read_bytes())
+        )
+    except UsageError:
+        return False
 
 
 def _stubs(exercise: Exercise) -> list[File]:
     main = [exercise.stub.name] if exercise.needs_main_file else []
-    if main and not exercise.stub.is_file():
+    if main and not has_editable_stub(exercise):
         return []
     stubs = []
     for name in (*main, *layout.declared_files(exercise)):
-        text = _text(exercise.folder / name)
+        text = _code(exercise.starter) if name in main else _text(exercise.folder / name)
         if text is None:
             return []
         stubs.append(File(name, text))
@@ -62,6 +77,12 @@ def _provided(exercise: Exercise, task: str) -> list[File]:
         if not is_own and (text := _text(folder / name)) and len(text) <= _MAX_SHOWN_BYTES:
             files.append(File(name, text))
     return files
+
+
+def _code(path: Path) -> str | None:
+    if is_notebook(path.name):
+        return as_plain_file(read_cells(path.name, path.read_bytes()))
+    return _text(path)
 
 
 def _text(path: Path) -> str | None:
