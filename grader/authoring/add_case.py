@@ -13,6 +13,7 @@ from grader.checks.cases import case_check
 from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.course import layout
+from grader.course.array_sources import as_written
 from grader.course.cases import CaseError, CaseMaker
 from grader.course.exercise import Case, CaseEntry, Exercise, Limits
 from grader.course.parameters import misfit, parameters_in
@@ -100,7 +101,9 @@ def _agreed(exercise: Exercise, entry: CaseEntry, case: Case) -> CaseEntry:
             if answer.raises or answer.fault:
                 remedy = f" If it should, give --raises {answer.raises}." if answer.raises else ""
                 raise Disagreement(f"The reference gave no value: {answer}.{remedy}")
-            entry = replace(entry, expect=answer.value, why=f"{entry.why} {FROM_REFERENCE}".strip())
+            entry = replace(
+                entry, expect=as_written(answer.value), why=f"{entry.why} {FROM_REFERENCE}".strip()
+            )
         outcome = try_case(grader, make_case(exercise, entry, case.hidden), reference)
     if outcome.verdict != "passed":
         yours = f"raises {entry.raises}" if entry.raises else show(entry.expect, 400)
