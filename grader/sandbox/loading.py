@@ -102,6 +102,8 @@ class ProgramLoader:
 
     def _import(self, child: Watched, libraries: list[str], fonts: Callable[[], FontLists]) -> None:
         try:
+            if "matplotlib.pyplot" in libraries:
+                self.prepare_plots(child, fonts())
             request = protocol.Import(libraries)
             imported = self._ask(child, request, protocol.Imported, PREPARING_SECONDS)
         except Fault as fault:
