@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.classroom.final import final_grade
 from grader.classroom.given_on import GIVEN_ON_FILE, read_given_on
 from grader.classroom.gradebook import GradebookRow
-from grader.classroom.late_file import read_late_policy
+from grader.classroom.late_file import LATE_FILE, read_late_policy
 from grader.classroom.marks import MARKS_FILE, Mark, MarkSheet
 from grader.classroom.names import StudentNames
 from grader.classroom.reports import ClassInfo
@@ -26,7 +26,7 @@ class Decisions:
         self._folder, self._out_of = folder, info.max_score
         self._given_on = read_given_on(folder)
         names = StudentNames(students, former=self._given_on.shown)
-        problems = []
+        problems = [*_misnamed(folder, MARKS_FILE), *_misnamed(folder, LATE_FILE)]
         try:
             self._sheet = MarkSheet(folder / MARKS_FILE, names, info.checks)
         except UsageError as error:
@@ -71,13 +71,29 @@ class Decisions:
 
     def save_marks(self) -> None:
         """Hold the lock from before the files were read."""
-        write_whole(self._sheet.path, self._sheet.content())
+        path = self._sheet.path
+        try:
+            write_whole(path.resolve(), self._sheet.content())  # a link to a backup stays a link
+        except OSError as error:
+            raise UsageError(
+                f"{path} can't be written: {error.strerror}. Is it open in a spreadsheet?"
+            ) from error
         write_whole(self._folder / GIVEN_ON_FILE, self._given_on.content())
 
     def note_work(self, rows: Sequence[GradebookRow]) -> None:
         """Remember what is shown from now on. Hold the lock from before the files were read."""
         self._given_on.show({row.student.key: row.work for row in rows}, self._sheet.marks)
         write_whole(self._folder / GIVEN_ON_FILE, self._given_on.content())
+
+
+def _misnamed(folder: Path, name: str) -> Iterator[str]:
+    """A late.yml or marks.xlsx that is passed over in silence would give wrong grades."""
+    if (folder / name).exists():
+        return
+    for path in sorted(folder.iterdir()):
+        is_alike = path.name.casefold().split(".")[0] == name.split(".")[0]
+        if is_alike and path.is_file() and path.name != GIVEN_ON_FILE:
+            yield f"{path} is not read. Save it as {name}, or move it away."
 
 
 @contextmanager

@@ -28,6 +28,7 @@ class ListedCheck(NamedTuple):
     hidden: bool
     id: str
     points: float
+    criterion: str = ""  # what a person marks a rubric item by
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
+from grader.checks.model import Check
 from grader.classroom.confinement import announce_launcher, launcher_for, refuse_exposure
 from grader.classroom.messages import Graded, Job, ListedCheck, Setup, Task, Workers
 from grader.course import layout
@@ -50,11 +51,19 @@ def _setup(grader: Grader) -> Setup:
     return Setup(
         context=grader.fingerprint.context,
         contents=digest([grader.check_key(check) for check in checks]),
-        checks=[
-            ListedCheck(check.name, check.kind, check.hidden, check.id, points_of([check]))
-            for check in checks
-        ],
+        checks=[_listed(check) for check in checks],
         max_score=points_of(checks),
+    )
+
+
+def _listed(check: Check) -> ListedCheck:
+    return ListedCheck(
+        name=check.name,
+        kind=check.kind,
+        hidden=check.hidden,
+        id=check.id,
+        points=points_of([check]),
+        criterion=check.options.criterion or "",
     )
 
 

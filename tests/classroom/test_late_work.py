@@ -97,6 +97,13 @@ def test_an_excused_student_has_no_score(final):
         assert (grade.state, grade.score) == ("excused", None)
 
 
+@pytest.mark.parametrize("name", ["late.yml", "Late.yaml.txt", "marks.xlsx"])
+def test_a_misnamed_file_is_not_passed_over(tmp_path, name):
+    (tmp_path / name).write_text(DAILY)
+    with pytest.raises(UsageError, match=f"{name} is not read"):
+        graded_folder(tmp_path, {"ada": 6})
+
+
 def test_the_penalty_comes_off_a_total_given_by_hand(final, tmp_path):
     (tmp_path / "marks.csv").write_text("student,item,points\n007,total,9.5\n")
     assert final(DAILY, "2026-03-03 08:00:00").arithmetic == "9.5 - 1 for lateness = 8.5 of 10"

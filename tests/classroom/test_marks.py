@@ -206,6 +206,17 @@ def test_the_outputs_are_made_again_from_the_stored_reports(week):
     assert result["final"]["marks"][0]["comment"] == "Clear"
 
 
+def test_a_grade_in_the_worksheet_stays_until_the_essay_is_marked(tmp_path):
+    sheet = b"Identifier,Full name,Status,Grade,Maximum Grade\nParticipant 1,Ada,,9.50,10.00\n"
+    ada = Student("Ada_1", "Ada", "moodle", "1")
+    week = graded_folder(tmp_path / "week", [(ada, 6)], roster=sheet, roster_path="deleted.csv")
+    for points, grade in (("", "9.50"), ("2", "8")):
+        mark(week, "Ada_1", ESSAY.id, points, "")
+        with open_class(week) as folder:
+            write_outputs(folder)
+        assert table(week / "moodle_worksheet.csv")["Participant 1"]["Grade"] == grade
+
+
 def test_only_the_pages_whose_grade_changed_or_that_are_gone_are_drawn_again(week):
     with open_class(week) as folder:
         write_outputs(folder)

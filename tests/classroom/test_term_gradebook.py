@@ -129,6 +129,17 @@ def test_one_import_file_has_each_exercise_or_the_total(term):
     }
 
 
+def test_a_roster_joins_two_names_of_one_person_unless_they_meet(term):
+    term.add("hw1", {"al1": 10, "br2": 1, "bob_ray": 2})
+    term.add("hw2", {"ada_lovelace": 5, "br2": 3})
+    roster = term.root / "roster.csv"
+    roster.write_text("Student,ID,SIS Login ID,Section\nAda Lovelace,1,al1,A\nBob Ray,2,br2,A\n")
+    assert term.join()["al1"] == "" and "another name there: ada_lovelace, al1" in term.said
+    assert term.join(roster=roster) == {"ada_lovelace": "75", "bob_ray": "", "br2": "20"}
+    assert "same person" in term.rows["br2"]["note"]
+    assert list(table(term.out / "canvas_import.csv")) == ["Points Possible", "Ada Lovelace"]
+
+
 def test_the_total_goes_to_the_participants_of_the_given_worksheet(term):
     for name in ("hw1", "hw2"):
         term.add(name, [(moodle("Ada", "1", "a@x.edu"), 9), (moodle("Bob", "2", "b@x.edu"), 4)])

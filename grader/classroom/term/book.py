@@ -7,14 +7,13 @@ from pathlib import Path
 
 from grader.classroom.edited_grades import set_edits_aside
 from grader.classroom.for_lms import stored_roster
-from grader.classroom.lms.enrolment import enrol
 from grader.classroom.lms.grades import Grade, GradeColumn, Uploads
 from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.roster_file import read_roster
 from grader.classroom.lms.uploads import UPLOAD_FILES, find_lms_column, import_files
 from grader.classroom.reports import REPORTS_FILE
 from grader.classroom.student import Student
-from grader.classroom.term.people import Member, members_of
+from grader.classroom.term.people import Member, enrolled, members_of
 from grader.classroom.term.sheets import Sheet, is_class_folder, read_sheets
 from grader.classroom.term.table import Line, gradebook_csv, summary_lines
 from grader.classroom.term.totals import EXCUSED, Part, standing, weighted_total
@@ -47,7 +46,7 @@ def write_gradebook(options: GradebookOptions) -> list[str]:
     members = members_of(sheets)
     roster = read_roster(options.roster) if options.roster else None
     if roster:
-        members = _enrolled(members, roster)
+        members = enrolled(members, roster)
     else:
         roster = _newest_roster(sheets, members)
     lines = [_line(member, parts, options) for member in members]
@@ -67,22 +66,6 @@ def write_gradebook(options: GradebookOptions) -> list[str]:
             path.unlink(missing_ok=True)
     wrote = f"Wrote {' and '.join(files)} in {out}"
     return [*summary_lines(parts, lines), *uploads.notes, *edits, wrote]
-
-
-def _enrolled(members: list[Member], roster: Roster) -> list[Member]:
-    """Each with their id on the roster, and also those who are only there."""
-    for member in members:
-        # `enrol` changes its students. Moodle's ids and groups are those of one assignment.
-        student = member.student = replace(member.student, notes=[], doubt="")
-        if student.lms == "moodle":
-            student.lms = student.lms_id = student.group = ""
-    students = enrol([member.student for member in members], roster)
-    for member in members:
-        member.notes = member.student.notes
-        if member.student.doubt:  # two rows are one person, and neither holds all their work
-            member.notes.append(member.student.doubt)
-            member.student.lms_id = ""
-    return members + [Member(student) for student in students[len(members) :]]
 
 
 def _newest_roster(sheets: Sequence[Sheet], members: list[Member]) -> Roster | None:

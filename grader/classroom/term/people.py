@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from grader.classroom.gradebook import GradebookRow
 from grader.classroom.lms.directory import words
+from grader.classroom.lms.enrolment import enrol
+from grader.classroom.lms.roster import Roster
 from grader.classroom.student import Student
 from grader.classroom.term.sheets import Sheet
 
@@ -32,27 +34,65 @@ def members_of(sheets: Sequence[Sheet]) -> list[Member]:
     return _joined_by_name(list(members.values()))
 
 
+def enrolled(members: list[Member], roster: Roster) -> list[Member]:
+    """Each with their id on the roster, and also those who are only there."""
+    for member in members:
+        # `enrol` changes its students. Moodle's ids and groups are those of one assignment.
+        student = member.student = replace(member.student, notes=[], doubt="")
+        if student.lms == "moodle":
+            student.lms = student.lms_id = student.group = ""
+    students = enrol([member.student for member in members], roster)
+    found = [Member(student) for student in students[len(members) :]]
+    rivals: dict[str, list[Member]] = defaultdict(list)  # one doubt names all who fit one person
+    for member in members:
+        member.notes = member.student.notes
+        if member.student.doubt:
+            rivals[member.student.doubt].append(member)
+        else:
+            found.append(member)
+    for doubt, alike in rivals.items():
+        if _never_meet(alike):
+            found.append(_join(alike))
+            continue
+        for member in alike:
+            member.notes.append(doubt)
+            member.student.lms_id = ""
+            found.append(member)
+    return _in_order(found)
+
+
+def _in_order(members: list[Member]) -> list[Member]:
+    return sorted(members, key=lambda member: (member.student.key.casefold(), member.student.key))
+
+
 def _joined_by_name(members: list[Member]) -> list[Member]:
     namesakes: dict[str, list[Member]] = defaultdict(list)
     for member in members:
         namesakes[_name(member.student)].append(member)
     joined = []
     for name, alike in namesakes.items():
-        joined += [_join(alike)] if name and _are_one_person(alike) else alike
-    return sorted(joined, key=lambda member: (member.student.key.casefold(), member.student.key))
+        if name and _are_one_person(alike):
+            joined.append(replace(_join(alike), matched_by_name=True))
+        else:
+            joined += alike
+    return _in_order(joined)
 
 
 def _are_one_person(alike: list[Member]) -> bool:
     """Not if they are side by side in some exercise, or if the LMS tells them apart."""
-    sheets = [sheet for member in alike for sheet in member.rows]
     identified = [member for member in alike if _is_identified(member.student)]
-    return len(alike) > 1 and len(sheets) == len(set(sheets)) and len(identified) <= 1
+    return len(alike) > 1 and _never_meet(alike) and len(identified) <= 1
+
+
+def _never_meet(members: list[Member]) -> bool:
+    sheets = [sheet for member in members for sheet in member.rows]
+    return len(sheets) == len(set(sheets))
 
 
 def _join(alike: list[Member]) -> Member:
     student = max((member.student for member in alike), key=_is_identified)
     rows = {sheet: row for member in alike for sheet, row in member.rows.items()}
-    return Member(student, rows, matched_by_name=True)
+    return Member(student, rows)
 
 
 def _is_identified(student: Student) -> bool:

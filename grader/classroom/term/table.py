@@ -86,6 +86,9 @@ def summary_lines(parts: Sequence[Part], lines: list[Line]) -> Iterator[str]:
     remarks = {
         "Missing work counts as 0 for": [line for line in lines if _zeroed(line)],
         "Marked on work that has since changed": [line for line in lines if _stale(line)],
+        "Absent from some folder, or under another name there": [
+            line for line in lines if 0 < len(line.member.rows) < len(parts)
+        ],
         "Matched by name alone": [line for line in lines if line.member.matched_by_name],
     }
     yield from (f"{remark}: {_who(who)}" for remark, who in remarks.items() if who)
