@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from msgspec.structs import replace
 
 from grader.checks.context import CheckContext
+from grader.checks.failed_cells import failed_cells
 from grader.checks.outcome import Detail, Outcome
 from grader.checks.places import code_at, place
 from grader.course.exercise import Definitions
@@ -31,7 +32,11 @@ def inspect(context: CheckContext, children: Children) -> Outcome:
     if child.loading.fault or not compiled:
         outcome = _load_fault(child.loading)
     else:
-        outcome = _findings(context, compiled, child.loading.loaded)
+        loaded = child.loading.loaded
+        spoilt, sequels = failed_cells(context, compiled, loaded, obstacles)
+        first_failures = [failure for failure in loaded.failures if failure[0] not in sequels]
+        outcome = _findings(context, compiled, loaded._replace(failures=first_failures))
+        outcome = replace(outcome, spoilt={} if outcome.failed else spoilt)
     notes = [*_left_out(context, obstacles, outcome), *outcome.notes]
     return replace(
         outcome,

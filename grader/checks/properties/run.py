@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -14,6 +15,8 @@ from grader.checks.assertions import explain
 from grader.checks.authors_code import AuthorsCode
 from grader.checks.cases import CHANGED_ARGUMENT
 from grader.checks.context import CheckContext
+from grader.checks.exhibits import find_answer
+from grader.checks.figures import Figures
 from grader.checks.outcome import Outcome
 from grader.checks.placeholder import Placeholder, RehearsalOver
 from grader.checks.programs.commands import bare_command
@@ -60,6 +63,8 @@ class PropertyRun(ExitStack):
             reference = self._modules["reference"] = Solution(self._reference)
             programs["reference_program"] = RunnableProgram(self._reference, reference, bare)
         supplied: dict[str, Any] = {**self._modules, **programs, "files": _texts(context)}
+        supplied["answer"] = partial(find_answer, context)
+        supplied["figures"] = Figures(context, self.session)
         self._fixtures = {name: supplied[name] for name in found.fixtures}
         self._accepted = 0
         random.seed(0)
@@ -88,7 +93,8 @@ class PropertyRun(ExitStack):
                     raise Rejected from None
                 if not isinstance(error, Exception):
                     raise  # how Hypothesis ends an example that draws too much
-            met_solution = self._requests() > requests or "files" in self._fixtures
+            reads_work = "files" in self._fixtures or "answer" in self._fixtures
+            met_solution = self._requests() > requests or reads_work
             self._note(self._explain(error, met_solution))
             return False
         self._accepted += 1
