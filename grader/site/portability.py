@@ -9,6 +9,8 @@ from grader.course import layout
 from grader.course.exercise import Exercise
 from grader.course.loading import list_exercises, load_exercise
 from grader.course.parameters import parse
+from grader.course.variables import variable_cases
+from grader.values import wire
 
 # Of the standard library: what needs threads, an event loop, a terminal or an operating system.
 _ABSENT = {
@@ -24,6 +26,8 @@ def warnings_for(course: Path, libraries: Collection[str]) -> Iterator[str]:
     for exercise in map(load_exercise, list_exercises(course)):
         if exercise.needs_main_file and not exercise.stub.is_file():
             yield f"{exercise.name} is a notebook, and the site grades only Python files."
+        if needed := sorted(_libraries_of_cases(exercise) - present):
+            yield f"{exercise.name} has cases that need {', '.join(needed)}, which a browser lacks."
         paths = [path for path in layout.exercise_files(exercise) if path.suffix == ".py"]
         own = {Path(part).stem for path in paths for part in path.relative_to(course).parts[2:]}
         for path in paths:
@@ -32,6 +36,14 @@ def warnings_for(course: Path, libraries: Collection[str]) -> Iterator[str]:
                 imported.discard("subprocess")  # a suite's own starts no process
             if lacking := sorted(imported - present - own - {exercise.name}):
                 yield _warning(exercise, path, lacking)
+
+
+def _libraries_of_cases(exercise: Exercise) -> set[str]:
+    values = [case.entry.expect for case in variable_cases(exercise)]
+    values += [
+        [case.entry.input, case.entry.raises or case.entry.expect] for case in exercise.cases
+    ]
+    return wire.libraries_in(wire.flatten(values, lambda _: None, handles=True))
 
 
 def _imports(path: Path) -> Iterator[str]:

@@ -22,6 +22,8 @@ OTHER_FUNCTIONS = """
 import json
 
 ANSWERS = {1: "a", 2: LETTER}
+BALANCE = total([5, -5])
+OPENING = total([])
 
 def total_of_basket():
     return total(basket())
@@ -113,6 +115,7 @@ CASES = Kind(
             - {name: None will do, function: total, input: {xs: []}, expect: 0, compare: same}
             - {name: The cheapest, function: cheapest, input: {xs: [3, 1, 2]}, expect: 1}
             - {name: The basket, function: total_of_basket, input: {}, expect: 0}
+            - {name: The balance, variable: BALANCE, expect: 0}
             - {name: The till, function: total_of_till, input: {}, expect: 0}
         """,
         f"{VISIBLE}/compare.py": """
@@ -122,6 +125,7 @@ CASES = Kind(
         f"{HIDDEN}/cases.yaml": """
             - {name: Hidden refund, function: total, input: {xs: [4, -4]}, expect: 0}
             - {name: Hidden empty case, function: total, input: {xs: []}, expect: 0}
+            - {name: The opening balance, variable: OPENING, expect: 0}
             - {name: Near enough, function: total, input: {xs: [99]}, expect: 99.2, compare: near}
         """,
         f"{HIDDEN}/compare.py": """
@@ -136,10 +140,11 @@ CASES = Kind(
         "The cheapest",
         "The basket",
         "The till",
+        "The balance",
         "Hidden refund",
         "Near enough",
     ],
-    fails=["No numbers", "Hidden empty case"],
+    fails=["No numbers", "Hidden empty case", "The opening balance"],
     edits=[
         Edit(f"{VISIBLE}/cases.yaml", breaks="A refund"),
         Edit(f"{VISIBLE}/exercise.yaml", breaks="The cheapest", old="false", new="true"),

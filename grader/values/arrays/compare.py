@@ -3,7 +3,6 @@
 Sizes are compared before any cell is read, so the work is bounded by the author's value.
 """
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -235,7 +234,7 @@ class ArrayComparison:
         theirs = _split(cells, width)
         # Most rows of a right answer are exact. Pairing those off first could use up the only
         # partner that another has within a tolerance, so a failure has to be confirmed.
-        rest = _without_equals(ours, theirs)
+        rest = self._without_equals(ours, theirs)
         found = self._pair(*rest)
         if found and self.tolerance and len(rest[0]) < len(ours):
             found = self._pair(ours, theirs) and found
@@ -247,6 +246,23 @@ class ArrayComparison:
         )
         at = self._first_differing(list(row), list(nearest)) or 0
         return _place_of(row, ours), _place_of(nearest, theirs), at
+
+    def _without_equals(self, ours: list[Row], theirs: list[Row]) -> tuple[list[Row], list[Row]]:
+        """The student's rows are only looked up, so they can't be chosen to collide."""
+        waiting: dict[Row, list[Row]] = {}
+        spare = []
+        try:
+            for row in ours:
+                waiting.setdefault(_rounded(row), []).append(row)
+            for row in theirs:
+                near = waiting.get(_rounded(row))
+                if near and (near[-1] == row or all(map(self._is_same, near[-1], row))):
+                    near.pop()
+                else:
+                    spare.append(row)
+        except TypeError:  # a cell holds a list
+            return ours, theirs
+        return [row for near in waiting.values() for row in near], spare
 
     def _pair(self, ours: list[Row], theirs: list[Row]) -> tuple[Row, list[Row]] | None:
         pairing = Pairing(ours, theirs, Sketcher(self.tolerance).sketch)
@@ -266,19 +282,9 @@ def _is_hashable(label: Any) -> bool:
     return True
 
 
-def _without_equals(ours: list[Row], theirs: list[Row]) -> tuple[list[Row], list[Row]]:
-    """The student's rows are only looked up, so they can't be chosen to collide."""
-    try:
-        waiting = Counter(ours)
-        spare = []
-        for row in theirs:
-            if waiting.get(row):
-                waiting[row] -= 1
-            else:
-                spare.append(row)
-    except TypeError:  # a cell holds a list
-        return ours, theirs
-    return list(waiting.elements()), spare
+def _rounded(row: Row) -> Row:
+    """The same for most rows that differ only by the order in which floats were added."""
+    return tuple([round(cell, 6) if type(cell) is float else cell for cell in row])
 
 
 def _clipped(theirs: list[Any], ours: list[Any], keep: int = 0) -> list[Any]:
