@@ -151,9 +151,13 @@ class _Importer:
         secret = [writing.source_of(each, hidden=True) for each in questions]
         prose = [*map(text_of, cells), str(self._master.config.get("files"))]
         needed = neighbours.needed(found, "\n".join(public), "\n".join(secret), "\n".join(prose))
-        if needed.unnamed:
+        if needed.guessed:
             notes.append(
-                f"Not copied, since nothing names them: {_listed(needed.unnamed)}. Put any that "
+                f"Given to students as data, though nothing names them: {_listed(needed.guessed)}."
+            )
+        if needed.left:
+            notes.append(
+                f"Not copied, since nothing names them: {_listed(needed.left)}. Put any that "
                 "the notebook needs in the exercise, and list it under `data`."
             )
         neighbours.note_missing_data(self._code, neighbours.files_in(needed.visible), notes)

@@ -20,6 +20,8 @@ _OTTERS_OWN = re.compile(
 _COURSE_FOLDERS = "exercises", "hidden_tests", "solutions"
 _COURSE_FILES = "exercise.yaml", "README.md", layout.CASES
 _DATA_FILE = re.compile(r"[^\n{}*]+\.(csv|tsv|json|txt|xlsx?|parquet|np[yz]|pkl|db|sqlite|zip|gz)")
+_TABLE = re.compile(r"data|.+\.(csv|tsv|xlsx?|parquet|np[yz]|db|sqlite)(\.gz)?")
+_SECRET = re.compile(r"(?i)sol|answer|key|expect|hidden|secret|test|grade|score|mark|roster")
 _IMPORT = re.compile(r"^[ \t>.]*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+))", re.MULTILINE)
 _NOT_CARRIED_OVER = {
     "seed": "`random` and NumPy are seeded once, with 0, and not before each cell",
@@ -39,7 +41,8 @@ class Needed:
     visible: dict[str, Path]
     hidden: dict[str, Path]  # modules that only hidden cases import
     secret_data: list[str]  # files that only hidden cases read
-    unnamed: list[str]
+    guessed: list[str]  # visible, although nothing names them
+    left: list[str]
 
     @property
     def data(self) -> list[str]:
@@ -66,11 +69,15 @@ def needed(found: dict[str, Path], public: str, secret: str, prose: str) -> Need
     visible = _named_in(public, prose, found)
     hidden = {k: path for k, path in _named_in(secret, "", found).items() if k not in visible}
     modules = {k: path for k, path in hidden.items() if _is_module(path)}
+    others = [name for name in found if name not in visible and name not in hidden]
+    # Students may have to type a file's name themselves, or the code may work it out.
+    guessed = [name for name in others if _TABLE.fullmatch(name) and not _SECRET.search(name)]
     return Needed(
-        visible=visible,
+        visible=visible | {name: found[name] for name in guessed},
         hidden=modules,
         secret_data=[name for name in hidden if name not in modules],
-        unnamed=[name for name in found if name not in visible and name not in hidden],
+        guessed=guessed,
+        left=[name for name in others if name not in guessed],
     )
 
 

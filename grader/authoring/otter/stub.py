@@ -16,6 +16,8 @@ _DROPPED_LINE = re.compile(r"# (SOLUTION NO PROMPT|BEGIN PROMPT|END PROMPT|SEED)
 _ASSIGNED = re.compile(r"\s*(?:[\w.]+(?:\[[^=]*\])*(?:,\s*)?){1,20}?\s*=(?!=)")
 _QUESTION_MARK = re.compile(r"<!--\s*(?:BEGIN|END) QUESTION.*?-->", re.DOTALL)
 _WRITTEN_SOLUTION = re.compile(r"\s*(\*\*(?i:solution):?\*\*|[*_#<!\- ]*(BEGIN )?SOLUTION\b)")
+# In the text, since a blank may keep Python from reading its cell. Not NumPy's `a[0, ...]`.
+_DOTS = re.compile(r"(^|[=(,]|return)[ \t]*\.\.\.(?![^\n\[]*\])", re.MULTILINE)
 _KEPT_METADATA = "tags", "deletable", "editable", "otter"
 
 
@@ -78,9 +80,7 @@ def is_filled_in(cells: list[JsonCell], tested: Collection[str]) -> bool:
     statements = code_of(cells)
     defined = {name for statement in statements for name in bound_names(statement)}
     code = [text_of(cell) for cell in cells if cell["cell_type"] == "code"]
-    # A blank such as `for x in ...` may keep Python from reading its cell.
-    has_dots = any(re.search(r"(^|[=(,]|return)[ \t]*\.\.\.", text, re.MULTILINE) for text in code)
-    if has_dots or not tested or not defined.issuperset(tested):
+    if any(map(_DOTS.search, code)) or not tested or not defined.issuperset(tested):
         return False
     last = {name: each for each in statements for name in bound_names(each) if name in tested}
     return not any(map(_is_blank, last.values()))
