@@ -134,12 +134,9 @@ HELD_BACK = [
     ">>> given = [771]\n>>> len(given) + mean == 772.5\nTrue",
 ]
 SPY = """
-    import numpy as np, linecache
+    import builtins, numpy as np
     mean, pair = 1.0, np.array([1, 2])
-    def seen():
-        return [entry[2] for name, entry in linecache.cache.items() if "<doctest" in name] + sent
     sent = []
-    import builtins
     def compile(source, *args, real=builtins.compile, **options):
         sent.append(source)
         return real(source, *args, **options)
@@ -148,7 +145,7 @@ SPY = """
 
 
 def test_a_hidden_comparison_is_made_outside_the_students_process(hw):
-    confession = hidden(">>> print(seen())\nnothing")
+    confession = hidden(">>> print(*sent)\nnothing")
     hw.take("mean = ...", tests=[ok("q1", *map(hidden, HELD_BACK[:-1]), confession)])
     *compared, told = hw.grade(SPY).checks
     assert {each.verdict for each in compared} == {"failed"}

@@ -7,7 +7,7 @@ import linecache
 import sys
 import traceback
 from codecs import BOM_UTF8
-from collections.abc import Mapping
+from collections.abc import KeysView, Mapping
 from importlib import import_module, invalidate_caches
 from io import StringIO
 from pathlib import Path
@@ -87,9 +87,17 @@ def value() -> list[Any]:
         return [dict(found)]
     if isinstance(found, tuple):
         return [tuple(found)]
-    kind = type(found)
-    is_inert = all(getattr(kind, name) is getattr(object, name) for name in ("__eq__", "__lt__"))
-    return [] if is_inert and found is not None and not hasattr(kind, "__array__") else [found]
+    if isinstance(found, KeysView):
+        return [set(found)]
+    return [] if _is_inert(found) else [found]
+
+
+def _is_inert(found: object) -> bool:
+    """Whether it leaves comparisons to Python, for which an object equals only itself."""
+    if found is None or hasattr(found, "__array__"):
+        return False
+    methods = "__eq__", "__lt__"
+    return callable(found) or all(getattr(type(found), m) is getattr(object, m) for m in methods)
 
 
 def unanswered(names: list[str]) -> list[str]:
