@@ -369,3 +369,11 @@ def test_a_refusal_writes_nothing(hw, course, content, message):
     with pytest.raises(UsageError, match=message):
         import_otter(course.root, hw.beside("theirs.ipynb", content), "hw")
     assert not hw.exercise.exists()
+
+
+def test_of_the_autograders_files_only_those_named_are_taken(hw, course):
+    tests = course.write("../graded/tests/q1.py", f"test = {ok('q1', '>>> 1')}").parent
+    course.write("../graded/files/named.csv", "")
+    course.write("../graded/files/other.csv", "")
+    import_otter(course.root, hw.beside("a.ipynb", notebook("open('named.csv')")), "hw", tests)
+    assert [path.name for path in hw.exercise.glob("*.csv")] == ["named.csv"]

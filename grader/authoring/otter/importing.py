@@ -144,13 +144,14 @@ class _Importer:
     def _neighbours(self, cells: list[JsonCell], questions: list[Question]) -> neighbours.Needed:
         """`cells` are the students'. A solution's code may name a data file too."""
         tests, notes = self._tests, self._notes
-        folders = [self._notebook.parent, *([tests.parent / "files"] if tests else [])]
-        found = neighbours.candidates(folders, tests, self._name)
+        beside = neighbours.candidates([self._notebook.parent], tests, self._name)
+        folders = [tests.parent / "files", tests.parent] if tests else []
+        further = neighbours.candidates(folders, tests, self._name)
         code = "\n".join(map(ast.unparse, self._code))
-        public = [code, *(writing.source_of(each, hidden=False) for each in questions)]
-        secret = [writing.source_of(each, hidden=True) for each in questions]
-        prose = [*map(text_of, cells), str(self._master.config.get("files"))]
-        needed = neighbours.needed(found, "\n".join(public), "\n".join(secret), "\n".join(prose))
+        public = "\n".join([code, *(writing.source_of(each, hidden=False) for each in questions)])
+        secret = "\n".join(writing.source_of(each, hidden=True) for each in questions)
+        prose = "\n".join([*map(text_of, cells), str(self._master.config.get("files"))])
+        needed = neighbours.needed(beside, further, public, secret, prose)
         if needed.guessed:
             notes.append(
                 f"Given to students as data, though nothing names them: {_listed(needed.guessed)}."
@@ -162,7 +163,7 @@ class _Importer:
             )
         neighbours.note_missing_data(self._code, neighbours.files_in(needed.visible), notes)
         own = {Path(name).stem for name in (*needed.visible, *needed.hidden)}
-        neighbours.note_missing_libraries(neighbours.imports_in(public + secret) - own, notes)
+        neighbours.note_missing_libraries(neighbours.imports_in([public, secret]) - own, notes)
         return needed
 
     def _settled(self, as_read: list[Question], needed: neighbours.Needed) -> list[Question]:

@@ -64,12 +64,18 @@ def candidates(folders: Iterable[Path], tests: Path | None, name: str) -> dict[s
     return dict(sorted(found.items()))
 
 
-def needed(found: dict[str, Path], public: str, secret: str, prose: str) -> Needed:
-    """By the code that students see, that of the hidden cases, and the notebook's text."""
+def needed(
+    beside: dict[str, Path], further: dict[str, Path], public: str, secret: str, prose: str
+) -> Needed:
+    """By the code that students see, that of the hidden cases, and the notebook's text.
+
+    The `further` files are the autograder's, so none of them is taken on a guess.
+    """
+    found = further | beside
     visible = _named_in(public, prose, found)
     hidden = {k: path for k, path in _named_in(secret, "", found).items() if k not in visible}
     modules = {k: path for k, path in hidden.items() if _is_module(path)}
-    others = [name for name in found if name not in visible and name not in hidden]
+    others = [name for name in beside if name not in visible and name not in hidden]
     # Students may have to type a file's name themselves, or the code may work it out.
     guessed = [name for name in others if _TABLE.fullmatch(name) and not _SECRET.search(name)]
     return Needed(
