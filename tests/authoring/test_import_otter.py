@@ -317,7 +317,10 @@ def test_manual_questions_in_a_students_notebook(hw):
         (f"test = {ok('q2', '>>> x +', all_or_nothing=True)}", "q2 is left out: it is all or"),
         (f"test = {ok('q2', '>>> # later')}", "everyone passes it"),
         (f"test = {ok('q1', '>>> 1')}", "otter counts one"),
-        (f"test = {ok('q2', hidden('>>> open(`key.txt`)'.replace('`', chr(34))))}", "reads key.txt"),
+        (
+            f"test = {ok('q2', hidden('>>> open(`key.txt`)'.replace('`', chr(34))))}",
+            "reads key.txt",
+        ),
         (f"test = {ok('q2', hidden('>>> 1', success_message='Yes'))}", "not shown: q2 - 1"),
         (f"test = {ok('q2', '>>> import no_such_library')}", "here: no_such_library"),
         ("@test_case()\n@slow\ndef case(x): pass", "a decorator that would have to be run"),
