@@ -10,6 +10,7 @@ from grader.course.exercise import Exercise
 from grader.course.loading import list_exercises, load_exercise
 from grader.course.parameters import parse
 from grader.course.variables import variable_cases
+from grader.site.page.workspace import has_editable_stub
 from grader.values import wire
 
 # Of the standard library: what needs threads, an event loop, a terminal or an operating system.
@@ -24,11 +25,15 @@ def warnings_for(course: Path, libraries: Collection[str]) -> Iterator[str]:
     """`libraries` names the modules that the site has besides the standard library."""
     present = (sys.stdlib_module_names - _ABSENT) | {*libraries, "grader"}
     for exercise in map(load_exercise, list_exercises(course)):
-        if exercise.needs_main_file and not exercise.stub.is_file():
-            yield f"{exercise.name} is a notebook, and the site grades only Python files."
+        if exercise.needs_main_file and not has_editable_stub(exercise):
+            yield (
+                f"{exercise.name} is a notebook with magics or written answers, "
+                "which the site's editor can't hold."
+            )
         if needed := sorted(_libraries_of_cases(exercise) - present):
             yield f"{exercise.name} has cases that need {', '.join(needed)}, which a browser lacks."
-        paths = [path for path in layout.exercise_files(exercise) if path.suffix == ".py"]
+        files = layout.exercise_files(exercise)
+        paths = [path for path in files if path.suffix in (".py", ".ipynb")]
         own = {Path(part).stem for path in paths for part in path.relative_to(course).parts[2:]}
         for path in paths:
             imported = set(_imports(path))

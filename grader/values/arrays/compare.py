@@ -234,13 +234,16 @@ class ArrayComparison:
         theirs = _split(cells, width)
         # Most rows of a right answer are exact. Pairing those off first could use up the only
         # partner that another has within a tolerance, so a failure has to be confirmed.
-        rest = self._without_equals(ours, theirs)
-        found = self._pair(*rest)
-        if found and self.tolerance and len(rest[0]) < len(ours):
-            found = self._pair(ours, theirs) and found
-        if not found:
+        left, spare = self._without_equals(ours, theirs)
+        if not left:
             return None
-        row, spare = found
+        row = left[0]
+        # Pairing is slow, and most wrong answers have nothing like the first row that is left.
+        if any(all(map(self._is_same, row, other)) for other in theirs):
+            found = self._pair(left, spare)
+            if not found or (self.tolerance and not self._pair(ours, theirs)):
+                return None
+            row, spare = found
         nearest = max(
             spare[:_MOST_LOOKED_AT], key=lambda other: sum(map(self._is_same, row, other))
         )
