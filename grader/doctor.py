@@ -31,8 +31,12 @@ import os, sys, time
 
 def read(targets): open(targets["secret"], "rb").close()
 def write(targets): open(targets["outside"], "w").close()
-def change_mode(targets): os.chmod(targets["secret"], 0o666)
 def signal(targets): os.kill(targets["pid"], 15)
+
+def change_mode(targets):
+    os.chmod(targets["secret"], 0o444)
+    if os.stat(targets["secret"]).st_mode & 0o200:  # the call may succeed and do nothing
+        raise OSError
 
 def connect(targets):
     import socket
@@ -58,8 +62,7 @@ def read_key(targets):
         raise OSError
 
 def spin(targets):
-    end = time.process_time() + 1
-    while time.process_time() < end: pass
+    for _ in range(50_000_000): pass
 
 def allocate(targets):
     kept = b"x" * (256 << 20)
