@@ -12,10 +12,13 @@ site: .venv/installed
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory build/site
 
 test: .venv/dev-installed
-	$(BIN)/pytest -q -n auto --ignore tests/browser
+	$(BIN)/pytest -q -n auto --ignore tests/browser --ignore tests/platforms
 
 test-browser: .venv/dev-installed
 	$(BIN)/pytest -q -n 2 tests/browser
+
+test-windows:
+	.ci/wine -X utf8 -m pytest -q @tests/platforms/core.txt
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -29,7 +32,7 @@ bundled: .venv/dev-installed
 	$(BIN)/python hatch_build.py
 
 bench: .venv/dev-installed
-	for name in single verify watch suites programs classroom steadiness site; do \
+	for name in single verify watch suites programs notebook classroom steadiness site; do \
 		$(BIN)/python -m benchmarks.$$name || exit; done
 
 picture: .venv/dev-installed
