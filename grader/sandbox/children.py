@@ -1,8 +1,6 @@
 """Children that have loaded a program, and are ready for a check."""
 
 import os
-from contextlib import closing
-from functools import partial
 from typing import NamedTuple, Protocol
 
 from grader.errors import MachineError
@@ -10,7 +8,7 @@ from grader.sandbox import faults, protocol, scratch
 from grader.sandbox.channel import Channel, Watched
 from grader.sandbox.data_shelf import DataShelf
 from grader.sandbox.faults import Fault
-from grader.sandbox.fonts import FontLists, font_lists
+from grader.sandbox.fonts import FontCache
 from grader.sandbox.launchers.base import Launcher, Usage
 from grader.sandbox.loading import PREPARING_SECONDS, ProgramLoader, Stopped
 from grader.sandbox.program import Program
@@ -18,7 +16,6 @@ from grader.sandbox.program import Program
 MAX_THREADS = 256
 _POOL_THREADS = 3  # a ThreadPool's own, besides its workers
 _KILLED = -9
-_MB_TO_FIND_FONTS = 2048
 
 
 class Loading(NamedTuple):
@@ -173,9 +170,7 @@ class Children:
         self._confine(child)
         loaded, fault = protocol.Loaded([], [], []), None
         try:
-            loaded = self.loader.load(
-                child, deferred, partial(font_lists, self._launcher, self._find_fonts)
-            )
+            loaded = self.loader.load(child, deferred, FontCache(self._launcher))
         except Fault as error:
             fault = error
             child.stop()
@@ -188,15 +183,6 @@ class Children:
             printed=child.transport.take_printed(),
             fault=fault,
         )
-
-    def _find_fonts(self) -> FontLists:
-        blank = Children(self._launcher, Program("blank", {}, memory_mb=_MB_TO_FIND_FONTS))
-        with closing(RunningChild(self._launcher, blank.program, blank._shelf)) as child:
-            blank._confine(child)
-            try:
-                return blank.loader.prepare_plots(child, [])
-            except Fault as fault:
-                raise MachineError(f"matplotlib did not load here: {fault.verdict}.") from None
 
     def _confine(self, child: RunningChild) -> None:
         """No student code has run yet, so the reply can be believed, and no fault is theirs."""

@@ -1,26 +1,31 @@
 """Matplotlib's list of fonts. It would make one in each child, whose home is an empty folder."""
 
 import json
-from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from grader.sandbox.launchers.base import Launcher
 from grader.storage import cache_folder, digest, write_whole
 
 FontLists = list[tuple[str, str]]  # each file's name and text
 
-_known: dict[str, FontLists] = {}  # for where the cache can't be written
 
+class FontCache:
+    def __init__(self, launcher: Launcher) -> None:
+        self._launcher = launcher
 
-def font_lists(launcher: Launcher, make: Callable[[], FontLists]) -> FontLists:
-    """`make` must ask a child that has no student's file, since every student gets the result."""
-    key = digest(launcher.platform, launcher.protections)
-    path = cache_folder() / f"fonts-{key}.json"
-    if key not in _known:
+    def recall(self) -> FontLists:
+        """Empty if none is kept yet."""
         try:
-            _known[key] = [(name, text) for name, text in json.loads(path.read_bytes())]
+            return [(name, text) for name, text in json.loads(self._path().read_bytes())]
         except (OSError, ValueError, TypeError):
-            _known[key] = make()
-            with suppress(OSError):
-                write_whole(path, json.dumps(_known[key]).encode())
-    return _known[key]
+            return []
+
+    def keep(self, lists: FontLists) -> None:
+        """Every student gets these, so no student may have had a hand in them."""
+        with suppress(OSError):
+            write_whole(self._path(), json.dumps(lists).encode())
+
+    def _path(self) -> Path:
+        key = digest(self._launcher.platform, self._launcher.protections)
+        return cache_folder() / f"fonts-{key}.json"

@@ -1,14 +1,13 @@
 """Having a new child load its program, and finding the top-level statements that stop it."""
 
 import math
-from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeVar
 
 from grader.errors import ExerciseError, MachineError
 from grader.sandbox import faults, protocol
 from grader.sandbox.channel import Channel, Watched, backstop
 from grader.sandbox.faults import Fault
-from grader.sandbox.fonts import FontLists
+from grader.sandbox.fonts import FontCache
 from grader.sandbox.program import Program
 from grader.sandbox.readable import cannot_read
 from grader.values import wire
@@ -52,9 +51,7 @@ class ProgramLoader:
         """Take an earlier survey's word for it."""
         self.obstacles, self.is_surveyed = list(obstacles), True
 
-    def load(
-        self, child: Watched, deferred: bool, fonts: Callable[[], FontLists]
-    ) -> protocol.Loaded:
+    def load(self, child: Watched, deferred: bool, fonts: FontCache) -> protocol.Loaded:
         """Raises Stopped, or a Fault if the whole file is at fault. `deferred` runs none of it."""
         program = self._program
         self.compiled = self.compiled or self._compile(child)
@@ -95,15 +92,18 @@ class ProgramLoader:
             raise ExerciseError(f"exercises/{program.module}/provided.py raised {error}")
         return compiled
 
-    def prepare_plots(self, child: Watched, fonts: FontLists) -> FontLists:
-        """Given no list of fonts, it returns the one that the child makes."""
-        request = protocol.PreparePlots(fonts)
-        return self._ask(child, request, protocol.PlotsReady, PREPARING_SECONDS).font_lists
+    def _prepare_plots(self, child: Watched, fonts: FontCache) -> None:
+        program, request = self._program, protocol.PreparePlots(fonts.recall())
+        made = self._ask(child, request, protocol.PlotsReady, PREPARING_SECONDS).font_lists
+        # A helper could pose as a module that matplotlib imports, and provided.py has run.
+        is_untouched = len(program.files) == 1 and program.module.encode() not in program.provided
+        if made and is_untouched:
+            fonts.keep(made)
 
-    def _import(self, child: Watched, libraries: list[str], fonts: Callable[[], FontLists]) -> None:
+    def _import(self, child: Watched, libraries: list[str], fonts: FontCache) -> None:
         try:
             if "matplotlib.pyplot" in libraries:
-                self.prepare_plots(child, fonts())
+                self._prepare_plots(child, fonts)
             request = protocol.Import(libraries)
             imported = self._ask(child, request, protocol.Imported, PREPARING_SECONDS)
         except Fault as fault:

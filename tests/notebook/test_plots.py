@@ -3,8 +3,7 @@
 import pytest
 from cells import markdown, notebook
 
-from grader.sandbox.loading import ProgramLoader
-from grader.storage import cache_folder
+from grader.sandbox.fonts import FontCache
 
 pytest.importorskip("matplotlib")
 pytest.importorskip("pandas")
@@ -79,15 +78,14 @@ def test_checks_and_people_see_the_figures(course):
     assert forms == [["text", "png", "png"], ["text", "png"]]
 
 
-def test_the_fonts_are_searched_for_once(course, monkeypatch):
-    made, prepare = [], ProgramLoader.prepare_plots
-
-    def noting(*args):
-        made.append(prepare(*args))
-        return made[-1]
-
-    monkeypatch.setattr(ProgramLoader, "prepare_plots", noting)
-    course.hidden("cases.yaml", "")
-    assert course.verdicts(f"import matplotlib.pyplot\n{course.right}") == ["passed"] * 2
-    assert made[-2:] == [[], []]  # neither check's child made a list
-    assert "DejaVuSans" in next(cache_folder().glob("fonts-*.json")).read_text()
+def test_the_fonts_are_searched_for_once_and_by_no_students_code(course, monkeypatch, tmp_path):
+    monkeypatch.setenv("GRADE_CACHE", str(tmp_path))
+    kept, keep = [], FontCache.keep
+    monkeypatch.setattr(FontCache, "keep", lambda *args: kept.append(keep(*args)))
+    source = f"import matplotlib.pyplot\n{course.right}"
+    course.only("- {name: One, input: {xs: [1]}, expect: 1}")
+    course.write("handed_in/helper.py", "")
+    assert course.grade(f"import helper\n{source}", "total.py").passed and not kept
+    course.hidden("cases.yaml", "- {name: Two, input: {xs: [2]}, expect: 2}")
+    assert course.grade(source).passed and len(kept) == 1  # the second child made none
+    assert "DejaVuSans" in next(tmp_path.glob("fonts-*.json")).read_text()
