@@ -209,6 +209,8 @@ def _can_be_varied(case: Case) -> bool:
     entry = case.entry
     if case.hidden or entry.raises or entry.compare or not entry.input:
         return False
+    if wire.libraries_in(wire.flatten(entry.input)):
+        return False  # a students' copy would store it, and may have other versions of them
     return len(_probe(case, entry.input)) <= _MAX_CASE_CHARACTERS
 
 
