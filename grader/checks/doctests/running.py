@@ -37,6 +37,7 @@ class Doctest:
     def start(self, session: Session) -> RemoteDoctest:
         if self.question:
             session.request("enter_question", session.module, self.question)
+            session.take_printed()  # a whole notebook's output says nothing about one question
         return RemoteDoctest(session, self.name, self.module, self.helpers, given={})
 
 
