@@ -59,10 +59,7 @@ class MarkSheet:
     def set(self, student: str, item: str, points: str, comment: str) -> None:
         """With neither points nor a comment there is no mark. Bad points raise a UsageError."""
         place = self._students.key_of(self._students.spelling(student)), self._items.id_of(item)
-        try:
-            mark = Mark(self._points(points.strip(), place[1]), _tidy(comment))
-        except UsageError as error:
-            raise UsageError(f"The mark was not saved: {error}") from None
+        mark = Mark(self._points(points.strip(), place[1]), _tidy(comment))
         if mark == Mark():
             self._remove(place)
             return

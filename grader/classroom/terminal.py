@@ -1,7 +1,7 @@
 """What `grade class` prints when it has finished."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from grader.classroom.grade import Summary
@@ -23,13 +23,18 @@ def summary_lines(summary: Summary, exercise: Exercise, out: Path, seconds: floa
         *_changes(summary),
         *_notes(summary),
         *_finals(summary),
-        *_waiting(summary.rows, out),
+        *waiting_lines(summary.rows, out),
         *_files(summary, out),
     ]
     for line in lines:
         yield printable(line.replace("\n", " "), _LINE_LIMIT)
     if exercise.lacks_hidden_checks:
         yield "This is a students' copy of the course, so no hidden check was run."
+
+
+def waiting_lines(rows: Sequence[GradebookRow], out: Path) -> list[str]:
+    """What the final scores still wait for, each said once for the class."""
+    return [*_marking(rows, out), *_lateness(rows)]
 
 
 def _totals(summary: Summary, seconds: float) -> Iterator[str]:
@@ -72,8 +77,20 @@ def _notes(summary: Summary) -> Iterator[str]:
     yield from _listed("Graded, with a note", noted)
 
 
-def _waiting(rows: list[GradebookRow], out: Path) -> Iterator[str]:
-    """What stands between the checks' scores and the final ones, each said once for the class."""
+def _finals(summary: Summary) -> Iterator[str]:
+    """No mean is given while the final scores are just those of the checks."""
+    rows = summary.rows
+    scores = [row.final.score for row in rows if row.final.score is not None]
+    if scores and any(row.final.score != row.score for row in rows):
+        mean = f"{sum(scores) / len(scores):.1f}/{summary.max_score:g}"
+        yield f"Final scores for {len(scores)} of {count(len(rows), 'student')}. Mean {mean}."
+    late = [row for row in rows if row.final.penalty and row.final.score is not None]
+    yield from _listed("With a penalty", [_about(row, row.final.arithmetic) for row in late])
+    if excused := [row.student.key for row in rows if row.final.excused]:
+        yield f"Excused: {', '.join(excused)}."
+
+
+def _marking(rows: Sequence[GradebookRow], out: Path) -> Iterator[str]:
     unmarked = Counter(item.name for row in rows for item in row.final.unmarked)
     if waiting := [row for row in rows if row.final.unmarked]:
         items = ", ".join(f"{name} ({students})" for name, students in unmarked.items())
@@ -82,15 +99,14 @@ def _waiting(rows: list[GradebookRow], out: Path) -> Iterator[str]:
             f"No final score yet for {count(len(waiting), 'student')} with unmarked items, and "
             f"no grade in the LMS's file. Run `grade review {out}`, or fill in {MARKS_FILE}."
         )
-    if stale := [
-        f"{row.student.key}: {', '.join(row.final.stale)}" for row in rows if row.final.stale
-    ]:
-        yield from _listed("Marked on work that has since changed (the marks still count)", stale)
-    unknown = [row for row in rows if row.final.state == "lateness_unknown"]
-    yield from _listed(
-        "Lateness not known", [f"{row.student.key}: {row.final.lateness.note}" for row in unknown]
-    )
-    if unknown:
+    stale = [_about(row, ", ".join(row.final.stale)) for row in rows if row.final.stale]
+    yield from _listed("Marked on work that has since changed (the marks still count)", stale)
+
+
+def _lateness(rows: Sequence[GradebookRow]) -> Iterator[str]:
+    if unknown := [row for row in rows if row.final.state == "lateness_unknown"]:
+        lines = [_about(row, row.final.lateness.note) for row in unknown]
+        yield from _listed("Lateness not known", lines)
         yield (
             "They have no final score, and no grade in the LMS's file. "
             f"Give `submitted` or `assume_late_by` in {LATE_FILE}."
@@ -102,23 +118,8 @@ def _waiting(rows: list[GradebookRow], out: Path) -> Iterator[str]:
         )
 
 
-def _finals(summary: Summary) -> Iterator[str]:
-    """Nothing is said while the final scores are just those of the checks."""
-    rows = summary.rows
-    if all(row.final.score == row.score for row in rows):
-        return
-    scores = [row.final.score for row in rows if row.final.score is not None]
-    if scores:
-        mean = f"{sum(scores) / len(scores):.1f}/{summary.max_score:g}"
-        yield f"Final scores for {len(scores)} of {count(len(rows), 'student')}. Mean {mean}."
-    late = [
-        f"{row.student.key}: {row.final.arithmetic}"
-        for row in rows
-        if row.final.penalty and row.final.arithmetic
-    ]
-    yield from _listed("With a penalty", late)
-    if excused := [row.student.key for row in rows if row.final.excused]:
-        yield f"Excused: {', '.join(excused)}."
+def _about(row: GradebookRow, text: str) -> str:
+    return f"{row.student.key}: {text}"
 
 
 def _files(summary: Summary, out: Path) -> Iterator[str]:

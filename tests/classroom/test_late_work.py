@@ -3,7 +3,9 @@
 import pytest
 from graded_folders import SUMS, finals, graded_folder
 
+from grader.classroom.folder import open_class
 from grader.classroom.student import NOTHING_HANDED_IN, Student
+from grader.classroom.terminal import waiting_lines
 from grader.errors import UsageError
 
 DUE = "due: 2026-03-02 23:59\nzone: America/New_York\n"
@@ -89,6 +91,15 @@ def test_the_lmss_own_word(final, policy, lms, penalty, note):
     grade = final(policy, **lms)
     assert grade.penalty == penalty and note in grade.lateness.note
     assert grade.state == ("lateness_unknown" if penalty is None else "final")
+
+
+def test_the_terminal_says_whose_lateness_is_not_known(tmp_path):
+    (tmp_path / "late.yaml").write_text(DAILY)
+    students = [(Student("ada", late=True), 6), ("bob", 6), ("cy", 6)]
+    with open_class(graded_folder(tmp_path, students, checks=[SUMS])) as folder:
+        said = "\n".join(waiting_lines(folder.rows, tmp_path))
+    assert "Lateness not known:\n  ada: " in said and "`assume_late_by`" in said
+    assert "doesn't say when 2 students handed in" in said
 
 
 def test_an_excused_student_has_no_score(final):
