@@ -133,6 +133,8 @@ def _page_names(students: Sequence[Student]) -> dict[str, str]:
     names = {}
     for key in (student.key for student in students):
         safe = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]', "_", key).encode()[:200].decode(errors="ignore")
+        if re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", safe):  # Windows's devices
+            safe = f"_{safe}"
         unique = safe == key and folded[key.casefold()] == 1
         names[key] = key if unique else f"{safe}-{digest(key)[:8]}"
     return names
