@@ -28,11 +28,17 @@ COPIES = 10
 
 _NEXT_FRAME = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
+
+def open_student(page: Page) -> None:
+    page.click("#students tbody tr:first-child a")
+    page.wait_for_selector("dialog[open] .listing")
+
+
 ACTIONS: dict[str, Callable[[Page], object]] = {
     "search": lambda page: page.fill("#search", "s0001"),
     "clear the search": lambda page: page.fill("#search", ""),
     "sort": lambda page: page.click("#students th:nth-child(4)"),
-    "open a student": lambda page: page.click("#students tbody tr:first-child a"),
+    "open a student": open_student,
     "go back": lambda page: page.go_back(),
 }
 

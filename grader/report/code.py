@@ -15,8 +15,16 @@ from grader.text import printable
 
 MAX_CHARACTERS = 100_000  # of one file
 _MAX_HIGHLIGHTED = 30_000  # some of Pygments' patterns are slow on long, odd text
-# A line after its indent, with the further lines of any string that begins on it.
-_LINE = re.compile(r"(?=\S)(?:#[^\n]*|(\"{3}|'{3}).*?\1|\\\n|[^\n])+", re.DOTALL)
+# Pygments takes 10 ms for 100 lines. So it is given pieces whose colours don't depend on what is
+# around them, and each piece once for a whole class.
+_PIECE = re.compile(
+    r"""
+      \#[^\n]*
+    | \w{0,2} (?: ("{3}|'{3}) (?:\\.?|[^\\])*? (?:\1|\Z) | (["']) (?:\\.?|[^\\\n])*? (?:\2|$) )
+    | (?:def|class)\ +\w+ | (?:from|import)\  | \d[\w.]* | @?\w+
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
 
 # The classes of templates/work.css. The first that fits is taken.
 _STYLES = {
@@ -84,13 +92,18 @@ def _highlighted_lines(listing: Listing) -> list[str]:
     text = shown_text(listing)
     if not listing.is_python or len(text) > _MAX_HIGHLIGHTED:
         return escape(text, quote=False).split("\n")
-    return _LINE.sub(lambda line: _highlighted(line[0]), text).split("\n")
+    html, end = [], 0
+    for piece in _PIECE.finditer(text):
+        html += [escape(text[end : piece.start()], quote=False), _highlighted(piece[0])]
+        end = piece.end()
+    html.append(escape(text[end:], quote=False))
+    return "".join(html).split("\n")
 
 
-@lru_cache(maxsize=20_000)  # Pygments is slow, and a class has many lines in common
-def _highlighted(line: str) -> str:
+@lru_cache(maxsize=20_000)
+def _highlighted(text: str) -> str:
     pieces = []
-    tokens = lexers.PythonLexer().get_tokens_unprocessed(line)
+    tokens = lexers.PythonLexer().get_tokens_unprocessed(text)
     for style, run in groupby(tokens, key=lambda each: _style(each[1])):
         piece = escape("".join(value for _, _, value in run), quote=False)
         if style:

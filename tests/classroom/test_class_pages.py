@@ -1,6 +1,8 @@
 """What a class's pages say, where that takes no browser."""
 
 import re
+import zlib
+from base64 import b64decode
 from dataclasses import replace
 from html import unescape
 
@@ -108,8 +110,9 @@ def test_each_score_is_in_its_bar(scores, out_of, bars):
 
 
 def test_the_report_has_essays_and_the_figures_that_fit():
-    pictures = Exhibit("png", "AAAA"), Exhibit("png", "B" * (21 << 20))
-    page = b"".join(overview(Folder(ada=[essay(Exhibit("markdown", "*Why*"), *pictures)])))
+    pictures = Exhibit("png", "AAAA"), Exhibit("png", "B" * (11 << 20))
+    report = b"".join(overview(Folder(ada=[essay(Exhibit("markdown", "*Why*"), *pictures)])))
+    page = zlib.decompress(b64decode(re.search(b'class="pack">(.*?)<', report)[1]))
     assert b"<em>Why</em>" in page and b"base64,AAAA" in page
     assert b"BBBB" not in page and b"no room here" in page
 

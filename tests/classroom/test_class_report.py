@@ -5,9 +5,14 @@ import shlex
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
+from grader.classroom.folder import open_class
+from grader.classroom.pages.overview import overview
+from grader.classroom.student import Student
 
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
@@ -201,6 +206,21 @@ def test_a_link_opens_a_student_and_close_stays_in_the_report(page):
     page.click("#close")
     expect(page.locator("dialog")).to_be_hidden()
     assert page.url.startswith(address)
+
+
+def test_in_a_large_class_each_name_opens_its_own_result(page, graded):
+    with open_class(graded.out) as folder:
+        rows = enumerate(folder.rows * 4)
+        folder.rows = [
+            replace(row, student=Student(f"s{at}", notes=[f"#{at}."])) for at, row in rows
+        ]
+        (graded.out / "large.html").write_bytes(b"".join(overview(folder)))
+    page.goto((graded.out / "large.html").as_uri())
+    page.click("#students th:has-text('Raw')")
+    for number in (19, 20, 51):
+        open_student(page, f"s{number}")
+        assert f"#{number}." in page.inner_text("#result")
+        page.go_back()
 
 
 def test_a_student_has_their_code_and_hidden_detail_as_text(page):

@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from random import Random
 
 import nbformat
 import pytest
@@ -71,3 +72,23 @@ def test_a_notebook_is_shown_by_its_cells_as_they_were_written(course):
     nbformat.write(new_notebook(cells=cells), path)
     code = listings(read_submission(load_exercise(course.exercise), path))
     assert code == [Listing("cell 2", "%time x = 1\n!ls"), Listing("cell 3", "x?")]
+
+
+def test_each_kind_of_token_has_its_colour():
+    source = 'from a import b\n@c\ndef f(x=1.5):  # if\n    """if\n    if"""\n    f\'"\' or None'
+    coloured = re.findall(r'<i class="(\w)">\s*(.+?)</i>', code_html([Listing("a.py", source)]))
+    assert coloured == [
+        *[("k", "from"), ("k", "import"), ("d", "@c"), ("k", "def"), ("d", "f"), ("n", "1.5")],
+        *[("c", "# if"), ("s", '"""if'), ("s", 'if"""'), ("s", "f'\"'")],
+        *[("k", "or"), ("n", "None")],
+    ]
+
+
+def test_no_jumble_of_tokens_loses_a_character_or_makes_a_tag():
+    random = Random(0)
+    parts = [*"\"'#\\<>&{}@ \n1é", '"""', "f", "def ", "class ", "import ", "<b>", "&lt;"]
+    for _ in range(300):
+        text = "".join(random.choices(parts, k=20)) + "x"
+        html = code_html([Listing("a.py", text)])
+        assert lines_of(html) == text.split("\n")
+        assert tags_of(html) <= {"figure", "figcaption", "pre", "code", "i"}

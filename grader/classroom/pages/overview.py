@@ -1,5 +1,8 @@
 """report.html: how the class did, who went wrong in the same way, and each student's work."""
 
+import json
+import zlib
+from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -7,6 +10,7 @@ from markupsafe import Markup
 
 from grader.checks.outcome import Exhibit
 from grader.classroom.folder import ClassFolder
+from grader.classroom.gradebook import GradebookRow
 from grader.classroom.groups import wrong_alike
 from grader.classroom.missed import is_missed_by_cases
 from grader.classroom.pages.drawing import script, template
@@ -16,7 +20,8 @@ from grader.report.exhibits import exhibits_html
 from grader.report.html import failures_html
 from grader.report.model import Report
 
-_PICTURES_BYTES = 20 << 20  # for the whole class, so that the page still opens at once
+_PACK = 20  # students that are compressed together
+_PICTURES_BYTES = 10 << 20  # for the whole class, so that the page still opens at once
 _NO_ROOM = Exhibit("text", "There is no room here for this figure. `grade review` shows it.")
 
 
@@ -45,7 +50,8 @@ def overview(folder: ClassFolder) -> Iterator[bytes]:
         missed=_gaps(folder),
         name_of={row.student.key: row.student.name or row.student.key for row in rows},
         title_of={student: group.title for group in groups for student in group.members},
-        parts=_parts(folder),
+        pack_size=_PACK,
+        packs=_packs(folder),
         script=source,
         allowed=allowed,
     )
@@ -65,15 +71,20 @@ def _gaps(folder: ClassFolder) -> list[_Gap]:
     return sorted(gaps.values(), key=lambda gap: -len(gap.members))
 
 
-def _parts(folder: ClassFolder) -> Iterator[tuple[str, Markup]]:
-    """What opening a student shows, by the ids that the script asks for."""
-    for index, row in enumerate(folder.rows):
-        yield f"grade-{index}", Markup(template("student.html").render(row=row))
-    by_work = {row.work: row for row in folder.rows if row.work}
-    for work, row in by_work.items():
-        if result := folder.result(row):
-            yield f"failures-{work}", _findings(result.report, _PICTURES_BYTES // len(by_work))
-        yield f"code-{work}", code_html(result.listings if result else folder.listings(row))
+def _packs(folder: ClassFolder) -> Iterator[str]:
+    """The students in the table's order, compressed: a page opens as slowly as it is large."""
+    for start in range(0, len(folder.rows), _PACK):
+        students = [_student(folder, row) for row in folder.rows[start : start + _PACK]]
+        yield b64encode(zlib.compress(json.dumps(students).encode())).decode()
+
+
+def _student(folder: ClassFolder, row: GradebookRow) -> dict[str, str]:
+    """The HTML that opening a student shows."""
+    grade = Markup(template("student.html").render(row=row))
+    if result := folder.result(row):
+        findings = _findings(result.report, _PICTURES_BYTES // len(folder.rows))
+        return {"result": grade + findings, "code": code_html(result.listings)}
+    return {"result": grade, "code": code_html(folder.listings(row))}
 
 
 def _findings(report: Report, room_for_pictures: int) -> Markup:

@@ -79,14 +79,24 @@ for (const head of document.querySelectorAll("#students th")) {
 const linkOf = (row) => row.querySelector("a").hash;
 let cameFromHere = false;
 
-function followAddress() {
+/** The HTML of a student's `result` and `code`, in which pages/overview.py has escaped their text. */
+async function unpack(index) {
+  const size = dialog.dataset.packSize;
+  const pack = document.querySelectorAll(".pack")[Math.floor(index / size)];
+  const bytes = Uint8Array.from(atob(pack.textContent), (byte) => byte.charCodeAt(0));
+  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
+  return (await new Response(stream).json())[index % size];
+}
+
+async function followAddress() {
   const index = students.findIndex(({ row }) => linkOf(row) === location.hash);
   if (index < 0) return dialog.close();
   const { row } = students[index];
-  const part = (id) => document.getElementById(id)?.textContent ?? "";
+  const { result, code } = await unpack(index);
+  if (linkOf(row) !== location.hash) return; // the reader has moved on
   $("#who").textContent = row.cells[0].textContent;
-  $("#result").innerHTML = part(`grade-${index}`) + part(`failures-${row.dataset.work}`);
-  $("#code").innerHTML = part(`code-${row.dataset.work}`);
+  $("#result").innerHTML = result;
+  $("#code").innerHTML = code;
   const shown = [...body.rows].filter((other) => !other.hidden);
   const place = shown.indexOf(row);
   pointAt($("#previous"), shown[place - 1]);
