@@ -11,8 +11,10 @@ def command(folder: Path, no_browser: bool, write: bool) -> None:
     """Mark a graded class by hand, in the browser. DIR is the --out of `grade class`."""
     import webbrowser
 
+    from grader.classroom.folder import open_class
     from grader.classroom.review.publisher import Publisher
     from grader.classroom.review.server import serve
+    from grader.classroom.terminal import waiting_lines
     from grader.text import printable
 
     def announce(address: str) -> None:
@@ -22,5 +24,7 @@ def command(folder: Path, no_browser: bool, write: bool) -> None:
             webbrowser.open(address)
 
     written = Publisher(folder).write_now() if write else serve(folder, announce)
-    for line in (f"Up to date in {folder}: {', '.join(written.files)}", *written.notes):
-        click.echo(printable(line))
+    with open_class(folder) as graded:
+        lines = [*waiting_lines(graded.rows, folder), *written.notes]
+    for line in (*lines, f"Up to date in {folder}: {', '.join(written.files)}"):
+        click.echo(printable(line.replace("\n", " ")))

@@ -15,6 +15,7 @@ import pytest
 
 from grader.classroom.review.app import review_app
 from grader.classroom.review.publisher import Publisher
+from grader.cli import main
 
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
@@ -95,6 +96,14 @@ def keys(page, typed):
 
 def settle(page, state="All saved"):
     expect(page.locator("#saving")).to_have_text(state, timeout=30_000)
+
+
+def test_writing_the_outputs_says_who_is_still_unmarked(graded, capsys):
+    graded.write("out/marks.csv", "student,item,points,comment\nada,Essay,3,\n")
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main(["review", str(graded.out), "--write"])
+    assert "No final score yet for 3 students" in capsys.readouterr().out
+    assert graded.grades("final_score") == {"ada": "7", "bob": "", "cy": "", "dee": ""}
 
 
 def test_only_this_page_on_this_machine_is_answered(graded):
