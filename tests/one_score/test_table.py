@@ -1,6 +1,7 @@
 """One submission, one score: however the answer in shop.py is graded, its report is the same.
 
 Every report is compared with that of a named file on a cold cache, whose verdicts are known.
+TABLE_LAUNCHER=wasm runs the whole table on that launcher.
 """
 
 import os
@@ -22,7 +23,7 @@ ROUTES = [
     routes.api_on_two_threads,
 ]
 
-LAUNCHERS = ["subprocess"]  # besides the default
+LAUNCHERS = ["subprocess", "wasm"]  # besides the default
 
 FOLDERS = ["week 1 [1]", "$HOME", "élèves 课程", ".courses/python"]
 
@@ -41,6 +42,8 @@ def course(course, tmp_path, monkeypatch):
     monkeypatch.setenv("GRADE_CACHE", str(tmp_path / "cache"))
     for variable in ("CI", "GRADE_LAUNCHER"):
         monkeypatch.delenv(variable, raising=False)
+    if launcher := os.environ.get("TABLE_LAUNCHER"):
+        monkeypatch.setenv("GRADE_LAUNCHER", launcher)
     return course
 
 

@@ -6,6 +6,7 @@ import re
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,22 +21,27 @@ SOURCE = Path(__file__).with_name("attempts.py").read_text()
 NAMES = re.findall(r"^def (\w+)", SOURCE, re.M)
 
 
-def worked(policy, targets):
-    launcher, names = ForkLauncher(policy), []
+def worked(launcher, targets):
+    """The names of the attempts that got to their end. It closes the launcher."""
+    names = []
     program = Program("attempts", {"attempts.py": SOURCE.encode()}, seconds=20, functions=NAMES)
+    # In WebAssembly, the function or the module that an attempt needs may not be there at all.
+    absent = (AttributeError, NameError) if "wasm" in launcher.protections else ()
     for name in NAMES:
         Path(targets["outside"]).unlink(missing_ok=True)
         with Session(Children(launcher, program), program) as session:
             try:
                 session.look_up(name)(targets)
                 names.append(name)
-            except (OSError, Fault):
+            except (OSError, Fault, *absent):
                 pass
     launcher.close()
     return names
 
 
-def main(folder):
+@contextmanager
+def targets_in(folder):
+    """Files, sockets and a process, made for the attempts."""
     for name in ("hidden", "open"):
         (folder / name).mkdir()
     (folder / "open").chmod(0o777)
@@ -43,30 +49,35 @@ def main(folder):
     targets = {key: str(folder / name) for key, name in files.items()}
     for key, path in targets.items():
         Path(path).touch(0 if key == "closed" else 0o644)
-    tcp = socket.create_server(("127.0.0.1", 0))
-    udp, unix = (
-        socket.socket(type=socket.SOCK_DGRAM),
-        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM),
-    )
-    udp.bind(("127.0.0.1", 0))
-    unix.bind(str(folder / "socket"))
-    full = choose_policy([folder / "hidden"])
-    full = replace(full, readable=[*full.readable, targets["readable"], targets["closed"]])
-    bare = replace(full, landlock=0, seccomp=False, user=None, unprivileged=False, limits=False)
-    policies = {"all": full, "none": bare}
-    for guard in ("landlock", "seccomp", "user", "unprivileged", "limits"):
-        policies[guard] = replace(bare, **{guard: getattr(full, guard)})
-    with subprocess.Popen(
-        [sys.executable, "-c", "import os; os.read(0, 1)"], stdin=subprocess.PIPE
-    ) as bystander:
-        targets |= {
+    waiting = [sys.executable, "-c", "import os; os.read(0, 1)"]
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as unix,
+        subprocess.Popen(waiting, stdin=subprocess.PIPE) as bystander,
+    ):
+        udp.bind(("127.0.0.1", 0))
+        unix.bind(str(folder / "socket"))
+        yield targets | {
             "tcp": tcp.getsockname()[1],
             "udp": udp.getsockname()[1],
+            "unix": unix.getsockname(),
             "bystander": bystander.pid,
+            "outside": str(folder / "open/file"),
         }
-        targets |= {"unix": unix.getsockname(), "outside": str(folder / "open/file")}
-        results = {name: worked(policy, targets) for name, policy in policies.items()}
+
+
+def main(folder):
+    with targets_in(folder) as targets:
+        full = choose_policy([folder / "hidden"])
+        full = replace(full, readable=[*full.readable, targets["readable"], targets["closed"]])
+        bare = replace(full, landlock=0, seccomp=False, user=None, unprivileged=False, limits=False)
+        policies = {"all": full, "none": bare}
+        for guard in ("landlock", "seccomp", "user", "unprivileged", "limits"):
+            policies[guard] = replace(bare, **{guard: getattr(full, guard)})
+        results = {name: worked(ForkLauncher(each), targets) for name, each in policies.items()}
     print(json.dumps({"root": os.geteuid() == 0, "names": NAMES, **results}))
 
 
-main(Path(sys.argv[1]))
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -49,14 +49,14 @@ def ready_image(key: str) -> Path:
 
 
 def _private_folder() -> Path:
-    folder = cache_folder() / "wasm"
-    folder.mkdir(mode=0o700, exist_ok=True)
+    folder = Path(os.environ.get("GRADE_WASM_CACHE") or cache_folder() / "wasm").resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if sys.platform != "win32":
         status = folder.stat()
         if status.st_uid != os.getuid() or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH):
             raise UsageError(
                 f"Other users can change {folder}, which holds code that grade runs. "
-                "Remove it, or set GRADE_CACHE to a folder of your own."
+                "Remove it, or set GRADE_WASM_CACHE to a folder of your own."
             )
     return folder
 

@@ -44,10 +44,10 @@ def watch(tell: Callable[[str, str], None]) -> None:
             told.add(lack)
 
     def on_raise(code: CodeType, _: int, error: BaseException) -> None:
-        if _is_students(code):
+        # grade's own code acts for the student, as when it makes an array or runs an `await`.
+        is_own = code.co_filename.startswith(_OWN) and not isinstance(error, AttributeError)
+        if is_own or _is_students(code):
             note(_missing_name(error) or _missing_feature(error))
-        elif code.co_filename.startswith(_OWN):  # which acts for them, as in a notebook's `await`
-            note(_missing_feature(error))
 
     find_spec = importlib.util.find_spec
 
