@@ -43,7 +43,7 @@ SCORES = {
     "a misspelt submodule": ("def total(xs):\n import os.pth\n return sum(xs)", 0),
     "a misspelt function": ("import os\ndef total(xs): return os.get_cwd() and sum(xs)", 0),
     "endless recursion": ("def total(xs): return total(xs)", 0),
-    "what a library does without": ("import shutil, uuid\ndef total(xs): return xs[0]", 1),
+    "what a library does without": ("import asyncio, uuid\ndef total(xs): return xs[0]", 1),
     "an unused import": ("import numpy\ndef total(xs): return sum(xs)", 3),
     "clearing the screen": ("import os\ndef total(xs): return os.system('cls') * 0 + sum(xs)", 3),
 }

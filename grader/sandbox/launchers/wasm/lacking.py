@@ -18,7 +18,7 @@ from grader.sandbox.launchers.wasm.library import FOLDERS
 
 Lack = tuple[str, str]  # its sort, and its name; see `needs`
 
-_OWN = "/0/grader/"
+_OWN = "/0/grader/sandbox/child/", "/0/grader/values/"  # not `library`, which every import crosses
 _TOOL = 4  # of sys.monitoring's ids, one that no debugger or profiler has
 # By the name of the exception's class: what its message holds, and the feature that is missing.
 _FEATURES = {
