@@ -5,10 +5,8 @@ are untrusted, so only known names get into a message.
 """
 
 import sys
-from contextlib import suppress
-from functools import reduce
-from importlib import import_module
 from importlib.machinery import PathFinder
+from pkgutil import resolve_name
 
 BREAKDOWN = "something that this code needs, and broke down"  # for a trap, whose cause is unknown
 
@@ -26,7 +24,8 @@ _WELL_KNOWN = {"matplotlib", "numpy", "pandas", "PIL", "scipy", "seaborn", "skle
 _COMPARED = {
     *("os", "posixpath", "select", "shutil", "signal", "socket", "sys", "time"),
     *("ast", "asyncio", "configparser", "hashlib", "locale", "pkgutil", "random", "unittest"),
-    *("gettext", "inspect", "mmap", "sqlite3", "threading", "typing", "urllib.request"),
+    *("gettext", "inspect", "sqlite3", "threading", "typing", "urllib.request"),
+    "unittest.TestCase",
 }
 
 
@@ -49,9 +48,5 @@ def _is_module(name: str) -> bool:
 
 
 def _is_attribute(dotted: str) -> bool:
-    for module in _COMPARED:
-        if dotted.startswith(f"{module}."):
-            with suppress(Exception):
-                reduce(getattr, dotted.removeprefix(f"{module}.").split("."), import_module(module))
-                return True
-    return False
+    owner, _, name = dotted.rpartition(".")
+    return owner in _COMPARED and hasattr(resolve_name(owner), name)
