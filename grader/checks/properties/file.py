@@ -93,6 +93,10 @@ class PropertyFile:
             return run.smallest_failure or Outcome("passed")
 
     def writing(self, context: CheckContext, name: str) -> Writing:
+        program = context.program  # to draw a cell's figure may take as long as a cell
+        seconds = max(program.seconds, program.statement_seconds)
+        program = replace(program, seconds=seconds, check_seconds=program.load_seconds)
+        context = replace(context, program=program)
         with PropertyRun(context, self._authors, self._properties[name]) as run:
             if not run.attempt({}):
                 return Writing(failure=run.outcome())
