@@ -32,7 +32,8 @@ bundled: .venv/dev-installed
 	$(BIN)/python hatch_build.py
 
 bench: .venv/dev-installed
-	for name in single verify watch suites programs notebook classroom steadiness site; do \
+	for name in single verify watch suites programs notebook classroom class_pages review wasm \
+			steadiness site; do \
 		$(BIN)/python -m benchmarks.$$name || exit; done
 
 picture: .venv/dev-installed
