@@ -12,7 +12,7 @@ from io import BytesIO
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
-_MAX_PICKLE_BYTES = 4 << 20
+_MAX_PICKLE_BYTES = 1 << 20  # each value is pickled for each question, so this bounds the time
 _NEVER_COPIED = type, ModuleType, FunctionType, BuiltinFunctionType, int, float, str, bytes
 
 Names = dict[str, Any]
@@ -65,15 +65,19 @@ class _Snapshot:
             elif _is_frame(value):
                 self._names[name] = value.copy(deep=False)  # which takes no room
 
-    def restore(self, namespace: Names) -> None:
-        """A value that has not changed stays the same object, since others may hold it."""
+    def restore(self, namespace: Names, present: "_Snapshot") -> None:
+        """A value that has not changed stays the same object, since others may hold it.
+
+        `present` has just been taken, which saves pickling its values again.
+        """
         import pickle
 
         _replace(namespace, self._names)  # first, for a pickle to find the classes of its time
+        now = {id(present._names[name]): content for name, content in present._pickles.items()}
         copies: dict[int, Any] = {}
         for name, content in self._pickles.items():
             value = self._names[name]
-            if id(value) not in copies and _pickled(value) != content:
+            if id(value) not in copies and (now.get(id(value)) or _pickled(value)) != content:
                 with suppress(Exception):
                     copies[id(value)] = pickle.loads(content)
             namespace[name] = copies.get(id(value), value)
@@ -90,23 +94,22 @@ class _Timeline:
         self.namespace: Names = {}
         self.snapshots: dict[str | None, _Snapshot] = {}  # None is the end of the notebook
         self._question: str | None = None  # the last one entered
-        self._its_names: Names | None = None  # as its checks left them
+        self._its_names: Names = {}  # as its checks left them
         self._final_names: Names | None = None  # put aside while a question is entered
 
     def enter(self, question: str) -> None:
         """The checks of one question see each other's changes, and those of no other."""
         wanted = question if question in self.snapshots else None
         self.leave()
+        final_names = dict(self.namespace)
         if wanted != self._question:
-            left = self._its_names if self._question else self.namespace
-            self.snapshots[self._question] = _Snapshot(left or {})
-        if wanted:
-            self._final_names = dict(self.namespace)
-        if wanted != self._question:
-            self.snapshots[wanted].restore(self.namespace)
-        elif wanted and self._its_names:
+            present = _Snapshot(self._its_names if self._question else final_names)
+            self.snapshots[self._question] = present
+            self.snapshots[wanted].restore(self.namespace, present)
+        elif wanted:
             _replace(self.namespace, self._its_names)
         self._question = wanted
+        self._final_names = final_names if wanted else None
 
     def leave(self) -> None:
         if self._final_names is not None:
