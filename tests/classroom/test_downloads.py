@@ -209,6 +209,7 @@ def test_names_in_utf8_without_the_flag(tmp_path):
     assert taken(tmp_path / "a.zip") == {"josé": "J"}
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs links and named pipes")
 def test_paths_and_links_lead_nowhere(tmp_path):
     secret = tmp_path / "secret.py"
     secret.write_text("secret")
