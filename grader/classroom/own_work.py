@@ -1,12 +1,12 @@
 """Finding one exercise's work among all that a student handed in."""
 
 from collections.abc import Collection
-from posixpath import splitext
+from posixpath import basename, splitext
 
 from grader.classroom.student import NOTHING_HANDED_IN, Student
 from grader.course.exercise import Exercise
 from grader.intake.files import File, Unusable, open_zips
-from grader.intake.pick_file import is_named_for, original_name
+from grader.intake.pick_file import is_named_for, listed, original_name
 from grader.intake.reading import from_files
 from grader.intake.submission import Submission
 from grader.report.code import MAX_CHARACTERS, Listing
@@ -34,6 +34,24 @@ def read_work(
     if len(own) < len(opened):  # the copy came in a zip. Zips inside that one stay shut
         files = [file for file in own if not file.path.lower().endswith(".zip")]
     return from_files(exercise, files, rename=True)
+
+
+def unread_notes(exercise: Exercise, student: Student, submission: Submission) -> list[str]:
+    """An essay.pdf in place of essay.md must not look to the marker like no essay at all."""
+    missing = [name for name in exercise.files if submission.lacks(name)]
+    if not missing:
+        return []
+    handed_out = {path.name for path in exercise.folder.iterdir()} - set(missing)
+    known = handed_out | {basename(path) for path in submission.files} | {""}
+    opened = open_zips(_outside_other_exercises(exercise, student.files))
+    unread = [
+        file
+        for file in _outside_other_exercises(exercise, opened)
+        if not _is_code(file) and original_name(file.parts[-1]) not in known
+    ]
+    if not unread:
+        return []
+    return [f"Missing: {', '.join(missing)}. Handed in, and not read: {listed(unread)}."]
 
 
 def _outside_other_exercises(exercise: Exercise, files: list[File]) -> list[File]:

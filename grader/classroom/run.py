@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from grader.classroom.gradebook import GradebookRow
 from grader.classroom.messages import Graded, Task, Workers
 from grader.classroom.missed import add_case_commands
-from grader.classroom.own_work import read_work, ungraded_work
+from grader.classroom.own_work import read_work, ungraded_work, unread_notes
 from grader.classroom.reports import Reports, Result, bare
 from grader.classroom.store import Store
 from grader.classroom.student import Student
@@ -47,6 +47,7 @@ class ClassRun:
             row = GradebookRow(student, pages[student.key], "", None, self._setup.max_score)
             try:
                 file, submission = read_work(self._exercise, student, others)
+                student.notes += unread_notes(self._exercise, student, submission)
             except UsageError as problem:
                 yield self._ungraded(row, Graded("needs_review", str(problem)))
             except Exception as error:

@@ -140,3 +140,14 @@ def test_one_download_on_several_exercises(course, command):
 def test_what_several_exercises_cant_share(command, words, problem):
     code, said = command("class", *words, ".", "--out", "week")
     assert code == 2 and problem in said
+
+
+def test_an_essay_under_another_name_is_pointed_out(course, command):
+    for name in ("ada/essay.pdf", "bob/essay.md", "bob/notes.txt"):
+        course.write(f"class/{name}", "Because.")
+    for student in ("ada", "bob", "cy"):
+        course.write(f"class/{student}/essay.py", "answer = 1\n")
+    assert command("class", "essay", "class", "--out", "out", "--jobs", "1")[0] == 0
+    notes = {key: row["note"] for key, row in table(course.root / "out/grades.csv").items()}
+    unread = "Missing: essay.md. Handed in, and not read: essay.pdf."
+    assert notes == {"ada": unread, "bob": "", "cy": ""}
