@@ -12,7 +12,7 @@ NOTHING_HANDED_IN = "Nothing was handed in."
 class Student:
     """One row of the gradebook, before it has a score."""
 
-    key: str  # unique in the class, and the same in every download
+    key: str  # unique in the class. It holds the name, so another download may change it
     name: str = ""
     lms: str = ""  # whose id `lms_id` is
     lms_id: str = ""
@@ -25,6 +25,7 @@ class Student:
     group: str = ""  # each member of a group is a student, with the group's files
     email: str = ""
     attachment: str = ""  # Canvas's id of a file that was handed in, which feedback must name
+    roster_id: str = ""  # of the person on the roster, whether or not that is an LMS's
 
     @property
     def submitted_at(self) -> datetime | None:

@@ -118,8 +118,8 @@ def test_matching_never_guesses(roster):
     assert {each.key: each.doubt for each in students[1:]} == {
         "BRay": "BRay and bob.ray are the same person on the roster.",
         "bob.ray": "BRay and bob.ray are the same person on the roster.",
-        "wl1": "Nothing was handed in.",
-        "wl2": "Nothing was handed in.",
+        "wl1": "The work filed as wei li could be theirs or a namesake's.",
+        "wl2": "The work filed as wei li could be theirs or a namesake's.",
     }
 
 

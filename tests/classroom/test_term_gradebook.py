@@ -186,3 +186,11 @@ def test_bad_folders(term):
     term.folders.append(term.out)
     with pytest.raises(UsageError, match="empty holds no graded class"):
         term.join()
+
+
+def test_work_that_may_be_a_namesakes_is_not_missing(term):
+    term.add("hw1", {"wei li": 8})
+    term.add("hw2", [(canvas("Wei Li", "1"), 6), (canvas("Wei Li", "2"), 4)])
+    assert term.join(missing_as_zero=True)["Wei Li_1"] == ""
+    assert [term.rows[key]["hw1"] for key in ("Wei Li_1", "Wei Li_2")] == ["unmatched"] * 2
+    assert "Wei Li" not in (term.out / "canvas_import.csv").read_text()

@@ -6,12 +6,14 @@ from grader.classroom.lms.systems.table import SYSTEMS
 from grader.classroom.student import NOTHING_HANDED_IN, Student
 from grader.errors import UsageError
 
+_Claims = dict[Person, list[Student]]
+
 
 def enrol(students: list[Student], roster: Roster) -> list[Student]:
     """The students with their roster's name and id, and also those who handed in nothing."""
     lms = SYSTEMS[roster.lms]
     students = lms.identify(students, roster)
-    claims = _claims(students, roster)
+    claims, maybe = _claims(students, roster)
     if students and not claims:
         raise UsageError(
             f"Nobody in {roster.path} matches a submission, such as {students[0].key!r}. "
@@ -22,7 +24,7 @@ def enrol(students: list[Student], roster: Roster) -> list[Student]:
     for person in roster.people:
         claimants = claims.get(person)
         if not claimants:
-            claimants = [_absentee(lms.key(person), taken)]
+            claimants = [_absentee(lms.key(person), taken, maybe.get(person, []))]
             absent += claimants
         for student in claimants:
             _fill_in(student, person, roster)
@@ -33,10 +35,11 @@ def enrol(students: list[Student], roster: Roster) -> list[Student]:
     return students + absent
 
 
-def _claims(students: list[Student], roster: Roster) -> dict[Person, list[Student]]:
-    """The students who match each person and no other. The rest are given a note."""
+def _claims(students: list[Student], roster: Roster) -> tuple[_Claims, _Claims]:
+    """The students who match each person and no other, and those who match others too."""
     directory = Directory(roster)
-    claims: dict[Person, list[Student]] = {}
+    claims: _Claims = {}
+    maybe: _Claims = {}
     for student in students:
         found = SYSTEMS[student.lms].find(student, directory)
         if len(found) == 1:
@@ -47,18 +50,25 @@ def _claims(students: list[Student], roster: Roster) -> dict[Person, list[Studen
             student.notes.append(f"Matches {whom} on the roster.")
             if student.lms == roster.lms:
                 student.lms_id = ""
-    return claims
+            for person in found:
+                maybe.setdefault(person, []).append(student)
+    return claims, maybe
 
 
-def _absentee(key: str, taken: set[str]) -> Student:
+def _absentee(key: str, taken: set[str], maybe: list[Student]) -> Student:
+    """Work that may be theirs must keep them from a zero for handing in nothing."""
     if key in taken:
         key += " (roster)"
+    if maybe:
+        keys = " or ".join(student.key for student in maybe)
+        return Student(key=key, doubt=f"The work filed as {keys} could be theirs or a namesake's.")
     return Student(key=key, doubt=NOTHING_HANDED_IN)
 
 
 def _fill_in(student: Student, person: Person, roster: Roster) -> None:
     student.name = person.name or student.name
     student.email = person.email or student.email
+    student.roster_id = person.id
     if roster.lms:
         student.lms = roster.lms
         student.lms_id = person.id

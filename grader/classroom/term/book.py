@@ -13,10 +13,10 @@ from grader.classroom.lms.roster_file import read_roster
 from grader.classroom.lms.uploads import UPLOAD_FILES, find_lms_column, import_files
 from grader.classroom.reports import REPORTS_FILE
 from grader.classroom.student import Student
-from grader.classroom.term.people import Member, enrolled, members_of
+from grader.classroom.term.people import Member, enrolled, members_of, note_namesakes
 from grader.classroom.term.sheets import Sheet, is_class_folder, read_sheets
 from grader.classroom.term.table import Line, gradebook_csv, summary_lines
-from grader.classroom.term.totals import EXCUSED, Part, standing, weighted_total
+from grader.classroom.term.totals import EXCUSED, UNMATCHED, Part, standing, weighted_total
 from grader.classroom.term.weights import parts_of
 from grader.errors import UsageError
 from grader.storage import write_whole
@@ -49,6 +49,7 @@ def write_gradebook(options: GradebookOptions) -> list[str]:
         members = enrolled(members, roster)
     else:
         roster = _newest_roster(sheets, members)
+    note_namesakes(members)
     lines = [_line(member, parts, options) for member in members]
     uploads = _uploads(sheets, lines, roster, options.column)
     table = gradebook_csv(parts, lines)
@@ -86,6 +87,7 @@ def _line(member: Member, parts: Sequence[Part], options: GradebookOptions) -> L
     standings = {
         part.name: standing(member.rows.get(part.name), options.missing_as_zero) for part in parts
     }
+    standings |= dict.fromkeys(member.unmatched, UNMATCHED)
     return Line(member, standings, weighted_total(standings, parts, options.drop_lowest))
 
 

@@ -20,6 +20,7 @@ class Member:
     rows: dict[str, GradebookRow] = field(default_factory=dict)  # by the sheet's name
     matched_by_name: bool = False
     notes: list[str] = field(default_factory=list)
+    unmatched: set[str] = field(default_factory=set)  # sheets where a namesake's row may be theirs
 
 
 def members_of(sheets: Sequence[Sheet]) -> list[Member]:
@@ -59,6 +60,16 @@ def enrolled(members: list[Member], roster: Roster) -> list[Member]:
             member.student.lms_id = ""
             found.append(member)
     return _in_order(found)
+
+
+def note_namesakes(members: list[Member]) -> None:
+    """Where someone has no row, a namesake's that has no LMS's id may be theirs."""
+    strays: dict[str, set[str]] = defaultdict(set)
+    for member in members:
+        if not _is_identified(member.student):
+            strays[_name(member.student)].update(member.rows)
+    for member in members:
+        member.unmatched = strays[_name(member.student)] - set(member.rows)
 
 
 def _in_order(members: list[Member]) -> list[Member]:

@@ -7,7 +7,7 @@ from grader.classroom.gradebook import GradebookRow
 from grader.classroom.student import NOTHING_HANDED_IN
 from grader.report.model import total
 
-MISSING, EXCUSED = "missing", "excused"
+MISSING, EXCUSED, UNMATCHED = "missing", "excused", "unmatched"
 
 
 @dataclass(frozen=True)
