@@ -25,7 +25,8 @@ class Decisions:
     def __init__(self, folder: Path, info: ClassInfo, students: Sequence[Student]) -> None:
         self._folder, self._out_of = folder, info.max_score
         self._given_on = read_given_on(folder)
-        names = StudentNames(students, former=self._given_on.shown)
+        renamed = self._given_on.follow(students)
+        names = StudentNames(students, former=self._given_on.shown, renamed=renamed)
         problems = [*_misnamed(folder, MARKS_FILE), *_misnamed(folder, LATE_FILE)]
         try:
             self._sheet = MarkSheet(folder / MARKS_FILE, names, info.checks)

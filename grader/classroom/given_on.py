@@ -1,12 +1,14 @@
 """Which work each mark was given on. It is kept beside marks.csv, which stays the instructor's."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from grader.classroom.marks import Mark, Place
+from grader.classroom.student import Student
 from grader.errors import UsageError
 from grader.report.json import to_json
 from grader.storage import digest
@@ -25,6 +27,26 @@ class GivenOn(Struct):
     format: int = 1
     shown: dict[str, str] = {}  # the work of everyone who has been in the class, as last graded
     stamps: dict[str, dict[str, _Stamp]] = {}  # by student and item
+    people: dict[str, str] = {}  # who each key has stood for, where that was certain
+
+    def follow(self, students: Sequence[Student]) -> dict[str, str]:
+        """The present key for each earlier one. What is known of the marks moves to it.
+
+        A key changes with a student's name, and may when one who had no work hands some in.
+        """
+        present = _people(students)
+        latest = {person: key for key, person in self.people.items() if key in self.shown}
+        latest |= {person: key for key, person in present.items()}
+        keys = {student.key for student in students}
+        renamed = {}
+        for old, person in self.people.items():
+            if old not in keys and (new := latest.get(person, old)) != old:
+                renamed[old] = new
+                if old in self.shown:
+                    self.shown.setdefault(new, self.shown.pop(old))
+                    self.stamps[new] = self.stamps.pop(old, {}) | self.stamps.get(new, {})
+        self.people |= present
+        return renamed
 
     def work(self, place: Place, mark: Mark) -> str | None:
         """None for a student whose work has not been shown yet."""
@@ -63,6 +85,18 @@ def read_given_on(folder: Path) -> GivenOn:
             f"{path} is damaged: {error}. Restore it, or delete it to take every mark as given "
             "on the present work."
         ) from error
+
+
+def _people(students: Sequence[Student]) -> dict[str, str]:
+    """By their keys. Those who can't be told from a classmate are left out."""
+    people = {}
+    for student in students:
+        if student.identity != student.key:
+            people[student.key] = student.identity
+        elif student.roster_id:  # with the name, since Moodle numbers people anew
+            people[student.key] = f"{student.name}:{student.roster_id}"
+    claims = Counter(people.values())
+    return {key: person for key, person in people.items() if claims[person] == 1}
 
 
 def _hash(mark: Mark) -> str:

@@ -54,6 +54,7 @@ class MarkSheet:
         self._rows = [row for _, row in numbered]
         self._header = self._rows[start]
         self._columns = _find_columns(path, self._header)
+        self._refuse_marks_in(numbered[:start])
         self._read(numbered[start + 1 :])
 
     def set(self, student: str, item: str, points: str, comment: str) -> None:
@@ -71,6 +72,18 @@ class MarkSheet:
     def content(self) -> bytes:
         """With a byte-order mark, without which Excel would garble names and save them so."""
         return codecs.BOM_UTF8 + csv_bytes(self._rows, self._delimiter)
+
+    def _refuse_marks_in(self, above_header: list[tuple[int, list[str]]]) -> None:
+        """A spreadsheet may sort the header in among the rows, which would then pass for titles."""
+        for line, row in above_header:
+            try:
+                self._students.key_of(from_inert(self._cell(row, "student")))
+            except UsageError:
+                continue
+            raise UsageError(
+                f"{self.path}, line {line}: this student's row is above the header. "
+                "Move the header to the top."
+            )
 
     def _read(self, rows: list[tuple[int, list[str]]]) -> None:
         problems, lines = [], dict[Place, int]()

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
 from grader.classroom.messages import ListedCheck
@@ -15,10 +15,15 @@ TOTAL = "total"  # in place of a check
 class StudentNames:
     """A student goes by their key, or by a name, id or address that is theirs alone."""
 
-    def __init__(self, students: Sequence[Student], former: Collection[str] = ()) -> None:
-        """The `former` students were in an earlier download. What was said of them may stay."""
+    def __init__(
+        self, students: Sequence[Student], former: Collection[str], renamed: Mapping[str, str]
+    ) -> None:
+        """The `former` students were in an earlier download. What was said of them may stay.
+
+        `renamed` has the present key of those who had another there.
+        """
         self._keys = {student.key for student in students} | set(former)
-        self._by_key = _index((key, key) for key in self._keys)
+        self._by_key = _index([*((key, key) for key in self._keys), *renamed.items()])
         self._by_alias = _index(
             (alias, student.key)
             for student in students

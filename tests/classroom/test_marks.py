@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from graded_folders import ESSAY, SUMS, finals, graded_folder, table
@@ -259,3 +260,47 @@ def test_a_damaged_file_names_its_remedy(week, name, remedy):
     (week / name).write_bytes(b"damage" * 100)
     with pytest.raises(UsageError, match=f"{name} is damaged.*{remedy}"):
         finals(week)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (Student("rayada_1", "", "canvas", "1"), Student("kingada_1", "", "canvas", "1")),
+        (
+            Student("002", "Cy Young", "brightspace", "002"),
+            Student("Cy Young_112", "Cy Young", "brightspace", "002"),
+        ),
+        (
+            Student("Al O'Neil_12", "Al O'Neil", "moodle", "12", roster_id="12"),
+            Student("Al ONeil_12", "Al O'Neil", "moodle", "12", roster_id="12"),
+        ),
+    ],
+)
+def test_marks_and_extensions_follow_a_student_whose_key_changes(tmp_path, before, after):
+    week = graded_folder(tmp_path / "week", [(before, 6), ("bob", 6)])
+    write(week, HEADER + f"{before.key},Essay,3,\n")
+    policy = "due: 2026-03-02\nzone: UTC\npenalty: 20%\nextensions:\n"
+    (week / "late.yaml").write_text(f"{policy}  {before.key}: waived\n")
+
+    graded_folder(week, [(replace(after, late=True), 5), ("bob", 6)], work="second")
+    final = finals(week)[after.key]
+    assert (final.score, final.stale) == (5 + 3, ["Essay"])
+    mark(week, after.key, ESSAY.id, "4", "")
+    assert table(week / "marks.csv")[before.key]["points"] == "4"
+
+    graded_folder(week, [("bob", 6)])
+    with open_class(week) as folder:
+        assert folder.departed == [after.key]
+
+
+def test_a_mark_does_not_follow_an_email_that_two_students_shared(tmp_path):
+    ada, bob = (Student(key, key, "moodle", key, email="home@x.org") for key in ("ada", "bob"))
+    week = graded_folder(tmp_path / "week", [(ada, 6), (bob, 6)])
+    write(week, HEADER + "ada,Essay,3,\n")
+    graded_folder(week, [(bob, 6)])
+    assert finals(week)["bob"].state == "unmarked"
+
+
+def test_a_mark_that_was_sorted_above_the_header_is_not_passed_over(week):
+    said = problems(week, "Week 1\nbob,total,7,\n" + HEADER + "zoë_12,Essay,1,\n")
+    assert "line 2: this student's row is above the header" in said
