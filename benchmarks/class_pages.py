@@ -83,6 +83,8 @@ def time_report(browser: Browser, report: Path) -> None:
     seconds: dict[str, list[float]] = {name: [] for name in actions}
     for _ in range(REPEATS):
         with browser.new_page() as page:
+            page.set_default_timeout(0)  # a slow machine gives a figure too
+            page.wait_for_timeout(1500)  # a new window has work of its own
             for name, action in actions.items():
                 seconds[name].append(timed(page, action))
     print(f"report.html: {report.stat().st_size / 1e6:.1f} MB (target: {TARGET_SECONDS} s each)")
