@@ -204,3 +204,14 @@ def test_a_value_past_the_limit_is_blamed_on_whoever_made_it(course):
     )
     with pytest.raises(ExerciseError, match="A value for the student's code holds over 48 MB"):
         course.grade(course.right)
+
+
+def test_a_students_own_tests_may_use_arrays(course):
+    course.only()
+    course.visible("exercise.yaml", "title: Total\nstudent_tests: test_mine.py")
+    course.reference("def doubled(x): return x * 2")
+    course.write("solutions/total/mistakes/squared.py", "def doubled(x): return x * x")
+    tests = "import numpy\nfrom total import doubled\n"
+    tests += "def test_it(): assert (doubled(numpy.ones(2)) == 2).all()"
+    course.write("handed_in/test_mine.py", tests)
+    assert course.verdicts("def doubled(x): return x * 2") == ["passed"] * 2

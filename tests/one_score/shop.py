@@ -339,10 +339,11 @@ DOCTESTS = Kind(
         # Hidden, since only the first two visible failures are explained, and one must be shrunk.
         f"{HIDDEN}/cases.yaml": CASES.files[f"{HIDDEN}/cases.yaml"]
         + """    - {name: An empty example, doctest: ">>> xs = []\\n>>> total(xs)\\n0"}
+            - {name: Held back, question: q1, doctest: ">>> total([9, -9]) == 0\\nTrue"}
         """,
         f"{VISIBLE}/receipts.py": "XS = [4, -4]\n",
     },
-    passes=["An example", "With a helper"],
+    passes=["An example", "With a helper", "Held back"],
     fails=["An empty example"],
     edits=[
         Edit(f"{VISIBLE}/cases.yaml", breaks="An example", old="7, -7"),
