@@ -274,6 +274,27 @@ def test_an_instructors_notebook(hw, course, command):
     assert (code, "exists already" in output, hw.given_to_students) == (2, True, before)
 
 
+@pytest.mark.parametrize(
+    ("solution", "blank"),
+    [
+        ("a, b.c = 1, 2  # SOLUTION", "a, b.c = ..."),
+        ("t['a', 0] = f(x=1) #SOLUTION", "t['a', 0] = ..."),
+        ("    matplotlib.pyplot.a_function_with_a_very_long_name(x=1)  # SOLUTION", "    ..."),
+        ("a == 1  # SOLUTION", "..."),
+        ("a = 1  # SOLUTION NO PROMPT\nseed(1)  # SEED\nb", "b"),
+        (
+            "# BEGIN SOLUTION NO PROMPT\na\n# END SOLUTION\n"
+            '""" # BEGIN PROMPT\nb\n""" # END PROMPT',
+            "b",
+        ),
+    ],
+)
+def test_solutions_are_blanked_as_in_otter(hw, solution, blank):
+    hw.take(cell("") | {"source": solution}, tests=[ok("q1", ">>> a")])
+    [stub] = json.loads((hw.exercise / "hw.ipynb").read_text())["cells"]
+    assert "".join(stub["source"]) == blank
+
+
 def test_a_solved_notebook_is_not_handed_out(hw, course):
     cells = START, "helper = 77001\nx = helper + 1", check("q1")
     imported = hw.take(*cells, tests=[ok("q1", hidden(">>> x\n77002"))])
@@ -325,6 +346,10 @@ def test_manual_questions_in_a_students_notebook(hw):
         (f"test = {ok('q2', '>>> import no_such_library')}", "here: no_such_library"),
         ("@test_case()\n@slow\ndef case(x): pass", "a decorator that would have to be run"),
         ("OK_FORMAT = False\ncase = test_case()(print)", "line 2 makes cases as it runs"),
+        (
+            "K = 1\n@test_case()\ndef a(): K\n@test_case(hidden=True)\ndef b(): K",
+            "Students can read K",
+        ),
         ("@test_case()\nasync def case(x): pass", "no plain function"),
     ],
 )

@@ -211,6 +211,12 @@ class _Importer:
             self._notes.append(
                 f"Students who fail these hidden cases see their messages: {_listed(hinted)}."
             )
+        for question in questions:
+            if shared := writing.shared_names(question):
+                self._notes.append(
+                    f"Students can read {_listed(shared)}, which hidden cases of {question.key} "
+                    "share with public ones."
+                )
         folders = [self._notebook.parent, *([self._tests.parent] if self._tests else [])]
         neighbours.note_settings(self._master.config, folders, self._notes)
 

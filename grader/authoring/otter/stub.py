@@ -13,7 +13,8 @@ ANSWER_PROMPT = "_Type your answer here, replacing this text._"
 
 _MARKED_LINE = re.compile(r"# ?SOLUTION|# (BEGIN|END) SOLUTION")
 _DROPPED_LINE = re.compile(r"# (SOLUTION NO PROMPT|BEGIN PROMPT|END PROMPT|SEED)\s*$")
-_ASSIGNED = re.compile(r"\s*(?:[\w.]+(?:\[[^=]*\])*(?:,\s*)?){1,20}?\s*=(?!=)")
+_TARGET = r"[\w.]+(?:\[[^=]*\])?"
+_ASSIGNED = re.compile(rf"\s*{_TARGET}(?:, *{_TARGET})* *=(?!=)")
 _QUESTION_MARK = re.compile(r"<!--\s*(?:BEGIN|END) QUESTION.*?-->", re.DOTALL)
 _WRITTEN_SOLUTION = re.compile(r"\s*(\*\*(?i:solution):?\*\*|[*_#<!\- ]*(BEGIN )?SOLUTION\b)")
 # In the text, since a blank may keep Python from reading its cell. Not NumPy's `a[0, ...]`.

@@ -65,6 +65,16 @@ def _needed(prelude: list[ast.stmt], functions: list[ast.FunctionDef]) -> list[a
     return [statement for statement in prelude if statement in needed]
 
 
+def shared_names(question: Question) -> list[str]:
+    """What its file defines for hidden cases, and students get for the sake of the public ones."""
+    public, secret = (
+        _needed(question.prelude, [function for _, function in _functions(question, hidden)])
+        for hidden in (False, True)
+    )
+    own = [each for each in public if not isinstance(each, ast.Import | ast.ImportFrom)]
+    return sorted({name for each in own if each in secret for name in bound_names(each)})
+
+
 def _outer_names(statement: ast.stmt) -> set[str]:
     if not isinstance(statement, ast.FunctionDef):
         return read_names(statement)
