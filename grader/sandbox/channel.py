@@ -12,7 +12,7 @@ from grader.values import wire
 from grader.values.arrays import bulk
 
 MAX_RECEIVED = 128 << 20  # of which the data in arrays counts a sixteenth
-_MAX_UNREAD = 2 * wire.MAX_MESSAGE
+_MAX_UNREAD = wire.MAX_MESSAGE + wire.MAX_BYTES
 _SMALL = 10_000  # bytes
 _TICK = 0.02
 _BETWEEN_LOOKS = 3 * _TICK  # at a child that keeps talking
@@ -116,9 +116,10 @@ class Channel:
             raise self._child.cause_of_death() from None
         body = inbox[start:end]
         del inbox[:end]
-        if len(body) > _SMALL:
-            # A test may well read one large frame many times.
-            self._received -= bulk.size_in(body) * 15 // 16
+        # A test may well read one large frame many times.
+        self._received += end - (bulk.size_in(body) * 15 // 16 if end > _SMALL else 0)
+        if self._received > MAX_RECEIVED:
+            raise _flood()
         return _decode(body)
 
     def _overhear(self, attend: Attend, message: bytes) -> bool:
@@ -133,9 +134,8 @@ class Channel:
         now = monotonic()
         self._waited += min(now - began, _LONGEST_WAIT)
         self._inbox += data
-        self._received += len(data)
-        if self._received - len(self._inbox) > MAX_RECEIVED or len(self._inbox) > _MAX_UNREAD:
-            raise Fault("failed", f"Your code returned more than {MAX_RECEIVED >> 20} MB in all.")
+        if len(self._inbox) > _MAX_UNREAD:
+            raise _flood()
         silent = not data and now - began >= _TICK
         if silent or now > self._next_look:
             self._look(silent)
@@ -163,6 +163,10 @@ class Channel:
         if spent.cpu > check or spent.asleep > backstop(check):
             message = f"This check's calls took over {check:g} s in all."
             raise Fault("timeout", message, suspect=spent.cpu <= check)
+
+
+def _flood() -> Fault:
+    return Fault("failed", f"Your code returned more than {MAX_RECEIVED >> 20} MB in all.")
 
 
 def _decode(body: bytes | bytearray) -> protocol.Reply:
