@@ -23,7 +23,7 @@ class Decisions:
     """The instructor's files as they are now. A UsageError lists every problem in them."""
 
     def __init__(self, folder: Path, info: ClassInfo, students: Sequence[Student]) -> None:
-        self._folder, self._out_of = folder, info.max_score
+        self._folder, self._info = folder, info
         self._given_on = read_given_on(folder)
         renamed = self._given_on.follow(students)
         names = StudentNames(students, former=self._given_on.shown, renamed=renamed)
@@ -51,7 +51,8 @@ class Decisions:
         for item in self._items.get(row.student.key, ()):
             if mark := self.mark(row, item):
                 marks[item] = mark
-        final = final_grade(row.student, row.report, marks, self._policy, self._out_of)
+        out_of, checks = self._info.max_score, self._info.checks
+        final = final_grade(row.student, row.report, marks, self._policy, out_of, checks)
         return replace(row, final=final)
 
     def mark(self, row: GradebookRow, item: str) -> Mark | None:

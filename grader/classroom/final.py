@@ -1,12 +1,13 @@
 """The final grade: a pure function of a report, a person's marks and the late policy."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from grader.classroom.cells import number
 from grader.classroom.lateness import Lateness, LatePolicy, judge
 from grader.classroom.marks import Mark
+from grader.classroom.messages import ListedCheck
 from grader.classroom.names import TOTAL
 from grader.classroom.student import Student
 from grader.report.model import CheckResult, Report, total
@@ -83,9 +84,13 @@ def final_grade(
     marks: Mapping[str, Mark],
     policy: LatePolicy,
     out_of: float,
+    listed: Sequence[ListedCheck] = (),
 ) -> FinalGrade:
-    """`marks` are this student's, by item. Work that has no report counts by its `total` mark."""
-    checks = report.checks if report else []
+    """`marks` are this student's, by item. Work that has no report counts by its `total` mark.
+
+    Its marks on the exercise's `listed` checks give no score, but are still shown.
+    """
+    checks = report.checks if report else [_not_run(check) for check in listed]
     items = [
         _item(index, check, marks.get(check.id, Mark()))
         for index, check in enumerate(checks)
@@ -123,6 +128,12 @@ def final_grade(
         lateness=lateness,
         items=items,
         total=overall,
+    )
+
+
+def _not_run(check: ListedCheck) -> CheckResult:
+    return CheckResult(
+        check.name, check.kind, check.hidden, "skipped", 0, check.points, id=check.id
     )
 
 

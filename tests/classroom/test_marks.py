@@ -304,3 +304,10 @@ def test_a_mark_does_not_follow_an_email_that_two_students_shared(tmp_path):
 def test_a_mark_that_was_sorted_above_the_header_is_not_passed_over(week):
     said = problems(week, "Week 1\nbob,total,7,\n" + HEADER + "zoë_12,Essay,1,\n")
     assert "line 2: this student's row is above the header" in said
+
+
+def test_a_mark_on_work_that_was_not_graded_is_still_shown(week):
+    write(week, HEADER + "bob,Essay,3,Well argued.\nbob,total,5,\n")
+    final = finals(week)["bob"]
+    assert (final.score, final.comments) == (5, ["Essay: Well argued."])
+    assert [(item.id, item.points) for item in final.items] == [(ESSAY.id, 3)]
