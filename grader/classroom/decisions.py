@@ -88,6 +88,16 @@ class Decisions:
         write_whole(self._folder / GIVEN_ON_FILE, self._given_on.content())
 
 
+def refuse_decisions_in(parent: Path) -> None:
+    """For a folder of class folders, where the instructor's files would be passed over."""
+    for path in (parent / MARKS_FILE, parent / LATE_FILE):
+        if path.exists():
+            raise UsageError(
+                f"{path} is not read there. Move it into the folder of each exercise that it is "
+                f"for, as {parent / 'EXERCISE' / path.name}."
+            )
+
+
 def _misnamed(folder: Path, name: str) -> Iterator[str]:
     """A late.yml or marks.xlsx that is passed over in silence would give wrong grades."""
     if (folder / name).exists():

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from grader.checks.context import RubricJudge
-from grader.classroom.decisions import Decisions, marks_lock
+from grader.classroom.decisions import Decisions, marks_lock, refuse_decisions_in
 from grader.classroom.folder import ClassFolder, open_class
 from grader.classroom.gradebook import GradebookRow
 from grader.classroom.lms.download import find_students
@@ -67,6 +67,8 @@ def grade_class(
     written_to = options.out, out, out / "results", out / "feedback"
     if options.submissions.resolve() in (folder.resolve() for folder in written_to):
         raise UsageError("The results would land among the submissions. Use another --out.")
+    if options.together:
+        refuse_decisions_in(options.out)
     roster = read_roster(options.roster) if options.roster else None
     find_lms_column(roster, exercise.title, options.column)  # refuse before grading
     if options.similar and not find_spec("copydetect"):

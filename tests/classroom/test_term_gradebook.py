@@ -194,3 +194,19 @@ def test_work_that_may_be_a_namesakes_is_not_missing(term):
     assert term.join(missing_as_zero=True)["Wei Li_1"] == ""
     assert [term.rows[key]["hw1"] for key in ("Wei Li_1", "Wei Li_2")] == ["unmatched"] * 2
     assert "Wei Li" not in (term.out / "canvas_import.csv").read_text()
+
+
+@pytest.mark.parametrize("name", ["late.yaml", "marks.csv"])
+def test_a_policy_beside_the_class_folders_is_not_passed_over(term, course, command, name):
+    term.add("week/total", {"ada": 8})
+    week = term.root / "week"
+    (week / name).touch()
+    course.write("exercises/other/exercise.yaml", "title: Other\n")
+    course.write("exercises/other/other.py", "")
+    course.write("class/ada.py", course.right)
+    for words in (
+        ["gradebook", week, "--out", term.out],
+        ["class", "total", "other", "class", "--out", week],
+    ):
+        code, said = command(*words)
+        assert code == 2 and f"{name} is not read there" in " ".join(said.split())

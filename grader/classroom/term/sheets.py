@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from grader.classroom.decisions import refuse_decisions_in
 from grader.classroom.folder import open_class
 from grader.classroom.gradebook import GRADES_FILE, GradebookRow
 from grader.classroom.reports import REPORTS_FILE, ClassInfo
@@ -54,7 +55,9 @@ def _is_old(path: Path) -> bool:
 def _class_folders(path: Path) -> list[Path]:
     if is_class_folder(path):
         return [path]
-    return sorted(filter(is_class_folder, path.iterdir())) or [path]
+    if inside := sorted(filter(is_class_folder, path.iterdir())):
+        refuse_decisions_in(path)
+    return inside or [path]
 
 
 def _read(path: Path) -> Sheet:
