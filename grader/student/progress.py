@@ -13,7 +13,7 @@ from grader.course.loading import course_root, list_exercises, load_exercise
 from grader.course.self_study import is_handed_out, is_self_study
 from grader.engine.hints import failing_functions
 from grader.engine.options import RunOptions
-from grader.errors import ExerciseError, UsageError
+from grader.errors import ExerciseError, NotRun, UsageError
 from grader.intake.own_file import is_unwritten, own_file
 from grader.intake.reading import read_submission
 from grader.local import open_grader
@@ -46,7 +46,7 @@ def standing(folder: Path) -> Standing:
             return Standing(folder.name, title, "new", "not started")
         with open_grader(exercise) as grader:
             return standing_after(grader.grade(read_submission(exercise), _QUICK).report)
-    except (ExerciseError, UsageError):
+    except (ExerciseError, NotRun, UsageError):
         return Standing(folder.name, title, "broken", "can't be graded")
 
 
@@ -80,7 +80,7 @@ def failing_now(exercise: Exercise) -> list[str]:
         with open_grader(exercise) as grader:
             results = grader.run(read_submission(exercise), _QUICK).results
             return failing_functions(exercise, results)
-    except (ExerciseError, UsageError):
+    except (ExerciseError, NotRun, UsageError):
         return []
 
 
