@@ -217,8 +217,10 @@ def _points(check: CheckResult) -> str:
 def _notes_on(failures: list[CheckResult]) -> list[str]:
     """Why some checks were not judged."""
     skipped = [check.message for check in failures if check.verdict == "skipped"]
-    pending = [check.name for check in failures if check.verdict == "pending"]
-    return skipped + [f'"{name}" is left to a person to mark.' for name in pending]
+    pending = [check for check in failures if check.verdict == "pending"]
+    left = [f'"{check.name}" is left to a person to mark.' for check in pending]
+    # Further lines say why that person would find nothing.
+    return skipped + left + [line for check in pending for line in check.message.split("\n")[1:]]
 
 
 def _hidden_hints(failures: list[CheckResult]) -> list[str]:

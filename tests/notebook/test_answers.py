@@ -105,6 +105,7 @@ def test_two_essays_are_two_submissions_and_each_is_kept(course):
 def test_lost_marks_are_no_zero_and_verify_warns_of_them(course, command):
     [check] = course.grade(notebook(markdown("Because.")), "a.ipynb").checks
     assert check.verdict == "pending" and 'is marked as "Question 1"' in check.message
+    assert "No part of the notebook is marked" in command("total", "handed_in/a.ipynb")[1]
     course.write("solutions/total/reference.ipynb", notebook("x = 1"))
     said = " ".join(command("verify", "total")[1].split())
     assert 'reference.ipynb gives a person nothing to mark for "Why"' in said

@@ -145,6 +145,6 @@ def _left_to_a_person(check: Check, writing: Writing) -> Outcome:
             "pending", message, signature=NOT_FOUND, suspect=failure.suspect, exhibits=[exhibit]
         )
     if writing.lost:
-        message = printable(f"{message} {writing.lost}")
+        message = printable(f"{message}\n{writing.lost}")
         return Outcome("pending", message, signature=NOT_FOUND, exhibits=writing.exhibits)
     return Outcome("pending", message, suspect=writing.suspect, exhibits=writing.exhibits)
