@@ -2,9 +2,12 @@
 
 import csv
 import os
+import re
 import subprocess
 import sys
 import time
+import zlib
+from base64 import b64decode
 from pathlib import Path
 
 import psutil
@@ -79,6 +82,12 @@ class Classroom:
     def grades(self, column="score"):
         with (self.out / "grades.csv").open(encoding="utf-8", newline="") as file:
             return {row["student"]: row[column] for row in csv.DictReader(file)}
+
+    def report_text(self):
+        """report.html, with the students' results that are compressed in it."""
+        page = (self.out / "report.html").read_text(encoding="utf-8")
+        packs = re.findall('class="pack">(.*?)<', page)
+        return page + "".join(zlib.decompress(b64decode(pack)).decode() for pack in packs)
 
     def held_worker(self):
         """The worker whose checker is waiting at the gate."""

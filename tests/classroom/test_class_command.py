@@ -56,7 +56,7 @@ def test_each_student_gets_what_grading_alone_gives(room, monkeypatch):
     for_students = [*room.out.glob("results/*"), *room.out.glob("feedback/*")]
     assert not any("98765" in path.read_text() for path in for_students)
     assert "[1, 2]" in (room.out / "feedback/leaky.html").read_text()
-    assert "987650" in (room.out / "report.html").read_text()
+    assert "987650" in room.report_text()
 
 
 def test_a_regrade_runs_only_the_new_case_and_says_who_changed(room):

@@ -25,7 +25,7 @@ def test_each_member_of_a_moodle_group_gets_their_own_feedback_with_no_hidden_de
     for id, page in pages.items():
         assert [name for name in names.values() if name in page] == [names[id]]
     assert list(pages) == ["11", "12", "13"]
-    assert "987650" in (room.out / "report.html").read_text(encoding="utf-8")
+    assert "987650" in room.report_text()
     assert "98765" not in "".join([sheet, *pages.values()])
 
 
