@@ -174,7 +174,7 @@ def test_from_a_class_to_its_marks_and_a_gradebook(course, grade, tmp_path):
     grade("review", out, "--write")
     assert scores(out) == {"Zoë": "0.5", "con": "0"}
     grade("gradebook", out, "--out", tmp_path / "term")
-    assert "Zoë".encode() in (tmp_path / "term/grades.csv").read_bytes()
+    assert "Zoë".encode() in (tmp_path / "term/gradebook.csv").read_bytes()
 
 
 def test_gradescope_s_scripts_have_unix_line_ends(course, grade, tmp_path):
