@@ -1,7 +1,7 @@
 """What the instructor has decided about a class: the marks, and the late policy."""
 
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -12,11 +12,12 @@ from grader.classroom.given_on import GIVEN_ON_FILE, read_given_on
 from grader.classroom.gradebook import GradebookRow
 from grader.classroom.late_file import LATE_FILE, read_late_policy
 from grader.classroom.marks import MARKS_FILE, Mark, MarkSheet
-from grader.classroom.names import StudentNames
+from grader.classroom.names import ItemNames, StudentNames
 from grader.classroom.reports import ClassInfo
 from grader.classroom.student import Student
 from grader.errors import GraderError, UsageError
 from grader.storage import write_whole
+from grader.text import count
 
 
 class Decisions:
@@ -82,8 +83,22 @@ class Decisions:
             ) from error
         write_whole(self._folder / GIVEN_ON_FILE, self._given_on.content())
 
+    def reweighed(self) -> Iterator[str]:
+        """A note for each marked item whose worth has changed, as 4 of 4 may now be 4 of 8."""
+        marks = self._sheet.marks
+        marked = Counter(item for (_, item), mark in marks.items() if mark.points is not None)
+        names = ItemNames(self._info.checks)
+        for item, worth in self._sheet.worth.items():
+            before = self._given_on.worth.get(item, worth)
+            if marked[item] and before != worth:
+                yield (
+                    f"`{names.spelling(item)}` was out of {before:g}, and is now out of {worth:g}. "
+                    f"Marks are not scaled, so check its {count(marked[item], 'mark')}."
+                )
+
     def note_work(self, rows: Sequence[GradebookRow]) -> None:
         """Remember what is shown from now on. Hold the lock from before the files were read."""
+        self._given_on.worth = self._sheet.worth
         self._given_on.show({row.student.key: row.work for row in rows}, self._sheet.marks)
         write_whole(self._folder / GIVEN_ON_FILE, self._given_on.content())
 

@@ -28,6 +28,7 @@ class GivenOn(Struct):
     shown: dict[str, str] = {}  # the work of everyone who has been in the class, as last graded
     stamps: dict[str, dict[str, _Stamp]] = {}  # by student and item
     people: dict[str, str] = {}  # who each key has stood for, where that was certain
+    worth: dict[str, float] = {}  # of each item, as last graded
 
     def follow(self, students: Sequence[Student]) -> dict[str, str]:
         """The present key for each earlier one. What is known of the marks moves to it.

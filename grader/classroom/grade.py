@@ -98,11 +98,13 @@ def grade_class(
         with marks_lock(out):
             decisions = Decisions(out, info, students)  # marking may have gone on meanwhile
             reports.put_in_place(out)
+            reweighed = list(decisions.reweighed())
             decisions.note_work(rows)
 
         graded = stack.enter_context(open_class(out))
         earlier = store.scores()
         written = output.write_class(graded)
+        written.notes.extend(reweighed)
         store.keep_scores((row.student.key, row.score) for row in rows)
         if options.similar:
             written = _with_similar_work(written, exercise, graded, output)

@@ -44,8 +44,8 @@ class MarkSheet:
         self.path = path
         self.marks: dict[Place, Mark] = {}
         self._students, self._items = students, ItemNames(checks)
-        self._worth = {check.id: check.points for check in checks}
-        self._worth[TOTAL] = total(self._worth.values())
+        self.worth = {check.id: check.points for check in checks}
+        self.worth[TOTAL] = total(self.worth.values())
         self._rows_at: dict[Place, list[list[str]]] = {}  # blank and repeated ones too
 
         text = _read_text(path)
@@ -129,7 +129,7 @@ class MarkSheet:
     def _points(self, typed: str, item: str) -> float | None:
         if not typed:
             return None
-        worth = self._worth[item]
+        worth = self.worth[item]
         if not _NUMBER.fullmatch(typed):
             raise UsageError(f"the points must be a number from 0 to {worth:g}, not `{typed}`.")
         if worth >= 1000 and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", typed):

@@ -151,3 +151,14 @@ def test_an_essay_under_another_name_is_pointed_out(course, command):
     notes = {key: row["note"] for key, row in table(course.root / "out/grades.csv").items()}
     unread = "Missing: essay.md. Handed in, and not read: essay.pdf."
     assert notes == {"ada": unread, "bob": "", "cy": ""}
+
+
+def test_a_change_in_what_a_marked_item_is_worth_is_told(course, command):
+    course.write("class/ada/essay.md", "Because.")
+    course.write("class/ada/essay.py", "answer = 1\n")
+    course.write("out/marks.csv", "student,item,points\nada,Argues soundly,4\n")
+    words = "class", "essay", "class", "--out", "out", "--jobs", "1"
+    assert "not scaled" not in command(*words)[1]
+    course.write("exercises/essay/rubric.py", RUBRIC.replace("points=4", "points=8"))
+    assert "`Argues soundly` was out of 4, and is now out of 8." in command(*words)[1]
+    assert finals(course.root / "out")["ada"].score == 4
