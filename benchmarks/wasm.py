@@ -105,8 +105,8 @@ def compare_verdicts() -> None:
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(["class", "python", "verdicts"]))
-@click.option("--size", default=150, show_default=True, help="Submissions in the class.")
-@click.option("--sample", default=12, show_default=True, help="How many pytest is timed on.")
+@click.option("--size", default=100, show_default=True, help="Submissions in the class.")
+@click.option("--sample", default=8, show_default=True, help="How many pytest is timed on.")
 @click.option("--jobs", default=os.cpu_count(), show_default=True)
 def main(parts: tuple[str, ...], size: int, sample: int, jobs: int) -> None:
     parts = parts or ("class", "python")

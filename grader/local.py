@@ -90,7 +90,8 @@ def open_grader(
 
 def open_sandbox(policy: Policy, launcher: str | None = None) -> Sandbox:
     """`launcher` is `native`, `subprocess` or `wasm`. By default GRADE_LAUNCHER names it."""
-    asked = os.environ.get("GRADE_LAUNCHER")
+    # A slip such as cmd.exe's trailing space would leave a stranger's code unconfined.
+    asked = os.environ.get("GRADE_LAUNCHER", "").strip().lower()
     forks = hasattr(os, "fork") and "subprocess" not in (launcher, asked)
     checkers = NativeCheckers(policy, ENTRY, forks)
     try:

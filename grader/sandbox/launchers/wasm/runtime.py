@@ -1,9 +1,10 @@
 """All that grade asks of wasmtime, and so all that a child is given."""
 
+import ctypes
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn, Protocol
+from typing import Any, NoReturn, Protocol
 
 import wasmtime
 from wasmtime import _ffi, component
@@ -58,21 +59,20 @@ class Runtime:
         self._linker = component.Linker(self._engine)
         self._linker.add_wasip2()
         _forbid_links(self._linker)
-        functions: dict[str, Callable[..., str | None]] = {
-            "send": lambda _, frame: self._world.send(frame.encode("latin-1", "replace")),
-            "receive": lambda _: self._world.receive().decode("latin-1"),
-            "lack": lambda _, sort, name: self._world.lack(sort, name),
-            "leave": _leave,
-        }
+        self._raised: Exception | None = None  # by one of the quick functions
         with self._linker.root() as root:
-            for name, function in functions.items():
-                root.add_func(name, function)
+            root.add_func("lack", lambda _, sort, name: self._world.lack(sort, name))
+            root.add_func("leave", _leave)
+            self._callbacks = [  # they must live as long as the linker
+                self._add_quick(root, b"send", self._send),
+                self._add_quick(root, b"receive", self._receive),
+            ]
 
     def run(
         self, world: World, folder: str, seen_as: str, memory_mb: int, own_modules: list[str]
     ) -> int:
         """Run a new child to its end, and give its exit code. Raises Trapped."""
-        self._world = world
+        self._world, self._raised = world, None
         wasi = wasmtime.WasiConfig()  # which has no environment, no files and no network
         wasi.preopen_dir(folder, seen_as)
         wasi.stdout_custom = wasi.stderr_custom = world.print
@@ -88,8 +88,44 @@ class Runtime:
             except wasmtime.ExitTrap as ended:
                 return ended.code
             except wasmtime.WasmtimeError as error:
-                raise Trapped(str(error)) from None
+                if isinstance(self._raised, Ended):
+                    return self._raised.exit_code
+                raise self._raised or Trapped(str(error)) from None
         return 0
+
+    def _add_quick(
+        self, root: component.LinkerInstance, name: bytes, function: Callable[[Any, Any], None]
+    ) -> object:
+        """`add_func` looks up a function's types in every call, which was most of a round trip."""
+
+        def call(*given: Any) -> int:
+            _data, _store, _type, args, _arg_count, results, _result_count = given
+            try:
+                function(args, results)
+            except Exception as error:
+                self._raised = error
+                return ctypes.addressof(_ffi.wasmtime_error_new(b"ended").contents)
+            return 0
+
+        callback = _ffi.wasmtime_component_func_callback_t(call)
+        no_finalizer = ctypes.cast(0, ctypes.CFUNCTYPE(None, ctypes.c_void_p))
+        _ffi.wasmtime_component_linker_instance_add_func(
+            root.ptr(), ctypes.create_string_buffer(name), len(name), callback, None, no_finalizer
+        )
+        return callback
+
+    def _send(self, args: Any, _: Any) -> None:
+        text = args[0].of.string
+        frame = ctypes.string_at(text.data, text.size).decode()
+        self._world.send(frame.encode("latin-1", "replace"))
+
+    def _receive(self, _: Any, results: Any) -> None:
+        data = self._world.receive().decode("latin-1").encode()
+        result = results[0]
+        text = result.of.string
+        _ffi.wasm_byte_vec_new_uninitialized(ctypes.byref(text), len(data))
+        ctypes.memmove(text.data, data, len(data))
+        result.kind = _ffi.WASMTIME_COMPONENT_STRING
 
 
 def _engine() -> wasmtime.Engine:
