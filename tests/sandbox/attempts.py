@@ -79,7 +79,9 @@ def ask_about_another(t):
 
 
 def open_a_process(t):
-    os.pidfd_open(t["bystander"])
+    pidfd_open = 434  # conda's Python has no `os.pidfd_open`, nor `os.memfd_create`
+    if ctypes.CDLL(None).syscall(pidfd_open, t["bystander"], 0) < 0:
+        raise PermissionError
 
 
 def limit_another(t):
@@ -94,7 +96,8 @@ def share_memory(t):
 
 
 def hide_memory_in_a_file(t):
-    os.memfd_create("x")
+    if ctypes.CDLL(None).memfd_create(b"x", 0) < 0:
+        raise PermissionError
 
 
 def outlive_the_grader(t):
