@@ -88,8 +88,7 @@ def compare_verdicts() -> None:
     began, compared = perf_counter(), 0
     for folder in [*list_exercises(ROOT), *list_exercises(ROOT / "docs/example_course")]:
         exercise = load_exercise(folder)
-        others = sorted(exercise.solutions_folder.glob("*/[!_.]*"))
-        files = [each for each in others if each.parent.name in ("accepted", "mistakes")]
+        files = [*exercise.accepted, *exercise.mistakes]
         files += [exercise.reference] if exercise.reference else []
         try:
             with open_grader(exercise, launcher="wasm") as wasm, open_grader(exercise) as native:
