@@ -52,7 +52,9 @@ def _trouble(report: Report) -> str:
     """
     if not report.notes or any(check.verdict == "passed" for check in report.checks):
         return ""
-    return re.split(r"\. |,? (?:used )?(?:at )?(?:line|cell) \d|\.?$|\n", report.notes[0])[0]
+    # Here the line comes before what happened.
+    note = re.sub(r"(?<=file loaded, ).*?(line|cell) \d+(, line \d+)? ", "a line ", report.notes[0])
+    return re.split(r"\. |,? (?:used )?(?:at )?(?:line|cell) \d|\.?$|\n", note)[0]
 
 
 def _titles(report: Report) -> Iterator[str]:

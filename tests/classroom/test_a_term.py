@@ -10,6 +10,7 @@ import pytest
 from graded_folders import finals, table
 
 from grader.classroom.folder import open_class
+from grader.classroom.groups import wrong_alike
 
 PAGE = Path(__file__).parents[2] / "docs/term.md"
 ROSTER = """\
@@ -162,3 +163,13 @@ def test_a_change_in_what_a_marked_item_is_worth_is_told(course, command):
     course.write("exercises/essay/rubric.py", RUBRIC.replace("points=4", "points=8"))
     assert "`Argues soundly` was out of 4, and is now out of 8." in command(*words)[1]
     assert finals(course.root / "out")["ada"].score == 4
+
+
+def test_files_that_stop_loading_for_different_reasons_are_not_one_group(course, command):
+    sources = {"ada": "import nope", "bob": "\nimport nope", "cy": "1 / 0"}
+    for student, source in sources.items():
+        course.write(f"class/{student}.py", source)
+    command("class", "total", "class", "--out", "out", "--jobs", "1")
+    with open_class(course.root / "out") as folder:
+        (group,) = wrong_alike(folder)
+    assert group.members == ["ada", "bob"] and "No module named 'nope'" in group.title
