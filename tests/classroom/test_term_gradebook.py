@@ -80,6 +80,14 @@ def test_what_has_no_score_is_never_a_silent_zero(term):
     assert term.rows["absent"]["note"] == "Missing, and counted as 0: hw2."
 
 
+def test_a_penalty_that_could_not_be_applied_is_told(term):
+    week = term.add("hw1", [("ada", 9), (Student("bob", late=False), 9)])
+    (week / "late.yaml").write_text("due: 2026-03-02\nzone: UTC\npenalty: 10% per day\n")
+    term.join()
+    assert "no time of handing in is known: ada\n" in term.said
+    assert [bool(row["note"]) for row in term.rows.values()] == [True, False]
+
+
 def test_moodles_ids_are_never_used_across_assignments(term):
     term.add("hw1", [(moodle("Wei Li", "1", "a@x.edu"), 10), (moodle("Wei Li", "2", "b@x.edu"), 0)])
     term.add("hw2", [(moodle("Wei Li", "2", "a@x.edu"), 8), (moodle("Wei Li", "1", "b@x.edu"), 2)])

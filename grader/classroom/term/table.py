@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from grader.classroom.cells import csv_bytes, inert, number
+from grader.classroom.lateness import UNSAID
 from grader.classroom.term.people import Member
 from grader.classroom.term.totals import MISSING, Part, Total, standing
 from grader.text import count
@@ -48,6 +49,8 @@ def _notes(line: Line) -> Iterator[str]:
         yield f"Missing, and counted as 0: {', '.join(zeroed)}."
     if stale := _stale(line):
         yield f"Marked on work that has since changed: {', '.join(stale)}."
+    if untimed := _untimed(line):
+        yield f"No penalty, as no time of handing in is known: {', '.join(untimed)}."
     if line.member.matched_by_name:
         keys = dict.fromkeys(row.student.key for row in line.member.rows.values())
         yield f"Matched by name: {', '.join(keys)}."
@@ -62,6 +65,11 @@ def _zeroed(line: Line) -> list[str]:
 
 def _stale(line: Line) -> list[str]:
     return [name for name, row in line.member.rows.items() if row.final.stale]
+
+
+def _untimed(line: Line) -> list[str]:
+    """The exercises that have a due time, and no word of when this student handed in."""
+    return [name for name, row in line.member.rows.items() if row.final.lateness.note == UNSAID]
 
 
 def summary_lines(parts: Sequence[Part], lines: list[Line]) -> Iterator[str]:
@@ -86,6 +94,7 @@ def summary_lines(parts: Sequence[Part], lines: list[Line]) -> Iterator[str]:
     remarks = {
         "Missing work counts as 0 for": [line for line in lines if _zeroed(line)],
         "Marked on work that has since changed": [line for line in lines if _stale(line)],
+        "No penalty, as no time of handing in is known": [line for line in lines if _untimed(line)],
         "Absent from some folder, or under another name there": [
             line for line in lines if 0 < len(line.member.rows) < len(parts)
         ],
