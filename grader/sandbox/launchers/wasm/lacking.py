@@ -7,7 +7,9 @@ even if that catches it. What a library tries and does without is not noted.
 import errno
 import importlib.util
 import re
+import sqlite3
 import sys
+import zoneinfo
 from collections.abc import Callable
 from functools import wraps
 from importlib.machinery import ModuleSpec
@@ -18,19 +20,24 @@ from grader.sandbox.launchers.wasm.library import FOLDERS
 
 Lack = tuple[str, str]  # its sort, and its name; see `needs`
 
-_OWN = "/0/grader/sandbox/child/", "/0/grader/values/"  # not `library`, which every import crosses
+# Not `library`, which every import crosses. pytest's runner gets what a fixture raises.
+_OWN = "/0/grader/sandbox/child/", "/0/grader/values/", "/0/_pytest/runner.py"
 _TOOL = 4  # of sys.monitoring's ids, one that no debugger or profiler has
 # By the name of the exception's class: what its message holds, and the feature that is missing.
 _FEATURES = {
     "RuntimeError": ("can't start new thread", "threads"),
     "RecursionError": ("Stack overflow", "stack"),
     "OverflowError": (r"\bC (unsigned )?(ssize_t|long)|index-sized|too (long|many dig)", "64 bits"),
-    "ValueError": (r"sys\.maxsize", "64 bits"),
+    "ValueError": (r"sys\.maxsize|valid range for (prec|Emax|Emin)", "64 bits"),
     "error": ("'[lLnNP]' format requires", "64 bits"),  # of `struct`
     "ZoneInfoNotFoundError": ("", "time zones"),
+    "Error": ("unsupported locale setting", "locales"),
+    "OperationalError": ("no such module: (fts|rtree)", "sqlite"),
     "NotImplementedError": ("unavailable on this platform", "system calls"),
 }
 _UNSUPPORTED = errno.ENOTSUP, errno.ENOSYS
+# Right answers raise these in their inner loops, and none tells of a lack.
+_EVERYDAY = frozenset({IndexError, KeyError, StopIteration, TypeError, ZeroDivisionError})
 
 
 def watch(tell: Callable[[str, str], None]) -> None:
@@ -44,12 +51,24 @@ def watch(tell: Callable[[str, str], None]) -> None:
             told.add(lack)
 
     def on_raise(code: CodeType, _: int, error: BaseException) -> None:
+        if type(error) in _EVERYDAY:
+            return
         # grade's own code acts for the student, as when it makes an array or runs an `await`.
         is_own = code.co_filename.startswith(_OWN) and not isinstance(error, AttributeError)
         if is_own or _is_students(code):
-            note(_missing_name(error) or _missing_feature(error))
+            is_of_name = isinstance(error, ImportError | AttributeError)
+            note(_missing_name(error) if is_of_name else _missing_feature(error))
 
-    find_spec = importlib.util.find_spec
+    _watch_empty_answers(note)
+    monitoring: Any = vars(sys)["monitoring"]
+    monitoring.use_tool_id(_TOOL, "grade")
+    monitoring.register_callback(_TOOL, monitoring.events.RAISE, on_raise)
+    monitoring.set_events(_TOOL, monitoring.events.RAISE)
+
+
+def _watch_empty_answers(note: Callable[[Lack], None]) -> None:
+    """These calls raise nothing where they lack something."""
+    find_spec, connect = importlib.util.find_spec, sqlite3.connect
 
     @wraps(find_spec)
     def noting_find_spec(name: str, package: str | None = None) -> ModuleSpec | None:
@@ -58,11 +77,23 @@ def watch(tell: Callable[[str, str], None]) -> None:
             note(("module", name))
         return spec
 
+    def noting_zones() -> set[str]:
+        note(("feature", "time zones"))
+        return set()
+
+    def on_statement(sql: str) -> None:
+        if re.search(r"(?i),\s*.(localtime|utc).\s*[,)]", sql):  # they give NULL
+            note(("feature", "time zones"))
+
+    @wraps(connect)
+    def noting_connect(*args: Any, **kwargs: Any) -> Any:
+        connection = connect(*args, **kwargs)
+        connection.set_trace_callback(on_statement)
+        return connection
+
     importlib.util.find_spec = noting_find_spec
-    monitoring: Any = vars(sys)["monitoring"]
-    monitoring.use_tool_id(_TOOL, "grade")
-    monitoring.register_callback(_TOOL, monitoring.events.RAISE, on_raise)
-    monitoring.set_events(_TOOL, monitoring.events.RAISE)
+    zoneinfo.available_timezones = noting_zones
+    vars(sqlite3)["connect"] = noting_connect
 
 
 def _is_students(code: CodeType) -> bool:

@@ -15,6 +15,8 @@ _FEATURES = {
     "stack": "room for recursion this deep",
     "64 bits": "sizes and indexes over 32 bits",
     "time zones": "time zones",
+    "locales": "locales",
+    "sqlite": "SQLite's extensions",
     "system calls": "some system calls, such as those for processes and event loops",
     "devices": "the files in /dev",
 }
