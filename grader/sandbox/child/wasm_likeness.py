@@ -1,21 +1,25 @@
 """Making Python in WebAssembly behave as a native child does, where ordinary code would notice."""
 
-import builtins
 import errno
-import io
+import gc
+import locale
 import os
+import re
 import site
 import socket
-import stat
 import sys
 import time
 from collections.abc import Callable
 from signal import SIGABRT
 from typing import Any, NoReturn
 
+from grader.sandbox.child import wasm_files
 from grader.sandbox.child.wrapping import wrap
 
 _ENVIRONMENT = {"PATH": os.defpath, "USER": "student", "LOGNAME": "student"}
+_LOCALES = "", "C", "POSIX"
+_SPACED_HOURS = {"k": "H", "l": "I"}
+_USUAL_GAP, _LONGEST_GAP = 2000, 256_000  # new objects between two collections of garbage
 
 
 def install(leave: Callable[[int], None]) -> None:
@@ -32,20 +36,28 @@ def install(leave: Callable[[int], None]) -> None:
         symlink=_refuse_link,
     )
     vars(socket)["socketpair"] = _no_pair
-    wrap(os, "chmod", _chmod)
-    wrap(os, "stat", _stat)
-    wrap(io, "open", _open)
-    builtins.open = io.open
+    wrap(locale, "setlocale", _setlocale)
+    wrap(time, "strftime", _strftime)
+    wasm_files.install()
 
 
 def start() -> None:
     """As a child starts."""
     os.environ.update(_ENVIRONMENT)
     sys.argv = ["-c"]
+    gc.callbacks.append(_space_collections)
     # WASI has no clock for CPU time, and its stand-in would count from the build.
     began = time.monotonic_ns()
     vars(time)["process_time_ns"] = staticmethod(lambda: time.monotonic_ns() - began)
     vars(time)["process_time"] = staticmethod(lambda: time.process_time_ns() / 1e9)
+
+
+def _space_collections(phase: str, info: dict[str, int]) -> None:
+    """Fewer, while they find little. Python 3.14.0's take quadratic time over a heap of tuples."""
+    if phase == "stop":
+        gap = gc.get_threshold()[0]
+        found_little = info["collected"] < gap // 10
+        gc.set_threshold(min(2 * gap, _LONGEST_GAP) if found_little else _USUAL_GAP)
 
 
 def _system(command: Any) -> int:
@@ -64,31 +76,25 @@ def _no_pair(*_: Any, **__: Any) -> NoReturn:
     raise OSError(errno.ENOTSUP, "Python in WebAssembly has no socket pairs")
 
 
-def _chmod(_: object, path: Any, mode: int, **options: Any) -> None:
-    """It changes nothing, as in a native child. WASI's own would succeed for any path at all."""
-    os.stat(path, **options)
+def _setlocale(original: Callable[..., str], /, *args: Any, **kwargs: Any) -> str:
+    """WASI's own accepts any language, and goes on writing numbers and dates as in C."""
+    wanted = args[1] if len(args) > 1 else kwargs.get("locale")
+    name = wanted[0] if isinstance(wanted, tuple) else wanted
+    if isinstance(name, str) and name.partition(".")[0] not in _LOCALES:
+        raise locale.Error("unsupported locale setting")
+    return original(*args, **kwargs)
 
 
-def _open(
-    original: Callable[..., Any], /, file: Any, mode: str = "r", *args: Any, **kwargs: Any
-) -> Any:
-    if _is_null(file):
-        return _Null() if "b" in mode else io.TextIOWrapper(_Null(), "utf-8", "replace")
-    return original(file, mode, *args, **kwargs)
+def _strftime(original: Callable[..., str], form: str, /, *moment: Any) -> str:
+    """WASI's own gives no text at all if it doesn't know one directive, such as `%l`."""
 
+    def fill(directive: re.Match[str]) -> str:
+        case, padding, letter = directive.groups()
+        if letter == "P":
+            return original("%p", *moment).lower()
+        if letter in _SPACED_HOURS:
+            padding, letter = padding or "_", _SPACED_HOURS[letter]
+        text = original(f"%{padding}{letter}", *moment) or directive[0]
+        return text.upper() if case else text
 
-def _stat(original: Callable[..., Any], /, path: Any, **options: Any) -> Any:
-    if _is_null(path):
-        return os.stat_result((stat.S_IFCHR | 0o666, *[0] * 9))
-    return original(path, **options)
-
-
-def _is_null(path: Any) -> bool:
-    return isinstance(path, str | os.PathLike) and os.fspath(path) == os.devnull
-
-
-class _Null(io.BytesIO):
-    name = os.devnull
-
-    def write(self, data: Any) -> int:
-        return len(data)
+    return original(form, *moment) or re.sub(r"%([#^]?)([-_0]?)([EO]?.?)", fill, form)
