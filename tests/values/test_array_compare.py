@@ -75,6 +75,7 @@ WRONG = [
     (TOTALS, totals[:1], "Expected 2 rows, but got 1: the shape is (1, 2), and not (2, 2)."),
     (TOTALS, totals.rename(columns={"total": "Totals"}), "'total' is missing. You have 'Totals'."),
     (TOTALS, totals.set_index("shop"), "'shop' is missing. It is your index: `.reset_index()`"),
+    ("!frame {'2026': [1]}", pd.DataFrame({2026: [1]}), "You have 2026, which is a number"),
     (TOTALS, totals.reset_index(), "The column 'index' is not expected."),
     (TOTALS, totals[["shop", "total", "total"]], "The column 'total' comes twice."),
     (TOTALS, totals[["total", "shop"]], "Expected the columns in the order ['shop', 'total']."),
@@ -106,6 +107,24 @@ def test_wrong_answers_are_told_what_differs(text, actual, said):
 def test_a_tolerance_goes_for_every_cell():
     near = totals.assign(total=[3.1, 1.4])
     assert compare(TOTALS, near) and not compare(TOTALS, near, tolerance=0.1)
+
+
+@pytest.mark.parametrize("any_order", [False, True])
+def test_a_tolerance_lets_no_year_pass_for_another(any_order):
+    def problem(values, years):
+        actual = pd.Series(values, years)
+        return compare("!series {2020: 500, 2021: 900}", actual, tolerance=10, any_order=any_order)
+
+    assert not problem([505, 895], [2020, 2021])
+    assert not problem([505, 895], [2020.0, 2021.0])
+    assert "expected 2020, but got 2021." in str(problem([500, 900], [2021, 2022]))
+    assert problem([500, 900], [2021, 2020])
+    assert problem([500, 900], ["2020", "2021"])
+    assert bool(problem([895, 505], [2021, 2020])) is not any_order
+
+
+def test_a_tolerance_goes_for_labels_that_are_measured():
+    assert not compare("!series {0.33: 1}", pd.Series({1 / 3: 1}), tolerance=0.01)
 
 
 def test_rows_may_come_in_any_order_but_each_stays_whole():

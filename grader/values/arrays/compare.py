@@ -182,6 +182,9 @@ class ArrayComparison:
     def _in_rows(self, columns: list[_Column]) -> _Found | None:
         ours = [cells_of(column.ours) for column in columns]
         theirs = [cells_of(column.theirs) for column in columns]
+        for at, column in enumerate(columns):
+            if self.tolerance and column.our_place == INDEX:
+                ours[at], theirs[at] = _beyond_tolerance(ours[at], theirs[at])
         firsts = enumerate(map(self._first_differing, ours, theirs))
         differing = [(row, at) for at, row in firsts if row is not None]
         if not differing:
@@ -219,7 +222,8 @@ class ArrayComparison:
         return type(wanted) not in _SIMPLE and self.differ(wanted, given) is None
 
     def _instead(self, wanted: Any, given: Any, dtype: Any) -> str:
-        if type(wanted) is type(given) and not isinstance(wanted, datetime | timedelta):
+        is_plain = not isinstance(wanted, datetime | timedelta | Verbatim)
+        if type(wanted) is type(given) and is_plain:
             return str(self.differ(wanted, given).problem())
         problem = f"expected {cell_text(wanted)}, but got {cell_text(given)}"
         are_numbers = isinstance(wanted, NUMBERS) and isinstance(given, NUMBERS)
@@ -277,6 +281,21 @@ class ArrayComparison:
             return None if end.value is None else (ours[end.value], pairing.spare())
 
 
+def _beyond_tolerance(ours: list[Any], theirs: list[Any]) -> tuple[list[Any], list[Any]]:
+    """Whole-number labels as text, or a tolerance for the values would let 2021 pass for 2020."""
+
+    def is_whole(label: Any) -> bool:
+        return isinstance(label, int | float) and abs(label) < 1 << 64 and label == int(label)
+
+    def as_text(label: Any) -> Any:
+        return label if label is None else Verbatim(show(int(label) if is_whole(label) else label))
+
+    are_whole = all(label is None or is_whole(label) for label in ours)
+    if are_whole and all(label is None or isinstance(label, NUMBERS) for label in theirs):
+        return list(map(as_text, ours)), list(map(as_text, theirs))
+    return ours, theirs
+
+
 def _is_hashable(label: Any) -> bool:
     try:
         hash(label)
@@ -329,6 +348,8 @@ def _missing_column(label: Any, spare: list[Any], actual: Any) -> str:
         return problem
     if any(type(name) is str and name == label for name in actual.index.names):
         return f"{problem}. It is your index: `.reset_index()` makes it a column"
+    if any(type(each) in (int, float) and show(each, 60) == label for each in spare):
+        return f"{problem}. You have {label}, which is a number, and not text"
     if remark := look_alike_among(label, spare):
         return f"{problem}. {remark}"
     texts = {each.lower(): each for each in spare if type(each) is str}
