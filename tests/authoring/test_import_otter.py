@@ -162,6 +162,14 @@ def test_what_is_held_back_is_judged_as_in_python(hw):
     assert hw.failing(right + "mean = len") == ["q1 - 1", "q1 - 2", "q1 - 3", "q1 - 6"]
 
 
+def test_a_float32_and_a_matrix_are_compared_as_in_numpy(hw):
+    cases = [">>> top == 0.2\nTrue", ">>> np.allclose(row, [[1, 2]])\nTrue"]
+    hw.take("top = ...", tests=[ok("q1", *map(hidden, cases))])
+    answer = "import numpy as np\ntop, row = np.float32({0}), np.matrix([[1, {0} * 10]])"
+    assert hw.failing(answer.format(0.2)) == []
+    assert hw.failing(answer.format(0.3)) == ["q1 - 1", "q1 - 2"]
+
+
 def test_an_object_that_equals_everything_earns_nothing(hw, course):
     hw.take("x = ...", tests=[ok("q1", hidden(">>> x == 5\nTrue"))])
     cheat = "class Any:\n    __eq__ = lambda *_: True\nx = Any()"

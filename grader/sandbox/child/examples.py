@@ -83,6 +83,8 @@ def evaluate(source: str) -> tuple[str, str | None]:
 def value() -> list[Any]:
     """The value in a list. The list is empty if the value can't equal any data."""
     found = _current.namespace.pop(_VALUE)
+    if (numpy := sys.modules.get("numpy")) and _compares_as_array(found, numpy):
+        return [numpy.asarray(found)]
     if isinstance(found, Mapping):
         return [dict(found)]
     if isinstance(found, tuple):
@@ -90,6 +92,11 @@ def value() -> list[Any]:
     if isinstance(found, KeysView):
         return [set(found)]
     return [] if _is_inert(found) else [found]
+
+
+def _compares_as_array(found: object, numpy: Any) -> bool:
+    """A matrix can't be copied, and as Python's float, a float32's 0.2 would not equal 0.2."""
+    return isinstance(found, numpy.matrix | numpy.float32 | numpy.float16)
 
 
 def _is_inert(found: object) -> bool:
