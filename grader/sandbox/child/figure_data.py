@@ -1,5 +1,7 @@
 """What a matplotlib figure shows, as plain data. `checks/figures.py` gives it its types."""
 
+from datetime import date
+from importlib import import_module
 from typing import Any
 
 
@@ -26,11 +28,24 @@ def _axes(axes: Any) -> dict[str, Any]:
         "xticks": [label.get_text() for label in axes.get_xticklabels()],
         "yticks": [label.get_text() for label in axes.get_yticklabels()],
         "legend": [text.get_text() for text in legend.get_texts()] if legend else [],
-        "lines": [_series(line, line.get_xdata(), line.get_ydata()) for line in axes.get_lines()],
+        "lines": [_series(line, _x_of(line), line.get_ydata()) for line in axes.get_lines()],
         "points": [_points(each) for each in axes.collections if isinstance(each, PathCollection)],
         "bars": [_bars(each) for each in axes.containers if isinstance(each, BarContainer)],
         "wedges": [float(wedge.theta2 - wedge.theta1) / 360 for wedge in wedges],
     }
+
+
+def _x_of(line: Any) -> Any:
+    """pandas draws evenly spaced dates as the numbers of their periods, and notes their length."""
+    import numpy
+
+    x, frequency = line.get_xdata(), getattr(line.axes, "freq", None)
+    is_data = line.get_transform() is line.axes.transData  # unlike the ends of an `axhline`
+    if not (frequency and is_data and numpy.asarray(x).dtype.kind == "i"):
+        return x
+    if frequency == "B":  # pandas has given up periods of business days
+        return numpy.busday_offset(date(1970, 1, 1), x)
+    return [import_module("pandas").Period(ordinal=number, freq=frequency) for number in x]
 
 
 def _points(scatter: Any) -> dict[str, Any]:
@@ -60,6 +75,9 @@ def _values(data: Any) -> list[float | str]:
     import numpy
 
     array: Any = numpy.ma.asarray(data).ravel()
+    if all(isinstance(item, date) and not getattr(item, "tzinfo", None) for item in array):
+        # So that a date reads the same, whatever drew it. NumPy can't convert pandas' own NaT.
+        array = numpy.ma.array([item if item == item else None for item in array], "M8[us]")
     if array.dtype.kind == "M":
         return [str(text) for text in numpy.datetime_as_string(array.data, unit="auto")]
     if array.dtype.kind in "biuf":
