@@ -10,7 +10,8 @@ import pytest
 from grader.classroom.grade import ClassOptions, grade_class
 from grader.course.loading import load_exercise
 from grader.errors import UsageError
-from grader.report.code import Listing
+from grader.intake.reading import read_submission
+from grader.report.code import Listing, listings
 
 similar = pytest.importorskip("grader.classroom.similar")
 
@@ -94,7 +95,7 @@ def test_the_bundled_right_answers_are_not_accused_of_copying_each_other():
     for folder in ROOT.glob("solutions/*/accepted"):
         exercise = load_exercise(ROOT / "exercises" / folder.parent.name)
         paths = [exercise.reference, *exercise.accepted]
-        code = {path.stem: (Listing(path.name, path.read_text()),) for path in paths}
+        code = {path.stem: tuple(listings(read_submission(exercise, path))) for path in paths}
         assert similar.similar_pairs(code, similar.handed_out(exercise)) == []
         compared += len(code) - 1
     assert compared >= 8
