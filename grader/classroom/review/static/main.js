@@ -190,12 +190,10 @@ function listen() {
 
 let started = false;
 marks.addEventListener("change", () => {
-  if (marks.sheet && !started) {
-    started = true;
-    listen();
-    go({ student: student().key, item: item().id });
-  }
-  redraw();
+  if (started || !marks.sheet) return redraw();
+  started = true;
+  listen();
+  go({ student: student().key, item: item().id });
 });
 addEventListener("focus", () => marks.sync());
 marks.sync();
