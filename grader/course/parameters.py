@@ -1,6 +1,7 @@
 """What a Python file defines, found by reading its source and never by running it."""
 
 import ast
+import threading
 import warnings
 from itertools import takewhile
 from pathlib import Path
@@ -11,6 +12,9 @@ from grader.errors import UsageError
 from grader.notebook.document import is_notebook
 from grader.notebook.script import to_script
 from grader.text import suggest
+
+# Python 3.11.7 counts the depth of a tree in one place for all threads, and fails if two build one.
+_PARSING = threading.Lock()
 
 
 def source_of(path: Path) -> bytes:
@@ -23,7 +27,7 @@ def parse(file: Path | bytes | None) -> list[ast.stmt]:
     """A file's statements, or none where it is absent or half written."""
     try:
         source = source_of(file) if isinstance(file, Path) else file or b""
-        with warnings.catch_warnings():
+        with _PARSING, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the environment may have made them errors
             return ast.parse(source).body
     except (OSError, UsageError, SyntaxError, ValueError, RecursionError, MemoryError):
