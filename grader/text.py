@@ -19,6 +19,12 @@ def printable(text: str, limit: int | None = None) -> str:
     return _SUSPECT.sub(lambda m: m[0] if m[0].isprintable() else ascii(m[0])[1:-1], text)
 
 
+def first_few(names: list[str], most: int) -> str:
+    """Such as "ada, bob and 3 more"."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def shell_word(path: object) -> str:
     """A path as it is typed in this system's shell. Windows's cmd knows no single quotes."""
     if sys.platform != "win32":

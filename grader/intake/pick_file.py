@@ -10,6 +10,7 @@ from grader.course.layout import is_never_the_answer
 from grader.errors import UsageError
 from grader.intake.files import File, Unusable
 from grader.notebook.document import cell_texts, is_notebook
+from grader.text import first_few
 
 # What Canvas, browsers and file managers add to a name that is taken.
 _COPY_SUFFIX = re.compile(r"( ?\(\d+\)|-\d+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}| \d+){1,3}$")
@@ -69,5 +70,4 @@ def original_name(name: str) -> str:
 
 
 def listed(files: list[File]) -> str:
-    more = f" and {len(files) - 5} more" if len(files) > 5 else ""
-    return ", ".join(sorted(file.path[-200:] for file in files)[:5]) + more
+    return first_few(sorted(file.path[-200:] for file in files), 5)

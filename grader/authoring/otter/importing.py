@@ -28,6 +28,7 @@ from grader.course import layout
 from grader.course.yaml_text import one_line
 from grader.errors import UsageError
 from grader.notebook.document import read_cells, read_document
+from grader.text import first_few
 
 Files = dict[str, str | Path]  # each a text, or the file to copy
 
@@ -255,8 +256,7 @@ def _read_notebook(path: Path) -> tuple[list[JsonCell], dict[str, Any]]:
 
 
 def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - 10} more" if len(names) > 10 else ""
-    return ", ".join(names[:10]) + more
+    return first_few(names, 10)
 
 
 def _as_dict(value: object) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.systems.base import Lms
 from grader.classroom.lms.systems.table import PLAIN, SYSTEMS
 from grader.classroom.student import Student
+from grader.text import first_few
 
 UPLOAD_FILES = tuple(
     name for lms in SYSTEMS.values() for name in (*lms.import_names, lms.feedback_zip) if name
@@ -138,7 +139,5 @@ class _Table:
 
 
 def _about(what: str, keys: list[str]) -> Iterator[str]:
-    keys = list(dict.fromkeys(keys))
-    more = f" and {len(keys) - _NAMED} more" if len(keys) > _NAMED else ""
     if keys:
-        yield f"{what}: {', '.join(keys[:_NAMED])}{more}."
+        yield f"{what}: {first_few(list(dict.fromkeys(keys)), _NAMED)}."

@@ -8,7 +8,7 @@ from grader.classroom.cells import csv_bytes, inert, number
 from grader.classroom.lateness import UNSAID
 from grader.classroom.term.people import Member
 from grader.classroom.term.totals import MISSING, Part, Total, standing
-from grader.text import count
+from grader.text import count, first_few
 
 _NAMED = 5  # students in one line
 
@@ -104,5 +104,4 @@ def summary_lines(parts: Sequence[Part], lines: list[Line]) -> Iterator[str]:
 
 
 def _who(lines: list[Line]) -> str:
-    more = f" and {len(lines) - _NAMED} more" if len(lines) > _NAMED else ""
-    return ", ".join(line.member.student.key for line in lines[:_NAMED]) + more
+    return first_few([line.member.student.key for line in lines], _NAMED)
