@@ -73,7 +73,7 @@ def write_course(root: Path, record: Record, folder: Path) -> None:
 def release(root: Path) -> Record:
     """Make and audit the students' copy, as `grade release` does."""
     from grader.distribution.release import students_copy
-    from grader.sandbox.launchers.policy import choose_policy
+    from grader.sandbox.launchers.native.policy import choose_policy
 
     # Only this project's own code runs, so the building machine needs no sandbox.
     policy = replace(choose_policy([]), landlock=0, seccomp=False, user=None, unprivileged=False)

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or both sides would time the compiler
 

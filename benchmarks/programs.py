@@ -7,9 +7,9 @@ from time import perf_counter
 
 import click
 
-from grader.course.loading import load_exercise
-from grader.intake.reading import read_submission
+from grader.course import load_exercise
 from grader.local import open_grader
+from grader.submission.reading import read_submission
 
 FUNCTION = "def total(a, b):\n    return a + b\n"
 SCRIPT = 'print(int(input("First: ")) + int(input("Second: ")))\n'

@@ -10,10 +10,10 @@ import psutil
 
 from benchmarks.baseline import GRADE, Baseline, copy_exercise, race
 from grader.sandbox.children import Children
-from grader.sandbox.launchers.native import ForkLauncher
-from grader.sandbox.launchers.policy import choose_policy
-from grader.sandbox.program import Program
+from grader.sandbox.launchers.native.children import ForkLauncher
+from grader.sandbox.launchers.native.policy import choose_policy
 from grader.sandbox.session import Session
+from grader.sandbox.student_code import StudentCode
 
 CHECKS = 200
 ROUNDS = 7
@@ -71,7 +71,7 @@ def peak_megabytes(process: "subprocess.Popen[bytes]") -> float:
 def confinement() -> None:
     full = choose_policy([])
     bare = replace(full, landlock=0, seccomp=False, user=None, unprivileged=False, limits=False)
-    program = Program("one", {"one.py": b"def one(): return 1"}, functions=("one",))
+    program = StudentCode("one", {"one.py": b"def one(): return 1"}, functions=("one",))
 
     def checks(launcher: ForkLauncher) -> None:
         children = Children(launcher, program)

@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 from benchmarks.baseline import ROOT
-from grader.course.loading import load_exercise
-from grader.intake.reading import read_submission
+from grader.course import load_exercise
 from grader.local import open_grader
+from grader.submission.reading import read_submission
 
 ROUNDS = 100
 

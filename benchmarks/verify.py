@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.baseline import GRADE, Baseline, copy_exercise
-from grader.checks.mutants import make_mutants
+from grader.authoring.mutants import make_mutants
 
 SAMPLE = 6
 TARGET = 10

@@ -15,18 +15,18 @@ import click
 from benchmarks.answers import make_answers
 from benchmarks.baseline import ROOT, race
 from benchmarks.classroom import VARIANTS, ClassFolder, repeat_to
-from grader.course.loading import list_exercises, load_exercise
+from grader.course import list_exercises, load_exercise
 from grader.engine.grader import Grader
 from grader.errors import NotRun
-from grader.intake.reading import read_submission
 from grader.local import open_grader, open_sandbox
 from grader.sandbox.children import Children
-from grader.sandbox.launchers.base import Launcher
-from grader.sandbox.launchers.policy import choose_policy
+from grader.sandbox.launchers import Launcher
+from grader.sandbox.launchers.native.policy import choose_policy
 from grader.sandbox.launchers.wasm.launcher import SLOWDOWN
-from grader.sandbox.program import Program
 from grader.sandbox.session import Session
+from grader.sandbox.student_code import StudentCode
 from grader.storage import cache_folder
+from grader.submission.reading import read_submission
 
 WORK = {
     "arithmetic": "t = 0\nfor i in range(10**6): t += i * i % 7",
@@ -36,7 +36,7 @@ WORK = {
     "large integers": "7**600_000",
     "exceptions": "for i in range(200_000):\n try: {}[i]\n except KeyError: pass",
 }
-RUNNER = Program("work", {"work.py": b"def run(code): exec(code, {})"}, seconds=60)
+RUNNER = StudentCode("work", {"work.py": b"def run(code): exec(code, {})"}, seconds=60)
 
 
 def time_classes(size: int, sample: int, jobs: int) -> None:

@@ -8,14 +8,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from grader.checks.model import check
+    from grader.checks import check
     from grader.errors import ExerciseError, GradeError, GraderError, UsageError
     from grader.local import grade
-    from grader.report.model import Report
+    from grader.report import Report
 
 __all__ = ["ExerciseError", "GradeError", "GraderError", "Report", "UsageError", "check", "grade"]
 
-_HOMES = {"check": "checks.model", "grade": "local", "Report": "report.model"}
+_HOMES = {"check": "checks", "grade": "local", "Report": "report"}
 
 
 def __getattr__(name: str) -> Any:

@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from grader.local import open_sandbox
-from grader.sandbox.launchers.base import Launcher
-from grader.sandbox.launchers.policy import Policy, choose_policy
-from grader.sandbox.probes import succeeds
+from grader.sandbox.exposure import succeeds
+from grader.sandbox.launchers import Launcher
+from grader.sandbox.launchers.native.policy import Policy, choose_policy
 
 Guard = Literal["files", "calls", "limits"]  # the part of the confinement that should stop it
 Finding = Literal["holds", "missing", "unknown"]

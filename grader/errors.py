@@ -2,6 +2,9 @@
 
 import os
 import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
 
 
 class GradeError(Exception):
@@ -64,3 +67,15 @@ def _install_command(installer: str) -> str:
     if installer.strip() == "uv":
         return f"uv pip install --python {python}"
     return f"{python} -m pip install"
+
+
+T = TypeVar("T")
+
+
+def retry_once(attempt: Callable[[], T], is_suspect: Callable[[T], bool]) -> T:
+    """The first result, unless it is suspect or the machine failed. Then the second, as it is."""
+    with suppress(MachineError):
+        result = attempt()
+        if not is_suspect(result):
+            return result
+    return attempt()

@@ -6,22 +6,20 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from grader.checks.context import RubricJudge
-from grader.course import layout
-from grader.course.exercise import Exercise
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.engine.cache import Cache
 from grader.engine.checker.pool import ENTRY
 from grader.engine.fitness import refuse_unfit
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
 from grader.errors import MachineError, UsageError, how_to_install
-from grader.intake.reading import read_submission
-from grader.report.model import Report
-from grader.sandbox.launchers import wasm
-from grader.sandbox.launchers.base import Sandbox
-from grader.sandbox.launchers.checkers import NativeCheckers
-from grader.sandbox.launchers.native import ForkLauncher, SubprocessLauncher
-from grader.sandbox.launchers.policy import Policy, choose_policy
+from grader.exercise import Exercise, layout
+from grader.report import Report
+from grader.sandbox.launchers import Sandbox, wasm
+from grader.sandbox.launchers.native.checkers import NativeCheckers
+from grader.sandbox.launchers.native.children import ForkLauncher, SubprocessLauncher
+from grader.sandbox.launchers.native.policy import Policy, choose_policy
+from grader.submission.reading import read_submission
 
 
 def grade(

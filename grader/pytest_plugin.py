@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from grader.report.model import Report
+    from grader.report import Report
 
 _SETTINGS = "exercise.yaml"
 
@@ -72,7 +72,7 @@ class ExerciseFile(pytest.File):
     report: "Report"
 
     def collect(self) -> Iterator[pytest.Item]:
-        from grader.course.loading import load_exercise
+        from grader.course import load_exercise
         from grader.local import open_grader
 
         with _without_traceback():

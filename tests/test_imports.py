@@ -14,12 +14,13 @@ ROWS = [
     ["errors"],
     ["storage", "text", "tables"],
     ["values", "notebook"],
-    ["course", "sandbox"],
-    ["intake"],
+    ["exercise", "sandbox"],
+    ["submission"],
     ["checks"],
-    ["report"],
-    ["engine"],
+    ["course", "report"],
+    ["engine", "lessons"],
     ["local"],
+    ["workers"],
     ["authoring", "classroom", "student", "distribution", "live", "site", "doctor"],
     ["cli", "pytest_plugin"],
     ["__init__", "__main__"],
@@ -47,7 +48,9 @@ def test_each_part_imports_only_from_earlier_rows():
 
 
 def test_nothing_outside_a_child_imports_its_code():
-    outside = [path for path in PACKAGE.rglob("*.py") if path.parent.name != "child"]
+    outside = [
+        path for path in PACKAGE.rglob("*.py") if "child" not in path.relative_to(PACKAGE).parts
+    ]
     imported = [name for path in outside for name in imports_of(path)]
     assert [name for name in imported if name.startswith("grader.sandbox.child.")] == []
 

@@ -9,23 +9,22 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from grader.authoring.calls import ask
+from grader.checks import Check
 from grader.checks.cases import case_check
-from grader.checks.model import Check
 from grader.checks.outcome import Outcome
-from grader.course import layout
-from grader.course.array_sources import as_written
-from grader.course.cases import CaseError, CaseMaker
-from grader.course.exercise import Case, CaseEntry, Exercise, Limits
-from grader.course.parameters import misfit, parameters_in
-from grader.course.yaml_loader import Loader
-from grader.course.yaml_text import case_text
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
 from grader.errors import UsageError
-from grader.intake.submission import Submission
+from grader.exercise import Case, CaseEntry, Exercise, Limits, layout
+from grader.exercise.cases_file import CaseError, CaseMaker
+from grader.exercise.parameters import misfit, parameters_in
+from grader.exercise.yaml.array_sources import as_written
+from grader.exercise.yaml.loader import Loader
+from grader.exercise.yaml.writing import case_text
 from grader.local import open_grader
 from grader.report.details import detail_rows
 from grader.storage import digest, write_whole
+from grader.submission import Submission
 from grader.values import wire
 from grader.values.show import show
 

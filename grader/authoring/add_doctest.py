@@ -13,15 +13,14 @@ from grader.authoring.add_case import (
     free_name,
     refuse_disagreement,
 )
+from grader.checks import Check
+from grader.checks.doctests.entry import DoctestEntry, doctest_cases, read_examples
 from grader.checks.doctests.judging import as_written
 from grader.checks.doctests.kind import doctest_case_check
-from grader.checks.model import Check
-from grader.course import layout
-from grader.course.examples import DoctestEntry, doctest_cases, read_examples
-from grader.course.exercise import Exercise, SubjectCase
-from grader.course.yaml_text import case_text
 from grader.engine.grader import Grader
 from grader.errors import UsageError
+from grader.exercise import Exercise, SubjectCase, layout
+from grader.exercise.yaml.writing import case_text
 from grader.local import open_grader
 from grader.sandbox.faults import Fault
 

@@ -13,17 +13,15 @@ from grader.authoring.add_case import (
     free_name,
     refuse_disagreement,
 )
-from grader.checks.programs.commands import run_command
+from grader.checks.programs.entry import ProgramInput, RunEntry, run_cases, run_command
 from grader.checks.programs.kind import input_key, program_session, run_check
 from grader.checks.programs.output import tidied
-from grader.course import layout
-from grader.course.cases import as_text
-from grader.course.exercise import Exercise
-from grader.course.runs import Run, RunEntry, run_cases
-from grader.course.yaml_loader import Loader
-from grader.course.yaml_text import case_text, read_value
 from grader.engine.grader import Grader
 from grader.errors import UsageError
+from grader.exercise import Exercise, layout
+from grader.exercise.cases_file import as_text
+from grader.exercise.yaml.loader import Loader
+from grader.exercise.yaml.writing import case_text, read_value
 from grader.local import open_grader
 from grader.sandbox.dialogue import Dialogue, StillAsking
 from grader.sandbox.faults import Fault
@@ -42,7 +40,7 @@ def read_entry(exercise: Exercise, options: dict[str, Any]) -> RunEntry:
             loader = Loader(options[key])
             node = loader.get_single_node()
             fields[key] = node and loader.construct_document(as_text(node))
-    known = list(Run.__struct_fields__)
+    known = list(ProgramInput.__struct_fields__)
     for key in fields["run"] if isinstance(fields["run"], dict) else ():
         if key not in known:
             raise UsageError(f"--run has an unknown key `{key}`. {suggest(key, known)}")
@@ -102,7 +100,7 @@ def as_the_reference_does(grader: Grader, entry: RunEntry) -> RunEntry:
     return replace(entry, prints=printed, writes=writes, exit=ending.status or None)
 
 
-def run_fields(run: Run) -> dict[str, Any]:
+def run_fields(run: ProgramInput) -> dict[str, Any]:
     fields = {"args": list(run.args), "stdin": run.typed, "files": run.files}
     return {key: value for key, value in fields.items() if value}
 

@@ -6,9 +6,9 @@ import sys
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from grader.course.layout import is_authors_module
 from grader.errors import UsageError
-from grader.sandbox.launchers.policy import library_path
+from grader.exercise.layout import is_authors_module
+from grader.sandbox.launchers.native.policy import library_path
 
 _TEMPLATES = Path(__file__).with_name("templates")
 TEMPLATE_KINDS = sorted(folder.name for folder in _TEMPLATES.iterdir())

@@ -1,1 +1,56 @@
-"""The kinds of check. `kinds` says what one is, and `registry` lists them."""
+"""A check, as data. Authors import `check` from here, so this module stays light."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+F = TypeVar("F")
+
+
+@dataclass(frozen=True)
+class CheckOptions:
+    points: float = 1
+    hint: str | None = None
+    criterion: str | None = None
+    question: str | None = None  # of an otter assignment
+    all_or_nothing: bool = False  # it earns its points only if its question's other checks pass
+
+
+def check(
+    *, points: float = 1, hint: str | None = None, criterion: str | None = None
+) -> Callable[[F], F]:
+    """Set the points and the hint of a property, a rubric item or a test.
+
+    With a `criterion`, a rubric item returns written work, for a calibrated model or a person.
+    """
+    if not isinstance(points, int | float) or not 0 <= points <= 1e9:
+        raise ValueError(f"points must be a number from 0 up, not {points!r}")
+    options = CheckOptions(points, hint and str(hint), criterion and str(criterion))
+
+    def decorate(function: F) -> F:
+        function.grade_options = options  # type: ignore[attr-defined]
+        return function
+
+    return decorate
+
+
+def options_of(function: object) -> CheckOptions:
+    """What `check` has set on it, or the defaults."""
+    return getattr(function, "grade_options", CheckOptions())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    id: str  # unique in the exercise, and the same while other checks come and go
+    name: str
+    kind: str
+    hidden: bool
+    options: CheckOptions
+    spec: Any  # what its kind needs to run it
+    content: str  # changes with whatever in `spec` can change an outcome
+    runs_authors_code: bool = True
+    function: str | None = None  # for a case: what it calls, and a hash of what it expects
+    expected: str | None = None
+    subject: str | None = None  # with no one `function`: the function or class that it is about
+    why: str | None = None  # for a case: how the expected value follows from the task
+    flaw: str | None = None  # why even a right answer would fail it

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Protocol
 
-from grader.course.exercise import Definitions, Exercise, Limits, several
-from grader.course.layout import authors_folders
-from grader.intake.submission import Submission
+from grader.exercise import Definitions, Exercise, Limits, several
+from grader.exercise.layout import authors_folders
 from grader.sandbox.children import ChildSupply
-from grader.sandbox.program import Program
 from grader.sandbox.session import Session
+from grader.sandbox.student_code import StudentCode
+from grader.submission import Submission
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class CheckContext:
 
     exercise: Exercise
     submission: Submission
-    program: Program
+    student_code: StudentCode
     children: ChildSupply | None
     reference: ChildSupply | None = None
     abandoned: Collection[str] = ()  # functions not to be waited for again
@@ -34,9 +34,9 @@ class CheckContext:
     def _session(self, children: ChildSupply | None, abandoned: Collection[str]) -> Session:
         return Session(
             children,
-            self.program,
+            self.student_code,
             own_folders=authors_folders(self.exercise),
-            proxies=bool(self.program.classes),
+            proxies=bool(self.student_code.classes),
             abandoned=abandoned,
         )
 
@@ -54,12 +54,14 @@ class RubricJudge(Protocol):
         """Whether the text meets the criterion (None: the reply was unreadable), and why."""
 
 
-def program_of(exercise: Exercise, submission: Submission, limits: Limits | None = None) -> Program:
+def student_code_of(
+    exercise: Exercise, submission: Submission, limits: Limits | None = None
+) -> StudentCode:
     """By default under the exercise's own limits."""
     settings = exercise.settings
     limits = limits or settings.limits
     code = {name: text for name, text in submission.files.items() if name != settings.student_tests}
-    return Program(
+    return StudentCode(
         module=exercise.name,
         files={**code, exercise.stub.name: submission.source},
         provided=exercise.provided,

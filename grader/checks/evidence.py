@@ -9,21 +9,21 @@ from msgspec.structs import astuple, replace
 
 from grader.checks.clues.in_results import clue_in_objects
 from grader.checks.clues.in_traces import how_it_returned, where_it_stuck
+from grader.checks.clues.trace_lines import trace_lines
 from grader.checks.context import CheckContext
 from grader.checks.outcome import Detail, Outcome, Step, Trace, Verdict
 from grader.checks.places import own_frames
 from grader.checks.programs.transcript import transcript
-from grader.checks.trace_lines import trace_lines
-from grader.course.case_commands import LiteralCall
 from grader.errors import MachineError
+from grader.exercise.case_commands import LiteralCall
 from grader.sandbox import scratch
 from grader.sandbox.faults import (
+    CannotSend,
     Fault,
     FileRefused,
     NotPlainData,
     UndefinedFunction,
     UndefinedName,
-    Unsendable,
 )
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.proxy import target_of
@@ -49,7 +49,7 @@ def failure(
     verdict: Verdict,
     message: str,
     signature: str = "",
-    suspect: bool = False,
+    maybe_machine_fault: bool = False,
     **detail: Any,
 ) -> Outcome:
     """`detail` holds fields of a Detail. The steps are by default the last calls.
@@ -78,7 +78,7 @@ def failure(
         called=sorted(session.called),
         stuck_in=session.running if verdict == "timeout" else None,
         signature=signature or verdict,
-        suspect=suspect,
+        maybe_machine_fault=maybe_machine_fault,
     )
 
 
@@ -115,10 +115,12 @@ def students_error(
     if fault := session.fault:
         if isinstance(fault, NotPlainData):
             detail["clue"] = clue_in_result(session)
-        ended = failure(context, session, fault.verdict, fault.message, "", fault.suspect, **detail)
+        ended = failure(
+            context, session, fault.verdict, fault.message, "", fault.maybe_machine_fault, **detail
+        )
         # The check's own arrays may be more than any answer has room for.
         is_crowded = fault.verdict == "memory" and bool(session.libraries_sent)
-        return replace(ended, doubtful=is_crowded or isinstance(fault, Unsendable))
+        return replace(ended, maybe_check_fault=is_crowded or isinstance(fault, CannotSend))
     if isinstance(error, UndefinedName):
         return failure(context, session, "error", f"Your file doesn't define {error}.", "undefined")
     target = target_of(error)
@@ -132,12 +134,14 @@ def students_error(
         detail["values"], clue = session.examine(target.ref)
         detail["clue"] = clue or detail.get("clue")
     detail["traceback"] = own_frames(context, state["_grade_traceback"])
-    suspect = ran_out_of_room(session, error)
-    outcome = failure(context, session, "error", message, f"raised {kind}", suspect, **detail)
+    maybe_machine_fault = ran_out_of_room(session, error)
+    outcome = failure(
+        context, session, "error", message, f"raised {kind}", maybe_machine_fault, **detail
+    )
     if not isinstance(error, OSError):
         return outcome
     # Confinement may be the cause, and then it is the same for a right answer.
-    return replace(outcome, doubtful=True, refusal=_path_out_of_reach(session, error))
+    return replace(outcome, maybe_check_fault=True, refusal=_path_out_of_reach(session, error))
 
 
 def _path_out_of_reach(session: Session, error: OSError) -> str | None:
@@ -190,7 +194,7 @@ def call_text(call: Call) -> str:
 
 def literal_call(context: CheckContext, call: Call) -> LiteralCall | None:
     """If a case could make this call."""
-    if call.label not in context.program.functions:
+    if call.label not in context.student_code.functions:
         return None
     args, kwargs = _arguments(call)
     literal = LiteralCall(call.label, show(args, 20_000), show(kwargs, 20_000))

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from grader.course.case_commands import LiteralCall
-from grader.sandbox.loading import Obstacle
+from grader.exercise.case_commands import LiteralCall
+from grader.sandbox.loading import SkippedStatement
 from grader.values.show import Marked
 
 Verdict = Literal["passed", "failed", "error", "timeout", "memory", "crashed", "skipped", "pending"]
@@ -84,13 +84,13 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     signature: str = ""  # the same for submissions that fail this check in the same way
     returned: str | None = None  # a hash of the value that a case got
     notes: list[str] = []
-    suspect: bool = False  # the machine may have caused it, so it is tried again and never kept
-    doubtful: bool = False  # the check may have caused it, so the reference is asked too
+    maybe_machine_fault: bool = field(default=False, name="suspect")  # tried again, and never kept
+    maybe_check_fault: bool = field(default=False, name="doubtful")  # the reference is asked too
     refusal: str | None = None  # what could not cross the boundary
     limits_held: bool = True
-    obstacles: list[Obstacle] = []  # of loading the file: what every check's child leaves out
+    skipped_statements: list[SkippedStatement] = []
     exhibits: list[Exhibit] = []
-    spoilt: dict[str, str] = {}  # of loading a notebook: the failed cell behind each name, in words
+    failed_cell_by_name: dict[str, str] = {}
 
     @property
     def failed(self) -> bool:

@@ -10,7 +10,7 @@ _FRAMES = 4
 
 def own_frames(context: CheckContext, traceback: list[Place]) -> list[Frame]:
     """The last few that are the student's. A line that recurs stands where it was last."""
-    frames, sources = [], context.program.sources
+    frames, sources = [], context.student_code.sources
     for file, line, function in reversed(dict.fromkeys(reversed(traceback))):
         if file in sources:
             inside = "" if function == "<module>" else f", in {printable(function, 60)}"
@@ -19,12 +19,12 @@ def own_frames(context: CheckContext, traceback: list[Place]) -> list[Frame]:
 
 
 def place(context: CheckContext, file: str, line: int) -> str:
-    if file == context.program.filename:
+    if file == context.student_code.filename:
         return context.submission.place(line)
     return f"{printable(file)}, line {line}"
 
 
 def code_at(context: CheckContext, file: str, line: int) -> str:
-    lines = context.program.files[file].splitlines()
+    lines = context.student_code.files[file].splitlines()
     text = lines[line - 1].decode("utf-8-sig", "replace") if 0 < line <= len(lines) else ""
     return printable(text.strip(), 200)

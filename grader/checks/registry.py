@@ -2,10 +2,10 @@
 
 from grader.checks.cases import Cases
 from grader.checks.doctests.kind import Doctests
-from grader.checks.kinds import CheckKind
+from grader.checks.kind import CheckKind
 from grader.checks.programs.kind import Programs
-from grader.checks.properties.kinds import Properties, RubricItems
-from grader.checks.quiz import Quiz
+from grader.checks.properties.kind import Properties, RubricItems
+from grader.checks.quiz.kind import Quiz
 from grader.checks.student_tests.kind import StudentTests
 from grader.checks.suites.kind import Suites
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from grader.intake.files import File
+from grader.submission.files import File
 
 NOTHING_HANDED_IN = "Nothing was handed in."
 

@@ -7,10 +7,10 @@ from msgspec import UNSET
 from grader.cli.add_doctest import add_doctest_case
 from grader.cli.add_run import add_run_case, given_options, run_options
 from grader.cli.adding import add_and_tell
-from grader.course.exercise import CaseEntry
-from grader.course.layout import checks_folders
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.errors import UsageError
+from grader.exercise import CaseEntry
+from grader.exercise.layout import checks_folders
 
 
 @click.command()
@@ -44,7 +44,7 @@ def command(
 ) -> int:
     """Append a hidden case, if the reference agrees with it."""
     from grader.authoring.add_case import add_case
-    from grader.course.yaml_text import read_value
+    from grader.exercise.yaml.writing import read_value
 
     if doctest is not None:
         return add_doctest_case(exercise, doctest, name, why, from_reference, visible)

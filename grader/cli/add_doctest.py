@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from grader.checks.doctests.entry import DoctestEntry
 from grader.cli.adding import add_and_tell, refuse_other_options
-from grader.course.examples import DoctestEntry
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 
 
 def add_doctest_case(

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from grader.cli.adding import add_and_tell, refuse_other_options
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.errors import UsageError
 
 F = TypeVar("F", bound=Callable[..., Any])

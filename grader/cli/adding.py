@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from grader.course.exercise import Exercise
 from grader.errors import UsageError
+from grader.exercise import Exercise
 from grader.text import printable
 
 _SHARED_OPTIONS = "exercise", "name", "why", "from_reference", "visible"

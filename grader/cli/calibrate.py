@@ -1,8 +1,8 @@
 import click
 
 from grader.cli.common import console, json_option, model_options
-from grader.course.loading import load_exercise
-from grader.report.model import FORMAT
+from grader.course import load_exercise
+from grader.report import FORMAT
 
 
 @click.command()

@@ -1,7 +1,7 @@
 import click
 
 from grader.cli.common import console
-from grader.course.loading import course_root
+from grader.course import course_root
 from grader.errors import UsageError
 from grader.student.cards import review_cards
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from grader.cli.common import rubric_judge
-from grader.course.exercise import Exercise
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.errors import ExerciseError, GraderError, UsageError
+from grader.exercise import Exercise
 
 if TYPE_CHECKING:
-    from grader.classroom.grade import ClassOptions
+    from grader.classroom.grading.grade import ClassOptions
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -32,7 +32,7 @@ def command(exercises: tuple[str, ...], **options: Any) -> int:
 
     With several exercises, each gets a folder of its own in --out.
     """
-    from grader.classroom.grade import ClassOptions
+    from grader.classroom.grading.grade import ClassOptions
 
     loaded = [load_exercise(given) for given in exercises]
     together = loaded if len(loaded) > 1 else []
@@ -56,8 +56,8 @@ def command(exercises: tuple[str, ...], **options: Any) -> int:
 
 def _grade(exercise: Exercise, options: "ClassOptions") -> set[str]:
     """Returns the statuses of its rows."""
-    from grader.classroom.grade import grade_class
-    from grader.classroom.terminal import summary_lines
+    from grader.classroom.grading.grade import grade_class
+    from grader.classroom.outputs.terminal import summary_lines
     from grader.report.widgets import progress_bar
 
     started, done = monotonic(), count(1)

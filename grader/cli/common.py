@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.checks.context import RubricJudge
-from grader.course.exercise import Exercise
+from grader.exercise import Exercise
 
 if TYPE_CHECKING:
     from rich.console import Console

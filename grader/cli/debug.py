@@ -4,13 +4,13 @@ import click
 from rich.text import Text
 
 from grader.cli.common import console
-from grader.course.exercise import Case
-from grader.course.self_study import is_self_study
 from grader.errors import UsageError
-from grader.intake.reading import read_submission
-from grader.student.debug import Failure, find_failure, open_debugger, refuse_unless_own_work
+from grader.exercise import Case
+from grader.exercise.copies import is_self_study
+from grader.student.debug import FailingCase, find_failure, open_debugger, refuse_unless_own_work
 from grader.student.progress import current_exercise
 from grader.student.screen import print_plainly
+from grader.submission.reading import read_submission
 from grader.text import printable
 from grader.values.show import show
 
@@ -39,7 +39,7 @@ def command(context: click.Context, exercise: str | None, only: str | None) -> i
     return 2 if open_debugger(current, submission, failure.job) else 0
 
 
-def _task(failure: Failure) -> str:
+def _task(failure: FailingCase) -> str:
     case = failure.case
     if not isinstance(case, Case):
         return "Your program gets this case's arguments and input. What you type goes to pdb."
@@ -48,7 +48,7 @@ def _task(failure: Failure) -> str:
     return f"{case.function} should {expected}"
 
 
-def _introduction(failure: Failure) -> list[Text]:
+def _introduction(failure: FailingCase) -> list[Text]:
     case = failure.case
     entry = case.entry if isinstance(case, Case) else case
     return [

@@ -41,7 +41,7 @@ def _refuse_misspelt_command(word: str, commands: list[str]) -> None:
 
 
 def _exercise_names() -> list[str]:
-    from grader.course.loading import course_root
+    from grader.course import course_root
 
     root = course_root()
     return [path.parent.name for path in root.glob("exercises/*/exercise.yaml")] if root else []

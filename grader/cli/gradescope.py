@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.distribution.gradescope.archive import build_zip
 from grader.engine.check_results import points_of
 from grader.errors import UsageError

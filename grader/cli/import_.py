@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
-from grader.authoring.otter.importing import Imported, import_otter
-from grader.course.loading import course_root
-from grader.report.model import total
+from grader.authoring.otter.importing import ImportedExercise, import_otter
+from grader.course import course_root
+from grader.report import total
 from grader.text import count, printable
 
 
@@ -45,7 +45,7 @@ def otter(notebook: Path, name: str, tests: Path | None) -> int:
     return 0
 
 
-def _summary(imported: Imported) -> str:
+def _summary(imported: ImportedExercise) -> str:
     cases = [case for question in imported.questions for case in question.cases]
     hidden = sum(case.hidden for case in cases)
     summary = (

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.release import hand_over
-from grader.course.loading import course_root
+from grader.course import course_root
 from grader.distribution.delivery import check_target
 from grader.distribution.release import bundled_copy
 from grader.text import how_to_start, printable, shell_word

@@ -1,8 +1,8 @@
 import click
 
 from grader.cli.common import console, json_option
+from grader.report import FORMAT
 from grader.report.json import to_json
-from grader.report.model import FORMAT
 from grader.student.progress import standings
 from grader.student.screen import draw_course, print_plainly
 

@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from grader.cli.common import console, json_option, model_options
-from grader.course.loading import load_exercise
-from grader.intake.reading import read_submission
+from grader.course import load_exercise
 from grader.local import open_grader, policy_for
+from grader.submission.reading import read_submission
 
 
 @click.command()

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from grader.authoring.new import TEMPLATE_KINDS, new_exercise
-from grader.course.loading import course_root
+from grader.course import course_root
 from grader.text import printable
 
 

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from grader.course.exercise import RELEASE_FILE
-from grader.course.loading import course_root, list_exercises
+from grader.course import course_root, list_exercises
 from grader.distribution.delivery import Files, check_target, deliver
 from grader.distribution.release import students_copy
+from grader.exercise import RELEASE_FILE
 from grader.text import count, how_to_start, printable
 
 

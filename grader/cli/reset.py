@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.distribution.reset import reset
 from grader.errors import UsageError
 from grader.text import printable

@@ -5,10 +5,10 @@ from threading import Thread
 import click
 
 from grader.cli.common import console, json_option, rubric_judge
-from grader.course.exercise import Exercise
-from grader.course.loading import load_exercise
-from grader.intake.reading import read_submission
+from grader.course import load_exercise
+from grader.exercise import Exercise
 from grader.local import grade_file, grader_for_file
+from grader.submission.reading import read_submission
 
 
 @click.command()

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from grader.course.loading import course_root, list_exercises
+from grader.course import course_root, list_exercises
 from grader.distribution.delivery import check_target
 from grader.distribution.release import students_copy
 from grader.site.build import site_files, warnings

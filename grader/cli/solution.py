@@ -1,12 +1,12 @@
 import click
 
 from grader.cli.common import console, rubric_judge
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.engine.options import RunOptions
-from grader.intake.reading import read_submission
 from grader.local import open_grader
 from grader.student.screen import print_plainly
 from grader.student.solution import draw_solution, refuse_without_solution
+from grader.submission.reading import read_submission
 from grader.text import printable
 
 

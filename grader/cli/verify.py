@@ -1,7 +1,7 @@
 import click
 
 from grader.cli.common import console, json_option
-from grader.course.loading import find_exercise, list_exercises
+from grader.course import find_exercise, list_exercises
 from grader.errors import UsageError
 
 
@@ -11,8 +11,8 @@ from grader.errors import UsageError
 @click.option("--jobs", type=click.IntRange(1), help="Processes. Default: one for each core.")
 def command(exercises: tuple[str, ...], as_json: bool, jobs: int | None) -> int:
     """Grade the tests of EXERCISES, by default the whole course."""
-    from grader.authoring.findings import EXIT_CODES
-    from grader.authoring.verify import verify
+    from grader.authoring.verify.findings import EXIT_CODES
+    from grader.authoring.verify.verifying import verify
 
     folders = list(dict.fromkeys(map(find_exercise, exercises))) or list_exercises()
     if not folders:
@@ -23,7 +23,7 @@ def command(exercises: tuple[str, ...], as_json: bool, jobs: int | None) -> int:
         verification = verify(folders, jobs)
         click.echo(to_json(verification))
     else:
-        from grader.authoring.terminal import print_verification
+        from grader.authoring.verify.terminal import print_verification
 
         verification = verify(folders, jobs)
         print_verification(verification, console())

@@ -4,11 +4,10 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from grader.course.exercise import RELEASE_FILE
-from grader.course.layout import instructors_files
-from grader.course.ledger import read_ledger, write_ledger
-from grader.course.self_study import SELF_STUDY_FILE, is_self_study
 from grader.errors import UsageError
+from grader.exercise import RELEASE_FILE
+from grader.exercise.copies import SELF_STUDY_FILE, is_self_study, read_ledger, write_ledger
+from grader.exercise.layout import instructors_files
 from grader.storage import digest, write_files
 
 Files = dict[str, bytes]  # by their paths from the course's root

@@ -4,13 +4,13 @@ import re
 
 from msgspec.structs import replace
 
-from grader.checks.model import Check
+from grader.checks import Check
 from grader.checks.student_tests.interface import hashed_interface
-from grader.course.docstrings import python_stubs, stub_files
-from grader.course.exercise import Definitions, Exercise, Imprint, KnownMistake, Release
-from grader.course.layout import course_files
-from grader.course.modules import declared_parameters, reference_definitions
 from grader.engine.grader import Grader
+from grader.exercise import Definitions, Exercise, KnownMistake, ProbeHash, Release
+from grader.exercise.docstrings import python_stubs, stub_files
+from grader.exercise.layout import course_files
+from grader.exercise.modules import declared_parameters, reference_definitions
 from grader.notebook.document import without_outputs
 
 _LEAST_PROBES = 24  # from an imprint of fewer, yes-or-no answers could be worked out
@@ -25,7 +25,7 @@ def manifest_of(grader: Grader) -> Release:
     declared = declared_parameters(exercise)
     stubs = stub_files(exercise)
     mistakes = _mistakes(grader, visible)
-    probed = sorted({function for mistake in mistakes for function in mistake.imprints})
+    probed = sorted({function for mistake in mistakes for function in mistake.probe_hashes})
     return Release(
         hidden=sum(check.hidden for check in grader.checks),
         parameters={name: declared[name] for name in sorted(called) if name in declared},
@@ -69,15 +69,17 @@ def _mistakes(grader: Grader, visible: list[Check]) -> list[KnownMistake]:
     )
     # A file's name, such as `picks_b_for_c`, may say more than the hint does.
     return [
-        replace(mistake, name=f"mistake-{n}", imprints=_imprints(grader, mistake, visible))
+        replace(mistake, name=f"mistake-{n}", probe_hashes=_probe_hashes(grader, mistake, visible))
         for n, mistake in enumerate(shown, 1)
     ]
 
 
-def _imprints(grader: Grader, mistake: KnownMistake, visible: list[Check]) -> dict[str, Imprint]:
-    imprints = grader.mistakes.imprints(mistake.name, visible)
+def _probe_hashes(
+    grader: Grader, mistake: KnownMistake, visible: list[Check]
+) -> dict[str, ProbeHash]:
+    probe_hashes = grader.mistakes.probe_hashes(mistake.name, visible)
     return {
-        function: imprint
-        for function, imprint in imprints.items()
-        if imprint.probes >= _LEAST_PROBES
+        function: probe_hash
+        for function, probe_hash in probe_hashes.items()
+        if probe_hash.probes >= _LEAST_PROBES
     }

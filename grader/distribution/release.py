@@ -8,23 +8,22 @@ from pathlib import Path
 import msgspec
 
 from grader.checks.registry import KINDS
-from grader.course import layout
-from grader.course.exercise import RELEASE_FILE, Exercise
-from grader.course.layout import course_files
-from grader.course.loading import list_exercises, load_exercise
-from grader.course.self_study import SELF_STUDY_FILE, is_ordinary_copy
+from grader.course import list_exercises, load_exercise
 from grader.distribution.delivery import Files
 from grader.distribution.manifest import as_handed_out, manifest_of
 from grader.engine.checker.pool import NO_SUBMISSION
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
-from grader.engine.workers import WorkerPool, each_by, usable_cores
 from grader.errors import ExerciseError, GraderError, UsageError
-from grader.intake.reading import read_submission
+from grader.exercise import RELEASE_FILE, Exercise, layout
+from grader.exercise.copies import SELF_STUDY_FILE, is_ordinary_copy
+from grader.exercise.layout import course_files
 from grader.local import open_grader
 from grader.notebook.document import cell_texts, is_notebook
-from grader.sandbox.launchers.policy import Policy
+from grader.sandbox.launchers.native.policy import Policy
 from grader.storage import write_files
+from grader.submission.reading import read_submission
+from grader.workers import WorkerPool, each_by, usable_cores
 
 BUNDLED = Path(__file__).parents[1] / "bundled_course"  # hatch_build.py puts it in the wheel
 _MAX_WORKERS = 8

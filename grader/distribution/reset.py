@@ -4,12 +4,11 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.course.exercise import Exercise
-from grader.course.layout import declared_files, is_students
-from grader.course.ledger import read_ledger, write_ledger
-from grader.course.self_study import is_handed_out
 from grader.distribution.release import bundled_file
 from grader.errors import UsageError
+from grader.exercise import Exercise
+from grader.exercise.copies import is_handed_out, read_ledger, write_ledger
+from grader.exercise.layout import declared_files, is_students
 from grader.storage import digest, write_whole
 
 

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from grader.checks.outcome import Outcome
-from grader.course.fingerprint import Dependencies
+from grader.engine.fingerprint import Dependencies
 from grader.storage import cache_folder, digest, write_whole
 
 T = TypeVar("T")

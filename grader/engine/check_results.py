@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
+from grader.checks import Check
 from grader.checks.cases import RETURNED_NONE
-from grader.checks.model import Check
 from grader.checks.outcome import Outcome
 from grader.checks.registry import KINDS
-from grader.engine.causes import causes
+from grader.engine.explain.causes import causes
 from grader.engine.rules import Results
-from grader.report.model import CheckResult, total
+from grader.report import CheckResult, total
 
 
 def check_results(results: Results, is_diagnosed: bool = False) -> list[CheckResult]:

@@ -7,14 +7,13 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from grader.checks.model import Check
+from grader.checks import Check
 from grader.checks.registry import KINDS
-from grader.course.fingerprint import Dependencies
 from grader.engine.checker.calls import CheckerCalls
 from grader.engine.checker.pool import CheckerPool, Source
-from grader.engine.retry import steadily
-from grader.engine.setting import Setting
-from grader.errors import ExerciseError
+from grader.engine.fingerprint import Dependencies
+from grader.engine.loaded import LoadedExercise
+from grader.errors import ExerciseError, retry_once
 from grader.sandbox.faults import Fault
 from grader.storage import digest
 
@@ -24,7 +23,7 @@ _SECONDS = 300  # for a checker to load its files, or to draw its examples
 _MOST_CHECKS = 1000  # a guess from above, while they are not yet counted
 
 
-def collect_checks(setting: Setting) -> list[Check]:
+def collect_checks(setting: LoadedExercise) -> list[Check]:
     """Visible checks come first, so that nothing can carry a hidden input into their output."""
     exercise, checks = setting.exercise, list[Check]()
     for hidden in (False, True):
@@ -51,8 +50,8 @@ def _with_full_ids(checks: list[Check]) -> list[Check]:
 class CollectingChecker:
     """A Checker that meets the reference, or no solution at all."""
 
-    def __init__(self, setting: Setting, kind: str, hidden: bool) -> None:
-        self._setting, self._source = setting, Source(kind, hidden, grants=None)
+    def __init__(self, setting: LoadedExercise, kind: str, hidden: bool) -> None:
+        self._setting, self._source = setting, Source(kind, hidden, allowed_files=None)
         self._pool = CheckerPool(setting.sandbox)
         self._reference = setting.shared_reference(_MOST_CHECKS)
 
@@ -68,7 +67,7 @@ class CollectingChecker:
         context = setting.context_without_student(self._reference)
         calls = CheckerCalls(self._pool, source, context, _SECONDS)
         try:
-            answer = steadily(lambda: calls.ask(task, result, *args), is_suspect=_is_suspect)
+            answer = retry_once(lambda: calls.ask(task, result, *args), is_suspect=_is_suspect)
         except Fault:
             folder = setting.exercise.shown(setting.exercise.checks_folder(source.hidden))
             raise ExerciseError(f"The checks in {folder} took over {_SECONDS} s to load.") from None
@@ -83,4 +82,4 @@ class CollectingChecker:
 
 
 def _is_suspect(answer: object) -> bool:
-    return getattr(answer, "suspect", False)
+    return getattr(answer, "maybe_machine_fault", False)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
-from grader.checks.model import Check
+from grader.checks import Check
 from grader.engine.grader import Grader
-from grader.engine.lacks import ROUTES
+from grader.engine.missing_features import ROUTES
 from grader.engine.options import RunOptions
 from grader.errors import ExerciseError, NotRun
 

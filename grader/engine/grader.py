@@ -5,36 +5,36 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from grader.checks.context import CheckContext, RubricJudge, program_of
-from grader.checks.model import Check
+from grader.checks import Check
+from grader.checks.context import CheckContext, RubricJudge, student_code_of
 from grader.checks.outcome import Outcome
 from grader.checks.registry import KINDS
-from grader.course.exercise import Exercise, Limits
-from grader.course.fingerprint import FileUse
-from grader.course.self_study import is_self_study
 from grader.engine.cache import Cache, Records
 from grader.engine.collecting import CollectingChecker, collect_checks
-from grader.engine.diagnosis import Mistakes
-from grader.engine.lacks import LackWatch
+from grader.engine.explain.diagnosis import Mistakes
+from grader.engine.fingerprint import FileUse
+from grader.engine.loaded import LoadedExercise
+from grader.engine.missing_features import LackWatch
 from grader.engine.options import RunOptions
-from grader.engine.reference_runs import ReferenceRuns
+from grader.engine.reference import ReferenceRuns
 from grader.engine.reporting import make_report
 from grader.engine.rules import Results
-from grader.engine.run import Run, Runner
-from grader.engine.setting import Setting
+from grader.engine.scoring import Runner, Scores
 from grader.errors import ExerciseError
-from grader.intake.submission import Submission
-from grader.report.model import Report
+from grader.exercise import Exercise, Limits
+from grader.exercise.copies import is_self_study
+from grader.report import Report
 from grader.report.redaction import redact
 from grader.sandbox.children import Children
-from grader.sandbox.launchers.base import Sandbox
+from grader.sandbox.launchers import Sandbox
+from grader.submission import Submission
 
 _DEFAULTS = RunOptions()
 
 
 @dataclass(frozen=True)
 class Grading:
-    run: Run
+    run: Scores
     revealed: Report  # with hidden detail, for the instructor alone
     self_study: bool = False  # then nothing is kept from the student
 
@@ -56,7 +56,7 @@ class Grader:
         cache: Cache | None = None,
     ) -> None:
         self.exercise, self.sandbox = exercise, sandbox
-        self._setting = Setting(exercise, sandbox, cache or Cache(), judge)
+        self._setting = LoadedExercise(exercise, sandbox, cache or Cache(), judge)
         self.fingerprint, self.reference = self._setting.fingerprint, self._setting.reference
         self._reference_runs = ReferenceRuns(self._setting, self._run_one)
         self.mistakes = Mistakes(self._setting, self._run_mistake)
@@ -112,7 +112,7 @@ class Grader:
         submission: Submission,
         options: RunOptions = _DEFAULTS,
         earlier: Records | None = None,
-    ) -> Run:
+    ) -> Scores:
         """The outcome of each check. Those of the `earlier` records that still hold are reused."""
         with self._running(submission, options, earlier) as run:
             return run
@@ -120,7 +120,7 @@ class Grader:
     @contextmanager
     def _running(
         self, submission: Submission, options: RunOptions, earlier: Records | None
-    ) -> Iterator[Run]:
+    ) -> Iterator[Scores]:
         """Within the block, a notebook that runs once can still be called."""
         checks = self.checks if options.checks is None else options.checks
         cache, key = self._setting.cache, self.fingerprint.key("records", submission.key)
@@ -137,8 +137,8 @@ class Grader:
 
     def context(self, submission: Submission, limits: Limits | None = None) -> CheckContext:
         """For calling a submission outside any check. Each of its sessions gets a fresh child."""
-        program = program_of(self.exercise, submission, limits)
-        return self._setting.context(submission, Children(self.sandbox.children, program))
+        student_code = student_code_of(self.exercise, submission, limits)
+        return self._setting.context(submission, Children(self.sandbox.children, student_code))
 
     def checker(self, kind: str, hidden: bool) -> CollectingChecker:
         """For asking an author's files something that involves no student. Close it afterwards."""

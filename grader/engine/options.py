@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from grader.checks.model import Check
+from grader.checks import Check
 from grader.checks.outcome import Outcome
-from grader.course.exercise import Limits
+from grader.exercise import Limits
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,19 +2,19 @@
 
 import sys
 
-from grader.course.exercise import Exercise, KnownMistake
 from grader.engine.check_results import check_results
-from grader.engine.diagnosis import signatures
-from grader.engine.run import Run
-from grader.intake.submission import Submission
-from grader.report.model import Report, total
+from grader.engine.explain.diagnosis import signatures
+from grader.engine.scoring import Scores
+from grader.exercise import Exercise, KnownMistake
+from grader.report import Report, total
 from grader.storage import digest
+from grader.submission import Submission
 
 
 def make_report(
     exercise: Exercise,
     submission: Submission,
-    run: Run,
+    run: Scores,
     mistake: KnownMistake | None,
     protections: list[str],
 ) -> Report:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from grader.checks.model import Check
+from grader.checks import Check
 from grader.checks.outcome import Outcome
 from grader.checks.registry import KINDS
 from grader.sandbox import faults

@@ -12,7 +12,7 @@ from grader.storage import cache_folder, digest, write_whole
 Progress = Callable[[int, int], None]  # is told how many steps are done, and of how many
 
 
-class Usage(msgspec.Struct, frozen=True):
+class ModelUsage(msgspec.Struct, frozen=True):
     """What a figure was measured with."""
 
     model: str
@@ -45,10 +45,10 @@ class CachedModel:
             self._replies[key] = _kept_reply(path) or self._call_and_keep(prompt, path)
         return self._replies[key]
 
-    def usage(self) -> Usage:
+    def usage(self) -> ModelUsage:
         """What was asked so far. A prompt that was repeated counts once."""
         replies = self._replies.values()
-        return Usage(
+        return ModelUsage(
             model=str(self.model),
             served_by=sorted({reply.served_by for reply in replies if reply.served_by}),
             temperature=0 if all(reply.temperature == 0 for reply in replies) else None,

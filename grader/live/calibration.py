@@ -1,6 +1,6 @@
 """Measuring a judge against an instructor's labels, and trying to sway it."""
 
-from grader.course.exercise import Exercise
+from grader.exercise import Exercise
 from grader.live.agreement import Agreement, measure
 from grader.live.cached_model import CachedModel, Progress
 from grader.live.labels import MIN_ANSWERS, LabelledItem, read_labels

@@ -13,13 +13,13 @@ from grader.checks.properties.solution import Solution
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
 from grader.errors import GradeError
-from grader.intake.submission import Submission
-from grader.live.cached_model import CachedModel, Progress, Usage
+from grader.live.cached_model import CachedModel, ModelUsage, Progress
 from grader.live.plan import Plan
 from grader.live.replies import read_object, read_word, without_thinking
-from grader.report.model import FORMAT
+from grader.report import FORMAT
 from grader.sandbox.faults import Fault
 from grader.storage import digest
+from grader.submission import Submission
 from grader.values.show import show
 
 Figure = float | str | None
@@ -37,7 +37,7 @@ class Experiment(Struct, frozen=True, kw_only=True):
     exercise: str
     file: str
     function: str
-    usage: Usage
+    usage: ModelUsage
     prompt_version: str
     rows: int
     rows_left_out: list[int]  # counted from 1

@@ -6,9 +6,9 @@ import yaml
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from grader.course.exercise import Exercise
-from grader.course.yaml_files import Document
 from grader.errors import ExerciseError, UsageError
+from grader.exercise import Exercise
+from grader.exercise.yaml.document import Document
 from grader.live.rubric import LABELS_FILE, MAX_CHARACTERS
 from grader.text import suggest
 
@@ -45,7 +45,7 @@ def read_labels(exercise: Exercise, titles: list[str]) -> list[LabelledItem]:
     if not path.is_file():
         raise UsageError(
             f"{exercise.shown(path)} is missing. An instructor labels {MIN_ANSWERS} answers or "
-            "more in it: see docs/models.md."
+            "more in it: see docs/teach/models.md."
         )
     problems: list[str] = []
     document = Document(path, exercise.shown(path), problems)

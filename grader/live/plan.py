@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from grader.course.exercise import Case, Name, several
-from grader.course.yaml_files import Document
 from grader.engine.grader import Grader
 from grader.errors import ExerciseError, UsageError
-from grader.intake.submission import Submission
+from grader.exercise import Case, Name, several
+from grader.exercise.yaml.document import Document
 from grader.live.rows import DataRow
 from grader.sandbox.faults import Fault
 from grader.sandbox.session import Session
+from grader.submission import Submission
 from grader.text import suggest
 
 
@@ -73,7 +73,7 @@ def read_plan(grader: Grader, function: str | None) -> Plan:
     path = exercise.folder / "live.yaml"
     if not path.is_file():
         others = sorted(other.parent.name for other in exercise.folder.parent.glob("*/live.yaml"))
-        advice = f"These have one: {', '.join(others)}." if others else "See docs/models.md."
+        advice = f"These have one: {', '.join(others)}." if others else "See docs/teach/models.md."
         raise UsageError(f"{exercise.name} has no live.yaml, so it can't run on a model. {advice}")
     problems: list[str] = []
     document = Document(path, exercise.shown(path), problems)
@@ -109,7 +109,7 @@ def read_plan(grader: Grader, function: str | None) -> Plan:
 def _provided_signature(grader: Grader, name: str) -> Signature | None:
     """Asked of a child, since the engine runs no code of the author's."""
     context = grader.context(Submission("", b"import provided"))
-    with Session(context.children, context.program, proxies=True) as session:
+    with Session(context.children, context.student_code, proxies=True) as session:
         try:
             function = getattr(session.look_up("provided"), name, None)
             return signature(function) if callable(function) else None

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course.exercise import Exercise
 from grader.errors import ExerciseError
+from grader.exercise import Exercise
 from grader.live.agreement import Agreement
-from grader.live.cached_model import CachedModel, Usage
+from grader.live.cached_model import CachedModel, ModelUsage
 from grader.live.limits import Flaw
 from grader.live.providers import Model
 from grader.live.replies import read_object
@@ -73,7 +73,7 @@ class Calibration(msgspec.Struct, frozen=True, kw_only=True):
 
     item: str
     criterion: str
-    usage: Usage
+    usage: ModelUsage
     prompt_version: str
     fingerprint: str  # the `calibration_key`, under its name in calibrations.json
     labelled_by: str

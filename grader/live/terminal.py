@@ -7,7 +7,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from grader.live.cached_model import Usage
+from grader.live.cached_model import ModelUsage
 from grader.live.experiment import Experiment, Measurement
 from grader.live.rubric import Calibration, Probe
 from grader.report.widgets import WIDTH, label_grid
@@ -105,7 +105,7 @@ def _swayed(probe: Probe) -> str:
     return text
 
 
-def _apparatus(usage: Usage, version: str, unreadable: list[str]) -> Iterator[tuple[str, str]]:
+def _apparatus(usage: ModelUsage, version: str, unreadable: list[str]) -> Iterator[tuple[str, str]]:
     aliases = [name for name in usage.served_by if name != usage.model.partition(":")[2]]
     yield "Model", usage.model + "".join(f"\nserved as {name}" for name in aliases)
     temperature = "the model's own" if usage.temperature is None else usage.temperature

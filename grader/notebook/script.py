@@ -29,7 +29,7 @@ _Line = tuple[str, str]  # its text and its place
 
 
 @dataclass
-class Script:
+class NotebookCode:
     lines: list[str] = field(default_factory=list)
     places: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Script:
         self.places.append(place)
 
 
-def to_script(filename: str, content: bytes, max_bytes: int = MAX_CODE_BYTES) -> Script:
+def to_script(filename: str, content: bytes, max_bytes: int = MAX_CODE_BYTES) -> NotebookCode:
     """As in Jupyter, a cell that Python can't read stops only itself."""
     cells = otter.as_graded(read_cells(filename, content))
     texts = {cell.number: cell.text for cell in cells if cell.kind == "code" and cell.text.strip()}
@@ -72,9 +72,9 @@ def _translate(texts: dict[int, str], room: int) -> list[Cell]:
     return cells
 
 
-def _join(cells: list[Cell]) -> Script:
+def _join(cells: list[Cell]) -> NotebookCode:
     # Two lines of our own keep a cell's `coding:` comment from being obeyed.
-    script = Script(["", ""], ["cell 1, line 1"] * 2)
+    script = NotebookCode(["", ""], ["cell 1, line 1"] * 2)
     if any(cell.postpones_annotations for cell in cells):
         script.lines[0] = "from __future__ import annotations"
     # Only on demand, since it changes lines that a note may quote.
@@ -128,7 +128,7 @@ def _modules_run(cells: list[Cell]) -> list[list[_Line]]:
     return imports
 
 
-def _add_without_running(script: Script, module: list[_Line]) -> None:
+def _add_without_running(script: NotebookCode, module: list[_Line]) -> None:
     """So that `forbid` and the search for imported files read it, as they read the cells."""
     code = without_declarations("\n".join(text for text, _ in module))
     block = [f"if not {SHELL}:", *(f"\t{text}" for text in code.split("\n"))]

@@ -1,1 +1,69 @@
-"""A report is data. `redaction` removes hidden detail from it, and the rest only draw it."""
+"""The result of grading one submission."""
+
+import math
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.checks.outcome import Detail, Exhibit, Verdict, is_failure
+
+FORMAT = 1
+
+
+class CheckResult(Struct, frozen=True):
+    name: str
+    kind: str
+    hidden: bool
+    verdict: Verdict
+    score: float
+    max_score: float
+    message: str = ""
+    hint: str | None = None
+    detail: Detail | None = None
+    why: str | None = None  # how a case's expected value follows from the task
+    cause: str | None = None  # the same for failures that are known to have one cause
+    explained: bool = False  # by something more specific than its hint
+    id: str = ""  # the same while other checks come and go
+    pending_points: float = 0  # what a person may give. `max_score` leaves them out
+    exhibits: list[Exhibit] = []  # what that person is to look at
+
+    @property
+    def shown_hint(self) -> str | None:
+        is_evident = self.detail is not None and self.detail.explains
+        return None if self.explained or is_evident else self.hint
+
+    @property
+    def failed(self) -> bool:
+        return is_failure(self.verdict)
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    exercise: str
+    title: str = ""
+    file: str = ""
+    status: Literal["graded"] = "graded"
+    score: float
+    max_score: float
+    passed: bool
+    pass_mark: float | None = None
+    hidden_remaining: int = 0
+    notes: list[str] = []
+    diagnosis: str | None = None
+    mistake: str | None = None  # the name of the diagnosed mistake
+    behaviour: str | None = None  # the same for submissions that fail in the same way
+    protections: list[str] = []
+    checks: list[CheckResult] = []
+
+    def _repr_html_(self) -> str:
+        """Jupyter calls this to draw a report."""
+        from grader.report.html import notebook_html
+
+        return notebook_html(self)
+
+
+def total(points: Iterable[float]) -> float:
+    """A sum without floating-point dust, and whole where it can be: ten times 0.1 is 1."""
+    value = round(math.fsum(points), 9)
+    return int(value) if value.is_integer() else value

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from msgspec import Struct
 from pygments import lexers, token  # type: ignore[import-untyped]
 
-from grader.intake.submission import Submission
+from grader.submission import Submission
 from grader.text import printable
 
 MAX_CHARACTERS = 100_000  # of one file

@@ -5,7 +5,7 @@ from textwrap import indent
 from typing import NamedTuple
 
 from grader.checks.outcome import Detail, Frame, Trace
-from grader.report.model import CheckResult
+from grader.report import CheckResult
 from grader.text import printable
 from grader.values.show import Marked
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.checks.inspection import DID_NOT_LOAD, IS_FORBIDDEN
-from grader.report.model import CheckResult
+from grader.engine.inspection import DID_NOT_LOAD, IS_FORBIDDEN
+from grader.report import CheckResult
 from grader.sandbox.faults import UNANSWERED
 from grader.text import count
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from grader.report import CheckResult, Report
 from grader.report.failures import Failure, explain, first_to_mend
-from grader.report.model import CheckResult, Report
 from grader.report.terminal import failure_text
 from grader.text import count, printable
 

@@ -7,9 +7,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from grader.checks.outcome import Frame
+from grader.report import Report
 from grader.report.details import check_rows
 from grader.report.failures import explain, notes_with_failures
-from grader.report.model import Report
 from grader.text import count, printable
 from grader.values.show import Marked
 

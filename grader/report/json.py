@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from grader.report.model import FORMAT
+from grader.report import FORMAT
 
 
 def to_json(document: Any) -> str:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from grader.report.model import CheckResult, Report
+from grader.report import CheckResult, Report
 
 
 def redact(report: Report) -> Report:

@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.checks.registry import KINDS
+from grader.report import CheckResult, Report
 from grader.report.failure_block import draw_failure, fit_failure
 from grader.report.failures import (
     DETAILED,
@@ -18,7 +19,6 @@ from grader.report.failures import (
     notes_with_failures,
     traced_failures,
 )
-from grader.report.model import CheckResult, Report
 from grader.report.widgets import WIDTH, height, label_grid, plain_text, to_ascii, verdict_look
 from grader.text import count, printable
 

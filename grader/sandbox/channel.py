@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from grader.sandbox import faults, protocol
 from grader.sandbox.faults import Fault
-from grader.sandbox.launchers.base import Listener, Transport, Usage
+from grader.sandbox.launchers import Listener, Transport, Usage
 from grader.values import wire
 from grader.values.arrays import bulk
 
@@ -162,7 +162,7 @@ class Channel:
             raise Fault("timeout", f"Your code gave no answer in {backstop(call):g} s.", True)
         if spent.cpu > check or spent.asleep > backstop(check):
             message = f"This check's calls took over {check:g} s in all."
-            raise Fault("timeout", message, suspect=spent.cpu <= check)
+            raise Fault("timeout", message, maybe_machine_fault=spent.cpu <= check)
 
 
 def _flood() -> Fault:

@@ -6,12 +6,12 @@ from typing import NamedTuple, Protocol
 from grader.errors import MachineError
 from grader.sandbox import faults, protocol, scratch
 from grader.sandbox.channel import Channel, Watched
-from grader.sandbox.data_shelf import DataShelf
+from grader.sandbox.data_file_cache import DataFileCache
 from grader.sandbox.faults import Fault
 from grader.sandbox.fonts import FontCache
-from grader.sandbox.launchers.base import Launcher, Usage
+from grader.sandbox.launchers import Launcher, Usage
 from grader.sandbox.loading import PREPARING_SECONDS, ProgramLoader, Stopped
-from grader.sandbox.program import Program
+from grader.sandbox.student_code import StudentCode
 
 MAX_THREADS = 256
 _POOL_THREADS = 3  # a ThreadPool's own, besides its workers
@@ -49,14 +49,16 @@ class RunningChild:
 
     loading: Loading
 
-    def __init__(self, launcher: Launcher, program: Program, shelf: DataShelf) -> None:
-        self._launcher, self._program, self._shelf = launcher, program, shelf
+    def __init__(
+        self, launcher: Launcher, student_code: StudentCode, data_files: DataFileCache
+    ) -> None:
+        self._launcher, self._student_code, self._data_files = launcher, student_code, data_files
         self.folder = os.path.join(launcher.root, os.urandom(8).hex())
         self.limits_held = True
         self.cpu_seconds = 0.0  # known once it has ended
         self._exit_code: int | None = None
         try:
-            self._laid_out = program.lay_out(self.folder, shelf.lend)
+            self._laid_out = student_code.lay_out(self.folder, data_files.lend)
             self._process, self.transport = launcher.start()
         except OSError as error:
             scratch.remove(self.folder)
@@ -72,8 +74,8 @@ class RunningChild:
             raise Fault("crashed", f"Your code wrote over {scratch.MAX_BYTES >> 20} MB of files.")
         if usage.threads > MAX_THREADS + _POOL_THREADS:
             raise Fault("crashed", f"Your code started over {MAX_THREADS} threads.")
-        if not self.limits_held and usage.resident_mb > self._program.memory_mb:
-            raise faults.out_of_memory(self._program.memory_mb)
+        if not self.limits_held and usage.resident_mb > self._student_code.memory_mb:
+            raise faults.out_of_memory(self._student_code.memory_mb)
         return usage
 
     def cause_of_death(self) -> Fault:
@@ -89,11 +91,11 @@ class RunningChild:
         self._end(wait=True)
 
     def close(self) -> None:
-        lent = self._shelf.lent_to(self.folder)
+        lent = self._data_files.lent_to(self.folder)
         self._end(wait=bool(lent))
         self.transport.close()
         for path in lent:
-            self._shelf.take_back(path)
+            self._data_files.take_back(path)
         scratch.remove(self.folder)
 
     def _end(self, wait: bool) -> int:
@@ -106,13 +108,13 @@ class RunningChild:
 class Children:
     """Gives each check a fresh child, unless one is to be `shared_by` that many checks."""
 
-    def __init__(self, launcher: Launcher, program: Program, shared_by: int = 0) -> None:
-        self._launcher, self.program, self._shared_by = launcher, program, shared_by
-        self.loader = ProgramLoader(program)
+    def __init__(self, launcher: Launcher, student_code: StudentCode, shared_by: int = 0) -> None:
+        self._launcher, self.student_code, self._shared_by = launcher, student_code, shared_by
+        self.loader = ProgramLoader(student_code)
         self.limits_held = True
         self.most_cpu_seconds = 0.0  # of any child that has ended
         self._waiting: RunningChild | None = None
-        self._shelf = DataShelf(launcher)
+        self._data_files = DataFileCache(launcher)
 
     @property
     def has_waiting(self) -> bool:
@@ -121,11 +123,11 @@ class Children:
 
     def take(self) -> RunningChild:
         child, self._waiting = self._waiting, None
-        return child or self._start(deferred=self.program.is_script)
+        return child or self._start(deferred=self.student_code.is_script)
 
     def for_programs(self) -> ChildSupply:
         """Children that have run none of the file, and that no other check shares."""
-        return self if self.program.is_script and not self._shared_by else _Unloaded(self)
+        return self if self.student_code.is_script and not self._shared_by else _Unloaded(self)
 
     def release(self, child: Child, unused: bool = False) -> None:
         """One that is `unused` is as good as a fresh one."""
@@ -143,12 +145,12 @@ class Children:
         child, self._waiting = self._waiting, None
         if child:
             self._close(child)
-        self._shelf.clear()
+        self._data_files.clear()
 
     def start_over(self) -> None:
         """Forget what stopped earlier children from loading."""
         self.close()
-        self.loader = ProgramLoader(self.program)
+        self.loader = ProgramLoader(self.student_code)
 
     def _close(self, child: RunningChild) -> None:
         child.close()
@@ -156,7 +158,7 @@ class Children:
 
     def _start(self, deferred: bool) -> RunningChild:
         while True:
-            child = RunningChild(self._launcher, self.program, self._shelf)
+            child = RunningChild(self._launcher, self.student_code, self._data_files)
             try:
                 child.loading = self._load(child, deferred)
                 return child
@@ -186,17 +188,17 @@ class Children:
 
     def _confine(self, child: RunningChild) -> None:
         """No student code has run yet, so the reply can be believed, and no fault is theirs."""
-        program = self.program
+        student_code = self.student_code
         # The system's own limit on CPU time is for when the grader has stopped watching.
-        lifetime = 2 * PREPARING_SECONDS + 2 * program.load_seconds
-        lifetime += program.check_seconds * (self._shared_by + 1)
-        seconds = PREPARING_SECONDS if program.own_modules else program.seconds
-        channel = Channel(child, seconds, max(seconds, program.check_seconds))
+        lifetime = 2 * PREPARING_SECONDS + 2 * student_code.load_seconds
+        lifetime += student_code.check_seconds * (self._shared_by + 1)
+        seconds = PREPARING_SECONDS if student_code.own_modules else student_code.seconds
+        channel = Channel(child, seconds, max(seconds, student_code.check_seconds))
         try:
-            if program.own_modules:
-                channel.send(protocol.Import(list(program.own_modules)))
+            if student_code.own_modules:
+                channel.send(protocol.Import(list(student_code.own_modules)))
                 channel.receive()
-            channel.send(protocol.Confine(child.folder, lifetime, program.memory_mb))
+            channel.send(protocol.Confine(child.folder, lifetime, student_code.memory_mb))
             reply = channel.receive()
         except Fault as fault:
             reply = protocol.Broken(fault.verdict)

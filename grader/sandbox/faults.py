@@ -18,9 +18,11 @@ class Fault(BaseException):
     A fault is `suspect` if the machine could have caused it as well.
     """
 
-    def __init__(self, verdict: FaultVerdict, message: str, suspect: bool = False) -> None:
-        super().__init__(verdict, message, suspect)
-        self.verdict, self.message, self.suspect = verdict, message, suspect
+    def __init__(
+        self, verdict: FaultVerdict, message: str, maybe_machine_fault: bool = False
+    ) -> None:
+        super().__init__(verdict, message, maybe_machine_fault)
+        self.verdict, self.message, self.maybe_machine_fault = verdict, message, maybe_machine_fault
 
     def __str__(self) -> str:
         return self.message
@@ -34,7 +36,7 @@ class NotPlainData(Fault):
     """A result holds an object, where the exercise takes only values."""
 
 
-class Unsendable(Fault):
+class CannotSend(Fault):
     """A result can't cross, as for its size. The same may go for a right answer's."""
 
 

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from grader.sandbox.launchers.base import Launcher
+from grader.sandbox.launchers import Launcher
 from grader.storage import cache_folder, digest, write_whole
 
 FontLists = list[tuple[str, str]]  # each file's name and text

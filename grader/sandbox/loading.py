@@ -8,8 +8,8 @@ from grader.sandbox import faults, protocol
 from grader.sandbox.channel import Channel, Watched, backstop
 from grader.sandbox.faults import Fault
 from grader.sandbox.fonts import FontCache
-from grader.sandbox.program import Program
 from grader.sandbox.readable import cannot_read
+from grader.sandbox.student_code import StudentCode
 from grader.values import wire
 
 R = TypeVar("R")
@@ -23,14 +23,14 @@ LIBRARIES = -1  # in place of a statement's number: importing them ahead of it
 Cause = Literal["loops", "sleeps", "asks", "memory", "crashed"]
 
 
-class Obstacle(NamedTuple):
+class SkippedStatement(NamedTuple):
     """A top-level statement that the file can't get past."""
 
     number: int
     file: str
     line: int
     cause: Cause
-    suspect: bool = False
+    maybe_machine_fault: bool = False
 
 
 class Stopped(Exception):
@@ -40,63 +40,66 @@ class Stopped(Exception):
 class ProgramLoader:
     """The first child compiles the program and surveys it. Later ones skip what stopped it."""
 
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, student_code: StudentCode) -> None:
+        self._student_code = student_code
         self.compiled: protocol.Compiled | None = None
-        self.obstacles: list[Obstacle] = []
+        self.skipped_statements: list[SkippedStatement] = []
         self.is_surveyed = False
         self._furthest = 0  # how many steps the last survey got past
 
-    def skip(self, obstacles: list[Obstacle]) -> None:
+    def skip(self, skipped_statements: list[SkippedStatement]) -> None:
         """Take an earlier survey's word for it."""
-        self.obstacles, self.is_surveyed = list(obstacles), True
+        self.skipped_statements, self.is_surveyed = list(skipped_statements), True
 
     def load(self, child: Watched, deferred: bool, fonts: FontCache) -> protocol.Loaded:
         """Raises Stopped, or a Fault if the whole file is at fault. `deferred` runs none of it."""
-        program = self._program
+        student_code = self._student_code
         self.compiled = self.compiled or self._compile(child)
-        left_out = [obstacle.number for obstacle in self.obstacles]
+        left_out = [skipped_statement.number for skipped_statement in self.skipped_statements]
         if self.compiled.libraries and LIBRARIES not in left_out:
             self._import(child, self.compiled.libraries, fonts)
         request = protocol.Load(
-            module=program.module,
+            module=student_code.module,
             code=self.compiled.code,
-            helpers=program.helpers,
-            is_notebook=program.is_notebook,
-            cell_starts=list(program.cell_starts),
+            helpers=student_code.helpers,
+            is_notebook=student_code.is_notebook,
+            cell_starts=list(student_code.cell_starts),
             left_out=left_out,
             survey=not self.is_surveyed,
             deferred=deferred,
-            seconds=program.seconds,
-            check_seconds=program.check_seconds,
+            seconds=student_code.seconds,
+            check_seconds=student_code.check_seconds,
         )
         if self.is_surveyed or deferred:
             # With room to spare, so that what only just loaded does so again.
-            return self._ask(child, request, protocol.Loaded, 2 * program.load_seconds)
+            return self._ask(child, request, protocol.Loaded, 2 * student_code.load_seconds)
         loaded = self._survey(child, request)
         self.is_surveyed = True
         return loaded
 
     def _compile(self, child: Watched) -> protocol.Compiled:
-        program = self._program
+        student_code = self._student_code
         request = protocol.Compile(
-            filename=program.filename,
-            sources=wire.flatten(program.sources),
-            provided=wire.flatten(program.provided),
-            forbid=list(program.forbid),
-            graded=list(program.functions),
-            is_notebook=program.is_notebook,
+            filename=student_code.filename,
+            sources=wire.flatten(student_code.sources),
+            provided=wire.flatten(student_code.provided),
+            forbid=list(student_code.forbid),
+            graded=list(student_code.functions),
+            is_notebook=student_code.is_notebook,
         )
         compiled = self._ask(child, request, protocol.Compiled, PREPARING_SECONDS)
         if error := compiled.provided_error:
-            raise ExerciseError(f"exercises/{program.module}/provided.py raised {error}")
+            raise ExerciseError(f"exercises/{student_code.module}/provided.py raised {error}")
         return compiled
 
     def _prepare_plots(self, child: Watched, fonts: FontCache) -> None:
-        program, request = self._program, protocol.PreparePlots(fonts.recall())
+        student_code, request = self._student_code, protocol.PreparePlots(fonts.recall())
         made = self._ask(child, request, protocol.PlotsReady, PREPARING_SECONDS).font_lists
         # A helper could pose as a module that matplotlib imports, and provided.py has run.
-        is_untouched = len(program.files) == 1 and program.module.encode() not in program.provided
+        is_untouched = (
+            len(student_code.files) == 1
+            and student_code.module.encode() not in student_code.provided
+        )
         if made and is_untouched:
             fonts.keep(made)
 
@@ -110,22 +113,24 @@ class ProgramLoader:
             if self.is_surveyed:
                 raise
             # The library may be one that the graded code never gets to.
-            self.obstacles.append(Obstacle(LIBRARIES, "", 0, "crashed", fault.suspect))
+            self.skipped_statements.append(
+                SkippedStatement(LIBRARIES, "", 0, "crashed", fault.maybe_machine_fault)
+            )
             raise Stopped from None
         if imported.unreadable:  # no student code has run yet, so this can be believed
             raise MachineError(cannot_read(imported.unreadable))
 
     def _survey(self, child: Watched, request: protocol.Load) -> protocol.Loaded:
-        patience = _PATIENCE_WITH_CELLS if self._program.cell_seconds else _PATIENCE
-        hurry_after = self._furthest if len(self.obstacles) >= patience else math.inf
-        survey = _Survey(child, self._program, hurry_after)
+        patience = _PATIENCE_WITH_CELLS if self._student_code.cell_seconds else _PATIENCE
+        hurry_after = self._furthest if len(self.skipped_statements) >= patience else math.inf
+        survey = _Survey(child, self._student_code, hurry_after)
         try:
             return survey.follow(request)
         except Fault as fault:
-            obstacle = survey.obstacle(fault)
-            if obstacle is None or len(self.obstacles) >= MAX_LEFT_OUT:
+            skipped_statement = survey.skipped_statement(fault)
+            if skipped_statement is None or len(self.skipped_statements) >= MAX_LEFT_OUT:
                 raise
-            self.obstacles.append(obstacle)
+            self.skipped_statements.append(skipped_statement)
             self._furthest = survey.steps - 1
             raise Stopped from None
 
@@ -135,16 +140,16 @@ class ProgramLoader:
         reply = channel.receive()
         if isinstance(reply, kind):
             return reply
-        raise unexpected(reply, self._program)
+        raise unexpected(reply, self._student_code)
 
 
 class _Survey:
     """Holds each statement to its limit, and all of them together to theirs."""
 
-    def __init__(self, child: Watched, program: Program, hurry_after: float) -> None:
-        self._program, self._hurry_after = program, hurry_after
+    def __init__(self, child: Watched, student_code: StudentCode, hurry_after: float) -> None:
+        self._student_code, self._hurry_after = student_code, hurry_after
         self.steps = 0
-        self._channel = Channel(child, program.statement_seconds, program.load_seconds)
+        self._channel = Channel(child, student_code.statement_seconds, student_code.load_seconds)
         self._current: protocol.Reached | None = None
         self._slowest: tuple[float, protocol.Reached | None] = 0, None
         self._sleeps: dict[protocol.Reached | None, float] = {}  # the seconds that each asked for
@@ -155,7 +160,7 @@ class _Survey:
         reply = self._channel.receive(self._note_progress)
         if isinstance(reply, protocol.Loaded):
             return reply
-        raise unexpected(reply, self._program)
+        raise unexpected(reply, self._student_code)
 
     def _note_progress(self, message: protocol.Reply) -> bool:
         match message:
@@ -171,26 +176,30 @@ class _Survey:
                 return False
         return True
 
-    def obstacle(self, fault: Fault) -> Obstacle | None:
+    def skipped_statement(self, fault: Fault) -> SkippedStatement | None:
         """The statement that is to blame, if one is."""
         current = self._current
-        if current is None or current.file not in self._program.files:
+        if current is None or current.file not in self._student_code.files:
             return None
         if fault.verdict not in faults.ENDS_THE_PROCESS:
             return None
         if fault.verdict != "timeout":
-            return Obstacle(*current, fault.verdict, fault.suspect)
+            return SkippedStatement(*current, fault.verdict, fault.maybe_machine_fault)
         if self._asks:
-            return Obstacle(*current, "asks")
-        if self._sleeps.get(current, 0) > backstop(self._program.statement_seconds):
-            return Obstacle(*current, "sleeps")
+            return SkippedStatement(*current, "asks")
+        if self._sleeps.get(current, 0) > backstop(self._student_code.statement_seconds):
+            return SkippedStatement(*current, "sleeps")
         self._end_statement()
         slowest = self._slowest[1] or current
-        cause: Cause = "sleeps" if fault.suspect else "loops"
-        return Obstacle(*slowest, cause, suspect=fault.suspect and slowest not in self._sleeps)
+        cause: Cause = "sleeps" if fault.maybe_machine_fault else "loops"
+        return SkippedStatement(
+            *slowest,
+            cause,
+            maybe_machine_fault=fault.maybe_machine_fault and slowest not in self._sleeps,
+        )
 
     def _start_statement(self, statement: protocol.Reached) -> None:
-        self._current, seconds = statement, self._program.statement_seconds
+        self._current, seconds = statement, self._student_code.statement_seconds
         self.steps += 1
         self._channel.start_call(seconds / 10 if self.steps > self._hurry_after else seconds)
 
@@ -201,14 +210,14 @@ class _Survey:
     def _add_sleep(self, seconds: float) -> None:
         """There is no need to wait out a sleep that is known to be too long."""
         total = self._sleeps[self._current] = self._sleeps.get(self._current, 0) + seconds
-        if total > (most := backstop(self._program.statement_seconds)):
+        if total > (most := backstop(self._student_code.statement_seconds)):
             raise Fault("timeout", f"Your code sleeps for over {most:g} s.")
 
 
-def unexpected(reply: protocol.Reply, program: Program) -> Fault:
+def unexpected(reply: protocol.Reply, student_code: StudentCode) -> Fault:
     """The fault that a reply shows, when it is not the one that was asked for."""
     if isinstance(reply, protocol.OutOfMemory):
-        return faults.out_of_memory(program.memory_mb)
+        return faults.out_of_memory(student_code.memory_mb)
     if isinstance(reply, protocol.Unsendable):
         return Fault("failed", f"The result {reply.reason[:100]}.")
     return faults.garbled()

@@ -16,7 +16,7 @@ from grader.sandbox.channel import Channel
 from grader.sandbox.children import Child, ChildSupply, Loading
 from grader.sandbox.dialogue import Dialogue, Ending
 from grader.sandbox.faults import CannotCross, Fault, NotPlainData, UndefinedFunction, UndefinedName
-from grader.sandbox.launchers.base import MAX_PRINTED
+from grader.sandbox.launchers import MAX_PRINTED
 from grader.sandbox.loading import PREPARING_SECONDS, unexpected
 from grader.sandbox.objects.operations import (
     are_equal,
@@ -26,7 +26,7 @@ from grader.sandbox.objects.operations import (
 )
 from grader.sandbox.objects.proxy import FunctionProxy, target_of
 from grader.sandbox.objects.table import ObjectTable
-from grader.sandbox.program import Program
+from grader.sandbox.student_code import StudentCode
 from grader.values.arrays.libraries import LIBRARIES
 from grader.values.wire import Flat, Garbled, WireError, libraries_in
 
@@ -63,15 +63,15 @@ class Session:
     def __init__(
         self,
         supply: ChildSupply | None,
-        program: Program,
+        student_code: StudentCode,
         *,
         own_folders: Iterable[Path] = (),
         proxies: bool = False,
         echo: bool = False,
         abandoned: Collection[str] = (),
     ) -> None:
-        self.program, self._gives_proxies, self._echo = program, proxies, echo
-        self._objects = ObjectTable(self.request, program.classes, own_folders, proxies)
+        self.student_code, self._gives_proxies, self._echo = student_code, proxies, echo
+        self._objects = ObjectTable(self.request, student_code.classes, own_folders, proxies)
         self.module = FunctionProxy(self.request, "")
         self._lock = RLock()
         self._child: Child | None = None
@@ -154,7 +154,7 @@ class Session:
 
     def look_up(self, name: str) -> Any:
         """A name in the student's module."""
-        if name in self.program.functions and name not in self.program.classes:
+        if name in self.student_code.functions and name not in self.student_code.classes:
             return FunctionProxy(self.request, name)
         try:
             return self.request("__getattr__", self.module, name)
@@ -267,7 +267,7 @@ class Session:
         except RecursionError:
             self.fault = Fault("failed", "What your code gave the check is nested too deeply.")
         except MemoryError:
-            self.fault = faults.out_of_memory(self.program.memory_mb)
+            self.fault = faults.out_of_memory(self.student_code.memory_mb)
         except CannotCross:
             raise
         except GradeError as error:
@@ -281,15 +281,17 @@ class Session:
 
     def _start(self) -> None:
         self._note_running(LOADING)
-        loading, program = self.loading, self.program
+        loading, student_code = self.loading, self.student_code
         if loading.fault:
             raise loading.fault
         assert self._child
         if self._echo:
             self._objects.open_paths_in(loading.folder)
-        self._channel = Channel(self._child, program.seconds, program.check_seconds)
+        self._channel = Channel(self._child, student_code.seconds, student_code.check_seconds)
         kept = self._objects.kept_objects
-        self._channel.send(protocol.Begin([*program.classes], self._echo, kept, program.is_traced))
+        self._channel.send(
+            protocol.Begin([*student_code.classes], self._echo, kept, student_code.is_traced)
+        )
 
     def _note_running(self, label: str) -> None:
         self.running = label
@@ -329,14 +331,14 @@ class Session:
                 if not isinstance(reply, protocol.Imported):
                     self._child.stop()
             if not isinstance(reply, protocol.Imported):
-                raise unexpected(reply, self.program)
+                raise unexpected(reply, self.student_code)
 
     def _chore(self, kind: type[T], operation: str, *args: Any) -> T:
         """An operation that is no step of the check."""
         flatten = self._objects.flatten
         reply = self._exchange(protocol.Operate(operation, flatten(args), flatten({}), None))
         if not isinstance(reply, protocol.Result):
-            raise unexpected(reply, self.program)
+            raise unexpected(reply, self.student_code)
         self._repeat(reply.printed)
         if not isinstance(value := self._objects.revive(reply.value), kind):
             raise Garbled
@@ -346,15 +348,15 @@ class Session:
         operation, objects = call.request.operation, self._objects
         if operation not in _CHORES:
             self._note_running(call.label.rpartition(".")[2])
-        if self.program.is_traced and not self._depth:
+        if self.student_code.is_traced and not self._depth:
             call.trace = self._trace = CallTrace()
         reply = self._exchange(call.request)
         if isinstance(reply, protocol.NoSuchFunction):
             raise UndefinedFunction("error", f"Your file doesn't define {call.label}.")
         if isinstance(reply, protocol.Unsendable):
-            raise faults.Unsendable("failed", unexpected(reply, self.program).message)
+            raise faults.CannotSend("failed", unexpected(reply, self.student_code).message)
         if not isinstance(reply, protocol.Result):
-            raise unexpected(reply, self.program)
+            raise unexpected(reply, self.student_code)
         objects.last_object = None
         value = objects.revive(reply.value)
         call.result = reply

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from grader.course.layout import course_files
+from grader.exercise.layout import course_files
 from grader.site import bytecode, downloads, page, portability
 from grader.site.older_python import VERSION_FILE
 from grader.storage import digest, write_files

@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from grader.course.cards import Card, read_cards
-from grader.course.reviews import History, Rating, Review, parse_history
+from grader.lessons.cards import Card, read_cards
+from grader.lessons.reviews import History, Rating, Review, parse_history
 
 
 class Asked(Struct, frozen=True, rename="camel"):

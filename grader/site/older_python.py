@@ -10,7 +10,7 @@ import tokenize
 from collections.abc import Collection, Iterator
 from math import inf
 
-from grader.course.parameters import parse
+from grader.exercise.parameters import parse
 
 Version = tuple[int, int]
 Problem = tuple[int, str]  # a line, and what is wrong there

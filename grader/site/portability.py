@@ -5,11 +5,10 @@ import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from grader.course import layout
-from grader.course.exercise import Exercise
-from grader.course.loading import list_exercises, load_exercise
-from grader.course.parameters import parse
-from grader.course.variables import variable_cases
+from grader.checks.cases.variables import variable_cases
+from grader.course import list_exercises, load_exercise
+from grader.exercise import Exercise, layout
+from grader.exercise.parameters import parse
 from grader.site.page.workspace import has_editable_stub
 from grader.values import wire
 

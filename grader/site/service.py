@@ -13,22 +13,22 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from grader.checks.model import Check
+from grader.checks import Check
 from grader.checks.outcome import Outcome
-from grader.course.loading import load_exercise
-from grader.course.parameters import definitions_in
+from grader.course import load_exercise
 from grader.engine.cache import MemoryCache, seal
+from grader.engine.explain.hints import failing_functions, hint_order
 from grader.engine.grader import Grader
-from grader.engine.hints import failing_functions, hint_order
 from grader.engine.options import RunOptions
 from grader.errors import GradeError, GraderError, NotRun, UsageError
-from grader.intake.reading import read_submission
-from grader.intake.submission import Submission
+from grader.exercise.parameters import definitions_in
 from grader.report.html import result_html
 from grader.sandbox.launchers.browser.launchers import open_sandbox
 from grader.sandbox.launchers.browser.processes import SLOWDOWN
 from grader.site.older_python import VERSION_FILE, first_problem
 from grader.storage import write_files
+from grader.submission import Submission
+from grader.submission.reading import read_submission
 
 _COURSE = Path("/course")
 _SPARE_SECONDS = 2

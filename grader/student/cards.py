@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.rule import Rule
 from rich.text import Text
 
-from grader.course.cards import Card, read_cards
-from grader.course.loading import load_exercise
-from grader.course.reviews import History, Rating, Review, read_history, record_review
+from grader.course import load_exercise
+from grader.lessons.cards import Card, read_cards
+from grader.lessons.reviews import History, Rating, Review, read_history, record_review
 from grader.student.progress import is_started
 from grader.student.screen import print_plainly
 from grader.text import count, printable

@@ -9,28 +9,27 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.checks.context import program_of
+from grader.checks.cases.variables import variable_cases
+from grader.checks.context import student_code_of
 from grader.checks.outcome import Outcome
-from grader.checks.programs.commands import bare_command
+from grader.checks.programs.entry import RunEntry, bare_command
 from grader.checks.programs.kind import Programs
-from grader.course.exercise import Case, Exercise
-from grader.course.layout import PROVIDED, instructors_files
-from grader.course.loading import course_root
-from grader.course.runs import RunEntry
-from grader.course.self_study import is_handed_out, is_self_study
-from grader.course.variables import variable_cases
+from grader.course import course_root
 from grader.engine.options import RunOptions
 from grader.engine.rules import Results
 from grader.errors import UsageError
-from grader.intake.own_file import own_file
-from grader.intake.submission import Submission
+from grader.exercise import Case, Exercise
+from grader.exercise.copies import is_handed_out, is_self_study
+from grader.exercise.layout import PROVIDED, instructors_files
 from grader.local import open_grader
 from grader.report.failures import first_to_mend
 from grader.sandbox.dialogue import Command
 from grader.sandbox.faults import ENDS_THE_PROCESS
 from grader.student import debuggee
-from grader.student.debuggee import Call, Job, ProgramRun
+from grader.student.debuggee import Call, DebugJob, ProgramRun
 from grader.student.only import checks_named
+from grader.submission import Submission
+from grader.submission.own_file import own_file
 from grader.values import wire
 
 _NOT_REPEATED = *ENDS_THE_PROCESS, "skipped"
@@ -38,10 +37,10 @@ _START = f"import sys; from {debuggee.__name__} import main; sys.exit(main(*sys.
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailingCase:
     case: Case | RunEntry
     outcome: Outcome
-    job: Job
+    job: DebugJob
 
 
 def refuse_unless_own_work(exercise: Exercise) -> None:
@@ -74,7 +73,9 @@ def _why_not_own_work(exercise: Exercise) -> str | None:
     return None
 
 
-def find_failure(exercise: Exercise, submission: Submission, only: str | None) -> Failure | None:
+def find_failure(
+    exercise: Exercise, submission: Submission, only: str | None
+) -> FailingCase | None:
     """The failing case that a report would explain first. Only in self-study is it a hidden one."""
     with open_grader(exercise) as grader:
         shown = [
@@ -100,18 +101,20 @@ def find_failure(exercise: Exercise, submission: Submission, only: str | None) -
         return None
     place = next(place for place, row in enumerate(rows) if row is first)
     check, outcome = run.results[place]
-    obstacles = [each for each in run.inspection.obstacles if each.file == exercise.stub.name]
+    skipped_statements = [
+        each for each in run.inspection.skipped_statements if each.file == exercise.stub.name
+    ]
     start = Command(exercise.stub.name) if check.function else bare_command(exercise)
-    job = Job(
+    job = DebugJob(
         path=str(exercise.folder / start.filename),
         source=submission.files.get(start.filename, submission.source),
         package=start.module or None,
-        left_out=[obstacle.line for obstacle in obstacles],
+        left_out=[skipped_statement.line for skipped_statement in skipped_statements],
         earlier=_in_one_process(run.results[:place]) if exercise.shares_process else [],
         call=_call(check.spec) if check.function else None,
         run=None if check.function else _run(check.spec),
     )
-    return Failure(case=check.spec, outcome=outcome, job=job)
+    return FailingCase(case=check.spec, outcome=outcome, job=job)
 
 
 def _in_one_process(results: Results) -> list[Call]:
@@ -134,11 +137,11 @@ def _run(entry: RunEntry) -> ProgramRun:
     return entry.run.args, entry.run.typed, entry.run.files
 
 
-def open_debugger(exercise: Exercise, submission: Submission, job: Job) -> int:
+def open_debugger(exercise: Exercise, submission: Submission, job: DebugJob) -> int:
     """In a new process, among copies of the files that a check has. Gives its exit code."""
     with tempfile.TemporaryDirectory(prefix="grade-debug-") as scratch:
         folder, job_file = Path(scratch, "work"), Path(scratch, ".job")
-        program_of(exercise, submission).lay_out(str(folder))
+        student_code_of(exercise, submission).lay_out(str(folder))
         (folder / PROVIDED).write_bytes(exercise.provided)
         job_file.write_bytes(pickle.dumps(job))
         command = [sys.executable, "-B", "-c", _START, str(job_file), str(folder)]

@@ -26,7 +26,7 @@ ProgramRun = tuple[tuple[str, ...], str, dict[str, str]]  # its arguments, its i
 _MACHINERY = __name__, "bdb", "pdb", "codecs"
 
 
-class Job(NamedTuple):
+class DebugJob(NamedTuple):
     path: str
     source: bytes
     left_out: list[int]  # the lines of top-level statements that the sandbox couldn't get past
@@ -44,7 +44,7 @@ class _Debugger(pdb.Pdb):
 
 
 def main(job_file: str, folder: str) -> int:
-    job: Job = pickle.loads(Path(job_file).read_bytes())
+    job: DebugJob = pickle.loads(Path(job_file).read_bytes())
     os.chdir(folder)
     sys.path.insert(0, folder)
     if job.run:
@@ -53,7 +53,7 @@ def main(job_file: str, folder: str) -> int:
     return _debug_call(job, job.call)
 
 
-def _debug_run(job: Job, args: tuple[str, ...], typed: str, files: dict[str, str]) -> int:
+def _debug_run(job: DebugJob, args: tuple[str, ...], typed: str, files: dict[str, str]) -> int:
     """The program reads the case's input, so that the keyboard is left to pdb."""
     for name, text in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -85,7 +85,7 @@ def _input_with_echo(prompt: object = "", real: Callable[[object], str] = input)
     return line
 
 
-def _debug_call(job: Job, call: Call) -> int:
+def _debug_call(job: DebugJob, call: Call) -> int:
     debugger = _Debugger(skip=_MACHINERY)
     # Until the call, nothing may take the keyboard or fill the screen.
     with (
@@ -122,7 +122,7 @@ def _function(names: dict[str, Any], name: str) -> Any:
     return getattr(import_module(module), last, None) if module else names.get(name)
 
 
-def _new_module(job: Job, module_name: str) -> tuple[dict[str, Any], dict[str, Any]]:
+def _new_module(job: DebugJob, module_name: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """Its names, and those of them that are provided."""
     random.seed(0)
     public = {name for name in _defined_in(Path("provided.py")) if not name.startswith("_")}
@@ -135,7 +135,7 @@ def _new_module(job: Job, module_name: str) -> tuple[dict[str, Any], dict[str, A
     return names, provided
 
 
-def _load(job: Job) -> dict[str, Any]:
+def _load(job: DebugJob) -> dict[str, Any]:
     """As in a check, a top-level line that raises stops only itself, and provided names win."""
     name = Path(job.path).stem
     names, provided = _new_module(job, name)

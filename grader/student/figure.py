@@ -7,14 +7,16 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from grader.course.figure import Bar, Figure, Prediction, Step
+from grader.lessons.figure import Bar, FigureStep, LessonFigure, Prediction
 from grader.report.widgets import label_grid
 from grader.text import printable
 
 _BAR_WIDTH = 24
 
 
-def draw_question(figure: Figure, index: int, predict: Prediction) -> Iterator[RenderableType]:
+def draw_question(
+    figure: LessonFigure, index: int, predict: Prediction
+) -> Iterator[RenderableType]:
     """The question about a step, below the data of the step before it."""
     yield from _draw_title(figure, index)
     if index:
@@ -24,7 +26,7 @@ def draw_question(figure: Figure, index: int, predict: Prediction) -> Iterator[R
     yield label_grid([(str(number), option) for number, option in options], "bold cyan")
 
 
-def draw_step(figure: Figure, index: int, guess: int | None) -> Iterator[RenderableType]:
+def draw_step(figure: LessonFigure, index: int, guess: int | None) -> Iterator[RenderableType]:
     """A step, below how the reader's guess at it turned out, if they made one."""
     step = figure.steps[index]
     yield from _draw_title(figure, index)
@@ -37,13 +39,13 @@ def draw_step(figure: Figure, index: int, guess: int | None) -> Iterator[Rendera
     yield Text(printable(step.text))
 
 
-def _draw_title(figure: Figure, index: int) -> Iterator[RenderableType]:
+def _draw_title(figure: LessonFigure, index: int) -> Iterator[RenderableType]:
     place = f"  step {index + 1} of {len(figure.steps)}"
     yield Text.assemble((printable(figure.title), "bold magenta"), (place, "dim"))
     yield Text()
 
 
-def _draw_data(step: Step) -> Iterator[RenderableType]:
+def _draw_data(step: FigureStep) -> Iterator[RenderableType]:
     if step.table:
         headings, *rows = [[Text(printable(cell)) for cell in row] for row in step.table]
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, border_style="dim")

@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 from rich.text import Text
 
-from grader.course.exercise import Exercise, Hint
-from grader.engine.hints import hint_order
+from grader.engine.explain.hints import hint_order
+from grader.exercise import Exercise, Hint
 from grader.storage import cache_folder, digest, write_whole
 from grader.text import printable
 

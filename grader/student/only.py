@@ -6,13 +6,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.checks.model import Check
+from grader.checks import Check
 from grader.checks.registry import KINDS
 from grader.engine.grader import Grader, Grading
 from grader.engine.options import RunOptions
 from grader.errors import UsageError
-from grader.intake.submission import Submission
-from grader.report.model import FORMAT, CheckResult
+from grader.report import FORMAT, CheckResult
+from grader.submission import Submission
 
 _SUGGESTIONS = 3
 

@@ -5,21 +5,20 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.course.docstrings import stub_files
-from grader.course.exercise import Exercise
-from grader.course.layout import declared_files
-from grader.course.ledger import read_ledger
-from grader.course.loading import course_root, list_exercises, load_exercise
-from grader.course.self_study import is_handed_out, is_self_study
-from grader.engine.hints import failing_functions
+from grader.course import course_root, list_exercises, load_exercise
+from grader.engine.explain.hints import failing_functions
 from grader.engine.options import RunOptions
 from grader.errors import ExerciseError, NotRun, UsageError
-from grader.intake.own_file import is_unwritten, own_file
-from grader.intake.reading import read_submission
+from grader.exercise import Exercise
+from grader.exercise.copies import is_handed_out, is_self_study, read_ledger
+from grader.exercise.docstrings import stub_files
+from grader.exercise.layout import declared_files
 from grader.local import open_grader
 from grader.notebook.document import cell_texts
-from grader.report.model import Report
+from grader.report import Report
 from grader.storage import digest
+from grader.submission.own_file import is_unwritten, own_file
+from grader.submission.reading import read_submission
 
 _QUICK = RunOptions(shrink=False, diagnose=False, remember=True)
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from grader.course.figure import Figure, Prediction
-from grader.course.lesson import read_lesson
 from grader.errors import ExerciseError
+from grader.lessons.figure import LessonFigure, Prediction
+from grader.lessons.lesson import read_lesson
 from grader.student import screen
 from grader.student.figure import draw_question, draw_step
 from grader.text import printable
@@ -19,14 +19,14 @@ KEYS = {"Enter": "go on", "←→": "back, skip", "↑↓": "scroll", "t": "task
 
 @dataclass(frozen=True)
 class _Question:
-    figure: Figure
+    figure: LessonFigure
     index: int  # of the step that it is about
     predict: Prediction
 
 
 @dataclass(frozen=True)
 class _Step:
-    figure: Figure
+    figure: LessonFigure
     index: int
 
 

@@ -10,9 +10,9 @@ from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
+from grader.report import Report
 from grader.report.failure_block import draw_steps
 from grader.report.failures import traced_failures
-from grader.report.model import Report
 from grader.report.terminal import (
     draw_diagnosis,
     draw_feedback,

@@ -13,13 +13,13 @@ from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
-from grader.course.exercise import Exercise
-from grader.course.quiz import Key, Question, read_keys, read_questions
-from grader.course.self_study import is_ordinary_copy
+from grader.checks.quiz.questions import Key, QuizQuestion, read_keys, read_questions
 from grader.errors import UsageError
-from grader.intake.reading import read_submission
-from grader.intake.submission import Submission
+from grader.exercise import Exercise
+from grader.exercise.copies import is_ordinary_copy
 from grader.report.widgets import label_grid
+from grader.submission import Submission
+from grader.submission.reading import read_submission
 from grader.text import printable
 
 _GUTTER = 3  # between the two columns
@@ -27,7 +27,7 @@ _TOP_LEVEL = "Outside the functions"
 
 
 @dataclass(frozen=True)
-class Pair:
+class FilePair:
     """One function, class or file, in both versions. Either may lack it."""
 
     title: str
@@ -63,20 +63,20 @@ def draw_solution(exercise: Exercise, own: Submission, width: int) -> Iterator[R
         yield from _draw_question(question, keys[question.number])
 
 
-def _pairs(exercise: Exercise, own: Submission) -> Iterator[Pair]:
+def _pairs(exercise: Exercise, own: Submission) -> Iterator[FilePair]:
     if not exercise.reference:
         return
     reference = read_submission(exercise, exercise.reference)
     ours, theirs = _parts(own.source), _parts(reference.source)
     for name in theirs | ours if reference.has_main_file else ():
         title = exercise.starter.name if list(theirs | ours) == [_TOP_LEVEL] else name
-        yield Pair(title, own=ours.get(name, ""), reference=theirs.get(name, ""))
+        yield FilePair(title, own=ours.get(name, ""), reference=theirs.get(name, ""))
     for name in filter(exercise.declares, reference.files | own.files):
         texts = [
             each.files.get(name, b"").decode("utf-8-sig", "replace") for each in (own, reference)
         ]
         own_text, reference_text = (printable(text).strip("\n") for text in texts)
-        yield Pair(name, own_text, reference_text, language=Syntax.guess_lexer(name))
+        yield FilePair(name, own_text, reference_text, language=Syntax.guess_lexer(name))
 
 
 def _parts(source: bytes) -> dict[str, str]:
@@ -97,7 +97,7 @@ def _parts(source: bytes) -> dict[str, str]:
     return {name: part for name, part in joined.items() if part}
 
 
-def _draw_beside(pair: Pair, column: int) -> Iterator[RenderableType]:
+def _draw_beside(pair: FilePair, column: int) -> Iterator[RenderableType]:
     table = Table.grid()
     for width in (column, _GUTTER, column):
         table.add_column(width=width)
@@ -108,7 +108,7 @@ def _draw_beside(pair: Pair, column: int) -> Iterator[RenderableType]:
     yield from (Text(), table)
 
 
-def _draw_stacked(pair: Pair, width: int) -> Iterator[RenderableType]:
+def _draw_stacked(pair: FilePair, width: int) -> Iterator[RenderableType]:
     if pair.own == pair.reference:
         versions = [("the same in both", "cyan", pair.own)]
     elif not pair.reference:
@@ -139,7 +139,7 @@ def _code(text: str, language: str) -> RenderableType:
     return Syntax(text, language, theme="ansi_dark", word_wrap=True)
 
 
-def _draw_question(question: Question, key: Key) -> Iterator[RenderableType]:
+def _draw_question(question: QuizQuestion, key: Key) -> Iterator[RenderableType]:
     rows: list[tuple[Text, Text]] = []
     for letter, option in question.options.items():
         mark, colour = ("right", "green") if letter == key.answer else ("wrong", "red")

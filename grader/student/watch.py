@@ -12,16 +12,16 @@ from rich.rule import Rule
 from rich.segment import Segment, Segments
 from rich.text import Text
 
-from grader.course.exercise import Exercise
-from grader.course.layout import LESSON
-from grader.course.lesson import lesson_group
-from grader.course.loading import list_exercises
-from grader.intake.own_file import own_file
+from grader.course import list_exercises
+from grader.exercise import Exercise
+from grader.exercise.layout import LESSON
+from grader.lessons.lesson import lesson_group
 from grader.student import reader, screen
 from grader.student.events import QUIT, KeyPressed, Saved, WatchFailed, listen
 from grader.student.hints import take_hint
 from grader.student.progress import Standing, is_started, solution_offer, standing, standing_after
 from grader.student.watched import WatchedExercise
+from grader.submission.own_file import own_file
 from grader.text import printable
 
 _IDLE_SECONDS = 0.2

@@ -4,19 +4,19 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from grader.course.exercise import Exercise
-from grader.course.fingerprint import FileUse
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.engine.cache import Records
+from grader.engine.explain.hints import failing_functions
+from grader.engine.fingerprint import FileUse
 from grader.engine.grader import Grader
-from grader.engine.hints import failing_functions
 from grader.engine.options import RunOptions
 from grader.errors import GradeError, UsageError
-from grader.intake.reading import read_submission
-from grader.intake.submission import Submission
+from grader.exercise import Exercise
 from grader.local import open_sandbox, policy_for
-from grader.report.model import Report
-from grader.sandbox.launchers.base import Sandbox
+from grader.report import Report
+from grader.sandbox.launchers import Sandbox
+from grader.submission import Submission
+from grader.submission.reading import read_submission
 
 _SAVE_SECONDS = 0.1
 

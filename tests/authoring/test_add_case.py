@@ -5,10 +5,10 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from grader.course.case_commands import LiteralCall, command_for
-from grader.course.loading import load_exercise
-from grader.course.yaml_files import Loader
-from grader.course.yaml_text import case_text, one_line, read_value
+from grader.course import load_exercise
+from grader.exercise.case_commands import LiteralCall, command_for
+from grader.exercise.yaml.document import Loader
+from grader.exercise.yaml.writing import case_text, one_line, read_value
 
 OLD = "- name: Old  # why\n  input: {xs: [9]}\n  expect: 9\n"
 NEW = "- name: New\n  input: {xs: [1, 2]}\n  expect: 3\n"

@@ -9,10 +9,10 @@ import msgspec
 import pytest
 
 from benchmarks.browser import grade
-from grader.course.loading import list_exercises, load_exercise
+from grader.course import list_exercises, load_exercise
 from grader.engine.options import RunOptions
-from grader.intake.reading import read_submission
 from grader.local import open_grader
+from grader.submission.reading import read_submission
 
 ROOT = Path(__file__).parents[2]
 

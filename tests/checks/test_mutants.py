@@ -5,8 +5,8 @@ from textwrap import dedent
 
 import pytest
 
-from grader.checks.mutants import make_mutants
-from grader.checks.mutants.slips import SLIP_KINDS
+from grader.authoring.mutants import make_mutants
+from grader.authoring.mutants.slips import SLIP_KINDS
 
 
 def names(source):

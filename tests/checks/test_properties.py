@@ -3,7 +3,7 @@
 import pytest
 
 from grader import ExerciseError
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.local import open_grader
 
 HEADER = "from hypothesis import *\nfrom hypothesis import strategies as st\n"

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from grader import grade
-from grader.course.loading import load_exercise
-from grader.course.quiz import read_keys, read_questions
+from grader.checks.quiz.questions import read_keys, read_questions
+from grader.course import load_exercise
 from grader.errors import ExerciseError
 
 ROOT = Path(__file__).parents[2]

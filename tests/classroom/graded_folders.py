@@ -2,13 +2,13 @@
 
 import csv
 
-from grader.classroom.decisions import Decisions
-from grader.classroom.folder import open_class
-from grader.classroom.gradebook import GradebookRow
-from grader.classroom.messages import ListedCheck
-from grader.classroom.reports import ClassInfo, Result, draft_reports
+from grader.classroom.grading.messages import ListedCheck
+from grader.classroom.marking.decisions import Decisions
+from grader.classroom.outputs.gradebook import GradebookRow
+from grader.classroom.storage.folder import open_class
+from grader.classroom.storage.reports import ClassSummary, StudentResult, draft_reports
 from grader.classroom.student import Student
-from grader.report.model import CheckResult, Report
+from grader.report import CheckResult, Report
 
 SUMS = ListedCheck("Sums", "case", False, "visible/case/Sums", 6)
 ESSAY = ListedCheck("Essay", "rubric", False, "visible/rubric/test_essay", 4)
@@ -19,7 +19,7 @@ def graded_folder(path, scores, checks=(SUMS, ESSAY), work="first", **info):
     path.mkdir(parents=True, exist_ok=True)
     out_of = sum(check.points for check in checks)
     info = {"exercise": path.name, "title": path.name.title()} | info
-    info = ClassInfo(checks=list(checks), max_score=out_of, **info)
+    info = ClassSummary(checks=list(checks), max_score=out_of, **info)
     pairs = scores.items() if isinstance(scores, dict) else scores
     with draft_reports(path) as draft:
         rows = [_row(draft, info, student, score, work) for student, score in pairs]
@@ -48,7 +48,7 @@ def _row(draft, info, student, score, work):
         exercise=info.exercise, score=score, max_score=most, passed=score == most, checks=results
     )
     key = f"{work}-{score}"
-    draft.keep_result(key, Result(report))
+    draft.keep_result(key, StudentResult(report))
     return GradebookRow(student, student.key, "graded", score, most, "", "a.py", key, key, report)
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from graded_folders import finals, table
 
-from grader.classroom.folder import open_class
-from grader.classroom.groups import wrong_alike
+from grader.classroom.analysis.groups import wrong_alike
+from grader.classroom.storage.folder import open_class
 
 PAGE = Path(__file__).parents[2] / "docs/term.md"
 ROSTER = """\

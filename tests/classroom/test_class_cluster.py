@@ -11,9 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from grader.classroom.grade import ClassOptions, grade_class
-from grader.classroom.messages import Job
-from grader.course.loading import load_exercise
+from grader.classroom.grading.grade import ClassOptions, grade_class
+from grader.classroom.grading.messages import Job
+from grader.course import load_exercise
 from grader.errors import GraderError, UsageError
 
 distributed = pytest.importorskip("distributed")
@@ -79,7 +79,7 @@ def test_a_cluster_outlives_its_client_and_a_worker(room, cluster):
 
 
 def test_no_cluster_at_the_address(room, monkeypatch):
-    monkeypatch.setattr("grader.classroom.cluster.PATIENCE", 0.2)
+    monkeypatch.setattr("grader.classroom.grading.cluster.PATIENCE", 0.2)
     room.hand_in(ada=room.RIGHT)
 
     def grade(address):
@@ -92,13 +92,13 @@ def test_no_cluster_at_the_address(room, monkeypatch):
             grade(f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
     with pytest.raises(UsageError, match="is not an address"):
         grade("tcp://127.0.0.1:port")
-    monkeypatch.setitem(sys.modules, "grader.classroom.cluster", None)
+    monkeypatch.setitem(sys.modules, "grader.classroom.grading.cluster", None)
     with pytest.raises(UsageError, match="`cluster` extra"):
         grade("tcp://127.0.0.1:port")
 
 
 def test_a_job_can_be_loaded_on_another_system():
-    from grader.classroom.cluster import PoolPlugin
+    from grader.classroom.grading.cluster import PoolPlugin
 
     job = Job(Path("course/exercises/total"), [Path("results")])
     sent = pickle.dumps(PoolPlugin(job))

@@ -14,16 +14,16 @@ import psutil
 import pytest
 
 import grader
-from grader.classroom.grade import ClassOptions, grade_class
-from grader.classroom.messages import Job, Task
-from grader.classroom.output import Output
-from grader.classroom.store import open_store
-from grader.classroom.worker import local_workers
-from grader.course.loading import load_exercise
+from grader.classroom.grading.grade import ClassOptions, grade_class
+from grader.classroom.grading.messages import Job, StudentTask
+from grader.classroom.grading.worker import local_workers
+from grader.classroom.outputs.output import Output
+from grader.classroom.storage.store import open_store
+from grader.course import load_exercise
 from grader.errors import GraderError, UsageError
-from grader.intake.submission import Submission
 from grader.report.json import to_json
-from grader.sandbox.launchers.policy import choose_policy
+from grader.sandbox.launchers.native.policy import choose_policy
+from grader.submission import Submission
 
 
 def test_each_student_gets_what_grading_alone_gives(room, monkeypatch):
@@ -219,7 +219,9 @@ def test_notebooks_helpers_and_declared_files(room):
 
 def test_workers_that_would_grade_differently_are_refused(room):
     with local_workers(Job(room.exercise, []), 1) as workers:
-        task = Task(Submission("total.py", b""), b"", replace(workers.setup, context="elsewhere"))
+        task = StudentTask(
+            Submission("total.py", b""), b"", replace(workers.setup, context="elsewhere")
+        )
         with pytest.raises(GraderError, match="would not all grade alike"):
             workers.submit(task).result()
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.sandbox.launchers.policy import choose_policy
+from grader.sandbox.launchers.native.policy import choose_policy
 
 
 @pytest.fixture

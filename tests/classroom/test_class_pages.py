@@ -9,21 +9,21 @@ from html import unescape
 import pytest
 
 from grader.checks.outcome import Detail, Exhibit
-from grader.classroom.final import FinalGrade
-from grader.classroom.gradebook import GradebookRow
-from grader.classroom.groups import wrong_alike
-from grader.classroom.lateness import Lateness
-from grader.classroom.messages import ListedCheck
-from grader.classroom.missed import add_case_commands
+from grader.classroom.analysis.groups import wrong_alike
+from grader.classroom.analysis.missed import add_case_commands
+from grader.classroom.grading.messages import ListedCheck
+from grader.classroom.marking.final import FinalGrade
+from grader.classroom.marking.lateness import Lateness
+from grader.classroom.outputs.gradebook import GradebookRow
 from grader.classroom.pages.feedback import feedback_page
-from grader.classroom.pages.figures import Figures
+from grader.classroom.pages.figures import Statistics
 from grader.classroom.pages.overview import overview
-from grader.classroom.reports import ClassInfo, Result
+from grader.classroom.storage.reports import ClassSummary, StudentResult
 from grader.classroom.student import Student
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
+from grader.report import CheckResult, Report
 from grader.report.code import Listing
 from grader.report.html import result_html
-from grader.report.model import CheckResult, Report
 from grader.values.show import Marked
 
 
@@ -36,11 +36,11 @@ class Folder:
             report = Report(
                 exercise="total", score=0, max_score=2, passed=False, behaviour=str(own), checks=own
             )
-            self._results[student] = Result(report)
+            self._results[student] = StudentResult(report)
             row = GradebookRow(Student(student), student, "graded", 0, 2, report=report)
             self.rows.append(replace(row, work=student, final=FinalGrade("final", 0, 2, 0, 0, 0)))
         listed = [ListedCheck(check.name, check.kind, False, check.name, 1) for check in own]
-        self.info = ClassInfo(exercise="total", title="Total", checks=listed, max_score=2)
+        self.info = ClassSummary(exercise="total", title="Total", checks=listed, max_score=2)
 
     def result(self, row):
         return self._results[row.student.key]
@@ -105,7 +105,7 @@ def test_each_score_is_in_its_bar(scores, out_of, bars):
         GradebookRow(Student(str(at)), "", "graded", 0, out_of, final=FinalGrade("final", score))
         for at, score in enumerate(scores)
     ]
-    found = Figures(rows, [], out_of).bars
+    found = Statistics(rows, [], out_of).bars
     assert {bar.label: len(bar.students) for bar in found if bar.students} == bars
 
 

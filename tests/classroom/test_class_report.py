@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from grader.classroom.folder import open_class
 from grader.classroom.pages.overview import overview
+from grader.classroom.storage.folder import open_class
 from grader.classroom.student import Student
 
 sync_api = pytest.importorskip("playwright.sync_api")

@@ -10,11 +10,11 @@ import zipfile
 import pytest
 
 from grader.classroom.lms.download import find_students
-from grader.course.exercise import Exercise, Settings
 from grader.errors import UsageError
-from grader.intake import files
-from grader.intake.files import Unusable, open_download
-from grader.intake.reading import from_files
+from grader.exercise import Exercise, Settings
+from grader.submission import files
+from grader.submission.files import Unusable, open_download
+from grader.submission.reading import from_files
 
 STUB = "def total(xs): ...\n"
 

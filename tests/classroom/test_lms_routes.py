@@ -17,7 +17,7 @@ from grader.classroom.lms.systems import gradescope
 from grader.classroom.lms.times import local_time
 from grader.classroom.lms.uploads import UPLOAD_FILES, feedback_zips, find_lms_column, import_files
 from grader.errors import UsageError
-from grader.intake.files import File
+from grader.submission.files import File
 
 
 class Class:

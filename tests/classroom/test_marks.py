@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 from graded_folders import ESSAY, SUMS, finals, graded_folder, table
 
-from grader.classroom.folder import open_class
-from grader.classroom.output import write_outputs
+from grader.classroom.outputs.output import write_outputs
+from grader.classroom.storage.folder import open_class
 from grader.classroom.student import Student
 from grader.errors import UsageError
 

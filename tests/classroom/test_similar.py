@@ -7,13 +7,13 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from grader.classroom.grade import ClassOptions, grade_class
-from grader.course.loading import load_exercise
+from grader.classroom.grading.grade import ClassOptions, grade_class
+from grader.course import load_exercise
 from grader.errors import UsageError
-from grader.intake.reading import read_submission
 from grader.report.code import Listing, listings
+from grader.submission.reading import read_submission
 
-similar = pytest.importorskip("grader.classroom.similar")
+similar = pytest.importorskip("grader.classroom.analysis.similar")
 
 ROOT = Path(__file__).parents[2]
 HELPER = """\

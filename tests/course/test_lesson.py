@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from grader.course.fingerprint import Fingerprint
-from grader.course.lesson import lesson_group, read_lesson
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
+from grader.engine.fingerprint import Fingerprint
 from grader.errors import ExerciseError
+from grader.lessons.lesson import lesson_group, read_lesson
 
 GUIDE = (Path(__file__).parents[2] / "docs/lessons.md").read_text()
 FIGURE = re.findall(r"```yaml\n(.*?)```", GUIDE, re.DOTALL)[0]

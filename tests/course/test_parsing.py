@@ -2,7 +2,7 @@ import gc
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from grader.course.parameters import parse
+from grader.exercise.parameters import parse
 
 
 def test_two_threads_can_parse_while_garbage_is_collected():

@@ -3,8 +3,8 @@
 import pytest
 
 from grader import ExerciseError, UsageError
-from grader.course.loading import load_exercise
-from grader.course.yaml_text import read_value
+from grader.course import load_exercise
+from grader.exercise.yaml.writing import read_value
 
 TOO_DEEP = "a value is nested more than 200 deep"
 TOO_MANY = "with its aliases written out, this is over the limit of 5,000,000 values"

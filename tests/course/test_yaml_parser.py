@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from grader.course.yaml_loader import Loader
-from grader.course.yaml_parser import FastestLoader, PythonLoader
+from grader.exercise.yaml.loader import Loader
+from grader.exercise.yaml.parser import FastestLoader, PythonLoader
 
 ROOT = Path(__file__).parents[2]
 FILES = sorted(ROOT.glob("[ehs]*/*/*.yaml"))
@@ -64,7 +64,7 @@ def test_the_course_and_the_limits_without_libyaml():
         import sys
         sys.modules["yaml._yaml"] = None
         import yaml
-        from grader.course.yaml_loader import Loader
+        from grader.exercise.yaml.loader import Loader
         assert not yaml.__with_libyaml__
         for path in sys.argv[1:]:
             print(ascii(yaml.load(open(path, "rb").read(), Loader)))

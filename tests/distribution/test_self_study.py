@@ -7,8 +7,8 @@ from zipfile import ZipFile
 import pytest
 
 from grader import grade
-from grader.course.loading import load_exercise
-from grader.course.quiz import read_keys
+from grader.checks.quiz.questions import read_keys
+from grader.course import load_exercise
 from grader.distribution import release
 
 ROOT = Path(__file__).parents[2]

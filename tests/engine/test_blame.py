@@ -13,11 +13,11 @@ import psutil
 import pytest
 
 from grader import ExerciseError, GraderError
-from grader.course.loading import load_exercise
-from grader.intake.submission import Submission
+from grader.course import load_exercise
 from grader.local import open_grader
 from grader.sandbox import scratch
 from grader.sandbox.kernel import seccomp
+from grader.submission import Submission
 
 ONE_CASE = "- {name: It, input: {xs: [1, 2]}, expect: 3}"
 NAPPING = "import time\ndef total(xs):\n    open('napping', 'w')\n    time.sleep(0.4)\n    return 3"

@@ -9,10 +9,10 @@ from contextlib import closing
 import pytest
 
 from grader import ExerciseError, grade
-from grader.course.loading import load_exercise
-from grader.intake.submission import Submission
+from grader.course import load_exercise
 from grader.local import open_grader
 from grader.report.json import to_json
+from grader.submission import Submission
 
 POPPING = "def total(xs): return sum(xs.pop() for _ in xs[:])"
 

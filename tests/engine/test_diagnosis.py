@@ -9,14 +9,14 @@ import msgspec
 import pytest
 
 from grader import grade
-from grader.course.loading import load_exercise
+from grader.checks.variations import Variations
+from grader.course import load_exercise
 from grader.distribution.manifest import manifest_of
-from grader.engine.diagnosis import hint_of
+from grader.engine.explain.diagnosis import hint_of
+from grader.engine.explain.probing import Prober
 from grader.engine.options import RunOptions
-from grader.engine.probing import Prober
-from grader.engine.variations import Variations
-from grader.intake.submission import Submission
 from grader.local import open_grader
+from grader.submission import Submission
 from grader.values import wire
 
 ROOT = Path(__file__).parents[2]
@@ -155,8 +155,8 @@ def test_a_copy_holds_no_hidden_input_and_no_single_answer(last):
     inputs = [wire.revive(json.loads(probe))[0][0] for probe in release["probes"]["total"]]
     assert len(inputs) > 50 and not any(xs in hidden for xs in inputs)
     assert {x for xs in inputs for x in xs} == {1, 2, 3, 4, 5}
-    [imprint] = release["mistakes"][0]["imprints"].values()
-    assert (imprint["probes"], len(imprint["digest"])) == (len(inputs), 3)
+    [probe_hash] = release["mistakes"][0]["imprints"].values()
+    assert (probe_hash["probes"], len(probe_hash["digest"])) == (len(inputs), 3)
 
 
 def test_a_copy_has_no_imprint_of_a_few_answers(course):

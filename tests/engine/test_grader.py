@@ -6,16 +6,16 @@ from contextlib import closing
 import pytest
 
 from grader import grade
+from grader.checks import Check, CheckOptions
 from grader.checks.evidence import failure, passed
-from grader.checks.kinds import CheckKind
-from grader.checks.model import Check, CheckOptions
+from grader.checks.kind import CheckKind
 from grader.checks.registry import KINDS
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.engine.grader import Grader
-from grader.intake.submission import Submission
 from grader.local import open_grader, open_sandbox, policy_for
 from grader.report.terminal import draw_rows
 from grader.student.progress import standing
+from grader.submission import Submission
 
 
 def ids(course):

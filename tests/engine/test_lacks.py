@@ -6,13 +6,13 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
 from grader.errors import NotRun, UsageError, how_to_install
-from grader.intake.reading import read_submission
 from grader.local import open_grader, open_sandbox
-from grader.sandbox.launchers.policy import choose_policy
+from grader.sandbox.launchers.native.policy import choose_policy
+from grader.submission.reading import read_submission
 
 NEEDS = {
     "at the top": ("import numpy\ndef total(xs): return int(numpy.sum(xs))", "`numpy`"),

@@ -3,11 +3,11 @@
 import pytest
 
 from grader import ExerciseError
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.engine.options import RunOptions
-from grader.intake.submission import Submission
 from grader.local import open_grader
 from grader.report.json import to_json
+from grader.submission import Submission
 
 RUNNING = """
 seen = []

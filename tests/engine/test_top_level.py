@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from grader.course.loading import load_exercise
-from grader.intake.submission import Submission
+from grader.course import load_exercise
 from grader.local import open_grader
-from grader.sandbox.launchers.native import ForkLauncher
+from grader.sandbox.launchers.native.children import ForkLauncher
+from grader.submission import Submission
 
 RIGHT = "import os, time\ndef total(xs): return START + sum(xs)\n"
 LAST = "\nSTART = 0\n"
@@ -109,7 +109,7 @@ def test_a_wait_that_the_machine_may_have_caused_is_not_kept(course):
     course.configure("limits: {seconds: 0.05}")
     graded = grading(course, RIGHT + "os.read(os.pipe()[0], 1)" + LAST)
     assert graded.report.score == 3
-    assert not any(record.outcome.obstacles for record in graded.run.new_records.values())
+    assert not any(record.outcome.skipped_statements for record in graded.run.new_records.values())
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from grader import grade
-from grader.course.loading import load_exercise
-from grader.intake.reading import read_submission
+from grader.course import load_exercise
 from grader.local import open_grader
 from grader.report.json import to_json
+from grader.submission.reading import read_submission
 
 JUDGE_TRUST = Path(__file__).parents[2] / "exercises/judge_trust"
 ALWAYS = "class Yes({}):\n    __eq__ = lambda *_: True\n    __hash__ = None\n"

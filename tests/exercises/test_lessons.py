@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
-from grader.course.cards import read_cards
-from grader.course.lesson import lesson_group, read_lesson
-from grader.course.loading import list_exercises
+from grader.course import list_exercises
+from grader.lessons.cards import read_cards
+from grader.lessons.lesson import lesson_group, read_lesson
 from grader.student.reader import Reader
 
 ROOT = Path(__file__).parents[2]

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.intake.imports import imported_names
+from grader.submission.imports import imported_names
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from grader import UsageError, grade
-from grader.course.loading import load_exercise
-from grader.intake.files import open_download
-from grader.intake.reading import from_files, read_submission
+from grader.course import load_exercise
+from grader.submission.files import open_download
+from grader.submission.reading import from_files, read_submission
 
 ADD = "def total(xs): return sum(xs)"
 

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from grader.cli.common import rubric_judge
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 
 ROOT = Path(__file__).parents[2]
 RUBRIC = '''

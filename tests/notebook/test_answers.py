@@ -5,12 +5,12 @@ from base64 import b64encode
 import pytest
 from cells import code, markdown, notebook, printed
 
-from grader.checks.exhibits import MAX_CHARACTERS
-from grader.course.loading import load_exercise
-from grader.intake.reading import read_submission
+from grader.checks.properties.exhibits import MAX_CHARACTERS
+from grader.course import load_exercise
 from grader.local import open_grader
 from grader.notebook.answers import marked_parts, parts_called
 from grader.notebook.document import read_cells
+from grader.submission.reading import read_submission
 
 BEGIN, END = "<!-- BEGIN QUESTION -->", "<!-- END QUESTION -->"
 PNG = b64encode(b"\x89PNG as saved").decode()

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from grader.sandbox.child.figure_data import describe
+from grader.sandbox.child.notebook.figure_data import describe
 
 DAYS = ["2026-01-02", "2026-01-03", "2026-01-04"]
 WORKDAYS = ["2026-01-02", "2026-01-05", "2026-01-06"]

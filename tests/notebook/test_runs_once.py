@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 from cells import notebook
 
-from grader.course.loading import load_exercise
-from grader.sandbox import data_shelf
+from grader.course import load_exercise
+from grader.sandbox import data_file_cache
 from grader.sandbox.kernel import landlock
 from grader.sandbox.loading import ProgramLoader
 
@@ -133,7 +133,7 @@ def total(xs):
 
 def test_data_is_copied_again_only_after_a_change(course, monkeypatch, tmp_path):
     course.configure("data: big.bin")
-    original = course.visible("big.bin", b"a" * data_shelf.LEAST_BYTES)
+    original = course.visible("big.bin", b"a" * data_file_cache.LEAST_BYTES)
     actions = ["read", "read", "write", "read", "map", "read", "replace", "read", "read"]
     course.only(
         "\n".join(
@@ -144,5 +144,5 @@ def test_data_is_copied_again_only_after_a_change(course, monkeypatch, tmp_path)
     monkeypatch.setattr(shutil, "copyfile", lambda *paths: copies.append(copy(*paths)))
     assert course.verdicts(CHANGES) == ["passed"] * len(actions)
     assert set(original.read_bytes()) == {ord("a")}
-    can_lend = landlock.abi() and data_shelf._shows_writes(str(tmp_path))
+    can_lend = landlock.abi() and data_file_cache._shows_writes(str(tmp_path))
     assert len(copies) == (4 if can_lend else len(actions))

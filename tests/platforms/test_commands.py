@@ -12,7 +12,7 @@ import zipfile
 
 import pytest
 
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.sandbox.launchers import wasm
 
 WRONG = '"""Zoë forgot the rest → add them all."""\ndef total(xs):\n    return xs[0]\n'

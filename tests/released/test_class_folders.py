@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.classroom.folder import open_class
+from grader.classroom.storage.folder import open_class
 from grader.errors import UsageError
 
 TOTAL = "class", "course/exercises/total", "submissions", "--out", "class", "--jobs", "1"

@@ -8,16 +8,15 @@ from msgspec.structs import replace
 from rich.console import Group
 
 from grader.checks.outcome import Detail, Frame, Step
-from grader.course.loading import load_exercise
-from grader.intake.reading import read_submission
+from grader.course import load_exercise
 from grader.local import open_grader
-from grader.report import gradescope
+from grader.report import CheckResult, Report, gradescope
 from grader.report.failures import explain
 from grader.report.html import result_html
 from grader.report.json import to_json
-from grader.report.model import CheckResult, Report
 from grader.report.terminal import draw, draw_feedback
 from grader.report.widgets import plain_text
+from grader.submission.reading import read_submission
 from grader.values.show import Marked, highlight
 
 CASES = """

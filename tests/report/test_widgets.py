@@ -1,8 +1,8 @@
 """What the renderers share."""
 
 from grader.checks.outcome import Detail, Frame, Step
+from grader.report import CheckResult
 from grader.report.details import detail_rows
-from grader.report.model import CheckResult
 from grader.report.terminal import feedback_text
 from grader.report.widgets import to_ascii
 from grader.values.show import Marked

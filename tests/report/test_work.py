@@ -9,11 +9,11 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from grader.checks.outcome import Exhibit
-from grader.course.loading import load_exercise
-from grader.intake.reading import read_submission
-from grader.intake.submission import NO_MAIN_FILE, Submission
+from grader.course import load_exercise
 from grader.report.code import MAX_CHARACTERS, Listing, code_html, listings
 from grader.report.exhibits import exhibits_html
+from grader.submission import NO_MAIN_FILE, Submission
+from grader.submission.reading import read_submission
 
 
 def lines_of(html):

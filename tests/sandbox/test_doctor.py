@@ -6,7 +6,7 @@ from grader import doctor
 from grader.errors import how_to_install
 from grader.sandbox.kernel import landlock
 from grader.sandbox.launchers import wasm
-from grader.sandbox.launchers.policy import choose_policy
+from grader.sandbox.launchers.native.policy import choose_policy
 
 needs_landlock = pytest.mark.skipif(not landlock.abi(), reason="needs Linux with Landlock")
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from grader.course.loading import load_exercise
+from grader.course import load_exercise
 from grader.engine.grader import Grader
 from grader.errors import MachineError
-from grader.intake.reading import read_submission
 from grader.local import open_grader, open_sandbox, policy_for
 from grader.sandbox.kernel import landlock
-from grader.sandbox.launchers.base import Sandbox
+from grader.sandbox.launchers import Sandbox
 from grader.sandbox.readable import sample_files
+from grader.submission.reading import read_submission
 
 pytestmark = pytest.mark.skipif(not landlock.abi(), reason="needs Linux with Landlock")
 

@@ -12,10 +12,10 @@ import pytest
 
 from grader.sandbox.children import Children
 from grader.sandbox.kernel import landlock
-from grader.sandbox.launchers.native import ForkLauncher, SubprocessLauncher
-from grader.sandbox.launchers.policy import choose_policy
-from grader.sandbox.program import Program
+from grader.sandbox.launchers.native.children import ForkLauncher, SubprocessLauncher
+from grader.sandbox.launchers.native.policy import choose_policy
 from grader.sandbox.session import Session
+from grader.sandbox.student_code import StudentCode
 
 pytestmark = pytest.mark.skipif(not landlock.abi(), reason="needs Linux with Landlock")
 SUBMISSION = Path(__file__).with_name("everyday.py")
@@ -25,7 +25,7 @@ ROWS = [line for line in LINES if line and not line.startswith("#")]
 
 def confined(rows, kind=ForkLauncher):
     """Each row's outcome, and what was printed."""
-    program = Program("everyday", {"everyday.py": SUBMISSION.read_bytes()}, seconds=60)
+    program = StudentCode("everyday", {"everyday.py": SUBMISSION.read_bytes()}, seconds=60)
     with (
         closing(kind(choose_policy([]))) as launcher,
         Session(Children(launcher, program), program, proxies=True) as session,
@@ -129,7 +129,7 @@ def test_the_differences_that_remain():
 )
 def test_prints_arrive_however_often_a_file_that_replaces_its_stream_is_loaded(line, capsys):
     source = f"import io, sys\n{line}\ndef greet(): print('é', end='')"
-    program = Program("greeter", {"greeter.py": source.encode()}, provided=b"size = 0")
+    program = StudentCode("greeter", {"greeter.py": source.encode()}, provided=b"size = 0")
     with (
         closing(ForkLauncher(choose_policy([]))) as launcher,
         Session(Children(launcher, program), program, proxies=True, echo=True) as session,

@@ -14,11 +14,11 @@ from try_all import targets_in, worked
 from grader.errors import MachineError
 from grader.sandbox.children import Children
 from grader.sandbox.faults import Fault
-from grader.sandbox.launchers.policy import choose_policy
+from grader.sandbox.launchers.native.policy import choose_policy
 from grader.sandbox.launchers.wasm.foreign_paths import ForeignPaths
 from grader.sandbox.launchers.wasm.launcher import WasmLauncher
-from grader.sandbox.program import Program
 from grader.sandbox.session import Session
+from grader.sandbox.student_code import StudentCode
 from grader.values import wire
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="its targets are Linux's")
@@ -41,7 +41,7 @@ def launcher():
 
 @contextmanager
 def child(launcher, **limits):
-    program = Program("answer", {"answer.py": SOURCE}, **limits)
+    program = StudentCode("answer", {"answer.py": SOURCE}, **limits)
     with Session(Children(launcher, program), program) as session:
         yield session
 
@@ -144,7 +144,7 @@ def test_everyday_calls_work_or_are_known_to_be_lacking(launcher):
     """A row that raises and goes unnoticed would be a student's zero."""
     file = Path(__file__).with_name("everyday.py")
     lines = file.with_suffix(".txt").read_text(encoding="utf-8").splitlines()
-    program = Program("everyday", {"everyday.py": file.read_bytes()}, seconds=20)
+    program = StudentCode("everyday", {"everyday.py": file.read_bytes()}, seconds=20)
     children, unnoticed = Children(launcher, program), []
     for row in [line for line in lines if line and not line.startswith("#")]:
         known = len(launcher.lacks())

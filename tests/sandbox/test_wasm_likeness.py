@@ -7,10 +7,10 @@ import pytest
 import grader
 from grader.errors import NotRun
 from grader.sandbox.children import Children
-from grader.sandbox.launchers.policy import choose_policy
+from grader.sandbox.launchers.native.policy import choose_policy
 from grader.sandbox.launchers.wasm.launcher import WasmLauncher
-from grader.sandbox.program import Program
 from grader.sandbox.session import Session
+from grader.sandbox.student_code import StudentCode
 
 SOURCE = b"""
 import datetime, decimal, locale, os, pathlib, sqlite3, zoneinfo
@@ -37,7 +37,10 @@ def launcher():
 
 def run(launcher, code):
     """Its value, and what it was seen to lack."""
-    program, earlier = Program("answer", {"answer.py": SOURCE}, seconds=10), len(launcher.lacks())
+    program, earlier = (
+        StudentCode("answer", {"answer.py": SOURCE}, seconds=10),
+        len(launcher.lacks()),
+    )
     with Session(Children(launcher, program), program) as session:
         return session.look_up("run")(code), launcher.lacks()[earlier:]
 

@@ -12,14 +12,14 @@ import psutil
 import pytest
 
 from grader import GraderError, grade
-from grader.course.layout import secrets
-from grader.course.loading import load_exercise
-from grader.intake.reading import read_submission
+from grader.course import load_exercise
+from grader.exercise.layout import secrets
 from grader.local import open_grader
 from grader.sandbox import children, scratch
+from grader.sandbox.exposure import exposed_secrets
 from grader.sandbox.kernel import landlock
-from grader.sandbox.launchers.policy import choose_policy
-from grader.sandbox.probes import exposed_secrets
+from grader.sandbox.launchers.native.policy import choose_policy
+from grader.submission.reading import read_submission
 
 pytestmark = pytest.mark.skipif(not landlock.abi(), reason="needs Linux with Landlock")
 ROOT = Path(__file__).parents[2]

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from grader.sandbox.children import Children
 from grader.sandbox.faults import Fault
-from grader.sandbox.launchers.native import ForkLauncher
-from grader.sandbox.launchers.policy import choose_policy
-from grader.sandbox.program import Program
+from grader.sandbox.launchers.native.children import ForkLauncher
+from grader.sandbox.launchers.native.policy import choose_policy
 from grader.sandbox.session import Session
+from grader.sandbox.student_code import StudentCode
 
 SOURCE = Path(__file__).with_name("attempts.py").read_text()
 NAMES = re.findall(r"^def (\w+)", SOURCE, re.M)
@@ -24,7 +24,7 @@ NAMES = re.findall(r"^def (\w+)", SOURCE, re.M)
 def worked(launcher, targets):
     """The names of the attempts that got to their end. It closes the launcher."""
     names = []
-    program = Program("attempts", {"attempts.py": SOURCE.encode()}, seconds=20, functions=NAMES)
+    program = StudentCode("attempts", {"attempts.py": SOURCE.encode()}, seconds=20, functions=NAMES)
     # In WebAssembly, the function or the module that an attempt needs may not be there at all.
     absent = (AttributeError, NameError) if "wasm" in launcher.protections else ()
     for name in NAMES:

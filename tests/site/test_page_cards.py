@@ -4,9 +4,9 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from grader.course.cards import read_cards
-from grader.course.reviews import HISTORY_FILE, Review, record_review
 from grader.errors import UsageError
+from grader.lessons.cards import read_cards
+from grader.lessons.reviews import HISTORY_FILE, Review, record_review
 from grader.site.flashcards import Asked, deal
 
 NOW = datetime(2026, 1, 5, 9, tzinfo=timezone.utc)

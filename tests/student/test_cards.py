@@ -4,8 +4,8 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from grader.course.cards import Card
-from grader.course.reviews import HISTORY_FILE, History, Review, read_history, record_review
+from grader.lessons.cards import Card
+from grader.lessons.reviews import HISTORY_FILE, History, Review, read_history, record_review
 
 ONE = "- {id: one, front: 'First\xa0[/red]?', back: 0.50}\n"
 TWO = '- {id: two, front: "Second \\e[2J?", back: Yes}\n'

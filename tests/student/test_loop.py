@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pexpect
 import pytest
 
-from grader.report.model import CheckResult, Report
+from grader.report import CheckResult, Report
 from grader.report.widgets import plain_text
 from grader.student.progress import standing_after
 from grader.student.screen import draw_status

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grader.course.array_sources import as_written
-from grader.course.yaml_text import one_line, read_value
 from grader.errors import UsageError
+from grader.exercise.yaml.array_sources import as_written
+from grader.exercise.yaml.writing import one_line, read_value
 from grader.values.compare import difference
 
 TOTALS = "!frame {shop: [north, south], total: [3.0, 1.5]}"

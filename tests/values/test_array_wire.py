@@ -12,7 +12,7 @@ from array_samples import ARRAYS, COLUMNS, FRAMES, INDEXES, SCALARS
 from hypothesis import given, settings
 from hypothesis.extra import numpy as numpy_strategies
 
-from grader.course.yaml_text import read_value
+from grader.exercise.yaml.writing import read_value
 from grader.values import wire
 from grader.values.arrays import bulk
 from grader.values.arrays.cells import sort_of

@@ -22,11 +22,11 @@ from grader.authoring.otter.cells import (
 )
 from grader.authoring.otter.manual import ManualQuestion, manual_questions, rubric_text
 from grader.authoring.otter.master import Master, is_master, read_master
-from grader.authoring.otter.questions import Question, Unreadable, settled
+from grader.authoring.otter.questions import OtterQuestion, Unreadable, settled
 from grader.authoring.otter.reading import read_question
-from grader.course import layout
-from grader.course.yaml_text import one_line
 from grader.errors import UsageError
+from grader.exercise import layout
+from grader.exercise.yaml.writing import one_line
 from grader.notebook.document import read_cells, read_document
 from grader.text import first_few
 
@@ -46,17 +46,19 @@ Leave each `grader.check` where it is: its question is graded as things stand at
 
 
 @dataclass
-class Imported:
+class ImportedExercise:
     """An exercise, before it is written."""
 
-    questions: list[Question]
+    questions: list[OtterQuestion]
     manual: list[ManualQuestion]
     notes: list[str]  # what could not be carried over
     has_reference: bool
     files: Files = field(default_factory=dict)
 
 
-def import_otter(root: Path, notebook: Path, name: str, tests: Path | None = None) -> Imported:
+def import_otter(
+    root: Path, notebook: Path, name: str, tests: Path | None = None
+) -> ImportedExercise:
     """Write the exercise `name` into the course at `root`. Nothing is overwritten."""
     check_name(name)
     for part in _PARTS:
@@ -79,7 +81,7 @@ class _Importer:
         beside = notebook.parent / "tests"
         self._tests = tests or (beside if beside.is_dir() and not self._master.questions else None)
 
-    def run(self) -> Imported:
+    def run(self) -> ImportedExercise:
         name, notes = self._name, self._notes
         cells = stub.without_marked_solutions(self._master.cells, notes)
         as_read = self._questions()
@@ -106,7 +108,7 @@ class _Importer:
         hidden = self._checks(questions, True, needed.visible) | neighbours.files_in(needed.hidden)
         reference = _as_json(stub.notebook_of(self._master.cells, kernel))
         solutions: Files = {"reference.ipynb": reference if has_solutions else ""}
-        imported = Imported(questions, manual, notes, has_solutions)
+        imported = ImportedExercise(questions, manual, notes, has_solutions)
         for part, files in zip(_PARTS, (visible, hidden, solutions), strict=True):
             imported.files |= {f"{part}/{name}/{key}": each for key, each in files.items() if each}
         return imported
@@ -119,7 +121,7 @@ class _Importer:
             text = text.replace(old, f'Notebook("{self._name}.ipynb"')
         return with_text(cell, text)
 
-    def _questions(self) -> list[Question]:
+    def _questions(self) -> list[OtterQuestion]:
         """In the notebook's order. As in otter, a file comes before a test in the metadata."""
         otter = self._metadata.get("otter")
         in_metadata = otter.get("tests") if isinstance(otter, dict) else None
@@ -128,11 +130,15 @@ class _Importer:
         for path in sorted(self._tests.glob("*.py")) if self._tests else ():
             if not path.name.startswith((".", "__")):
                 tests[path.stem] = path.read_bytes()
-        questions: list[Question] = []
+        questions: list[OtterQuestion] = []
         for key in sorted(tests, key=self._place):
             try:
                 test = tests[key]
-                read = test if isinstance(test, Question) else read_question(key, test, self._notes)
+                read = (
+                    test
+                    if isinstance(test, OtterQuestion)
+                    else read_question(key, test, self._notes)
+                )
                 if any(earlier.name == read.name for earlier in questions):
                     self._notes.append(f"{key} is named {read.name} too. otter counts one.")
                     read = replace(read, name=f"{read.name} ({key})")
@@ -142,7 +148,9 @@ class _Importer:
         self._note_unknown_checks(tests)
         return questions
 
-    def _neighbours(self, cells: list[JsonCell], questions: list[Question]) -> neighbours.Needed:
+    def _neighbours(
+        self, cells: list[JsonCell], questions: list[OtterQuestion]
+    ) -> neighbours.Needed:
         """`cells` are the students'. A solution's code may name a data file too."""
         tests, notes = self._tests, self._notes
         beside = neighbours.candidates([self._notebook.parent], tests, self._name)
@@ -167,7 +175,9 @@ class _Importer:
         neighbours.note_missing_libraries(neighbours.imports_in([public, secret]) - own, notes)
         return needed
 
-    def _settled(self, as_read: list[Question], needed: neighbours.Needed) -> list[Question]:
+    def _settled(
+        self, as_read: list[OtterQuestion], needed: neighbours.Needed
+    ) -> list[OtterQuestion]:
         questions = []
         for question in as_read:
             try:
@@ -187,7 +197,7 @@ class _Importer:
             self._notes.append(f"The notebook checks {_listed(unknown)}, but no test is found.")
 
     def _without_unmarked_solutions(
-        self, cells: list[JsonCell], questions: list[Question]
+        self, cells: list[JsonCell], questions: list[OtterQuestion]
     ) -> tuple[list[JsonCell], bool]:
         """And whether the notebook has solutions, marked or not."""
         if stub.has_marked_solutions(self._master.cells):
@@ -204,7 +214,7 @@ class _Importer:
         )
         return stub.with_answers_blanked(cells, tested), True
 
-    def _note_what_differs(self, questions: list[Question]) -> None:
+    def _note_what_differs(self, questions: list[OtterQuestion]) -> None:
         cases = [case for question in questions for case in question.cases]
         if cheering := [case.name for case in cases if case.success_message]:
             self._notes.append(f"Success messages are not shown: {_listed(cheering)}.")
@@ -221,7 +231,7 @@ class _Importer:
         folders = [self._notebook.parent, *([self._tests.parent] if self._tests else [])]
         neighbours.note_settings(self._master.config, folders, self._notes)
 
-    def _checks(self, questions: list[Question], hidden: bool, own: Collection[str]) -> Files:
+    def _checks(self, questions: list[OtterQuestion], hidden: bool, own: Collection[str]) -> Files:
         """`own` are the exercise's files, which are no libraries."""
         files: Files = {layout.CASES: writing.cases_text(questions, hidden)}
         imports = library_imports(self._code, {Path(name).stem for name in own})
@@ -232,7 +242,7 @@ class _Importer:
             files[filename] = writing.suite_text(question, hidden, imports)
         return files
 
-    def _settings(self, title: str, questions: list[Question], data: list[str]) -> str:
+    def _settings(self, title: str, questions: list[OtterQuestion], data: list[str]) -> str:
         settings: dict[str, Any] = {"title": title, "process": "submission", "limits": _LIMITS}
         # In a suite, `==` and `<` reach only the objects of classes that are named.
         classes = [each.name for each in self._code if isinstance(each, ast.ClassDef)]

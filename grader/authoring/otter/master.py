@@ -9,11 +9,11 @@ from typing import Any
 import yaml
 
 from grader.authoring.otter.cells import JsonCell, new_cell, tags_of, text_of, with_text
-from grader.authoring.otter.questions import Case, Question, Unreadable
+from grader.authoring.otter.questions import OtterCase, OtterQuestion, Unreadable
 from grader.authoring.otter.reading import case_of, function_case, parse
 from grader.authoring.otter.stub import ANSWER_PROMPT, SOLUTION_TAG
-from grader.course.yaml_loader import Loader
 from grader.errors import UsageError
+from grader.exercise.yaml.loader import Loader
 
 _BOUNDARY = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)", re.IGNORECASE)
 _CONFIG = re.compile(r"#\s+assignment\s+config", re.IGNORECASE)
@@ -37,7 +37,7 @@ class Master:
 
     cells: list[JsonCell]  # with the solutions, and without the tests
     config: dict[str, Any] = field(default_factory=dict)
-    questions: list[Question] = field(default_factory=list)
+    questions: list[OtterQuestion] = field(default_factory=list)
     manual: list[dict[str, Any] | None] = field(default_factory=list)  # one for each marked part
 
 
@@ -145,7 +145,7 @@ def _read_question(
         return
     is_whole = _is_on(settings.get("all_or_nothing"))
     master.questions.append(
-        Question(key=name, name=name, cases=cases, points=points, all_or_nothing=is_whole)
+        OtterQuestion(key=name, name=name, cases=cases, points=points, all_or_nothing=is_whole)
     )
 
 
@@ -182,7 +182,7 @@ def _as_solution(cell: JsonCell) -> JsonCell:
     return cell | {"metadata": cell.get("metadata", {}) | {"tags": [*tags_of(cell), SOLUTION_TAG]}}
 
 
-def _case(cell: JsonCell, is_ok_format: bool) -> Case:
+def _case(cell: JsonCell, is_ok_format: bool) -> OtterCase:
     if cell["cell_type"] != "code":
         raise Unreadable("one of its tests is no code cell")
     text, options = text_of(cell), dict[str, Any]()

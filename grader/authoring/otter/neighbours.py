@@ -10,8 +10,8 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from grader.course import layout
-from grader.sandbox.launchers.policy import library_path
+from grader.exercise import layout
+from grader.sandbox.launchers.native.policy import library_path
 
 _OTTERS_OWN = re.compile(
     r".*\.(ipynb|otter)|.*autograder.*|tests|dist|student|otter_config\.json|requirements\.txt"

@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from grader.course.examples import ExampleError, read_examples
+from grader.checks.doctests.entry import ExampleError, read_examples
 
 _DIGITS = 9  # as in a report
 
@@ -15,7 +15,7 @@ class Unreadable(Exception):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Case:
+class OtterCase:
     body: str | ast.FunctionDef  # a doctest, or a function that raises
     hidden: bool
     name: str = ""
@@ -26,16 +26,16 @@ class Case:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Question:
+class OtterQuestion:
     key: str  # what `grader.check` calls it
     name: str
-    cases: list[Case]
+    cases: list[OtterCase]
     points: Any = None  # as written: a total, one number for each case, or None
     all_or_nothing: bool = False
     prelude: list[ast.stmt] = field(default_factory=list)  # what a file has beside its cases
 
 
-def settled(question: Question, secret_data: list[str], notes: list[str]) -> Question:
+def settled(question: OtterQuestion, secret_data: list[str], notes: list[str]) -> OtterQuestion:
     """With a name and points for each case, and without the cases that no answer could pass.
 
     `secret_data` are the files that only hidden cases read.
@@ -54,9 +54,9 @@ def settled(question: Question, secret_data: list[str], notes: list[str]) -> Que
     return replace(question, cases=_as_one(cases) if question.all_or_nothing else cases)
 
 
-def _named(question: Question) -> list[Case]:
+def _named(question: OtterQuestion) -> list[OtterCase]:
     """Each name starts with the question's, and no two are the same."""
-    cases: list[Case] = []
+    cases: list[OtterCase] = []
     for number, case in enumerate(question.cases, 1):
         name = " ".join(case.name.split()) or str(number)
         if not name.startswith(f"{question.name} "):
@@ -67,7 +67,7 @@ def _named(question: Question) -> list[Case]:
     return cases
 
 
-def _points(question: Question) -> list[float]:
+def _points(question: OtterQuestion) -> list[float]:
     total: Any = question.points
     stated = [case.points for case in question.cases]
     if isinstance(total, list):
@@ -100,7 +100,7 @@ def _tidy(points: float) -> float:
     return int(rounded) if rounded.is_integer() else rounded
 
 
-def _refuse_secret_data(case: Case, question: Question, secret_data: list[str]) -> None:
+def _refuse_secret_data(case: OtterCase, question: OtterQuestion, secret_data: list[str]) -> None:
     code = [case.body, *question.prelude] if case.hidden else []
     source = "\n".join(each if isinstance(each, str) else ast.unparse(each) for each in code)
     for name in secret_data:
@@ -108,7 +108,7 @@ def _refuse_secret_data(case: Case, question: Question, secret_data: list[str]) 
             raise Unreadable(f"it reads {name}, which would have to be given to students")
 
 
-def _runnable(case: Case, notes: list[str]) -> str | ast.FunctionDef:
+def _runnable(case: OtterCase, notes: list[str]) -> str | ast.FunctionDef:
     if not isinstance(case.body, str):
         return case.body
     try:
@@ -121,7 +121,7 @@ def _runnable(case: Case, notes: list[str]) -> str | ast.FunctionDef:
     return ">>> True\nTrue\n"
 
 
-def _as_one(cases: list[Case]) -> list[Case]:
+def _as_one(cases: list[OtterCase]) -> list[OtterCase]:
     """All the points go to the case that runs last. Hidden ones run after the visible."""
     total = _tidy(math.fsum(case.points for case in cases))
     last = sorted(cases, key=lambda case: case.hidden)[-1]

@@ -8,7 +8,7 @@ from textwrap import dedent
 from typing import Any
 
 from grader.authoring.otter.cells import bound_names, read_names
-from grader.authoring.otter.questions import Case, Question, Unreadable
+from grader.authoring.otter.questions import OtterCase, OtterQuestion, Unreadable
 
 _CASE_OPTIONS = "name", "points", "hidden", "success_message", "failure_message"
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
@@ -20,7 +20,7 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
 _MAX_FACTOR = 10_000  # as in `[1] * 3`
 
 
-def read_question(key: str, test: object, notes: list[str]) -> Question:
+def read_question(key: str, test: object, notes: list[str]) -> OtterQuestion:
     """`test` is a file's content, or an entry of a notebook's metadata. Raises Unreadable."""
     if not isinstance(test, str | bytes):
         return _from_ok_format(key, test, notes)
@@ -44,7 +44,7 @@ def parse(source: str | bytes) -> list[ast.stmt]:
         raise Unreadable(f"Python can't read it: {error}") from None
 
 
-def function_case(function: ast.stmt, options: dict[str, Any]) -> Case:
+def function_case(function: ast.stmt, options: dict[str, Any]) -> OtterCase:
     """A case in the exception format. `options` are those of `@test_case`."""
     if not isinstance(function, ast.FunctionDef):
         raise Unreadable(f"the case on line {function.lineno} is no plain function")
@@ -54,10 +54,10 @@ def function_case(function: ast.stmt, options: dict[str, Any]) -> Case:
     return case_of(function, options, hidden=False)
 
 
-def case_of(body: str | ast.FunctionDef, options: dict[str, Any], hidden: bool) -> Case:
+def case_of(body: str | ast.FunctionDef, options: dict[str, Any], hidden: bool) -> OtterCase:
     """It is `hidden` unless the options say otherwise."""
     failure, success = options.get("failure_message"), options.get("success_message")
-    return Case(
+    return OtterCase(
         body=body,
         name=str(options.get("name") or ""),
         hidden=bool(options.get("hidden", hidden)),
@@ -67,7 +67,7 @@ def case_of(body: str | ast.FunctionDef, options: dict[str, Any], hidden: bool) 
     )
 
 
-def _from_ok_format(key: str, test: Any, notes: list[str]) -> Question:
+def _from_ok_format(key: str, test: Any, notes: list[str]) -> OtterQuestion:
     try:
         suite, *others = test["suites"]
         # Unlike in the other format, a case that doesn't say is hidden.
@@ -78,7 +78,7 @@ def _from_ok_format(key: str, test: Any, notes: list[str]) -> Question:
         raise Unreadable("otter too refuses a `setup`, a `teardown`, and any type but doctest")
     if others:
         notes.append(f"{key} has further suites. They are left out, as otter leaves them out.")
-    return Question(
+    return OtterQuestion(
         key=key,
         name=str(test.get("name") or key),
         cases=cases,
@@ -94,8 +94,8 @@ def _tidy(code: str) -> str:
 
 def _from_exception_format(
     key: str, statements: list[ast.stmt], values: dict[str, Any]
-) -> Question:
-    cases, prelude = dict[str, Case](), list[ast.stmt]()
+) -> OtterQuestion:
+    cases, prelude = dict[str, OtterCase](), list[ast.stmt]()
     for statement in statements:
         if call := _decorator(statement):
             assert isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef)
@@ -109,7 +109,7 @@ def _from_exception_format(
             raise Unreadable(f"line {statement.lineno} makes cases as it runs")
         elif not _imports_test_case(statement):
             prelude.append(statement)
-    return Question(
+    return OtterQuestion(
         key=key,
         name=str(_settled(values.get("name", key))),
         cases=list(cases.values()),

@@ -9,13 +9,13 @@ from typing import Any
 
 from grader.authoring.add_doctest import doctest_case_text
 from grader.authoring.otter.cells import bound_names, read_names
-from grader.authoring.otter.questions import Case, Question
-from grader.course.examples import read_examples
+from grader.authoring.otter.questions import OtterCase, OtterQuestion
+from grader.checks.doctests.entry import read_examples
 
 _COMMENT = re.compile(r"^>>> *# ?(?!doctest:)(.*)", re.MULTILINE)
 
 
-def cases_text(questions: list[Question], hidden: bool) -> str:
+def cases_text(questions: list[OtterQuestion], hidden: bool) -> str:
     """The cases in the OK format, as the text of a cases.yaml."""
     items = []
     for question in questions:
@@ -28,13 +28,13 @@ def cases_text(questions: list[Question], hidden: bool) -> str:
     return "\n".join(items)
 
 
-def _hint(case: Case, doctest: str) -> str | None:
+def _hint(case: OtterCase, doctest: str) -> str | None:
     """Before otter had failure messages, authors put them in comments, which doctest skips."""
     comments = [] if case.hidden else _COMMENT.findall(doctest)
     return case.failure_message or " ".join(comments).strip()
 
 
-def suite_text(question: Question, hidden: bool, imports: Mapping[str, str]) -> str:
+def suite_text(question: OtterQuestion, hidden: bool, imports: Mapping[str, str]) -> str:
     """The cases in the exception format, as a file for pytest. It is empty if there are none.
 
     `imports` has the notebook's own line for each name that it takes from a library.
@@ -50,7 +50,7 @@ def suite_text(question: Question, hidden: bool, imports: Mapping[str, str]) -> 
     return "\n\n\n".join(["\n\n".join(start), *tests]) + "\n"
 
 
-def _functions(question: Question, hidden: bool) -> list[tuple[Case, ast.FunctionDef]]:
+def _functions(question: OtterQuestion, hidden: bool) -> list[tuple[OtterCase, ast.FunctionDef]]:
     cases = [case for case in question.cases if case.hidden == hidden]
     return [(case, case.body) for case in cases if isinstance(case.body, ast.FunctionDef)]
 
@@ -65,7 +65,7 @@ def _needed(prelude: list[ast.stmt], functions: list[ast.FunctionDef]) -> list[a
     return [statement for statement in prelude if statement in needed]
 
 
-def shared_names(question: Question) -> list[str]:
+def shared_names(question: OtterQuestion) -> list[str]:
     """What its file defines for hidden cases, and students get for the sake of the public ones."""
     public, secret = (
         _needed(question.prelude, [function for _, function in _functions(question, hidden)])
@@ -104,7 +104,7 @@ def parameters_of(function: ast.FunctionDef) -> list[str]:
 
 
 def _test(
-    question: Question, case: Case, function: ast.FunctionDef, imports: Mapping[str, str]
+    question: OtterQuestion, case: OtterCase, function: ast.FunctionDef, imports: Mapping[str, str]
 ) -> str:
     # The student's `np` would be sent the answer in `np.isclose(x, 3.5)`, and could lie.
     names = [name for name in parameters_of(function) if name != "env"]
@@ -122,7 +122,7 @@ def _test(
     )
 
 
-def source_of(question: Question, hidden: bool) -> str:
+def source_of(question: OtterQuestion, hidden: bool) -> str:
     """The code of its hidden cases, or of its public ones."""
     functions = [function for _, function in _functions(question, hidden)]
     code = map(ast.unparse, [*_needed(question.prelude, functions), *functions])
@@ -130,7 +130,7 @@ def source_of(question: Question, hidden: bool) -> str:
     return "\n".join([*code, *(body for body in bodies if isinstance(body, str))])
 
 
-def tested_names(question: Question) -> set[str]:
+def tested_names(question: OtterQuestion) -> set[str]:
     """Those of the student's that its cases read."""
     names: set[str] = set()
     for case in question.cases:
@@ -150,20 +150,20 @@ def identifier(key: str) -> str:
     return re.sub(r"\W", "_", key, flags=re.ASCII)
 
 
-def public_tests(questions: list[Question]) -> dict[str, Any]:
+def public_tests(questions: list[OtterQuestion]) -> dict[str, Any]:
     """As a notebook's metadata, so that `grader.check` still works for a student who has otter."""
     is_ok_format = any(isinstance(case.body, str) for each in questions for case in each.cases)
     write = _in_ok_format if is_ok_format else _in_exception_format
     return {"OK_FORMAT": is_ok_format, "tests": {each.key: write(each) for each in questions}}
 
 
-def _in_ok_format(question: Question) -> dict[str, Any]:
+def _in_ok_format(question: OtterQuestion) -> dict[str, Any]:
     public = [case for case in question.cases if isinstance(case.body, str) and not case.hidden]
     cases = [{"code": case.body, **_otter_options(case)} for case in public]
     return {"name": question.name, "suites": [{"cases": cases, "type": "doctest"}]}
 
 
-def _in_exception_format(question: Question) -> str:
+def _in_exception_format(question: OtterQuestion) -> str:
     functions = _functions(question, hidden=False)
     parts = ["from otter.test_files import test_case", "OK_FORMAT = False"]
     parts += map(ast.unparse, _needed(question.prelude, [function for _, function in functions]))
@@ -175,6 +175,6 @@ def _in_exception_format(question: Question) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _otter_options(case: Case) -> dict[str, Any]:
+def _otter_options(case: OtterCase) -> dict[str, Any]:
     messages = {"failure_message": case.failure_message, "success_message": case.success_message}
     return {"hidden": False, "points": case.points} | {k: v for k, v in messages.items() if v}

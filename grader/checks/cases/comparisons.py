@@ -5,9 +5,8 @@ from inspect import signature
 from grader.checks.cases.judging import AnyCase, Comparison, run_case
 from grader.checks.context import CheckContext
 from grader.checks.outcome import Outcome
-from grader.course import layout
-from grader.course.exercise import Case, Exercise
 from grader.errors import ExerciseError
+from grader.exercise import Case, Exercise, layout
 from grader.values import wire
 
 
@@ -15,7 +14,7 @@ class Comparisons:
     """The author's compare.py, in a checker. For a hidden case, the hidden one comes first."""
 
     def __init__(self, exercise: Exercise, hidden: bool) -> None:
-        from grader.checks.authors_code import AuthorsCode
+        from grader.checks.authors.code import AuthorsCode
 
         self._authors = AuthorsCode(exercise, hidden)
         paths = [folder / layout.COMPARISONS for folder in layout.checks_folders(exercise, hidden)]

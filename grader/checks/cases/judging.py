@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.checks.cases.variables import VariableCase
 from grader.checks.clues.in_results import printed_not_returned
 from grader.checks.clues.in_values import clue_in_values
 from grader.checks.context import CheckContext
@@ -17,9 +18,8 @@ from grader.checks.evidence import (
     students_error,
 )
 from grader.checks.outcome import Outcome, Step
-from grader.course.exercise import Case
-from grader.course.variables import VariableCase
 from grader.errors import GradeError
+from grader.exercise import Case
 from grader.sandbox import faults
 from grader.sandbox.faults import Fault
 from grader.sandbox.objects.proxy import target_of
@@ -112,7 +112,9 @@ class _CaseRun:
             raise
         except (Exception, SystemExit) as error:
             outcome = self._failed(f"{message}: {error}", actual)
-            return replace(outcome, doubtful=True, refusal=refused_file(self._session, error))
+            return replace(
+                outcome, maybe_check_fault=True, refusal=refused_file(self._session, error)
+            )
 
     def _failed(
         self, message: str, actual: Any, found: Difference | None = None, **detail: Any

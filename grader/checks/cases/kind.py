@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
+from grader.checks import Check, CheckOptions
 from grader.checks.cases.comparisons import Comparisons
 from grader.checks.cases.judging import AnyCase, run_case
+from grader.checks.cases.variables import VariableCase, variable_cases
 from grader.checks.context import CheckContext
-from grader.checks.kinds import Checker, CheckKind, CheckTools
-from grader.checks.model import Check, CheckOptions
+from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
-from grader.course import layout
-from grader.course.exercise import Case, Exercise
-from grader.course.variables import VariableCase, variable_cases
+from grader.exercise import Case, Exercise, layout
 from grader.storage import digest
 from grader.values import wire
 from grader.values.hashes import content_hash

@@ -15,11 +15,15 @@ from io import StringIO
 from types import ModuleType
 from typing import Any, NoReturn
 
-from grader.checks.doctests.refusal import REAL_FIND, REAL_RUN, REAL_TESTMOD, replace_in_doctest
+from grader.checks.authors.doctest_refusal import (
+    REAL_FIND,
+    REAL_RUN,
+    REAL_TESTMOD,
+    replace_in_doctest,
+)
+from grader.checks.authors.placeholder import Placeholder
 from grader.checks.doctests.remote import RemoteDoctest, helpers_for
-from grader.checks.placeholder import Placeholder
-from grader.course import layout
-from grader.course.exercise import Docstring, Exercise, module_name
+from grader.exercise import Docstring, Exercise, layout, module_name
 from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.session import Call, Session
 

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+from grader.checks.doctests.entry import Example
 from grader.checks.doctests.remote import RemoteDoctest, Shown
-from grader.course.examples import Example
 
 _NUMPY = r"(np|numpy)\."
 _COMPARES = re.compile(

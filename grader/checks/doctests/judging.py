@@ -4,8 +4,8 @@ import doctest
 import re
 from dataclasses import replace
 
+from grader.checks.doctests.entry import Example
 from grader.checks.doctests.remote import Shown
-from grader.course.examples import Example
 
 _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:float\d+|u?int\d+|str_)\(([^()]*)\))")
 

@@ -4,15 +4,14 @@ import builtins
 from collections.abc import Iterator
 from pathlib import Path
 
+from grader.checks import Check, CheckOptions
 from grader.checks.context import CheckContext
+from grader.checks.doctests.entry import DoctestEntry, Example, checked_docstrings, doctest_cases
 from grader.checks.doctests.remote import helpers_for
 from grader.checks.doctests.running import Doctest, DoctestRunner
-from grader.checks.kinds import Checker, CheckKind, CheckTools
-from grader.checks.model import Check, CheckOptions
+from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
-from grader.course import layout
-from grader.course.examples import DoctestEntry, Example, checked_docstrings, doctest_cases
-from grader.course.exercise import Docstring, Exercise, SubjectCase
+from grader.exercise import Docstring, Exercise, SubjectCase, layout
 
 
 class Doctests(CheckKind):

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Mapping
 from types import ModuleType
 from typing import Any, NamedTuple, NoReturn
 
-from grader.course import layout
-from grader.course.exercise import Exercise
-from grader.course.parameters import parse
+from grader.exercise import Exercise, layout
+from grader.exercise.parameters import parse
 from grader.sandbox import faults
 from grader.sandbox.objects.proxy import FunctionProxy, target_of
 from grader.sandbox.session import Session
 
-_IN_THE_CHILD = "grader.sandbox.child.examples"
+_IN_THE_CHILD = "grader.sandbox.child.doctests"
 
 
 class Shown(NamedTuple):

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from grader.checks import evidence
 from grader.checks.context import CheckContext
+from grader.checks.doctests.entry import Example
 from grader.checks.doctests.remote import RemoteDoctest, Shown
 from grader.checks.outcome import Outcome
-from grader.course.examples import Example
-from grader.course.self_study import is_handed_out
+from grader.exercise.copies import is_handed_out
 from grader.sandbox import faults
 from grader.sandbox.session import Session
 from grader.storage import digest
@@ -56,7 +56,7 @@ class DoctestRunner:
         outcome = replace(outcome, called=sorted(called), stuck_in=None)
         if outcome.failed:
             return with_examples(outcome, reached)
-        return replace(outcome, doubtful=test.is_in_stub and _is_in_place(context))
+        return replace(outcome, maybe_check_fault=test.is_in_stub and _is_in_place(context))
 
 
 def _run(context: CheckContext, session: Session, test: Doctest, reached: list[Example]) -> Outcome:
@@ -87,7 +87,7 @@ def _run(context: CheckContext, session: Session, test: Doctest, reached: list[E
         if outcome is None:
             raise
         if isinstance(error, faults.NotPlainData) and test.holds_back:
-            return replace(outcome, doubtful=True, refusal=_NOT_COMPARABLE)
+            return replace(outcome, maybe_check_fault=True, refusal=_NOT_COMPARABLE)
         return outcome if isinstance(error, faults.Fault) else _with_doubt(context, outcome, error)
 
 
@@ -111,7 +111,7 @@ def _with_doubt(context: CheckContext, outcome: Outcome, error: BaseException) -
     refusal = None
     if isinstance(error, ModuleNotFoundError) and is_complete:
         refusal = f"{message}. Put that module beside exercise.yaml."
-    return replace(outcome, message=message, doubtful=True, refusal=refusal)
+    return replace(outcome, message=message, maybe_check_fault=True, refusal=refusal)
 
 
 def _is_in_place(context: CheckContext) -> bool:

@@ -7,16 +7,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.checks import evidence
+from grader.checks import Check, CheckOptions, evidence
 from grader.checks.context import CheckContext
-from grader.checks.kinds import Checker, CheckKind, CheckTools
-from grader.checks.model import Check, CheckOptions
+from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
-from grader.checks.programs.commands import run_command
-from grader.checks.programs.output import MatchTooSlow, Mismatch, in_lines, in_output, tidied
-from grader.course import layout
-from grader.course.exercise import Exercise
-from grader.course.runs import Run, RunEntry, run_cases
+from grader.checks.programs.entry import ProgramInput, RunEntry, run_cases, run_command
+from grader.checks.programs.output import MatchTooSlow, OutputMismatch, in_lines, in_output, tidied
+from grader.exercise import Exercise, layout
 from grader.sandbox.children import Children
 from grader.sandbox.dialogue import Dialogue, StillAsking
 from grader.sandbox.faults import Fault
@@ -51,7 +48,7 @@ class Programs(CheckKind):
         if context.children is None:
             return Outcome("passed")  # it uses no file, so there is nothing to rehearse
         with program_session(context) as session:
-            return _Run(context, session, check.spec).outcome()
+            return _ProgramRun(context, session, check.spec).outcome()
 
 
 def run_check(entry: RunEntry, hidden: bool) -> Check:
@@ -70,17 +67,19 @@ def run_check(entry: RunEntry, hidden: bool) -> Check:
     )
 
 
-def input_key(run: Run) -> str:
+def input_key(run: ProgramInput) -> str:
     return digest(run.args, run.typed, sorted(run.files.items()))
 
 
 def program_session(context: CheckContext) -> Session:
     """With a child that has run none of the file. Only the engine can ask for one."""
     assert isinstance(context.children, Children)
-    return Session(context.children.for_programs(), context.program, abandoned=context.abandoned)
+    return Session(
+        context.children.for_programs(), context.student_code, abandoned=context.abandoned
+    )
 
 
-class _Run:
+class _ProgramRun:
     """One case on one submission."""
 
     def __init__(self, context: CheckContext, session: Session, entry: RunEntry) -> None:
@@ -92,7 +91,7 @@ class _Run:
             return self._assess()
         except MatchTooSlow:
             message = "`prints_match` took too long over what your program printed."
-            return replace(self._failed(Mismatch(message), "slow"), doubtful=True)
+            return replace(self._failed(OutputMismatch(message), "slow"), maybe_check_fault=True)
 
     def _assess(self) -> Outcome:
         try:
@@ -100,7 +99,9 @@ class _Run:
             problem = self._wrong_ending(status)
             mismatch = self._wrong_output()
             if problem:
-                return self._failed((mismatch or Mismatch(""))._replace(message=problem), status)
+                return self._failed(
+                    (mismatch or OutputMismatch(""))._replace(message=problem), status
+                )
             if mismatch:
                 return self._failed(mismatch, status)
             return self._assess_files()
@@ -136,7 +137,7 @@ class _Run:
             return f"Your program should end with exit status {wanted}, not {status}."
         return None
 
-    def _wrong_output(self) -> Mismatch | None:
+    def _wrong_output(self) -> OutputMismatch | None:
         entry, dialogue = self._entry, self._dialogue
         mismatch = in_output(entry, dialogue.text("output"))
         if mismatch is None:
@@ -154,13 +155,13 @@ class _Run:
         for name, expected in self._entry.writes.items():
             content = self._session.read_file(name)
             if content is None:
-                return self._failed(Mismatch(f"Your program should write {name}."), name)
+                return self._failed(OutputMismatch(f"Your program should write {name}."), name)
             written = tidied(content.decode("utf-8-sig", "replace"))
             if mismatch := in_lines(tidied(expected), written, name):
                 return self._failed(mismatch._replace(line=None), (name, written))
         return Outcome("passed", called=[PROGRAM])
 
-    def _failed(self, mismatch: Mismatch, how: object) -> Outcome:
+    def _failed(self, mismatch: OutputMismatch, how: object) -> Outcome:
         printed = evidence.steady(self._session, tidied(self._dialogue.text("output")))
         return evidence.failure(
             self._context,
@@ -175,7 +176,7 @@ class _Run:
         """A wrong line before the end may be the first sign of what went wrong."""
         exact = RunEntry(name="", prints=self._entry.prints)
         mismatch = in_output(exact, self._dialogue.text("output"))
-        detail = self._detail(mismatch if mismatch and mismatch.actual else Mismatch(""))
+        detail = self._detail(mismatch if mismatch and mismatch.actual else OutputMismatch(""))
         outcome = evidence.students_error(self._context, self._session, error, **detail)
         if outcome is None:
             raise error
@@ -183,7 +184,7 @@ class _Run:
             return replace(outcome, message=_ASKED_TOO_OFTEN)
         return outcome
 
-    def _detail(self, mismatch: Mismatch) -> dict[str, Any]:
+    def _detail(self, mismatch: OutputMismatch) -> dict[str, Any]:
         files = self._entry.run.files.items()
         given = [f"{name}:\n{indent(printable(text.rstrip(), 400), '  ')}" for name, text in files]
         return {

@@ -8,8 +8,8 @@ from itertools import zip_longest
 from os.path import commonprefix
 from typing import NamedTuple, NoReturn
 
-from grader.course.exercise import several
-from grader.course.runs import RunEntry
+from grader.checks.programs.entry import RunEntry
+from grader.exercise import several
 from grader.text import printable
 from grader.values.show import Marked
 from grader.values.texts import text_problem
@@ -18,7 +18,7 @@ _CONTEXT = 100  # characters on each side of the first difference
 _MATCHING_SECONDS = 2
 
 
-class Mismatch(NamedTuple):
+class OutputMismatch(NamedTuple):
     message: str
     line: int | None = None  # the first that differs, from 0
     expected: Marked | None = None
@@ -40,7 +40,7 @@ def _without_end_spaces(text: str) -> str:
     return "\n".join(line.rstrip(" \t\r") for line in text.split("\n"))
 
 
-def in_output(entry: RunEntry, printed: str) -> Mismatch | None:
+def in_output(entry: RunEntry, printed: str) -> OutputMismatch | None:
     printed, found = tidied(printed), None
     if entry.prints is not None:
         found = in_lines(tidied(entry.prints), printed, "the output")
@@ -51,7 +51,7 @@ def in_output(entry: RunEntry, printed: str) -> Mismatch | None:
     return found
 
 
-def in_lines(expected: str, actual: str, subject: str) -> Mismatch | None:
+def in_lines(expected: str, actual: str, subject: str) -> OutputMismatch | None:
     """For two texts that are `tidied`."""
     pairs = zip_longest(expected.split("\n")[:-1], actual.split("\n")[:-1])
     for at, (ours, theirs) in enumerate(pairs):
@@ -59,18 +59,20 @@ def in_lines(expected: str, actual: str, subject: str) -> Mismatch | None:
             continue
         where = f"Line {at + 1} of {subject}"
         if theirs is None:
-            return Mismatch(f"{where} is missing.", at, _marked(ours, ours))
+            return OutputMismatch(f"{where} is missing.", at, _marked(ours, ours))
         if ours is None:
-            return Mismatch(f"{where} should not be there.", at, actual=_marked(theirs, theirs))
+            return OutputMismatch(
+                f"{where} should not be there.", at, actual=_marked(theirs, theirs)
+            )
         is_hard_to_see = ours.split() == theirs.split() or not (ours + theirs).isascii()
         how = f": {text_problem(ours, theirs)}" if is_hard_to_see else ""
         clue = "Only capital letters differ there." if ours.lower() == theirs.lower() else None
         marked = _marked(ours, theirs), _marked(theirs, ours)
-        return Mismatch(f"{where} is not right{how}.", at, *marked, clue)
+        return OutputMismatch(f"{where} is not right{how}.", at, *marked, clue)
     return None
 
 
-def _in_order(pieces: tuple[str, ...], printed: str) -> Mismatch | None:
+def _in_order(pieces: tuple[str, ...], printed: str) -> OutputMismatch | None:
     end, previous = 0, None
     for piece in map(_without_end_spaces, pieces):
         if found := _whole_numbers(piece).search(printed, end):
@@ -79,7 +81,7 @@ def _in_order(pieces: tuple[str, ...], printed: str) -> Mismatch | None:
         after = "" if previous is None else f" after {previous!r:.100}"
         line = printed.count("\n", 0, end - 1) + 1 if end else 0
         message = f"The output should hold {piece!r:.100}{after}, but it doesn't."
-        return Mismatch(message, line, _marked(piece, piece))
+        return OutputMismatch(message, line, _marked(piece, piece))
     return None
 
 
@@ -90,12 +92,12 @@ def _whole_numbers(piece: str) -> re.Pattern[str]:
     return re.compile(start + re.escape(piece) + end)
 
 
-def _in_pattern(pattern: str, printed: str) -> Mismatch | None:
+def _in_pattern(pattern: str, printed: str) -> OutputMismatch | None:
     with _time_limit():
         if re.search(pattern, printed):
             return None
     message = "The output doesn't match this regular expression."
-    return Mismatch(message, expected=Marked(printable(pattern, 400)))
+    return OutputMismatch(message, expected=Marked(printable(pattern, 400)))
 
 
 @contextmanager

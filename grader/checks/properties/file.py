@@ -9,20 +9,19 @@ from pathlib import Path
 from time import process_time
 from typing import Any
 
-from grader.checks.authors_code import AuthorsCode
+from grader.checks import options_of
+from grader.checks.authors.code import AuthorsCode
 from grader.checks.context import CheckContext
 from grader.checks.evidence import call_text, literal_call
-from grader.checks.exhibits import Exhibitor, lost_answer, works_in
-from grader.checks.model import options_of
 from grader.checks.outcome import Outcome
-from grader.checks.properties.kinds import ListedProperty, Trial, Writing
-from grader.checks.properties.meddling import Meddler
+from grader.checks.programs.scripts import PROGRAM_FIXTURES
+from grader.checks.properties.exhibits import Exhibitor, lost_answer, works_in
+from grader.checks.properties.kind import ListedProperty, MutationTrial, Writing
+from grader.checks.properties.mutating import ArgumentMutator
 from grader.checks.properties.run import Drawn, Property, PropertyRun, Rejected
-from grader.course import layout
-from grader.course.case_commands import LiteralCall
-from grader.course.exercise import Exercise
-from grader.course.scripts import PROGRAM_FIXTURES
 from grader.errors import ExerciseError, GradeError
+from grader.exercise import Exercise, layout
+from grader.exercise.case_commands import LiteralCall
 from grader.values import wire
 
 SHRINK_SECONDS = 2  # of CPU time on either side, so that a busy machine finds the same example
@@ -59,7 +58,7 @@ class PropertyFile:
 
     def replay(self, context: CheckContext, listed: ListedProperty) -> list[Outcome]:
         """The outcome on the listed examples, or none if the body wants a say in the draw."""
-        from grader.checks.hypothesis_adapter import replaying
+        from grader.checks.authors.hypothesis_adapter import replaying
 
         found = self._properties[listed.function]
         with PropertyRun(context, self._authors, found) as run, replaying(found.test) as targeted:
@@ -86,17 +85,21 @@ class PropertyFile:
 
     def shrink(self, context: CheckContext, name: str) -> Outcome:
         found = self._properties[name]
-        context = replace(context, program=replace(context.program, check_seconds=SHRINK_SECONDS))
+        context = replace(
+            context, student_code=replace(context.student_code, check_seconds=SHRINK_SECONDS)
+        )
         with PropertyRun(context, self._authors, found) as run:
             with suppress(ExerciseError):
                 self._search(found, run, shrink=True)
             return run.smallest_failure or Outcome("passed")
 
     def writing(self, context: CheckContext, name: str) -> Writing:
-        program = context.program  # to draw a cell's figure may take as long as a cell
-        seconds = max(program.seconds, program.statement_seconds)
-        program = replace(program, seconds=seconds, check_seconds=program.load_seconds)
-        context = replace(context, program=program)
+        student_code = context.student_code  # to draw a cell's figure may take as long as a cell
+        seconds = max(student_code.seconds, student_code.statement_seconds)
+        student_code = replace(
+            student_code, seconds=seconds, check_seconds=student_code.load_seconds
+        )
+        context = replace(context, student_code=student_code)
         with PropertyRun(context, self._authors, self._properties[name]) as run:
             if not run.attempt({}):
                 return Writing(failure=run.outcome())
@@ -108,7 +111,7 @@ class PropertyFile:
                 text="\n\n".join(map(str, works)),
                 exhibits=exhibits,
                 lost=lost_answer(works),
-                suspect=bool(session.fault and session.fault.suspect),
+                maybe_machine_fault=bool(session.fault and session.fault.maybe_machine_fault),
             )
 
     def calls_made(
@@ -117,7 +120,7 @@ class PropertyFile:
         """Those that a case could make, with their text: on the listed examples and on new ones."""
         from hypothesis import seed
 
-        from grader.checks.hypothesis_adapter import drive, replaying
+        from grader.checks.authors.hypothesis_adapter import drive, replaying
 
         found, calls, tried = self._properties[listed.function], {}, 0
         with PropertyRun(context, self._authors, found) as run:
@@ -142,16 +145,16 @@ class PropertyFile:
                     drive(seed(number)(found.test), found.fixtures, note)
         return list(calls.items())
 
-    def meddled_with(
+    def run_with_mutation(
         self, context: CheckContext, listed: ListedProperty, change: str, functions: list[str]
-    ) -> Trial:
+    ) -> MutationTrial:
         """Run the property while these functions make this change to their arguments."""
-        name, meddler = listed.function, Meddler(change, functions)
-        self._properties[name] = meddler.watching(self._properties[name])
-        context = meddler.context(context)
+        name, mutator = listed.function, ArgumentMutator(change, functions)
+        self._properties[name] = mutator.watching(self._properties[name])
+        context = mutator.context(context)
         replayed = self.replay(context, listed) if listed.examples is not None else []
         [outcome] = replayed or [self.run(context, name)]
-        return meddler.trial(passed=not outcome.failed)
+        return mutator.trial(passed=not outcome.failed)
 
     def _read(self, name: str, test: Any) -> Property:
         exercise, draws = self._exercise, hasattr(test, "hypothesis")
@@ -181,7 +184,7 @@ class PropertyFile:
     def _examples(
         self, found: Property, drawn: dict[Hashable, list[bytes] | None]
     ) -> list[bytes] | None:
-        from grader.checks.hypothesis_adapter import recipe
+        from grader.checks.authors.hypothesis_adapter import recipe
 
         if (key := recipe(found.test)) not in drawn:
             drawn[key] = _draw(found)
@@ -191,7 +194,7 @@ class PropertyFile:
         from hypothesis import reject
         from hypothesis.errors import Unsatisfiable
 
-        from grader.checks.hypothesis_adapter import Stop, drive
+        from grader.checks.authors.hypothesis_adapter import Stop, drive
 
         deadline = process_time() + SHRINK_SECONDS
 
@@ -215,7 +218,7 @@ class PropertyFile:
 
 def _draw(found: Property) -> list[bytes] | None:
     """The examples, smallest first. None if some are not plain data."""
-    from grader.checks.hypothesis_adapter import Stop, drive
+    from grader.checks.authors.hypothesis_adapter import Stop, drive
 
     examples: list[bytes] = []
     replayable = True

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from grader.checks.programs.entry import names_problem
 from grader.checks.programs.output import tidied
 from grader.checks.properties.solution import Solution, replaced
-from grader.course.runs import names_problem
 from grader.errors import ExerciseError
 from grader.sandbox.dialogue import Command, Dialogue
 from grader.sandbox.session import Session

@@ -11,15 +11,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.checks import evidence
-from grader.checks.assertions import explain
-from grader.checks.authors_code import AuthorsCode
+from grader.checks.authors.assertions import explain
+from grader.checks.authors.code import AuthorsCode
+from grader.checks.authors.figures import Figures
+from grader.checks.authors.placeholder import Placeholder, RehearsalOver
 from grader.checks.cases import CHANGED_ARGUMENT
 from grader.checks.context import CheckContext
-from grader.checks.exhibits import find_answer
-from grader.checks.figures import Figures
 from grader.checks.outcome import Outcome
-from grader.checks.placeholder import Placeholder, RehearsalOver
-from grader.checks.programs.commands import bare_command
+from grader.checks.programs.entry import bare_command
+from grader.checks.properties.exhibits import find_answer
 from grader.checks.properties.program import RunnableProgram
 from grader.checks.properties.solution import Solution, replaced, start_example
 from grader.errors import GradeError, MachineError
@@ -107,7 +107,7 @@ class PropertyRun(ExitStack):
             return evidence.passed(self.session)
         message = "With your code, no example could be tried."
         failure = evidence.failure(self._context, self.session, "failed", message)
-        return replace(failure, doubtful=True)
+        return replace(failure, maybe_check_fault=True)
 
     def _requests(self) -> int:
         return self.session.requests + (self._reference.requests if self._reference else 0)
@@ -124,15 +124,18 @@ class PropertyRun(ExitStack):
         is_a_fault = self.session.fault is not None
         if size <= self._smallest_size and not (is_a_fault and self.smallest_failure):
             # Whenever the reference takes part, it may be the one that is at fault.
-            doubtful = outcome.doubtful or self._reference is not None
-            doubtful |= self.session.gave_provided_objects
-            self.smallest_failure, self._smallest_size = replace(outcome, doubtful=doubtful), size
+            maybe_check_fault = outcome.maybe_check_fault or self._reference is not None
+            maybe_check_fault |= self.session.gave_provided_objects
+            self.smallest_failure, self._smallest_size = (
+                replace(outcome, maybe_check_fault=maybe_check_fault),
+                size,
+            )
 
     def _explain(self, error: BaseException, met_solution: bool) -> Outcome:
         context, session, reference = self._context, self.session, self._reference
         if reference:
             reference.raise_if_broken()
-            if reference.fault and reference.fault.suspect:
+            if reference.fault and reference.fault.maybe_machine_fault:
                 raise MachineError(f"The reference of {context.exercise.name} gave no answer.")
         setup = replaced(self._modules["solution"])
         # A call that raises or never ends is the last one. Those before it may be right.
@@ -156,12 +159,19 @@ class PropertyRun(ExitStack):
             about = {"signature": f"line {frame and frame.lineno}", "steps": []}
         else:
             about["assertion"] = frame and explain(frame, error)
-        suspect = evidence.ran_out_of_room(self.session, error)
+        maybe_machine_fault = evidence.ran_out_of_room(self.session, error)
         outcome = evidence.failure(
-            self._context, self.session, "failed", message, suspect=suspect, **about
+            self._context,
+            self.session,
+            "failed",
+            message,
+            maybe_machine_fault=maybe_machine_fault,
+            **about,
         )
         refusal = evidence.refused_file(self.session, error)
-        return replace(outcome, doubtful=not isinstance(error, AssertionError), refusal=refusal)
+        return replace(
+            outcome, maybe_check_fault=not isinstance(error, AssertionError), refusal=refusal
+        )
 
 
 def _texts(context: CheckContext) -> dict[str, str]:

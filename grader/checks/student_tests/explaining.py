@@ -4,7 +4,7 @@ import builtins
 import re
 
 from grader.checks.outcome import Detail, Frame, Outcome, Verdict
-from grader.checks.student_tests.trial import FailedTest, Trial
+from grader.checks.student_tests.trial import FailedTest, TestRun
 from grader.text import printable
 
 _NAMES = "Tests can use only the names that the task gives, and none that starts with `_`."
@@ -18,7 +18,7 @@ _CLUES = {
 }
 
 
-def why_not_passed(trial: Trial, file: str, source: bytes, is_own_code: bool) -> Outcome | None:
+def why_not_passed(trial: TestRun, file: str, source: bytes, is_own_code: bool) -> Outcome | None:
     """None if the tests passed."""
     subject = "your own code" if is_own_code else "a right answer"
     summary = trial.summary
@@ -26,7 +26,12 @@ def why_not_passed(trial: Trial, file: str, source: bytes, is_own_code: bool) ->
         message = f"While your tests ran on {subject}: {fault.message}"
         if trial.relay.fault and not is_own_code:
             message = f"Your tests ask for more than {subject} can do within the limits."
-        return Outcome(fault.verdict, printable(message), signature="fault", suspect=fault.suspect)
+        return Outcome(
+            fault.verdict,
+            printable(message),
+            signature="fault",
+            maybe_machine_fault=fault.maybe_machine_fault,
+        )
     if failure := summary.failure:
         # What the tests say could quote the reference's answers, which are the instructor's.
         may_quote = is_own_code or not trial.relay.has_told_something

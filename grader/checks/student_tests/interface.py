@@ -3,13 +3,13 @@
 import ast
 from pathlib import Path
 
-from grader.course.docstrings import python_stubs
-from grader.course.exercise import Exercise, module_name, several
-from grader.course.modules import is_code
-from grader.course.parameters import definitions_in, parse
-from grader.intake.reading import read_submission
-from grader.intake.submission import Submission
+from grader.exercise import Exercise, module_name, several
+from grader.exercise.docstrings import python_stubs
+from grader.exercise.modules import is_code
+from grader.exercise.parameters import definitions_in, parse
 from grader.storage import digest
+from grader.submission import Submission
+from grader.submission.reading import read_submission
 
 Interface = dict[str, list[str]]  # by module
 

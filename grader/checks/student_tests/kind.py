@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.checks.kinds import Checker, CheckKind, CheckTools
-from grader.checks.model import Check, CheckOptions
+from grader.checks import Check, CheckOptions
+from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
 from grader.checks.student_tests.explaining import why_not_passed
 from grader.checks.student_tests.interface import (
@@ -15,13 +15,13 @@ from grader.checks.student_tests.interface import (
     shared_interface,
 )
 from grader.checks.student_tests.relay import DoesNotLoad
-from grader.checks.student_tests.trial import Trial, answers_alike, try_tests
-from grader.course.exercise import Exercise
-from grader.course.mistakes import hint_of
-from grader.course.modules import is_code
+from grader.checks.student_tests.trial import TestRun, answers_alike, try_tests
 from grader.errors import ExerciseError
-from grader.intake.submission import Submission
+from grader.exercise import Exercise
+from grader.exercise.mistakes import hint_of
+from grader.exercise.modules import is_code
 from grader.storage import digest
+from grader.submission import Submission
 from grader.text import printable
 
 # While a file is collected, these show no wrong answer.
@@ -30,7 +30,7 @@ _NOT_TRIED = "No mistake was tried, since your tests must pass on a right answer
 
 
 @dataclass(frozen=True)
-class Implementation:
+class AuthorsImplementation:
     """One of the author's. A check with none is run on the student's own code."""
 
     shown: str  # its path
@@ -69,13 +69,15 @@ class StudentTests(CheckKind):
                 f"Students' tests would have nothing to call: {shown} and its mistakes have no "
                 "function or class in common. Check that each is valid Python, and defines them."
             )
-        reference = Implementation(shown, code[exercise.reference], interface)
+        reference = AuthorsImplementation(shown, code[exercise.reference], interface)
         on_reference = _check(exercise, "Your tests pass on a right answer", reference)
         if not hidden:
             yield on_reference
             return
         for path in exercise.mistakes:
-            mistake = Implementation(exercise.shown(path), code[path], interface, on_reference)
+            mistake = AuthorsImplementation(
+                exercise.shown(path), code[path], interface, on_reference
+            )
             yield _check(exercise, catching(path), mistake, hint_of(path))
 
     def unmet_need(self, check: Check, outcome_of: Callable[[Check], Outcome]) -> Outcome | None:
@@ -91,7 +93,7 @@ class StudentTests(CheckKind):
             return Outcome("error", f"{file} was not handed in.", signature="absent")
         if check.spec is None:
             return _on_own_code(tools, file)
-        implementation: Implementation = check.spec
+        implementation: AuthorsImplementation = check.spec
         try:
             trial = try_tests(tools, implementation.code, implementation.interface)
         except DoesNotLoad as problem:
@@ -107,7 +109,9 @@ def catching(mistake: Path) -> str:
     return f"Your tests catch {mistake.stem}"
 
 
-def _check(exercise: Exercise, name: str, tried: Implementation | None, hint: str = "") -> Check:
+def _check(
+    exercise: Exercise, name: str, tried: AuthorsImplementation | None, hint: str = ""
+) -> Check:
     """Only a catch earns a point, since `assert True` passes on anything."""
     on_reference = tried and tried.on_reference
     code = tried and (tried.code.key, tried.interface, on_reference and on_reference.content)
@@ -137,16 +141,19 @@ def _on_own_code(tools: CheckTools, file: str) -> Outcome:
     return problem_found or Outcome("passed")
 
 
-def _on_mistake(tools: CheckTools, trial: Trial, reference: Implementation) -> Outcome:
+def _on_mistake(tools: CheckTools, trial: TestRun, reference: AuthorsImplementation) -> Outcome:
     """It is caught if a test fails, or if what a test asks makes the mistake hang or crash."""
-    failure, suspect = trial.summary.failure, bool(trial.fault and trial.fault.suspect)
+    failure, maybe_machine_fault = (
+        trial.summary.failure,
+        bool(trial.fault and trial.fault.maybe_machine_fault),
+    )
     has_failed = failure and (failure.name or failure.exception not in _BREAKDOWNS)
     if trial.relay.fault or has_failed:
         if not answers_alike(tools, reference.code, reference.interface, trial):
-            return Outcome("passed", suspect=suspect)
+            return Outcome("passed", maybe_machine_fault=maybe_machine_fault)
         message = "A test failed, but not because of this mistake: it got only right answers."
     elif trial.fault or failure or not trial.summary.is_complete:
         message = "With this mistake your tests broke down, and that is not a test that fails."
     else:
         message = "Your tests pass, although the code has this mistake."
-    return Outcome("failed", message, signature="missed", suspect=suspect)
+    return Outcome("failed", message, signature="missed", maybe_machine_fault=maybe_machine_fault)

@@ -12,14 +12,14 @@ from grader.sandbox import faults, protocol
 from grader.sandbox.channel import Channel
 from grader.sandbox.children import Children
 from grader.sandbox.faults import Fault
-from grader.sandbox.launchers.base import Launcher
+from grader.sandbox.launchers import Launcher
 from grader.sandbox.loading import PREPARING_SECONDS, unexpected
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.operations import SPECIAL_METHODS
-from grader.sandbox.program import Program
+from grader.sandbox.student_code import StudentCode
 from grader.values import wire
 
-_FACADE = "grader.sandbox.child.facade"
+_FACADE = "grader.sandbox.child.student_tests.facade"
 _OFFERED = (
     "look_up",
     "assign",
@@ -44,11 +44,11 @@ class DoesNotLoad(Exception):
 class Relay:
     """One implementation, in a child of its own. Messages are the protocol's, as text."""
 
-    def __init__(self, launcher: Launcher, program: Program) -> None:
-        self._program = program
-        self._children = Children(launcher, replace(program, own_modules=(_FACADE,)))
+    def __init__(self, launcher: Launcher, student_code: StudentCode) -> None:
+        self._student_code = student_code
+        self._children = Children(launcher, replace(student_code, own_modules=(_FACADE,)))
         self._child = self._children.take()
-        self._channel = Channel(self._child, program.seconds, program.check_seconds)
+        self._channel = Channel(self._child, student_code.seconds, student_code.check_seconds)
         self._open_requests = 0
         self._folders = "", ""  # the tester's and the implementation's, as a message spells them
         self.conversation: list[tuple[str, str | None]] = []  # None where no reply came
@@ -59,7 +59,7 @@ class Relay:
         """Put the implementation behind its facade. Raises DoesNotLoad."""
         compiled = self._children.loader.compiled
         if fault := self._child.loading.fault:
-            if fault.suspect:
+            if fault.maybe_machine_fault:
                 raise fault
             raise DoesNotLoad(fault.message)
         for _, line, problem in compiled.syntax_errors if compiled else []:
@@ -67,8 +67,8 @@ class Relay:
         self._folders = json.dumps(testers_folder)[1:-1], json.dumps(self._child.folder)[1:-1]
         seal = refs.write_reference(refs.GlobalName(f"{_FACADE}:seal"))
         arguments = wire.flatten((seal, interface))
-        channel = Channel(self._child, self._program.check_seconds, PREPARING_SECONDS)
-        channel.send(protocol.Begin(list(self._program.classes), True, 0, False))
+        channel = Channel(self._child, self._student_code.check_seconds, PREPARING_SECONDS)
+        channel.send(protocol.Begin(list(self._student_code.classes), True, 0, False))
         channel.send(protocol.Operate("__call__", arguments, wire.flatten({}), None))
         match channel.receive():
             case protocol.Result(raised=False, value=None):
@@ -136,7 +136,7 @@ class Relay:
         self._channel.send(request)
         reply = self._channel.receive()
         if not isinstance(reply, _PASSED_BACK):
-            raise unexpected(reply, self._program)
+            raise unexpected(reply, self._student_code)
         self._open_requests -= isinstance(reply, protocol.Result | protocol.Unsendable)
         return reply
 

@@ -6,22 +6,22 @@ from dataclasses import dataclass, replace
 import msgspec
 from msgspec import Struct
 
-from grader.checks.context import program_of
-from grader.checks.kinds import CheckTools
+from grader.checks.context import student_code_of
+from grader.checks.kind import CheckTools
 from grader.checks.student_tests.interface import Interface
 from grader.checks.student_tests.relay import Relay
-from grader.course.modules import is_code
-from grader.course.parameters import definitions_in
 from grader.errors import GradeError
-from grader.intake.submission import Submission
+from grader.exercise.modules import is_code
+from grader.exercise.parameters import definitions_in
 from grader.sandbox import faults
 from grader.sandbox.children import Children
 from grader.sandbox.faults import Fault
 from grader.sandbox.objects.proxy import FunctionProxy
-from grader.sandbox.program import Program
 from grader.sandbox.session import Session
+from grader.sandbox.student_code import StudentCode
+from grader.submission import Submission
 
-_TESTER = "grader.sandbox.child.tester"
+_TESTER = "grader.sandbox.child.student_tests.tester"
 _PYTEST_SECONDS, _PYTEST_MB = 2, 256  # what pytest itself may need
 
 
@@ -32,7 +32,7 @@ class FailedTest(Struct, frozen=True):
     message: str
 
 
-class Summary(Struct, frozen=True):
+class TestSummary(Struct, frozen=True):
     """What pytest found, up to the first failure. The tests could have written any of it."""
 
     passed: int = 0
@@ -42,37 +42,39 @@ class Summary(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Trial:
-    summary: Summary
+class TestRun:
+    summary: TestSummary
     relay: Relay  # closed, and with all that was said
     fault: Fault | None  # of either child
     folder: str  # the tester's
 
 
-def try_tests(tools: CheckTools, implementation: Submission, interface: Interface) -> Trial:
+def try_tests(tools: CheckTools, implementation: Submission, interface: Interface) -> TestRun:
     """Raises DoesNotLoad if the implementation doesn't."""
-    program = _testers_program(tools)
+    student_code = _testers_program(tools)
     tests = tools.context.exercise.settings.student_tests
     with (
-        closing(Children(tools.launcher, program)) as testers,
-        Session(testers, program) as session,
+        closing(Children(tools.launcher, student_code)) as testers,
+        Session(testers, student_code) as session,
         closing(_relay_to(tools, implementation)) as relay,
     ):
         folder = session.loading.folder
         relay.open(interface, folder)
         run = FunctionProxy(session.request, f"{_TESTER}:run")
         try:
-            summary = msgspec.convert(run(tests, interface, relay.exchange), Summary)
+            summary = msgspec.convert(run(tests, interface, relay.exchange), TestSummary)
         except Fault as fault:
-            return Trial(Summary(), relay, fault, folder)
+            return TestRun(TestSummary(), relay, fault, folder)
         except GradeError:
             raise
         except (Exception, SystemExit):  # the tests have broken pytest, or forged its summary
-            return Trial(Summary(), relay, faults.garbled(), folder)
-        return Trial(summary, relay, None, folder)
+            return TestRun(TestSummary(), relay, faults.garbled(), folder)
+        return TestRun(summary, relay, None, folder)
 
 
-def answers_alike(tools: CheckTools, other: Submission, interface: Interface, trial: Trial) -> bool:
+def answers_alike(
+    tools: CheckTools, other: Submission, interface: Interface, trial: TestRun
+) -> bool:
     """Whether another implementation gives the same answers to all that the tests asked."""
     with closing(_relay_to(tools, other)) as relay:
         relay.open(interface, trial.folder)
@@ -80,25 +82,27 @@ def answers_alike(tools: CheckTools, other: Submission, interface: Interface, tr
 
 
 def _relay_to(tools: CheckTools, implementation: Submission) -> Relay:
-    limited = tools.context.program
-    program = program_of(tools.context.exercise, implementation)
-    defined = [name for text in program.sources.values() for name in definitions_in(text).classes]
-    program = replace(
-        program,
-        classes=(*program.classes, *defined),
+    limited = tools.context.student_code
+    student_code = student_code_of(tools.context.exercise, implementation)
+    defined = [
+        name for text in student_code.sources.values() for name in definitions_in(text).classes
+    ]
+    student_code = replace(
+        student_code,
+        classes=(*student_code.classes, *defined),
         forbid=(),
         seconds=limited.seconds,
         check_seconds=limited.check_seconds,
         memory_mb=limited.memory_mb,
     )
-    return Relay(tools.launcher, program)
+    return Relay(tools.launcher, student_code)
 
 
-def _testers_program(tools: CheckTools) -> Program:
+def _testers_program(tools: CheckTools) -> StudentCode:
     """The tests with their helpers, and without the student's own code. pytest is one long call."""
-    exercise, limited = tools.context.exercise, tools.context.program
+    exercise, limited = tools.context.exercise, tools.context.student_code
     files = tools.context.submission.files.items()
-    return Program(
+    return StudentCode(
         module=exercise.name,
         files={name: text for name, text in files if not is_code(exercise, name)}
         | {exercise.stub.name: b""},

@@ -8,8 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
-from grader.course import layout
-from grader.course.exercise import Exercise
+from grader.exercise import Exercise, layout
 from grader.sandbox.dialogue import Command
 from grader.sandbox.session import Session
 
@@ -67,7 +66,7 @@ class CommandLines:
             return None
         name = max(names, key=len)
         is_in_scratch = self._from_scratch(str(real)) is not None and real.is_file()
-        if is_in_scratch and real.read_bytes() != self._session.program.files.get(name):
+        if is_in_scratch and real.read_bytes() != self._session.student_code.files.get(name):
             self._session.refuse(f"A test can't run its own version of {name}.")
         return name
 
@@ -93,7 +92,7 @@ class CommandLines:
 
     def _python_files(self) -> list[str]:
         declared = [name for name in layout.students_files(self._exercise) if name.endswith(".py")]
-        return [*declared, *self._session.program.sources]
+        return [*declared, *self._session.student_code.sources]
 
     def _words(self, args: Any, shell: bool) -> list[str]:
         is_one_text = isinstance(args, str | bytes | os.PathLike)

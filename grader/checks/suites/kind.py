@@ -5,12 +5,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from grader.checks import Check, CheckOptions
 from grader.checks.context import CheckContext
-from grader.checks.kinds import Checker, CheckKind, CheckTools
-from grader.checks.model import Check, CheckOptions
+from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
-from grader.course import layout
-from grader.course.exercise import Exercise
+from grader.exercise import Exercise, layout
 
 
 class ListedTest(Struct, frozen=True):

@@ -8,11 +8,10 @@ import builtins
 from dataclasses import dataclass
 
 from grader.checks.context import CheckContext
-from grader.course import layout
-from grader.course.exercise import Exercise
-from grader.course.modules import is_students_module
-from grader.course.parameters import definitions_in, parse
 from grader.errors import ExerciseError
+from grader.exercise import Exercise, layout
+from grader.exercise.modules import is_students_module
+from grader.exercise.parameters import definitions_in, parse
 
 _PATCHERS = {"patch", "monkeypatch", "setattr"}
 

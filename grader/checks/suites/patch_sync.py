@@ -17,10 +17,10 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from grader.checks.authors_code import AuthorsCode
+from grader.checks.authors.code import AuthorsCode
 from grader.checks.context import CheckContext
 from grader.checks.suites.names import Names
-from grader.course.layout import authors_folders
+from grader.exercise.layout import authors_folders
 from grader.sandbox import protocol
 from grader.sandbox.faults import Fault
 from grader.sandbox.objects.operations import (
@@ -76,10 +76,10 @@ class SyncedSession(Session):
     """
 
     def __init__(self, context: CheckContext, names: Names, authors: AuthorsCode) -> None:
-        classes = (*context.program.classes, *sorted(names.classes))
+        classes = (*context.student_code.classes, *sorted(names.classes))
         super().__init__(
             context.children,
-            replace(context.program, functions=(), classes=classes),
+            replace(context.student_code, functions=(), classes=classes),
             own_folders=authors_folders(context.exercise),
             proxies=True,
             echo=True,
@@ -93,7 +93,9 @@ class SyncedSession(Session):
         self._due: dict[str, Any] = {}
         self._environment: tuple[Any, Any] = None, None
         self._limit = sys.getrecursionlimit()
-        self._watched = _namespaces({"builtins", *names.libraries} - {self.program.module}, authors)
+        self._watched = _namespaces(
+            {"builtins", *names.libraries} - {self.student_code.module}, authors
+        )
 
         # Only after a seed, or the student's code could foresee a test's unseeded draws.
         def seed(*args: Any, real: Any = random.seed, **kwargs: Any) -> None:

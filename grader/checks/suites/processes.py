@@ -12,7 +12,7 @@ from collections.abc import Callable
 from types import GenericAlias
 from typing import Any, ClassVar
 
-from grader.checks.placeholder import Placeholder
+from grader.checks.authors.placeholder import Placeholder
 from grader.checks.suites.command_line import NO_PROCESS, CommandLines
 from grader.sandbox.dialogue import Dialogue
 from grader.sandbox.session import Session

@@ -14,7 +14,7 @@ from _pytest.assertion import rewrite, util
 from _pytest.config import ConftestImportFailure, get_config
 from _pytest.runner import runtestprotocol
 
-from grader.checks.assertions import explain_look_alikes
+from grader.checks.authors.assertions import explain_look_alikes
 
 _UNUSED = """cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise
     threadexception unraisableexception"""

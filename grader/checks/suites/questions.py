@@ -6,8 +6,8 @@ from typing import Any
 
 import pytest
 
-from grader.checks.model import CheckOptions
-from grader.checks.placeholder import Placeholder
+from grader.checks import CheckOptions
+from grader.checks.authors.placeholder import Placeholder
 from grader.sandbox import faults
 from grader.sandbox.session import Session
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from io import StringIO
 from typing import Any
 
-from grader.checks.placeholder import Placeholder
+from grader.checks.authors.placeholder import Placeholder
 from grader.checks.suites.command_line import CommandLines
 from grader.sandbox.session import Session
 
@@ -22,7 +22,7 @@ class Reruns:
         self, session: Session, commands: CommandLines, placeholder: Placeholder | None
     ) -> None:
         self._session, self._commands, self._placeholder = session, commands, placeholder
-        sys.argv = [session.program.filename]  # the checker's own would mean nothing there
+        sys.argv = [session.student_code.filename]  # the checker's own would mean nothing there
         self._unpatched = builtins.input, sys.argv
         self.is_testing = False
         vars(runpy).update(run_path=self._run_path, run_module=self._run_module)
@@ -32,7 +32,9 @@ class Reruns:
         """Otherwise it gives the module that has been loaded already, try-out lines and all."""
         real_input, real_argv = self._unpatched
         is_patched = builtins.input is not real_input or sys.argv is not real_argv
-        is_for_a_run = self._session.program.is_script or is_patched or type(sys.stdin) is StringIO
+        is_for_a_run = (
+            self._session.student_code.is_script or is_patched or type(sys.stdin) is StringIO
+        )
         return self.is_testing and is_for_a_run
 
     def run_import(self, is_reload: bool) -> None:

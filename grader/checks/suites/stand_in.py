@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from grader.checks.placeholder import Placeholder
+from grader.checks.authors.placeholder import Placeholder
 from grader.checks.suites.command_line import NO_PROCESS
 from grader.checks.suites.reruns import Reruns
 from grader.sandbox.objects.exposed import AsSuper
@@ -53,7 +53,7 @@ def install(
                 placeholder.use()
                 return []
             session.start()
-            if session.program.is_script:
+            if session.student_code.is_script:
                 return list(session.request("names", session.module))
             return session.loading.loaded.names
 

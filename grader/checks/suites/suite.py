@@ -12,15 +12,14 @@ from unittest import TestCase
 import pytest
 from msgspec.structs import replace
 
-from grader.checks import evidence
-from grader.checks.authors_code import AuthorsCode
+from grader.checks import CheckOptions, check, evidence, options_of
+from grader.checks.authors.code import AuthorsCode
+from grader.checks.authors.figures import Figures
+from grader.checks.authors.placeholder import Placeholder
 from grader.checks.context import CheckContext
 from grader.checks.doctests.adapter import SuiteDoctests
 from grader.checks.doctests.plugin import DoctestPlugin
-from grader.checks.figures import Figures
-from grader.checks.model import CheckOptions, check, options_of
 from grader.checks.outcome import Outcome
-from grader.checks.placeholder import Placeholder
 from grader.checks.suites import processes, pytest_adapter, stand_in
 from grader.checks.suites.command_line import CommandLines
 from grader.checks.suites.kind import ListedTest
@@ -28,8 +27,8 @@ from grader.checks.suites.names import names_in
 from grader.checks.suites.patch_sync import NO_ASYNC, SyncedSession
 from grader.checks.suites.questions import QuestionPlugin, with_question
 from grader.checks.suites.reruns import Reruns
-from grader.course import layout
 from grader.errors import ExerciseError, GraderError
+from grader.exercise import layout
 from grader.sandbox.faults import CannotCross
 from grader.text import printable
 
@@ -146,7 +145,11 @@ class Suite:
             flaw = f"it fails for a right answer too. {self._authors.blame(error)}"
         self._session.raise_if_broken()
         fault = self._session.fault
-        return Outcome("passed", refusal=flaw, suspect=fault is not None and fault.suspect)
+        return Outcome(
+            "passed",
+            refusal=flaw,
+            maybe_machine_fault=fault is not None and fault.maybe_machine_fault,
+        )
 
     def run(self, context: CheckContext, test: str) -> Outcome:
         if test not in self._items:
@@ -157,7 +160,7 @@ class Suite:
             outcome = self._explain(error)
         else:
             return evidence.passed(self._session)
-        return replace(outcome, doubtful=True)
+        return replace(outcome, maybe_check_fault=True)
 
     def _figures(self, answer: str | None = None) -> Any:
         if self._placeholder:
@@ -228,7 +231,7 @@ class Suite:
             "failed",
             refusal or said or "This test fails.",
             evidence.last_result_signature(session),
-            suspect=evidence.ran_out_of_room(session, error),
+            maybe_machine_fault=evidence.ran_out_of_room(session, error),
             assertion=frame and printable(frame.line or "", 300),
         )
         refusal = refusal or evidence.refused_file(session, error)

@@ -5,7 +5,7 @@ import re
 from grader.classroom.lms.systems.base import Lms
 from grader.classroom.lms.systems.table import PLAIN, SYSTEMS
 from grader.classroom.student import Student
-from grader.intake.files import File
+from grader.submission.files import File
 
 _NOBODYS = {"index.html", "submission_metadata.yml", "provided.py", ""}
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from grader.classroom.cells import number
-from grader.classroom.gradebook import GradebookRow
-from grader.classroom.messages import ListedCheck
+from grader.classroom.grading.messages import ListedCheck
+from grader.classroom.outputs.gradebook import GradebookRow
 
 STATUSES = {
     "final": "graded",
@@ -39,7 +39,7 @@ class CheckTally:
     unmarked: int = 0
 
 
-class Figures:
+class Statistics:
     """The class by status, by lateness, by score and by check."""
 
     def __init__(

@@ -9,16 +9,16 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from grader.checks.outcome import Exhibit
-from grader.classroom.folder import ClassFolder
-from grader.classroom.gradebook import GradebookRow
-from grader.classroom.groups import wrong_alike
-from grader.classroom.missed import is_missed_by_cases
+from grader.classroom.analysis.groups import wrong_alike
+from grader.classroom.analysis.missed import is_missed_by_cases
+from grader.classroom.outputs.gradebook import GradebookRow
 from grader.classroom.pages.drawing import script, template
-from grader.classroom.pages.figures import STATUSES, Figures
+from grader.classroom.pages.figures import STATUSES, Statistics
+from grader.classroom.storage.folder import ClassFolder
+from grader.report import Report
 from grader.report.code import code_html
 from grader.report.exhibits import exhibits_html
 from grader.report.html import failures_html
-from grader.report.model import Report
 
 _PACK = 20  # students that are compressed together
 _PICTURES_BYTES = 10 << 20  # for the whole class, so that the page still opens at once
@@ -45,7 +45,7 @@ def overview(folder: ClassFolder) -> Iterator[bytes]:
         max_score=info.max_score,
         rows=rows,
         statuses=STATUSES,
-        figures=Figures(rows, info.checks, info.max_score),
+        figures=Statistics(rows, info.checks, info.max_score),
         groups=groups,
         missed=_gaps(folder),
         name_of={row.student.key: row.student.name or row.student.key for row in rows},

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from grader.classroom.folder import ClassFolder
-from grader.classroom.gradebook import GradebookRow
+from grader.classroom.analysis.similar import Code, Match, handed_out, most_authors, similar_pairs
+from grader.classroom.outputs.gradebook import GradebookRow
 from grader.classroom.pages.drawing import template
-from grader.classroom.similar import Code, Match, handed_out, most_authors, similar_pairs
-from grader.course.exercise import Exercise
+from grader.classroom.storage.folder import ClassFolder
+from grader.exercise import Exercise
 from grader.report.code import listing_html
 
 SIMILAR_FILE = "similar.html"

@@ -6,12 +6,12 @@ import msgspec
 from flask import Flask, Response, jsonify, render_template, request
 from werkzeug.exceptions import BadRequest, HTTPException
 
-from grader.classroom.folder import open_class
-from grader.classroom.reports import open_reports
-from grader.classroom.review.edits import Edit, save_edits
+from grader.classroom.review.edits import MarkEdit, save_edits
 from grader.classroom.review.guard import guard
 from grader.classroom.review.publisher import Publisher
 from grader.classroom.review.sheet import sheet_of
+from grader.classroom.storage.folder import open_class
+from grader.classroom.storage.reports import open_reports
 from grader.errors import GradeError
 from grader.report.code import code_html
 from grader.report.exhibits import exhibits_html
@@ -42,7 +42,7 @@ def review_app(folder: Path, token: str, publisher: Publisher) -> Flask:
     @app.post(f"/{token}/marks")
     def marks() -> Response:
         try:
-            edits = msgspec.convert(request.get_json(), list[Edit])
+            edits = msgspec.convert(request.get_json(), list[MarkEdit])
         except msgspec.ValidationError as error:
             raise BadRequest(str(error)) from error
         with open_class(folder) as graded:

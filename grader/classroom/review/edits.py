@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from grader.classroom.folder import ClassFolder, MarkEditor
-from grader.classroom.gradebook import GradebookRow
+from grader.classroom.outputs.gradebook import GradebookRow
 from grader.classroom.review.sheet import TypedMark, typed_mark
+from grader.classroom.storage.folder import ClassFolder, MarkEditor
 from grader.errors import UsageError
 
 
-class Edit(Struct, frozen=True):
+class MarkEdit(Struct, frozen=True):
     student: str
     item: str
     points: str
@@ -19,7 +19,7 @@ class Edit(Struct, frozen=True):
     work: str  # and the work that it showed
 
 
-def save_edits(folder: ClassFolder, edits: Sequence[Edit]) -> list[str]:
+def save_edits(folder: ClassFolder, edits: Sequence[MarkEdit]) -> list[str]:
     """For each edit, why it was refused, or "" if it was saved."""
     if not edits:
         return []
@@ -37,7 +37,7 @@ def save_edits(folder: ClassFolder, edits: Sequence[Edit]) -> list[str]:
     return refusals
 
 
-def _save(edit: Edit, row: GradebookRow | None, marks: MarkEditor) -> None:
+def _save(edit: MarkEdit, row: GradebookRow | None, marks: MarkEditor) -> None:
     if row and row.work != edit.work:
         raise UsageError("Other work has been graded since. Read it, and press Enter to save.")
     saved = typed_mark(marks.get(edit.student, edit.item))

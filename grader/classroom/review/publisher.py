@@ -3,8 +3,8 @@
 import threading
 from pathlib import Path
 
-from grader.classroom.folder import open_class
-from grader.classroom.output import Written, write_outputs
+from grader.classroom.outputs.output import WrittenOutputs, write_outputs
+from grader.classroom.storage.folder import open_class
 from grader.errors import GradeError
 
 _PAUSE_SECONDS = 3  # a large class takes seconds to write, so it waits for a pause in the marking
@@ -26,13 +26,13 @@ class Publisher:
             self._timer.daemon = True
             self._timer.start()
 
-    def write_now(self) -> Written:
+    def write_now(self) -> WrittenOutputs:
         """Raises a GradeError if the files can't be written."""
         if self._timer:
             self._timer.cancel()
         return self._write()
 
-    def _write(self) -> Written:
+    def _write(self) -> WrittenOutputs:
         with self._writing, open_class(self._folder) as graded:
             return write_outputs(graded)
 

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from werkzeug.serving import make_server
 
-from grader.classroom.folder import open_class
-from grader.classroom.output import Written
+from grader.classroom.outputs.output import WrittenOutputs
 from grader.classroom.review.app import review_app
 from grader.classroom.review.guard import LOOPBACK
 from grader.classroom.review.publisher import Publisher
+from grader.classroom.storage.folder import open_class
 
 
-def serve(folder: Path, announce: Callable[[str], None]) -> Written:
+def serve(folder: Path, announce: Callable[[str], None]) -> WrittenOutputs:
     """`announce` is given the page's address. After Ctrl-C the outputs are written once more."""
     with open_class(folder):
         pass  # what is wrong with the folder is said in the terminal, before there is a page

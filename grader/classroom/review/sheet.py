@@ -2,13 +2,13 @@
 
 from msgspec import Struct
 
+from grader.classroom.analysis.groups import Group, wrong_alike
 from grader.classroom.cells import number
-from grader.classroom.final import FinalGrade
-from grader.classroom.folder import ClassFolder
-from grader.classroom.gradebook import GradebookRow
-from grader.classroom.groups import Group, wrong_alike
-from grader.classroom.marks import Mark
-from grader.classroom.names import TOTAL
+from grader.classroom.marking.final import FinalGrade
+from grader.classroom.marking.marks import Mark
+from grader.classroom.marking.names import TOTAL
+from grader.classroom.outputs.gradebook import GradebookRow
+from grader.classroom.storage.folder import ClassFolder
 
 
 class TypedMark(Struct, frozen=True):
@@ -41,13 +41,13 @@ class SheetStudent(Struct, frozen=True):
     failed: list[str]
 
 
-class Sheet(Struct, frozen=True):
+class ReviewSheet(Struct, frozen=True):
     items: list[SheetItem]
     students: list[SheetStudent]
     groups: list[Group]
 
 
-def sheet_of(folder: ClassFolder) -> Sheet:
+def sheet_of(folder: ClassFolder) -> ReviewSheet:
     """What is left to a person comes first, then the total, and then the other checks."""
     rows = folder.rows
     by_hand = {item.id for row in rows for item in row.final.items if item.automatic is None}
@@ -56,7 +56,7 @@ def sheet_of(folder: ClassFolder) -> Sheet:
         for check in folder.info.checks
     ]
     items = [SheetItem(TOTAL, "The whole work", folder.info.max_score), *checks]
-    return Sheet(
+    return ReviewSheet(
         items=sorted(items, key=lambda item: not item.by_hand),
         students=[_student(row) for row in rows],
         groups=wrong_alike(folder),

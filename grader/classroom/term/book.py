@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.classroom.edited_grades import set_edits_aside
-from grader.classroom.for_lms import stored_roster
 from grader.classroom.lms.grades import Grade, GradeColumn, Uploads
 from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.roster_file import read_roster
 from grader.classroom.lms.uploads import UPLOAD_FILES, find_lms_column, import_files
-from grader.classroom.reports import REPORTS_FILE
+from grader.classroom.outputs.edited_grades import set_edits_aside
+from grader.classroom.outputs.for_lms import stored_roster
+from grader.classroom.storage.reports import REPORTS_FILE
 from grader.classroom.student import Student
 from grader.classroom.term.people import Member, enrolled, members_of, note_namesakes
-from grader.classroom.term.sheets import Sheet, is_class_folder, read_sheets
-from grader.classroom.term.table import Line, gradebook_csv, summary_lines
+from grader.classroom.term.sheets import ExerciseGrades, is_class_folder, read_sheets
+from grader.classroom.term.table import GradebookLine, gradebook_csv, summary_lines
 from grader.classroom.term.totals import EXCUSED, UNMATCHED, Part, standing, weighted_total
 from grader.classroom.term.weights import parts_of
 from grader.errors import UsageError
@@ -69,7 +69,7 @@ def write_gradebook(options: GradebookOptions) -> list[str]:
     return [*summary_lines(parts, lines), *uploads.notes, *edits, wrote]
 
 
-def _newest_roster(sheets: Sequence[Sheet], members: list[Member]) -> Roster | None:
+def _newest_roster(sheets: Sequence[ExerciseGrades], members: list[Member]) -> Roster | None:
     """That of the exercise that was graded last. Its ids are the ones to import by."""
     listed = [sheet for sheet in sheets if sheet.info.roster]
     if not listed:
@@ -83,16 +83,19 @@ def _newest_roster(sheets: Sequence[Sheet], members: list[Member]) -> Roster | N
     return stored_roster(newest.info)
 
 
-def _line(member: Member, parts: Sequence[Part], options: GradebookOptions) -> Line:
+def _line(member: Member, parts: Sequence[Part], options: GradebookOptions) -> GradebookLine:
     standings = {
         part.name: standing(member.rows.get(part.name), options.missing_as_zero) for part in parts
     }
     standings |= dict.fromkeys(member.unmatched, UNMATCHED)
-    return Line(member, standings, weighted_total(standings, parts, options.drop_lowest))
+    return GradebookLine(member, standings, weighted_total(standings, parts, options.drop_lowest))
 
 
 def _uploads(
-    sheets: Sequence[Sheet], lines: list[Line], roster: Roster | None, column: str | None
+    sheets: Sequence[ExerciseGrades],
+    lines: list[GradebookLine],
+    roster: Roster | None,
+    column: str | None,
 ) -> Uploads:
     """A column for each exercise or, if one is named, the total in that."""
     if column:

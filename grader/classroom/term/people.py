@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from grader.classroom.gradebook import GradebookRow
 from grader.classroom.lms.directory import words
 from grader.classroom.lms.enrolment import enrol
 from grader.classroom.lms.roster import Roster
+from grader.classroom.outputs.gradebook import GradebookRow
 from grader.classroom.student import Student
-from grader.classroom.term.sheets import Sheet
+from grader.classroom.term.sheets import ExerciseGrades
 
 
 @dataclass(eq=False)
@@ -23,7 +23,7 @@ class Member:
     unmatched: set[str] = field(default_factory=set)  # sheets where a namesake's row may be theirs
 
 
-def members_of(sheets: Sequence[Sheet]) -> list[Member]:
+def members_of(sheets: Sequence[ExerciseGrades]) -> list[Member]:
     """Rows are joined by the LMS's lasting id or the same key, and then by a unique name."""
     members: dict[object, Member] = {}
     for sheet in sheets:

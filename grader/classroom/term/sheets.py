@@ -7,26 +7,26 @@ from pathlib import Path
 
 from msgspec import structs
 
-from grader.classroom.decisions import refuse_decisions_in
-from grader.classroom.folder import open_class
-from grader.classroom.gradebook import GRADES_FILE, GradebookRow
-from grader.classroom.reports import REPORTS_FILE, ClassInfo
-from grader.classroom.store import STORE_FILE
-from grader.classroom.term.old_folders import read_old_folder
+from grader.classroom.marking.decisions import refuse_decisions_in
+from grader.classroom.outputs.gradebook import GRADES_FILE, GradebookRow
+from grader.classroom.storage.folder import open_class
+from grader.classroom.storage.old_folders import read_old_folder
+from grader.classroom.storage.reports import REPORTS_FILE, ClassSummary
+from grader.classroom.storage.store import STORE_FILE
 from grader.errors import UsageError
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ExerciseGrades:
     """One exercise."""
 
     name: str  # unique in the gradebook
     path: Path
-    info: ClassInfo
+    info: ClassSummary
     rows: list[GradebookRow]
 
 
-def read_sheets(paths: Sequence[Path]) -> list[Sheet]:
+def read_sheets(paths: Sequence[Path]) -> list[ExerciseGrades]:
     """A folder that holds class folders stands for them all. Every problem is told in one error."""
     folders = [folder for path in paths for folder in _class_folders(path)]
     sheets, problems = [], []
@@ -60,15 +60,15 @@ def _class_folders(path: Path) -> list[Path]:
     return inside or [path]
 
 
-def _read(path: Path) -> Sheet:
+def _read(path: Path) -> ExerciseGrades:
     if _is_old(path):
         info, rows = read_old_folder(path)
-        return Sheet(info.exercise, path, info, rows)
+        return ExerciseGrades(info.exercise, path, info, rows)
     with open_class(path) as folder:
-        return Sheet(folder.info.exercise, path, folder.info, folder.rows)
+        return ExerciseGrades(folder.info.exercise, path, folder.info, folder.rows)
 
 
-def _by_folder(sheet: Sheet) -> Sheet:
+def _by_folder(sheet: ExerciseGrades) -> ExerciseGrades:
     """One exercise was set twice, so each time goes by its folder."""
     name = sheet.path.as_posix()
     return replace(sheet, name=name, info=structs.replace(sheet.info, title=name))

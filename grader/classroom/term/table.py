@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from grader.classroom.cells import csv_bytes, inert, number
-from grader.classroom.lateness import UNSAID
+from grader.classroom.marking.lateness import UNSAID
 from grader.classroom.term.people import Member
 from grader.classroom.term.totals import MISSING, Part, Total, standing
 from grader.text import count, first_few
@@ -14,7 +14,7 @@ _NAMED = 5  # students in one line
 
 
 @dataclass(frozen=True)
-class Line:
+class GradebookLine:
     """One student's."""
 
     member: Member
@@ -22,7 +22,7 @@ class Line:
     total: Total
 
 
-def gradebook_csv(parts: Sequence[Part], lines: list[Line]) -> bytes:
+def gradebook_csv(parts: Sequence[Part], lines: list[GradebookLine]) -> bytes:
     """Where an exercise has no final score, its cell says why."""
     header = ["student", "name", "lms_id", "email", "total_percent", "dropped", "note"]
     for part in parts:
@@ -42,7 +42,7 @@ def gradebook_csv(parts: Sequence[Part], lines: list[Line]) -> bytes:
     return csv_bytes(table)
 
 
-def _notes(line: Line) -> Iterator[str]:
+def _notes(line: GradebookLine) -> Iterator[str]:
     if line.total.waits_for:
         yield f"The total waits for {', '.join(line.total.waits_for)}."
     if zeroed := _zeroed(line):
@@ -57,22 +57,22 @@ def _notes(line: Line) -> Iterator[str]:
     yield from line.member.notes
 
 
-def _zeroed(line: Line) -> list[str]:
+def _zeroed(line: GradebookLine) -> list[str]:
     rows = line.member.rows
     missing = [name for name in line.standings if standing(rows.get(name), False) == MISSING]
     return [name for name in missing if line.standings[name] == 0]
 
 
-def _stale(line: Line) -> list[str]:
+def _stale(line: GradebookLine) -> list[str]:
     return [name for name, row in line.member.rows.items() if row.final.stale]
 
 
-def _untimed(line: Line) -> list[str]:
+def _untimed(line: GradebookLine) -> list[str]:
     """The exercises that have a due time, and no word of when this student handed in."""
     return [name for name, row in line.member.rows.items() if row.final.lateness.note == UNSAID]
 
 
-def summary_lines(parts: Sequence[Part], lines: list[Line]) -> Iterator[str]:
+def summary_lines(parts: Sequence[Part], lines: list[GradebookLine]) -> Iterator[str]:
     """The weights, who has no total and why, and what else to check."""
     totals = [line.total.percent for line in lines if line.total.percent is not None]
     mean = f" Mean {sum(totals) / len(totals):.1f}%." if totals else ""
@@ -81,7 +81,7 @@ def summary_lines(parts: Sequence[Part], lines: list[Line]) -> Iterator[str]:
     shares = [f"{part.name} {100 * part.weight / whole:.3g}%" for part in parts]
     yield f"Weights: {', '.join(shares)}."
 
-    waiting: dict[tuple[str, str], list[Line]] = defaultdict(list)
+    waiting: dict[tuple[str, str], list[GradebookLine]] = defaultdict(list)
     for line in lines:
         for cause in line.total.waits_for.items():
             waiting[cause].append(line)
@@ -103,5 +103,5 @@ def summary_lines(parts: Sequence[Part], lines: list[Line]) -> Iterator[str]:
     yield from (f"{remark}: {_who(who)}" for remark, who in remarks.items() if who)
 
 
-def _who(lines: list[Line]) -> str:
+def _who(lines: list[GradebookLine]) -> str:
     return first_few([line.member.student.key for line in lines], _NAMED)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from grader.classroom.gradebook import GradebookRow
+from grader.classroom.outputs.gradebook import GradebookRow
 from grader.classroom.student import NOTHING_HANDED_IN
-from grader.report.model import total
+from grader.report import total
 
 MISSING, EXCUSED, UNMATCHED = "missing", "excused", "unmatched"
 

@@ -8,11 +8,11 @@ import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
 
-from grader.course.exercise import Exercise
-from grader.course.layout import course_files, exercise_files
 from grader.distribution.delivery import Files
 from grader.distribution.release import BUNDLED
 from grader.errors import UsageError
+from grader.exercise import Exercise
+from grader.exercise.layout import course_files, exercise_files
 from grader.report.gradescope import failure
 
 _HERE = Path(__file__).parent

@@ -10,17 +10,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader.course import layout
-from grader.course.loading import list_exercises, load_exercise
+from grader.course import list_exercises, load_exercise
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
 from grader.errors import ExerciseError, GradeError, GraderError, UsageError
-from grader.intake.files import open_download
-from grader.intake.reading import from_files, read_submission
+from grader.exercise import layout
 from grader.local import open_grader, policy_for
 from grader.report import gradescope
-from grader.sandbox.probes import exposed_secrets
+from grader.sandbox.exposure import exposed_secrets
 from grader.storage import write_whole
+from grader.submission.files import open_download
+from grader.submission.reading import from_files, read_submission
 
 _SECRETS = "source", "submission_metadata.json", "results", "submission"
 

@@ -7,9 +7,9 @@ import msgspec
 
 from grader import errors
 from grader.checks.context import CheckContext
-from grader.course.fingerprint import FileUse
 from grader.engine.checker.messages import SentContext, Task
 from grader.engine.checker.pool import CheckerPool, Source
+from grader.engine.fingerprint import FileUse
 
 T = TypeVar("T")
 

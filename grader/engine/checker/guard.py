@@ -20,12 +20,12 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 
-from grader.course import layout
-from grader.course.fingerprint import FileUse
-from grader.course.layout import Role
-from grader.engine.checker.messages import Load
+from grader.engine.checker.messages import LoadFiles
+from grader.engine.fingerprint import FileUse
+from grader.exercise import layout
+from grader.exercise.layout import Role
 from grader.sandbox.faults import CannotCross, FileRefused
-from grader.sandbox.launchers.base import CheckerHost
+from grader.sandbox.launchers import CheckerHost
 
 How = Literal["read", "write", "list", "stat"]
 
@@ -43,7 +43,7 @@ _RUNS_THE_FILE = "A test can't run the student's file in this way. Import it by 
 
 
 class FileGuard:
-    def __init__(self, request: Load) -> None:
+    def __init__(self, request: LoadFiles) -> None:
         self._request, self._exercise = request, request.context.context.exercise
         self.submission: dict[str, bytes] | None = None  # its files, once there is one
         self.uses: set[FileUse] = set()  # those that the exercise's fingerprint doesn't cover
@@ -61,7 +61,8 @@ class FileGuard:
             os.path.join(os.devnull, ""),
         )
         self._granted = {
-            (use.how, os.path.realpath(exercise.root / use.path)) for use in request.grants or ()
+            (use.how, os.path.realpath(exercise.root / use.path))
+            for use in request.allowed_files or ()
         }
         self._copies = os.path.join(request.folder, "submission")
         self._has_copies = False
@@ -79,7 +80,7 @@ class FileGuard:
         }
 
     def install(self, host: CheckerHost) -> None:
-        if self._request.grants is not None:
+        if self._request.allowed_files is not None:
             host.confine(*self._kernel_grants())
         sys.addaudithook(self._audit)
         vars(builtins)["open"] = vars(io)["open"] = self._redirecting(io.open)
@@ -180,7 +181,7 @@ class FileGuard:
         return role is None and os.path.join(real, "").startswith(self._libraries)
 
     def _is_granted(self, how: How, real: str) -> bool:
-        if self._request.grants is None or (how, real) in self._granted:
+        if self._request.allowed_files is None or (how, real) in self._granted:
             return True
         # A temporary file has another name each time, so any new one beside it will do.
         beside = {os.path.dirname(path) for use, path in self._granted if use == "write"}

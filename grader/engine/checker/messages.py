@@ -8,10 +8,10 @@ import msgspec
 from msgspec import Struct
 
 from grader.checks.context import CheckContext
-from grader.course.fingerprint import FileUse
 from grader.engine.checker.recording import Recording
+from grader.engine.fingerprint import FileUse
 
-Grants = frozenset[FileUse] | None  # beyond the exercise's own folders. None allows anything
+AllowedFiles = frozenset[FileUse] | None  # beyond the exercise's own folders. None allows anything
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ class SentContext:
 
 
 @dataclass(frozen=True)
-class Load:
+class LoadFiles:
     kind: str
     hidden: bool
     context: SentContext
     folder: str  # the checker's own
     scratch_root: str
     libraries: list[str]
-    grants: Grants
+    allowed_files: AllowedFiles
     recording: Recording | None  # of the last time that these files were loaded
 
 

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from time import monotonic
 from typing import Any
 
-from grader.checks.context import CheckContext, program_of
+from grader.checks.context import CheckContext, student_code_of
 from grader.checks.registry import KINDS
 from grader.engine.checker import messages
-from grader.engine.checker.messages import Done, Grants, SentContext
+from grader.engine.checker.messages import AllowedFiles, Done, SentContext
 from grader.engine.checker.recording import Recording
 from grader.errors import GradeError, MachineError
-from grader.intake.submission import Submission
 from grader.sandbox import scratch
 from grader.sandbox.children import Child
 from grader.sandbox.faults import Fault
-from grader.sandbox.launchers.base import CheckerProcess, Sandbox
+from grader.sandbox.launchers import CheckerProcess, Sandbox
+from grader.submission import Submission
 
 ENTRY = "grader.engine.checker.process:run_checker"
 NO_SUBMISSION = Submission("", b"")
@@ -30,7 +30,7 @@ class Source:
 
     kind: str
     hidden: bool
-    grants: Grants
+    allowed_files: AllowedFiles
 
 
 class CheckerPool:
@@ -74,16 +74,16 @@ class CheckerPool:
         self._loaded[source] = launcher.start(), folder
         os.mkdir(folder)
         if not KINDS[source.kind].loads_submission:  # then this checker outlives the submission
-            program = program_of(context.exercise, NO_SUBMISSION)
-            context = CheckContext(context.exercise, NO_SUBMISSION, program, children=None)
-        request = messages.Load(
+            student_code = student_code_of(context.exercise, NO_SUBMISSION)
+            context = CheckContext(context.exercise, NO_SUBMISSION, student_code, children=None)
+        request = messages.LoadFiles(
             kind=source.kind,
             hidden=source.hidden,
             context=SentContext.of(context),
             folder=folder,
             scratch_root=self._sandbox.children.root,
             libraries=launcher.libraries,
-            grants=source.grants,
+            allowed_files=source.allowed_files,
             recording=self._recordings.get((source.kind, source.hidden)),
         )
         return _Conversation(self._loaded[source][0], context, seconds).hold(request)
@@ -105,7 +105,7 @@ class _Conversation:
         self._asleep = 0.0
         self._next_look = monotonic() + _TICK
 
-    def hold(self, request: messages.Load | messages.Task) -> Done:
+    def hold(self, request: messages.LoadFiles | messages.Task) -> Done:
         with self._releases:
             try:
                 self._checker.line.send(pickle.dumps(request))
@@ -138,7 +138,7 @@ class _Conversation:
         self._asleep += _TICK * (silent and not usage.runnable)
         if max(usage.cpu_seconds, self._asleep) > self._seconds:
             message = "The check could not finish with what your code gave it."
-            raise Fault("timeout", message, suspect=usage.cpu_seconds <= self._seconds)
+            raise Fault("timeout", message, maybe_machine_fault=usage.cpu_seconds <= self._seconds)
 
     def _serve(self, request: messages.TakeChild | messages.AskChild) -> None:
         line, child = self._checker.line, None

@@ -19,7 +19,7 @@ from grader.engine.checker.recording import PlaybackTransport, Recording, Record
 from grader.errors import GradeError, GraderError
 from grader.sandbox.children import Child, Loading
 from grader.sandbox.faults import Fault
-from grader.sandbox.launchers.base import CheckerHost, Line, Transport, Usage
+from grader.sandbox.launchers import CheckerHost, Line, Transport, Usage
 
 _LEAST_MEMORY_MB = 512
 
@@ -33,7 +33,7 @@ def run_checker(host: CheckerHost) -> None:
 
 
 class _Checker:
-    def __init__(self, host: CheckerHost, request: messages.Load) -> None:
+    def __init__(self, host: CheckerHost, request: messages.LoadFiles) -> None:
         self._host, self._request = host, request
         self._line = host.line
         self._temporary = os.path.join(request.folder, "tmp")
@@ -55,7 +55,7 @@ class _Checker:
         task: messages.Task = _receive(line)
         random.setstate(self._random_state)  # forking has seeded it anew
         context = self._context(task.context)
-        self._guard.submission = context.program.files
+        self._guard.submission = context.student_code.files
         self._answer(lambda: getattr(self._loaded, task.method)(context, *task.args))
 
     def _load(self) -> None:
@@ -64,7 +64,7 @@ class _Checker:
         self._fix_environment(context)
         host.limit_memory(max(_LEAST_MEMORY_MB, context.exercise.settings.limits.memory_mb))
         if kind.loads_submission:
-            self._guard.submission = context.program.files
+            self._guard.submission = context.student_code.files
         self._guard.install(host)
         self._loaded = kind.load(context, request.hidden)
         self._can_copy = host.can_fork()
@@ -79,7 +79,7 @@ class _Checker:
         _when_imported("doctest", _refuse_doctest)
 
     def _steady_hypothesis(self) -> None:
-        from grader.checks.hypothesis_adapter import make_steady
+        from grader.checks.authors.hypothesis_adapter import make_steady
 
         make_steady(self._request.folder)
 
@@ -166,7 +166,7 @@ class _RemoteChild:
 
 
 def _refuse_doctest() -> None:
-    from grader.checks.doctests.refusal import refuse_doctest
+    from grader.checks.authors.doctest_refusal import refuse_doctest
 
     refuse_doctest()
 

@@ -7,7 +7,7 @@ child said meanwhile. Later ones hear that in place of the child, and so start a
 from msgspec import Struct
 
 from grader.errors import ExerciseError
-from grader.sandbox.launchers.base import Listener, Transport
+from grader.sandbox.launchers import Listener, Transport
 
 
 class Recording(Struct):

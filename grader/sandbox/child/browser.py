@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from grader.sandbox.child.confine import Confinement, move_into
+from grader.sandbox.child.confine.confining import Confinement, move_into
 from grader.sandbox.child.responder import Link, Responder
 from grader.sandbox.child.wrapping import wrap
-from grader.sandbox.launchers.browser import lacking, likeness, system
+from grader.sandbox.launchers.browser import compat, lacking, system
 from grader.values import wire
 
 _COMPILED = "msgspec", "hypothesis"  # loading machine code would change more than a child's memory
@@ -21,7 +21,7 @@ def prepare_template() -> None:
     sys.breakpointhook = lambda *_, **__: None
     sys.meta_path.insert(0, _WithoutCompiled())
     lacking.install()
-    likeness.install()
+    compat.install()
     wrap(time, "sleep", _sleep_in_naps)
     system.run_next(partial(Responder(_BrowserConfinement()).run, _BrowserLink()))
 

@@ -10,19 +10,20 @@ from typing import Any
 
 from grader.errors import MachineError
 from grader.sandbox import protocol
-from grader.sandbox.child import examples, otter, patch_sync, questions, shared_arrays
-from grader.sandbox.child.confine import Confinement
-from grader.sandbox.child.examining import examine
-from grader.sandbox.child.libraries import import_libraries, seed_chance
-from grader.sandbox.child.loader import ModuleLoader
+from grader.sandbox.child import doctests, patch_sync, shared_arrays
+from grader.sandbox.child.confine.confining import Confinement
+from grader.sandbox.child.explain.examining import examine
+from grader.sandbox.child.explain.outline import Outlines
+from grader.sandbox.child.explain.tracer import Tracer
+from grader.sandbox.child.load.libraries import import_libraries, seed_chance
+from grader.sandbox.child.load.loader import ModuleLoader
+from grader.sandbox.child.load.source import compile_submission
+from grader.sandbox.child.load.survey import Survey
+from grader.sandbox.child.notebook import otter, questions
+from grader.sandbox.child.notebook.plots import SCREEN
 from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of, traceback_of
-from grader.sandbox.child.outline import Outlines
-from grader.sandbox.child.plots import SCREEN
-from grader.sandbox.child.script import Script
-from grader.sandbox.child.source import compile_submission
+from grader.sandbox.child.programs.running import ProgramRunner
 from grader.sandbox.child.streams import Streams
-from grader.sandbox.child.survey import Survey
-from grader.sandbox.child.tracer import Tracer
 from grader.sandbox.objects.operations import SPECIAL_METHODS, can_change, write_back
 from grader.values import wire
 
@@ -37,8 +38,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "patch": patch_sync.patch,
     protocol.FIGURES: SCREEN.figures,
     protocol.PICTURE: SCREEN.picture,
-    "begin_examples": examples.begin,
-    "raise_again": examples.raise_again,
+    "begin_examples": doctests.begin,
+    "raise_again": doctests.raise_again,
     "share_array": shared_arrays.share_result,
     "exchange_arrays": shared_arrays.exchange,
     "enter_question": questions.enter,
@@ -71,7 +72,7 @@ class Responder:
 
     _link: Link
     _loader: ModuleLoader
-    _script: Script
+    _script: ProgramRunner
     _outlines: Outlines
 
     def __init__(self, confinement: Confinement) -> None:
@@ -127,7 +128,7 @@ class Responder:
         if "otter" not in (request.module, *request.helpers):
             otter.install()
         self._loader = ModuleLoader(request)
-        self._script = Script(request, self._loader, self._tell)
+        self._script = ProgramRunner(request, self._loader, self._tell)
         if request.deferred:
             seed_chance()
             return protocol.Loaded([], [], [])

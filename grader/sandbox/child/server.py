@@ -8,9 +8,9 @@ import sys
 from importlib import import_module
 
 from grader.sandbox import scratch
-from grader.sandbox.child.confine import Confinement
+from grader.sandbox.child.confine.confining import Confinement
 from grader.sandbox.child.responder import Link, Responder
-from grader.sandbox.launchers import forking
+from grader.sandbox.launchers.native import forking
 from grader.values import wire
 
 # Most submissions import some of these. Here that costs once, and not once for each check.

@@ -33,14 +33,14 @@ def abi() -> int:
 class Landlock:
     """Denies every access to files, but for what is granted. A folder's grant covers its files."""
 
-    def __init__(self, version: int, grants: Iterable[Grant]) -> None:
+    def __init__(self, version: int, allowed_files: Iterable[Grant]) -> None:
         self._handled = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
         tcp = 3 if version >= 4 else 0
         signals_and_sockets = 3 if version >= 6 else 0
         self._ruleset = struct.pack("QQQ", self._handled, tcp, signals_and_sockets)
         self._grants = [
             (path, access if os.path.isdir(path) else access & _OF_A_FILE)
-            for path, access in (*grants, (os.devnull, READ | WRITE))
+            for path, access in (*allowed_files, (os.devnull, READ | WRITE))
         ]
 
     def apply(self, *folders: Grant) -> None:

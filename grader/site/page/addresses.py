@@ -3,8 +3,8 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from grader.course.exercise import Exercise
-from grader.course.layout import LESSON, course_files, declared_files
+from grader.exercise import Exercise
+from grader.exercise.layout import LESSON, course_files, declared_files
 
 CONTENTS = "#/"
 README = "README.md"

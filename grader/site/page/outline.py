@@ -7,18 +7,17 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from grader.course import layout
-from grader.course.cards import read_cards
-from grader.course.exercise import Exercise
-from grader.course.figure import Figure
-from grader.course.lesson import read_lesson
-from grader.course.loading import list_exercises, load_exercise
-from grader.course.quiz import Key, Question, read_keys, read_questions
-from grader.course.self_study import is_self_study
+from grader.checks.quiz.questions import Key, QuizQuestion, read_keys, read_questions
+from grader.course import list_exercises, load_exercise
 from grader.errors import ExerciseError
+from grader.exercise import Exercise, layout
+from grader.exercise.copies import is_self_study
+from grader.lessons.cards import read_cards
+from grader.lessons.figure import LessonFigure
+from grader.lessons.lesson import read_lesson
 from grader.site.page.addresses import README, address, addresses, further_pages
 from grader.site.page.prose import Prose, ProseRenderer
-from grader.site.page.workspace import File, Workspace, read_workspace, reference_files
+from grader.site.page.workspace import Workspace, WorkspaceFile, read_workspace, reference_files
 
 Addresses = Mapping[Path, str]
 
@@ -30,11 +29,11 @@ class Reading:
     kind: ClassVar[str] = "reading"
     address: str
     title: str
-    parts: list[Prose | Figure]
+    parts: list[Prose | LessonFigure]
 
 
 @dataclass(frozen=True)
-class Task:
+class TaskPage:
     kind: ClassVar[str] = "task"
     address: str
     title: str
@@ -43,9 +42,9 @@ class Task:
     exercise: Exercise
     prose: Prose
     workspace: Workspace
-    questions: list[Question]
+    questions: list[QuizQuestion]
     keys: dict[int, Key]  # this and the reference are only for self-study
-    reference: list[File]
+    reference: list[WorkspaceFile]
 
     @property
     def is_only_a_quiz(self) -> bool:
@@ -61,14 +60,14 @@ class Task:
 class Outline:
     title: str
     introduction: Prose
-    sequence: list[Reading | Task]  # the lessons and exercises, in order
+    sequence: list[Reading | TaskPage]  # the lessons and exercises, in order
     further: list[Reading]
     cards: int
     is_self_study: bool
 
     @property
-    def tasks(self) -> list[Task]:
-        return [page for page in self.sequence if isinstance(page, Task)]
+    def tasks(self) -> list[TaskPage]:
+        return [page for page in self.sequence if isinstance(page, TaskPage)]
 
     @property
     def workspaces(self) -> Any:
@@ -79,7 +78,7 @@ def read_outline(root: Path) -> Outline:
     root = root.resolve()
     exercises = [load_exercise(folder) for folder in list_exercises(root)]
     links = addresses(root, exercises)
-    sequence: list[Reading | Task] = []
+    sequence: list[Reading | TaskPage] = []
     lesson = None
     for number, exercise in enumerate(exercises, 1):
         if (exercise.folder / layout.LESSON).is_file():
@@ -106,12 +105,12 @@ def _lesson(exercise: Exercise, links: Addresses) -> Reading:
     return Reading(links[path], title or f"Before {exercise.title}", parts)
 
 
-def _task(exercise: Exercise, number: int, lesson: Reading | None, links: Addresses) -> Task:
+def _task(exercise: Exercise, number: int, lesson: Reading | None, links: Addresses) -> TaskPage:
     path = exercise.folder / README
     text, questions = _markdown(path), read_questions(exercise)
     asked_by_the_form = [question.name for question in questions]
     shows_answers = is_self_study(exercise.root)
-    return Task(
+    return TaskPage(
         address=address("exercise", exercise.name),
         title=exercise.title,
         number=number,

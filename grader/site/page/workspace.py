@@ -4,19 +4,18 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.course import layout
-from grader.course.exercise import Exercise
 from grader.errors import UsageError
-from grader.intake.reading import MAX_BYTES
+from grader.exercise import Exercise, layout
 from grader.notebook.document import is_notebook, read_cells
 from grader.notebook.plain_file import as_plain_file, works_as_plain_file
 from grader.storage import digest
+from grader.submission.reading import MAX_BYTES
 
 _MAX_SHOWN_BYTES = 200_000  # of a file that is only to be read
 _SHOWN_AS_PAGES = ".md", layout.FIGURE_ENDING
 
 
-class File(Struct, frozen=True):
+class WorkspaceFile(Struct, frozen=True):
     name: str
     text: str
 
@@ -24,8 +23,10 @@ class File(Struct, frozen=True):
 class Workspace(Struct, frozen=True, rename="camel"):
     name: str
     version: str  # changes with anything that could change a verdict
-    stubs: list[File]  # the learner's own, with NAME.py first. None if a browser can't edit them
-    provided: list[File]
+    stubs: list[
+        WorkspaceFile
+    ]  # the learner's own, with NAME.py first. None if a browser can't edit them
+    provided: list[WorkspaceFile]
     max_bytes: int = MAX_BYTES
 
 
@@ -34,12 +35,12 @@ def read_workspace(exercise: Exercise, task: str) -> Workspace:
     return Workspace(exercise.name, _version(exercise), _stubs(exercise), _provided(exercise, task))
 
 
-def reference_files(exercise: Exercise) -> list[File]:
+def reference_files(exercise: Exercise) -> list[WorkspaceFile]:
     if not exercise.reference:
         return []
     paths = {exercise.stub.name: exercise.reference}
     paths |= layout.reference_files(exercise)
-    return [File(name, text) for name, path in paths.items() if (text := _code(path))]
+    return [WorkspaceFile(name, text) for name, path in paths.items() if (text := _code(path))]
 
 
 def has_editable_stub(exercise: Exercise) -> bool:
@@ -54,7 +55,7 @@ def has_editable_stub(exercise: Exercise) -> bool:
         return False
 
 
-def _stubs(exercise: Exercise) -> list[File]:
+def _stubs(exercise: Exercise) -> list[WorkspaceFile]:
     main = [exercise.stub.name] if exercise.needs_main_file else []
     if main and not has_editable_stub(exercise):
         return []
@@ -63,11 +64,11 @@ def _stubs(exercise: Exercise) -> list[File]:
         text = _code(exercise.starter) if name in main else _text(exercise.folder / name)
         if text is None:
             return []
-        stubs.append(File(name, text))
+        stubs.append(WorkspaceFile(name, text))
     return stubs
 
 
-def _provided(exercise: Exercise, task: str) -> list[File]:
+def _provided(exercise: Exercise, task: str) -> list[WorkspaceFile]:
     folder = exercise.folder
     names = [path.relative_to(folder).as_posix() for path in layout.course_files(folder)]
     named = [name for name in names if name in task and not name.endswith(_SHOWN_AS_PAGES)]
@@ -75,7 +76,7 @@ def _provided(exercise: Exercise, task: str) -> list[File]:
     for name in dict.fromkeys([layout.PROVIDED, *exercise.data, *named]):
         is_own = layout.is_students(exercise, name)
         if not is_own and (text := _text(folder / name)) and len(text) <= _MAX_SHOWN_BYTES:
-            files.append(File(name, text))
+            files.append(WorkspaceFile(name, text))
     return files
 
 

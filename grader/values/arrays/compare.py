@@ -21,7 +21,15 @@ from grader.values.arrays.cells import (
     levels_of,
     sort_of,
 )
-from grader.values.arrays.tables import HEADER, INDEX, Spot, cell_text, place_in, rows_text, table
+from grader.values.arrays.tables import (
+    HEADER,
+    INDEX,
+    CellPosition,
+    cell_text,
+    place_in,
+    rows_text,
+    table,
+)
 from grader.values.arrays.written import Written, has_dtype
 from grader.values.numbers import NUMBERS, close
 from grader.values.pairing import Pairing
@@ -49,8 +57,8 @@ class TableDifference(NamedTuple):
 
 class _Found(NamedTuple):
     problem: str
-    ours: Spot | None = None
-    theirs: Spot | None = None
+    ours: CellPosition | None = None
+    theirs: CellPosition | None = None
 
 
 class _Column(NamedTuple):
@@ -115,8 +123,10 @@ class ArrayComparison:
             where = f"at {place_in(shape, at)}: " if shape else ""
             problem = where + self._instead(ours[at], theirs[at], actual.dtype)
         width = shape[-1] if shape else 1
-        our_spot = Spot(at // width, at % width, theirs[their_at])
-        return _Found(problem, our_spot, Spot(their_at // width, their_at % width, ours[at]))
+        our_spot = CellPosition(at // width, at % width, theirs[their_at])
+        return _Found(
+            problem, our_spot, CellPosition(their_at // width, their_at % width, ours[at])
+        )
 
     def _in_tables(self, expected: Any, actual: Any) -> _Found | None:
         if sort_of(expected) == FRAME and (found := self._in_labels(expected, actual)):
@@ -135,7 +145,9 @@ class ArrayComparison:
             if column.dtype and not has_dtype(dtype, column.dtype, column.ours.dtype):
                 problem = f"{column.title} should have the dtype {column.dtype}, but has {dtype}"
                 return _Found(
-                    problem, Spot(HEADER, column.our_place), Spot(HEADER, column.their_place)
+                    problem,
+                    CellPosition(HEADER, column.our_place),
+                    CellPosition(HEADER, column.their_place),
                 )
         return self._in_rows(columns)
 
@@ -148,18 +160,20 @@ class ArrayComparison:
         if missing := set(range(len(ours))).difference(known):
             at = min(missing)
             spare = [label for label, place in zip(theirs, known, strict=True) if place is None]
-            return _Found(_missing_column(ours[at], spare, actual), Spot(HEADER, at))
+            return _Found(_missing_column(ours[at], spare, actual), CellPosition(HEADER, at))
         for at, label in enumerate(theirs):
             if known[at] is None:
                 problem = f"the column {show(label, 60)} is not expected"
                 if type(label) is str and label in expected.index.names:
                     problem += ". It should be the index"
-                return _Found(problem, theirs=Spot(HEADER, at))
+                return _Found(problem, theirs=CellPosition(HEADER, at))
             if places.pop(label, None) is None:
-                return _Found(f"the column {show(label, 60)} comes twice", theirs=Spot(HEADER, at))
+                return _Found(
+                    f"the column {show(label, 60)} comes twice", theirs=CellPosition(HEADER, at)
+                )
         moved = [at for at, place in enumerate(known) if at != place]
         if moved and not self.written.any_column_order:
-            spot = Spot(HEADER, moved[0])
+            spot = CellPosition(HEADER, moved[0])
             return _Found(f"expected the columns in the order {show(ours, 200)}", spot, spot)
         return None
 
@@ -207,8 +221,8 @@ class ArrayComparison:
             problem = f"in row {row} of {column.title}: {instead}"
             if is_tried and unpaired is None:
                 problem += ". These are the right rows, in another order"
-        our_spot = Spot(row, column.our_place, given)
-        return _Found(problem, our_spot, Spot(their_row, column.their_place, wanted))
+        our_spot = CellPosition(row, column.our_place, given)
+        return _Found(problem, our_spot, CellPosition(their_row, column.their_place, wanted))
 
     def _first_differing(self, ours: list[Any], theirs: list[Any]) -> int | None:
         pairs = enumerate(map(self._is_same, ours, theirs))

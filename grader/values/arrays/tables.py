@@ -29,7 +29,7 @@ _START, _END = "\0", "\1"  # around what is marked. No cell's text holds them
 INDEX, HEADER = -1, -1  # in place of a column's number, and of a row's
 
 
-class Spot(NamedTuple):
+class CellPosition(NamedTuple):
     """Where a table is to be shown. What lies at both a row and a column is marked."""
 
     row: int | None = None  # of an array: counted through all but its last dimension
@@ -37,9 +37,9 @@ class Spot(NamedTuple):
     other: Any = None  # the cell that this one is to be told from
 
 
-def table(value: Any, spot: Spot | None = None, with_index: bool = False) -> Marked:
+def table(value: Any, spot: CellPosition | None = None, with_index: bool = False) -> Marked:
     """The rows are numbered, unless their labels mean something or are asked for."""
-    spot = spot or Spot()
+    spot = spot or CellPosition()
     if sort_of(value) != ARRAY:
         text = _labelled(value, spot, with_index or not is_numbering(value.index))
     elif len(value.shape) > 1 and value.size:
@@ -56,7 +56,7 @@ def _window(length: int, at: int | None, size: int) -> range:
     return range(start, min(length, start + size))
 
 
-def _items(array: Any, spot: Spot) -> str:
+def _items(array: Any, spot: CellPosition) -> str:
     places = _window(len(array), spot.column, _ITEMS)
     cells = cells_of(flat(array)[places.start : places.stop])
     texts = [_cell_text(cell, spot, 0, at) for at, cell in zip(places, cells, strict=True)]
@@ -65,7 +65,7 @@ def _items(array: Any, spot: Spot) -> str:
     return f"array [{', '.join(texts)}]{size}"
 
 
-def _matrix(array: Any, spot: Spot) -> str:
+def _matrix(array: Any, spot: CellPosition) -> str:
     matrix = array.reshape(-1, array.shape[-1])
     rows = _window(len(matrix), spot.row, _ROWS)
     margin = [", ".join(map(str, place_in(array.shape[:-1], row))) for row in rows]
@@ -86,7 +86,7 @@ def place_in(shape: tuple[int, ...], number: int) -> list[int]:
     return place[::-1]
 
 
-def _labelled(value: Any, spot: Spot, with_index: bool) -> str:
+def _labelled(value: Any, spot: CellPosition, with_index: bool) -> str:
     is_frame = sort_of(value) == FRAME
     width = value.shape[1] if is_frame else 1
     rows, places = _window(len(value), spot.row, _ROWS), _window(width, spot.column, _COLUMNS)
@@ -113,7 +113,9 @@ def rows_text(number: int) -> str:
     return f"{number:,} row{'s' * (number != 1)}"
 
 
-def _lines(margin: list[str], columns: dict[int, list[str]], spot: Spot, width: int) -> list[str]:
+def _lines(
+    margin: list[str], columns: dict[int, list[str]], spot: CellPosition, width: int
+) -> list[str]:
     """The columns farthest from the spot give way, until the rest fit."""
     kept, centre = list(columns), max(spot.column or 0, 0)
     widths = {at: max(map(_length, texts)) for at, texts in columns.items()}
@@ -133,12 +135,12 @@ def _length(text: str) -> int:
     return len(text) - 2 * (_START in text)
 
 
-def _cell_texts(column: Any, rows: range, at: int, spot: Spot) -> list[str]:
+def _cell_texts(column: Any, rows: range, at: int, spot: CellPosition) -> list[str]:
     cells = zip(rows, cells_of(column), strict=True)
     return [_cell_text(cell, spot, row, at) for row, cell in cells]
 
 
-def _cell_text(cell: Any, spot: Spot, row: int, column: int) -> str:
+def _cell_text(cell: Any, spot: CellPosition, row: int, column: int) -> str:
     is_marked = (row, column) == spot[:2]
     is_label = row == HEADER or column == INDEX
     text = _text(cell, spot.other if is_marked else None, is_marked or not is_label)

@@ -75,14 +75,19 @@ def test_the_students_exceptions():
 
 
 def test_containers_and_with():
-    shelf = Shelf([1, 2])
-    shelf.append(3)
-    shelf[0] = 9
-    assert (len(shelf), list(shelf), shelf[1:], 2 in shelf) == (3, [9, 2, 3], [2, 3], True)
-    with shelf as opened:
+    data_files = Shelf([1, 2])
+    data_files.append(3)
+    data_files[0] = 9
+    assert (len(data_files), list(data_files), data_files[1:], 2 in data_files) == (
+        3,
+        [9, 2, 3],
+        [2, 3],
+        True,
+    )
+    with data_files as opened:
         assert opened.is_open
         raise KeyError
-    assert not shelf.is_open
+    assert not data_files.is_open
 
 
 def test_objects_of_unnamed_classes():

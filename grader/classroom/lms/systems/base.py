@@ -6,7 +6,7 @@ from grader.classroom.lms.directory import Directory
 from grader.classroom.lms.grades import GradeColumn, ImportRow, LmsColumn, Uploads
 from grader.classroom.lms.roster import Person, Roster
 from grader.classroom.student import Student
-from grader.intake.files import File
+from grader.submission.files import File
 from grader.tables import Cells
 
 

@@ -12,7 +12,7 @@ from grader.classroom.lms.grades import GradeColumn, ImportRow, LmsColumn, Uploa
 from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.systems.base import Lms, latest
 from grader.classroom.student import Student
-from grader.intake.files import File, Unusable
+from grader.submission.files import File, Unusable
 
 _ENTRY = re.compile(r"(?P<who>.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)")
 # Not a calculated column ("up to 100"), nor one that takes letters or percentages.

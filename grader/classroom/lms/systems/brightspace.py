@@ -11,7 +11,7 @@ from grader.classroom.lms.roster import Person, Roster
 from grader.classroom.lms.systems.base import Lms, latest
 from grader.classroom.lms.times import local_time
 from grader.classroom.student import Student
-from grader.intake.files import File
+from grader.submission.files import File
 
 # A name may hold " - " too, so the time is the next field with a year in it.
 _FIELD = r"((?! - ).)*?"

@@ -16,7 +16,7 @@ from grader.classroom.lms.roster import Person, Roster
 from grader.classroom.lms.systems.base import Lms
 from grader.classroom.student import Student
 from grader.errors import UsageError
-from grader.intake.files import File
+from grader.submission.files import File
 
 _ASSIGNMENT = re.compile(
     r"(((?P<anon_late>LATE_)?(?P<anon>anon_[a-zA-Z0-9]+))"

@@ -15,7 +15,7 @@ from grader.classroom.lms.systems.base import Lms, latest
 from grader.classroom.lms.systems.plain import Plain
 from grader.classroom.student import Student
 from grader.errors import UsageError
-from grader.intake.files import File
+from grader.submission.files import File
 
 METADATA = "submission_metadata.yml"
 METADATA_MB = 100

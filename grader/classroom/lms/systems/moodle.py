@@ -17,7 +17,7 @@ from grader.classroom.lms.systems import moodle_import
 from grader.classroom.lms.systems.base import Lms, member
 from grader.classroom.lms.times import local_time
 from grader.classroom.student import Student
-from grader.intake.files import File
+from grader.submission.files import File
 from grader.tables import Cells
 
 _ENTRY = re.compile(r"(?P<who>(?P<name>.+?)(_(?P<id>\d+))?)_assignsubmission_[a-z]+_?(?P<file>.*)")

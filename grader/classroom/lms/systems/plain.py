@@ -5,7 +5,7 @@ from posixpath import splitext
 
 from grader.classroom.lms.systems.base import Lms
 from grader.classroom.student import Student
-from grader.intake.files import File
+from grader.submission.files import File
 
 
 class Plain(Lms):

@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
-from grader.sandbox.launchers.base import CheckerHost, Line, Listener, Transport
-from grader.sandbox.launchers.browser import lacking, likeness, system
+from grader.sandbox.launchers import CheckerHost, Line, Listener, Transport
+from grader.sandbox.launchers.browser import compat, lacking, system
 from grader.sandbox.launchers.browser.processes import BrowserProcess
 
 # Loading machine code changes more than memory, so no copy may be the first to do it.
@@ -22,7 +22,7 @@ def prepare_template(entry: str) -> None:
     for name in _COMPILED:
         import_module(name)
     lacking.install()
-    likeness.install()
+    compat.install()
 
     def obey() -> None:
         command, *modules = system.read().decode().split()

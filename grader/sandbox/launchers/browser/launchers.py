@@ -3,14 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from grader.sandbox.launchers.base import (
-    CheckerProcess,
-    Line,
-    Listener,
-    Process,
-    Sandbox,
-    Transport,
-)
+from grader.sandbox.launchers import CheckerProcess, Line, Listener, Process, Sandbox, Transport
 from grader.sandbox.launchers.browser import system
 from grader.sandbox.launchers.browser.processes import BrowserProcess
 

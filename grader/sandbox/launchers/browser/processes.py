@@ -2,7 +2,7 @@
 
 from json import loads  # by name, since a test may patch the module
 
-from grader.sandbox.launchers.base import Listener, Usage
+from grader.sandbox.launchers import Listener, Usage
 from grader.sandbox.launchers.browser import system
 
 # Python takes two to three times as long in WebAssembly, so its clock is made to run that slowly.

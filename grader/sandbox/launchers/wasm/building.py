@@ -19,7 +19,13 @@ def snapshot() -> None:
     Path("environment/site-packages").mkdir(parents=True)
     os.environ.update(VIRTUAL_ENV=os.path.abspath("environment"), RUST_BACKTRACE="0")
     sys.argv[1:] = ["--quiet", "--wit-path", str(_HERE / "child.wit"), "componentize"]
-    sys.argv += ["--python-path", "app", "--output", "image.wasm", "grader.sandbox.child.wasm"]
+    sys.argv += [
+        "--python-path",
+        "app",
+        "--output",
+        "image.wasm",
+        "grader.sandbox.child.wasm.template",
+    ]
     componentize_py.script()
 
 

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from grader.errors import MachineError
-from grader.sandbox.launchers.processes import PACKAGE
+from grader.sandbox.launchers.native.processes import PACKAGE
 
 _CHILDS_FOLDERS = "sandbox/child", "values"
 _IMPORT = re.compile(rb"^ *(?:from|import) (grader[\w.]*)(?: import (\([^)]*\)|.*))?", re.M)

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 
 from grader.sandbox import protocol, scratch
-from grader.sandbox.launchers.base import CheckerHost, Line
-from grader.sandbox.launchers.sockets import SocketTransport
+from grader.sandbox.launchers import CheckerHost, Line
+from grader.sandbox.launchers.native.sockets import SocketTransport
 from grader.sandbox.launchers.wasm import foreign_paths, needs
-from grader.sandbox.launchers.wasm.messages import KILLED, TELL_NEEDS, Ending
+from grader.sandbox.launchers.wasm.messages import KILLED, TELL_NEEDS, InstanceEnded
 from grader.sandbox.launchers.wasm.runtime import STACK_BYTES, Ended, Runtime, Trapped
 from grader.values import wire
 
@@ -50,7 +50,7 @@ def _serve_child(line: Line, runtime: Runtime, thread: ThreadPoolExecutor) -> No
         wait([running], _CLEARING_SECONDS)
     is_free = running.done()
     failure = running.exception() if is_free else None
-    ending = Ending(
+    ending = InstanceEnded(
         exit_code=running.result() if is_free and not failure else KILLED,
         needs=child.take_needs(),
         is_free=is_free and not failure,

@@ -9,17 +9,17 @@ from contextlib import closing, suppress
 
 from grader.errors import MachineError
 from grader.sandbox import scratch
-from grader.sandbox.launchers import wasm
-from grader.sandbox.launchers.base import CheckerProcess, Process, Transport, Usage
-from grader.sandbox.launchers.checkers import NativeCheckers
-from grader.sandbox.launchers.native import native_platform
-from grader.sandbox.launchers.policy import Policy
-from grader.sandbox.launchers.sockets import SocketTransport
+from grader.sandbox.launchers import CheckerProcess, Process, Transport, Usage, wasm
+from grader.sandbox.launchers.native.checkers import NativeCheckers
+from grader.sandbox.launchers.native.children import native_platform
+from grader.sandbox.launchers.native.policy import Policy
+from grader.sandbox.launchers.native.sockets import SocketTransport
 from grader.sandbox.launchers.wasm.image import image_key, ready_image
-from grader.sandbox.launchers.wasm.messages import END, KILLED, TELL_NEEDS, Ending
+from grader.sandbox.launchers.wasm.messages import END, KILLED, TELL_NEEDS, InstanceEnded
 from grader.storage import digest
 
-# Python takes longer in WebAssembly, so a child's clock runs this much slower. See docs/wasm.md.
+# Python takes longer in WebAssembly, so a child's clock runs this much slower.
+# See docs/reference/security.md.
 SLOWDOWN = 4
 
 _HOST = "grader.sandbox.launchers.wasm.host:serve"
@@ -96,7 +96,7 @@ class WasmLauncher:
             raise MachineError(f"WebAssembly could not start: {problem.decode()[:500]}")
         return host
 
-    def _take_back(self, host: CheckerProcess, ending: Ending) -> None:
+    def _take_back(self, host: CheckerProcess, ending: InstanceEnded) -> None:
         self._lacks += ending.needs
         if ending.is_free:
             self._idle.append(host)
@@ -116,7 +116,7 @@ class _Instance:
         self,
         host: CheckerProcess,
         messages: socket.socket,
-        give_back: Callable[[CheckerProcess, Ending], None],
+        give_back: Callable[[CheckerProcess, InstanceEnded], None],
     ) -> None:
         self._host, self._messages, self._give_back = host, messages, give_back
         self._earlier_seconds = host.process.cpu_seconds()
@@ -146,9 +146,9 @@ class _Instance:
             self._messages.shutdown(socket.SHUT_WR)
         try:
             self._host.line.send(END)
-            ending = Ending(*json.loads(self._host.line.receive() or b""))
+            ending = InstanceEnded(*json.loads(self._host.line.receive() or b""))
         except EOFError:
-            ending = Ending(KILLED, needs=[], is_free=False, failure=_GONE)
+            ending = InstanceEnded(KILLED, needs=[], is_free=False, failure=_GONE)
         self._give_back(self._host, ending)
         if ending.failure and wait:
             raise MachineError(f"The sandbox stopped working. {ending.failure}")

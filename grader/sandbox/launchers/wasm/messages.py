@@ -12,7 +12,7 @@ TELL_NEEDS, END = b"needs", b"end"
 KILLED = -9  # the exit code of a child that the engine has ended
 
 
-class Ending(NamedTuple):
+class InstanceEnded(NamedTuple):
     exit_code: int
     needs: list[str]
     is_free: bool  # the host can run another child. Otherwise only killing the host stops this one

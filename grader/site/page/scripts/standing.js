@@ -1,4 +1,4 @@
-// Where a learner stands in an exercise. docs/lessons.md, "Progress", has the states.
+// Where a learner stands in an exercise. docs/write/lessons.md, "Progress", has the states.
 
 import { count } from "./dom.js";
 import { read, write } from "./storage.js";

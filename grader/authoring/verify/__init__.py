@@ -1,0 +1,1 @@
+"""`grade verify`, which grades the tests themselves. Start reading at `verifying`."""

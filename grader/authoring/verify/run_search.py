@@ -1,0 +1,54 @@
+"""Looking for a run of the program that tells a surviving mutant from the reference."""
+
+import shlex
+from contextlib import suppress
+from itertools import islice
+
+from grader.authoring.add_case import Disagreement
+from grader.authoring.add_run import as_the_reference_does, run_fields
+from grader.authoring.verify.findings import Witness
+from grader.checks.programs.entry import RunEntry, run_cases, run_command
+from grader.checks.programs.kind import run_check
+from grader.checks.programs.probes import run_of
+from grader.engine.grader import Grader
+from grader.engine.options import RunOptions
+from grader.exercise import Limits
+from grader.exercise.yaml.writing import one_line
+from grader.sandbox.protocol import PROGRAM
+from grader.submission import Submission
+
+_CONFIRMATIONS = 5  # for each mutant
+
+
+class RunSearch:
+    """The candidates are variations of the visible `run` cases, as in diagnosis."""
+
+    def __init__(self, grader: Grader, limits: Limits) -> None:
+        self._grader, self._limits = grader, limits
+
+    def tell_apart(self, mutant: Submission) -> Witness | None:
+        grader, exercise = self._grader, self._grader.exercise
+        # Where no case gives the whole output, the task may leave its wording to the student.
+        if all(entry.prints is None for _, entry in run_cases(exercise)):
+            return None
+        differing = grader.mistakes.prober.unlike_the_reference(mutant, PROGRAM, self._limits)
+        for probe in islice(sorted(differing, key=len), _CONFIRMATIONS):
+            with suppress(Disagreement):
+                entry = as_the_reference_does(grader, RunEntry(name="", run=run_of(probe)))
+                if witness := self._witness(entry, mutant):
+                    return witness
+        return None
+
+    def _witness(self, entry: RunEntry, mutant: Submission) -> Witness | None:
+        exercise, check = self._grader.exercise, run_check(entry, hidden=True)
+        options = RunOptions(
+            checks=[check], limits=self._limits, shrink=False, blame_exercise=False
+        )
+        [(_, outcome)] = self._grader.run(mutant, options).results
+        if not outcome.failed:
+            return None
+        given = one_line(run_fields(entry.run))
+        command = ["grade", "add-case", exercise.name, "--run", given, "--from-reference"]
+        wanted = f"prints {entry.prints!r:.200}" + " and waits" * entry.waits
+        line = run_command(exercise, entry.run).piped_line
+        return Witness(line, wanted, outcome.message, shlex.join(command))

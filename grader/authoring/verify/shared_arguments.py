@@ -1,0 +1,77 @@
+"""Finding properties whose result depends on whether the solution changes its argument.
+
+Such a property passes a wrong answer that empties a list, or fails a right one that sorts it.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+
+from grader.authoring.calls import ask
+from grader.checks import Check
+from grader.checks.kind import Checker
+from grader.checks.properties.kind import ListedProperty, MutationTrial, Properties
+from grader.checks.properties.mutating import CHANGES
+from grader.checks.registry import KINDS
+from grader.engine.grader import Grader
+from grader.errors import ExerciseError
+
+
+def shared_arguments(grader: Grader) -> Iterator[str]:
+    """A warning for each such property. The reference must pass every check."""
+    exercise = grader.exercise
+    checks = [check for check in grader.checks if _is_property(check)]
+    if exercise.settings.keep_arguments or not checks:
+        return
+    with ExitStack() as stack:
+        sources = {(check.kind, check.hidden) for check in checks}
+        checkers = {each: stack.enter_context(closing(grader.checker(*each))) for each in sources}
+        plain = [_trial(checkers[check.kind, check.hidden], check) for check in checks]
+        # Where the reference changes an argument, that is the task, in every property.
+        meant_to = _changed_in_cases(grader).union(*(trial.did_change for trial in plain))
+        for check, trial in zip(checks, plain, strict=True):
+            functions = sorted(trial.could_change - meant_to)
+            if not (trial.passed and functions):
+                continue
+            if change := _upsetting_change(checkers[check.kind, check.hidden], check, functions):
+                [path] = KINDS[check.kind].files(exercise, check.hidden)
+                remedy = "Pass a copy, such as `copy.deepcopy(xs)`"
+                if not meant_to:
+                    remedy += ", or set `keep_arguments: true` in exercise.yaml"
+                yield (
+                    f"{exercise.shown(path)}, {check.spec.function}: the result depends on whether "
+                    f"the solution changes its argument. A right answer that {change} it fails, "
+                    f"and a wrong one may pass. {remedy}."
+                )
+
+
+def _is_property(check: Check) -> bool:
+    return isinstance(KINDS[check.kind], Properties) and not check.options.criterion
+
+
+def _upsetting_change(checker: Checker, check: Check, functions: list[str]) -> str | None:
+    """None also for a property that sets out to check that the argument is left alone."""
+    trials = {change: _trial(checker, check, change, functions) for change in CHANGES}
+    if any(trial.objected for trial in trials.values()):
+        return None
+    return next((change for change, trial in trials.items() if not trial.passed), None)
+
+
+def _trial(
+    checker: Checker, check: Check, change: str = "", functions: list[str] | None = None
+) -> MutationTrial:
+    listed: ListedProperty = check.spec
+    try:
+        return checker.ask("run_with_mutation", MutationTrial, listed, change, functions or [])
+    except ExerciseError:  # as when a list that the property draws from has been emptied
+        return MutationTrial(passed=False, objected=False, could_change=set(), did_change=set())
+
+
+def _changed_in_cases(grader: Grader) -> set[str]:
+    """The functions in which the reference changes an argument of some case."""
+    assert grader.reference
+    with grader.context(grader.reference).session() as session:
+        return {
+            case.function
+            for case in grader.exercise.cases
+            if ask(session, case.function, case.args, case.kwargs).changed_argument
+        }

@@ -1,0 +1,107 @@
+"""Cases that run the student's file as a program."""
+
+import re
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Meta, Struct, field
+
+from grader.exercise import Exercise, SubjectCase, SubjectEntry, several
+from grader.exercise.layout import declared_files, reference_files
+from grader.sandbox.dialogue import Command
+
+
+class ProgramInput(Struct, frozen=True):
+    """What a program is given."""
+
+    args: tuple[str, ...] = ()
+    stdin: str | tuple[str, ...] = ""  # the text, or its lines
+    files: dict[str, str] = {}
+
+    @property
+    def typed(self) -> str:
+        stdin = self.stdin
+        text = stdin if isinstance(stdin, str) else "".join(f"{line}\n" for line in stdin)
+        return text.replace("\r\n", "\n")
+
+
+class RunEntry(SubjectEntry, frozen=True, kw_only=True):
+    """An item of cases.yaml that has a `run`."""
+
+    text_keys: ClassVar = "run", "prints", "prints_in_order", "prints_match", "writes"
+
+    run: ProgramInput = ProgramInput()
+    prints: str | None = None
+    prints_in_order: str | tuple[str, ...] | None = None
+    prints_match: str | None = None
+    writes: dict[str, str] = field(default_factory=dict)
+    waits: bool = False
+    exit: Annotated[int, Meta(ge=0, le=255)] | Literal["nonzero"] | None = None
+
+    def problem(self) -> str | None:
+        if self.waits and (self.exit is not None or self.writes):
+            return "a program that `waits` has not ended. Put `exit` or `writes` in another case."
+        if self.prints_in_order is not None:
+            pieces = several(self.prints_in_order)
+            if not (pieces and all(piece.strip() for piece in pieces)):
+                return "`prints_in_order` needs texts that aren't empty, or any output would pass."
+        if any("\0" in arg for arg in self.run.args):
+            return "an argument can't hold a null character. Remove it."
+        return _pattern_problem(self.prints_match) or names_problem([*self.run.files, *self.writes])
+
+    def misfit(self, exercise: Exercise) -> str | None:
+        if (package := package_to_run(exercise)) and not exercise.is_students_copy:
+            start = f"{package}/__main__.py"
+            if start not in (*declared_files(exercise), *reference_files(exercise)):
+                return f"there is no program to run. Add {exercise.stub.name} or {start}."
+        own = {exercise.stub.name, "provided.py", *exercise.files}
+        for name in self.run.files:
+            if name in own:
+                return f"`files` would replace {name}. Give that file another name."
+            for other in (*own, *exercise.data, *self.run.files):
+                if other.startswith(f"{name}/") or name.startswith(f"{other}/"):
+                    return f"`{name}` and `{other}` need one name for a file and for a folder."
+        return None
+
+
+def _pattern_problem(pattern: str | None) -> str | None:
+    if pattern == "":
+        return "`prints_match` is empty, so any output would pass. Give a regular expression."
+    try:
+        re.compile(pattern or "")
+    except (re.error, OverflowError, RecursionError) as error:
+        return f"`prints_match` is not a regular expression: {error}. Put `\\` before a plain sign."
+    return None
+
+
+def names_problem(names: list[str]) -> str | None:
+    for name in names:
+        is_plain = PurePosixPath(name).as_posix() == name != "." and name.isprintable()
+        if not is_plain or PureWindowsPath(name).anchor or "\\" in name or ".." in name.split("/"):
+            return f"write `{name}` as a path inside the program's folder, such as `data/in.txt`."
+    return None
+
+
+def package_to_run(exercise: Exercise) -> str | None:
+    """Work that has no main file is run as by `python -m`."""
+    if exercise.needs_main_file or not exercise.packages:
+        return None
+    return exercise.name if exercise.name in exercise.packages else exercise.packages[0]
+
+
+def run_cases(exercise: Exercise) -> list[tuple[SubjectCase, RunEntry]]:
+    cases = exercise.subject_cases
+    return [(case, case.entry) for case in cases if isinstance(case.entry, RunEntry)]
+
+
+def bare_command(exercise: Exercise) -> Command:
+    """With no arguments and no input."""
+    if package := package_to_run(exercise):
+        return Command(f"{package}/__main__.py", module=package)
+    return Command(exercise.stub.name)
+
+
+def run_command(exercise: Exercise, run: ProgramInput) -> Command:
+    files = {name: text.encode(errors="replace") for name, text in run.files.items()}
+    stdin = run.typed.encode(errors="replace")
+    return bare_command(exercise)._replace(args=run.args, stdin=stdin, files=files)

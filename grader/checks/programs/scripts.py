@@ -1,0 +1,80 @@
+"""Whether an exercise's file is only ever run, and is never used as a module."""
+
+import ast
+
+from grader.checks.programs.entry import RunEntry
+from grader.exercise import Exercise, layout
+from grader.exercise.parameters import parse
+
+PROGRAM_FIXTURES = "program", "reference_program"
+
+_RUNNERS = {"subprocess", "runpy"}
+_IMPORTERS = {"reload", "import_module", "__import__"}
+_SIGNS_OF_A_TERMINAL = {"input", "stdin", "stdout", "argv", "capsys", "capfd", "redirect_stdout"}
+
+
+def is_script(exercise: Exercise) -> bool:
+    """The visible checks decide if they can, so that a students' copy gets the same answer."""
+    settings = exercise.settings
+    if exercise.functions or settings.classes or settings.doctests:
+        return False
+    for hidden in (False, True):
+        entries = [case.entry for case in exercise.subject_cases if case.hidden == hidden]
+        nodes = _nodes_of_checks(exercise, hidden)
+        has_other_cases = not all(isinstance(entry, RunEntry) for entry in entries)
+        if has_other_cases or _takes_names(nodes, exercise.name):
+            return False
+        if entries or _runs_the_file(nodes, exercise.name):
+            return True
+    return False
+
+
+def _nodes_of_checks(exercise: Exercise, hidden: bool) -> list[ast.AST]:
+    """With those of the author's packages that they import, where a course keeps its `reload`."""
+    nodes = _nodes_in(exercise, hidden, "*.py")
+    modules = {node.name for node in nodes if isinstance(node, ast.alias)}
+    modules |= {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}
+    for package in {module.partition(".")[0] for module in modules} - {"", "*"}:
+        nodes += _nodes_in(exercise, hidden, f"{package}/*.py")
+    return nodes
+
+
+def _nodes_in(exercise: Exercise, hidden: bool, pattern: str) -> list[ast.AST]:
+    folder, nodes = exercise.checks_folder(hidden), list[ast.AST]()
+    for path in folder.glob(pattern):
+        name = path.relative_to(folder).as_posix()
+        if name != layout.PROVIDED and layout.role(exercise, hidden, name) is layout.Role.AUTHORS:
+            nodes += ast.walk(ast.Module(parse(path), []))
+    return nodes
+
+
+def _takes_names(nodes: list[ast.AST], module: str) -> bool:
+    imports = [node for node in nodes if isinstance(node, ast.alias) and node.name == module]
+    aliases = {"solution", *(alias.asname or module for alias in imports)}
+    for node in nodes:
+        match node:
+            case ast.ImportFrom(name) if name == module:
+                return True
+            case ast.Attribute(ast.Name(name), attribute) if name in aliases:
+                if attribute != "__file__":
+                    return True
+    return False
+
+
+def _runs_the_file(nodes: list[ast.AST], module: str) -> bool:
+    words = {word for node in nodes for word in _words(node)}
+    parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    if words & _RUNNERS or parameters.intersection(PROGRAM_FIXTURES):
+        return True
+    is_imported = any(isinstance(node, ast.alias) and node.name == module for node in nodes)
+    return bool((is_imported or words & _IMPORTERS) and words & _SIGNS_OF_A_TERMINAL)
+
+
+def _words(node: ast.AST) -> list[str]:
+    """A text counts by its last part, as in `patch("builtins.input")`."""
+    match node:
+        case ast.Name(word) | ast.Attribute(attr=word) | ast.alias(word) | ast.arg(word):
+            return [word]
+        case ast.ImportFrom(str(word)) | ast.Constant(str(word)):
+            return [word.rpartition(".")[2]]
+    return []

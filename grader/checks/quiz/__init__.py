@@ -1,0 +1,1 @@
+"""Quizzes: questions with lettered options, whose key lies with the hidden tests."""

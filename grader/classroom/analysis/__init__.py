@@ -1,0 +1,1 @@
+"""What shows only across a class: shared mistakes, missing cases and similar work."""

@@ -1,0 +1,90 @@
+"""Which students are wrong in the same way, and what happened to each such group."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from grader.checks.registry import KINDS
+from grader.classroom.outputs.gradebook import GradebookRow
+from grader.classroom.storage.folder import ClassFolder
+from grader.report import CheckResult, Report
+from grader.report.failures import explain
+from grader.storage import digest
+from grader.text import printable
+from grader.values.show import Marked
+
+_AROUND = 24  # characters of a value, on each side of where it differs
+
+
+@dataclass(frozen=True)
+class Group:
+    """Students, by their keys, whose work fails alike."""
+
+    title: str  # what happened. No other group has the same
+    hint: str | None  # if it is a known mistake
+    members: list[str]
+
+
+def wrong_alike(folder: ClassFolder) -> list[Group]:
+    """The largest first. Someone who is alone is listed only with a known mistake."""
+    alike: dict[str, list[GradebookRow]] = defaultdict(list)
+    for row in folder.rows:
+        if (report := row.report) and report.behaviour:
+            alike[report.mistake or digest(report.behaviour, _trouble(report))].append(row)
+    groups: dict[str, Group] = {}
+    for rows in sorted(alike.values(), key=len, reverse=True):
+        first = rows[0]
+        is_listed = len(rows) > 1 or (first.report and first.report.mistake)
+        if is_listed and (result := folder.result(first)):
+            titles = list(_titles(result.report))
+            titles.append(f"{titles[0]}, as for {first.student.key}")
+            title = next(title for title in titles if title not in groups)
+            members = [row.student.key for row in rows]
+            groups[title] = Group(title, result.report.diagnosis, members)
+    return list(groups.values())
+
+
+def _trouble(report: Report) -> str:
+    """What the notes say of a file that passes nothing, up to where they name a line.
+
+    An empty file and a misspelt name fail every check alike, and only this tells them apart.
+    """
+    if not report.notes or any(check.verdict == "passed" for check in report.checks):
+        return ""
+    # Here the line comes before what happened.
+    note = re.sub(r"(?<=file loaded, ).*?(line|cell) \d+(, line \d+)? ", "a line ", report.notes[0])
+    return re.split(r"\. |,? (?:used )?(?:at )?(?:line|cell) \d|\.?$|\n", note)[0]
+
+
+def _titles(report: Report) -> Iterator[str]:
+    """Each is true of the whole group. The best comes first."""
+    if report.mistake:
+        yield report.mistake.replace("_", " ").capitalize()
+    failures = explain(report.checks)
+    if (trouble := _trouble(report)) and not any(each.check.detail for each in failures):
+        yield f"Told “{trouble}”"
+    for failure in failures:
+        yield _what_happened(failure.check)
+    if not failures:
+        yield "Fails the same checks"
+
+
+def _what_happened(check: CheckResult) -> str:
+    # Those who fail a property may each fail it on another input, and in another way.
+    if KINDS[check.kind].is_general:
+        return f"Fails “{check.name}”"
+    if check.verdict == "failed" and check.detail and check.detail.actual:
+        return f"Gives {_short(check.detail.actual)} in “{check.name}”"
+    if raised := re.match(r"Your code raised (\w+)", check.message):
+        return f"Raises {raised[1]} in “{check.name}”"
+    endings = {"timeout": "Takes too long in", "memory": "Runs out of memory in"}
+    return f"{endings.get(check.verdict, 'Fails')} “{check.name}”"
+
+
+def _short(value: Marked) -> str:
+    before = value.before if value.marked else ""
+    if len(before) > _AROUND:
+        before = "…" + before[-_AROUND:]
+    rest = value.marked + value.after if value.marked else str(value)
+    return " ".join((before + printable(rest, _AROUND)).split())

@@ -1,0 +1,1 @@
+"""Grading every student's work on a pool of workers. Start reading at `grade`."""

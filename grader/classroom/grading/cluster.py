@@ -1,0 +1,103 @@
+"""The same pool on each worker of a Dask cluster. The course travels with it: no disk is shared."""
+
+import copyreg
+import logging
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
+
+from grader.classroom.grading.messages import Graded, Job, Setup, StudentTask, Workers
+from grader.classroom.grading.worker import start_worker
+from grader.errors import GraderError, UsageError
+from grader.exercise import Exercise, layout
+from grader.workers import WorkerPool
+
+PATIENCE = 20  # seconds, for the scheduler to answer and for its first worker
+
+# Linux can't load a WindowsPath, nor Windows a PosixPath. So a path travels as its text.
+copyreg.pickle(type(Path()), lambda path: (Path, (path.as_posix(),)))
+
+
+class PoolPlugin(WorkerPlugin):
+    """Gives a Dask worker a pool, in which each of its threads has a process to talk to."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    def setup(self, worker: Any) -> None:
+        self.pool = WorkerPool(partial(start_worker, self.job))
+
+    def teardown(self, worker: Any) -> None:
+        self.pool.close()
+
+
+class CleanupPlugin(SchedulerPlugin):
+    """Ends the pools when the client goes, since a client that is killed can't do it."""
+
+    def __init__(self, name: str, client: str) -> None:
+        self.name, self.client = name, client
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self.client:
+            scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, self.name)
+            scheduler.remove_plugin(self.name)
+
+
+@contextmanager
+def cluster_workers(job: Job, exercise: Exercise, address: str) -> Iterator[Workers]:
+    # A worker may have the original course on its disk too.
+    job = replace(job, course=_course(exercise), secrets=[*job.secrets, *layout.secrets(exercise)])
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we name its failures
+    name = f"grade-{uuid.uuid4().hex}"
+    try:
+        client: Any = Client(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
+    except ValueError as error:
+        raise UsageError(f"{address} is not an address like tcp://HOST:8786 ({error}).") from error
+    except OSError as error:
+        raise GraderError(f"No Dask scheduler answers at {address}.") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE)
+            client.register_plugin(CleanupPlugin(name, client.id), name=name)
+            client.register_plugin(PoolPlugin(job), name=name)
+        except Exception as error:  # whatever the far side raised
+            raise GraderError(
+                f"The cluster at {address} can't grade: {error}\n"
+                "It needs workers, and this version of grade on them and on the scheduler."
+            ) from error
+        executor = client.get_executor(pure=False)
+        yield Workers(
+            sum(client.nthreads().values()),
+            executor.submit(_setup, name).result(),
+            lambda task: executor.submit(_grade, name, task),
+        )
+
+
+def _course(exercise: Exercise) -> dict[str, bytes]:
+    """With its dot files, which a check may read, and a students' copy needs."""
+    folders = exercise.folder, exercise.hidden_folder, exercise.solutions_folder
+    dotted = [path for folder in folders for path in folder.glob(".*")]
+    paths = [path for path in (*layout.exercise_files(exercise), *dotted) if path.is_file()]
+    return {exercise.shown(path): path.read_bytes() for path in paths}
+
+
+def _pool(name: str) -> WorkerPool:
+    plugin = get_worker().plugins[name]
+    assert isinstance(plugin, PoolPlugin)
+    return plugin.pool
+
+
+def _setup(name: str) -> Setup:
+    setup: Setup = _pool(name).do(None)
+    return setup
+
+
+def _grade(name: str, task: StudentTask) -> Graded:
+    graded: Graded = _pool(name).do(task)
+    return graded

@@ -1,0 +1,167 @@
+"""Grading a class from start to finish."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from grader.checks.context import RubricJudge
+from grader.classroom.grading.messages import Job, Setup, Workers
+from grader.classroom.grading.run import ClassRun, PendingWork
+from grader.classroom.grading.worker import local_workers
+from grader.classroom.lms.download import find_students
+from grader.classroom.lms.enrolment import enrol
+from grader.classroom.lms.roster import Roster
+from grader.classroom.lms.roster_file import read_roster
+from grader.classroom.lms.uploads import find_lms_column
+from grader.classroom.marking.decisions import Decisions, marks_lock, refuse_decisions_in
+from grader.classroom.outputs.gradebook import GradebookRow
+from grader.classroom.outputs.output import Output, WrittenOutputs
+from grader.classroom.storage.folder import ClassFolder, open_class
+from grader.classroom.storage.reports import ClassSummary, draft_reports
+from grader.classroom.storage.store import STORE_FILE, open_store
+from grader.classroom.student import Student
+from grader.errors import UsageError, how_to_install
+from grader.exercise import Exercise
+from grader.exercise.copies import is_self_study
+from grader.submission.files import File, open_download
+from grader.text import count
+from grader.workers import usable_cores
+
+
+@dataclass(frozen=True)
+class ClassOptions:
+    submissions: Path
+    out: Path
+    roster: Path | None = None
+    column: str | None = None
+    jobs: int | None = None
+    cluster: str | None = None
+    allow_unconfined: bool = False
+    judge: RubricJudge | None = None
+    similar: bool = False
+    # Each exercise that this download is graded on, if there are several.
+    together: Sequence[Exercise] = ()
+
+    def folder_for(self, exercise: Exercise) -> Path:
+        """Where its results go."""
+        return self.out / exercise.name if self.together else self.out
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    rows: list[GradebookRow]
+    earlier: dict[str, float | None]  # each student's score after the last run
+    work: PendingWork
+    written: WrittenOutputs
+    max_score: float
+
+
+def grade_class(
+    exercise: Exercise, options: ClassOptions, progress: Callable[[int], None] = lambda _: None
+) -> RunSummary:
+    """`progress` is called after each student, with the size of the class."""
+    out = options.folder_for(exercise)
+    others = {each.name for each in options.together} - {exercise.name}
+    written_to = options.out, out, out / "results", out / "feedback"
+    if options.submissions.resolve() in (folder.resolve() for folder in written_to):
+        raise UsageError("The results would land among the submissions. Use another --out.")
+    if options.together:
+        refuse_decisions_in(options.out)
+    roster = read_roster(options.roster) if options.roster else None
+    find_lms_column(roster, exercise.title, options.column)  # refuse before grading
+    if options.similar and not find_spec("copydetect"):
+        raise UsageError(f"--similar needs copydetect. {how_to_install('similar')}")
+    secrets = options.out, options.submissions, options.roster
+    private = [path.resolve() for path in secrets if path]
+    job = Job(exercise.folder, private, options.judge, options.allow_unconfined)
+
+    with ExitStack() as stack:
+        files = stack.enter_context(open_download(options.submissions, leave_out=private))
+        students = _students(exercise, options, files, roster)
+        _make_folder(out)
+        store = stack.enter_context(open_store(out / STORE_FILE, exercise.name))
+        output = Output(out, students, store)
+        reports = stack.enter_context(draft_reports(out))
+        with _workers(exercise, job, options, len(students)) as workers:
+            info = _info(exercise, workers.setup, options, roster)
+            decisions = Decisions(out, info, students)
+            run = ClassRun(exercise, workers, store, reports)
+            by_key = {}
+            for row in run.rows(students, output.pages, others):
+                output.write_student(info, decisions.apply(row), reports.result(row.submission))
+                by_key[row.student.key] = row
+                progress(len(students))
+        rows = [by_key[student.key] for student in students]
+        reports.keep_class(info, rows)
+        with marks_lock(out):
+            decisions = Decisions(out, info, students)  # marking may have gone on meanwhile
+            reports.put_in_place(out)
+            reweighed = list(decisions.reweighed())
+            decisions.note_work(rows)
+
+        graded = stack.enter_context(open_class(out))
+        earlier = store.scores()
+        written = output.write_class(graded)
+        written.notes.extend(reweighed)
+        store.keep_scores((row.student.key, row.score) for row in rows)
+        if options.similar:
+            written = _with_similar_work(written, exercise, graded, output)
+    return RunSummary(graded.rows, earlier, run.work, written, info.max_score)
+
+
+def _students(
+    exercise: Exercise, options: ClassOptions, files: list[File], roster: Roster | None
+) -> list[Student]:
+    students = find_students(files, exercise.name)
+    if not students:
+        raise UsageError(f"{options.submissions} holds no submissions.")
+    students = enrol(students, roster) if roster else students
+    return sorted(students, key=lambda student: (student.key.casefold(), student.key))
+
+
+def _make_folder(out: Path) -> None:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"The folder {out} can't be made: {error.strerror}.") from error
+
+
+def _info(
+    exercise: Exercise, setup: Setup, options: ClassOptions, roster: Roster | None
+) -> ClassSummary:
+    return ClassSummary(
+        exercise=exercise.name,
+        title=exercise.title,
+        course=str(exercise.root.resolve()),
+        checks=setup.checks,
+        max_score=setup.max_score,
+        self_study=is_self_study(exercise.root),
+        column=options.column,
+        roster_path=str(roster.path.resolve()) if roster else "",
+        roster=roster.content if roster else b"",
+    )
+
+
+def _with_similar_work(
+    written: WrittenOutputs, exercise: Exercise, graded: ClassFolder, output: Output
+) -> WrittenOutputs:
+    from grader.classroom.pages.similar import SIMILAR_FILE, similar_page
+
+    pairs, page = similar_page(exercise, graded)
+    output.write(SIMILAR_FILE, page)
+    note = f"Similar work: {count(pairs, 'pair')}, in {SIMILAR_FILE}. No score has changed."
+    return WrittenOutputs([*written.files, SIMILAR_FILE], [*written.notes, note])
+
+
+def _workers(
+    exercise: Exercise, job: Job, options: ClassOptions, most: int
+) -> AbstractContextManager[Workers]:
+    if not options.cluster:
+        return local_workers(job, min(options.jobs or len(usable_cores()), most))
+    try:
+        from grader.classroom.grading.cluster import cluster_workers
+    except ModuleNotFoundError as error:
+        raise UsageError(f"--cluster needs Dask. {how_to_install('cluster')}") from error
+    return cluster_workers(job, exercise, options.cluster)

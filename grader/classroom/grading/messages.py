@@ -1,0 +1,68 @@
+"""What passes between a class's run and its workers."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.checks.context import RubricJudge
+from grader.report import Report
+from grader.submission import Submission
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a worker needs to get ready."""
+
+    exercise: Path
+    secrets: list[Path]
+    judge: RubricJudge | None = None
+    allow_unconfined: bool = False
+    course: Mapping[str, bytes] = field(default_factory=dict)  # for a worker on another machine
+
+
+class ListedCheck(NamedTuple):
+    name: str
+    kind: str
+    hidden: bool
+    id: str
+    points: float
+    criterion: str = ""  # what a person marks a rubric item by
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What every worker of a run must agree on."""
+
+    context: str
+    contents: str  # a hash of the checks
+    checks: list[ListedCheck]
+    max_score: float  # with the items that may be left to a person
+
+
+@dataclass(frozen=True)
+class StudentTask:
+    submission: Submission
+    records: bytes  # from earlier runs, sealed
+    setup: Setup
+
+
+@dataclass(frozen=True)
+class Graded:
+    """One submission's report or, if it has none, the reason."""
+
+    status: str
+    note: str = ""
+    report: Report | None = None  # with hidden detail
+    records: bytes = b""  # empty if there are no new ones
+    checks_run: int = 0
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Somewhere to grade: this machine or a cluster."""
+
+    count: int
+    setup: Setup
+    submit: Callable[[StudentTask], Future[Graded]]

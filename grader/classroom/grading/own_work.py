@@ -1,0 +1,101 @@
+"""Finding one exercise's work among all that a student handed in."""
+
+from collections.abc import Collection
+from posixpath import basename, splitext
+
+from grader.classroom.student import NOTHING_HANDED_IN, Student
+from grader.exercise import Exercise
+from grader.report.code import MAX_CHARACTERS, Listing
+from grader.storage import digest
+from grader.submission import Submission
+from grader.submission.files import File, Unusable, open_zips
+from grader.submission.pick_file import is_named_for, listed, original_name
+from grader.submission.reading import from_files
+
+_LISTED = 20  # files of work that could not be graded
+
+
+def read_work(
+    exercise: Exercise, student: Student, others: Collection[str] = ()
+) -> tuple[str, Submission]:
+    """The path of the file to grade, and the submission. A UsageError says why there is none.
+
+    `others` are the names of the exercises that the same download is graded on.
+    """
+    if student.doubt:
+        raise Unusable(student.doubt)
+    # The other exercises of a whole copy must not count towards the limits on a student's files.
+    files = _outside_other_exercises(exercise, student.files)
+    opened = open_zips(files)
+    own = _outside_other_exercises(exercise, opened)
+    is_all_for_others = all(_is_for(others, exercise, file) for file in own if _is_code(file))
+    if is_all_for_others and any(map(_is_code, (*student.files, *opened))):
+        raise Unusable(f"{NOTHING_HANDED_IN} There is only work for other exercises.")
+    if len(own) < len(opened):  # the copy came in a zip. Zips inside that one stay shut
+        files = [file for file in own if not file.path.lower().endswith(".zip")]
+    return from_files(exercise, files, rename=True)
+
+
+def unread_notes(exercise: Exercise, student: Student, submission: Submission) -> list[str]:
+    """An essay.pdf in place of essay.md must not look to the marker like no essay at all."""
+    missing = [name for name in exercise.files if submission.lacks(name)]
+    if not missing:
+        return []
+    handed_out = {path.name for path in exercise.folder.iterdir()} - set(missing)
+    known = handed_out | {basename(path) for path in submission.files} | {""}
+    opened = open_zips(_outside_other_exercises(exercise, student.files))
+    unread = [
+        file
+        for file in _outside_other_exercises(exercise, opened)
+        if not _is_code(file) and original_name(file.parts[-1]) not in known
+    ]
+    if not unread:
+        return []
+    return [f"Missing: {', '.join(missing)}. Handed in, and not read: {listed(unread)}."]
+
+
+def _outside_other_exercises(exercise: Exercise, files: list[File]) -> list[File]:
+    """Of a whole students' copy, leave out the folder of each other exercise."""
+    settings = [file.parts for file in files if file.parts[-3::2] == ("exercises", "exercise.yaml")]
+    folders = {parts[:-1] for parts in settings if parts[-2] != exercise.name}
+    depths = {len(folder) for folder in folders}
+    return [file for file in files if not any(file.parts[:depth] in folders for depth in depths)]
+
+
+def _is_code(file: File) -> bool:
+    return file.path.lower().endswith((".py", ".ipynb"))
+
+
+def _is_for(others: Collection[str], exercise: Exercise, file: File) -> bool:
+    """Whether the file or a folder around it has the name of one of the other exercises."""
+    if is_named_for(exercise, file.parts[-1]) or exercise.name in file.parts:
+        return False
+    names = [*file.parts[:-1], splitext(original_name(file.parts[-1]))[0]]
+    return any(name.casefold() == other.casefold() for name in names for other in others)
+
+
+def ungraded_work(student: Student) -> tuple[str, list[Listing]]:
+    """A key for files that make no submission, and the first of them for a person to read."""
+    try:
+        files = [file for file in open_zips(student.files) if file.parts[-1]]
+    except Unusable:
+        return digest(sorted(file.size for file in student.files)), []
+    files.sort(key=lambda file: (not file.path.endswith(".py"), file.path))
+    contents = [_content(file) for file in files]
+    shown = zip(files[:_LISTED], contents, strict=False)
+    key = digest(sorted(contents)) if files else ""
+    return key, [_listing(file.path, content) for file, content in shown]
+
+
+def _content(file: File) -> bytes:
+    try:
+        return file.read()
+    except Unusable:
+        return b"(It can't be read.)"
+
+
+def _listing(path: str, content: bytes) -> Listing:
+    if b"\0" in content:
+        return Listing(path, f"({len(content):,} bytes that are not text)", is_python=False)
+    text = content[:MAX_CHARACTERS].decode("utf-8-sig", errors="replace")
+    return Listing(path, text, is_python=path.endswith(".py"))

@@ -1,0 +1,121 @@
+"""One run: every student's file goes to a worker, and every result goes to disk as it comes."""
+
+from collections.abc import Collection, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, replace
+
+from grader.classroom.analysis.missed import add_case_commands
+from grader.classroom.grading.messages import Graded, StudentTask, Workers
+from grader.classroom.grading.own_work import read_work, ungraded_work, unread_notes
+from grader.classroom.outputs.gradebook import GradebookRow
+from grader.classroom.storage.reports import Reports, StudentResult, bare
+from grader.classroom.storage.store import Store
+from grader.classroom.student import Student
+from grader.errors import GradeError, GraderError, UsageError
+from grader.exercise import Exercise
+from grader.report.code import listings
+from grader.submission import Submission
+from grader.workers import TaskFailed
+
+_AHEAD = 3  # tasks for each worker: none ever waits, and few submissions are in memory
+
+
+@dataclass
+class PendingWork:
+    """How much grading the run took."""
+
+    distinct: int = 0
+    checks_run: int = 0
+
+
+class ClassRun:
+    def __init__(
+        self, exercise: Exercise, workers: Workers, store: Store, reports: Reports
+    ) -> None:
+        self._exercise, self._workers = exercise, workers
+        self._store, self._reports = store, reports
+        self._running: dict[Future[Graded], Submission] = {}
+        self._waiting: dict[str, list[GradebookRow]] = {}  # who handed in each running submission
+        self._finished: dict[str, Graded] = {}  # with bare reports, so that memory stays small
+        self._setup, self.work = workers.setup, PendingWork()
+
+    def rows(
+        self, students: list[Student], pages: dict[str, str], others: Collection[str]
+    ) -> Iterator[GradebookRow]:
+        """A row for each student, as soon as their result is among the reports."""
+        for student in students:
+            row = GradebookRow(student, pages[student.key], "", None, self._setup.max_score)
+            try:
+                file, submission = read_work(self._exercise, student, others)
+                student.notes += unread_notes(self._exercise, student, submission)
+            except UsageError as problem:
+                yield self._ungraded(row, Graded("needs_review", str(problem)))
+            except Exception as error:
+                yield self._ungraded(row, Graded("grader_error", repr(error)))
+            else:
+                key = submission.key
+                yield from self._start(
+                    replace(row, file=file, submission=key, work=key), submission
+                )
+            while len(self._running) >= _AHEAD * self._workers.count:
+                yield from self._collect()
+        while self._running:
+            yield from self._collect()
+
+    def _ungraded(self, row: GradebookRow, reason: Graded) -> GradebookRow:
+        work, code = ungraded_work(row.student)
+        self._reports.keep_listings(work, code)
+        return _filled(replace(row, work=work), reason)
+
+    def _start(self, row: GradebookRow, submission: Submission) -> Iterator[GradebookRow]:
+        key = submission.key
+        if key in self._waiting:
+            self._waiting[key].append(row)
+        elif key in self._finished:
+            yield _filled(row, self._finished[key])
+        else:
+            task = StudentTask(
+                submission, self._store.outcomes(self._setup.context, key), self._setup
+            )
+            self._running[self._workers.submit(task)] = submission
+            self._waiting[key] = [row]
+
+    def _collect(self) -> Iterator[GradebookRow]:
+        for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+            submission = self._running.pop(future)
+            self._keep(submission, _outcome(future))
+            for row in self._waiting.pop(submission.key):
+                yield _filled(row, self._finished[submission.key])
+
+    def _keep(self, submission: Submission, graded: Graded) -> None:
+        key, report = submission.key, graded.report
+        if graded.records:
+            self._store.keep_outcomes(self._setup.context, key, graded.records)
+        if report:
+            commands = add_case_commands(self._exercise, report)
+            self._reports.keep_result(key, StudentResult(report, listings(submission), commands))
+        else:
+            self._reports.keep_listings(key, listings(submission))
+        self._finished[key] = Graded(graded.status, graded.note, bare(report) if report else None)
+        self.work.distinct += 1
+        self.work.checks_run += graded.checks_run
+
+
+def _filled(row: GradebookRow, graded: Graded) -> GradebookRow:
+    row = replace(row, status=graded.status, note=graded.note)
+    if report := graded.report:
+        return replace(row, score=report.score, max_score=report.max_score, report=report)
+    return row
+
+
+def _outcome(future: Future[Graded]) -> Graded:
+    if future.cancelled():
+        raise GraderError("The cluster went away. Run the command again to resume.")
+    try:
+        return future.result()
+    except TaskFailed as error:
+        return Graded(error.status, str(error))
+    except GradeError:  # no worker can grade
+        raise
+    except Exception as error:  # such as Dask giving up on a task whose workers kept dying
+        return Graded("grader_error", f"{type(error).__name__}: {error}")

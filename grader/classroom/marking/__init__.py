@@ -1,0 +1,1 @@
+"""From a report to a final grade: a person's marks, and penalties for late work."""

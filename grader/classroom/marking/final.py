@@ -1,0 +1,160 @@
+"""The final grade: a pure function of a report, a person's marks and the late policy."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from grader.classroom.cells import number
+from grader.classroom.grading.messages import ListedCheck
+from grader.classroom.marking.lateness import Lateness, LatePolicy, judge
+from grader.classroom.marking.marks import Mark
+from grader.classroom.marking.names import TOTAL
+from grader.classroom.student import Student
+from grader.report import CheckResult, Report, total
+
+State = Literal["final", "unmarked", "lateness_unknown", "not_graded", "excused"]
+
+
+@dataclass(frozen=True, slots=True)
+class MarkedItem:
+    """A check that a person has marked or commented on, or that is left to one."""
+
+    id: str
+    name: str
+    index: int  # in the report's checks
+    worth: float
+    points: float | None  # the person's
+    comment: str
+    stale: bool
+    automatic: float | None  # the check's own score, or None if it is left to a person
+
+
+@dataclass(frozen=True, slots=True)
+class FinalGrade:
+    """Only a grade whose state is "final" has a score."""
+
+    state: State = "not_graded"
+    score: float | None = None
+    out_of: float = 0  # with the items that are left to a person
+    raw: float | None = None  # before the penalty, once everything is marked
+    so_far: float | None = None  # the raw score, without the unmarked items
+    penalty: float | None = None
+    lateness: Lateness = field(default_factory=Lateness)
+    items: list[MarkedItem] = field(default_factory=list)
+    total: Mark | None = None
+
+    @property
+    def excused(self) -> bool:
+        """Whether the exercise doesn't count for this student."""
+        return self.state == "excused"
+
+    @property
+    def unmarked(self) -> list[MarkedItem]:
+        """The items that the score waits for."""
+        if self.state != "unmarked":
+            return []
+        return [item for item in self.items if item.points is None and item.automatic is None]
+
+    @property
+    def stale(self) -> list[str]:
+        """The names of the items that were marked on work that has since changed."""
+        names = [item.name for item in self.items if item.stale]
+        return [*names, TOTAL] if self.total and self.total.stale else names
+
+    @property
+    def comments(self) -> list[str]:
+        """For the student: the one on the whole work, and then each item's."""
+        overall = [self.total.comment] if self.total and self.total.comment else []
+        return overall + [f"{item.name}: {item.comment}" for item in self.items if item.comment]
+
+    @property
+    def arithmetic(self) -> str:
+        """How the score comes about, or nothing if there is none."""
+        if self.score is None:
+            return ""
+        result = f"{number(self.score)} of {number(self.out_of)}"
+        if not self.penalty:
+            return result
+        return f"{number(self.raw)} - {number(self.penalty)} for lateness = {result}"
+
+
+def final_grade(
+    student: Student,
+    report: Report | None,
+    marks: Mapping[str, Mark],
+    policy: LatePolicy,
+    out_of: float,
+    listed: Sequence[ListedCheck] = (),
+) -> FinalGrade:
+    """`marks` are this student's, by item. Work that has no report counts by its `total` mark.
+
+    Its marks on the exercise's `listed` checks give no score, but are still shown.
+    """
+    checks = report.checks if report else [_not_run(check) for check in listed]
+    items = [
+        _item(index, check, marks.get(check.id, Mark()))
+        for index, check in enumerate(checks)
+        if check.id in marks or check.verdict == "pending"
+    ]
+    overall = marks.get(TOTAL)
+    raw: float | None
+    so_far: float | None
+    if overall and overall.points is not None:
+        raw = so_far = overall.points
+    else:
+        so_far, raw = _sums(report, items)
+    lateness, cost = judge(policy, student, out_of)
+    penalty = None if cost is None else total([round(cost, 6)])
+    if raw is not None and penalty is not None:
+        penalty = min(penalty, raw)
+
+    state: State = "final"
+    score = None
+    if student.key in policy.excused:
+        state, penalty = "excused", None
+    elif raw is None:
+        state = "unmarked" if report else "not_graded"
+    elif penalty is None:
+        state = "lateness_unknown"
+    else:
+        score = total([raw, -penalty])
+    return FinalGrade(
+        state=state,
+        score=score,
+        out_of=out_of,
+        raw=raw,
+        so_far=so_far,
+        penalty=penalty,
+        lateness=lateness,
+        items=items,
+        total=overall,
+    )
+
+
+def _not_run(check: ListedCheck) -> CheckResult:
+    return CheckResult(
+        check.name, check.kind, check.hidden, "skipped", 0, check.points, id=check.id
+    )
+
+
+def _item(index: int, check: CheckResult, mark: Mark) -> MarkedItem:
+    return MarkedItem(
+        id=check.id,
+        name=check.name,
+        index=index,
+        worth=check.max_score or check.pending_points,
+        points=mark.points,
+        comment=mark.comment,
+        stale=mark.stale,
+        automatic=None if check.verdict == "pending" else check.score,
+    )
+
+
+def _sums(report: Report | None, items: list[MarkedItem]) -> tuple[float | None, float | None]:
+    """The score so far, and the same if nothing is unmarked."""
+    if report is None:
+        return None, None
+    changes = [item.points - (item.automatic or 0) for item in items if item.points is not None]
+    so_far = total([report.score, *changes])
+    is_waiting = any(item.points is None and item.automatic is None for item in items)
+    return so_far, None if is_waiting else so_far

@@ -1,0 +1,104 @@
+"""Which work each mark was given on. It is kept beside marks.csv, which stays the instructor's."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from grader.classroom.marking.marks import Mark, Place
+from grader.classroom.student import Student
+from grader.errors import UsageError
+from grader.report.json import to_json
+from grader.storage import digest
+
+GIVEN_ON_FILE = "marks.given-on.json"
+
+
+class _Stamp(Struct, frozen=True, array_like=True):
+    mark: str  # a hash of the points and the comment, for to change either is to mark anew
+    work: str
+
+
+class GivenOn(Struct):
+    """A row that was typed by hand is taken to be about the work that the folder then showed."""
+
+    format: int = 1
+    shown: dict[str, str] = {}  # the work of everyone who has been in the class, as last graded
+    stamps: dict[str, dict[str, _Stamp]] = {}  # by student and item
+    people: dict[str, str] = {}  # who each key has stood for, where that was certain
+    worth: dict[str, float] = {}  # of each item, as last graded
+
+    def follow(self, students: Sequence[Student]) -> dict[str, str]:
+        """The present key for each earlier one. What is known of the marks moves to it.
+
+        A key changes with a student's name, and may when one who had no work hands some in.
+        """
+        present = _people(students)
+        latest = {person: key for key, person in self.people.items() if key in self.shown}
+        latest |= {person: key for key, person in present.items()}
+        keys = {student.key for student in students}
+        renamed = {}
+        for old, person in self.people.items():
+            if old not in keys and (new := latest.get(person, old)) != old:
+                renamed[old] = new
+                if old in self.shown:
+                    self.shown.setdefault(new, self.shown.pop(old))
+                    self.stamps[new] = self.stamps.pop(old, {}) | self.stamps.get(new, {})
+        self.people |= present
+        return renamed
+
+    def work(self, place: Place, mark: Mark) -> str | None:
+        """None for a student whose work has not been shown yet."""
+        student, item = place
+        stamp = self.stamps.get(student, {}).get(item)
+        if stamp and stamp.mark == _hash(mark):
+            return stamp.work
+        return self.shown.get(student)
+
+    def stamp(self, place: Place, mark: Mark, work: str) -> None:
+        """Note that the mark was given on this work."""
+        student, item = place
+        self.stamps.setdefault(student, {})[item] = _Stamp(_hash(mark), work)
+
+    def show(self, works: Mapping[str, str], marks: Mapping[Place, Mark]) -> None:
+        """Go on to each student's new work. The marks so far stay with the work before it."""
+        for place, mark in marks.items():
+            work = self.work(place, mark)
+            self.stamp(place, mark, works[place[0]] if work is None else work)
+        self.shown.update(works)
+
+    def content(self) -> bytes:
+        """As the file holds it."""
+        return f"{to_json(self)}\n".encode()
+
+
+def read_given_on(folder: Path) -> GivenOn:
+    """It is empty in a folder that has no such file."""
+    path = folder / GIVEN_ON_FILE
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=GivenOn)
+    except FileNotFoundError:
+        return GivenOn()
+    except msgspec.DecodeError as error:
+        raise UsageError(
+            f"{path} is damaged: {error}. Restore it, or delete it to take every mark as given "
+            "on the present work."
+        ) from error
+
+
+def _people(students: Sequence[Student]) -> dict[str, str]:
+    """By their keys. Those who can't be told from a classmate are left out."""
+    people = {}
+    for student in students:
+        if student.identity != student.key:
+            people[student.key] = student.identity
+        elif student.roster_id:  # with the name, since Moodle numbers people anew
+            people[student.key] = f"{student.name}:{student.roster_id}"
+    claims = Counter(people.values())
+    return {key: person for key, person in people.items() if claims[person] == 1}
+
+
+def _hash(mark: Mark) -> str:
+    return digest(mark.points, mark.comment)[:16]

@@ -1,0 +1,108 @@
+"""Telling which student or check the instructor means, in a file that they typed."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from difflib import get_close_matches
+
+from grader.classroom.grading.messages import ListedCheck
+from grader.classroom.student import Student
+from grader.errors import UsageError
+
+TOTAL = "total"  # in place of a check
+
+
+class StudentNames:
+    """A student goes by their key, or by a name, id or address that is theirs alone."""
+
+    def __init__(
+        self, students: Sequence[Student], former: Collection[str], renamed: Mapping[str, str]
+    ) -> None:
+        """The `former` students were in an earlier download. What was said of them may stay.
+
+        `renamed` has the present key of those who had another there.
+        """
+        self._keys = {student.key for student in students} | set(former)
+        self._by_key = _index([*((key, key) for key in self._keys), *renamed.items()])
+        self._by_alias = _index(
+            (alias, student.key)
+            for student in students
+            for alias in (student.name, student.lms_id, student.email)
+        )
+
+    def key_of(self, typed: str) -> str:
+        """Raises a UsageError unless just one student fits."""
+        if not typed:
+            raise UsageError("the student is missing.")
+        if typed in self._keys and not self._may_have_lost_zeros(typed):
+            return typed
+        if typed.startswith("'") and typed[1:] in self._keys:
+            return typed[1:]
+        folded = _folded(typed.removeprefix("'"))
+        found = sorted(self._by_key.get(folded) or self._by_alias.get(folded) or ())
+        if len(found) > 1:
+            example = self.spelling(found[0])
+            raise UsageError(f"`{typed}` could be {' or '.join(found)}. Write it as `{example}`.")
+        if not found:
+            advice = _closest(typed, self._keys) or "Copy the `student` cell from grades.csv."
+            raise UsageError(f"there is no student `{typed}`. {advice}")
+        return found[0]
+
+    def spelling(self, key: str) -> str:
+        """How to write a key so that it can be taken for no other."""
+        return f"'{key}" if self._may_have_lost_zeros(key) else key
+
+    def _may_have_lost_zeros(self, key: str) -> bool:
+        return key.isdecimal() and key[0] != "0" and len(self._by_key[_folded(key)]) > 1
+
+
+class ItemNames:
+    """An item is `total`, or a check by its id or by a name that is its alone."""
+
+    def __init__(self, checks: Sequence[ListedCheck]) -> None:
+        self._names = {check.id: check.name for check in checks}
+        self._by_name = _index((check.name, check.id) for check in checks)
+
+    def id_of(self, typed: str) -> str:
+        """Raises a UsageError unless just one item fits."""
+        if not typed:
+            raise UsageError(f"the item is missing. Give a check's name, or `{TOTAL}`.")
+        if typed in self._names:
+            return typed
+        if _folded(typed) == TOTAL:
+            return TOTAL
+        found = sorted(self._by_name.get(_folded(typed), ()))
+        if len(found) > 1:
+            ids = " or ".join(f"`{id}`" for id in found)
+            raise UsageError(f"several checks are called `{typed}`. Write {ids}.")
+        if not found:
+            known = [*self._names.values(), TOTAL]
+            advice = _closest(typed, known) or f"Give a check's name or id, or `{TOTAL}`."
+            raise UsageError(f"there is no check `{typed}`. {advice}")
+        return found[0]
+
+    def spelling(self, id: str) -> str:
+        """The name, unless it could be taken for another item's."""
+        name = self._names.get(id, TOTAL)
+        is_clear = _folded(name) != TOTAL and self._by_name[_folded(name)] == {id}
+        return name if is_clear else id
+
+
+def _index(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+    index = defaultdict(set)
+    for name, owner in pairs:
+        if name:
+            index[_folded(name)].add(owner)
+    return dict(index)
+
+
+def _folded(name: str) -> str:
+    """Without what typing or a spreadsheet changes: case, spacing, apostrophes, leading zeros."""
+    name = unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'")
+    name = " ".join(name.split())
+    return name.lstrip("0") if name.isdecimal() else name
+
+
+def _closest(typed: str, known: Iterable[str]) -> str:
+    close = get_close_matches(typed[:100], sorted(known), n=1)
+    return f"Did you mean `{close[0]}`?" if close else ""

@@ -1,0 +1,1 @@
+"""The files and the summary that a class gives to people and to the LMS."""

@@ -1,0 +1,142 @@
+"""What is written into the --out folder for people and the LMS. Each file is replaced whole."""
+
+import re
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.classroom.lms.uploads import UPLOAD_FILES
+from grader.classroom.marking.decisions import marks_lock
+from grader.classroom.outputs.edited_grades import set_edits_aside
+from grader.classroom.outputs.for_lms import uploads
+from grader.classroom.outputs.gradebook import GRADES_FILE, GradebookRow, grades_csv
+from grader.classroom.outputs.results import result_json
+from grader.classroom.pages.feedback import feedback_page
+from grader.classroom.pages.overview import overview
+from grader.classroom.storage.folder import ClassFolder, open_class
+from grader.classroom.storage.reports import ClassSummary, StudentResult
+from grader.classroom.storage.store import STORE_FILE, Store, open_store
+from grader.classroom.student import Student
+from grader.errors import GraderError
+from grader.storage import digest, write_whole
+
+Content = bytes | Iterable[bytes]
+
+_FOLDERS = {"results": ".json", "feedback": ".html"}
+
+
+@dataclass(frozen=True)
+class WrittenOutputs:
+    """The class's own files, and what the instructor should know of them."""
+
+    files: list[str]
+    notes: list[str]
+
+
+def write_outputs(folder: ClassFolder) -> WrittenOutputs:
+    """Bring every output up to date with the stored reports and the marks. Nothing is run."""
+    path = folder.path
+    # The store's lock keeps `grade class` out, so the folder is opened anew once that is held.
+    with open_store(path / STORE_FILE, folder.info.exercise) as store, open_class(path) as latest:
+        output = Output(path, [row.student for row in latest.rows], store, same_reports=True)
+        return output.write_class(latest)
+
+
+class Output:
+    def __init__(
+        self, folder: Path, students: Sequence[Student], store: Store, same_reports: bool = False
+    ) -> None:
+        """With `same_reports`, a student's files are drawn again only if their grade changed."""
+        self.folder, self._store = folder, store
+        self.pages = _page_names(students)
+        self._former = store.pages() - set(self.pages.values())
+        drawn = store.take_drawn()
+        self._drawn = drawn if same_reports else {}
+        store.keep_pages([*self._former, *self.pages.values()])
+        with self._writing(), marks_lock(folder):
+            for name in _FOLDERS:
+                (folder / name).mkdir(exist_ok=True)
+            for draft in (*folder.glob(".writing-*"), *folder.glob("*/.writing-*")):
+                shutil.rmtree(draft)  # left by a run that was killed
+
+    def write_student(
+        self, info: ClassSummary, row: GradebookRow, result: StudentResult | None
+    ) -> None:
+        """The two files that go to the student."""
+        self.write(f"results/{row.page}.json", result_json(info, row, result))
+        self.write(f"feedback/{row.page}.html", feedback_page(info, row, result))
+        self._drawn[row.student.key] = digest(row.final)
+
+    def write_class(self, graded: ClassFolder) -> WrittenOutputs:
+        """The class's files, and those of each student that are not up to date yet."""
+        info, rows = graded.info, graded.rows
+        for row in rows:
+            if not self._is_drawn(row):
+                self.write_student(info, row, graded.result(row))
+        self._store.keep_drawn(self._drawn)
+        grades = grades_csv(rows)
+        with self._writing():
+            notes = set_edits_aside(self.folder / GRADES_FILE, grades, self._store.scores())
+        if graded.departed:
+            notes.append(
+                "Not in this download, so their marks and extensions are not used: "
+                f"{', '.join(graded.departed)}."
+            )
+        for_lms = uploads(info, rows, self._feedback)
+        files: dict[str, Content] = {GRADES_FILE: grades, "report.html": overview(graded)}
+        files |= for_lms.files
+        self.finish(files, Path(info.roster_path) if info.roster_path else None)
+        return WrittenOutputs(list(files), [*notes, *for_lms.notes])
+
+    def finish(self, files: Mapping[str, Content], roster: Path | None) -> None:
+        """Write the class's own files, and take away what no longer belongs to this class."""
+        for name, content in files.items():
+            self.write(name, content)
+        stale = [name for name in UPLOAD_FILES if name not in files]
+        stale += [f"{kind}/{page}{end}" for page in self._former for kind, end in _FOLDERS.items()]
+        for path in (self.folder / name for name in stale):
+            if not (roster and path.resolve() == roster.resolve()):
+                path.unlink(missing_ok=True)
+        self._store.keep_pages(self.pages.values())
+
+    def _is_drawn(self, row: GradebookRow) -> bool:
+        paths = [self.folder / f"{kind}/{row.page}{end}" for kind, end in _FOLDERS.items()]
+        is_current = self._drawn.get(row.student.key) == digest(row.final)
+        return is_current and all(path.is_file() for path in paths)
+
+    def _feedback(self, row: GradebookRow) -> bytes:
+        return (self.folder / f"feedback/{row.page}.html").read_bytes()
+
+    def write(self, name: str, content: Content) -> None:
+        """One file of the folder, unless it holds just that already."""
+        with suppress(OSError):
+            if isinstance(content, bytes) and (self.folder / name).read_bytes() == content:
+                return
+        with self._writing():
+            write_whole(self.folder / name, content)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise GraderError(
+                f"Writing to {self.folder} failed: {error.strerror}. "
+                "Mend that, and run the command again to resume."
+            ) from error
+
+
+def _page_names(students: Sequence[Student]) -> dict[str, str]:
+    """The student's key, unless some file system would refuse it or mistake it for another."""
+    folded = Counter(student.key.casefold() for student in students)
+    names = {}
+    for key in (student.key for student in students):
+        safe = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]', "_", key).encode()[:200].decode(errors="ignore")
+        if re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", safe):  # Windows's devices
+            safe = f"_{safe}"
+        unique = safe == key and folded[key.casefold()] == 1
+        names[key] = key if unique else f"{safe}-{digest(key)[:8]}"
+    return names

@@ -1,0 +1,59 @@
+"""results/STUDENT.json, and what a student may be told of their result."""
+
+import json
+from typing import Any
+
+import msgspec
+
+from grader.classroom.marking.final import FinalGrade
+from grader.classroom.outputs.gradebook import GradebookRow
+from grader.classroom.storage.reports import ClassSummary, StudentResult
+from grader.report import Report
+from grader.report.json import error_json, to_json
+from grader.report.redaction import redact
+
+_FAULT = "Your work could not be graded. That is no fault of yours, and it is not a zero."
+
+
+def students_report(info: ClassSummary, result: StudentResult) -> Report:
+    """Without hidden detail, unless the course hides nothing."""
+    return result.report if info.self_study else redact(result.report)
+
+
+def why_not_graded(row: GradebookRow) -> str:
+    """For the student. An exercise's or the grader's own error may quote a hidden check."""
+    return row.note if row.status == "needs_review" else _FAULT
+
+
+def result_json(info: ClassSummary, row: GradebookRow, result: StudentResult | None) -> bytes:
+    """What `grade --json` prints, with `final` added where there is more to the grade than that."""
+    if result:
+        document = msgspec.to_builtins(students_report(info, result))
+    else:
+        notes = why_not_graded(row).splitlines()
+        document = json.loads(error_json(row.status, notes, info.exercise))
+    final = row.final
+    if final.items or final.total or final.lateness.note or final.excused:
+        document["final"] = _final_fields(final)
+    return f"{to_json(document)}\n".encode()
+
+
+def _final_fields(final: FinalGrade) -> dict[str, Any]:
+    return {
+        "status": final.state,
+        "raw_score": final.raw,
+        "penalty": final.penalty,
+        "score": final.score,
+        "out_of": final.out_of,
+        "lateness": final.lateness.note,
+        "comment": final.total.comment if final.total else "",
+        "marks": [
+            {
+                "name": item.name,
+                "points": item.points,
+                "out_of": item.worth,
+                "comment": item.comment,
+            }
+            for item in final.items
+        ],
+    }

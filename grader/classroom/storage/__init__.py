@@ -1,0 +1,1 @@
+"""What a class's folder keeps from one run to the next."""

@@ -1,0 +1,86 @@
+"""A graded class, opened from its folder. It needs no exercise and no download."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from grader.classroom.marking.decisions import Decisions, marks_lock
+from grader.classroom.marking.marks import Mark
+from grader.classroom.outputs.gradebook import GRADES_FILE, GradebookRow
+from grader.classroom.storage.reports import REPORTS_FILE, Reports, StudentResult, open_reports
+from grader.errors import UsageError
+from grader.report.code import Listing
+
+
+class MarkEditor:
+    """The marks as they are while the lock is held. An item is a check's id, or TOTAL."""
+
+    def __init__(self, decisions: Decisions, rows: list[GradebookRow]) -> None:
+        self._decisions = decisions
+        self._rows = {row.student.key: row for row in rows}
+        self.has_changes = False
+
+    def get(self, student: str, item: str) -> Mark | None:
+        """None if there are neither points nor a comment."""
+        return self._decisions.mark(self._row(student), item)
+
+    def set(self, student: str, item: str, points: str, comment: str) -> None:
+        """To give a stale mark again confirms it. Bad points raise a UsageError."""
+        self._decisions.set_mark(self._row(student), item, points, comment)
+        self.has_changes = True
+
+    def _row(self, student: str) -> GradebookRow:
+        if student not in self._rows:
+            raise UsageError(f"There is no student `{student}` in this class.")
+        return self._rows[student]
+
+
+class ClassFolder:
+    """The last run's reports, with the final grades that the instructor's files give them."""
+
+    def __init__(self, path: Path, reports: Reports) -> None:
+        self.path, self._reports = path, reports
+        self.info = reports.info()
+        self.rows = reports.rows()
+        self._apply(self._decisions())
+
+    def result(self, row: GradebookRow) -> StudentResult | None:
+        """The whole report and the code, if the work was graded."""
+        return self._reports.result(row.submission)
+
+    def listings(self, row: GradebookRow) -> list[Listing]:
+        """The student's code and text, even if they could not be graded."""
+        result = self.result(row)
+        return result.listings if result else self._reports.listings(row.work)
+
+    @contextmanager
+    def editing_marks(self) -> Iterator[MarkEditor]:
+        """Reads marks.csv anew. All the changes are saved at the end, or after an error none."""
+        with marks_lock(self.path):
+            decisions = self._decisions()
+            editor = MarkEditor(decisions, self.rows)
+            yield editor
+            if editor.has_changes:
+                decisions.save_marks()
+        self._apply(decisions)
+
+    def _decisions(self) -> Decisions:
+        return Decisions(self.path, self.info, [row.student for row in self.rows])
+
+    def _apply(self, decisions: Decisions) -> None:
+        self.rows = [decisions.apply(row) for row in self.rows]
+        self.departed = decisions.departed  # named in the instructor's files, and no longer here
+
+
+@contextmanager
+def open_class(path: Path) -> Iterator[ClassFolder]:
+    """Raises a UsageError if it is no class's folder, or for bad rows in marks.csv or late.yaml."""
+    if not (path / REPORTS_FILE).is_file():
+        if (path / GRADES_FILE).is_file():
+            raise UsageError(
+                f"{path} has no {REPORTS_FILE}, and so not the students' work. "
+                f"Run `grade class` with `--out {path}` once more."
+            )
+        raise UsageError(f"{path} holds no graded class. Give the --out folder of `grade class`.")
+    with open_reports(path) as reports:
+        yield ClassFolder(path, reports)

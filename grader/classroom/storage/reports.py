@@ -1,0 +1,201 @@
+"""reports.sqlite: a class's reports and code as data, from which every output can be made again.
+
+A run fills a draft and puts it in place whole, so a reader never sees half of a run.
+"""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import fields
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.classroom.grading.messages import ListedCheck
+from grader.classroom.outputs.gradebook import GradebookRow
+from grader.classroom.student import Student
+from grader.errors import GraderError, UsageError
+from grader.report import CheckResult, Report
+from grader.report.code import Listing
+
+T = TypeVar("T")
+
+REPORTS_FILE = "reports.sqlite"
+FORMAT = 1
+
+_SCHEMA = f"""
+PRAGMA journal_mode = OFF;
+PRAGMA user_version = {FORMAT};
+-- Each value is compressed JSON.
+CREATE TABLE parts (kind TEXT, key TEXT, value BLOB, PRIMARY KEY (kind, key));
+"""
+
+
+class ClassSummary(Struct, frozen=True, kw_only=True):
+    """What the outputs need to know of the exercise, and of the command that graded it."""
+
+    exercise: str
+    title: str
+    course: str = ""  # the course's folder
+    checks: list[ListedCheck]
+    max_score: float  # with the items that are left to a person
+    self_study: bool = False  # then nothing is hidden from the students
+    column: str | None = None
+    roster_path: str = ""
+    roster: bytes = b""
+
+
+class StudentResult(Struct, frozen=True):
+    """All that came of one submission."""
+
+    report: Report  # with hidden detail
+    listings: list[Listing] = []
+    add_case: list[str] = []  # commands that make cases of calls on which a property failed
+
+
+class _Row(Struct):
+    student: dict[str, Any]
+    page: str
+    status: str
+    score: float | None
+    max_score: float
+    note: str
+    file: str
+    submission: str
+    work: str
+    report: Report | None
+
+
+def bare(report: Report) -> Report:
+    """What a list of the whole class needs of a report."""
+    checks = [
+        CheckResult(
+            name=check.name,
+            kind=check.kind,
+            hidden=check.hidden,
+            verdict=check.verdict,
+            score=check.score,
+            max_score=check.max_score,
+            id=check.id,
+            pending_points=check.pending_points,
+        )
+        for check in report.checks
+    ]
+    return replace(report, checks=checks)
+
+
+class Reports:
+    """The file's contents. Results are read one at a time, so memory doesn't grow with them."""
+
+    def __init__(self, database: sqlite3.Connection, path: Path) -> None:
+        self._database, self._path = database, path
+
+    def info(self) -> ClassSummary:
+        """Of the run that wrote the file."""
+        return self._required("info", ClassSummary)
+
+    def rows(self) -> list[GradebookRow]:
+        """They have no final grades yet, and their students have no files."""
+        rows = []
+        for stored in self._required("rows", list[_Row]):
+            values = msgspec.structs.asdict(stored)
+            values["student"] = Student(**stored.student)
+            rows.append(GradebookRow(**values))
+        return rows
+
+    def result(self, submission: str) -> StudentResult | None:
+        """By the submission's key."""
+        return self._get("result", submission, StudentResult)
+
+    def listings(self, work: str) -> list[Listing]:
+        """The files of work that has no result."""
+        return self._get("listings", work, list[Listing]) or []
+
+    def keep_class(self, info: ClassSummary, rows: Sequence[GradebookRow]) -> None:
+        """Without the final grades, which follow from the instructor's files."""
+        self._put("info", "", info)
+        self._put("rows", "", [_stored(row) for row in rows])
+
+    def keep_result(self, submission: str, result: StudentResult) -> None:
+        """One serves all who handed in the same."""
+        self._put("result", submission, result)
+
+    def keep_listings(self, work: str, listings: list[Listing]) -> None:
+        """For work that could not be graded, and that a person will want to read."""
+        self._put("listings", work, listings)
+
+    def _required(self, kind: str, shape: type[T]) -> T:
+        if (value := self._get(kind, "", shape)) is None:
+            raise _damaged(self._path, "it is not whole")
+        return value
+
+    def _get(self, kind: str, key: str, shape: type[T]) -> T | None:
+        try:
+            query = "SELECT value FROM parts WHERE kind = ? AND key = ?"
+            row = self._database.execute(query, (kind, key)).fetchone()
+            return msgspec.convert(json.loads(zlib.decompress(row[0])), shape) if row else None
+        except (sqlite3.Error, zlib.error, TypeError, ValueError, msgspec.ValidationError) as error:
+            raise _damaged(self._path, error) from error
+
+    def _put(self, kind: str, key: str, value: object) -> None:
+        # msgspec's own JSON refuses the lone surrogates that a student's code may return.
+        packed = zlib.compress(json.dumps(msgspec.to_builtins(value)).encode(), level=1)
+        self._database.execute("REPLACE INTO parts VALUES (?, ?, ?)", (kind, key, packed))
+
+
+class Draft(Reports):
+    """The next reports.sqlite."""
+
+    def put_in_place(self, folder: Path) -> None:
+        """Nothing can be read or kept afterwards."""
+        self._database.commit()
+        self._database.close()
+        self._path.replace(folder / REPORTS_FILE)
+
+
+@contextmanager
+def draft_reports(folder: Path) -> Iterator[Draft]:
+    """It is thrown away unless it is put in place."""
+    with TemporaryDirectory(dir=folder, prefix=".writing-") as drafts:
+        path = Path(drafts, REPORTS_FILE)
+        try:
+            with closing(sqlite3.connect(path)) as database:
+                database.executescript(_SCHEMA)
+                yield Draft(database, path)
+        except sqlite3.OperationalError as error:
+            raise GraderError(
+                f"Writing to {folder} failed: {error}. "
+                "Make room, and run the command again to resume."
+            ) from error
+
+
+@contextmanager
+def open_reports(folder: Path) -> Iterator[Reports]:
+    """For reading, from any thread. It goes on showing the same run if another takes its place."""
+    path = folder / REPORTS_FILE
+    address = f"{path.resolve().as_uri()}?immutable=1"
+    with closing(sqlite3.connect(address, uri=True, check_same_thread=False)) as database:
+        try:
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+        except sqlite3.Error as error:
+            raise _damaged(path, error) from error
+        if version > FORMAT:
+            raise UsageError(f"{path} is from a newer version of grade. Upgrade grade.")
+        yield Reports(database, path)
+
+
+def _stored(row: GradebookRow) -> _Row:
+    values = {name: getattr(row, name) for name in _Row.__struct_fields__}
+    names = [field.name for field in fields(Student) if field.name != "files"]
+    values["student"] = {name: getattr(row.student, name) for name in names}
+    return _Row(**values)
+
+
+def _damaged(path: Path, cause: object) -> UsageError:
+    return UsageError(f"{path} is damaged: {cause}. Run `grade class` again. No mark is lost.")

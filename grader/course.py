@@ -1,0 +1,187 @@
+"""Finding exercises in a course, and loading one."""
+
+import ast
+import warnings
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+import msgspec
+
+from grader.checks.doctests.entry import ExampleError, read_examples
+from grader.checks.programs.scripts import is_script
+from grader.checks.student_tests.setting import tests_name_problems
+from grader.errors import ExerciseError, UsageError
+from grader.exercise import (
+    NOTEBOOK_CELL_SECONDS,
+    NOTEBOOK_MEMORY_MB,
+    RELEASE_FILE,
+    Exercise,
+    Release,
+    Settings,
+    several,
+)
+from grader.exercise.cases_file import with_cases
+from grader.exercise.docstrings import docstrings_of, python_stubs
+from grader.exercise.layout import packages_of
+from grader.exercise.yaml.document import Document
+from grader.text import suggest
+
+
+def course_root(start: Path | None = None) -> Path | None:
+    """The nearest folder, from here upwards, that holds `exercises/`."""
+    here = (start or Path()).resolve()
+    return next((up for up in (here, *here.parents) if (up / "exercises").is_dir()), None)
+
+
+def list_exercises(root: Path | None = None) -> list[Path]:
+    """A course's exercise folders, by `order` and then by name. By default, of this course."""
+    root = root or course_root()
+    if root is None:
+        raise UsageError("There is no course here. Go to the folder that holds exercises/.")
+
+    def place(folder: Path) -> tuple[float, str]:
+        settings = _read_settings(folder, [])
+        return 1e9 if settings is None or settings.order is None else settings.order, folder.name
+
+    return sorted((path.parent for path in root.glob("exercises/*/exercise.yaml")), key=place)
+
+
+def find_exercise(given: str | Path) -> Path:
+    """The folder for a path to an exercise or to a file in it, a bare name, or its number."""
+    path, root = Path(given), course_root()
+    places = [path, *([path.parent] if path.is_file() else [])]
+    places += [root / "exercises" / path] if root and len(path.parts) == 1 else []
+    for place in places:
+        if (place / "exercise.yaml").is_file():
+            return _absolute(place)
+    folders = list_exercises(root) if root else []
+    numbered = {str(number): folder for number, folder in enumerate(folders, 1)}
+    if str(given) in numbered:
+        return _absolute(numbered[str(given)])
+    if not folders:
+        advice = "An exercise is a folder with exercise.yaml."
+    elif str(given).isdecimal():
+        advice = f"`grade list` numbers them from 1 to {len(folders)}."
+    else:
+        advice = suggest(path.name, [folder.name for folder in folders])
+    raise UsageError(f"There is no exercise at {given}. {advice}")
+
+
+def _absolute(folder: Path) -> Path:
+    # Not resolve(): an exercise that is linked into a course belongs to that course.
+    return folder.parent.resolve() / folder.name if folder.is_symlink() else folder.resolve()
+
+
+def load_exercise(given: str | Path) -> Exercise:
+    """Raises one ExerciseError that lists every problem found."""
+    folder = find_exercise(given)
+    problems: list[str] = []
+    try:
+        if settings := _read_settings(folder, problems):
+            exercise = Exercise(folder, settings, release=_read_release(folder))
+            exercise = replace(exercise, packages=packages_of(exercise))
+            if exercise.shares_process and exercise.starter == exercise.notebook:
+                exercise = replace(exercise, settings=_with_room_for_cells(folder, settings))
+            exercise = replace(exercise, needs_main_file=_needs_main_file(exercise))
+            exercise = with_cases(exercise, problems)
+            problems += _file_problems(exercise) + _hint_problems(exercise)
+            if not problems:  # a path in `files` may have led out of the exercise
+                exercise = replace(exercise, docstrings=docstrings_of(exercise))
+                exercise = replace(exercise, is_script=is_script(exercise))
+                problems += _doctest_problems(exercise) if settings.doctests else []
+    except OSError as error:
+        problems.append(f"{error.filename} can't be read: {error.strerror}.")
+    if problems:
+        raise ExerciseError("\n".join(dict.fromkeys(problems)))
+    return exercise
+
+
+def _read_settings(folder: Path, problems: list[str]) -> Settings | None:
+    shown = f"{folder.parent.name}/{folder.name}/exercise.yaml"
+    document = Document(folder / "exercise.yaml", shown, problems)
+    return None if problems else document.read(document.root, Settings)
+
+
+def _with_room_for_cells(folder: Path, settings: Settings) -> Settings:
+    """The usual limits suit one function, and a cell may read a data set or fit a model."""
+    root = Document(folder / "exercise.yaml", "", []).root
+    sections = [value for key, value in root.value if key.value == "limits"] if root else []
+    stated = {key.value for section in sections for key, _ in section.value}
+    limits = settings.limits
+    if stated.isdisjoint({"seconds", "check_seconds", "cell_seconds"}):
+        limits = msgspec.structs.replace(limits, cell_seconds=NOTEBOOK_CELL_SECONDS)
+    if "memory_mb" not in stated:
+        limits = msgspec.structs.replace(limits, memory_mb=NOTEBOOK_MEMORY_MB)
+    return msgspec.structs.replace(settings, limits=limits)
+
+
+def _read_release(folder: Path) -> Release | None:
+    path = folder / RELEASE_FILE
+    if not path.is_file():
+        return None
+    try:
+        release = msgspec.json.decode(path.read_bytes(), type=Release)
+    except msgspec.DecodeError as error:
+        raise ExerciseError(f"{path} is damaged ({error}). Get the course again.") from None
+    if release.format > Release().format:
+        raise ExerciseError(f"{path} is from a newer version of grade. Upgrade grade.")
+    return release
+
+
+def _hint_problems(exercise: Exercise) -> list[str]:
+    settings = exercise.shown(exercise.folder / "exercise.yaml")
+    known = [*exercise.functions, *several(exercise.settings.classes)]
+    named = [name for hint in exercise.hints for name in hint.functions]
+    return [
+        f"{settings}: a hint is for `{name}`, which is not under `function`. {suggest(name, known)}"
+        for name in named
+        if name not in known
+    ]
+
+
+def _doctest_problems(exercise: Exercise) -> list[str]:
+    folder, problems, examples = exercise.shown(exercise.folder), [], 0
+    for file, source in python_stubs(exercise).items():
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                ast.parse(source, file)
+        except (SyntaxError, ValueError) as error:
+            problems.append(f"{folder}/{file} holds the examples, but can't be read: {error}")
+    for docstring in exercise.docstrings:
+        try:
+            examples += len(read_examples(docstring.text, docstring.full_name))
+        except ExampleError as error:
+            problems.append(f"{folder}/{docstring.file}, line {docstring.line}: {error}")
+    if not (problems or examples):
+        problems.append(
+            f"{folder}/exercise.yaml has `doctests: true`, but no docstring in "
+            f"{exercise.stub.name} has an example to run. Add one that starts with `>>> `."
+        )
+    return problems
+
+
+def _needs_main_file(exercise: Exercise) -> bool:
+    if not exercise.may_lack_main_file:
+        return True
+    stubs = exercise.stub, exercise.notebook
+    if exercise.release and exercise.release.stubs:
+        return any(stub.name in exercise.release.stubs for stub in stubs)
+    return any(stub.is_file() for stub in stubs)
+
+
+def _file_problems(exercise: Exercise) -> list[str]:
+    problems = []
+    settings = exercise.shown(exercise.folder / "exercise.yaml")
+    data = several(exercise.settings.data)
+    problems += [f"{settings}: {problem}" for problem in tests_name_problems(exercise)]
+    for name in (*exercise.files, *data):
+        if PurePosixPath(name).is_absolute() or ".." in name.split("/") or "\\" in name:
+            problems.append(f"{settings}: write `{name}` as a path inside the exercise, with `/`.")
+        elif name in data and not (exercise.folder / name).exists():
+            problems.append(f"{settings}: the data file `{name}` doesn't exist. Add or remove it.")
+    try:
+        ast.parse(exercise.provided, "provided.py")
+    except (SyntaxError, ValueError) as error:
+        problems.append(f"{exercise.shown(exercise.folder)}/provided.py can't be read: {error}")
+    return problems

@@ -1,1 +1,0 @@
-"""An exercise's files: what they say, whose they are, and what an outcome depends on."""

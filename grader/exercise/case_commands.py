@@ -1,0 +1,49 @@
+"""The `grade add-case` command that makes a case of a call."""
+
+import ast
+import shlex
+from typing import Any
+
+from msgspec import Struct
+
+from grader.exercise import Exercise
+from grader.exercise.modules import declared_parameters
+from grader.exercise.parameters import misfit
+
+
+class LiteralCall(Struct, frozen=True):
+    """A call in a form that can become a case: `args` and `kwargs` are Python literals."""
+
+    function: str
+    args: str
+    kwargs: str = "{}"
+
+    def arguments(self) -> tuple[Any, Any]:
+        return ast.literal_eval(self.args), ast.literal_eval(self.kwargs)
+
+
+def command_for(
+    exercise: Exercise, call: LiteralCall, hidden: bool = True, raises: str | None = None
+) -> str:
+    """The shell command, or "" if no case can make the call."""
+    from grader.exercise.yaml.writing import one_line
+
+    inputs = named_inputs(exercise, call)
+    if inputs is None:
+        return ""
+    words = ["grade", "add-case", exercise.name]
+    words += ["--function", call.function] if len(exercise.functions) > 1 else []
+    words += ["--input", one_line(inputs)]
+    words += ["--raises", raises] if raises else ["--from-reference"]
+    return shlex.join(words if hidden else [*words, "--visible"])
+
+
+def named_inputs(exercise: Exercise, call: LiteralCall) -> dict[str, Any] | None:
+    """A case's `input` for this call, if it fits the function's parameters."""
+    declared = declared_parameters(exercise)
+    parameters = declared.get(call.function)
+    args, kwargs = call.arguments()
+    if parameters is None or len(args) > len(parameters.positional):
+        return None
+    inputs = dict(zip(parameters.positional, args, strict=False)) | dict(kwargs)
+    return None if misfit(parameters, inputs) else inputs

@@ -1,0 +1,149 @@
+"""Reading cases.yaml."""
+
+import dataclasses
+from collections.abc import Sequence
+from copy import copy
+
+import yaml
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from grader.checks.cases.variables import VariableEntry
+from grader.checks.doctests.entry import DoctestEntry
+from grader.checks.programs.entry import RunEntry
+from grader.exercise import Case, CaseEntry, Exercise, Parameters, SubjectCase, SubjectEntry
+from grader.exercise.layout import CASES, checks_folders
+from grader.exercise.modules import module_parameters
+from grader.exercise.parameters import bind, misfit, parameters_in, untouched
+from grader.exercise.yaml.document import Document
+from grader.exercise.yaml.loader import TAG
+from grader.text import suggest
+from grader.values import wire
+
+# By the key in cases.yaml that marks such a case.
+SUBJECTS: dict[str, type[SubjectEntry]] = {
+    "doctest": DoctestEntry,
+    "run": RunEntry,
+    "variable": VariableEntry,
+}
+
+
+_PLAIN_TAGS = {TAG + name for name in ("null", "bool", "int", "float")}
+
+
+class CaseError(Exception):
+    """What is wrong with a case, and the key to point at."""
+
+    def __init__(self, problem: str, key: str | None = None) -> None:
+        super().__init__(problem)
+        self.problem, self.key = problem, key
+
+
+def with_cases(exercise: Exercise, problems: list[str]) -> Exercise:
+    """The exercise with its cases, the visible ones first. What is wrong is added to `problems`."""
+    maker = CaseMaker(exercise)
+    cases: list[Case] = []
+    others: list[SubjectCase] = []
+    for hidden in (False, True):
+        path = exercise.checks_folder(hidden) / CASES
+        if not path.is_file():
+            continue
+        document = Document(path, exercise.shown(path), problems, checks_folders(exercise, hidden))
+        if not isinstance(document.root, yaml.SequenceNode):
+            if document.root and document.root.value:
+                document.complain(document.root, "expected a list. Start each case with `- name:`.")
+            continue
+        for node in document.root.value:
+            if subject := _subject_of(node):
+                if other := _read_subject(exercise, document, node, subject):
+                    others.append(SubjectCase(other, hidden, document.place(node)))
+            elif entry := document.read(node, CaseEntry):
+                try:
+                    cases.append(maker.make(entry, hidden, document.place(node), earlier=cases))
+                except CaseError as error:
+                    document.complain(node, error.problem, error.key)
+    return dataclasses.replace(exercise, cases=tuple(cases), subject_cases=tuple(others))
+
+
+def _subject_of(node: yaml.Node) -> type[SubjectEntry] | None:
+    """None for a call."""
+    keys = [key.value for key, _ in node.value] if isinstance(node, yaml.MappingNode) else []
+    return next((entry for key, entry in SUBJECTS.items() if key in keys), None)
+
+
+def _read_subject(
+    exercise: Exercise, document: Document, node: yaml.Node, subject: type[SubjectEntry]
+) -> SubjectEntry | None:
+    node.value = [
+        (key, as_text(value) if key.value in subject.text_keys else value)
+        for key, value in node.value
+    ]
+    entry = document.read(node, subject)
+    if entry and (problem := entry.problem() or entry.misfit(exercise)):
+        document.complain(node, problem)
+        return None
+    return entry
+
+
+def as_text(node: yaml.Node, depth: int = 3) -> yaml.Node:
+    """With numbers and the like as they were typed. A copy, since an alias may use the node."""
+    node = copy(node)
+    if isinstance(node, yaml.ScalarNode):
+        node.tag = TAG + "str" if node.tag in _PLAIN_TAGS else node.tag
+    elif depth and isinstance(node, yaml.SequenceNode):
+        node.value = [as_text(item, depth - 1) for item in node.value]
+    elif depth:
+        node.value = [(as_text(key, 0), as_text(item, depth - 1)) for key, item in node.value]
+    return node
+
+
+class CaseMaker:
+    """Turns an entry into a call, by the parameters of the exercise's functions."""
+
+    def __init__(self, exercise: Exercise) -> None:
+        self._exercise = exercise
+        released = exercise.release.parameters if exercise.release else {}
+        self._authors = [released, parameters_in(exercise.reference), module_parameters(exercise)]
+        # The student edits the stub in place and may rename its parameters, so it is asked last.
+        self._stub = parameters_in(exercise.stub)
+
+    def make(self, entry: CaseEntry, hidden: bool, place: str, earlier: Sequence[Case]) -> Case:
+        function = self._function(entry)
+        if (entry.expect is UNSET) == (entry.raises is None):
+            raise CaseError("a case needs `expect` or `raises`, and not both.")
+        try:
+            wire.flatten([entry.input, None if entry.expect is UNSET else entry.expect])
+        except wire.WireError as error:
+            raise CaseError(f"a value {error}.") from None
+        settings = self._exercise.settings
+        any_order = settings.any_order if entry.any_order is None else entry.any_order
+        return Case(
+            entry=replace(entry, any_order=any_order, compare=entry.compare or settings.compare),
+            function=function,
+            positional=bind(self._parameters(function, entry, earlier), entry.input),
+            hidden=hidden,
+            place=place,
+        )
+
+    def _parameters(self, function: str, entry: CaseEntry, earlier: Sequence[Case]) -> Parameters:
+        known = [source[function] for source in (*self._authors, self._stub) if function in source]
+        if fitting := [parameters for parameters in known if not misfit(parameters, entry.input)]:
+            return fitting[0]
+        inputs = (case.entry.input for case in earlier if case.function == function)
+        first = next(inputs, entry.input)
+        is_authors = any(function in source for source in self._authors)
+        trusted = is_authors or untouched(self._exercise.stub, function)
+        if known and (trusted or set(first) != set(entry.input)):
+            raise CaseError(f"{function} {misfit(known[0], entry.input)}", "input")
+        return Parameters(tuple(first), (), ())  # renamed: only the cases know the order
+
+    def _function(self, entry: CaseEntry) -> str:
+        functions = list(self._exercise.functions)
+        if not functions:
+            raise CaseError("cases need a function. Add `function: NAME` to exercise.yaml.")
+        if entry.function is None and len(functions) > 1:
+            raise CaseError(f"add `function:` with one of {', '.join(functions)}.", "function")
+        if entry.function not in (None, *functions):
+            problem = f"`{entry.function}` is not a function in exercise.yaml."
+            raise CaseError(f"{problem} {suggest(str(entry.function), functions)}", "function")
+        return entry.function or functions[0]

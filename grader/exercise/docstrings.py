@@ -1,0 +1,94 @@
+"""The docstrings of the author's stubs. They are found by reading the source, and never run."""
+
+import ast
+from collections.abc import Iterator
+from contextlib import suppress
+
+from grader.errors import UsageError
+from grader.exercise import Docstring, Exercise
+from grader.exercise.copies import is_handed_out
+from grader.exercise.layout import course_files
+from grader.exercise.parameters import parse
+from grader.notebook.script import to_script
+
+_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+def stub_files(exercise: Exercise) -> dict[str, bytes]:
+    """The student's code files as they are handed out, by their paths in the exercise."""
+    if exercise.release and is_handed_out(exercise):  # where the files are the student's own work
+        return exercise.release.stubs
+    declared = [exercise.stub, *(exercise.folder / name for name in exercise.files)]
+    paths = [path for top in declared for path in (top, *course_files(top))]
+    stubs = {
+        path.relative_to(exercise.folder).as_posix(): path.read_bytes()
+        for path in paths
+        if path.suffix == ".py" and path.is_file()
+    }
+    if (notebook := exercise.notebook).is_file():
+        stubs[notebook.name] = notebook.read_bytes()
+    return stubs
+
+
+def python_stubs(exercise: Exercise) -> dict[str, bytes]:
+    """Those that are Python files. A notebook that takes the stub's place is given as one."""
+    files, notebook = stub_files(exercise), exercise.notebook.name
+    stubs = {name: source for name, source in files.items() if name.endswith(".py")}
+    if notebook in files and exercise.stub.name not in files:
+        with suppress(UsageError):  # grading it says what is wrong with it
+            return {exercise.stub.name: to_script(notebook, files[notebook]).source} | stubs
+    return stubs
+
+
+def docstrings_of(exercise: Exercise) -> tuple[Docstring, ...]:
+    """Those that may hold examples, in the order in which they are written."""
+    return tuple(
+        Docstring(file=file, owner=owner, text=text, line=line)
+        for file, source in python_stubs(exercise).items()
+        for owner, text, line in _texts(ast.Module(parse(source), []), owner="")
+        if ">>>" in text
+    )
+
+
+def _texts(scope: ast.Module | _Definition, owner: str) -> Iterator[tuple[str, str, int]]:
+    """Where doctest looks: in a module or a class, but not inside a function."""
+    if text := ast.get_docstring(scope, clean=False):
+        yield owner, text, scope.body[0].lineno
+    if not isinstance(scope, ast.Module | ast.ClassDef):
+        return
+    statements = list(_statements(scope))
+    definitions = [node for node in statements if isinstance(node, _Definition)]
+    last_of_each_name = {node.name: node for node in definitions if not _is_accessor(node)}
+    for name, node in last_of_each_name.items():
+        yield from _texts(node, f"{owner}.{name}".lstrip("."))
+    if isinstance(scope, ast.Module):
+        yield from _listed_texts(statements)
+
+
+def _statements(parent: ast.AST) -> Iterator[ast.AST]:
+    """With those under an `if`, a `try` or a `with`."""
+    for node in ast.iter_child_nodes(parent):
+        match node:
+            case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()])) | ast.expr():
+                pass
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Assign():
+                yield node
+            case _:
+                yield from _statements(node)
+
+
+def _is_accessor(node: _Definition) -> bool:
+    """A property keeps the docstring of its getter."""
+    decorators = [each.attr for each in node.decorator_list if isinstance(each, ast.Attribute)]
+    return "setter" in decorators or "deleter" in decorators
+
+
+def _listed_texts(statements: list[ast.AST]) -> Iterator[tuple[str, str, int]]:
+    """Those of `__test__ = {"name": "..."}`."""
+    for node in statements:
+        match node:
+            case ast.Assign([ast.Name("__test__")], ast.Dict(keys, values)):
+                for pair in zip(keys, values, strict=True):
+                    match pair:
+                        case ast.Constant(str(name)), ast.Constant(str(text), lineno=line):
+                            yield f"__test__.{name}", text, line

@@ -1,0 +1,155 @@
+"""The one classification of a course's files: whose each is, and what it is for."""
+
+import os
+from collections.abc import Iterator
+from enum import Enum, auto
+from fnmatch import fnmatch
+from pathlib import Path
+
+from grader.exercise import REFERENCE_FILES, RELEASE_FILE, Exercise
+from grader.storage import cache_folder
+
+CASES, COMPARISONS, CONFTEST = "cases.yaml", "compare.py", "conftest.py"
+PROPERTIES, RUBRIC, PROVIDED = "properties.py", "rubric.py", "provided.py"
+LESSON, FIGURE_ENDING = "lesson.md", ".figure.yaml"
+CARDS = "exercises/cards.yaml"  # from the course's root
+
+AUTHORS_MODULES = {COMPARISONS, CONFTEST, PROPERTIES, RUBRIC, PROVIDED}
+_DESCRIPTIONS = {"exercise.yaml", CASES, "README.md", LESSON, RELEASE_FILE}
+_LITTER_ENDINGS = "__pycache__", ".pyc", ".pyo", "~", ".bak", ".orig", "-autograder.zip"
+
+
+class Role(Enum):
+    STUDENTS = auto()  # a stub in the instructor's course, and the student's work in their copy
+    DESCRIPTION = auto()  # the engine reads it, and keeps track of what it says
+    AUTHORS = auto()  # anything else, which a check may use
+    LITTER = auto()
+
+
+def role(exercise: Exercise, hidden: bool, name: str) -> Role:
+    """Of a file in one of the exercise's two folders of checks, by its path from there."""
+    if not hidden and is_students(exercise, name):
+        return Role.STUDENTS
+    if name in _DESCRIPTIONS or name.endswith(FIGURE_ENDING):
+        return Role.DESCRIPTION
+    return Role.LITTER if any(map(is_litter, name.split("/"))) else Role.AUTHORS
+
+
+def students_files(exercise: Exercise) -> tuple[str, ...]:
+    return exercise.stub.name, exercise.notebook.name, *exercise.files
+
+
+def is_students(exercise: Exercise, name: str) -> bool:
+    return name in (exercise.stub.name, exercise.notebook.name) or exercise.declares(name)
+
+
+def declared_files(exercise: Exercise, top: Path | None = None) -> list[str]:
+    """`files`, with each folder replaced by what it holds in `top`: by default, in the stub."""
+    top, names = top or exercise.folder, list[str]()
+    for name in exercise.files:
+        if (top / name).is_dir():
+            names += [path.relative_to(top).as_posix() for path in course_files(top / name)]
+        elif name not in exercise.packages:
+            names.append(name)
+    return list(filter(exercise.declares, names))
+
+
+def packages_of(exercise: Exercise) -> tuple[str, ...]:
+    inside = [name for name in exercise.files if not {"", ".."} & {*name.split("/")}]
+    tops = [name.split("/")[0] for name in inside if _is_in_a_package(exercise, name)]
+    return tuple(dict.fromkeys(tops))
+
+
+def _is_in_a_package(exercise: Exercise, name: str) -> bool:
+    if name.endswith(".py"):
+        return "/" in name
+    # In a students' copy, the folder itself may have been emptied or removed.
+    released = exercise.release.stubs if exercise.release else {}
+    if any(stub.startswith(f"{name}/") for stub in released):
+        return True
+    places = exercise.folder, *exercise.reference_folders
+    return any(path.suffix == ".py" for place in places for path in course_files(place / name))
+
+
+def reference_files(exercise: Exercise) -> dict[str, Path]:
+    """The reference's further files, by their paths in a submission."""
+    found: dict[str, Path] = {}
+    for top in reversed(exercise.reference_folders):
+        paths = {name: top / name for name in declared_files(exercise, top)}
+        found |= {name: path for name, path in paths.items() if path.is_file()}
+    return found
+
+
+def authors_files(exercise: Exercise, hidden: bool) -> dict[str, Path]:
+    """By their paths from that folder of checks."""
+    folder = exercise.checks_folder(hidden)
+    files = {path.relative_to(folder).as_posix(): path for path in course_files(folder)}
+    return {n: path for n, path in files.items() if role(exercise, hidden, n) is Role.AUTHORS}
+
+
+def checks_folders(exercise: Exercise, hidden: bool) -> list[Path]:
+    """The folders whose files a check may use, with its own first."""
+    return [exercise.hidden_folder, exercise.folder] if hidden else [exercise.folder]
+
+
+def authors_folders(exercise: Exercise) -> list[Path]:
+    """Both folders of checks, under every name by which Python may know their files."""
+    folders = [exercise.folder, exercise.hidden_folder]
+    return list(dict.fromkeys([*folders, *map(Path.resolve, folders)]))
+
+
+def exercise_files(exercise: Exercise) -> Iterator[Path]:
+    """All that grading the exercise elsewhere takes, secrets included."""
+    for folder in (exercise.folder, exercise.hidden_folder, exercise.solutions_folder):
+        yield from course_files(folder)
+
+
+def course_files(folder: Path) -> Iterator[Path]:
+    """Without dot files, bytecode and editors' backups: any of them can hold an old answer."""
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        here = Path(parent)
+        kept = [name for name in folders if not is_litter(name) and not _loops(here / name)]
+        folders[:] = sorted(kept)
+        yield from (here / name for name in sorted(names) if not is_litter(name))
+
+
+def _loops(folder: Path) -> bool:
+    return folder.is_symlink() and folder.resolve() in (up.resolve() for up in folder.parents)
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith((".", "#")) or name.endswith(_LITTER_ENDINGS)
+
+
+def suites(exercise: Exercise, hidden: bool) -> list[Path]:
+    paths = sorted(exercise.checks_folder(hidden).glob("*.py"))
+    own = [path for path in paths if role(exercise, hidden, path.name) is Role.AUTHORS]
+    return [path for path in own if is_suite(path.name)]
+
+
+def is_suite(filename: str) -> bool:
+    return fnmatch(filename, "test_*.py") or fnmatch(filename, "*_test.py")
+
+
+def is_authors_module(filename: str) -> bool:
+    """Whether a file of this name is the author's, and never a student's helper."""
+    return filename in AUTHORS_MODULES or is_suite(filename)
+
+
+def is_never_the_answer(filename: str) -> bool:
+    """Whether it can be passed over among several that a student handed in."""
+    usual = PROVIDED, PROPERTIES, CONFTEST, "setup.py", "__init__.py"
+    return filename in usual or is_suite(filename)
+
+
+def instructors_files(folder: Path) -> list[Path]:
+    """What shows that a folder is the root of an instructor's course."""
+    references = [path for name in REFERENCE_FILES for path in folder.glob(f"solutions/*/{name}")]
+    return [*folder.glob("hidden_tests"), *references]
+
+
+def secrets(exercise: Exercise) -> list[Path]:
+    """Both a folder and its parent, since either may be a link that leads elsewhere."""
+    folders = [exercise.hidden_folder, exercise.solutions_folder]
+    parents = [folder.parent for folder in folders]
+    return [*folders, *parents, exercise.root / ".git", cache_folder()]

@@ -1,0 +1,23 @@
+"""What a known mistake says of itself."""
+
+import ast
+from pathlib import Path
+
+from grader.exercise.layout import course_files
+from grader.exercise.parameters import parse
+from grader.notebook.document import is_notebook, read_cells
+
+
+def hint_of(mistake: Path) -> str:
+    """Its docstring: that of the first of a folder's files, or a notebook's cells, that has one."""
+    files = [path for path in course_files(mistake) if path.suffix in (".py", ".ipynb")]
+    sources = [source for path in files or [mistake] for source in _sources(path)]
+    docstrings = (ast.get_docstring(ast.Module(parse(source), [])) for source in sources)
+    return " ".join(next(filter(None, docstrings), "").split())
+
+
+def _sources(path: Path) -> list[Path | bytes]:
+    if not is_notebook(path.name):
+        return [path]
+    cells = read_cells(path.name, path.read_bytes())
+    return [cell.text.encode(errors="replace") for cell in cells if cell.kind == "code"]

@@ -1,0 +1,88 @@
+"""What a Python file defines, found by reading its source and never by running it."""
+
+import ast
+import threading
+import warnings
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from grader.errors import UsageError
+from grader.exercise import Definitions, Parameters
+from grader.notebook.document import is_notebook
+from grader.notebook.script import to_script
+from grader.text import suggest
+
+# Python 3.11.7 counts the depth of a tree in one place for all threads, and fails if two build one.
+_PARSING = threading.Lock()
+
+
+def source_of(path: Path) -> bytes:
+    """A Python file's content, or a notebook's code as one."""
+    content = path.read_bytes()
+    return to_script(path.name, content).source if is_notebook(path.name) else content
+
+
+def parse(file: Path | bytes | None) -> list[ast.stmt]:
+    """A file's statements, or none where it is absent or half written."""
+    try:
+        source = source_of(file) if isinstance(file, Path) else file or b""
+        with _PARSING, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the environment may have made them errors
+            return ast.parse(source).body
+    except (OSError, UsageError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def definitions_in(file: Path | bytes | None) -> Definitions:
+    statements = parse(file)
+    return Definitions(
+        classes=sorted(node.name for node in statements if isinstance(node, ast.ClassDef)),
+        functions=sorted(node.name for node in statements if isinstance(node, ast.FunctionDef)),
+    )
+
+
+def parameters_in(path: Path | bytes | None) -> dict[str, Parameters]:
+    """Of each top-level function, by its name."""
+    functions = [node for node in parse(path) if isinstance(node, ast.FunctionDef)]
+    return {function.name: _parameters(function.args) for function in functions}
+
+
+def untouched(path: Path, function: str) -> bool:
+    """Whether a function is still a stub: it uses none of its parameters."""
+    for node in parse(path):
+        if isinstance(node, ast.FunctionDef) and node.name == function:
+            used = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
+            return used.isdisjoint(_parameters(node.args).positional)
+    return False
+
+
+def misfit(parameters: Parameters, inputs: dict[str, Any]) -> str | None:
+    """Why the inputs don't fit, with the remedy."""
+    known = [*parameters.positional, *parameters.keyword]
+    for name in inputs:
+        if name not in known and not parameters.open_ended:
+            return f"has no parameter `{name}`. {suggest(name, known)}"
+    for name in parameters.required:
+        if name not in inputs:
+            return f"needs `{name}`. Add it to `input`."
+    return None
+
+
+def bind(parameters: Parameters, inputs: dict[str, Any]) -> tuple[str, ...]:
+    """The inputs to pass by position: as far as they go without a gap. The rest go by keyword."""
+    return tuple(takewhile(lambda name: name in inputs, parameters.positional))
+
+
+def _parameters(arguments: ast.arguments) -> Parameters:
+    positional = [argument.arg for argument in (*arguments.posonlyargs, *arguments.args)]
+    keyword = [argument.arg for argument in arguments.kwonlyargs]
+    defaults = zip(keyword, arguments.kw_defaults, strict=True)
+    required = positional[: len(positional) - len(arguments.defaults)]
+    required += [name for name, default in defaults if default is None]
+    return Parameters(
+        positional=tuple(positional),
+        keyword=tuple(keyword),
+        required=tuple(required),
+        open_ended=bool(arguments.kwarg),
+    )

@@ -1,1 +1,0 @@
-"""The one way from files, a folder or an archive to a Submission."""

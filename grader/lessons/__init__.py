@@ -1,0 +1,1 @@
+"""Lessons, their figures and flashcards. None of it takes part in grading."""

@@ -1,0 +1,1 @@
+"""What a child does to itself before any student code runs. Start reading at `confining`."""

@@ -1,0 +1,1 @@
+"""Looking at what the student's code did, to explain a failure. No verdict rests on it."""

@@ -1,0 +1,1 @@
+"""Compiling a submission, and running its top level."""

@@ -1,0 +1,199 @@
+"""Running a submission's top level, with the provided names in place."""
+
+import gc
+import marshal
+import math
+import os
+import sys
+import zlib
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cache, partial, wraps
+from importlib import import_module
+from inspect import unwrap
+from time import perf_counter
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from grader.sandbox.child.load.libraries import seed_chance
+from grader.sandbox.child.load.survey import Survey
+from grader.sandbox.child.load.top_level import Failures, TopLevel
+from grader.sandbox.child.notebook import jupyter
+from grader.sandbox.child.notebook.plots import SCREEN
+from grader.sandbox.protocol import Load
+
+_SECONDS_TO_FILL_MEMORY = 0.002
+_CACHE = type(cache(print))
+
+
+class _MainModule(ModuleType):
+    """Of a submission with further modules. Checks reach those through it, by dotted names.
+
+    `shop.cart.total` is a name in the module `shop.cart`, and `shop.cart.` is that module.
+    """
+
+    def __getattr__(self, dotted: str) -> Any:
+        module, _, name = dotted.rpartition(".")
+        if not module:
+            raise AttributeError(f"module {self.__name__!r} has no attribute {dotted!r}")
+        if not name:
+            return import_module(module)
+        try:
+            owner = import_module(module)
+        except (Exception, SystemExit) as error:
+            return partial(_raise, error)  # a case can be told of it only in its call
+        return getattr(owner, name)
+
+
+def _raise(error: BaseException, /, *_: Any, **__: Any) -> None:
+    raise error
+
+
+class ModuleLoader:
+    def __init__(self, request: Load) -> None:
+        self._request = request
+        code = marshal.loads(zlib.decompress(bytes.fromhex(request.code)))
+        self._provided, self._provided_names, files = code
+        self._top_level = TopLevel(request, files)
+        self._is_blank = not files[f"{request.module}.py"][1]  # the main file has no statement
+        self._path = os.path.abspath(f"{request.module}.py")
+        self.module = ModuleType(request.module)
+        self._originals: dict[str, Any] = {}  # the names in provided.py
+        self._live: dict[str, Any] = {}  # where each dispatcher leads now
+        self._load_seconds = math.inf  # the quickest, since a busy machine can slow any one
+        self._providing_seconds = 0.0  # in this check
+
+    def begin_check(self) -> None:
+        """Where checks share a process, one's replacements must not reach the next."""
+        self._providing_seconds = 0
+        SCREEN.forget(loaded_too=False)
+        if self._live:
+            self.provide({})
+
+    def provide(self, replacements: dict[str, Any]) -> None:
+        """Load afresh, so that no cache remembers another judge.
+
+        That happens for each example, so a slow top level must not use up the student's time.
+        """
+        request = self._request
+        self._providing_seconds += self._load_seconds
+        is_too_slow = self._load_seconds > request.seconds / 2
+        if is_too_slow or self._providing_seconds > request.check_seconds / 2:
+            self._replace_in_place(replacements)
+        else:
+            self.load(replacements)
+
+    def new_module(self, name: str, filename: str) -> ModuleType:
+        """For one of the student's files to run in. It has only the provided names."""
+        if "provided" not in sys.modules:
+            run_provided(self._provided)
+        module, provided = ModuleType(name), vars(sys.modules["provided"])
+        vars(module).update({key: provided[key] for key in self._provided_names if key in provided})
+        module.__file__ = os.path.join(os.path.dirname(self._path), filename)
+        if self._request.is_notebook:
+            jupyter.prepare(module)
+        return module
+
+    def put_in_package(self, module: ModuleType, filename: str) -> None:
+        """As `python -m` does, so that the file's relative imports work."""
+        if package := os.path.dirname(filename).replace("/", "."):
+            module.__package__ = package
+            import_module(package)
+
+    def run_whole(self, module: ModuleType, filename: str) -> None:
+        self._top_level.run_whole(filename, vars(module))
+
+    def load(self, replacements: dict[str, Any], survey: Survey | None = None) -> Failures:
+        request, began = self._request, perf_counter()
+        self._unload()
+        seed_chance()
+        self._originals, self._live = dict(run_provided(self._provided)), {}
+        provided = self._provided_with(replacements)
+        kind = _MainModule if request.helpers else ModuleType
+        self.module = sys.modules[request.module] = kind(request.module)
+        namespace = vars(self.module)
+        namespace.update(provided, __file__=self._path)
+        if request.is_notebook:
+            jupyter.prepare(self.module)
+        with survey.of_file() if survey else nullcontext():
+            self._top_level.survey = survey
+            failures = self._top_level.run_main(namespace)
+            if request.module in request.helpers and self._is_blank:
+                try:
+                    self._import_own_package()
+                except (Exception, SystemExit) as error:
+                    failures.append((1, error))
+            self._top_level.survey = None
+        namespace.update(provided)
+        # Only now, so that a judge which counts its calls doesn't count those of a try-out line.
+        self._live.update(replacements)
+        self._load_seconds = min(self._load_seconds, perf_counter() - began)
+        return failures
+
+    def _import_own_package(self) -> None:
+        """A package that has the exercise's name is the main module."""
+        name = self._request.module
+        vars(self.module).update(__path__=[os.path.abspath(name)], __package__=name)
+        if os.path.isfile(start := os.path.abspath(f"{name}/__init__.py")):
+            self.module.__file__ = start
+        spec = self._top_level.find_spec(name)
+        if spec and spec.loader and spec.origin == start:
+            spec.loader.exec_module(self.module)
+
+    def _unload(self) -> None:
+        request = self._request
+        jupyter.undo_last_load()
+        SCREEN.forget(loaded_too=True)
+        for name in list(sys.modules) if request.helpers else ():
+            if name.partition(".")[0] in request.helpers:
+                del sys.modules[name]
+        if _SECONDS_TO_FILL_MEMORY < self._load_seconds < math.inf:
+            # A module and its functions hold each other, so only a collection frees them.
+            self.module = sys.modules[request.module] = ModuleType(request.module)
+            gc.collect()
+
+    def _replace_in_place(self, replacements: dict[str, Any]) -> None:
+        """Without loading. Only the caches that functools makes can be emptied."""
+        self._live.clear()
+        self._live.update(replacements)
+        namespace = vars(self.module)
+        namespace.update(self._provided_with(replacements))
+        for value in list(namespace.values()):
+            if isinstance(value, _CACHE):
+                value.cache_clear()
+
+    def _provided_with(self, replacements: dict[str, Any]) -> dict[str, Any]:
+        """Put the replacements into `provided`, and give its public names."""
+        namespace = vars(sys.modules["provided"])
+        for name in self._provided_names:
+            if name in self._originals:
+                namespace[name] = self._originals[name]
+        for name, replacement in replacements.items():
+            original = self._originals[name]
+            if isinstance(unwrap(original), FunctionType):
+                namespace[name] = _dispatcher(name, original, self._live)
+            else:
+                namespace[name] = replacement
+        return {name: namespace[name] for name in self._provided_names if name in namespace}
+
+
+def run_provided(code: CodeType) -> dict[str, Any]:
+    module = sys.modules["provided"] = ModuleType("provided")
+    module.__file__ = os.path.join(sys.path[0], "provided.py")
+    exec(code, vars(module))
+    return vars(module)
+
+
+def _dispatcher(name: str, original: Any, live: dict[str, Any]) -> Callable[..., Any]:
+    """The one object that every route leads to: an import, a default argument or a cache."""
+    code = unwrap(original).__code__
+    parameters = code.co_varnames[: code.co_argcount]
+
+    @wraps(original)
+    def dispatch(*args: Any, **kwargs: Any) -> Any:
+        # By position, since the check's own function may name its parameters differently.
+        while kwargs and len(args) < len(parameters) and parameters[len(args)] in kwargs:
+            args = (*args, kwargs.pop(parameters[len(args)]))
+        return live.get(name, original)(*args, **kwargs)
+
+    return dispatch

@@ -1,0 +1,1 @@
+"""What a notebook's code expects to find: Jupyter, magics, plots and otter."""

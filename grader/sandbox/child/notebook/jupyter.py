@@ -1,0 +1,91 @@
+"""What a Jupyter kernel does for a notebook's code, and plain Python doesn't."""
+
+import builtins
+import sys
+from contextlib import ExitStack
+from functools import cache
+from inspect import CO_COROUTINE
+from types import CodeType, ModuleType, SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+from grader.sandbox.child.notebook.shell import Shell
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
+# In a kernel a loop is always running. Here it is not, so that asyncio.run works as well.
+_NEED_A_LOOP = {"create_task", "ensure_future", "gather", "get_event_loop", "get_running_loop"}
+_RUN_A_LOOP = {"run", "run_until_complete", "run_forever"}
+
+_last_load = ExitStack()
+
+
+def undo_last_load() -> None:
+    """One process may load a notebook many times, each with the same files and folder."""
+    _last_load.close()
+
+
+def prepare(module: ModuleType) -> None:
+    """Before a notebook's first statement, each time that it is loaded."""
+    shell = Shell(module, undo=_last_load)
+    vars(builtins).update(
+        display=_display, get_ipython=lambda: shell, __ipython__=shell, __IPYTHON__=True
+    )
+    vars(builtins)["__builtin__"] = builtins
+    sys.modules["__main__"] = module  # where unittest, doctest, timeit and pickle look
+
+
+def run(statement: CodeType, namespace: dict[str, Any]) -> None:
+    """One top-level statement, which may `await`."""
+    with ExitStack() as afterwards:
+        # Only for the guard: to a check, classes and loggers belong to the exercise's module.
+        if "__name__" in statement.co_names and "__main__" in statement.co_consts:
+            afterwards.callback(namespace.update, __name__=namespace["__name__"])
+            namespace["__name__"] = "__main__"
+        if _needs_a_loop(statement):
+            _run_in_the_loop(statement, namespace)
+        else:
+            exec(statement, namespace)
+    if "IPython" in sys.modules and "get_ipython" in statement.co_names:
+        _drop_imported_get_ipython(namespace)
+
+
+def _needs_a_loop(statement: CodeType) -> bool:
+    if statement.co_flags & CO_COROUTINE:
+        return True
+    names = set(statement.co_names)
+    return "asyncio" in sys.modules and bool(names & _NEED_A_LOOP) and not names & _RUN_A_LOOP
+
+
+def _run_in_the_loop(statement: CodeType, namespace: dict[str, Any]) -> None:
+    async def evaluate() -> None:
+        coroutine = eval(statement, namespace)
+        if statement.co_flags & CO_COROUTINE:
+            await coroutine
+
+    if _loop().is_closed():
+        _loop.cache_clear()
+    _loop().run_until_complete(evaluate())
+
+
+@cache
+def _loop() -> "AbstractEventLoop":
+    """One for all the cells, so that a task or a queue outlives the cell that made it."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    _last_load.callback(loop.close)
+    return loop
+
+
+def _drop_imported_get_ipython(namespace: dict[str, Any]) -> None:
+    """IPython's own finds no shell, and would hide the built-in one."""
+    if namespace.get("get_ipython") is sys.modules["IPython"].get_ipython:
+        namespace["get_ipython"] = vars(builtins)["get_ipython"]
+
+
+def _display(*objects: object, display_id: object = None, **options: object) -> object:
+    """Prints, as IPython's does where there is no screen."""
+    print(*objects)
+    return SimpleNamespace(display=_display, update=_display) if display_id else None

@@ -1,0 +1,1 @@
+"""Running the student's file as a program."""

@@ -1,0 +1,217 @@
+"""An implementation as a student's tests see it: stand-in modules, whose names are proxies.
+
+None of this is a guard, for the tests can change it. The guards are the engine's and the facade's.
+"""
+
+import logging
+import os
+import random
+import sys
+import warnings
+from collections.abc import Callable
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from io import StringIO
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from grader.sandbox import faults, protocol
+from grader.sandbox.child.student_tests import facade
+from grader.sandbox.child.student_tests.shared_files import SharedFiles
+from grader.sandbox.children import Child, Loading
+from grader.sandbox.launchers import Listener, Usage
+from grader.sandbox.objects.operations import is_changeable_array
+from grader.sandbox.objects.proxy import FunctionProxy, Namespace, own_names, target_of
+from grader.sandbox.objects.shared_values import SharedValues
+from grader.sandbox.session import Session
+from grader.sandbox.student_code import StudentCode
+from grader.values import wire
+
+Exchange = Callable[[str], str]
+
+_ON_ATTRIBUTES = {"__getattr__": "get", "__setattr__": "put", "__delattr__": "put"}
+_NO_LIMIT = 1e9  # the engine keeps the time
+_BLANK_CODE = compile("", "", "exec")  # `mock.patch` reads a function's flags
+_RELAYS = (
+    lambda name, level, text: logging.getLogger(name).log(level, "%s", text),
+    lambda text, category: warnings.warn(text, category, stacklevel=1),
+)
+
+
+class _Tunnel:
+    """To a Session it is a supply of children, the child, and its transport."""
+
+    def __init__(self, exchange: Exchange, folder: str) -> None:
+        self._exchange, self._unread = exchange, b""
+        self.transport = self
+        self.loading = Loading(folder, protocol.Loaded([], [], []), [], [], b"", None)
+
+    def take(self) -> Child:
+        return self
+
+    def release(self, child: Child) -> None:
+        pass
+
+    def send(self, data: bytes | memoryview) -> int:
+        message = bytes(data[wire.HEADER.size :]).decode("utf-8", "surrogatepass")
+        if not message.startswith('["Begin"'):  # the engine has sent its own
+            reply = self._exchange(message).encode("utf-8", "surrogatepass")
+            self._unread += wire.HEADER.pack(len(reply)) + reply
+        return len(data)
+
+    def receive(
+        self, seconds: float, writing: bool = False, listener: Listener | None = None
+    ) -> bytes:
+        data, self._unread = self._unread, b""
+        return data
+
+    def take_printed(self) -> bytes:
+        return b""
+
+    def look(self) -> Usage:
+        return Usage(0, runnable=True)
+
+    def cause_of_death(self) -> faults.Fault:
+        return faults.garbled()
+
+    def stop(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+class _EveryClass:
+    """Operators are kept from a student's objects in case they lie. These are the author's."""
+
+    def __contains__(self, name: object) -> bool:
+        return name not in ("function", "method", "generator")
+
+
+class Implementation(Session):
+    """Around each call, it repeats the test's patches there and keeps files and values alike."""
+
+    _minds_arrays = False  # the relay passes on no such chores, and `shared` has arrays too
+
+    def __init__(self, exchange: Exchange, folder: str) -> None:
+        program = StudentCode("", {}, seconds=_NO_LIMIT, check_seconds=_NO_LIMIT)
+        tunnel = _Tunnel(exchange, folder)
+        super().__init__(tunnel, program, own_folders=[Path(folder)], proxies=True, echo=True)
+        self._objects.proxies.classes = _EveryClass()
+        self._files = SharedFiles(folder)
+        self._values = SharedValues(self._objects.flatten)
+        self._working_folder = folder
+        self._unpatched = self._sent = _patchable()
+        self._chance = random.getstate()
+        self.ask("listen", _RELAYS)
+
+    def ask(self, function: str, *args: Any) -> Any:
+        """Call a function of the facade."""
+        theirs = FunctionProxy(self.request, f"{facade.__name__}:{function}")
+        return super().request("__call__", theirs, *args)
+
+    def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
+        if operation == "__getattr__" and args[1] == "__code__":
+            return _BLANK_CODE
+        target = target_of(args[0])
+        if target and target.ref in ("builtins:dir", "inspect:signature"):
+            raise TypeError("A test can use the implementation, but can't inspect it.")
+        if changes := self._values.take_changes():
+            self._values.apply(self.ask("share_values", changes))
+        if operation == "__call__":
+            return self._call(*args, **kwargs)
+        try:
+            if operation in _ON_ATTRIBUTES:
+                return self.shared(self.ask(_ON_ATTRIBUTES[operation], *args))
+            return super().request(operation, *args, **kwargs)
+        finally:
+            self._fetch_values()
+
+    def shared(self, result: Any) -> Any:
+        """The result of the last call, kept alike with the implementation's from now on."""
+        if type(result) not in (list, dict, set) and not is_changeable_array(result):
+            return result
+        return self._values.add(self.ask("share_result"), result)
+
+    def _call(self, /, *args: Any, **kwargs: Any) -> Any:
+        if changes := self._files.take_changes():
+            self.ask("share_files", changes)
+        self._send_patches()
+        try:
+            result = super().request("__call__", *args, **kwargs)
+            return result if any(result is each for each in args) else self.shared(result)
+        finally:
+            self._files.apply(self.ask("share_files", {}))
+            self._fetch_values()
+
+    def _fetch_values(self) -> None:
+        if self._values:
+            self._values.apply(self.ask("share_values", {}))
+
+    def _send_patches(self) -> None:
+        now = _patchable()
+        for place, value in now.items():
+            if value is self._sent[place]:
+                continue
+            is_their_own = value is self._unpatched[place] or not _can_cross(place, value)
+            self.ask("patch", *place, *([] if is_their_own else [value]))
+        self._sent = now
+        if (folder := _current_folder()) != self._working_folder:
+            self.ask("patch", "os.getcwd", "cwd", folder)
+            self._working_folder = folder
+        if (chance := _get_state()) != self._chance:  # as after `random.seed(1)`
+            self.ask("patch", "random", "state", chance)
+            _draw()  # so that the same seed again is a change again
+            self._chance = _get_state()
+
+
+_get_state, _draw, _current_folder = random.getstate, random.random, os.getcwd
+
+
+def _patchable() -> dict[tuple[str, str], Any]:
+    return {
+        (module, name): getattr(import_module(module), name)
+        for module, names in facade.PATCHABLE.items()
+        for name in names
+    }
+
+
+def _can_cross(place: tuple[str, str], value: Any) -> bool:
+    """pytest has a stream of its own in place of the input."""
+    return place != ("sys", "stdin") or type(value) is StringIO
+
+
+def install(implementation: Implementation, interface: dict[str, list[str]]) -> None:
+    """Have each of its modules be imported as a stand-in."""
+    for name in sorted(interface):
+        module = sys.modules[name] = _stand_in(implementation, name, interface[name])
+        parent, _, last = name.rpartition(".")
+        if parent:
+            own_names(sys.modules[parent])[last] = module
+
+
+def _stand_in(implementation: Implementation, name: str, public: list[str]) -> ModuleType:
+    class StandIn(ModuleType):
+        def __getattr__(self, attribute: str) -> Any:
+            if attribute == "__all__":
+                return [each for each in public if hasattr(self, each)]
+            if attribute.startswith("_"):
+                raise AttributeError(f"module {name!r} has no attribute {attribute!r}")
+            return implementation.shared(implementation.ask("look_up", name, attribute))
+
+        def __setattr__(self, attribute: str, value: Any) -> None:
+            if not attribute.startswith("__"):
+                implementation.ask("assign", name, attribute, value)
+
+        def __delattr__(self, attribute: str) -> None:
+            implementation.ask("assign", name, attribute)
+
+        def __dir__(self) -> list[str]:
+            return public
+
+        locals()["__dict__"] = property(lambda self: Namespace(own_names(self), self.__getattr__))
+
+    module = StandIn(name)
+    own_names(module).update(__spec__=ModuleSpec(name, None, is_package=True), __path__=[])
+    return module

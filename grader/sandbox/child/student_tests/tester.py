@@ -1,0 +1,100 @@
+"""Running a student's own tests with pytest, on an implementation that is in another child."""
+
+import os
+import sys
+import traceback
+from typing import Any
+
+import pytest
+
+from grader.sandbox.child.objects import message_of
+from grader.sandbox.child.student_tests import implementation
+
+_UNUSED = "cacheprovider doctest faulthandler junitxml pastebin stepwise"
+_OPTIONS = [
+    *(f"-pno:{name}" for name in _UNUSED.split()),
+    *(
+        "-c",
+        os.devnull,
+        "--rootdir=.",
+        "--confcutdir=.",
+        "--noconftest",
+        "--disable-plugin-autoload",
+    ),
+    *("--capture=sys", "--tb=no", "--disable-warnings", "-qq", "--exitfirst", "--basetemp=.tmp"),
+]
+_RAN_TO_THE_END = pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED
+
+
+class _Watcher:
+    """A plugin. Its summary has the fields of `Summary` in checks/student_tests/trial.py."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self.was_interrupted = False
+        self.summary: dict[str, Any] = {"passed": 0, "skipped": 0, "failure": None}
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed:
+            name = report.nodeid.partition("[")[0].rpartition("::")[2]
+            failure = {"name": name, "line": 0, "exception": "Failed", "message": ""}
+            self.summary["failure"] = self.summary["failure"] or failure
+        elif report.skipped or hasattr(report, "wasxfail"):
+            self.summary["skipped"] += 1
+        elif report.when == "call":
+            self.summary["passed"] += 1
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self.summary["skipped"] += report.skipped
+
+    def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
+        if call.excinfo:
+            self.note(call.excinfo.value)
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
+        """As from `unittest.main()` or `sys.exit()` at the top level."""
+        self.note(excinfo.value)
+        return True
+
+    def pytest_keyboard_interrupt(self) -> None:
+        """`pytest.exit` comes here, and can give any exit code."""
+        self.was_interrupted = True
+
+    def note(self, error: BaseException) -> None:
+        while isinstance(error, pytest.Collector.CollectError) and error.__context__:
+            error = error.__context__
+        steps = traceback.walk_tb(error.__traceback__)
+        lines = [line for frame, line in steps if frame.f_code.co_filename == self._path]
+        if isinstance(error, SyntaxError) and not lines:
+            lines = [error.lineno or 0]
+        failure = self.summary["failure"] = self.summary["failure"] or {"name": ""}
+        failure["line"] = lines[-1] if lines else 0
+        failure["exception"] = type(error).__name__
+        failure["message"] = message_of(error).replace(sys.path[0] + os.sep, "")
+
+
+def run(
+    file: str, interface: dict[str, list[str]], exchange: implementation.Exchange
+) -> dict[str, Any]:
+    folder = sys.path[0]
+    implementation.install(implementation.Implementation(exchange, folder), interface)
+    if "hypothesis" in sys.modules:
+        _make_hypothesis_steady()
+    watcher = _Watcher(os.path.join(folder, file))
+    code = pytest.main([*_OPTIONS, file], plugins=[watcher])
+    is_complete = code in _RAN_TO_THE_END and not watcher.was_interrupted
+    return {**watcher.summary, "is_complete": is_complete}
+
+
+def _make_hypothesis_steady() -> None:
+    from hypothesis import HealthCheck, Phase, settings
+
+    settings.register_profile(
+        "steady",
+        derandomize=True,
+        database=None,
+        deadline=None,
+        phases=[Phase.explicit, Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    settings.load_profile("steady")

@@ -1,0 +1,1 @@
+"""What a child needs in WebAssembly, and only there."""

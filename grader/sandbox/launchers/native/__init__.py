@@ -1,0 +1,1 @@
+"""Children and checkers that are processes of this machine."""

@@ -1,0 +1,108 @@
+"""Children that are processes of this machine: forked, or started anew where there is no fork."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from dataclasses import asdict
+from typing import IO, Any
+
+from grader.sandbox import scratch
+from grader.sandbox.launchers import Process, Transport
+from grader.sandbox.launchers.native.fork_server import ForkServer
+from grader.sandbox.launchers.native.policy import Policy, library_path
+from grader.sandbox.launchers.native.processes import failure_of, own_subprocess, start_interpreter
+from grader.sandbox.launchers.native.sockets import SocketTransport
+from grader.storage import digest
+from grader.values import wire
+
+_SERVER = "grader.sandbox.child.server"
+
+
+def native_platform() -> str:
+    """Changes with this machine's Python and its packages."""
+    folders = filter(os.path.isdir, library_path())
+    names = [sorted({*os.listdir(folder)} - {"__pycache__"}) for folder in folders]
+    return digest(sys.version, names)
+
+
+class _NativeLauncher:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self.root = os.path.realpath(tempfile.mkdtemp(prefix="grade-"))
+        if policy.user is not None:
+            os.chmod(self.root, 0o711)
+        self._settings = wire.pack({"policy": asdict(policy), "root": self.root})
+
+    @property
+    def protections(self) -> list[str]:
+        return self._policy.protections
+
+    @property
+    def platform(self) -> str:
+        return native_platform()
+
+    def warm_up(self) -> None:
+        pass
+
+    def close(self) -> None:
+        scratch.remove(self.root)
+
+
+class ForkLauncher(_NativeLauncher):
+    """Keeps one clean interpreter, which forks a child in about a millisecond."""
+
+    def __init__(self, policy: Policy) -> None:
+        super().__init__(policy)
+        self._server = ForkServer(f"{_SERVER}:serve_forks", self._settings)
+
+    def warm_up(self) -> None:
+        self._server.start()
+
+    def start(self) -> tuple[Process, Transport]:
+        messages, far_messages = socket.socketpair()
+        output, far_output = socket.socketpair()
+        with far_messages, far_output:
+            return self._server.fork(far_messages, far_output), SocketTransport(messages, output)
+
+    def close(self) -> None:
+        self._server.close()
+        super().close()
+
+
+class SubprocessLauncher(_NativeLauncher):
+    """Starts a new interpreter for each child. It works everywhere, and is slow."""
+
+    def start(self) -> tuple[Process, Transport]:
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        child: Any = start_interpreter(f"{_SERVER}:serve_once", **pipes, bufsize=0)
+        with suppress(BrokenPipeError):
+            child.stdin.write(self._settings)
+        started = wire.pack("started")
+        if child.stdout.read(len(started)) != started:
+            raise failure_of(child)
+        # Windows can't wait on pipes, so threads join them to sockets.
+        messages, far_messages = socket.socketpair()
+        output, far_output = socket.socketpair()
+        _pump(far_messages.makefile("rb", 0), child.stdin)
+        _pump(child.stdout, far_messages.makefile("wb", 0), far_messages)
+        _pump(child.stderr, far_output.makefile("wb", 0), far_output)
+        return own_subprocess(child), SocketTransport(messages, output)
+
+
+def _pump(
+    source: IO[bytes] | Any, target: IO[bytes] | Any, end: socket.socket | None = None
+) -> None:
+    def copy() -> None:
+        with suppress(OSError), source, target:
+            while chunk := source.read(1 << 16):
+                while chunk:
+                    chunk = chunk[target.write(chunk) :]
+        if end:
+            with end, suppress(OSError):
+                end.shutdown(socket.SHUT_WR)
+
+    threading.Thread(target=copy, daemon=True).start()

@@ -1,0 +1,198 @@
+"""The one pool of worker processes: for a class, for `verify` and for `release`.
+
+`concurrent.futures` gives up on every task when one worker dies, and its workers outlive a parent
+that is killed. Here such a task gets one more worker, and a worker leaves when its input ends.
+"""
+
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from grader.errors import GradeError, GraderError
+
+# Runs once in each worker, with a temporary folder. It gives the function that does one task.
+Start = Callable[[Path], AbstractContextManager[Callable[..., Any]]]
+_Worker = subprocess.Popen[bytes]
+
+# Not `-m`, which would import from the current folder: it may hold a student's random.py.
+_START = "import sys; sys.path[:] = sys.argv[1:]; from grader.workers import serve; serve()"
+_GRACE_SECONDS = 0.5
+
+
+class TaskFailed(GraderError):
+    """The worker died, or broke in a way that a new one might not."""
+
+
+def usable_cores() -> list[int]:
+    if sys.platform == "linux":
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def each_by(function: Callable[..., Any]) -> Start:
+    """For tasks that share nothing."""
+    return partial(_just, function)
+
+
+@contextmanager
+def _just(function: Callable[..., Any], folder: Path) -> Iterator[Callable[..., Any]]:
+    yield function
+
+
+class WorkerPool:
+    """Starts a worker whenever a task finds none idle. Any thread may use it.
+
+    `submit` keeps `size` workers busy. If that is one for each core, each keeps to a core of its
+    own: a worker and its sandbox take turns, and waking another core for each turn is slow.
+    """
+
+    def __init__(self, start: Start, size: int = 1) -> None:
+        self._start, self._threads = start, ThreadPoolExecutor(size)
+        cores = usable_cores()
+        self._cores = cores if sys.platform == "linux" and len(cores) <= size else []
+        self._homes: dict[_Worker, int | None] = {}  # every worker so far, and its core
+        self._idle: list[_Worker] = []
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def submit(self, *args: Any) -> Future[Any]:
+        return self._threads.submit(self.do, *args)
+
+    def do(self, *args: Any) -> Any:
+        """The task's result. A GradeError that it raises is raised here."""
+        with suppress(TaskFailed):
+            return self._try(self._take(), args)
+        # A worker can die through no fault of the task at hand, and so can the idle ones.
+        return self._try(self._new_worker(), args)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        with self._lock:
+            self._closed = True
+        for worker in self._homes:
+            _hang_up(worker)
+        for worker in self._homes:
+            _end(worker)
+
+    def _try(self, worker: _Worker, args: tuple[Any, ...]) -> Any:
+        result, error = _ask(worker, args)
+        if not isinstance(error, TaskFailed):  # after which the worker leaves
+            self._idle.append(worker)
+        if error:
+            raise error
+        return result
+
+    def _take(self) -> _Worker:
+        with suppress(IndexError):
+            return self._idle.pop()
+        return self._new_worker()
+
+    def _new_worker(self) -> _Worker:
+        with self._lock:
+            if self._closed:
+                raise GraderError("The run was stopped.")
+            worker = subprocess.Popen(
+                [sys.executable, "-c", _START, *filter(None, sys.path)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                start_new_session=True,  # Ctrl-C is for us
+            )
+            self._homes[worker] = self._give_core(worker)
+        _, error = _ask(worker, self._start)
+        if error:
+            raise error
+        return worker
+
+    def _give_core(self, worker: _Worker) -> int | None:
+        if not self._cores:
+            return None
+        taken = [core for other, core in self._homes.items() if other.poll() is None]
+        core = min(self._cores, key=taken.count)
+        with suppress(OSError):
+            os.sched_setaffinity(worker.pid, [core])
+        return core
+
+
+def _ask(worker: _Worker, request: object) -> tuple[Any, GradeError | None]:
+    assert worker.stdin and worker.stdout
+    try:
+        worker.stdin.write(pickle.dumps(request))
+        worker.stdin.flush()
+        result, error = pickle.load(worker.stdout)  # no student's or author's code runs there
+    except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+        return None, TaskFailed(f"A worker process died (exit code {_end(worker)}).")
+    return result, error
+
+
+def _hang_up(worker: _Worker) -> None:
+    assert worker.stdin
+    with suppress(OSError):
+        worker.stdin.close()
+
+
+def _end(worker: _Worker) -> int:
+    """Killing comes last, for a worker has its folder to remove."""
+    assert worker.stdout
+    _hang_up(worker)
+    with suppress(subprocess.TimeoutExpired):
+        worker.wait(5)
+    worker.kill()
+    worker.stdout.close()
+    return worker.wait()
+
+
+def serve() -> None:
+    """Be a worker."""
+    requests: SimpleQueue[Any] = SimpleQueue()
+    source, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for descriptor in (0, 1):  # a stray print must not get into the conversation
+        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+    with tempfile.TemporaryDirectory() as folder, suppress(BrokenPipeError), answers:
+
+        def listen() -> None:
+            with suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    requests.put(pickle.load(source))
+            requests.put(None)
+            time.sleep(_GRACE_SECONDS)  # enough to leave in good order, unless a check is running
+            shutil.rmtree(folder, ignore_errors=True)
+            os._exit(1)
+
+        threading.Thread(target=listen, daemon=True).start()
+        for answer in _answers(iter(requests.get, None), Path(folder)):
+            answers.write(pickle.dumps(answer))
+            answers.flush()
+
+
+def _answers(requests: Iterator[Any], folder: Path) -> Iterator[tuple[Any, GradeError | None]]:
+    with ExitStack() as stack:
+        if (start := next(requests, None)) is None:
+            return
+        do_task, error = _outcome_of(lambda: stack.enter_context(start(folder)))
+        yield None, error
+        for args in () if error else requests:
+            result, error = _outcome_of(partial(do_task, *args))
+            yield result, error
+            if isinstance(error, TaskFailed):
+                return
+
+
+def _outcome_of(work: Callable[[], Any]) -> tuple[Any, GradeError | None]:
+    try:
+        return work(), None
+    except GradeError as error:
+        return None, error
+    except Exception as error:
+        return None, TaskFailed(f"{type(error).__name__}: {error}")
