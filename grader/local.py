@@ -107,4 +107,4 @@ def _wasm_sandbox(policy: Policy, checkers: NativeCheckers) -> Sandbox:
     from grader.sandbox.launchers.wasm.launcher import WasmLauncher
 
     children = WasmLauncher(policy)
-    return Sandbox(children, checkers, children.lacks)
+    return Sandbox(children, checkers, children.missing_features)

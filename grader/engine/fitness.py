@@ -20,10 +20,10 @@ def refuse_unfit(grader: Grader, native: Callable[[], AbstractContextManager[Gra
     try:
         failed = _failed_checks(grader)
     except ExerciseError:
-        if lacks := grader.sandbox.lacks():
+        if lacks := grader.sandbox.missing_features():
             raise _refusal(grader, f"Python lacks {lacks[0]} there") from None
         raise
-    if failed and (lacks := grader.sandbox.lacks()):
+    if failed and (lacks := grader.sandbox.missing_features()):
         raise _refusal(grader, f"its reference needs {lacks[0]}, which Python lacks there")
     if failed:
         with native() as other:

@@ -14,8 +14,8 @@ class LackWatch:
     """Around one run. Unless it `refuses`, as for a student, it only stops the caching."""
 
     def __init__(self, sandbox: Sandbox, refuses: bool) -> None:
-        self._lacks, self._refuses = sandbox.lacks, refuses
-        self._earlier = len(sandbox.lacks())
+        self._lacks, self._refuses = sandbox.missing_features, refuses
+        self._earlier = len(sandbox.missing_features())
 
     def __enter__(self) -> "LackWatch":
         return self

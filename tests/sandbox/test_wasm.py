@@ -147,10 +147,10 @@ def test_everyday_calls_work_or_are_known_to_be_lacking(launcher):
     program = StudentCode("everyday", {"everyday.py": file.read_bytes()}, seconds=20)
     children, unnoticed = Children(launcher, program), []
     for row in [line for line in lines if line and not line.startswith("#")]:
-        known = len(launcher.lacks())
+        known = len(launcher.missing_features())
         with Session(children, program, proxies=True) as session:
             outcome = session.look_up("outcomes")([row])[row]
-        if outcome.startswith("raised") and len(launcher.lacks()) == known:
+        if outcome.startswith("raised") and len(launcher.missing_features()) == known:
             unnoticed.append(row)
     assert unnoticed == ['shutil.copy2(os.__file__, "copied")']  # a module has no file there
 

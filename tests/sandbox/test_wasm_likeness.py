@@ -39,10 +39,10 @@ def run(launcher, code):
     """Its value, and what it was seen to lack."""
     program, earlier = (
         StudentCode("answer", {"answer.py": SOURCE}, seconds=10),
-        len(launcher.lacks()),
+        len(launcher.missing_features()),
     )
     with Session(Children(launcher, program), program) as session:
-        return session.look_up("run")(code), launcher.lacks()[earlier:]
+        return session.look_up("run")(code), launcher.missing_features()[earlier:]
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,7 @@ class Sandbox(NamedTuple):
     children: Launcher
     checkers: CheckerLauncher
     # All that children have so far asked for in vain, and would have had natively, in order.
-    lacks: Callable[[], list[str]] = list
+    missing_features: Callable[[], list[str]] = list
 
     def close(self) -> None:
         self.checkers.close()

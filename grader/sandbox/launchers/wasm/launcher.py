@@ -37,7 +37,7 @@ class WasmLauncher:
         self._hosts: list[CheckerProcess] = []
         self._idle: list[CheckerProcess] = []
         self.root = os.path.realpath(tempfile.mkdtemp(prefix="grade-"))
-        self._lacks: list[str] = []
+        self._missing_features: list[str] = []
 
     @property
     def protections(self) -> list[str]:
@@ -66,16 +66,16 @@ class WasmLauncher:
             raise MachineError(_GONE) from None
         return _Instance(host, messages, self._take_back), transport
 
-    def lacks(self) -> list[str]:
+    def missing_features(self) -> list[str]:
         """As `Sandbox` has it. Children that are still running count too."""
         for host in self._hosts:
             if host not in self._idle:
                 try:
                     host.line.send(TELL_NEEDS)
-                    self._lacks += json.loads(host.line.receive() or b"")
+                    self._missing_features += json.loads(host.line.receive() or b"")
                 except EOFError:
                     raise MachineError(_GONE) from None
-        return self._lacks
+        return self._missing_features
 
     def close(self) -> None:
         for host in list(self._hosts):
@@ -97,7 +97,7 @@ class WasmLauncher:
         return host
 
     def _take_back(self, host: CheckerProcess, ending: InstanceEnded) -> None:
-        self._lacks += ending.needs
+        self._missing_features += ending.needs
         if ending.is_free:
             self._idle.append(host)
         else:
