@@ -29,7 +29,7 @@ verify: .venv/installed
 	$(BIN)/grade verify
 
 bundled: .venv/dev-installed
-	$(BIN)/python hatch_build.py
+	$(BIN)/python packaging/hatch_build.py
 
 bench: .venv/dev-installed
 	for name in single verify watch suites programs notebook classroom class_pages review wasm \

@@ -25,7 +25,7 @@ jobs:
         if: matrix.python == '3.14'
       - run: make verify
       - run: make test
-      - run: .venv/bin/python hatch_build.py --check
+      - run: .venv/bin/python packaging/hatch_build.py --check
 
   laptops:
     runs-on: ${{ matrix.system }}

@@ -10,7 +10,7 @@ import pytest
 from grader.distribution.release import students_copy
 
 pytest.importorskip("hatchling")
-build = SimpleNamespace(**run_path(str(Path(__file__).parents[2] / "hatch_build.py")))
+build = SimpleNamespace(**run_path(str(Path(__file__).parents[2] / "packaging/hatch_build.py")))
 
 
 def keep(course, record):

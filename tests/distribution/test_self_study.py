@@ -151,8 +151,9 @@ def test_the_wheel_holds_no_secret(tmp_path):
         shutil.copytree(ROOT / folder / "knowledge_check", project / folder / "knowledge_check")
     (project / "grader").mkdir()  # the build imports the installed one
     (project / "grader/py.typed").touch()
-    for name in ("pyproject.toml", "hatch_build.py", "README.md"):
-        shutil.copy(ROOT / name, project)
+    (project / "packaging").mkdir()
+    for name in ("pyproject.toml", "packaging/hatch_build.py", "README.md"):
+        shutil.copy(ROOT / name, project / name)
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel"]
     subprocess.run(build, cwd=project, check=True, capture_output=True)
     with ZipFile(next(project.glob("dist/*.whl"))) as wheel:

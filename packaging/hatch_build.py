@@ -4,7 +4,9 @@ Releasing the course runs every known mistake, which is too slow for every insta
 release adds to the course's own files is kept in `bundled.json`, with a hash of the course. A build
 uses that while the hash holds, and otherwise releases the course anew.
 
-`python hatch_build.py` renews the file, and with `--check` says whether a release still gives it.
+Running this script renews the file. With `--check` it says whether a release still gives the same.
+
+This folder must have no `__init__.py`, or it would hide the `packaging` library.
 """
 
 import hashlib
@@ -19,7 +21,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-RECORD = "bundled.json"
+RECORD = "packaging/bundled.json"
 _FOLDERS = "exercises", "hidden_tests", "solutions"
 
 # The course's `hash`, the paths of the files that are `copied`, and the text of those `generated`.
@@ -28,7 +30,7 @@ Record = dict[str, Any]
 
 class BundleCourse(BuildHookInterface):
     def dependencies(self) -> list[str]:
-        """Only a release needs the grader to run."""
+        """Return what the build must install: the grader's dependencies, if it has to release."""
         return [] if kept_record(Path(self.root)) else self.metadata.core.dependencies
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
@@ -44,7 +46,7 @@ class BundleCourse(BuildHookInterface):
 
 
 def course_hash(root: Path) -> str:
-    """Of every file's name and content, but not of the prose, on which no check depends."""
+    """Hash the course's file names and contents. Prose is left out: no check depends on it."""
     paths = [path for folder in _FOLDERS for path in (root / folder).rglob("*") if path.is_file()]
     hashed = hashlib.sha256()
     for name in sorted(path.relative_to(root).as_posix() for path in paths):
@@ -55,7 +57,7 @@ def course_hash(root: Path) -> str:
 
 
 def kept_record(root: Path) -> Record | None:
-    """None unless it was made from the course as it is now."""
+    """Return the stored record, or None if the course has changed since it was made."""
     path = root / RECORD
     record = json.loads(path.read_bytes()) if path.is_file() else {}
     return record if record.get("hash") == course_hash(root) else None
@@ -91,13 +93,14 @@ def _is_copy(path: Path, content: bytes) -> bool:
 
 
 def _release_elsewhere() -> Record:
-    """In a process that has the checkout on its path."""
+    """Release the course in a new process, so that the build itself never imports the grader."""
     command = [sys.executable, "-B", __file__, "--print"]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def main(option: str = "") -> None:
-    root = Path(__file__).resolve().parent
+    root = Path(__file__).resolve().parents[1]
+    sys.path.insert(0, str(root))  # during a build, the grader is not installed yet
     with tempfile.TemporaryDirectory() as cache:
         os.environ["GRADE_CACHE"] = cache
         record = release(root)
