@@ -40,6 +40,10 @@ class CannotSend(Fault):
     """A result can't cross, as for its size. The same may go for a right answer's."""
 
 
+class Unanswered(Fault):
+    """A variable still holds `...`, or a function returns it."""
+
+
 class UndefinedName(AttributeError):
     """The submission lacks a name that a check asked for."""
 
@@ -56,11 +60,11 @@ def garbled() -> Fault:
     return Fault("crashed", "Your code garbled its link with the grader.")
 
 
-def unanswered(variable: str | None = None) -> Fault:
-    """For a variable that holds `...`, or else a function that returns it."""
+def unanswered(variable: str | None = None) -> Unanswered:
+    """Return the fault for a variable that holds `...`, or else for a function that returns it."""
     if variable:
-        return Fault("failed", f"`{variable}` is {UNANSWERED}: it is still `...`.")
-    return Fault("failed", f"This is {UNANSWERED}: your function returns `...`.")
+        return Unanswered("failed", f"`{variable}` is {UNANSWERED}: it is still `...`.")
+    return Unanswered("failed", f"This is {UNANSWERED}: your function returns `...`.")
 
 
 def out_of_memory(memory_mb: int) -> Fault:
