@@ -1,14 +1,25 @@
-"""Wording messages, and making other people's text safe to show."""
+"""Reading other people's text, making it safe to show, and wording messages."""
 
 import ast
 import re
 import shlex
 import sys
 from difflib import get_close_matches
+from pathlib import Path
 from pprint import pformat
 from textwrap import indent
 
-_SUSPECT = re.compile(r"[^\n -~]")
+_NOT_PLAIN_ASCII = re.compile(r"[^\n -~]")
+
+
+def decode_utf8(content: bytes, errors: str = "strict") -> str:
+    """Decode UTF-8, and drop the byte order mark that Windows programs may put in front."""
+    return content.decode("utf-8-sig", errors)
+
+
+def read_utf8(path: Path, errors: str = "strict") -> str:
+    """Read a file as `decode_utf8` would decode it, but with a line feed for every line ending."""
+    return path.read_text("utf-8-sig", errors)
 
 
 def printable(text: str, limit: int | None = None) -> str:
@@ -16,24 +27,24 @@ def printable(text: str, limit: int | None = None) -> str:
     if limit is not None and len(text) > limit:
         text = text[:limit] + "…"
     text = text.replace("\r\n", "\n").expandtabs(4)
-    return _SUSPECT.sub(lambda m: m[0] if m[0].isprintable() else ascii(m[0])[1:-1], text)
+    return _NOT_PLAIN_ASCII.sub(lambda m: m[0] if m[0].isprintable() else ascii(m[0])[1:-1], text)
 
 
 def first_few(names: list[str], most: int) -> str:
-    """Such as "ada, bob and 3 more"."""
+    """List the first names and count the rest, as in "ada, bob and 3 more"."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 
 
 def shell_word(path: object) -> str:
-    """A path as it is typed in this system's shell. Windows's cmd knows no single quotes."""
+    """Quote a path for this system's shell. Windows's cmd knows no single quotes."""
     if sys.platform != "win32":
         return shlex.quote(str(path))
     return str(path) if re.fullmatch(r"[\w.:/\\-]+", str(path)) else f'"{path}"'
 
 
 def how_to_start(course: object) -> str:
-    """The last line of a command that has written a course. Windows PowerShell has no `&&`."""
+    """Say what to type next in a course that was just written. Windows PowerShell has no `&&`."""
     then = ", then" if sys.platform == "win32" else " &&"
     return printable(f"Next: cd {shell_word(course)}{then} grade watch")
 
@@ -43,7 +54,7 @@ def count(number: float, noun: str) -> str:
 
 
 def wrap_call(call: str, width: int) -> str:
-    """A long call on several lines, in such a way that it can still be pasted."""
+    """Break a long call over several lines, so that it can still be pasted."""
     if len(call) <= width:
         return call
     name, _, inside = call.partition("(")
@@ -58,7 +69,7 @@ def wrap_call(call: str, width: int) -> str:
 
 
 def suggest(name: str, known: list[str]) -> str:
-    """Advice for a name that is not among the known ones."""
+    """Return advice on a name that is not among the known ones."""
     if close := get_close_matches(name, known, n=1):
         return f"Did you mean `{close[0]}`?"
     return f"Use one of: {', '.join(known)}." if known else "Remove it."

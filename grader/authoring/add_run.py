@@ -25,7 +25,7 @@ from grader.exercise.yaml.writing import case_text, read_value
 from grader.local import open_grader
 from grader.sandbox.dialogue import Dialogue, StillAsking
 from grader.sandbox.faults import Fault
-from grader.text import suggest
+from grader.text import decode_utf8, suggest
 
 _YAML_OPTIONS = {"run", "writes", "exit"}
 _BLANK = RunEntry(name="")
@@ -93,7 +93,7 @@ def as_the_reference_does(grader: Grader, entry: RunEntry) -> RunEntry:
         error = dialogue.text("traceback").rstrip().rpartition("\n")[2]
         raise Disagreement(f"The reference raised {error}. If it should, give --exit nonzero.")
     try:
-        writes = {name: tidied(data.decode("utf-8-sig")) for name, data in ending.written.items()}
+        writes = {name: tidied(decode_utf8(data)) for name, data in ending.written.items()}
     except UnicodeDecodeError:
         raise Disagreement("The reference writes a file that isn't UTF-8 text.") from None
     printed = tidied(dialogue.text("output"))

@@ -3,7 +3,7 @@
 from grader.checks.context import CheckContext
 from grader.checks.outcome import Frame
 from grader.sandbox.protocol import Place
-from grader.text import printable
+from grader.text import decode_utf8, printable
 
 _FRAMES = 4
 
@@ -26,5 +26,5 @@ def place(context: CheckContext, file: str, line: int) -> str:
 
 def code_at(context: CheckContext, file: str, line: int) -> str:
     lines = context.student_code.files[file].splitlines()
-    text = lines[line - 1].decode("utf-8-sig", "replace") if 0 < line <= len(lines) else ""
+    text = decode_utf8(lines[line - 1], "replace") if 0 < line <= len(lines) else ""
     return printable(text.strip(), 200)

@@ -13,6 +13,7 @@ from msgspec import Struct
 from grader.errors import ExerciseError
 from grader.exercise.layout import FIGURE_ENDING, LESSON
 from grader.lessons.figure import LessonFigure, read_figure
+from grader.text import read_utf8
 
 MAX_BYTES = 200_000
 _FIGURE_LINK = re.compile(rf"!?\[.*\]\(<?(?:\./)?([^/\\<>]+{re.escape(FIGURE_ENDING)})>?\)")
@@ -55,7 +56,7 @@ def _read_text(path: Path, shown: str) -> str:
     if path.stat().st_size > MAX_BYTES:
         raise ExerciseError(f"{shown} is over {MAX_BYTES // 1000} kB. Split it between exercises.")
     try:
-        text = path.read_text("utf-8-sig")
+        text = read_utf8(path)
     except UnicodeDecodeError:
         text = None
     if text is None or "\0" in text:

@@ -15,6 +15,7 @@ from msgspec import Meta, Struct
 from grader.errors import UsageError
 from grader.lessons.cards import Card
 from grader.storage import write_whole
+from grader.text import decode_utf8
 
 HISTORY_FILE = ".card-history.json"
 FORMAT = 1
@@ -65,7 +66,7 @@ def read_history(root: Path) -> History:
 
 def parse_history(content: bytes, name: str) -> History:
     try:
-        text = content.decode("utf-8-sig")
+        text = decode_utf8(content)
         if msgspec.json.decode(text, type=_Stamped).format > FORMAT:
             raise UsageError(f"{name} is from a newer version of grade. Upgrade grade.")
         return msgspec.json.decode(text, type=History)

@@ -9,6 +9,7 @@ from typing import Any
 
 from grader.errors import UsageError
 from grader.tables import HEADER_WITHIN, Cells, CsvTable, find_tables, read_csv
+from grader.text import read_utf8
 
 MAX_MB = 4
 MAX_ROWS = 2000
@@ -51,7 +52,7 @@ def _read_text(path: Path) -> str:
     if path.stat().st_size > MAX_MB << 20:
         raise UsageError(f"{path} is over {MAX_MB} MB. Take a sample of it.")
     try:
-        return path.read_text("utf-8-sig")
+        return read_utf8(path)
     except UnicodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.errors import UsageError
+from grader.text import decode_utf8
 
 MAX_CODE_BYTES = 1 << 20
 _KEEP_OUTPUT = "keep_output"  # the tag that nbstripout has for the same purpose
@@ -66,7 +67,7 @@ def without_outputs(filename: str, content: bytes) -> bytes:
 
 def read_document(content: bytes) -> Any:
     """The file's JSON, in version 4 of the format. Have `read_cells` accept it first."""
-    text = content.decode("utf-8-sig")
+    text = decode_utf8(content)
     document = json.loads(text)
     if document["nbformat"] == 4:
         return document

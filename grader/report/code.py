@@ -11,7 +11,7 @@ from msgspec import Struct
 from pygments import lexers, token  # type: ignore[import-untyped]
 
 from grader.submission import Submission
-from grader.text import printable
+from grader.text import decode_utf8, printable
 
 MAX_CHARACTERS = 100_000  # of one file
 _MAX_HIGHLIGHTED = 30_000  # some of Pygments' patterns are slow on long, odd text
@@ -61,7 +61,7 @@ def listings(submission: Submission) -> list[Listing]:
 def _listing(name: str, content: bytes, is_python: bool) -> Listing:
     if b"\0" in content:
         return Listing(name, f"({len(content):,} bytes that are not text)", is_python=False)
-    return Listing(name, content.decode("utf-8-sig", errors="replace"), is_python)
+    return Listing(name, decode_utf8(content, "replace"), is_python)
 
 
 def code_html(code: Iterable[Listing]) -> Markup:

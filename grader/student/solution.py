@@ -20,7 +20,7 @@ from grader.exercise.copies import is_ordinary_copy
 from grader.report.widgets import label_grid
 from grader.submission import Submission
 from grader.submission.reading import read_submission
-from grader.text import printable
+from grader.text import decode_utf8, printable
 
 _GUTTER = 3  # between the two columns
 _TOP_LEVEL = "Outside the functions"
@@ -72,9 +72,7 @@ def _pairs(exercise: Exercise, own: Submission) -> Iterator[FilePair]:
         title = exercise.starter.name if list(theirs | ours) == [_TOP_LEVEL] else name
         yield FilePair(title, own=ours.get(name, ""), reference=theirs.get(name, ""))
     for name in filter(exercise.declares, reference.files | own.files):
-        texts = [
-            each.files.get(name, b"").decode("utf-8-sig", "replace") for each in (own, reference)
-        ]
+        texts = [decode_utf8(each.files.get(name, b""), "replace") for each in (own, reference)]
         own_text, reference_text = (printable(text).strip("\n") for text in texts)
         yield FilePair(name, own_text, reference_text, language=Syntax.guess_lexer(name))
 
@@ -85,7 +83,7 @@ def _parts(source: bytes) -> dict[str, str]:
         text = decode_source(source)
         statements = ast.parse(text).body
     except (SyntaxError, ValueError):  # with a pass mark, even such a file may pass
-        text, statements = source.decode("utf-8-sig", "replace"), []
+        text, statements = decode_utf8(source, "replace"), []
     lines, start = printable(text).split("\n"), 0
     parts: dict[str, list[str]] = {}
     for statement in statements:

@@ -22,7 +22,7 @@ from grader.student.hints import take_hint
 from grader.student.progress import Standing, is_started, solution_offer, standing, standing_after
 from grader.student.watched import WatchedExercise
 from grader.submission.own_file import own_file
-from grader.text import printable
+from grader.text import printable, read_utf8
 
 _IDLE_SECONDS = 0.2
 
@@ -227,6 +227,6 @@ class _View:
             parts += screen.draw_result(watched.report)
         lines = screen.render(console, *parts, Text(), Rule("Task", style="dim")) if parts else []
         readme = watched.folder / "README.md"
-        task = readme.read_text("utf-8-sig", "replace") if readme.is_file() else ""
+        task = read_utf8(readme, "replace") if readme.is_file() else ""
         lines += screen.markdown_lines(console, task, console.width)
         return lines if not lines or any(s.text.strip() for s in lines[0]) else lines[1:]

@@ -21,7 +21,7 @@ from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.protocol import PROGRAM
 from grader.sandbox.session import Session
 from grader.storage import digest
-from grader.text import printable
+from grader.text import decode_utf8, printable
 
 _ASKED_TOO_OFTEN = "Your program asked for more input than this case gives it."
 
@@ -156,7 +156,7 @@ class _ProgramRun:
             content = self._session.read_file(name)
             if content is None:
                 return self._failed(OutputMismatch(f"Your program should write {name}."), name)
-            written = tidied(content.decode("utf-8-sig", "replace"))
+            written = tidied(decode_utf8(content, "replace"))
             if mismatch := in_lines(tidied(expected), written, name):
                 return self._failed(mismatch._replace(line=None), (name, written))
         return Outcome("passed", called=[PROGRAM])

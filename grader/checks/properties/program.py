@@ -9,6 +9,7 @@ from grader.checks.properties.solution import Solution, replaced
 from grader.errors import ExerciseError
 from grader.sandbox.dialogue import Command, Dialogue
 from grader.sandbox.session import Session
+from grader.text import decode_utf8
 
 
 @dataclass(frozen=True)
@@ -60,5 +61,5 @@ class RunnableProgram:
             prints=tidied(dialogue.text("output")),
             errors=tidied(dialogue.text("errors")),
             exit=ending.status,
-            writes={name: tidied(data.decode("utf-8-sig", "replace")) for name, data in written},
+            writes={name: tidied(decode_utf8(data, "replace")) for name, data in written},
         )

@@ -23,6 +23,7 @@ from grader.checks.properties.exhibits import find_answer
 from grader.checks.properties.program import RunnableProgram
 from grader.checks.properties.solution import Solution, replaced, start_example
 from grader.errors import GradeError, MachineError
+from grader.text import decode_utf8
 
 Drawn = dict[str, Any]
 
@@ -177,7 +178,7 @@ class PropertyRun(ExitStack):
 def _texts(context: CheckContext) -> dict[str, str]:
     files = context.submission.files
     return {
-        name: "\n".join(files[name].decode("utf-8-sig", "replace").splitlines()) + "\n"
+        name: "\n".join(decode_utf8(files[name], "replace").splitlines()) + "\n"
         for name in files
         if context.exercise.declares(name)
     }

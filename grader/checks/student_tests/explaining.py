@@ -5,7 +5,7 @@ import re
 
 from grader.checks.outcome import Detail, Frame, Outcome, Verdict
 from grader.checks.student_tests.trial import FailedTest, TestRun
-from grader.text import printable
+from grader.text import decode_utf8, printable
 
 _NAMES = "Tests can use only the names that the task gives, and none that starts with `_`."
 _CLUES = {
@@ -50,7 +50,7 @@ def why_not_passed(trial: TestRun, file: str, source: bytes, is_own_code: bool) 
 def _failure(
     failure: FailedTest, file: str, source: bytes, subject: str, may_quote: bool
 ) -> Outcome:
-    text = source.decode("utf-8-sig", "replace")
+    text = decode_utf8(source, "replace")
     lines = re.split(r"\r\n|\r|\n", text)
     frames = []
     if 0 < failure.line <= len(lines):

@@ -11,6 +11,7 @@ from grader.submission import Submission
 from grader.submission.files import File, Unusable, open_zips
 from grader.submission.pick_file import is_named_for, listed, original_name
 from grader.submission.reading import from_files
+from grader.text import decode_utf8
 
 _LISTED = 20  # files of work that could not be graded
 
@@ -97,5 +98,5 @@ def _content(file: File) -> bytes:
 def _listing(path: str, content: bytes) -> Listing:
     if b"\0" in content:
         return Listing(path, f"({len(content):,} bytes that are not text)", is_python=False)
-    text = content[:MAX_CHARACTERS].decode("utf-8-sig", errors="replace")
+    text = decode_utf8(content[:MAX_CHARACTERS], "replace")
     return Listing(path, text, is_python=path.endswith(".py"))

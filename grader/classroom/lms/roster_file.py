@@ -12,6 +12,7 @@ from grader.classroom.lms.systems.base import Lms
 from grader.classroom.lms.systems.table import SYSTEMS
 from grader.errors import UsageError
 from grader.tables import Cells, CsvTable, find_tables, read_csv
+from grader.text import decode_utf8
 
 ROSTER_MB = 50
 _EMAILS = ("email address", "email")
@@ -39,7 +40,7 @@ def parse_roster(content: bytes, path: Path) -> Roster:
     # Blackboard's ".xls" is text in UTF-16.
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        table = _find_table(content.decode("utf-16" if is_wide else "utf-8-sig"))
+        table = _find_table(content.decode("utf-16") if is_wide else decode_utf8(content))
     except (UnicodeError, csv.Error) as error:
         raise UsageError(f'{path} is not CSV in UTF-8. Save it as "CSV UTF-8".') from error
     lms = _whose_header(table.rows) if table else None

@@ -15,6 +15,7 @@ from grader.classroom.marking.names import TOTAL, ItemNames, StudentNames
 from grader.errors import UsageError
 from grader.report import total
 from grader.tables import Cells, find_tables, read_csv
+from grader.text import decode_utf8
 
 MARKS_FILE = "marks.csv"
 MARKS_MB = 50
@@ -178,7 +179,7 @@ def _read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MARKS_MB * 10**6:
             raise UsageError(f"{path} is over {MARKS_MB} MB, which is too large for marks.")
-        text = path.read_bytes().decode("utf-8-sig")
+        text = decode_utf8(path.read_bytes())
     except FileNotFoundError:
         text = ""
     except UnicodeError as error:

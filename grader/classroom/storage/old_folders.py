@@ -20,6 +20,7 @@ from grader.classroom.storage.reports import ClassSummary
 from grader.classroom.student import Student
 from grader.errors import UsageError
 from grader.report import Report
+from grader.text import decode_utf8
 
 _LMS_BY_FILE = {"canvas_import.csv": "canvas", "moodle_worksheet.csv": "moodle"}
 
@@ -43,7 +44,7 @@ def read_old_folder(path: Path) -> tuple[ClassSummary, list[GradebookRow]]:
 
 
 def _read(path: Path) -> tuple[ClassSummary, list[GradebookRow]]:
-    text = (path / GRADES_FILE).read_bytes().decode("utf-8-sig")
+    text = decode_utf8((path / GRADES_FILE).read_bytes())
     lines = list(csv.DictReader(io.StringIO(text, newline="")))
     lms = next((lms for name, lms in _LMS_BY_FILE.items() if (path / name).exists()), "")
     out_of = max(float(line["max_score"]) for line in lines)

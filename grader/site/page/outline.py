@@ -18,6 +18,7 @@ from grader.lessons.lesson import read_lesson
 from grader.site.page.addresses import README, address, addresses, further_pages
 from grader.site.page.prose import Prose, ProseRenderer
 from grader.site.page.workspace import Workspace, WorkspaceFile, read_workspace, reference_files
+from grader.text import read_utf8
 
 Addresses = Mapping[Path, str]
 
@@ -131,7 +132,7 @@ def _further_page(path: Path, links: Addresses) -> Reading:
 
 def _markdown(path: Path) -> str:
     try:
-        return path.read_text("utf-8-sig") if path.is_file() else ""
+        return read_utf8(path) if path.is_file() else ""
     except UnicodeDecodeError:
         shown = f"{path.parent.name}/{path.name}"
         raise ExerciseError(f"{shown} is not UTF-8 text. Save it as that.") from None

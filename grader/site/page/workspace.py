@@ -10,6 +10,7 @@ from grader.notebook.document import is_notebook, read_cells
 from grader.notebook.plain_file import as_plain_file, works_as_plain_file
 from grader.storage import digest
 from grader.submission.reading import MAX_BYTES
+from grader.text import read_utf8
 
 _MAX_SHOWN_BYTES = 200_000  # of a file that is only to be read
 _SHOWN_AS_PAGES = ".md", layout.FIGURE_ENDING
@@ -89,7 +90,7 @@ def _code(path: Path) -> str | None:
 def _text(path: Path) -> str | None:
     """Empty for a file that is still to be written, and None for one that isn't text."""
     try:
-        text = path.read_text("utf-8-sig") if path.is_file() else ""
+        text = read_utf8(path) if path.is_file() else ""
     except UnicodeDecodeError:
         return None
     return None if "\0" in text else text

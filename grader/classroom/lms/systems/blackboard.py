@@ -13,6 +13,7 @@ from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.systems.base import Lms, latest
 from grader.classroom.student import Student
 from grader.submission.files import File, Unusable
+from grader.text import decode_utf8
 
 _ENTRY = re.compile(r"(?P<who>.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)")
 # Not a calculated column ("up to 100"), nor one that takes letters or percentages.
@@ -91,5 +92,5 @@ def _student(who: str, title: str, time: str, attempt: Attempt) -> Student:
 def _text(receipt: File) -> str:
     with suppress(Unusable):
         if receipt.size < 10**6:
-            return receipt.read().decode("utf-8-sig", errors="replace")
+            return decode_utf8(receipt.read(), "replace")
     return ""
