@@ -7,7 +7,7 @@ from grader.course import course_root, list_exercises
 from grader.distribution.delivery import check_target
 from grader.distribution.release import students_copy
 from grader.site.build import site_files, warnings
-from grader.site.downloads import check_programs
+from grader.site.downloads import require_node
 from grader.site.folder import check_folder, refuse_site_without_answers, write_site
 from grader.storage import write_files
 from grader.text import count, printable, shell_word
@@ -28,7 +28,7 @@ def command(folder: Path, self_study: bool) -> int:
     check_folder(folder)
     if self_study:
         refuse_site_without_answers(folder)
-    check_programs()
+    require_node()
     click.echo("The first time, this fetches Python for the browser. Allow a minute.", err=True)
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, root.name)

@@ -19,8 +19,11 @@ _PACKAGE = Path(__file__).parents[1]
 _RUNTIME = Path(__file__).with_name("runtime")
 _PYODIDE_FILES = "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json"
 _STANDARD_LIBRARY = "python_stdlib.zip"
-# What `service` imports of grade.
-_ENGINE = "checks", "course", "engine", "intake", "notebook", "report", "sandbox", "values"
+# The folders that `service` imports, directly or not. The modules at grade's top level go too.
+_ENGINE = (
+    *("checks", "engine", "exercise", "lessons", "notebook"),
+    *("report", "sandbox", "submission", "values"),
+)
 _SERVICE = "site/__init__.py", "site/flashcards.py", "site/older_python.py", "site/service.py"
 _UNUSED_TOOLS = "bin/", "hypothesis/extra/hypofuzz/", "hypothesis/extra/ghostwriter.py"
 _WORKER = "service-worker.js"
@@ -75,7 +78,8 @@ def _compiled_libraries() -> Path:
         write_files(needed, folder / "site-packages")
         bytecode.compile_in(folder)
 
-    return downloads.kept("libraries", (pyodide, wheels, _UNUSED_TOOLS, bytecode.SCRIPT), make)
+    key = pyodide, wheels, _UNUSED_TOOLS, bytecode.SCRIPT
+    return downloads.cached_folder("libraries", key, make)
 
 
 def _is_needed(name: str) -> bool:
@@ -85,16 +89,22 @@ def _is_needed(name: str) -> bool:
     return not name.startswith(_UNUSED_TOOLS)
 
 
-def _compiled_engine() -> Path:
+def engine_files() -> Files:
+    """Return the files of grade that run in the browser, by their paths in site-packages."""
     paths = [*_PACKAGE.glob("*.py"), *(_PACKAGE / name for name in _SERVICE)]
     paths += [path for part in _ENGINE for path in course_files(_PACKAGE / part)]
-    files = {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+    return {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+
+
+def _compiled_engine() -> Path:
+    files = engine_files()
 
     def make(folder: Path) -> None:
         write_files(files, folder / "site-packages")
         bytecode.compile_in(folder)
 
-    return downloads.kept("engine", (downloads.PYODIDE, _hash(files), bytecode.SCRIPT), make)
+    key = downloads.PYODIDE, _hash(files), bytecode.SCRIPT
+    return downloads.cached_folder("engine", key, make)
 
 
 def _read(folder: Path) -> Files:

@@ -68,7 +68,7 @@ def wheels() -> Path:
             machine_code.unlink()
         _pip(_WHEELS, _PLATFORM, folder=folder)
 
-    return kept("wheels", (_WHEELS, _LINUX_WHEELS, _PLATFORM), install)
+    return cached_folder("wheels", (_WHEELS, _LINUX_WHEELS, _PLATFORM), install)
 
 
 def editor(entry: str) -> bytes:
@@ -77,9 +77,9 @@ def editor(entry: str) -> bytes:
     def bundle(folder: Path) -> None:
         project = _npm_packages(_EDITOR).parent
         flags = "--bundle", "--minify", "--format=esm", f"--outfile={folder / 'editor.js'}"
-        run([program("npm"), "exec", "--no", "--", "esbuild", *flags], project, entry)
+        run([executable("npm"), "exec", "--no", "--", "esbuild", *flags], project, entry)
 
-    return (kept("editor", (_EDITOR, entry), bundle) / "editor.js").read_bytes()
+    return (cached_folder("editor", (_EDITOR, entry), bundle) / "editor.js").read_bytes()
 
 
 def licenses() -> bytes:
@@ -91,13 +91,13 @@ def licenses() -> bytes:
     return b"\n\n".join(notices)
 
 
-def check_programs() -> None:
+def require_node() -> None:
     """Before any slow work."""
     for name in ("npm", "node"):
-        program(name)
+        executable(name)
 
 
-def kept(name: str, key: object, make: Callable[[Path], None]) -> Path:
+def cached_folder(name: str, key: object, make: Callable[[Path], None]) -> Path:
     """A folder in the cache. It is there only once `make` has filled it to the end."""
     folder = cache_folder() / "site" / f"{name}-{digest(key)}"
     if not folder.is_dir():
@@ -123,19 +123,19 @@ def run(command: Sequence[str | Path], cwd: Path | None = None, input: str = "")
 def _npm_packages(packages: list[str]) -> Path:
     def install(folder: Path) -> None:
         flags = "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"
-        run([program("npm"), "install", "--prefix", folder, *flags, *packages])
+        run([executable("npm"), "install", "--prefix", folder, *flags, *packages])
 
-    return kept("npm", packages, install) / "node_modules"
+    return cached_folder("npm", packages, install) / "node_modules"
 
 
 def _pip(packages: list[str], *platforms: str, folder: Path) -> None:
-    pip = [sys.executable, "-m", "pip"] if find_spec("pip") else [program("pip")]
+    pip = [sys.executable, "-m", "pip"] if find_spec("pip") else [executable("pip")]
     flags = ["--no-deps", "--no-compile", "--only-binary=:all:", f"--python-version={PYTHON}"]
     flags += [f"--platform={platform}" for platform in platforms]
     run([*pip, "install", "--target", folder, *flags, *packages])
 
 
-def program(name: str) -> str:
+def executable(name: str) -> str:
     if path := shutil.which(name):
         return path
     remedy = "Install pip" if name == "pip" else "Install Node.js, with its npm"

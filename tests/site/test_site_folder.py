@@ -68,10 +68,10 @@ def test_a_download_that_fails_is_not_kept():
         raise GraderError("cut short")
 
     with pytest.raises(GraderError):
-        downloads.kept("test", 1, fail)
-    folder = downloads.kept("test", 1, lambda folder: (folder / "whole").touch())
+        downloads.cached_folder("test", 1, fail)
+    folder = downloads.cached_folder("test", 1, lambda folder: (folder / "whole").touch())
     assert names_in(folder) == {"whole"}
-    assert downloads.kept("test", 1, fail) == folder
+    assert downloads.cached_folder("test", 1, fail) == folder
 
 
 def test_an_author_is_told_what_a_browser_lacks(course):

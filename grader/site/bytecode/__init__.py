@@ -13,5 +13,5 @@ SCRIPT = (_FOLDER / "compile.py").read_text("utf-8")
 
 def compile_in(folder: Path) -> None:
     """Add bytecode to `folder/site-packages`, and to `folder/python_stdlib.zip` if it is there."""
-    command = downloads.program("node"), _FOLDER / "run.mjs", downloads.pyodide(), folder
+    command = downloads.executable("node"), _FOLDER / "run.mjs", downloads.pyodide(), folder
     downloads.run(command, input=SCRIPT)
