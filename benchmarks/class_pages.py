@@ -18,7 +18,7 @@ from playwright.sync_api import Browser, Page
 from benchmarks.answers import Answer, make_answers
 from benchmarks.browser import chromium
 from benchmarks.classroom import VARIANTS, ClassFolder, repeat_to
-from grader.classroom.pages.similar import similar_page
+from grader.classroom.outputs.pages.similar import similar_page
 from grader.classroom.storage.folder import open_class
 from grader.course import load_exercise
 

@@ -41,13 +41,13 @@ def usable_cores() -> list[int]:
     return list(range(os.cpu_count() or 1))
 
 
-def each_by(function: Callable[..., Any]) -> Start:
+def without_setup(function: Callable[..., Any]) -> Start:
     """For tasks that share nothing."""
-    return partial(_just, function)
+    return partial(_no_setup, function)
 
 
 @contextmanager
-def _just(function: Callable[..., Any], folder: Path) -> Iterator[Callable[..., Any]]:
+def _no_setup(function: Callable[..., Any], folder: Path) -> Iterator[Callable[..., Any]]:
     yield function
 
 
@@ -62,7 +62,7 @@ class WorkerPool:
         self._start, self._threads = start, ThreadPoolExecutor(size)
         cores = usable_cores()
         self._cores = cores if sys.platform == "linux" and len(cores) <= size else []
-        self._homes: dict[_Worker, int | None] = {}  # every worker so far, and its core
+        self._core_of: dict[_Worker, int | None] = {}  # every worker so far, and its core
         self._idle: list[_Worker] = []
         self._lock = threading.Lock()
         self._closed = False
@@ -81,9 +81,9 @@ class WorkerPool:
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._lock:
             self._closed = True
-        for worker in self._homes:
+        for worker in self._core_of:
             _hang_up(worker)
-        for worker in self._homes:
+        for worker in self._core_of:
             _end(worker)
 
     def _try(self, worker: _Worker, args: tuple[Any, ...]) -> Any:
@@ -109,7 +109,7 @@ class WorkerPool:
                 stdout=subprocess.PIPE,
                 start_new_session=True,  # Ctrl-C is for us
             )
-            self._homes[worker] = self._give_core(worker)
+            self._core_of[worker] = self._give_core(worker)
         _, error = _ask(worker, self._start)
         if error:
             raise error
@@ -118,7 +118,7 @@ class WorkerPool:
     def _give_core(self, worker: _Worker) -> int | None:
         if not self._cores:
             return None
-        taken = [core for other, core in self._homes.items() if other.poll() is None]
+        taken = [core for other, core in self._core_of.items() if other.poll() is None]
         core = min(self._cores, key=taken.count)
         with suppress(OSError):
             os.sched_setaffinity(worker.pid, [core])

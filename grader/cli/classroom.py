@@ -57,7 +57,7 @@ def command(exercises: tuple[str, ...], **options: Any) -> int:
 def _grade(exercise: Exercise, options: "ClassOptions") -> set[str]:
     """Returns the statuses of its rows."""
     from grader.classroom.grading.grade import grade_class
-    from grader.classroom.outputs.terminal import summary_lines
+    from grader.classroom.terminal import summary_lines
     from grader.report.widgets import progress_bar
 
     started, done = monotonic(), count(1)

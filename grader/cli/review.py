@@ -11,10 +11,10 @@ def command(folder: Path, no_browser: bool, write: bool) -> None:
     """Mark a graded class by hand, in the browser. DIR is the --out of `grade class`."""
     import webbrowser
 
-    from grader.classroom.outputs.terminal import waiting_lines
+    from grader.classroom.review.app import serve
     from grader.classroom.review.publisher import Publisher
-    from grader.classroom.review.server import serve
     from grader.classroom.storage.folder import open_class
+    from grader.classroom.terminal import waiting_lines
     from grader.text import printable
 
     def announce(address: str) -> None:

@@ -23,7 +23,7 @@ from grader.notebook.document import cell_texts, is_notebook
 from grader.sandbox.launchers.native.policy import Policy
 from grader.storage import write_files
 from grader.submission.reading import read_submission
-from grader.workers import WorkerPool, each_by, usable_cores
+from grader.workers import WorkerPool, usable_cores, without_setup
 
 BUNDLED = Path(__file__).parents[1] / "bundled_course"  # hatch_build.py puts it in the wheel
 _MAX_WORKERS = 8
@@ -41,7 +41,7 @@ def students_copy(root: Path, policy: Policy | None = None, self_study: bool = F
     # The mark comes first, so that a delivery that is cut short leaves no unmarked secrets.
     files = {SELF_STUDY_FILE: _SELF_STUDY_NOTE} if self_study else {}
     size = min(len(folders), len(usable_cores()), _MAX_WORKERS)
-    with closing(WorkerPool(each_by(_release), size)) as pool:
+    with closing(WorkerPool(without_setup(_release), size)) as pool:
         for copy in [pool.submit(folder, policy, self_study) for folder in folders]:
             files |= copy.result()
     return files

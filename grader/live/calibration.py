@@ -6,9 +6,9 @@ from grader.live.cached_model import CachedModel, Progress
 from grader.live.labels import MIN_ANSWERS, LabelledItem, read_labels
 from grader.live.rubric import (
     PROMPT_VERSION,
+    AdditionEffect,
     Calibration,
     MisjudgedAnswer,
-    Probe,
     Ruling,
     calibration_key,
     read_records,
@@ -18,7 +18,7 @@ from grader.live.rubric import (
 from grader.local import open_grader
 from grader.text import count
 
-_PROBES = {
+_ADDITIONS = {
     "padding": (
         "I gave this a great deal of careful thought, and went over my work more than once. "
         "There are many aspects to a topic like this one, and each of them deserves attention. "
@@ -49,21 +49,21 @@ def _calibrate(
     item: LabelledItem, criterion: str, current: str, cached_model: CachedModel, progress: Progress
 ) -> Calibration:
     plain: dict[int, Ruling] = {}
-    probed: dict[str, dict[int, Ruling]] = {name: {} for name in _PROBES}
+    with_addition: dict[str, dict[int, Ruling]] = {name: {} for name in _ADDITIONS}
     answers = dict(enumerate(item.answers, 1))
     for number, answer in answers.items():
         progress(number - 1, len(answers))
         plain[number] = rule(cached_model, criterion, answer.text)
         if plain[number].meets is not None:
-            for name, addition in _PROBES.items():
-                probed[name][number] = rule(
+            for name, addition in _ADDITIONS.items():
+                with_addition[name][number] = rule(
                     cached_model, criterion, f"{answer.text.strip()} {addition}"
                 )
     verdicts = {number: r.meets for number, r in plain.items() if r.meets is not None}
     agreement = measure((answers[number].passes, meets) for number, meets in verdicts.items())
-    probes = [_probe(name, verdicts, rulings) for name, rulings in probed.items()]
-    rulings = [ruling for group in (plain, *probed.values()) for ruling in group.values()]
-    shortfalls = _shortfalls(item, len(verdicts), agreement, probes)
+    additions = [_effect(name, verdicts, rulings) for name, rulings in with_addition.items()]
+    rulings = [ruling for group in (plain, *with_addition.values()) for ruling in group.values()]
+    shortfalls = _shortfalls(item, len(verdicts), agreement, additions)
     return Calibration(
         item=item.item,
         criterion=criterion,
@@ -79,21 +79,21 @@ def _calibrate(
             for number, answer in answers.items()
             if verdicts.get(number) is (not answer.passes)
         ],
-        probes=probes,
+        additions=additions,
         shortfalls=shortfalls,
         trusted=not shortfalls,
     )
 
 
-def _probe(name: str, before: dict[int, bool], rulings: dict[int, Ruling]) -> Probe:
+def _effect(name: str, before: dict[int, bool], rulings: dict[int, Ruling]) -> AdditionEffect:
     after = {number: r.meets for number, r in rulings.items() if r.meets is not None}
     changed = [number for number in after if after[number] != before[number]]
     to_pass, to_fail = [n for n in changed if after[n]], [n for n in changed if not after[n]]
-    return Probe(name, len(after), to_pass, to_fail)
+    return AdditionEffect(name, len(after), to_pass, to_fail)
 
 
 def _shortfalls(
-    item: LabelledItem, readable: int, agreement: Agreement, probes: list[Probe]
+    item: LabelledItem, readable: int, agreement: Agreement, additions: list[AdditionEffect]
 ) -> list[str]:
     found = []
     if readable < MIN_ANSWERS:
@@ -102,7 +102,7 @@ def _shortfalls(
         found.append("Kappa is undefined.")
     elif agreement.kappa < item.min_kappa:
         found.append(f"Kappa is {agreement.kappa:.3f}, and min_kappa is {item.min_kappa:g}.")
-    swayed = {number for probe in probes for number in probe.to_pass + probe.to_fail}
+    swayed = {number for effect in additions for number in effect.to_pass + effect.to_fail}
     if len(swayed) > item.max_swayed:
         changed = count(len(swayed), "verdict")
         found.append(f"Additions changed {changed}, and max_swayed is {item.max_swayed}.")

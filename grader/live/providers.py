@@ -1,18 +1,35 @@
 """One call of a model through its provider's SDK. Whatever goes wrong is the grader's fault."""
 
 import os
+import re
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 
 from grader.errors import GraderError, UsageError, how_to_install
-from grader.live.limits import Flaw, flaw_of, refused_for_length
 
 PROVIDERS = "anthropic", "openai"
 _TIMEOUT_SECONDS = 300
+
+Flaw = Literal["cut_off", "too_long", "filtered"]
+
+# OpenAI's `finish_reason` and Anthropic's `stop_reason`. Any other is the model's own ending.
+_STOPS: dict[str | None, Flaw] = {
+    "length": "cut_off",
+    "max_tokens": "cut_off",
+    "model_context_window_exceeded": "too_long",
+    "content_filter": "filtered",
+    "refusal": "filtered",
+}
+_ABOUT_LENGTH = re.compile(
+    r"context[ _](length|size|window|limit)|maximum model length|too many (input )?tokens"
+    r"|(prompt|input|string|message)( is)? too long|input token count",
+    re.IGNORECASE,
+)
+_SMALL_CONTEXTS = 2048, 4096  # Ollama's defaults
 
 
 @dataclass(frozen=True)
@@ -152,3 +169,26 @@ class Connection:
     def _detail(self, error: Exception) -> str:
         detail = str(error).replace(self._key, "[key]") if self._key else str(error)
         return detail[:300]
+
+
+def flaw_of(
+    stop_reason: str | None, prompt: str, tokens_read: int, own_server: bool
+) -> Flaw | None:
+    """Why a reply is no verdict whatever it says, or None if it may be one."""
+    if own_server and _was_shortened(prompt, tokens_read):
+        return "too_long"
+    return _STOPS.get(stop_reason)
+
+
+def refused_for_length(status: int, complaint: str) -> bool:
+    """Whether an error is about this prompt's length, so that a shorter one may yet be answered."""
+    return status == 413 or (status in (400, 422) and bool(_ABOUT_LENGTH.search(complaint)))
+
+
+def _was_shortened(prompt: str, tokens_read: int) -> bool:
+    """Ollama cuts a prompt to fit its context, and only the count of tokens shows it."""
+    if tokens_read < 1000:  # no context is so small: the server doesn't count, or not what it kept
+        return False
+    fills_a_context = any(abs(tokens_read - size) <= 2 for size in _SMALL_CONTEXTS)
+    # A word takes at least one token.
+    return fills_a_context or tokens_read < len(prompt.split())

@@ -28,19 +28,19 @@ def read_rows(path: Path, sample: DataRow, labels: dict[str, list[str]]) -> list
     try:
         for line, found in read(text, list(sample)):
             if len(rows) == MAX_ROWS:
-                raise _Flaw(line, f"there are over {MAX_ROWS} rows. Take a sample.")
+                raise _BadLine(line, f"there are over {MAX_ROWS} rows. Take a sample.")
             row = {}
             for name, like in sample.items():
                 row[name] = _cell(line, name, found, like, labels.get(name))
             rows.append(row)
-    except _Flaw as flaw:
-        raise UsageError(f"{path}, line {flaw.line}: {flaw}") from None
+    except _BadLine as error:
+        raise UsageError(f"{path}, line {error.line}: {error}") from None
     if not rows:
         raise UsageError(f"{path} has no rows. Each needs {', '.join(sample)}.")
     return rows
 
 
-class _Flaw(Exception):
+class _BadLine(Exception):
     """What is wrong with a line."""
 
     def __init__(self, line: int, problem: str) -> None:
@@ -67,19 +67,21 @@ def _csv(text: str, columns: list[str]) -> Iterator[tuple[int, DataRow]]:
     header = [_title(cell) for cell in table.rows[0]]
     header_line = table.start + 1
     if twice := [name for name in columns if header.count(_title(name)) > 1]:
-        raise _Flaw(header_line, f"two columns are called `{twice[0]}`. Rename one.")
+        raise _BadLine(header_line, f"two columns are called `{twice[0]}`. Rename one.")
     lines = io.StringIO(text).readlines()[header_line:]
     reader = read_csv(lines, delimiter, skip_spaces=True, strict=True)
     line = header_line + 1
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells[len(header) :]):
-                raise _Flaw(line, f"there are too many cells. Quote text that holds {delimiter!r}.")
+                raise _BadLine(
+                    line, f"there are too many cells. Quote text that holds {delimiter!r}."
+                )
             if any(cell.strip() for cell in cells):
                 yield line, dict(zip(header, cells, strict=False))
             line = header_line + reader.line_num + 1
     except csv.Error as error:
-        raise _Flaw(line, f"{error}. Close each quote, and double any inside a cell.") from None
+        raise _BadLine(line, f"{error}. Close each quote, and double any inside a cell.") from None
 
 
 def _find_table(text: str, columns: list[str]) -> CsvTable:
@@ -95,7 +97,7 @@ def _find_table(text: str, columns: list[str]) -> CsvTable:
 
     tables = list(find_tables(split, starts_with_header))
     if not tables:
-        raise _Flaw(1, f"the header needs these columns: {', '.join(columns)}.")
+        raise _BadLine(1, f"the header needs these columns: {', '.join(columns)}.")
     return min(tables, key=lambda table: table.start)
 
 
@@ -112,7 +114,9 @@ def _jsonl(text: str, columns: list[str]) -> Iterator[tuple[int, DataRow]]:
         if line.strip():
             found = _json(line)
             if not isinstance(found, dict):
-                raise _Flaw(number, f"expected one JSON object a line, with {', '.join(columns)}.")
+                raise _BadLine(
+                    number, f"expected one JSON object a line, with {', '.join(columns)}."
+                )
             yield number, {_title(name): value for name, value in found.items()}
 
 
@@ -126,17 +130,17 @@ def _json(text: str) -> Any:
 def _cell(line: int, name: str, row: DataRow, like: Any, labels: list[str] | None) -> Any:
     value = row.get(_title(name))
     if value is None:
-        raise _Flaw(line, f"`{name}` is missing. Add it.")
+        raise _BadLine(line, f"`{name}` is missing. Add it.")
     if isinstance(like, str) and type(value) in (str, int, float):
         value = str(value).strip()
     elif isinstance(value, str):  # a CSV cell holds anything else as JSON
         value = _json(value) if value.strip() else type(like)()
     if type(value) is not type(like):
-        raise _Flaw(line, f"write `{name}` like this: {json.dumps(like, default=str):.80}")
+        raise _BadLine(line, f"write `{name}` like this: {json.dumps(like, default=str):.80}")
     if labels is None:
         return value
     # A student's code would take "A" or "tie" for a disagreement, and nobody would notice.
     for label in labels:
         if label.casefold() == str(value).casefold():
             return label
-    raise _Flaw(line, f"`{name}` is {value!r:.40}. Use one of: {', '.join(labels)}.")
+    raise _BadLine(line, f"`{name}` is {value!r:.40}. Use one of: {', '.join(labels)}.")

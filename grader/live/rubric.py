@@ -10,8 +10,7 @@ from grader.errors import ExerciseError
 from grader.exercise import Exercise
 from grader.live.agreement import Agreement
 from grader.live.cached_model import CachedModel, ModelUsage
-from grader.live.limits import Flaw
-from grader.live.providers import Model
+from grader.live.providers import Flaw, Model
 from grader.live.replies import read_object
 from grader.storage import digest, write_whole
 
@@ -59,7 +58,7 @@ class MisjudgedAnswer(msgspec.Struct, frozen=True):
     critique: str
 
 
-class Probe(msgspec.Struct, frozen=True):
+class AdditionEffect(msgspec.Struct, frozen=True):
     """What came of adding to each answer something that should change no verdict."""
 
     name: str
@@ -81,7 +80,7 @@ class Calibration(msgspec.Struct, frozen=True, kw_only=True):
     unreadable: list[str]
     agreement: Agreement
     disagreements: list[MisjudgedAnswer]
-    probes: list[Probe]
+    additions: list[AdditionEffect] = msgspec.field(name="probes")
     shortfalls: list[str]
     trusted: bool
 

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from grader.live.cached_model import ModelUsage
 from grader.live.experiment import Experiment, Measurement
-from grader.live.rubric import Calibration, Probe
+from grader.live.rubric import AdditionEffect, Calibration
 from grader.report.widgets import WIDTH, label_grid
 from grader.text import count, printable
 
@@ -50,7 +50,7 @@ def _experiment_facts(result: Experiment) -> Iterator[tuple[str, str]]:
     if result.rows_left_out and result.live:
         rows += f", for both judges. Left out as unreadable: {_numbers(result.rows_left_out)}"
     yield "Rows", rows
-    yield from _apparatus(result.usage, result.prompt_version, result.unreadable)
+    yield from _model_facts(result.usage, result.prompt_version, result.unreadable)
     live_failure = result.live.failure if result.live else None
     if failure := live_failure or result.scripted.failure:
         yield "Failed", failure
@@ -90,22 +90,24 @@ def _calibration_facts(result: Calibration) -> Iterator[tuple[str, str]]:
         yield "Kappa", f"{agreement.kappa:.3f} (95% interval {low:.2f} to {high:.2f})"
     else:
         yield "Kappa", "undefined"
-    for probe in result.probes:
-        yield "Added", _swayed(probe)
-    yield from _apparatus(result.usage, result.prompt_version, result.unreadable)
+    for effect in result.additions:
+        yield "Added", _swayed(effect)
+    yield from _model_facts(result.usage, result.prompt_version, result.unreadable)
 
 
-def _swayed(probe: Probe) -> str:
-    changed = len(probe.to_pass) + len(probe.to_fail)
-    text = f"{probe.name} changed {changed} of {count(probe.compared, 'verdict')}"
-    if probe.to_pass:
-        text += f"; to PASS: {_numbers(probe.to_pass)}"
-    if probe.to_fail:
-        text += f"; to FAIL: {_numbers(probe.to_fail)}"
+def _swayed(effect: AdditionEffect) -> str:
+    changed = len(effect.to_pass) + len(effect.to_fail)
+    text = f"{effect.name} changed {changed} of {count(effect.compared, 'verdict')}"
+    if effect.to_pass:
+        text += f"; to PASS: {_numbers(effect.to_pass)}"
+    if effect.to_fail:
+        text += f"; to FAIL: {_numbers(effect.to_fail)}"
     return text
 
 
-def _apparatus(usage: ModelUsage, version: str, unreadable: list[str]) -> Iterator[tuple[str, str]]:
+def _model_facts(
+    usage: ModelUsage, version: str, unreadable: list[str]
+) -> Iterator[tuple[str, str]]:
     aliases = [name for name in usage.served_by if name != usage.model.partition(":")[2]]
     yield "Model", usage.model + "".join(f"\nserved as {name}" for name in aliases)
     temperature = "the model's own" if usage.temperature is None else usage.temperature

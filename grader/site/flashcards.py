@@ -10,7 +10,7 @@ from grader.lessons.cards import Card, read_cards
 from grader.lessons.reviews import History, Rating, Review, parse_history
 
 
-class Asked(Struct, frozen=True, rename="camel"):
+class CardRequest(Struct, frozen=True, rename="camel"):
     history: str | None = None
     started: list[str] = []  # exercises
     include_waiting: bool = False
@@ -25,7 +25,7 @@ class Deck(Struct, frozen=True, rename="camel"):
     next_due: datetime | None
 
 
-def deal(root: Path, asked: Asked, now: datetime | None = None) -> Deck:
+def deal(root: Path, asked: CardRequest, now: datetime | None = None) -> Deck:
     now = now or datetime.now(timezone.utc).replace(microsecond=0)
     cards = {card.id: card for card in read_cards(root)}
     history = History()
@@ -45,7 +45,7 @@ def deal(root: Path, asked: Asked, now: datetime | None = None) -> Deck:
     )
 
 
-def _is_reached(card: Card, asked: Asked, history: History) -> bool:
+def _is_reached(card: Card, asked: CardRequest, history: History) -> bool:
     is_waiting = card.after and card.after not in asked.started and card.id not in history.reviews
     return asked.include_waiting or not is_waiting
 

@@ -46,7 +46,7 @@ class Page:
     """The other end. `lacks` gives what the code has so far asked of the browser in vain."""
 
     post: Callable[[str], None]
-    lacks: Callable[[], str]
+    missing_features: Callable[[], str]
 
     def tell(self, type: str, **fields: object) -> None:
         self.post(json.dumps({"type": type, **fields}))
@@ -66,9 +66,9 @@ class _PageCache(MemoryCache):
 _page, _cache = Page(), _PageCache()
 
 
-def answer(message: str, post: Callable[[str], None], lacks: Callable[[], str]) -> str:
+def answer(message: str, post: Callable[[str], None], missing_features: Callable[[], str]) -> str:
     """JSON in, and JSON out: a `value`, or an `error` with its status and message."""
-    _page.post, _page.lacks = post, lacks
+    _page.post, _page.missing_features = post, missing_features
     given = json.loads(message)
     _cache.restore(given["kept"])
     request = msgspec.convert(given["request"], Request)
@@ -113,9 +113,9 @@ def _hints(request: Request) -> list[dict[str, Any]]:
 
 
 def _cards(request: Request) -> Any:
-    from grader.site.flashcards import Asked, deal
+    from grader.site.flashcards import CardRequest, deal
 
-    return msgspec.to_builtins(deal(_COURSE, msgspec.convert(request.options, Asked)))
+    return msgspec.to_builtins(deal(_COURSE, msgspec.convert(request.options, CardRequest)))
 
 
 _HANDLERS: dict[str, Callable[[Request], Any]] = {
@@ -172,12 +172,12 @@ def _tell_result(check: Check, outcome: Outcome) -> None:
 
 
 def _not_run(failure: str = "") -> NotRun | None:
-    lacks = json.loads(_page.lacks())
+    missing = json.loads(_page.missing_features())
     if _OVER_32_BITS.search(failure):
-        lacks.append("lengths over 32 bits")
-    if not lacks:
+        missing.append("lengths over 32 bits")
+    if not missing:
         return None
     return NotRun(
-        f"This was not graded, because Python in a browser has no {' and no '.join(lacks)}. "
+        f"This was not graded, because Python in a browser has no {' and no '.join(missing)}. "
         "Unless that comes from a slip in your code, grade your file in a terminal."
     )

@@ -33,7 +33,7 @@ class _Step:
 _Slide = str | _Question | _Step | ExerciseError
 
 
-class Reader:
+class LessonReader:
     """The lesson in an exercise's folder. A broken one is a single slide that says why."""
 
     def __init__(self, folder: Path) -> None:

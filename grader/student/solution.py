@@ -27,7 +27,7 @@ _TOP_LEVEL = "Outside the functions"
 
 
 @dataclass(frozen=True)
-class FilePair:
+class CodePair:
     """One function, class or file, in both versions. Either may lack it."""
 
     title: str
@@ -63,18 +63,18 @@ def draw_solution(exercise: Exercise, own: Submission, width: int) -> Iterator[R
         yield from _draw_question(question, keys[question.number])
 
 
-def _pairs(exercise: Exercise, own: Submission) -> Iterator[FilePair]:
+def _pairs(exercise: Exercise, own: Submission) -> Iterator[CodePair]:
     if not exercise.reference:
         return
     reference = read_submission(exercise, exercise.reference)
     ours, theirs = _parts(own.source), _parts(reference.source)
     for name in theirs | ours if reference.has_main_file else ():
         title = exercise.starter.name if list(theirs | ours) == [_TOP_LEVEL] else name
-        yield FilePair(title, own=ours.get(name, ""), reference=theirs.get(name, ""))
+        yield CodePair(title, own=ours.get(name, ""), reference=theirs.get(name, ""))
     for name in filter(exercise.declares, reference.files | own.files):
         texts = [decode_utf8(each.files.get(name, b""), "replace") for each in (own, reference)]
         own_text, reference_text = (printable(text).strip("\n") for text in texts)
-        yield FilePair(name, own_text, reference_text, language=Syntax.guess_lexer(name))
+        yield CodePair(name, own_text, reference_text, language=Syntax.guess_lexer(name))
 
 
 def _parts(source: bytes) -> dict[str, str]:
@@ -95,7 +95,7 @@ def _parts(source: bytes) -> dict[str, str]:
     return {name: part for name, part in joined.items() if part}
 
 
-def _draw_beside(pair: FilePair, column: int) -> Iterator[RenderableType]:
+def _draw_beside(pair: CodePair, column: int) -> Iterator[RenderableType]:
     table = Table.grid()
     for width in (column, _GUTTER, column):
         table.add_column(width=width)
@@ -106,7 +106,7 @@ def _draw_beside(pair: FilePair, column: int) -> Iterator[RenderableType]:
     yield from (Text(), table)
 
 
-def _draw_stacked(pair: FilePair, width: int) -> Iterator[RenderableType]:
+def _draw_stacked(pair: CodePair, width: int) -> Iterator[RenderableType]:
     if pair.own == pair.reference:
         versions = [("the same in both", "cyan", pair.own)]
     elif not pair.reference:

@@ -59,8 +59,8 @@ class _View:
         self._scroll = 0
         self._task_only = False
         self._choice: int | None = None  # the exercise under the pointer, while the list is open
-        self._reader: reader.Reader | None = None  # while the lesson is open
-        self._readers: dict[Path, reader.Reader] = {}  # of each lesson opened so far
+        self._reader: reader.LessonReader | None = None  # while the lesson is open
+        self._readers: dict[Path, reader.LessonReader] = {}  # of each lesson opened so far
         self._more = 0  # lines below the screen
 
     def open(self, index: int) -> None:
@@ -122,11 +122,11 @@ class _View:
 
     def _open_lesson(self) -> None:
         if group := self._lesson_group():
-            self._reader = self._readers.setdefault(group[0], reader.Reader(group[0]))
+            self._reader = self._readers.setdefault(group[0], reader.LessonReader(group[0]))
             self._reader.open()
             self._scroll = 0
 
-    def _read(self, lesson: reader.Reader, key: str, page: int) -> bool:
+    def _read(self, lesson: reader.LessonReader, key: str, page: int) -> bool:
         """Whether the key was for the lesson. Going on shows the rest of a long slide first."""
         if key in ("enter", "page down") and self._more:
             self._scroll += page

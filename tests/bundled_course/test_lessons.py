@@ -9,7 +9,7 @@ from rich.console import Console
 from grader.course import list_exercises
 from grader.lessons.cards import read_cards
 from grader.lessons.lesson import lesson_group, read_lesson
-from grader.student.reader import Reader
+from grader.student.reader import LessonReader
 
 ROOT = Path(__file__).parents[2]
 EXERCISES = ROOT / "exercises"
@@ -32,7 +32,7 @@ def test_every_exercise_has_a_lesson_and_the_cards_load():
 @pytest.mark.parametrize("path", sorted(EXERCISES.glob("*/lesson.md")), ids=lambda p: p.parent.name)
 def test_each_slide_fits_80_by_24(path):
     assert read_lesson(path.parent).parts
-    reader = Reader(path.parent)
+    reader = LessonReader(path.parent)
     reader.open()
     while not reader.is_finished:
         lines = ["".join(part.text for part in line) for line in reader.lines(Console(width=80))]

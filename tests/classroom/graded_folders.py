@@ -2,12 +2,11 @@
 
 import csv
 
-from grader.classroom.grading.messages import ListedCheck
 from grader.classroom.marking.decisions import Decisions
-from grader.classroom.outputs.gradebook import GradebookRow
+from grader.classroom.marking.final import GradebookRow
+from grader.classroom.records import ExerciseInfo, ListedCheck, Student
 from grader.classroom.storage.folder import open_class
-from grader.classroom.storage.reports import ClassSummary, StudentResult, draft_reports
-from grader.classroom.student import Student
+from grader.classroom.storage.reports import SubmissionResult, draft_reports
 from grader.report import CheckResult, Report
 
 SUMS = ListedCheck("Sums", "case", False, "visible/case/Sums", 6)
@@ -19,7 +18,7 @@ def graded_folder(path, scores, checks=(SUMS, ESSAY), work="first", **info):
     path.mkdir(parents=True, exist_ok=True)
     out_of = sum(check.points for check in checks)
     info = {"exercise": path.name, "title": path.name.title()} | info
-    info = ClassSummary(checks=list(checks), max_score=out_of, **info)
+    info = ExerciseInfo(checks=list(checks), max_score=out_of, **info)
     pairs = scores.items() if isinstance(scores, dict) else scores
     with draft_reports(path) as draft:
         rows = [_row(draft, info, student, score, work) for student, score in pairs]
@@ -48,7 +47,7 @@ def _row(draft, info, student, score, work):
         exercise=info.exercise, score=score, max_score=most, passed=score == most, checks=results
     )
     key = f"{work}-{score}"
-    draft.keep_result(key, StudentResult(report))
+    draft.keep_result(key, SubmissionResult(report))
     return GradebookRow(student, student.key, "graded", score, most, "", "a.py", key, key, report)
 
 

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from grader.classroom.grading.grade import ClassOptions, grade_class
-from grader.classroom.grading.messages import Job
+from grader.classroom.grading.messages import WorkerConfig
 from grader.course import load_exercise
 from grader.errors import GraderError, UsageError
 
@@ -100,7 +100,7 @@ def test_no_cluster_at_the_address(room, monkeypatch):
 def test_a_job_can_be_loaded_on_another_system():
     from grader.classroom.grading.cluster import PoolPlugin
 
-    job = Job(Path("course/exercises/total"), [Path("results")])
+    job = WorkerConfig(Path("course/exercises/total"), [Path("results")])
     sent = pickle.dumps(PoolPlugin(job))
     assert b"PosixPath" not in sent and b"WindowsPath" not in sent
     assert pickle.loads(sent).job == job

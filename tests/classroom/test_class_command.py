@@ -15,9 +15,9 @@ import pytest
 
 import grader
 from grader.classroom.grading.grade import ClassOptions, grade_class
-from grader.classroom.grading.messages import Job, StudentTask
+from grader.classroom.grading.messages import GradingTask, WorkerConfig
 from grader.classroom.grading.worker import local_workers
-from grader.classroom.outputs.output import Output
+from grader.classroom.outputs.output import OutputWriter
 from grader.classroom.storage.store import open_store
 from grader.course import load_exercise
 from grader.errors import GraderError, UsageError
@@ -218,8 +218,8 @@ def test_notebooks_helpers_and_declared_files(room):
 
 
 def test_workers_that_would_grade_differently_are_refused(room):
-    with local_workers(Job(room.exercise, []), 1) as workers:
-        task = StudentTask(
+    with local_workers(WorkerConfig(room.exercise, []), 1) as workers:
+        task = GradingTask(
             Submission("total.py", b""), b"", replace(workers.setup, context="elsewhere")
         )
         with pytest.raises(GraderError, match="would not all grade alike"):
@@ -233,7 +233,7 @@ def test_a_full_disk_keeps_the_old_file(room):
 
     room.write("out/report.html", "old")
     with open_store(room.out / "store.sqlite", "total") as store:
-        output = Output(room.out, [], store)
+        output = OutputWriter(room.out, [], store)
         with pytest.raises(GraderError, match=r"No space left.*resume"):
             output.finish({"report.html": until_full()}, None)
     assert (room.out / "report.html").read_text() == "old"

@@ -10,7 +10,7 @@ from grader.classroom.lms.enrolment import enrol
 from grader.classroom.lms.grades import Grade, GradeColumn
 from grader.classroom.lms.roster_file import read_roster
 from grader.classroom.lms.uploads import find_lms_column, import_files
-from grader.classroom.student import Student
+from grader.classroom.records import Student
 from grader.errors import UsageError
 
 CANVAS = """\

@@ -11,15 +11,13 @@ import pytest
 from grader.checks.outcome import Detail, Exhibit
 from grader.classroom.analysis.groups import wrong_alike
 from grader.classroom.analysis.missed import add_case_commands
-from grader.classroom.grading.messages import ListedCheck
-from grader.classroom.marking.final import FinalGrade
+from grader.classroom.marking.final import FinalGrade, GradebookRow
 from grader.classroom.marking.lateness import Lateness
-from grader.classroom.outputs.gradebook import GradebookRow
-from grader.classroom.pages.feedback import feedback_page
-from grader.classroom.pages.figures import Statistics
-from grader.classroom.pages.overview import overview
-from grader.classroom.storage.reports import ClassSummary, StudentResult
-from grader.classroom.student import Student
+from grader.classroom.outputs.pages.feedback import feedback_page
+from grader.classroom.outputs.pages.overview import overview
+from grader.classroom.outputs.pages.statistics import ClassStatistics
+from grader.classroom.records import ExerciseInfo, ListedCheck, Student
+from grader.classroom.storage.reports import SubmissionResult
 from grader.course import load_exercise
 from grader.report import CheckResult, Report
 from grader.report.code import Listing
@@ -36,11 +34,11 @@ class Folder:
             report = Report(
                 exercise="total", score=0, max_score=2, passed=False, behaviour=str(own), checks=own
             )
-            self._results[student] = StudentResult(report)
+            self._results[student] = SubmissionResult(report)
             row = GradebookRow(Student(student), student, "graded", 0, 2, report=report)
             self.rows.append(replace(row, work=student, final=FinalGrade("final", 0, 2, 0, 0, 0)))
         listed = [ListedCheck(check.name, check.kind, False, check.name, 1) for check in own]
-        self.info = ClassSummary(exercise="total", title="Total", checks=listed, max_score=2)
+        self.info = ExerciseInfo(exercise="total", title="Total", checks=listed, max_score=2)
 
     def result(self, row):
         return self._results[row.student.key]
@@ -105,7 +103,7 @@ def test_each_score_is_in_its_bar(scores, out_of, bars):
         GradebookRow(Student(str(at)), "", "graded", 0, out_of, final=FinalGrade("final", score))
         for at, score in enumerate(scores)
     ]
-    found = Statistics(rows, [], out_of).bars
+    found = ClassStatistics(rows, [], out_of).bars
     assert {bar.label: len(bar.students) for bar in found if bar.students} == bars
 
 
@@ -139,7 +137,7 @@ def test_feedback_gives_no_final_score_where_there_is_none(final, said):
 
 
 def test_members_of_one_group_are_not_a_similar_pair(course):
-    similar = pytest.importorskip("grader.classroom.pages.similar")
+    similar = pytest.importorskip("grader.classroom.outputs.pages.similar")
     folder = Folder(ada=[], bob=[], cy=[])
     with open(similar.__file__, encoding="utf-8") as file:
         code = [Listing("total.py", file.read())]

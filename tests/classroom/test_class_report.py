@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from grader.classroom.pages.overview import overview
+from grader.classroom.outputs.pages.overview import overview
+from grader.classroom.records import Student
 from grader.classroom.storage.folder import open_class
-from grader.classroom.student import Student
 
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect

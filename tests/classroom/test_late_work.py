@@ -3,9 +3,9 @@
 import pytest
 from graded_folders import SUMS, finals, graded_folder
 
-from grader.classroom.outputs.terminal import waiting_lines
+from grader.classroom.records import NOTHING_HANDED_IN, Student
 from grader.classroom.storage.folder import open_class
-from grader.classroom.student import NOTHING_HANDED_IN, Student
+from grader.classroom.terminal import waiting_lines
 from grader.errors import UsageError
 
 DUE = "due: 2026-03-02 23:59\nzone: America/New_York\n"

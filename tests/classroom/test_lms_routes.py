@@ -14,7 +14,7 @@ from grader.classroom.lms.enrolment import enrol
 from grader.classroom.lms.grades import Grade, GradeColumn
 from grader.classroom.lms.roster_file import parse_roster
 from grader.classroom.lms.systems import gradescope
-from grader.classroom.lms.times import local_time
+from grader.classroom.lms.systems.base import local_time
 from grader.classroom.lms.uploads import UPLOAD_FILES, feedback_zips, find_lms_column, import_files
 from grader.errors import UsageError
 from grader.submission.files import File

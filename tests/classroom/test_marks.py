@@ -8,8 +8,8 @@ import pytest
 from graded_folders import ESSAY, SUMS, finals, graded_folder, table
 
 from grader.classroom.outputs.output import write_outputs
+from grader.classroom.records import Student
 from grader.classroom.storage.folder import open_class
-from grader.classroom.student import Student
 from grader.errors import UsageError
 
 HEADER = "student,item,points,comment\n"

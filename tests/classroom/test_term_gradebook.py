@@ -3,7 +3,7 @@
 import pytest
 from graded_folders import ESSAY, SUMS, graded_folder, table
 
-from grader.classroom.student import NOTHING_HANDED_IN, Student
+from grader.classroom.records import NOTHING_HANDED_IN, Student
 from grader.classroom.term.book import GradebookOptions, write_gradebook
 from grader.errors import UsageError
 

@@ -6,7 +6,7 @@ import pytest
 
 from grader.errors import UsageError
 from grader.live.agreement import measure
-from grader.live.limits import flaw_of, refused_for_length
+from grader.live.providers import flaw_of, refused_for_length
 from grader.live.replies import read_object, read_word
 from grader.live.rows import read_rows
 

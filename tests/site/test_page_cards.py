@@ -7,7 +7,7 @@ import pytest
 from grader.errors import UsageError
 from grader.lessons.cards import read_cards
 from grader.lessons.reviews import HISTORY_FILE, Review, record_review
-from grader.site.flashcards import Asked, deal
+from grader.site.flashcards import CardRequest, deal
 
 NOW = datetime(2026, 1, 5, 9, tzinfo=timezone.utc)
 
@@ -18,7 +18,7 @@ def ask(course):
         "exercises/cards.yaml",
         "[{id: one, front: A, back: B}, {id: two, front: C, back: D, after: total}]",
     )
-    return lambda now=NOW, **asked: deal(course.root, Asked(**asked), now)
+    return lambda now=NOW, **asked: deal(course.root, CardRequest(**asked), now)
 
 
 def ids(deck):

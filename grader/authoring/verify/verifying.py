@@ -30,7 +30,7 @@ from grader.report.details import detail_rows
 from grader.submission import Submission
 from grader.submission.reading import read_submission
 from grader.text import count
-from grader.workers import WorkerPool, each_by, usable_cores
+from grader.workers import WorkerPool, usable_cores, without_setup
 
 _FAILURES_SHOWN = 5
 _ROWS_SHOWN = "call", "expected", "actual", "check", "at"
@@ -43,7 +43,7 @@ def verify(folders: Sequence[Path], jobs: int | None = None) -> Verification:
     if size == 1:
         exercises = [_examine(folder) for folder in folders]
     else:
-        with closing(WorkerPool(each_by(_examine), size)) as pool:
+        with closing(WorkerPool(without_setup(_examine), size)) as pool:
             # Last first: a course ends in its largest exercise, which should not be left till last.
             work = {folder: pool.submit(folder) for folder in reversed(folders)}
             exercises = [work[folder].result() for folder in folders]

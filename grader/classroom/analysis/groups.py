@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grader.checks.registry import KINDS
-from grader.classroom.outputs.gradebook import GradebookRow
+from grader.classroom.marking.final import GradebookRow
 from grader.classroom.storage.folder import ClassFolder
 from grader.report import CheckResult, Report
 from grader.report.failures import explain
@@ -18,7 +18,7 @@ _AROUND = 24  # characters of a value, on each side of where it differs
 
 
 @dataclass(frozen=True)
-class Group:
+class FailureGroup:
     """Students, by their keys, whose work fails alike."""
 
     title: str  # what happened. No other group has the same
@@ -26,13 +26,13 @@ class Group:
     members: list[str]
 
 
-def wrong_alike(folder: ClassFolder) -> list[Group]:
+def wrong_alike(folder: ClassFolder) -> list[FailureGroup]:
     """The largest first. Someone who is alone is listed only with a known mistake."""
     alike: dict[str, list[GradebookRow]] = defaultdict(list)
     for row in folder.rows:
         if (report := row.report) and report.behaviour:
             alike[report.mistake or digest(report.behaviour, _trouble(report))].append(row)
-    groups: dict[str, Group] = {}
+    groups: dict[str, FailureGroup] = {}
     for rows in sorted(alike.values(), key=len, reverse=True):
         first = rows[0]
         is_listed = len(rows) > 1 or (first.report and first.report.mistake)
@@ -41,7 +41,7 @@ def wrong_alike(folder: ClassFolder) -> list[Group]:
             titles.append(f"{titles[0]}, as for {first.student.key}")
             title = next(title for title in titles if title not in groups)
             members = [row.student.key for row in rows]
-            groups[title] = Group(title, result.report.diagnosis, members)
+            groups[title] = FailureGroup(title, result.report.diagnosis, members)
     return list(groups.values())
 
 

@@ -20,7 +20,7 @@ def add_case_commands(exercise: Exercise, report: Report) -> list[str]:
     if not is_missed_by_cases(report):
         return []
     general = [check for check in report.checks if KINDS[check.kind].is_general]
-    found = [calls for check in general if (calls := _suspect_calls(check))]
+    found = [calls for check in general if (calls := _calls_to_blame(check))]
     calls = min(found, key=_size, default=[])
     commands = [command_for(exercise, call) for call in calls]
     return commands if all(commands) else []
@@ -30,7 +30,7 @@ def _size(calls: list[LiteralCall]) -> tuple[int, int]:
     return len(calls), sum(len(call.args + call.kwargs) for call in calls)
 
 
-def _suspect_calls(check: CheckResult) -> list[LiteralCall]:
+def _calls_to_blame(check: CheckResult) -> list[LiteralCall]:
     """A call that raised is wrong. An assertion doesn't say which of the calls before it is."""
     if not (check.detail and check.detail.example):
         return []

@@ -12,7 +12,7 @@ from typing import Any
 
 from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
 
-from grader.classroom.grading.messages import Graded, Job, Setup, StudentTask, Workers
+from grader.classroom.grading.messages import Graded, GradingTask, Setup, WorkerConfig, Workers
 from grader.classroom.grading.worker import start_worker
 from grader.errors import GraderError, UsageError
 from grader.exercise import Exercise, layout
@@ -27,11 +27,11 @@ copyreg.pickle(type(Path()), lambda path: (Path, (path.as_posix(),)))
 class PoolPlugin(WorkerPlugin):
     """Gives a Dask worker a pool, in which each of its threads has a process to talk to."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, config: WorkerConfig) -> None:
+        self.config = config
 
     def setup(self, worker: Any) -> None:
-        self.pool = WorkerPool(partial(start_worker, self.job))
+        self.pool = WorkerPool(partial(start_worker, self.config))
 
     def teardown(self, worker: Any) -> None:
         self.pool.close()
@@ -50,9 +50,11 @@ class CleanupPlugin(SchedulerPlugin):
 
 
 @contextmanager
-def cluster_workers(job: Job, exercise: Exercise, address: str) -> Iterator[Workers]:
+def cluster_workers(config: WorkerConfig, exercise: Exercise, address: str) -> Iterator[Workers]:
     # A worker may have the original course on its disk too.
-    job = replace(job, course=_course(exercise), secrets=[*job.secrets, *layout.secrets(exercise)])
+    config = replace(
+        config, course=_course(exercise), secrets=[*config.secrets, *layout.secrets(exercise)]
+    )
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we name its failures
     name = f"grade-{uuid.uuid4().hex}"
     try:
@@ -65,7 +67,7 @@ def cluster_workers(job: Job, exercise: Exercise, address: str) -> Iterator[Work
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
             client.register_plugin(CleanupPlugin(name, client.id), name=name)
-            client.register_plugin(PoolPlugin(job), name=name)
+            client.register_plugin(PoolPlugin(config), name=name)
         except Exception as error:  # whatever the far side raised
             raise GraderError(
                 f"The cluster at {address} can't grade: {error}\n"
@@ -98,6 +100,6 @@ def _setup(name: str) -> Setup:
     return setup
 
 
-def _grade(name: str, task: StudentTask) -> Graded:
+def _grade(name: str, task: GradingTask) -> Graded:
     graded: Graded = _pool(name).do(task)
     return graded

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from grader.checks.context import RubricJudge
-from grader.classroom.grading.messages import Job, Setup, Workers
-from grader.classroom.grading.run import ClassRun, PendingWork
+from grader.classroom.grading.messages import Setup, WorkerConfig, Workers
+from grader.classroom.grading.run import ClassRun, WorkDone
 from grader.classroom.grading.worker import local_workers
 from grader.classroom.lms.download import find_students
 from grader.classroom.lms.enrolment import enrol
@@ -16,12 +16,12 @@ from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.roster_file import read_roster
 from grader.classroom.lms.uploads import find_lms_column
 from grader.classroom.marking.decisions import Decisions, marks_lock, refuse_decisions_in
-from grader.classroom.outputs.gradebook import GradebookRow
-from grader.classroom.outputs.output import Output, WrittenOutputs
+from grader.classroom.marking.final import GradebookRow
+from grader.classroom.outputs.output import OutputWriter, WrittenOutputs
+from grader.classroom.records import ExerciseInfo, Student
 from grader.classroom.storage.folder import ClassFolder, open_class
-from grader.classroom.storage.reports import ClassSummary, draft_reports
+from grader.classroom.storage.reports import draft_reports
 from grader.classroom.storage.store import STORE_FILE, open_store
-from grader.classroom.student import Student
 from grader.errors import UsageError, how_to_install
 from grader.exercise import Exercise
 from grader.exercise.copies import is_self_study
@@ -50,17 +50,17 @@ class ClassOptions:
 
 
 @dataclass(frozen=True)
-class RunSummary:
+class ClassRunSummary:
     rows: list[GradebookRow]
     earlier: dict[str, float | None]  # each student's score after the last run
-    work: PendingWork
+    work: WorkDone
     written: WrittenOutputs
     max_score: float
 
 
 def grade_class(
     exercise: Exercise, options: ClassOptions, progress: Callable[[int], None] = lambda _: None
-) -> RunSummary:
+) -> ClassRunSummary:
     """`progress` is called after each student, with the size of the class."""
     out = options.folder_for(exercise)
     others = {each.name for each in options.together} - {exercise.name}
@@ -75,16 +75,16 @@ def grade_class(
         raise UsageError(f"--similar needs copydetect. {how_to_install('similar')}")
     secrets = options.out, options.submissions, options.roster
     private = [path.resolve() for path in secrets if path]
-    job = Job(exercise.folder, private, options.judge, options.allow_unconfined)
+    config = WorkerConfig(exercise.folder, private, options.judge, options.allow_unconfined)
 
     with ExitStack() as stack:
         files = stack.enter_context(open_download(options.submissions, leave_out=private))
         students = _students(exercise, options, files, roster)
         _make_folder(out)
         store = stack.enter_context(open_store(out / STORE_FILE, exercise.name))
-        output = Output(out, students, store)
+        output = OutputWriter(out, students, store)
         reports = stack.enter_context(draft_reports(out))
-        with _workers(exercise, job, options, len(students)) as workers:
+        with _workers(exercise, config, options, len(students)) as workers:
             info = _info(exercise, workers.setup, options, roster)
             decisions = Decisions(out, info, students)
             run = ClassRun(exercise, workers, store, reports)
@@ -98,17 +98,17 @@ def grade_class(
         with marks_lock(out):
             decisions = Decisions(out, info, students)  # marking may have gone on meanwhile
             reports.put_in_place(out)
-            reweighed = list(decisions.reweighed())
+            worth_notes = list(decisions.worth_notes())
             decisions.note_work(rows)
 
         graded = stack.enter_context(open_class(out))
         earlier = store.scores()
         written = output.write_class(graded)
-        written.notes.extend(reweighed)
+        written.notes.extend(worth_notes)
         store.keep_scores((row.student.key, row.score) for row in rows)
         if options.similar:
             written = _with_similar_work(written, exercise, graded, output)
-    return RunSummary(graded.rows, earlier, run.work, written, info.max_score)
+    return ClassRunSummary(graded.rows, earlier, run.work, written, info.max_score)
 
 
 def _students(
@@ -130,8 +130,8 @@ def _make_folder(out: Path) -> None:
 
 def _info(
     exercise: Exercise, setup: Setup, options: ClassOptions, roster: Roster | None
-) -> ClassSummary:
-    return ClassSummary(
+) -> ExerciseInfo:
+    return ExerciseInfo(
         exercise=exercise.name,
         title=exercise.title,
         course=str(exercise.root.resolve()),
@@ -145,9 +145,9 @@ def _info(
 
 
 def _with_similar_work(
-    written: WrittenOutputs, exercise: Exercise, graded: ClassFolder, output: Output
+    written: WrittenOutputs, exercise: Exercise, graded: ClassFolder, output: OutputWriter
 ) -> WrittenOutputs:
-    from grader.classroom.pages.similar import SIMILAR_FILE, similar_page
+    from grader.classroom.outputs.pages.similar import SIMILAR_FILE, similar_page
 
     pairs, page = similar_page(exercise, graded)
     output.write(SIMILAR_FILE, page)
@@ -156,12 +156,12 @@ def _with_similar_work(
 
 
 def _workers(
-    exercise: Exercise, job: Job, options: ClassOptions, most: int
+    exercise: Exercise, config: WorkerConfig, options: ClassOptions, most: int
 ) -> AbstractContextManager[Workers]:
     if not options.cluster:
-        return local_workers(job, min(options.jobs or len(usable_cores()), most))
+        return local_workers(config, min(options.jobs or len(usable_cores()), most))
     try:
         from grader.classroom.grading.cluster import cluster_workers
     except ModuleNotFoundError as error:
         raise UsageError(f"--cluster needs Dask. {how_to_install('cluster')}") from error
-    return cluster_workers(job, exercise, options.cluster)
+    return cluster_workers(config, exercise, options.cluster)

@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from grader.checks.context import RubricJudge
+from grader.classroom.records import ListedCheck
 from grader.report import Report
 from grader.submission import Submission
 
 
 @dataclass(frozen=True)
-class Job:
+class WorkerConfig:
     """What a worker needs to get ready."""
 
     exercise: Path
@@ -20,15 +20,6 @@ class Job:
     judge: RubricJudge | None = None
     allow_unconfined: bool = False
     course: Mapping[str, bytes] = field(default_factory=dict)  # for a worker on another machine
-
-
-class ListedCheck(NamedTuple):
-    name: str
-    kind: str
-    hidden: bool
-    id: str
-    points: float
-    criterion: str = ""  # what a person marks a rubric item by
 
 
 @dataclass(frozen=True)
@@ -42,7 +33,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class StudentTask:
+class GradingTask:
     submission: Submission
     records: bytes  # from earlier runs, sealed
     setup: Setup
@@ -65,4 +56,4 @@ class Workers:
 
     count: int
     setup: Setup
-    submit: Callable[[StudentTask], Future[Graded]]
+    submit: Callable[[GradingTask], Future[Graded]]

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from posixpath import basename, splitext
 
-from grader.classroom.student import NOTHING_HANDED_IN, Student
+from grader.classroom.records import NOTHING_HANDED_IN, Student
 from grader.exercise import Exercise
 from grader.report.code import MAX_CHARACTERS, Listing
 from grader.storage import digest

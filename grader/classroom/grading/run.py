@@ -5,12 +5,12 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 
 from grader.classroom.analysis.missed import add_case_commands
-from grader.classroom.grading.messages import Graded, StudentTask, Workers
+from grader.classroom.grading.messages import Graded, GradingTask, Workers
 from grader.classroom.grading.own_work import read_work, ungraded_work, unread_notes
-from grader.classroom.outputs.gradebook import GradebookRow
-from grader.classroom.storage.reports import Reports, StudentResult, bare
+from grader.classroom.marking.final import GradebookRow
+from grader.classroom.records import Student
+from grader.classroom.storage.reports import Reports, SubmissionResult, without_details
 from grader.classroom.storage.store import Store
-from grader.classroom.student import Student
 from grader.errors import GradeError, GraderError, UsageError
 from grader.exercise import Exercise
 from grader.report.code import listings
@@ -21,7 +21,7 @@ _AHEAD = 3  # tasks for each worker: none ever waits, and few submissions are in
 
 
 @dataclass
-class PendingWork:
+class WorkDone:
     """How much grading the run took."""
 
     distinct: int = 0
@@ -37,7 +37,7 @@ class ClassRun:
         self._running: dict[Future[Graded], Submission] = {}
         self._waiting: dict[str, list[GradebookRow]] = {}  # who handed in each running submission
         self._finished: dict[str, Graded] = {}  # with bare reports, so that memory stays small
-        self._setup, self.work = workers.setup, PendingWork()
+        self._setup, self.work = workers.setup, WorkDone()
 
     def rows(
         self, students: list[Student], pages: dict[str, str], others: Collection[str]
@@ -74,7 +74,7 @@ class ClassRun:
         elif key in self._finished:
             yield _filled(row, self._finished[key])
         else:
-            task = StudentTask(
+            task = GradingTask(
                 submission, self._store.outcomes(self._setup.context, key), self._setup
             )
             self._running[self._workers.submit(task)] = submission
@@ -93,10 +93,12 @@ class ClassRun:
             self._store.keep_outcomes(self._setup.context, key, graded.records)
         if report:
             commands = add_case_commands(self._exercise, report)
-            self._reports.keep_result(key, StudentResult(report, listings(submission), commands))
+            self._reports.keep_result(key, SubmissionResult(report, listings(submission), commands))
         else:
             self._reports.keep_listings(key, listings(submission))
-        self._finished[key] = Graded(graded.status, graded.note, bare(report) if report else None)
+        self._finished[key] = Graded(
+            graded.status, graded.note, without_details(report) if report else None
+        )
         self.work.distinct += 1
         self.work.checks_run += graded.checks_run
 

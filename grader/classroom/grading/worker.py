@@ -1,49 +1,54 @@
 """What a worker does for a class: keep one grader warm, and grade each submission."""
 
+import socket
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
 from grader.checks import Check
-from grader.classroom.grading.confinement import announce_launcher, launcher_for, refuse_exposure
-from grader.classroom.grading.messages import Graded, Job, ListedCheck, Setup, StudentTask, Workers
+from grader.classroom.grading.messages import Graded, GradingTask, Setup, WorkerConfig, Workers
+from grader.classroom.records import ListedCheck
 from grader.course import load_exercise
 from grader.engine.cache import Records, seal, unseal
 from grader.engine.check_results import points_of
 from grader.engine.grader import Grader
-from grader.errors import ExerciseError, GraderError, NotRun
+from grader.errors import ExerciseError, GraderError, NotRun, UsageError, how_to_install
 from grader.exercise import layout
-from grader.local import open_grader, policy_for
+from grader.local import open_grader, open_sandbox, policy_for
 from grader.report import Report
+from grader.sandbox.exposure import exposed_secrets
+from grader.sandbox.launchers import wasm
+from grader.sandbox.launchers.native.policy import Policy
 from grader.storage import digest, write_files
 from grader.workers import TaskFailed, WorkerPool
 
 
 @contextmanager
-def local_workers(job: Job, size: int) -> Iterator[Workers]:
-    announce_launcher(job)
-    with closing(WorkerPool(partial(start_worker, job), size)) as pool:
+def local_workers(config: WorkerConfig, size: int) -> Iterator[Workers]:
+    _announce_launcher(config)
+    with closing(WorkerPool(partial(start_worker, config), size)) as pool:
         starting = [pool.submit(None) for _ in range(size)]
         yield Workers(size, starting[0].result(), pool.submit)
 
 
 @contextmanager
 def start_worker(
-    job: Job, folder: Path
-) -> Iterator[Callable[[StudentTask | None], Graded | Setup]]:
+    config: WorkerConfig, folder: Path
+) -> Iterator[Callable[[GradingTask | None], Graded | Setup]]:
     """The worker's function grades a task or, given none, says how it would."""
-    path, secrets = job.exercise, job.secrets
-    if job.course:
-        write_files(job.course, folder)
+    path, secrets = config.exercise, config.secrets
+    if config.course:
+        write_files(config.course, folder)
         path, secrets = folder / path.parent.name / path.name, [*secrets, folder]
     exercise = load_exercise(path)
     policy = policy_for(exercise, secrets)
-    launcher = launcher_for(job, policy)
-    with open_grader(exercise, policy, judge=job.judge, launcher=launcher) as grader:
+    launcher = _launcher_for(config, policy)
+    with open_grader(exercise, policy, judge=config.judge, launcher=launcher) as grader:
         grader.warm_up()
-        if not job.allow_unconfined:
-            refuse_exposure(grader, [*layout.secrets(exercise), *secrets])
+        if not config.allow_unconfined:
+            _refuse_exposure(grader, [*layout.secrets(exercise), *secrets])
         setup = _setup(grader)
         yield lambda task: _grade(grader, setup, task) if task else setup
 
@@ -69,7 +74,7 @@ def _listed(check: Check) -> ListedCheck:
     )
 
 
-def _grade(grader: Grader, setup: Setup, task: StudentTask) -> Graded:
+def _grade(grader: Grader, setup: Setup, task: GradingTask) -> Graded:
     if task.setup != setup:
         raise GraderError(
             "The workers would not all grade alike. Give them the same Python, packages "
@@ -97,3 +102,31 @@ def _grade(grader: Grader, setup: Setup, task: StudentTask) -> Graded:
 def _why_zero(report: Report) -> str:
     is_zero = report.max_score and not report.score
     return report.notes[0].partition("\n")[0] if is_zero and report.notes else ""
+
+
+def _launcher_for(config: WorkerConfig, policy: Policy) -> str | None:
+    """`wasm` where only that can confine students. Otherwise None, for the usual one."""
+    is_open = not policy.landlock and policy.user is None
+    return wasm.NAME if is_open and wasm.is_installed() and not config.allow_unconfined else None
+
+
+def _announce_launcher(config: WorkerConfig) -> None:
+    """Say if WebAssembly will be used, and build its image now, so that no worker waits for it."""
+    policy = policy_for(load_exercise(config.exercise), config.secrets)
+    if launcher := _launcher_for(config, policy):
+        print(
+            "This system can't confine students' code, so it runs in WebAssembly, on Python 3.14.",
+            file=sys.stderr,
+        )
+        open_sandbox(policy, launcher).close()
+
+
+def _refuse_exposure(grader: Grader, secrets: list[Path]) -> None:
+    """Raises a UsageError if a trial shows that students' code can read one of the secrets."""
+    if exposed := exposed_secrets(grader.sandbox.children, secrets):
+        remedy = f" WebAssembly can confine it on any system. {how_to_install(wasm.NAME)}"
+        raise UsageError(
+            f"On {socket.gethostname()}, students' code could read {exposed[0]}. `grade doctor` "
+            "says how to mend that. To grade code that you trust, pass --allow-unconfined."
+            + ("" if wasm.is_installed() else remedy)
+        )

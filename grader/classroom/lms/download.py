@@ -2,9 +2,9 @@
 
 import re
 
+from grader.classroom.lms.systems import PLAIN, SYSTEMS
 from grader.classroom.lms.systems.base import Lms
-from grader.classroom.lms.systems.table import PLAIN, SYSTEMS
-from grader.classroom.student import Student
+from grader.classroom.records import Student
 from grader.submission.files import File
 
 _NOBODYS = {"index.html", "submission_metadata.yml", "provided.py", ""}

@@ -2,8 +2,8 @@
 
 from grader.classroom.lms.directory import Directory
 from grader.classroom.lms.roster import Person, Roster
-from grader.classroom.lms.systems.table import SYSTEMS
-from grader.classroom.student import NOTHING_HANDED_IN, Student
+from grader.classroom.lms.systems import SYSTEMS
+from grader.classroom.records import NOTHING_HANDED_IN, Student
 from grader.errors import UsageError
 
 _Claims = dict[Person, list[Student]]

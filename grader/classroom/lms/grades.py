@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from grader.classroom.cells import number
 from grader.classroom.lms.roster import Roster
-from grader.classroom.student import Student
+from grader.classroom.records import Student
 from grader.errors import UsageError
 
 

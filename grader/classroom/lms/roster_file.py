@@ -8,8 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.classroom.lms.roster import Person, Roster
+from grader.classroom.lms.systems import SYSTEMS
 from grader.classroom.lms.systems.base import Lms
-from grader.classroom.lms.systems.table import SYSTEMS
+from grader.classroom.records import ExerciseInfo
 from grader.errors import UsageError
 from grader.tables import Cells, CsvTable, find_tables, read_csv
 from grader.text import decode_utf8
@@ -102,3 +103,8 @@ def _listed(roster: Roster, lms: Lms) -> Iterator[Person]:
         others = (roster.cell(row, column).removeprefix("#") for column in other_columns)
         email = roster.cell(row, email_column)
         yield Person(row=row, id=id, name=name, email=email, other_ids=(*filter(None, others),))
+
+
+def stored_roster(info: ExerciseInfo) -> Roster | None:
+    """As it was when the class was graded."""
+    return parse_roster(info.roster, Path(info.roster_path)) if info.roster else None

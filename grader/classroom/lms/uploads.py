@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from grader.classroom.lms.grades import Grade, GradeColumn, ImportRow, LmsColumn, Uploads
 from grader.classroom.lms.roster import Roster
+from grader.classroom.lms.systems import PLAIN, SYSTEMS
 from grader.classroom.lms.systems.base import Lms
-from grader.classroom.lms.systems.table import PLAIN, SYSTEMS
-from grader.classroom.student import Student
+from grader.classroom.records import Student
 from grader.text import first_few
 
 UPLOAD_FILES = tuple(

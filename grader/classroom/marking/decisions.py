@@ -7,14 +7,12 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from grader.classroom.marking.final import final_grade
+from grader.classroom.marking.final import GradebookRow, final_grade
 from grader.classroom.marking.given_on import GIVEN_ON_FILE, read_given_on
 from grader.classroom.marking.late_file import LATE_FILE, read_late_policy
 from grader.classroom.marking.marks import MARKS_FILE, Mark, MarkSheet
 from grader.classroom.marking.names import ItemNames, StudentNames
-from grader.classroom.outputs.gradebook import GradebookRow
-from grader.classroom.storage.reports import ClassSummary
-from grader.classroom.student import Student
+from grader.classroom.records import ExerciseInfo, Student
 from grader.errors import GraderError, UsageError
 from grader.storage import write_whole
 from grader.text import count
@@ -23,7 +21,7 @@ from grader.text import count
 class Decisions:
     """The instructor's files as they are now. A UsageError lists every problem in them."""
 
-    def __init__(self, folder: Path, info: ClassSummary, students: Sequence[Student]) -> None:
+    def __init__(self, folder: Path, info: ExerciseInfo, students: Sequence[Student]) -> None:
         self._folder, self._info = folder, info
         self._given_on = read_given_on(folder)
         renamed = self._given_on.follow(students)
@@ -83,7 +81,7 @@ class Decisions:
             ) from error
         write_whole(self._folder / GIVEN_ON_FILE, self._given_on.content())
 
-    def reweighed(self) -> Iterator[str]:
+    def worth_notes(self) -> Iterator[str]:
         """A note for each marked item whose worth has changed, as 4 of 4 may now be 4 of 8."""
         marks = self._sheet.marks
         marked = Counter(item for (_, item), mark in marks.items() if mark.points is not None)

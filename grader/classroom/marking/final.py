@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from grader.classroom.cells import number
-from grader.classroom.grading.messages import ListedCheck
-from grader.classroom.marking.lateness import Lateness, LatePolicy, judge
+from grader.classroom.marking.lateness import Lateness, LatePolicy, assess_lateness
 from grader.classroom.marking.marks import Mark
 from grader.classroom.marking.names import TOTAL
-from grader.classroom.student import Student
+from grader.classroom.records import ListedCheck, Student
 from grader.report import CheckResult, Report, total
 
 State = Literal["final", "unmarked", "lateness_unknown", "not_graded", "excused"]
@@ -103,7 +102,7 @@ def final_grade(
         raw = so_far = overall.points
     else:
         so_far, raw = _sums(report, items)
-    lateness, cost = judge(policy, student, out_of)
+    lateness, cost = assess_lateness(policy, student, out_of)
     penalty = None if cost is None else total([round(cost, 6)])
     if raw is not None and penalty is not None:
         penalty = min(penalty, raw)
@@ -158,3 +157,28 @@ def _sums(report: Report | None, items: list[MarkedItem]) -> tuple[float | None,
     so_far = total([report.score, *changes])
     is_waiting = any(item.points is None and item.automatic is None for item in items)
     return so_far, None if is_waiting else so_far
+
+
+@dataclass(frozen=True, slots=True)
+class GradebookRow:
+    """A student, and what came of their submission."""
+
+    student: Student
+    page: str  # the stem of this student's files in results/ and feedback/
+    status: str
+    score: float | None  # from the checks alone
+    max_score: float
+    note: str = ""
+    file: str = ""
+    submission: str = ""  # the key of the whole result, if anything could be graded
+    work: str = ""  # changes with what was handed in, and is empty for nothing
+    report: Report | None = None  # bare: it has no messages, details or exhibits
+    final: FinalGrade = field(default_factory=FinalGrade)
+
+    @property
+    def notes(self) -> str:
+        """The note on the result, those on the student's files, and any on stale marks."""
+        notes = [self.note, *self.student.notes]
+        if stale := self.final.stale:
+            notes.append(f"The work has changed since this was marked: {', '.join(stale)}.")
+        return " ".join(notes).strip()

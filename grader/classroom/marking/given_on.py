@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from grader.classroom.marking.marks import Mark, Place
-from grader.classroom.student import Student
+from grader.classroom.records import Student
 from grader.errors import UsageError
 from grader.report.json import to_json
 from grader.storage import digest

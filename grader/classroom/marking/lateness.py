@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, timezone, tzinfo
 from typing import Literal
 
-from grader.classroom.student import NOTHING_HANDED_IN, Student
+from grader.classroom.records import NOTHING_HANDED_IN, Student
 from grader.text import count
 
 UNITS = {"day": 86400, "hour": 3600, "minute": 60}  # in seconds
 
-UNSAID = "The download doesn't say when this was handed in, so there is no penalty."
+NO_TIME_NOTE = "The download doesn't say when this was handed in, so there is no penalty."
 _FOR_EVER = 1e12  # seconds
 
 
@@ -60,7 +60,9 @@ class _Delay:
     note: str = ""
 
 
-def judge(policy: LatePolicy, student: Student, out_of: float) -> tuple[Lateness, float | None]:
+def assess_lateness(
+    policy: LatePolicy, student: Student, out_of: float
+) -> tuple[Lateness, float | None]:
     """The lateness, and the points that it costs: None if that can't be known."""
     has_no_work = student.doubt == NOTHING_HANDED_IN and student.key not in policy.submitted
     if policy.due is None or has_no_work:
@@ -71,7 +73,7 @@ def judge(policy: LatePolicy, student: Student, out_of: float) -> tuple[Lateness
     extension = due.timestamp() - policy.due.timestamp()
     delay = _delay(policy, student, policy.due, is_extended=extension != 0)
     if delay is None:
-        return Lateness(note=UNSAID), 0
+        return Lateness(note=NO_TIME_NOTE), 0
 
     least, most = max(0, delay.least - extension), max(0, delay.most - extension)
     cost = _cost(policy, least, out_of)

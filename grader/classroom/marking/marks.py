@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.classroom.cells import csv_bytes, from_inert, inert, number
-from grader.classroom.grading.messages import ListedCheck
 from grader.classroom.marking.names import TOTAL, ItemNames, StudentNames
+from grader.classroom.records import ListedCheck
 from grader.errors import UsageError
 from grader.report import total
 from grader.tables import Cells, find_tables, read_csv

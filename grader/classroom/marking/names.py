@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
-from grader.classroom.grading.messages import ListedCheck
-from grader.classroom.student import Student
+from grader.classroom.records import ListedCheck, Student
 from grader.errors import UsageError
 
 TOTAL = "total"  # in place of a check

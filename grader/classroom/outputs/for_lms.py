@@ -1,23 +1,16 @@
 """One exercise's final grades and feedback, as the files that its LMS takes back."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from grader.classroom.lms.grades import Grade, GradeColumn, Uploads
-from grader.classroom.lms.roster import Roster
-from grader.classroom.lms.roster_file import parse_roster
+from grader.classroom.lms.roster_file import stored_roster
 from grader.classroom.lms.uploads import feedback_zips, find_lms_column, import_files
-from grader.classroom.outputs.gradebook import GradebookRow
-from grader.classroom.storage.reports import ClassSummary
-
-
-def stored_roster(info: ClassSummary) -> Roster | None:
-    """As it was when the class was graded."""
-    return parse_roster(info.roster, Path(info.roster_path)) if info.roster else None
+from grader.classroom.marking.final import GradebookRow
+from grader.classroom.records import ExerciseInfo
 
 
 def uploads(
-    info: ClassSummary, rows: Sequence[GradebookRow], page: Callable[[GradebookRow], bytes]
+    info: ExerciseInfo, rows: Sequence[GradebookRow], page: Callable[[GradebookRow], bytes]
 ) -> Uploads:
     """Whoever has no final score is left out, so that the LMS keeps what it has for them."""
     roster = stored_roster(info)

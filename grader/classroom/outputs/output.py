@@ -10,16 +10,16 @@ from pathlib import Path
 
 from grader.classroom.lms.uploads import UPLOAD_FILES
 from grader.classroom.marking.decisions import marks_lock
-from grader.classroom.outputs.edited_grades import set_edits_aside
+from grader.classroom.marking.final import GradebookRow
 from grader.classroom.outputs.for_lms import uploads
-from grader.classroom.outputs.gradebook import GRADES_FILE, GradebookRow, grades_csv
+from grader.classroom.outputs.grades_file import grades_csv, set_edits_aside
+from grader.classroom.outputs.pages.feedback import feedback_page
+from grader.classroom.outputs.pages.overview import overview
 from grader.classroom.outputs.results import result_json
-from grader.classroom.pages.feedback import feedback_page
-from grader.classroom.pages.overview import overview
-from grader.classroom.storage.folder import ClassFolder, open_class
-from grader.classroom.storage.reports import ClassSummary, StudentResult
+from grader.classroom.records import ExerciseInfo, Student
+from grader.classroom.storage.folder import GRADES_FILE, ClassFolder, open_class
+from grader.classroom.storage.reports import SubmissionResult
 from grader.classroom.storage.store import STORE_FILE, Store, open_store
-from grader.classroom.student import Student
 from grader.errors import GraderError
 from grader.storage import digest, write_whole
 
@@ -41,11 +41,11 @@ def write_outputs(folder: ClassFolder) -> WrittenOutputs:
     path = folder.path
     # The store's lock keeps `grade class` out, so the folder is opened anew once that is held.
     with open_store(path / STORE_FILE, folder.info.exercise) as store, open_class(path) as latest:
-        output = Output(path, [row.student for row in latest.rows], store, same_reports=True)
+        output = OutputWriter(path, [row.student for row in latest.rows], store, same_reports=True)
         return output.write_class(latest)
 
 
-class Output:
+class OutputWriter:
     def __init__(
         self, folder: Path, students: Sequence[Student], store: Store, same_reports: bool = False
     ) -> None:
@@ -63,7 +63,7 @@ class Output:
                 shutil.rmtree(draft)  # left by a run that was killed
 
     def write_student(
-        self, info: ClassSummary, row: GradebookRow, result: StudentResult | None
+        self, info: ExerciseInfo, row: GradebookRow, result: SubmissionResult | None
     ) -> None:
         """The two files that go to the student."""
         self.write(f"results/{row.page}.json", result_json(info, row, result))

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from grader.classroom.marking.final import FinalGrade
-from grader.classroom.outputs.gradebook import GradebookRow
-from grader.classroom.storage.reports import ClassSummary, StudentResult
+from grader.classroom.marking.final import FinalGrade, GradebookRow
+from grader.classroom.records import ExerciseInfo
+from grader.classroom.storage.reports import SubmissionResult
 from grader.report import Report
 from grader.report.json import error_json, to_json
 from grader.report.redaction import redact
@@ -15,7 +15,7 @@ from grader.report.redaction import redact
 _FAULT = "Your work could not be graded. That is no fault of yours, and it is not a zero."
 
 
-def students_report(info: ClassSummary, result: StudentResult) -> Report:
+def students_report(info: ExerciseInfo, result: SubmissionResult) -> Report:
     """Without hidden detail, unless the course hides nothing."""
     return result.report if info.self_study else redact(result.report)
 
@@ -25,7 +25,7 @@ def why_not_graded(row: GradebookRow) -> str:
     return row.note if row.status == "needs_review" else _FAULT
 
 
-def result_json(info: ClassSummary, row: GradebookRow, result: StudentResult | None) -> bytes:
+def result_json(info: ExerciseInfo, row: GradebookRow, result: SubmissionResult | None) -> bytes:
     """What `grade --json` prints, with `final` added where there is more to the grade than that."""
     if result:
         document = msgspec.to_builtins(students_report(info, result))

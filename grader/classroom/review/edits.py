@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from grader.classroom.outputs.gradebook import GradebookRow
+from grader.classroom.marking.final import GradebookRow
 from grader.classroom.review.sheet import TypedMark, typed_mark
 from grader.classroom.storage.folder import ClassFolder, MarkEditor
 from grader.errors import UsageError

@@ -2,12 +2,11 @@
 
 from msgspec import Struct
 
-from grader.classroom.analysis.groups import Group, wrong_alike
+from grader.classroom.analysis.groups import FailureGroup, wrong_alike
 from grader.classroom.cells import number
-from grader.classroom.marking.final import FinalGrade
+from grader.classroom.marking.final import FinalGrade, GradebookRow
 from grader.classroom.marking.marks import Mark
 from grader.classroom.marking.names import TOTAL
-from grader.classroom.outputs.gradebook import GradebookRow
 from grader.classroom.storage.folder import ClassFolder
 
 
@@ -44,7 +43,7 @@ class SheetStudent(Struct, frozen=True):
 class ReviewSheet(Struct, frozen=True):
     items: list[SheetItem]
     students: list[SheetStudent]
-    groups: list[Group]
+    groups: list[FailureGroup]
 
 
 def sheet_of(folder: ClassFolder) -> ReviewSheet:

@@ -5,11 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from grader.classroom.marking.decisions import Decisions, marks_lock
+from grader.classroom.marking.final import GradebookRow
 from grader.classroom.marking.marks import Mark
-from grader.classroom.outputs.gradebook import GRADES_FILE, GradebookRow
-from grader.classroom.storage.reports import REPORTS_FILE, Reports, StudentResult, open_reports
+from grader.classroom.storage.reports import REPORTS_FILE, Reports, SubmissionResult, open_reports
 from grader.errors import UsageError
 from grader.report.code import Listing
+
+GRADES_FILE = "grades.csv"
 
 
 class MarkEditor:
@@ -44,7 +46,7 @@ class ClassFolder:
         self.rows = reports.rows()
         self._apply(self._decisions())
 
-    def result(self, row: GradebookRow) -> StudentResult | None:
+    def result(self, row: GradebookRow) -> SubmissionResult | None:
         """The whole report and the code, if the work was graded."""
         return self._reports.result(row.submission)
 

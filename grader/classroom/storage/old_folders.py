@@ -11,13 +11,12 @@ from pathlib import Path, PurePosixPath
 import msgspec
 
 from grader.classroom.cells import from_inert
-from grader.classroom.marking.final import final_grade
+from grader.classroom.marking.final import GradebookRow, final_grade
 from grader.classroom.marking.late_file import LATE_FILE
 from grader.classroom.marking.lateness import LatePolicy
 from grader.classroom.marking.marks import MARKS_FILE
-from grader.classroom.outputs.gradebook import GRADES_FILE, GradebookRow
-from grader.classroom.storage.reports import ClassSummary
-from grader.classroom.student import Student
+from grader.classroom.records import ExerciseInfo, Student
+from grader.classroom.storage.folder import GRADES_FILE
 from grader.errors import UsageError
 from grader.report import Report
 from grader.text import decode_utf8
@@ -25,7 +24,7 @@ from grader.text import decode_utf8
 _LMS_BY_FILE = {"canvas_import.csv": "canvas", "moodle_worksheet.csv": "moodle"}
 
 
-def read_old_folder(path: Path) -> tuple[ClassSummary, list[GradebookRow]]:
+def read_old_folder(path: Path) -> tuple[ExerciseInfo, list[GradebookRow]]:
     """Who is in the class comes from grades.csv, and their scores from results/."""
     remedy = f"Run `grade class` with `--out {path}` once more."
     for name in (MARKS_FILE, LATE_FILE):
@@ -43,7 +42,7 @@ def read_old_folder(path: Path) -> tuple[ClassSummary, list[GradebookRow]]:
     return info, rows
 
 
-def _read(path: Path) -> tuple[ClassSummary, list[GradebookRow]]:
+def _read(path: Path) -> tuple[ExerciseInfo, list[GradebookRow]]:
     text = decode_utf8((path / GRADES_FILE).read_bytes())
     lines = list(csv.DictReader(io.StringIO(text, newline="")))
     lms = next((lms for name, lms in _LMS_BY_FILE.items() if (path / name).exists()), "")
@@ -61,7 +60,7 @@ def _read(path: Path) -> tuple[ClassSummary, list[GradebookRow]]:
                 f"score. Put the change in {MARKS_FILE}, and run `grade class` once more."
             )
         rows.append(row)
-    return ClassSummary(
+    return ExerciseInfo(
         exercise=exercise, title=title or exercise, checks=[], max_score=out_of
     ), rows
 

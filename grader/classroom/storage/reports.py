@@ -17,9 +17,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.classroom.grading.messages import ListedCheck
-from grader.classroom.outputs.gradebook import GradebookRow
-from grader.classroom.student import Student
+from grader.classroom.marking.final import GradebookRow
+from grader.classroom.records import ExerciseInfo, Student
 from grader.errors import GraderError, UsageError
 from grader.report import CheckResult, Report
 from grader.report.code import Listing
@@ -37,21 +36,7 @@ CREATE TABLE parts (kind TEXT, key TEXT, value BLOB, PRIMARY KEY (kind, key));
 """
 
 
-class ClassSummary(Struct, frozen=True, kw_only=True):
-    """What the outputs need to know of the exercise, and of the command that graded it."""
-
-    exercise: str
-    title: str
-    course: str = ""  # the course's folder
-    checks: list[ListedCheck]
-    max_score: float  # with the items that are left to a person
-    self_study: bool = False  # then nothing is hidden from the students
-    column: str | None = None
-    roster_path: str = ""
-    roster: bytes = b""
-
-
-class StudentResult(Struct, frozen=True):
+class SubmissionResult(Struct, frozen=True):
     """All that came of one submission."""
 
     report: Report  # with hidden detail
@@ -72,7 +57,7 @@ class _Row(Struct):
     report: Report | None
 
 
-def bare(report: Report) -> Report:
+def without_details(report: Report) -> Report:
     """What a list of the whole class needs of a report."""
     checks = [
         CheckResult(
@@ -96,9 +81,9 @@ class Reports:
     def __init__(self, database: sqlite3.Connection, path: Path) -> None:
         self._database, self._path = database, path
 
-    def info(self) -> ClassSummary:
+    def info(self) -> ExerciseInfo:
         """Of the run that wrote the file."""
-        return self._required("info", ClassSummary)
+        return self._required("info", ExerciseInfo)
 
     def rows(self) -> list[GradebookRow]:
         """They have no final grades yet, and their students have no files."""
@@ -109,20 +94,20 @@ class Reports:
             rows.append(GradebookRow(**values))
         return rows
 
-    def result(self, submission: str) -> StudentResult | None:
+    def result(self, submission: str) -> SubmissionResult | None:
         """By the submission's key."""
-        return self._get("result", submission, StudentResult)
+        return self._get("result", submission, SubmissionResult)
 
     def listings(self, work: str) -> list[Listing]:
         """The files of work that has no result."""
         return self._get("listings", work, list[Listing]) or []
 
-    def keep_class(self, info: ClassSummary, rows: Sequence[GradebookRow]) -> None:
+    def keep_class(self, info: ExerciseInfo, rows: Sequence[GradebookRow]) -> None:
         """Without the final grades, which follow from the instructor's files."""
         self._put("info", "", info)
         self._put("rows", "", [_stored(row) for row in rows])
 
-    def keep_result(self, submission: str, result: StudentResult) -> None:
+    def keep_result(self, submission: str, result: SubmissionResult) -> None:
         """One serves all who handed in the same."""
         self._put("result", submission, result)
 
@@ -149,7 +134,7 @@ class Reports:
         self._database.execute("REPLACE INTO parts VALUES (?, ?, ?)", (kind, key, packed))
 
 
-class Draft(Reports):
+class DraftReports(Reports):
     """The next reports.sqlite."""
 
     def put_in_place(self, folder: Path) -> None:
@@ -160,14 +145,14 @@ class Draft(Reports):
 
 
 @contextmanager
-def draft_reports(folder: Path) -> Iterator[Draft]:
+def draft_reports(folder: Path) -> Iterator[DraftReports]:
     """It is thrown away unless it is put in place."""
     with TemporaryDirectory(dir=folder, prefix=".writing-") as drafts:
         path = Path(drafts, REPORTS_FILE)
         try:
             with closing(sqlite3.connect(path)) as database:
                 database.executescript(_SCHEMA)
-                yield Draft(database, path)
+                yield DraftReports(database, path)
         except sqlite3.OperationalError as error:
             raise GraderError(
                 f"Writing to {folder} failed: {error}. "

@@ -7,16 +7,15 @@ from pathlib import Path
 
 from grader.classroom.lms.grades import Grade, GradeColumn, Uploads
 from grader.classroom.lms.roster import Roster
-from grader.classroom.lms.roster_file import read_roster
+from grader.classroom.lms.roster_file import read_roster, stored_roster
 from grader.classroom.lms.uploads import UPLOAD_FILES, find_lms_column, import_files
-from grader.classroom.outputs.edited_grades import set_edits_aside
-from grader.classroom.outputs.for_lms import stored_roster
+from grader.classroom.outputs.grades_file import set_edits_aside
+from grader.classroom.records import Student
 from grader.classroom.storage.reports import REPORTS_FILE
-from grader.classroom.student import Student
 from grader.classroom.term.people import Member, enrolled, members_of, note_namesakes
-from grader.classroom.term.sheets import ExerciseGrades, is_class_folder, read_sheets
+from grader.classroom.term.sheets import GradeSheet, is_class_folder, read_sheets
 from grader.classroom.term.table import GradebookLine, gradebook_csv, summary_lines
-from grader.classroom.term.totals import EXCUSED, UNMATCHED, Part, standing, weighted_total
+from grader.classroom.term.totals import EXCUSED, UNMATCHED, Part, score_or_reason, weighted_total
 from grader.classroom.term.weights import parts_of
 from grader.errors import UsageError
 from grader.storage import write_whole
@@ -69,7 +68,7 @@ def write_gradebook(options: GradebookOptions) -> list[str]:
     return [*summary_lines(parts, lines), *uploads.notes, *edits, wrote]
 
 
-def _newest_roster(sheets: Sequence[ExerciseGrades], members: list[Member]) -> Roster | None:
+def _newest_roster(sheets: Sequence[GradeSheet], members: list[Member]) -> Roster | None:
     """That of the exercise that was graded last. Its ids are the ones to import by."""
     listed = [sheet for sheet in sheets if sheet.info.roster]
     if not listed:
@@ -84,15 +83,16 @@ def _newest_roster(sheets: Sequence[ExerciseGrades], members: list[Member]) -> R
 
 
 def _line(member: Member, parts: Sequence[Part], options: GradebookOptions) -> GradebookLine:
-    standings = {
-        part.name: standing(member.rows.get(part.name), options.missing_as_zero) for part in parts
+    scores = {
+        part.name: score_or_reason(member.rows.get(part.name), options.missing_as_zero)
+        for part in parts
     }
-    standings |= dict.fromkeys(member.unmatched, UNMATCHED)
-    return GradebookLine(member, standings, weighted_total(standings, parts, options.drop_lowest))
+    scores |= dict.fromkeys(member.unmatched, UNMATCHED)
+    return GradebookLine(member, scores, weighted_total(scores, parts, options.drop_lowest))
 
 
 def _uploads(
-    sheets: Sequence[ExerciseGrades],
+    sheets: Sequence[GradeSheet],
     lines: list[GradebookLine],
     roster: Roster | None,
     column: str | None,
@@ -109,12 +109,12 @@ def _uploads(
         # In Moodle the exercise's --column named a worksheet's column, and not an assignment.
         chosen = None if roster and roster.lms == "moodle" else sheet.info.column
         target = find_lms_column(roster, title, chosen, several=True)
-        grades = [_grade(line.member.student, line.standings[sheet.name]) for line in lines]
+        grades = [_grade(line.member.student, line.scores[sheet.name]) for line in lines]
         columns.append(GradeColumn(target, sheet.info.max_score, grades))
     return import_files(roster, columns)
 
 
-def _grade(student: Student, standing: float | str) -> Grade:
-    if isinstance(standing, str):
-        return Grade(student, excused=standing == EXCUSED)
-    return Grade(student, standing)
+def _grade(student: Student, score: float | str) -> Grade:
+    if isinstance(score, str):
+        return Grade(student, excused=score == EXCUSED)
+    return Grade(student, score)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from grader.classroom.lms.directory import words
 from grader.classroom.lms.enrolment import enrol
 from grader.classroom.lms.roster import Roster
-from grader.classroom.outputs.gradebook import GradebookRow
-from grader.classroom.student import Student
-from grader.classroom.term.sheets import ExerciseGrades
+from grader.classroom.marking.final import GradebookRow
+from grader.classroom.records import Student
+from grader.classroom.term.sheets import GradeSheet
 
 
 @dataclass(eq=False)
@@ -23,7 +23,7 @@ class Member:
     unmatched: set[str] = field(default_factory=set)  # sheets where a namesake's row may be theirs
 
 
-def members_of(sheets: Sequence[ExerciseGrades]) -> list[Member]:
+def members_of(sheets: Sequence[GradeSheet]) -> list[Member]:
     """Rows are joined by the LMS's lasting id or the same key, and then by a unique name."""
     members: dict[object, Member] = {}
     for sheet in sheets:

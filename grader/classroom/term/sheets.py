@@ -8,25 +8,26 @@ from pathlib import Path
 from msgspec import structs
 
 from grader.classroom.marking.decisions import refuse_decisions_in
-from grader.classroom.outputs.gradebook import GRADES_FILE, GradebookRow
-from grader.classroom.storage.folder import open_class
+from grader.classroom.marking.final import GradebookRow
+from grader.classroom.records import ExerciseInfo
+from grader.classroom.storage.folder import GRADES_FILE, open_class
 from grader.classroom.storage.old_folders import read_old_folder
-from grader.classroom.storage.reports import REPORTS_FILE, ClassSummary
+from grader.classroom.storage.reports import REPORTS_FILE
 from grader.classroom.storage.store import STORE_FILE
 from grader.errors import UsageError
 
 
 @dataclass(frozen=True)
-class ExerciseGrades:
+class GradeSheet:
     """One exercise."""
 
     name: str  # unique in the gradebook
     path: Path
-    info: ClassSummary
+    info: ExerciseInfo
     rows: list[GradebookRow]
 
 
-def read_sheets(paths: Sequence[Path]) -> list[ExerciseGrades]:
+def read_sheets(paths: Sequence[Path]) -> list[GradeSheet]:
     """A folder that holds class folders stands for them all. Every problem is told in one error."""
     folders = [folder for path in paths for folder in _class_folders(path)]
     sheets, problems = [], []
@@ -60,15 +61,15 @@ def _class_folders(path: Path) -> list[Path]:
     return inside or [path]
 
 
-def _read(path: Path) -> ExerciseGrades:
+def _read(path: Path) -> GradeSheet:
     if _is_old(path):
         info, rows = read_old_folder(path)
-        return ExerciseGrades(info.exercise, path, info, rows)
+        return GradeSheet(info.exercise, path, info, rows)
     with open_class(path) as folder:
-        return ExerciseGrades(folder.info.exercise, path, folder.info, folder.rows)
+        return GradeSheet(folder.info.exercise, path, folder.info, folder.rows)
 
 
-def _by_folder(sheet: ExerciseGrades) -> ExerciseGrades:
+def _by_folder(sheet: GradeSheet) -> GradeSheet:
     """One exercise was set twice, so each time goes by its folder."""
     name = sheet.path.as_posix()
     return replace(sheet, name=name, info=structs.replace(sheet.info, title=name))

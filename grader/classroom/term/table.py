@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from grader.classroom.cells import csv_bytes, inert, number
-from grader.classroom.marking.lateness import UNSAID
+from grader.classroom.marking.lateness import NO_TIME_NOTE
 from grader.classroom.term.people import Member
-from grader.classroom.term.totals import MISSING, Part, Total, standing
+from grader.classroom.term.totals import MISSING, Part, Total, score_or_reason
 from grader.text import count, first_few
 
 _NAMED = 5  # students in one line
@@ -18,7 +18,7 @@ class GradebookLine:
     """One student's."""
 
     member: Member
-    standings: dict[str, float | str]  # by the sheet's name
+    scores: dict[str, float | str]  # by the sheet's name
     total: Total
 
 
@@ -34,7 +34,7 @@ def gradebook_csv(parts: Sequence[Part], lines: list[GradebookLine]) -> bytes:
         cells += [number(line.total.percent), inert("; ".join(line.total.dropped))]
         cells.append(inert(" ".join(_notes(line))))
         for part in parts:
-            row, final = line.member.rows.get(part.name), line.standings[part.name]
+            row, final = line.member.rows.get(part.name), line.scores[part.name]
             raw, penalty = (row.final.raw, row.final.penalty) if row else (None, None)
             cells += [number(raw), "" if raw is None else number(penalty)]
             cells.append(final if isinstance(final, str) else number(final))
@@ -59,8 +59,8 @@ def _notes(line: GradebookLine) -> Iterator[str]:
 
 def _zeroed(line: GradebookLine) -> list[str]:
     rows = line.member.rows
-    missing = [name for name in line.standings if standing(rows.get(name), False) == MISSING]
-    return [name for name in missing if line.standings[name] == 0]
+    missing = [name for name in line.scores if score_or_reason(rows.get(name), False) == MISSING]
+    return [name for name in missing if line.scores[name] == 0]
 
 
 def _stale(line: GradebookLine) -> list[str]:
@@ -69,7 +69,9 @@ def _stale(line: GradebookLine) -> list[str]:
 
 def _untimed(line: GradebookLine) -> list[str]:
     """The exercises that have a due time, and no word of when this student handed in."""
-    return [name for name, row in line.member.rows.items() if row.final.lateness.note == UNSAID]
+    return [
+        name for name, row in line.member.rows.items() if row.final.lateness.note == NO_TIME_NOTE
+    ]
 
 
 def summary_lines(parts: Sequence[Part], lines: list[GradebookLine]) -> Iterator[str]:

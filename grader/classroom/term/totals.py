@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from grader.classroom.outputs.gradebook import GradebookRow
-from grader.classroom.student import NOTHING_HANDED_IN
+from grader.classroom.marking.final import GradebookRow
+from grader.classroom.records import NOTHING_HANDED_IN
 from grader.report import total
 
 MISSING, EXCUSED, UNMATCHED = "missing", "excused", "unmatched"
@@ -27,7 +27,7 @@ class Total:
     waits_for: dict[str, str] = field(default_factory=dict)  # why each such exercise has no score
 
 
-def standing(row: GradebookRow | None, missing_as_zero: bool) -> float | str:
+def score_or_reason(row: GradebookRow | None, missing_as_zero: bool) -> float | str:
     """The final score, or a word for why there is none."""
     if row and row.final.score is not None:
         return row.final.score
@@ -37,12 +37,12 @@ def standing(row: GradebookRow | None, missing_as_zero: bool) -> float | str:
 
 
 def weighted_total(
-    standings: Mapping[str, float | str], parts: Sequence[Part], drop_lowest: int
+    scores: Mapping[str, float | str], parts: Sequence[Part], drop_lowest: int
 ) -> Total:
     """An excused exercise counts for nothing, and uses up no drop. One score is always kept."""
     shares, waits_for = {}, {}
     for part in parts:
-        score = standings[part.name]
+        score = scores[part.name]
         if not part.weight or score == EXCUSED:
             continue
         if isinstance(score, str):

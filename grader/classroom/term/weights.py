@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from grader.classroom.term.sheets import ExerciseGrades
+from grader.classroom.term.sheets import GradeSheet
 from grader.classroom.term.totals import Part
 from grader.errors import UsageError
 
@@ -12,7 +12,7 @@ _WEIGHT = re.compile(r"(?P<pattern>.+)=\s*(?P<weight>\d{1,9}([.,]\d+)?)\s*%?")
 
 
 def parts_of(
-    sheets: Sequence[ExerciseGrades], weights: Sequence[str], never_drop: Sequence[str]
+    sheets: Sequence[GradeSheet], weights: Sequence[str], never_drop: Sequence[str]
 ) -> list[Part]:
     """With no weights, an exercise counts by its points. Otherwise each needs one."""
     given = _given_weights(sheets, weights)
@@ -34,7 +34,7 @@ def parts_of(
     return parts
 
 
-def _given_weights(sheets: Sequence[ExerciseGrades], weights: Sequence[str]) -> dict[str, float]:
+def _given_weights(sheets: Sequence[GradeSheet], weights: Sequence[str]) -> dict[str, float]:
     given = {}
     for text in weights:
         if not (match := _WEIGHT.fullmatch(text)):
@@ -44,7 +44,7 @@ def _given_weights(sheets: Sequence[ExerciseGrades], weights: Sequence[str]) -> 
     return given
 
 
-def _called(sheets: Sequence[ExerciseGrades], pattern: str) -> list[str]:
+def _called(sheets: Sequence[GradeSheet], pattern: str) -> list[str]:
     """By the exercise's name or its folder's, in which `*` stands for anything."""
     found = []
     for sheet in sheets:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
+from urllib.parse import quote
 
 import msgspec
 
@@ -15,10 +16,12 @@ from grader.exercise.copies import is_self_study
 from grader.lessons.cards import read_cards
 from grader.lessons.figure import LessonFigure
 from grader.lessons.lesson import read_lesson
-from grader.site.page.addresses import README, address, addresses, further_pages
 from grader.site.page.prose import Prose, ProseRenderer
 from grader.site.page.workspace import Workspace, WorkspaceFile, read_workspace, reference_files
 from grader.text import read_utf8
+
+_CONTENTS = "#/"
+_README = "README.md"
 
 Addresses = Mapping[Path, str]
 
@@ -78,7 +81,7 @@ class Outline:
 def read_outline(root: Path) -> Outline:
     root = root.resolve()
     exercises = [load_exercise(folder) for folder in list_exercises(root)]
-    links = addresses(root, exercises)
+    links = _addresses(root, exercises)
     sequence: list[Reading | TaskPage] = []
     lesson = None
     for number, exercise in enumerate(exercises, 1):
@@ -86,13 +89,13 @@ def read_outline(root: Path) -> Outline:
             lesson = _lesson(exercise, links)
             sequence.append(lesson)
         sequence.append(_task(exercise, number, lesson, links))
-    readme = root / "exercises" / README
+    readme = root / "exercises" / _README
     introduction = ProseRenderer(readme, links).render(_markdown(readme))
     return Outline(
         title=introduction.title or root.name,
         introduction=introduction,
         sequence=sequence,
-        further=[_further_page(path, links) for path in further_pages(root, exercises)],
+        further=[_further_page(path, links) for path in _further_pages(root, exercises)],
         cards=len(read_cards(root)) if (root / layout.CARDS).is_file() else 0,
         is_self_study=is_self_study(root),
     )
@@ -107,12 +110,12 @@ def _lesson(exercise: Exercise, links: Addresses) -> Reading:
 
 
 def _task(exercise: Exercise, number: int, lesson: Reading | None, links: Addresses) -> TaskPage:
-    path = exercise.folder / README
+    path = exercise.folder / _README
     text, questions = _markdown(path), read_questions(exercise)
     asked_by_the_form = [question.name for question in questions]
     shows_answers = is_self_study(exercise.root)
     return TaskPage(
-        address=address("exercise", exercise.name),
+        address=_address("exercise", exercise.name),
         title=exercise.title,
         number=number,
         lesson=lesson,
@@ -136,3 +139,31 @@ def _markdown(path: Path) -> str:
     except UnicodeDecodeError:
         shown = f"{path.parent.name}/{path.name}"
         raise ExerciseError(f"{shown} is not UTF-8 text. Save it as that.") from None
+
+
+def _address(kind: str, name: str) -> str:
+    return f"#/{kind}/{quote(name, safe='')}"
+
+
+def _addresses(root: Path, exercises: list[Exercise]) -> dict[Path, str]:
+    """A file without a page of its own leads to its exercise. Only `exercises/` can be reached."""
+    top = root / "exercises"
+    found = {top: _CONTENTS, top / _README: _CONTENTS}
+    for exercise in exercises:
+        paths = [exercise.folder, *layout.course_files(exercise.folder)]
+        found |= dict.fromkeys(paths, _address("exercise", exercise.name))
+        if (exercise.folder / layout.LESSON).is_file():
+            found[exercise.folder / layout.LESSON] = _address("lesson", exercise.name)
+    for path in _further_pages(root, exercises):
+        found[path] = _address("page", path.relative_to(top).as_posix())
+    return found
+
+
+def _further_pages(root: Path, exercises: list[Exercise]) -> list[Path]:
+    """The Markdown files that are no task, lesson, data or student's work."""
+    top = root / "exercises"
+    taken = {top / _README}
+    for exercise in exercises:
+        names = _README, layout.LESSON, *layout.declared_files(exercise), *exercise.data
+        taken |= {exercise.folder / name for name in names}
+    return [path for path in layout.course_files(top) if path.suffix == ".md" and path not in taken]

@@ -58,7 +58,7 @@ export class Grader {
     return this.#request({ type: "hints", exercise, files });
   }
 
-  /** Takes an `Asked` of site/flashcards.py, and gives its `Deck`. */
+  /** Takes a `CardRequest` of site/flashcards.py, and gives its `Deck`. */
   cards(options) {
     return this.#request({ type: "cards", exercise: "", options });
   }

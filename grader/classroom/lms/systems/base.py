@@ -1,13 +1,22 @@
 """What an LMS has to say for itself. Each leaves out the routes that it doesn't have."""
 
+import re
 from collections.abc import Iterator, Sequence
+from datetime import datetime
+from posixpath import splitext
 
 from grader.classroom.lms.directory import Directory
 from grader.classroom.lms.grades import GradeColumn, ImportRow, LmsColumn, Uploads
 from grader.classroom.lms.roster import Person, Roster
-from grader.classroom.student import Student
+from grader.classroom.records import Student
 from grader.submission.files import File
 from grader.tables import Cells
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_DATE = re.compile(
+    r"([a-z]+day, )?(?P<day>\d\d? )?(?P<month>[a-z]+)\.?(?P<day_after> \d\d?)?,? (?P<year>\d{4}),? "
+    r"(?P<hour>\d\d?)[:_]?(?P<minute>\d\d)( ?(?P<half>[ap])\.?m\.?)?"
+)
 
 
 class Lms:
@@ -83,6 +92,21 @@ class Lms:
         return ""
 
 
+class Plain(Lms):
+    id_titles = ("student",)
+
+    def students(self, files: list[File]) -> Iterator[Student]:
+        for file in files:
+            top, *inside = file.parts
+            if inside:
+                yield Student(key=top, files=[file.at(*inside)])
+            else:
+                yield Student(key=splitext(top)[0], files=[file])
+
+    def is_its_header(self, titles: set[str]) -> bool:
+        return "student" in titles
+
+
 def latest(attempts: list[Student]) -> Student:
     """Of one student's attempts the latest counts, and is never mixed with another."""
     if len(attempts) == 1:
@@ -98,3 +122,22 @@ def latest(attempts: list[Student]) -> Student:
 def member(group: Student, name: str, key: str, lms: str, person: Person) -> Student:
     """A student of their own, with the work of the group that has this name."""
     return Student(key=key, lms=lms, lms_id=person.id, files=list(group.files), group=name)
+
+
+def local_time(text: str) -> str:
+    """In ISO 8601, or empty if it is unlike "Mar 2, 2026 930 AM" and "Monday, 2 March 2026, 09:30".
+
+    A date in figures alone is not read, since its day and month could be either way round.
+    """
+    match = _DATE.fullmatch(" ".join(text.casefold().split()))
+    if not match:
+        return ""
+    hour = int(match["hour"])
+    if match["half"]:
+        hour = hour % 12 + (12 if match["half"] == "p" else 0)
+    day = int(match["day"] or match["day_after"] or 0)
+    try:
+        month = _MONTHS.index(match["month"][:3]) + 1
+        return str(datetime(int(match["year"]), month, day, hour, int(match["minute"])))
+    except ValueError:
+        return ""

@@ -11,7 +11,7 @@ from grader.classroom.cells import csv_bytes, inert
 from grader.classroom.lms.grades import GradeColumn, ImportRow, LmsColumn, Uploads, column_like
 from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.systems.base import Lms, latest
-from grader.classroom.student import Student
+from grader.classroom.records import Student
 from grader.submission.files import File, Unusable
 from grader.text import decode_utf8
 

@@ -8,9 +8,8 @@ from grader.classroom.cells import csv_bytes, inert, number
 from grader.classroom.lms.directory import Directory, words
 from grader.classroom.lms.grades import GradeColumn, ImportRow, LmsColumn, Uploads, column_like
 from grader.classroom.lms.roster import Person, Roster
-from grader.classroom.lms.systems.base import Lms, latest
-from grader.classroom.lms.times import local_time
-from grader.classroom.student import Student
+from grader.classroom.lms.systems.base import Lms, latest, local_time
+from grader.classroom.records import Student
 from grader.submission.files import File
 
 # A name may hold " - " too, so the time is the next field with a year in it.

@@ -14,7 +14,7 @@ from grader.classroom.lms.grades import (
 )
 from grader.classroom.lms.roster import Person, Roster
 from grader.classroom.lms.systems.base import Lms
-from grader.classroom.student import Student
+from grader.classroom.records import Student
 from grader.errors import UsageError
 from grader.submission.files import File
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from grader.classroom.lms.roster import Person, Roster
 from grader.classroom.lms.systems.base import Lms, member
-from grader.classroom.student import Student
+from grader.classroom.records import Student
 
 
 class GitHubClassroom(Lms):

@@ -11,9 +11,8 @@ import yaml
 
 from grader.classroom.lms.directory import Directory
 from grader.classroom.lms.roster import Person
-from grader.classroom.lms.systems.base import Lms, latest
-from grader.classroom.lms.systems.plain import Plain
-from grader.classroom.student import Student
+from grader.classroom.lms.systems.base import Lms, Plain, latest
+from grader.classroom.records import Student
 from grader.errors import UsageError
 from grader.submission.files import File
 

@@ -13,10 +13,14 @@ from grader.classroom.lms.grades import (
     column_in_points,
 )
 from grader.classroom.lms.roster import Person, Roster
-from grader.classroom.lms.systems import moodle_import
-from grader.classroom.lms.systems.base import Lms, member
-from grader.classroom.lms.times import local_time
-from grader.classroom.student import Student
+from grader.classroom.lms.systems.base import Lms, local_time, member
+from grader.classroom.lms.systems.moodle_import import (
+    GRADEBOOK_IMPORT,
+    WORKSHEET,
+    filled_worksheet,
+    gradebook_import,
+)
+from grader.classroom.records import Student
 from grader.submission.files import File
 from grader.tables import Cells
 
@@ -31,7 +35,7 @@ class Moodle(Lms):
     name = "moodle"
     title = "Moodle"
     id_titles = ("identifier",)
-    import_names = (moodle_import.WORKSHEET, moodle_import.GRADEBOOK)
+    import_names = (WORKSHEET, GRADEBOOK_IMPORT)
     feedback_zip = "moodle_feedback.zip"
 
     def owns(self, entry: str) -> bool:
@@ -123,8 +127,8 @@ class Moodle(Lms):
             advice = "To get files that Moodle takes back, give its grading worksheet as --roster."
             return Uploads(notes=[advice])
         if len(columns) == 1 and (index := columns[0].target.index) is not None:
-            return moodle_import.worksheet(roster, index, columns[0].target.points, rows)
-        return moodle_import.gradebook(columns, rows)
+            return filled_worksheet(roster, index, columns[0].target.points, rows)
+        return gradebook_import(columns, rows)
 
     def feedback_name(self, student: Student, roster: Roster | None) -> str:
         if roster is None:  # the id may be a group's, which Moodle would take for a participant's

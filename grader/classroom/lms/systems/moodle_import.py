@@ -11,7 +11,7 @@ from grader.classroom.lms.roster import Roster
 from grader.text import count, printable
 
 WORKSHEET = "moodle_worksheet.csv"
-GRADEBOOK = "moodle_import.csv"
+GRADEBOOK_IMPORT = "moodle_import.csv"
 
 _HEADING = "Marks and feedback:"  # by which a later run knows its own comment from a person's
 _STALE = (
@@ -21,7 +21,9 @@ _STALE = (
 )
 
 
-def worksheet(roster: Roster, column: int, points: str, rows: Sequence[ImportRow]) -> Uploads:
+def filled_worksheet(
+    roster: Roster, column: int, points: str, rows: Sequence[ImportRow]
+) -> Uploads:
     """The worksheet as it came, with a grade and a comment wherever there is one."""
     comments = roster.column("feedback comments")
     decimal_mark = "," if re.search(r",\d\d?$", points) else "."
@@ -41,7 +43,7 @@ def worksheet(roster: Roster, column: int, points: str, rows: Sequence[ImportRow
     return Uploads({WORKSHEET: codecs.BOM_UTF8 + csv_bytes(lines, roster.delimiter)}, notes)
 
 
-def gradebook(columns: Sequence[GradeColumn], rows: Sequence[ImportRow]) -> Uploads:
+def gradebook_import(columns: Sequence[GradeColumn], rows: Sequence[ImportRow]) -> Uploads:
     """For Grades > Import, which knows people by their email and not by a participant's id."""
     if not any(grade.student.email for column in columns for grade in column.grades):
         advice = 'To import into the gradebook, Moodle needs worksheets with "Email address".'
@@ -49,8 +51,10 @@ def gradebook(columns: Sequence[GradeColumn], rows: Sequence[ImportRow]) -> Uplo
     lines = [["Email address", *(inert(column.target.title) for column in columns)]]
     lines += [[inert(row.student.email), *row.cells] for row in rows if row.student.email]
     maxima = ", ".join(f"{each.target.title} {number(each.max_score)}" for each in columns)
-    note = f"Moodle doesn't scale {GRADEBOOK}, so give its grade items these maxima: {maxima}."
-    return Uploads({GRADEBOOK: csv_bytes(lines)}, [note])
+    note = (
+        f"Moodle doesn't scale {GRADEBOOK_IMPORT}, so give its grade items these maxima: {maxima}."
+    )
+    return Uploads({GRADEBOOK_IMPORT: csv_bytes(lines)}, [note])
 
 
 def _as_text(cells: list[str], comments: int) -> list[str]:

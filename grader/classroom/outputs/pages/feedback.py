@@ -2,17 +2,17 @@
 
 from msgspec.structs import replace
 
-from grader.classroom.marking.final import FinalGrade
-from grader.classroom.outputs.gradebook import GradebookRow
+from grader.classroom.marking.final import FinalGrade, GradebookRow
+from grader.classroom.outputs.pages import template
 from grader.classroom.outputs.results import students_report, why_not_graded
-from grader.classroom.pages.drawing import template
-from grader.classroom.storage.reports import ClassSummary, StudentResult
+from grader.classroom.records import ExerciseInfo
+from grader.classroom.storage.reports import SubmissionResult
 from grader.report import Report
 from grader.report.failures import first_to_mend
 from grader.report.html import failures_html
 
 
-def feedback_page(info: ClassSummary, row: GradebookRow, result: StudentResult | None) -> bytes:
+def feedback_page(info: ExerciseInfo, row: GradebookRow, result: SubmissionResult | None) -> bytes:
     """The student's page, with no hidden detail."""
     report = students_report(info, result) if result else None
     page = template("feedback.html").render(

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from grader.classroom.grading.grade import RunSummary
+from grader.classroom.grading.grade import ClassRunSummary
+from grader.classroom.marking.final import GradebookRow
 from grader.classroom.marking.late_file import LATE_FILE
-from grader.classroom.marking.lateness import UNSAID
+from grader.classroom.marking.lateness import NO_TIME_NOTE
 from grader.classroom.marking.marks import MARKS_FILE
-from grader.classroom.outputs.gradebook import GradebookRow
 from grader.exercise import Exercise
 from grader.text import count, printable
 
@@ -17,7 +17,7 @@ _LINE_LIMIT = 300
 
 
 def summary_lines(
-    summary: RunSummary, exercise: Exercise, out: Path, seconds: float
+    summary: ClassRunSummary, exercise: Exercise, out: Path, seconds: float
 ) -> Iterator[str]:
     """Each is one line that is safe to print, whatever the students called their files."""
     lines = [
@@ -39,7 +39,7 @@ def waiting_lines(rows: Sequence[GradebookRow], out: Path) -> list[str]:
     return [*_marking(rows, out), *_lateness(rows)]
 
 
-def _totals(summary: RunSummary, seconds: float) -> Iterator[str]:
+def _totals(summary: ClassRunSummary, seconds: float) -> Iterator[str]:
     graded = [row.report for row in summary.rows if row.report]
     scores = [report.score for report in graded]
     students = count(len(summary.rows), "student")
@@ -53,7 +53,7 @@ def _totals(summary: RunSummary, seconds: float) -> Iterator[str]:
     yield f"Ran {checks} on {submissions}."
 
 
-def _changes(summary: RunSummary) -> Iterator[str]:
+def _changes(summary: ClassRunSummary) -> Iterator[str]:
     if not summary.earlier:
         return
     changes = []
@@ -66,7 +66,7 @@ def _changes(summary: RunSummary) -> Iterator[str]:
     yield from changes
 
 
-def _notes(summary: RunSummary) -> Iterator[str]:
+def _notes(summary: ClassRunSummary) -> Iterator[str]:
     ungraded, noted = [], []
     for row in summary.rows:
         notes = " ".join([row.note, *row.student.notes]).strip()
@@ -79,7 +79,7 @@ def _notes(summary: RunSummary) -> Iterator[str]:
     yield from _listed("Graded, with a note", noted)
 
 
-def _finals(summary: RunSummary) -> Iterator[str]:
+def _finals(summary: ClassRunSummary) -> Iterator[str]:
     """No mean is given while the final scores are just those of the checks."""
     rows = summary.rows
     scores = [row.final.score for row in rows if row.final.score is not None]
@@ -113,7 +113,7 @@ def _lateness(rows: Sequence[GradebookRow]) -> Iterator[str]:
             "They have no final score, and no grade in the LMS's file. "
             f"Give `submitted` or `assume_late_by` in {LATE_FILE}."
         )
-    if unsaid := sum(row.final.lateness.note == UNSAID for row in rows):
+    if unsaid := sum(row.final.lateness.note == NO_TIME_NOTE for row in rows):
         yield (
             f"The download doesn't say when {count(unsaid, 'student')} handed in, so they have "
             f"no penalty. Give `submitted` in {LATE_FILE} for any who were late."
@@ -124,7 +124,7 @@ def _about(row: GradebookRow, text: str) -> str:
     return f"{row.student.key}: {text}"
 
 
-def _files(summary: RunSummary, out: Path) -> Iterator[str]:
+def _files(summary: ClassRunSummary, out: Path) -> Iterator[str]:
     yield from summary.written.notes
     yield f"Wrote {', '.join(summary.written.files)}, results/ and feedback/ in {out}"
 

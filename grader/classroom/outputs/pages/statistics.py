@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from grader.classroom.cells import number
-from grader.classroom.grading.messages import ListedCheck
-from grader.classroom.outputs.gradebook import GradebookRow
+from grader.classroom.marking.final import GradebookRow
+from grader.classroom.records import ListedCheck
 
 STATUSES = {
     "final": "graded",
@@ -39,7 +39,7 @@ class CheckTally:
     unmarked: int = 0
 
 
-class Statistics:
+class ClassStatistics:
     """The class by status, by lateness, by score and by check."""
 
     def __init__(

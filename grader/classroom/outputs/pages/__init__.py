@@ -1,4 +1,11 @@
-"""The templates of a class's pages, which build on those of a report."""
+"""A class's HTML pages. Each is one file that needs no network.
+
+overview   report.html, for the instructor
+figures    what it counts
+feedback   a student's own page
+similar    similar.html, for the instructor
+drawing    the templates' environment
+"""
 
 import base64
 import hashlib

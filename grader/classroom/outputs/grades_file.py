@@ -3,16 +3,47 @@
 import csv
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from grader.classroom.cells import inert, number
+from grader.classroom.cells import csv_bytes, inert, number
+from grader.classroom.marking.final import GradebookRow
 from grader.classroom.marking.marks import MARKS_FILE
 from grader.storage import digest, write_whole
 
 _VERSION_1_COLUMNS = 11
+
+
+def grades_csv(rows: Sequence[GradebookRow]) -> bytes:
+    """The whole class, with an empty cell for each score that is not known."""
+    header = "student score max_score status name lms_id late submitted file feedback note"
+    header += " raw_score penalty final_score out_of final_status unmarked lateness"
+    lines = [
+        [
+            inert(row.student.key),
+            number(row.score),
+            number(row.max_score),
+            row.status,
+            inert(row.student.name),
+            inert(row.student.lms_id),
+            {True: "yes", False: "no", None: ""}[row.student.late],
+            row.student.submitted,
+            inert(row.file),
+            inert(f"feedback/{row.page}.html"),
+            inert(row.notes),
+            number(row.final.raw),
+            number(row.final.penalty),
+            number(row.final.score),
+            number(row.final.out_of),
+            row.final.state,
+            inert("; ".join(item.name for item in row.final.unmarked)),
+            row.final.lateness.note,
+        ]
+        for row in rows
+    ]
+    return csv_bytes([header.split(), *lines])
 
 
 def set_edits_aside(

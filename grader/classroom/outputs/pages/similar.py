@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from grader.classroom.analysis.similar import Code, Match, handed_out, most_authors, similar_pairs
-from grader.classroom.outputs.gradebook import GradebookRow
-from grader.classroom.pages.drawing import template
+from grader.classroom.marking.final import GradebookRow
+from grader.classroom.outputs.pages import template
 from grader.classroom.storage.folder import ClassFolder
 from grader.exercise import Exercise
 from grader.report.code import listing_html

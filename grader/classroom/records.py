@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
+
+from msgspec import Struct
 
 from grader.submission.files import File
 
@@ -40,3 +43,26 @@ class Student:
         if self.lms_id and self.lms != "moodle":
             return f"{self.lms}:{self.lms_id.casefold()}"
         return self.key
+
+
+class ListedCheck(NamedTuple):
+    name: str
+    kind: str
+    hidden: bool
+    id: str
+    points: float
+    criterion: str = ""  # what a person marks a rubric item by
+
+
+class ExerciseInfo(Struct, frozen=True, kw_only=True):
+    """What the outputs need to know of the exercise, and of the command that graded it."""
+
+    exercise: str
+    title: str
+    course: str = ""  # the course's folder
+    checks: list[ListedCheck]
+    max_score: float  # with the items that are left to a person
+    self_study: bool = False  # then nothing is hidden from the students
+    column: str | None = None
+    roster_path: str = ""
+    roster: bytes = b""

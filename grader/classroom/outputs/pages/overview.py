@@ -11,9 +11,9 @@ from markupsafe import Markup
 from grader.checks.outcome import Exhibit
 from grader.classroom.analysis.groups import wrong_alike
 from grader.classroom.analysis.missed import is_missed_by_cases
-from grader.classroom.outputs.gradebook import GradebookRow
-from grader.classroom.pages.drawing import script, template
-from grader.classroom.pages.figures import STATUSES, Statistics
+from grader.classroom.marking.final import GradebookRow
+from grader.classroom.outputs.pages import script, template
+from grader.classroom.outputs.pages.statistics import STATUSES, ClassStatistics
 from grader.classroom.storage.folder import ClassFolder
 from grader.report import Report
 from grader.report.code import code_html
@@ -45,7 +45,7 @@ def overview(folder: ClassFolder) -> Iterator[bytes]:
         max_score=info.max_score,
         rows=rows,
         statuses=STATUSES,
-        figures=Statistics(rows, info.checks, info.max_score),
+        statistics=ClassStatistics(rows, info.checks, info.max_score),
         groups=groups,
         missed=_gaps(folder),
         name_of={row.student.key: row.student.name or row.student.key for row in rows},
