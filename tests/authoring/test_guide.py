@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-GUIDE = Path(__file__).parents[2] / "docs/authoring.md"
+GUIDE = Path(__file__).parents[2] / "docs/write/authoring.md"
 BLOCK = re.compile(r"(?:^`([^`\n]+)`\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)
 
 

@@ -9,7 +9,9 @@ from grader.course import load_exercise
 from grader.errors import ExerciseError
 
 ROOT = Path(__file__).parents[2]
-QUESTIONS, KEY = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/self-study.md").read_text(), re.S)
+QUESTIONS, KEY = re.findall(
+    r"```yaml\n(.*?)```", (ROOT / "docs/learn/self-study.md").read_text(), re.S
+)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A term through the real commands: docs/term.md, and what that page leaves out."""
+"""A term through the real commands: docs/teach/term.md, and what that page leaves out."""
 
 import re
 import shlex
@@ -12,7 +12,7 @@ from graded_folders import finals, table
 from grader.classroom.analysis.groups import wrong_alike
 from grader.classroom.storage.folder import open_class
 
-PAGE = Path(__file__).parents[2] / "docs/term.md"
+PAGE = Path(__file__).parents[2] / "docs/teach/term.md"
 ROSTER = """\
 Student,ID,Section,Total (11),Essay (12)
 Points Possible,,,3,4

@@ -8,7 +8,7 @@ from grader.engine.fingerprint import Fingerprint
 from grader.errors import ExerciseError
 from grader.lessons.lesson import lesson_group, read_lesson
 
-GUIDE = (Path(__file__).parents[2] / "docs/lessons.md").read_text()
+GUIDE = (Path(__file__).parents[2] / "docs/write/lessons.md").read_text()
 FIGURE = re.findall(r"```yaml\n(.*?)```", GUIDE, re.DOTALL)[0]
 LINK = "[Two coins](coins.figure.yaml)"
 

@@ -1,4 +1,4 @@
-"""The example in docs/notebooks.md, and the template."""
+"""The example in docs/write/kinds/notebooks.md, and the template."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ from cells import code, markdown, notebook
 
 from grader import grade
 
-PAGE = (Path(__file__).parents[2] / "docs/notebooks.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/write/kinds/notebooks.md").read_text("utf-8")
 
 
 def test_the_example_scores_what_the_page_says(course):
