@@ -28,7 +28,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    """No hook can decline one conftest.py, so this wraps the method that imports it."""
+    """Keep pytest from importing any conftest.py in a course's folders.
+
+    No hook can decline one conftest.py, so this wraps the method that imports it.
+    """
     manager = early_config.pluginmanager
     import_conftest = manager._importconftest
 
@@ -47,13 +50,16 @@ def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Col
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collect_file(file_path: Path) -> Generator[None, list[Any], list[Any]]:
-    """Reached for a course's file only where --confcutdir hides its folder from us."""
+    """Drop whatever pytest would collect from a course's file.
+
+    Such a file gets this far only where --confcutdir hides its folder from the hook above.
+    """
     collectors = yield
     return [] if collectors and _in_course(file_path) else collectors
 
 
 def _in_course(path: Path) -> bool:
-    """Whether it is, or is in, an exercise's folder, its hidden tests or its solutions."""
+    """Return whether the path is, or is in, an exercise's folder, hidden tests or solutions."""
     return any(
         (folder.parent.parent / "exercises" / folder.name / _SETTINGS).is_file()
         for form in {path, path.resolve()}
@@ -63,12 +69,16 @@ def _in_course(path: Path) -> bool:
 
 
 class CourseFolder(pytest.Directory):
+    """A folder of a course, from which nothing is collected but its exercise.yaml."""
+
     def collect(self) -> Iterator[pytest.Collector]:
         if (self.path / _SETTINGS).is_file():
             yield ExerciseFile.from_parent(self, path=self.path / _SETTINGS)
 
 
 class ExerciseFile(pytest.File):
+    """An exercise.yaml, which holds a test for each of the exercise's checks."""
+
     report: "Report"
 
     def collect(self) -> Iterator[pytest.Item]:
@@ -90,7 +100,7 @@ class ExerciseFile(pytest.File):
             yield CheckItem.from_parent(self, name="Hidden checks", index=None)
 
     def setup(self) -> None:
-        """Everything is graded at once, since some rules look across checks."""
+        """Grade the whole exercise before its first test, since some rules look across checks."""
         from grader.local import grade_file
 
         if not hasattr(self, "report"):
@@ -100,6 +110,8 @@ class ExerciseFile(pytest.File):
 
 
 class CheckItem(pytest.Item):
+    """A test that reports one check's result. With no `index`, it stands for the hidden checks."""
+
     parent: ExerciseFile
 
     def __init__(self, *, index: int | None, **node: Any) -> None:
@@ -129,6 +141,7 @@ class CheckItem(pytest.Item):
 
 @contextmanager
 def _without_traceback() -> Iterator[None]:
+    """Turn a GradeError into a pytest failure that shows only its message."""
     from grader.errors import GradeError
     from grader.text import printable
 

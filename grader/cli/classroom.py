@@ -55,7 +55,7 @@ def command(exercises: tuple[str, ...], **options: Any) -> int:
 
 
 def _grade(exercise: Exercise, options: "ClassOptions") -> set[str]:
-    """Returns the statuses of its rows."""
+    """Grade one exercise for the class, print the summary, and return the statuses of its rows."""
     from grader.classroom.grading.grade import grade_class
     from grader.classroom.terminal import summary_lines
     from grader.report.widgets import progress_bar

@@ -1,4 +1,4 @@
-"""What several commands share."""
+"""The options and helpers that several commands share."""
 
 import io
 import os
@@ -18,7 +18,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 
 def console() -> "Console":
-    """Users' text stays text: nothing that is printed is read as markup."""
+    """Return a Rich console that reads nothing as markup, so that users' text stays text."""
     from rich.console import Console
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack some of their characters
@@ -27,6 +27,7 @@ def console() -> "Console":
 
 
 def model_options(command: Callable[..., int]) -> Callable[..., int]:
+    """Give a command the options that choose a model and limit its use."""
     options = [
         click.option(
             "--model",
@@ -59,7 +60,10 @@ def model_options(command: Callable[..., int]) -> Callable[..., int]:
 
 
 def rubric_judge(exercise: Exercise) -> RubricJudge | None:
-    """The model that may judge this exercise's written work, if one is set up and calibrated."""
+    """Return the model that may judge the exercise's written work, if one is set up.
+
+    A model that has no passing calibration is not used, and a note says so.
+    """
     if not (given := os.environ.get("GRADE_MODEL")):
         return None
     from grader.live.providers import choose_model

@@ -40,6 +40,7 @@ def command(context: click.Context, exercise: str | None, only: str | None) -> i
 
 
 def _task(failure: FailingCase) -> str:
+    """Return a sentence on what the failing case asks for."""
     case = failure.case
     if not isinstance(case, Case):
         return "Your program gets this case's arguments and input. What you type goes to pdb."

@@ -10,7 +10,8 @@ from grader.local import open_grader
 from grader.storage import write_whole
 from grader.text import printable
 
-_SPARE_MB = 512  # of Gradescope's default 768, with room for the grader and their harness
+# What student code may use of Gradescope's default 768 MB. The rest is for grade and the harness.
+_SPARE_MB = 512
 
 
 @click.command()

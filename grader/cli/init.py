@@ -24,13 +24,16 @@ def command(folder: Path) -> int:
 
 
 def _repeats_this_course(folder: Path) -> bool:
-    """As `grade init course` does, when it is typed again from inside course/."""
+    """Return whether the folder is inside a course of the same name.
+
+    That happens when `grade init course` is typed again from inside course/.
+    """
     root, target = course_root(), folder.resolve()
     return root is not None and root in target.parents and target.name == root.name
 
 
 def _wants_another(folder: Path) -> bool:
-    """A script can't be asked, so it gets what it said."""
+    """Warn of the second course, and ask whether to go on. With no terminal, go on."""
     root = shell_word(os.path.relpath(course_root() or "."))
     note = (
         f"Note: you are inside {folder.name} already, so this means a second course within it.\n"

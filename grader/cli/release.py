@@ -34,6 +34,7 @@ def command(folder: Path, self_study: bool) -> int:
 
 
 def hand_over(files: Files, folder: Path) -> None:
+    """Write a copy of the course into the folder, and print what was written, kept and removed."""
     delivery = deliver(files, folder)
     lines = [
         *(f"Kept {name}, which has been changed." for name in delivery.kept),

@@ -36,8 +36,7 @@ def command(
         click.echo(to_json(report))
     else:
         from grader.report.failures import traced_failures
-        from grader.report.terminal import print_report
-        from grader.student.progress import solution_offer
+        from grader.report.terminal import print_report, solution_offer
 
         print_report(report, console(), reveal)
         if trace and not traced_failures(report.checks):
@@ -50,6 +49,7 @@ def command(
 def _run_only(
     exercise: Exercise, file: str | None, text: str, as_json: bool, reveal: bool, trace: bool
 ) -> int:
+    """Run and print the checks whose name holds `text`, and return the exit code."""
     from grader.report.json import to_json
     from grader.report.widgets import WIDTH
     from grader.student.only import grade_only

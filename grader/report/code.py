@@ -41,7 +41,7 @@ _STYLES = {
 
 
 class Listing(Struct, frozen=True):
-    """A file, or one cell of a notebook."""
+    """The text of a file, or of one cell of a notebook, under its name."""
 
     name: str
     text: str
@@ -49,7 +49,7 @@ class Listing(Struct, frozen=True):
 
 
 def listings(submission: Submission) -> list[Listing]:
-    """The main file or the notebook's code cells, and then the files beside it."""
+    """Return the main file or the notebook's code cells, and then the files beside it."""
     found = [Listing(f"cell {number}", text) for number, text in submission.cells]
     if submission.has_main_file and not submission.is_notebook:
         found.append(_listing(submission.filename, submission.source, is_python=True))
@@ -65,12 +65,12 @@ def _listing(name: str, content: bytes, is_python: bool) -> Listing:
 
 
 def code_html(code: Iterable[Listing]) -> Markup:
-    """Each listing under its name, with line numbers that are not copied with the code."""
+    """Draw each listing under its name, with line numbers that are not copied with the code."""
     return Markup().join(map(listing_html, code))
 
 
 def listing_html(listing: Listing, marked: Container[int] = ()) -> Markup:
-    """The `marked` lines, counted from 1, stand out."""
+    """Draw one listing. The `marked` lines, counted from 1, stand out."""
     lines = [
         f'<code class="marked">{line}\n</code>' if number in marked else f"<code>{line}\n</code>"
         for number, line in enumerate(_highlighted_lines(listing), 1)
@@ -82,7 +82,7 @@ def listing_html(listing: Listing, marked: Container[int] = ()) -> Markup:
 
 
 def shown_text(listing: Listing) -> str:
-    """The text whose lines are numbered."""
+    """Return the listing's text as it is shown and numbered: cut, and with plain line ends."""
     # A lone carriage return ends a line for Python too, so the numbers agree with a traceback's.
     text = listing.text[:MAX_CHARACTERS].replace("\r\n", "\n").replace("\r", "\n")
     return printable(text).rstrip("\n")

@@ -1,29 +1,35 @@
 """What a failure's detail shows, under which labels and in which order, for every renderer."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from textwrap import indent
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from grader.checks.outcome import Detail, Frame, Trace
-from grader.report import CheckResult
 from grader.text import printable
 from grader.values.show import Marked
 
+if TYPE_CHECKING:  # a Report draws itself in Jupyter with this module
+    from grader.report import CheckResult
+
 
 class DetailRow(NamedTuple):
+    """One labelled part of a failure, such as its call or its expected value."""
+
     label: str
     value: str | Marked | Frame
 
     @property
     def text(self) -> str:
-        """The value for a renderer that has no styles."""
+        """The value as plain text, for a renderer that has no styles."""
         if isinstance(self.value, Frame):
             return f"{self.value.place}: {self.value.code}"
         return str(self.value)
 
 
 def check_rows(check: CheckResult) -> Iterator[DetailRow]:
-    """What happened, and then what the author says of it."""
+    """Yield a failed check's rows: what happened, the author's reason and hint, and any trace."""
     yield from detail_rows(check.detail or Detail())
     if check.why:
         yield DetailRow("why", printable(check.why))
@@ -34,7 +40,7 @@ def check_rows(check: CheckResult) -> Iterator[DetailRow]:
 
 
 def detail_rows(detail: Detail) -> Iterator[DetailRow]:
-    """The parts that the detail has. Nothing is cut, since only a renderer knows its room."""
+    """Yield a row for each part of the detail. Nothing is cut: only a renderer knows its room."""
     if detail.setup:
         yield DetailRow("with", detail.setup)
     for step in detail.steps:
@@ -62,7 +68,7 @@ def detail_rows(detail: Detail) -> Iterator[DetailRow]:
 
 
 def _with_margin(terminal: Marked) -> Marked:
-    """A sign in the margin, since plain text has no other way to mark a line."""
+    """Put `>` beside the marked line, since plain text has no other way to mark it."""
     if not terminal.marked:
         return terminal
     return Marked(

@@ -14,7 +14,7 @@ _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
 
 def exhibits_html(exhibits: Iterable[Exhibit]) -> Markup:
-    """A page that shows pictures needs `img-src data:` in its policy."""
+    """Return the exhibits as HTML. To show pictures, a page's policy needs `img-src data:`."""
     frame = Markup('<div class="exhibit">{}</div>')
     return Markup().join(frame.format(_drawn(exhibit)) for exhibit in exhibits)
 
@@ -46,6 +46,9 @@ class _WebLinksOnly(MarkdownIt):
 
 @cache
 def _markdown() -> MarkdownIt:
-    """Raw HTML stays as it was typed. A picture becomes a link, so only a click calls its host."""
+    """Return a Markdown parser that is safe for a student's text.
+
+    Raw HTML is shown as it was typed. A picture becomes a link, so only a click calls its host.
+    """
     markdown = _WebLinksOnly("commonmark", {"html": False})
     return markdown.enable(["table", "strikethrough"]).disable("image")

@@ -22,8 +22,8 @@ _LEAD_IN = 30  # characters that a shortened value keeps before its difference
 _PRINTED_LINES = 12
 _TERMINAL_LINES = 4  # of a program's run, once it is shortened
 _TRACE_INDENT = 15  # of a line's second part
-# What gives way first. Rows of one entry are shortened together.
-_GIVES_WAY = [
+# The labels of the rows to shorten, in order. Those in one tuple are shortened together.
+_SHORTENING_ORDER = [
     ("traced", "trace"),
     ("printed",),
     ("with", "call", "returned"),
@@ -38,12 +38,12 @@ _GIVES_WAY = [
 
 
 def draw_failure(failure: Failure) -> RenderableType:
-    """The failure, however many lines it takes."""
+    """Draw the failure whole, however many lines it takes."""
     return _block(failure, _rows(failure))
 
 
 def draw_steps(failure: Failure) -> RenderableType:
-    """Only its call, on one line, and its trace."""
+    """Draw only the failure's message, its call on one line, and its trace."""
     rows = _shorten(_rows(failure), ("call",), failure.check.detail or Detail())
     wanted = "traced" if any(label == "traced" for label, _ in rows) else "call"
     kept = [row for row in rows if row[0] in ("message", wanted, "trace")]
@@ -51,11 +51,11 @@ def draw_steps(failure: Failure) -> RenderableType:
 
 
 def fit_failure(failure: Failure, room: int) -> tuple[RenderableType, list[RenderableType]]:
-    """The failure in about `room` lines, and then in full the rows that had to be shortened."""
+    """Draw the failure in about `room` lines. Also return the shortened rows in full."""
     whole = rows = _rows(failure)
     detail = failure.check.detail or Detail()
     shortened: set[str] = set()
-    for labels in _GIVES_WAY:
+    for labels in _SHORTENING_ORDER:
         if height(_block(failure, rows)) <= room:
             break
         shorter = _shorten(rows, labels, detail)
@@ -70,7 +70,7 @@ def fit_failure(failure: Failure, room: int) -> tuple[RenderableType, list[Rende
 
 
 def _rows(failure: Failure) -> list[Row]:
-    """The message, and the labelled rows under it."""
+    """Return the message as the first row, and then the labelled rows that go under it."""
     rows = [("message", Text(printable(failure.check.message)))]
     rows += [(row.label, _value(row)) for row in check_rows(failure.check)]
     return rows
@@ -116,7 +116,7 @@ def _value(row: DetailRow) -> Text:
 
 
 def _shorten(rows: list[Row], labels: tuple[str, ...], detail: Detail) -> list[Row]:
-    """Of these labels only the last call and the last frame stay, and each value is cut."""
+    """Shorten the rows that have these labels: cut each value, and keep the last call or frame."""
     if "call" in labels or "at" in labels:
         repeated = ("call", "returned") if "call" in labels else ("at",)
         starts = [index for index, (label, _) in enumerate(rows) if label == repeated[0]]
@@ -149,7 +149,7 @@ def _cut(label: str, value: Text, detail: Detail) -> Text:
 
 
 def _lines_up_to_the_mark(value: Text, terminal: Marked) -> Text:
-    """Or the last ones, where none is marked."""
+    """Keep the few lines that end at the marked one, or the last few where none is marked."""
     lines = list(value.split("\n", allow_blank=True))
     end = terminal.before.count("\n") + 1
     if len(lines) <= _TERMINAL_LINES + 1:
@@ -159,14 +159,14 @@ def _lines_up_to_the_mark(value: Text, terminal: Marked) -> Text:
 
 
 def _from(value: Text, position: int) -> Text:
-    """The value from a little before the position, and within that position's line."""
+    """Return the value from a little before the position, but not from before that line's start."""
     line_start = value.plain.rfind("\n", 0, position) + 1
     start = max(line_start, position - _LEAD_IN)
     return Text("…") + value[start:] if start else value.copy()
 
 
 def _difference_at(value: Marked, other: Marked | None) -> int:
-    """So that two values are never cut to look the same."""
+    """Return where the value starts to differ, so that the two are never cut to look the same."""
     if other is None:
         return 0
     if value.marked or other.marked:

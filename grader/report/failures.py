@@ -1,12 +1,17 @@
 """Which failures are explained, in which order and with which others, for every renderer."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from grader.engine.inspection import DID_NOT_LOAD, IS_FORBIDDEN
-from grader.report import CheckResult
 from grader.sandbox.faults import UNANSWERED
 from grader.text import count
+
+if TYPE_CHECKING:  # a Report draws itself in Jupyter with this module
+    from grader.report import CheckResult
+
 
 DETAILED = 2  # how many failures a terminal explains, at most
 _NAMES_WIDTH = 44  # longer names are counted, so that the sentence stays on one line

@@ -1,4 +1,4 @@
-"""A report as Gradescope's results.json. It must have been redacted."""
+"""Writing a report as Gradescope's results.json. The report must have been redacted."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ _PLAIN = {
 
 
 def results(report: Report) -> ResultsJson:
-    """One test for each check. The hidden ones show once grades are published."""
+    """Return the results, with a test for each check. Hidden ones show with the grades."""
     failures = explain(report.checks)
     # The diagnosis goes with the topmost failure, so it stays hidden for as long as that does.
     first = next((check for check in report.checks if check.failed), None)
@@ -32,13 +32,17 @@ def results(report: Report) -> ResultsJson:
 
 
 def unusable(reason: str) -> ResultsJson:
-    """The student must see this to mend it, and Gradescope takes no result without a score."""
+    """Return the results for a submission that can't be read, with the reason.
+
+    The score is 0, since the student must see the reason and Gradescope shows no result without a
+    score.
+    """
     output = f"Nothing was graded. {printable(reason, 2000)}\nMend this, and submit again."
     return {**_PLAIN, "score": 0, "output": output, "extra_data": {"status": "needs_review"}}
 
 
 def failure() -> ResultsJson:
-    """With no score and no tests, so that there is nothing to add up to a zero."""
+    """Return the results for a failed autograder: no score and no tests, so none adds up to 0."""
     output = (
         "The autograder did not finish, so this submission has no score. This is not a zero. "
         "Please tell the course staff, who can see the cause and grade it again."
@@ -47,7 +51,7 @@ def failure() -> ResultsJson:
 
 
 def _summary(report: Report, first: CheckResult | None) -> str:
-    """Students read this at once, so it says nothing of how the hidden checks went."""
+    """Return the text above the tests. Students see it at once, so it has no hidden verdicts."""
     visible = [check for check in report.checks if not check.hidden]
     passed = sum(check.verdict == "passed" for check in visible)
     lines = [f"{report.file}: {passed} of {count(len(visible), 'visible check')} passed."]

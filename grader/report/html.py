@@ -1,28 +1,34 @@
 """Drawing reports as pages that need no network. Templates escape everything they are given."""
 
+from __future__ import annotations
+
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from grader.checks.outcome import Frame
-from grader.report import Report
 from grader.report.details import check_rows
 from grader.report.failures import explain, notes_with_failures
 from grader.text import count, printable
 from grader.values.show import Marked
 
+if TYPE_CHECKING:  # a Report draws itself in Jupyter with this module
+    from grader.report import Report
+
+
 _FOLDER = Path(__file__).parent / "templates"
 
 
 def result_html(report: Report, list_passed: bool = True) -> str:
-    """One submission's result, as part of a page. It shows whatever detail the report still has."""
+    """Return one submission's result as part of a page, with all the detail that the report has."""
     return _draw_result(report, scored=True, list_passed=list_passed)
 
 
 def failures_html(report: Report) -> Markup:
-    """The same without the score and the list of checks, for a page that adds marks to those."""
+    """Return the result without its score and list of checks, for a page that draws its own."""
     return Markup(_draw_result(report, scored=False, list_passed=False))
 
 
@@ -38,20 +44,23 @@ def _draw_result(report: Report, scored: bool, list_passed: bool) -> str:
 
 
 def notebook_html(report: Report) -> str:
-    """For a notebook's cell. That is part of another page, so its styles reach only itself."""
+    """Return the result for a notebook's cell, with styles that reach nothing else on the page."""
     template = environment().get_template("notebook.html")
     return template.render(report=report, result=result_html(report))
 
 
 def stylesheet() -> Markup:
-    """For a page of another feature that shows results, code or exhibits."""
+    """Return the CSS for results, code and exhibits, for another feature's page that shows them."""
     sheets = (_FOLDER / name for name in ("style.css", "work.css"))
     return Markup("".join(sheet.read_text(encoding="utf-8") for sheet in sheets))
 
 
 @cache
-def environment(*folders: Path) -> Environment:
-    """For the reports' templates, and for those in `folders` that build on them."""
+def environment(*folders: Path, verbatim: bool = False) -> Environment:
+    """Return the Jinja environment for the templates in `folders`, and for the reports' own.
+
+    Unless `verbatim`, it also expands tabs and spells out characters that an eye would miss.
+    """
     made = Environment(
         loader=FileSystemLoader([*folders, _FOLDER]),
         autoescape=True,
@@ -59,9 +68,14 @@ def environment(*folders: Path) -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=None if verbatim else _printable_text,
     )
-    made.filters |= {"counted": count, "points": "{:g}".format, "check_rows": check_rows}
+    made.filters |= {"counted": count, "check_rows": check_rows}
+    made.filters["points"] = made.filters["number"] = "{:g}".format
     made.tests["marked"] = lambda value: isinstance(value, Marked)
     made.tests["frame"] = lambda value: isinstance(value, Frame)
     return made
+
+
+def _printable_text(value: object) -> object:
+    return printable(value) if type(value) is str else value

@@ -9,12 +9,12 @@ from grader.report import FORMAT
 
 
 def to_json(document: Any) -> str:
-    """A Report, or any other struct."""
+    """Return a Report, or any other struct or plain data, as indented JSON."""
     return json.dumps(msgspec.to_builtins(document), indent=2, allow_nan=False)
 
 
 def error_json(status: str, notes: list[str], exercise: str | None = None) -> str:
-    """A report's fields where nothing was graded: there is no score, not a zero."""
+    """Return the JSON that stands for a report where nothing was graded. Its score is null."""
     return to_json(
         {
             "format": FORMAT,

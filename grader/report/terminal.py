@@ -9,6 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.checks.registry import KINDS
+from grader.exercise import Exercise
+from grader.exercise.copies import is_self_study
 from grader.report import CheckResult, Report
 from grader.report.failure_block import draw_failure, fit_failure
 from grader.report.failures import (
@@ -39,7 +41,7 @@ def print_report(report: Report, console: Console, reveal: bool = False) -> None
 
 
 def draw(report: Report, reveal: bool = False) -> RenderableType:
-    """The whole report. With `reveal`, every hidden failure that has detail is shown too."""
+    """Draw the whole report. With `reveal`, show every hidden failure that has detail too."""
     title = Text(printable(report.title), "bold")
     file = Text(f"  {printable(report.file)}", "dim")
     if reveal or traced_failures(report.checks):
@@ -51,7 +53,7 @@ def draw(report: Report, reveal: bool = False) -> RenderableType:
 
 
 def _last_screen(report: Report) -> list[RenderableType]:
-    """The feedback and the score, with the first failure still in view when the command ends."""
+    """Draw the feedback and the score so that the first failure is still in view at the end."""
     failures = first_few(report.checks, DETAILED)
     notes = list(_draw_notes(report.checks, report.notes, report.diagnosis))
     ending = [*draw_diagnosis(report.diagnosis), *draw_score(report)]
@@ -70,7 +72,7 @@ def _last_screen(report: Report) -> list[RenderableType]:
 
 
 def draw_rows(checks: Sequence[CheckResult]) -> Iterator[RenderableType]:
-    """A line for each check, under the heading of its group."""
+    """Draw a line for each check, under the heading of its group."""
     points_width = max((len(_points(check)) for check in checks), default=0)
     for heading, group in groupby(checks, _group):
         table = Table.grid(padding=(0, 1), expand=True)
@@ -92,7 +94,7 @@ def draw_feedback(
     notes: Sequence[str] = (),
     diagnosis: str | None = None,
 ) -> Iterator[RenderableType]:
-    """For a screen that is read from its top, where only the first few lines are in view."""
+    """Draw the feedback for a screen that is read from its top. The first failure is cut to fit."""
     if failures := first_few(checks, DETAILED):
         first, in_full = fit_failure(failures[0], _FAILURE_LINES)
         yield from (Text(), first, *in_full)
@@ -104,7 +106,7 @@ def draw_feedback(
 def draw_whole_feedback(
     checks: Sequence[CheckResult], notes: Sequence[str], diagnosis: str | None, reveal: bool
 ) -> Iterator[RenderableType]:
-    """The first failures at any length, the notes, and the likely mistake."""
+    """Draw the first failures at any length, the notes, and the likely mistake."""
     # A trace is long, and was asked for, so no other failure competes with it.
     failures = traced_failures(checks) or first_few(checks, DETAILED)
     if reveal:
@@ -125,17 +127,19 @@ def _draw_notes(
     checks: Sequence[CheckResult], notes: Sequence[str], diagnosis: str | None
 ) -> Iterator[RenderableType]:
     unpassed = [check for check in checks if check.verdict != "passed"]
-    asides = _asides("Note", "yellow", [*notes_with_failures(notes, checks), *_notes_on(unpassed)])
+    rows = _labelled_rows(
+        "Note", "yellow", [*notes_with_failures(notes, checks), *_notes_on(unpassed)]
+    )
     right = [check for check in checks if check.kind == "quiz" and not check.failed]
-    asides += _asides("Note", "green", [f"{c.name}: {c.message}" for c in right if c.message])
+    rows += _labelled_rows("Note", "green", [f"{c.name}: {c.message}" for c in right if c.message])
     if not (diagnosis or any(check.detail for check in unpassed)):  # one thing at a time
-        asides += _asides("Hint", "cyan", _hidden_hints(unpassed))
-    if asides:
-        yield from (Text(), label_grid(asides))
+        rows += _labelled_rows("Hint", "cyan", _hidden_hints(unpassed))
+    if rows:
+        yield from (Text(), label_grid(rows))
 
 
 def draw_diagnosis(diagnosis: str | None) -> Iterator[RenderableType]:
-    """The likely mistake in a box, or nothing."""
+    """Draw the likely mistake in a box, if there is one."""
     if diagnosis:
         hint = Text(printable(diagnosis))
         yield Text()
@@ -145,18 +149,18 @@ def draw_diagnosis(diagnosis: str | None) -> Iterator[RenderableType]:
 def feedback_text(
     checks: Sequence[CheckResult], notes: Sequence[str] = (), diagnosis: str | None = None
 ) -> str:
-    """The feedback with nothing shortened. Lines keep the spaces that pad them."""
+    """Return the whole feedback as plain text. Lines keep the spaces that pad them."""
     return plain_text(*draw_whole_feedback(checks, notes, diagnosis, reveal=False))
 
 
 def failure_text(failure: Failure) -> str:
-    """One failure, with nothing shortened or padded."""
+    """Return one failure as plain text, with nothing shortened or padded."""
     lines = plain_text(draw_failure(failure)).splitlines()
     return "\n".join(line.rstrip() for line in lines)
 
 
 def draw_score(report: Report) -> Iterator[RenderableType]:
-    """The score with its bar, what to do next, and how the code was confined."""
+    """Draw the score with its bar, what to do next, and how the code was confined."""
     colour = _score_colour(report)
     if report.max_score:
         filled = int(_BAR_WIDTH * report.score / report.max_score)
@@ -175,7 +179,7 @@ def draw_score(report: Report) -> Iterator[RenderableType]:
 
 
 def score_label(report: Report) -> Text:
-    """The score in its colour, with room after it for a bar."""
+    """Return the score in its colour, with room after it for a bar."""
     return Text(f"Score {report.score:g}/{report.max_score:g}  ", f"bold {_score_colour(report)}")
 
 
@@ -186,7 +190,7 @@ def _score_colour(report: Report) -> str:
 
 
 def next_step(report: Report) -> str:
-    """One sentence on where the student stands, or on what to mend first."""
+    """Return one sentence on where the student stands, or on what to mend first."""
     failures = [check for check in report.checks if check.failed]
     if not failures and (left := report.hidden_remaining):
         remain = "remains" if left == 1 else "remain"
@@ -206,6 +210,13 @@ def next_step(report: Report) -> str:
     return f'Next: make "{first.name}" pass, then grade again.'
 
 
+def solution_offer(exercise: Exercise, report: Report | None) -> str | None:
+    """Return a pointer to the solution, for a learner who has passed in a self-study copy."""
+    if report and report.passed and exercise.reference and is_self_study(exercise.root):
+        return f"To compare with the reference: grade solution {exercise.name}"
+    return None
+
+
 def _group(check: CheckResult) -> str:
     return "Hidden checks" if check.hidden else KINDS[check.kind].heading
 
@@ -215,7 +226,7 @@ def _points(check: CheckResult) -> str:
 
 
 def _notes_on(failures: list[CheckResult]) -> list[str]:
-    """Why some checks were not judged."""
+    """Return the notes that say why some checks were skipped or left to a person."""
     skipped = [check.message for check in failures if check.verdict == "skipped"]
     pending = [check for check in failures if check.verdict == "pending"]
     left = [f'"{check.name}" is left to a person to mark.' for check in pending]
@@ -229,6 +240,6 @@ def _hidden_hints(failures: list[CheckResult]) -> list[str]:
     return hints[:DETAILED]
 
 
-def _asides(label: str, style: str, texts: list[str]) -> list[tuple[Text, str]]:
-    """Rows for a label grid, with each text only once."""
+def _labelled_rows(label: str, style: str, texts: list[str]) -> list[tuple[Text, str]]:
+    """Return a labelled row for each distinct text."""
     return [(Text(label, style), printable(text)) for text in dict.fromkeys(texts) if text]

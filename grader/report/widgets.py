@@ -20,12 +20,12 @@ _LOOKS = {
 
 
 def verdict_look(verdict: str) -> tuple[str, str]:
-    """Its symbol and its style."""
+    """Return the symbol and the Rich style that show a verdict."""
     return _LOOKS.get(verdict, ("!", "yellow"))
 
 
 def plain_text(*parts: RenderableType) -> str:
-    """The parts as they are drawn at the full width, without styles."""
+    """Return the parts as they are drawn at the full width, without styles."""
     console = Console(
         width=WIDTH, color_system=None, markup=False, emoji=False, force_jupyter=False
     )
@@ -35,7 +35,7 @@ def plain_text(*parts: RenderableType) -> str:
 
 
 def height(*parts: RenderableType) -> int:
-    """How many lines the parts take at the full width."""
+    """Return how many lines the parts take at the full width."""
     return plain_text(*parts).count("\n")
 
 
@@ -44,7 +44,7 @@ def label_grid(
     label_style: str = "",
     label_width: int | None = None,
 ) -> Table:
-    """Labels in one column, at least `label_width` wide, and their texts folded beside them."""
+    """Lay out labels in one column, at least `label_width` wide, with their texts beside them."""
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style=label_style, no_wrap=True, min_width=label_width)
     grid.add_column(overflow="fold")
@@ -54,12 +54,12 @@ def label_grid(
 
 
 def _as_text(text: Text | str) -> Text:
-    """Rich would read a plain string as markup."""
+    """Wrap a plain string, which Rich would otherwise read as markup."""
     return Text(text) if isinstance(text, str) else text
 
 
 def to_ascii(text: str, keep_width: bool = False) -> str:
-    """For a terminal that has nothing else. Our symbols get look-alikes, and the rest is escaped.
+    """Convert text for an ASCII terminal: our symbols get look-alikes, and the rest is escaped.
 
     An escape would push a full screen out of shape, so `keep_width` gives one character for one.
     """
@@ -71,9 +71,9 @@ def to_ascii(text: str, keep_width: bool = False) -> str:
 
 @contextmanager
 def progress_bar(label: str, time_left: bool = False) -> Iterator[Callable[[int, int], None]]:
-    """A bar on stderr, if that is a terminal. Tell it how many steps are done, and of how many.
+    """Show a bar on stderr, if that is a terminal, and yield `update(done, total)` to move it.
 
-    It shows the time that has passed, or with `time_left` a percentage and an estimate.
+    The bar shows the time that has passed, or with `time_left` a percentage and an estimate.
     """
     from rich import progress  # grading one file draws no bar, and need not wait for this
 

@@ -10,7 +10,7 @@ from grader.engine.explain.hints import failing_functions
 from grader.engine.options import RunOptions
 from grader.errors import ExerciseError, NotRun, UsageError
 from grader.exercise import Exercise
-from grader.exercise.copies import is_handed_out, is_self_study, read_ledger
+from grader.exercise.copies import is_handed_out, read_ledger
 from grader.exercise.docstrings import stub_files
 from grader.exercise.layout import declared_files
 from grader.local import open_grader
@@ -59,12 +59,6 @@ def standing_after(report: Report) -> Standing:
         summary=summary,
         marked=_is_marked(report),
     )
-
-
-def solution_offer(exercise: Exercise, report: Report | None) -> str | None:
-    if report and report.passed and exercise.reference and is_self_study(exercise.root):
-        return f"To compare with the reference: grade solution {exercise.name}"
-    return None
 
 
 def _is_marked(report: Report) -> bool:

@@ -16,10 +16,11 @@ from grader.course import list_exercises
 from grader.exercise import Exercise
 from grader.exercise.layout import LESSON
 from grader.lessons.lesson import lesson_group
+from grader.report.terminal import solution_offer
 from grader.student import reader, screen
 from grader.student.events import QUIT, KeyPressed, Saved, WatchFailed, listen
 from grader.student.hints import take_hint
-from grader.student.progress import Standing, is_started, solution_offer, standing, standing_after
+from grader.student.progress import Standing, is_started, standing, standing_after
 from grader.student.watched import WatchedExercise
 from grader.submission.own_file import own_file
 from grader.text import printable, read_utf8

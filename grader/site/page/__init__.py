@@ -6,10 +6,8 @@ Python starts once for a whole visit.
 
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
+from grader.report.html import environment
 from grader.site.page.outline import read_outline
-from grader.text import count
 
 SELF_STUDY_NOTICE = "self-study.txt"  # only in a site that holds the answers
 
@@ -32,21 +30,10 @@ def pages(course: Path, policy: str) -> dict[str, bytes]:
     """By their paths in the site. `policy` is the Content-Security-Policy."""
     outline = read_outline(course)
     styles = [_REPORT_STYLE, *sorted(_FOLDER.glob("styles/*.css"))]
-    index = _templates().get_template("index.html").render(course=outline, policy=policy)
+    templates = environment(_FOLDER / "templates", verbatim=True)
+    index = templates.get_template("index.html").render(course=outline, policy=policy)
     files = {"index.html": index.encode(), "site.css": b"\n".join(map(Path.read_bytes, styles))}
     files |= {f"scripts/{path.name}": path.read_bytes() for path in _FOLDER.glob("scripts/*.js")}
     if outline.is_self_study:
         files[SELF_STUDY_NOTICE] = b"This site holds every check and solution of its course.\n"
     return files
-
-
-def _templates() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(_FOLDER / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"counted": count, "number": "{:g}".format}
-    return environment
