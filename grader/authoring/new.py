@@ -16,7 +16,10 @@ _TAKEN = {"strategies", "grader"}  # which checks often import
 
 
 def new_exercise(root: Path, name: str, kind: str = "function") -> list[Path]:
-    """Nothing is overwritten."""
+    """Write a new exercise from the template `kind`, and return its files.
+
+    Nothing is overwritten.
+    """
     check_name(name)
     template = _TEMPLATES / kind
     for part in sorted(template.iterdir()):
@@ -34,7 +37,7 @@ def new_exercise(root: Path, name: str, kind: str = "function") -> list[Path]:
 
 
 def check_name(name: str) -> None:
-    """The name is also that of the student's module."""
+    """Raise a UsageError unless the name can be an exercise's, and so the student's module's."""
     if not re.fullmatch(r"[A-Za-z]\w{0,59}", name, re.ASCII) or keyword.iskeyword(name):
         raise UsageError(
             f"`{name}` can't name a Python module. Use up to 60 letters, digits and _, "

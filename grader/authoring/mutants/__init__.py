@@ -1,4 +1,8 @@
-"""Small wrong edits of a reference. They are made in its text, so a diff shows only the edit."""
+"""Mutants: copies of a reference with one small wrong edit each.
+
+The edits are made in its text, so that a diff shows only the edit. `basic` and `slips` find them,
+and `text` applies them.
+"""
 
 import ast
 import tokenize
@@ -14,7 +18,7 @@ from grader.authoring.mutants.basic import basic_edits
 from grader.authoring.mutants.slips import Slips
 from grader.authoring.mutants.text import FUNCTIONS, SourceEdit, SourceText
 
-# No task specifies these. Inside an f-string, positions are unreliable before Python 3.12.
+# No task specifies assertions. Inside an f-string, positions are unreliable before Python 3.12.
 _LEFT_ALONE = ast.Assert, ast.JoinedStr
 _UNSPECIFIED_FIELDS = "annotation", "returns", "decorator_list", "exc"
 _CONTEXTS = ast.Call, ast.Compare, ast.BinOp, ast.Subscript, ast.IfExp, ast.Dict, ast.Return
@@ -24,6 +28,8 @@ _CONTEXT_LENGTH = 70
 
 @dataclass(frozen=True)
 class Mutant:
+    """One file of the reference, with one wrong edit."""
+
     name: str  # holds no line number, so that it outlives edits elsewhere in the file
     kind: str
     line: int
@@ -35,10 +41,10 @@ class Mutant:
 def make_mutants(
     source: bytes, provided: Collection[str] = (), is_run: bool = False
 ) -> list[Mutant]:
-    """The basic ones, then the slips, each in the file's order.
+    """Return a file's mutants: the basic ones, then the slips, each in the file's order.
 
-    A pasted copy of a `provided` function is never run, so it has none. Only in a file that
-    `is_run` as a program are prints and the `__main__` block changed.
+    A pasted copy of a `provided` function is never run, so it has none. Prints and the `__main__`
+    block are changed only in a file that `is_run` as a program.
     """
     encoding, _ = tokenize.detect_encoding(BytesIO(source).readline)
     original = decode_source(source)
@@ -64,7 +70,10 @@ def make_mutants(
 def _all_edits(
     text: SourceText, tree: ast.Module, is_run: bool
 ) -> Iterator[tuple[SourceEdit, list[Any]]]:
-    """Slips come last, so that none takes the number of a basic edit with the same name."""
+    """Yield each edit with the path to its node.
+
+    Slips come last, so that none takes the number of a basic edit with the same name.
+    """
     matters = _matters_in_a_run if is_run else _matters
     paths, slips = list(_paths([tree], matters)), Slips(text, tree)
     basic = [(edit, path) for path in paths for edit in basic_edits(text, path)]
@@ -74,7 +83,7 @@ def _all_edits(
 
 
 def _paths(path: list[Any], matters: Callable[[ast.AST], bool]) -> Iterator[list[Any]]:
-    """Each node that is worth changing, after its ancestors."""
+    """Yield the path to each node that is worth changing: its ancestors, and then the node."""
     yield path
     for field, value in ast.iter_fields(path[-1]):
         for child in value if isinstance(value, list) else [value]:
@@ -103,7 +112,7 @@ def _matters_in_a_run(node: ast.AST) -> bool:
 
 
 def _name(text: SourceText, edit: SourceEdit, path: list[Any]) -> str:
-    """Such as `mean: total / len(xs) -> total * len(xs)`, whatever the file's layout."""
+    """Name an edit whatever the file's layout, as in `mean: total / n -> total * n`."""
     scope = ".".join(n.name for n in path if isinstance(n, (*FUNCTIONS, ast.ClassDef)))
     return f"{scope or 'module'}: {edit.summary or _before_and_after(text, edit, path)}"
 

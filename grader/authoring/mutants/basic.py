@@ -23,6 +23,7 @@ _DROPPED = ast.Expr, ast.AugAssign, ast.Raise, ast.Break, ast.Continue, ast.Dele
 
 
 def basic_edits(text: SourceText, path: list[Any]) -> Iterator[SourceEdit]:
+    """Yield the basic edits of the path's last node."""
     node = path[-1]
     match node:
         case ast.Compare(left, _, rest):
@@ -52,12 +53,13 @@ def basic_edits(text: SourceText, path: list[Any]) -> Iterator[SourceEdit]:
 
 
 def _swaps(start: int, end: int, word: str) -> Iterator[SourceEdit]:
-    return (
-        SourceEdit(kind, start, end, swaps[word]) for kind, swaps in _SWAPS.items() if word in swaps
-    )
+    for kind, swaps in _SWAPS.items():
+        if word in swaps:
+            yield SourceEdit(kind, start, end, swaps[word])
 
 
 def _neighbours(value: object) -> list[str]:
+    """Return the source of each value that may replace a constant."""
     if isinstance(value, bool):
         return [str(not value)]
     if isinstance(value, int):
@@ -69,7 +71,10 @@ def _neighbours(value: object) -> list[str]:
 
 
 def _droppable(path: list[Any]) -> bool:
-    """Not a name's only assignment, nor a final `return`: any test catches their loss."""
+    """Return whether the path ends in a statement that is worth replacing with `pass`.
+
+    A name's first assignment and a final `return` are not, since any test catches their loss.
+    """
     node = path[-1]
     scope = next((n for n in reversed(path) if isinstance(n, FUNCTIONS)), path[0])
     match node:

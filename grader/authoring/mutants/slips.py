@@ -28,7 +28,7 @@ _JUMPS = ast.Return, ast.Raise, ast.Break, ast.Continue
 
 
 class Slips:
-    """Those that can be made in one file."""
+    """Finds the slips that can be made in one file."""
 
     def __init__(self, text: SourceText, tree: ast.Module) -> None:
         self._text = text
@@ -36,7 +36,7 @@ class Slips:
         self._imported = {name.asname or name.name.split(".")[0] for name in imports}
 
     def edits(self, path: list[Any]) -> Iterator[SourceEdit]:
-        """Of the last node of the path."""
+        """Yield the slips of the path's last node."""
         match path:
             case [*_, parent, ast.Call() as call]:
                 if not isinstance(parent, ast.Expr):  # a basic edit drops the whole statement
@@ -54,14 +54,14 @@ class Slips:
                 yield from self._early_return(loop, _statements_after(loop, parent))
 
     def _dropped_call(self, call: ast.Call) -> Iterator[SourceEdit]:
-        for kept in self._stand_ins(call):
+        for kept in self._without_call(call):
             code = self._text.of(kept)
             is_bare = isinstance(kept, (*_VARIABLES, ast.Call)) and "\n" not in code
             if not isinstance(kept, ast.Constant | ast.Starred):
                 yield SourceEdit("call", *self._text.span(call), code if is_bare else f"({code})")
 
-    def _stand_ins(self, call: ast.Call) -> list[ast.expr]:
-        """What would be written by someone who forgot the call."""
+    def _without_call(self, call: ast.Call) -> list[ast.expr]:
+        """Return what someone who forgot the call might have written in its place."""
         name = _called(call)
         if name in ("min", "max") and len(call.args) == 2:
             return call.args
@@ -72,7 +72,7 @@ class Slips:
         return call.args[:1] if len(call.args) == 1 or name == "round" else []
 
     def _is_namespace(self, node: ast.expr) -> bool:
-        """As in `math.floor(x)`, where what is worked on is the argument."""
+        """Return whether a method's owner only holds the function, as `math` in `math.floor(x)`."""
         first = ast.unparse(node).split(".")[0]
         is_owner = ast.unparse(node) in ("self", "cls", "super()", "dict", "str")
         return is_owner or (first in self._imported and not isinstance(node, ast.Call))
@@ -100,14 +100,17 @@ class Slips:
                 start, gap_start = self._text.span(left)
                 gap_end, end = self._text.span(right)
                 gap = self._text.content[gap_start:gap_end].decode()
-                yield SourceEdit(
-                    "swap", start, end, self._text.of(right) + gap + self._text.of(left)
-                )
+                swapped = self._text.of(right) + gap + self._text.of(left)
+                yield SourceEdit("swap", start, end, swapped)
 
     def _early_return(
         self, loop: ast.For | ast.While, rest: list[ast.stmt]
     ) -> Iterator[SourceEdit]:
-        """A copy stays after the loop, or an empty input would catch it with no second turn."""
+        """Yield an edit that copies the statements after a loop into its first turn.
+
+        They also stay after the loop. Otherwise an empty input would catch the mutant, and no case
+        would need a second turn.
+        """
         last = loop.body[-1]
         if not rest or not isinstance(rest[-1], ast.Return) or isinstance(last, _JUMPS):
             return
@@ -119,9 +122,8 @@ class Slips:
             place, separator = self._text.span(last)[1], "; "
         heading = ast.unparse(loop).split("\n")[0].removesuffix(":")
         added = "".join(separator + line for line in lines)
-        yield SourceEdit(
-            "return", place, place, added, summary=f"{heading} -> return in its first turn"
-        )
+        summary = f"{heading} -> return in its first turn"
+        yield SourceEdit("return", place, place, added, summary)
 
 
 def _called(call: ast.Call) -> str:
@@ -132,7 +134,7 @@ def _called(call: ast.Call) -> str:
 
 
 def _only_lists_choices(parent: ast.AST) -> bool:
-    """Whether a tuple in it has no order, as in `x in (a, b)`."""
+    """Return whether the order of a tuple in this node is of no account, as in `x in (a, b)`."""
     match parent:
         case ast.Compare(_, [ast.In() | ast.NotIn()]) | ast.ExceptHandler():
             return True

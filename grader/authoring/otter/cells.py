@@ -13,7 +13,7 @@ JsonCell = dict[str, Any]
 
 
 def new_cell(kind: str, text: str) -> JsonCell:
-    """One that has not been run."""
+    """Return a cell that has not been run."""
     cell: JsonCell = {"cell_type": kind, "metadata": {}, "source": text.splitlines(keepends=True)}
     return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
 
@@ -31,7 +31,7 @@ def tags_of(cell: JsonCell) -> list[str]:
 
 
 def code_of(cells: Iterable[JsonCell]) -> list[ast.stmt]:
-    """The top-level statements of the cells that Python can read."""
+    """Return the top-level statements of the cells that Python can read."""
     statements = []
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -43,7 +43,7 @@ def code_of(cells: Iterable[JsonCell]) -> list[ast.stmt]:
 
 
 def bound_names(statement: ast.AST) -> set[str]:
-    """Those that a top-level statement gives a value."""
+    """Return the names that a top-level statement gives a value."""
     match statement:
         case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
             return {name}
@@ -57,13 +57,13 @@ def bound_names(statement: ast.AST) -> set[str]:
 
 
 def read_names(node: ast.AST) -> set[str]:
-    """At any depth, so also a function's own."""
+    """Return the names that the node reads at any depth, a function's locals included."""
     names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Load)}
 
 
 def library_imports(code: list[ast.stmt], own_modules: Collection[str]) -> dict[str, str]:
-    """For each name that the code only ever takes from a library, the line that does so."""
+    """Map each name that the code only ever takes from a library to the line that imports it."""
     lines, others = dict[str, str](), set[str]()
     for statement in code:
         if not isinstance(statement, ast.Import | ast.ImportFrom):

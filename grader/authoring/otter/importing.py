@@ -1,4 +1,4 @@
-"""From an otter assignment to the files of an exercise."""
+"""Turning an otter assignment into the files of an exercise."""
 
 import ast
 import json
@@ -47,7 +47,7 @@ Leave each `grader.check` where it is: its question is graded as things stand at
 
 @dataclass
 class ImportedExercise:
-    """An exercise, before it is written."""
+    """The exercise that an assignment becomes, with its files by their paths in the course."""
 
     questions: list[OtterQuestion]
     manual: list[ManualQuestion]
@@ -70,6 +70,8 @@ def import_otter(
 
 
 class _Importer:
+    """Works out an exercise's files from a notebook, and notes what can't be carried over."""
+
     def __init__(self, notebook: Path, name: str, tests: Path | None) -> None:
         self._notebook, self._name, self._notes = notebook, name, list[str]()
         cells, self._metadata = _read_notebook(notebook)
@@ -114,7 +116,7 @@ class _Importer:
         return imported
 
     def _renamed(self, cell: JsonCell) -> JsonCell:
-        """otter looks for the tests in the file that `Notebook(...)` names."""
+        """Put the new filename in `Notebook(...)`, since otter looks for the tests in that file."""
         text = text_of(cell)
         for quote in "'\"":
             old = f"Notebook({quote}{self._notebook.name}{quote}"
@@ -122,7 +124,10 @@ class _Importer:
         return with_text(cell, text)
 
     def _questions(self) -> list[OtterQuestion]:
-        """In the notebook's order. As in otter, a file comes before a test in the metadata."""
+        """Read the questions in the notebook's order.
+
+        As in otter, a test file overrides a test in the metadata.
+        """
         otter = self._metadata.get("otter")
         in_metadata = otter.get("tests") if isinstance(otter, dict) else None
         tests = dict(in_metadata) if isinstance(in_metadata, dict) else {}
@@ -133,12 +138,9 @@ class _Importer:
         questions: list[OtterQuestion] = []
         for key in sorted(tests, key=self._place):
             try:
-                test = tests[key]
-                read = (
-                    test
-                    if isinstance(test, OtterQuestion)
-                    else read_question(key, test, self._notes)
-                )
+                read = tests[key]
+                if not isinstance(read, OtterQuestion):
+                    read = read_question(key, read, self._notes)
                 if any(earlier.name == read.name for earlier in questions):
                     self._notes.append(f"{key} is named {read.name} too. otter counts one.")
                     read = replace(read, name=f"{read.name} ({key})")
@@ -151,7 +153,11 @@ class _Importer:
     def _neighbours(
         self, cells: list[JsonCell], questions: list[OtterQuestion]
     ) -> neighbours.Needed:
-        """`cells` are the students'. A solution's code may name a data file too."""
+        """Find the files that the assignment needs, and note those that are missing or left.
+
+        `cells` are the students', but the solutions' code is searched too, since it may name a data
+        file.
+        """
         tests, notes = self._tests, self._notes
         beside = neighbours.candidates([self._notebook.parent], tests, self._name)
         folders = [tests.parent / "files", tests.parent] if tests else []
@@ -187,6 +193,7 @@ class _Importer:
         return questions
 
     def _place(self, key: str) -> int:
+        """Return the index of the first cell that checks a question, or the number of cells."""
         cells = self._master.cells
         return next((n for n, cell in enumerate(cells) if key in _checked_by(cell)), len(cells))
 
@@ -199,7 +206,10 @@ class _Importer:
     def _without_unmarked_solutions(
         self, cells: list[JsonCell], questions: list[OtterQuestion]
     ) -> tuple[list[JsonCell], bool]:
-        """And whether the notebook has solutions, marked or not."""
+        """Blank any answers that have no mark.
+
+        Also return whether the notebook has solutions at all.
+        """
         if stub.has_marked_solutions(self._master.cells):
             return cells, True
         tested = {name for each in questions for name in writing.tested_names(each)}
@@ -216,8 +226,8 @@ class _Importer:
 
     def _note_what_differs(self, questions: list[OtterQuestion]) -> None:
         cases = [case for question in questions for case in question.cases]
-        if cheering := [case.name for case in cases if case.success_message]:
-            self._notes.append(f"Success messages are not shown: {_listed(cheering)}.")
+        if with_message := [case.name for case in cases if case.success_message]:
+            self._notes.append(f"Success messages are not shown: {_listed(with_message)}.")
         if hinted := [case.name for case in cases if case.hidden and case.failure_message]:
             self._notes.append(
                 f"Students who fail these hidden cases see their messages: {_listed(hinted)}."
@@ -232,7 +242,10 @@ class _Importer:
         neighbours.note_settings(self._master.config, folders, self._notes)
 
     def _checks(self, questions: list[OtterQuestion], hidden: bool, own: Collection[str]) -> Files:
-        """`own` are the exercise's files, which are no libraries."""
+        """Return cases.yaml and the test files, of the hidden or the visible cases.
+
+        `own` names the exercise's files, so that none is taken for a library.
+        """
         files: Files = {layout.CASES: writing.cases_text(questions, hidden)}
         imports = library_imports(self._code, {Path(name).stem for name in own})
         for question in questions:
@@ -274,7 +287,7 @@ def _as_dict(value: object) -> dict[str, Any]:
 
 
 def _checked_by(cell: JsonCell) -> list[str]:
-    """The questions that otter tests at this cell."""
+    """Return the keys of the questions that otter tests at this cell."""
     in_metadata = _as_dict(cell["metadata"].get("otter")).get("tests") or []
     calls = _CHECK.findall(text_of(cell)) if cell["cell_type"] == "code" else []
     return [*calls, *map(str, in_metadata)]
@@ -291,7 +304,7 @@ def _as_json(notebook: dict[str, Any]) -> str:
 
 
 def _write(files: Files, root: Path, name: str) -> None:
-    """First beside the course, so that a failure leaves no half of an exercise."""
+    """Write the files to a draft folder and move them in, so that a failure leaves no half."""
     with tempfile.TemporaryDirectory(dir=root, prefix=".importing-") as draft:
         for relative, content in files.items():
             path = Path(draft, relative)

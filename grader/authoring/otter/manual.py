@@ -21,6 +21,8 @@ _CRITERION_LENGTH = 600
 
 @dataclass(frozen=True)
 class ManualQuestion:
+    """A question whose written answer a person marks."""
+
     name: str
     points: float
     prompt: str
@@ -30,7 +32,10 @@ class ManualQuestion:
 def manual_questions(
     cells: list[JsonCell], settings: list[dict[str, Any] | None], notes: list[str]
 ) -> list[ManualQuestion]:
-    """One for each marked part of the stub. An instructor's notebook has `settings` for each."""
+    """Return a question for each part of the stub that otter's question marks enclose.
+
+    `settings` has an entry for each part if the notebook is an instructor's.
+    """
     markdown = "\n\n".join(text_of(cell) for cell in cells if cell["cell_type"] == "markdown")
     parts = _PART.findall(markdown)
     prompts = [_prompt(part) for part in parts]
@@ -57,7 +62,7 @@ def manual_questions(
 
 
 def _prompt(part: str) -> str:
-    """Up to where the student writes."""
+    """Return the part's text up to where the student writes."""
     before_answer = re.split(rf"{re.escape(ANSWER_PROMPT)}|[*_]Write your answer here", part)[0]
     return " ".join(_COMMENT.sub("", before_answer).split())
 
@@ -76,7 +81,7 @@ def _stated_points(part: str) -> float | None:
 
 
 def _own_words(prompt: str, others: list[str]) -> str | None:
-    """Its first few words, and more where another prompt has those too."""
+    """Return the prompt's first few words, with as many more as tell it from the others."""
     words = prompt.split()
     for length in range(min(_FEWEST_WORDS, len(words)) or 1, len(words) + 1):
         start = " ".join(words[:length])
@@ -86,7 +91,7 @@ def _own_words(prompt: str, others: list[str]) -> str | None:
 
 
 def rubric_text(questions: list[ManualQuestion]) -> str:
-    """The text of rubric.py."""
+    """Return the text of a rubric.py that has an item for each question."""
     items = ['"""The questions that a person marks."""\n\nfrom grader import check\n']
     for number, question in enumerate(questions, 1):
         criterion = f"It answers: {question.prompt[:_CRITERION_LENGTH]}"

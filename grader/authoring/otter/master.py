@@ -33,7 +33,7 @@ _START = '# Initialize Otter\nimport otter\ngrader = otter.Notebook("{}")'
 
 @dataclass
 class Master:
-    """What `otter assign` would make of it."""
+    """An instructor's notebook, taken apart as `otter assign` would."""
 
     cells: list[JsonCell]  # with the solutions, and without the tests
     config: dict[str, Any] = field(default_factory=dict)
@@ -42,7 +42,10 @@ class Master:
 
 
 def is_master(cells: list[JsonCell]) -> bool:
-    """Raises a UsageError for the format before otter 4, whose hidden tests could slip through."""
+    """Return whether the notebook is an instructor's.
+
+    Raises a UsageError for the format before otter 4, whose hidden tests could reach students.
+    """
     raw = [text_of(cell) for cell in _unfenced(cells) if cell["cell_type"] == "raw"]
     if any(_BOUNDARY.match(text) or _CONFIG.match(text) for text in raw):
         return True
@@ -56,7 +59,7 @@ def is_master(cells: list[JsonCell]) -> bool:
 
 
 def read_master(cells: list[JsonCell], filename: str, notes: list[str]) -> Master:
-    """`filename` is what the students' notebook will be called."""
+    """Take an instructor's notebook apart. `filename` is that of the students' notebook."""
     master = Master([new_cell("code", _START.format(filename))])
     remaining = (cell for cell in _unfenced(cells) if not _is_ignored(cell))
     for cell in remaining:
@@ -72,7 +75,7 @@ def read_master(cells: list[JsonCell], filename: str, notes: list[str]) -> Maste
 
 
 def _unfenced(cells: list[JsonCell]) -> Iterator[JsonCell]:
-    """A block of Markdown that is fenced as `otter` stands for a raw cell."""
+    """Yield the cells, with each Markdown block that is fenced as `otter` made a raw cell."""
     for cell in cells:
         parts = _FENCED.split(text_of(cell)) if cell["cell_type"] == "markdown" else []
         if len(parts) < 2:
@@ -97,7 +100,7 @@ def _boundary(cell: JsonCell) -> str | None:
 
 
 def _block(cells: Iterator[JsonCell], kind: str) -> list[JsonCell]:
-    """Takes the cells up to the block's end."""
+    """Take cells from the iterator up to the block's end, and return them."""
     inside: list[JsonCell] = []
     for cell in cells:
         if _boundary(cell) == f"end {kind}":
@@ -150,12 +153,12 @@ def _read_question(
 
 
 def _is_on(setting: object) -> bool:
-    """To otter's YAML, `no` and `off` are false."""
+    """Return whether a setting is true. In otter's YAML, `no` and `off` are false."""
     return bool(setting) and str(setting).lower() not in ("no", "off")
 
 
 def _parts(inside: list[JsonCell], is_manual: bool) -> tuple[list[JsonCell], list[JsonCell]]:
-    """A question's cells, and apart from them its tests."""
+    """Split a question's cells into those that stay in the notebook, and its tests."""
     cells, tests = list[JsonCell](), list[JsonCell]()
     has_prompt = any(_boundary(cell) == "begin prompt" for cell in inside)
     remaining = iter(inside)
@@ -199,7 +202,7 @@ def _case(cell: JsonCell, is_ok_format: bool) -> OtterCase:
 
 
 def _doctest(statements: list[ast.stmt], cell: JsonCell) -> str:
-    """What the cell showed when it was last run is what is expected."""
+    """Write a test cell as a doctest that expects what the cell showed when it was last run."""
     outputs = cell.get("outputs", [])
     if any(output.get("output_type") == "error" for output in outputs):
         raise Unreadable("a test cell was saved with an error. Run the notebook, and save it")

@@ -36,7 +36,7 @@ _NOT_CARRIED_OVER = {
 
 @dataclass(frozen=True)
 class Needed:
-    """Of the files and folders beside a notebook, by name."""
+    """The files and folders beside a notebook, by name, sorted by who needs them."""
 
     visible: dict[str, Path]
     hidden: dict[str, Path]  # modules that only hidden cases import
@@ -46,13 +46,13 @@ class Needed:
 
     @property
     def data(self) -> list[str]:
-        """A module needs no listing. Nor could a folder be listed that has nothing to copy."""
+        """The names to list under `data`: all but modules, and folders with nothing to copy."""
         others = {name: path for name, path in self.visible.items() if path.suffix != ".py"}
         return [name for name, path in others.items() if files_in({name: path})]
 
 
 def candidates(folders: Iterable[Path], tests: Path | None, name: str) -> dict[str, Path]:
-    """What lies in these folders and could go into the exercise `name`."""
+    """Return what lies in these folders and could go into the exercise `name`."""
     found: dict[str, Path] = {}
     taken = *_COURSE_FOLDERS, *_COURSE_FILES, f"{name}.py"
     for path in (path for folder in folders if folder.is_dir() for path in folder.iterdir()):
@@ -67,9 +67,9 @@ def candidates(folders: Iterable[Path], tests: Path | None, name: str) -> dict[s
 def needed(
     beside: dict[str, Path], further: dict[str, Path], public: str, secret: str, prose: str
 ) -> Needed:
-    """By the code that students see, that of the hidden cases, and the notebook's text.
+    """Sort the candidates by what names them: the `public` code, the `secret` code or the `prose`.
 
-    The `further` files are the autograder's, so none of them is taken on a guess.
+    The `further` files are the autograder's, so none of them is given to students on a guess.
     """
     found = further | beside
     visible = _named_in(public, prose, found)
@@ -88,7 +88,10 @@ def needed(
 
 
 def _named_in(code: str, prose: str, found: dict[str, Path]) -> dict[str, Path]:
-    """Also by way of a module that is named. Any other file could hold answers."""
+    """Return the candidates that the text names, directly or through a module that it names.
+
+    No other is taken, since it could hold answers.
+    """
     text, modules = f"{code}\n{prose}", imports_in([code])
     named = {}
     for name, path in found.items():
@@ -109,7 +112,7 @@ def _is_module(path: Path) -> bool:
 
 
 def imports_in(texts: Iterable[str]) -> set[str]:
-    """The top-level modules that this code imports. It may stand behind doctest's prompts."""
+    """Return the top-level modules that the code imports, also behind doctest's prompts."""
     modules = set()
     for single, several in _IMPORT.findall("\n".join(texts)):
         modules |= {single} if single else set(re.findall(r"(?:^|,) *(\w+)", several))
@@ -117,7 +120,7 @@ def imports_in(texts: Iterable[str]) -> set[str]:
 
 
 def files_in(paths: dict[str, Path]) -> dict[str, Path]:
-    """With each folder replaced by its files, apart from notebooks."""
+    """Return the paths with each folder replaced by its files, and without notebooks."""
     files: dict[str, Path] = {}
     for name, top in paths.items():
         inside = layout.course_files(top) if top.is_dir() else [top]
@@ -126,7 +129,7 @@ def files_in(paths: dict[str, Path]) -> dict[str, Path]:
 
 
 def note_missing_data(code: list[ast.stmt], files: Collection[str], notes: list[str]) -> None:
-    """For each file or address that the code seems to read, and will not get."""
+    """Add a note for each file or address that the code seems to read, and will not get."""
     nodes = (node for statement in code for node in ast.walk(statement))
     texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
     names = {Path(name).name for name in files}
@@ -143,7 +146,7 @@ def note_missing_data(code: list[ast.stmt], files: Collection[str], notes: list[
 
 
 def note_missing_libraries(modules: Collection[str], notes: list[str]) -> None:
-    """Without one, every student would lose the questions that need it."""
+    """Add a note that lists the modules that are not installed, since right answers would fail."""
     others = set(modules) - sys.stdlib_module_names - {"otter"}
     if missing := sorted(name for name in others if not PathFinder.find_spec(name, library_path())):
         notes.append(
@@ -153,7 +156,10 @@ def note_missing_libraries(modules: Collection[str], notes: list[str]) -> None:
 
 
 def note_settings(config: dict[str, Any], folders: Iterable[Path], notes: list[str]) -> None:
-    """For those of an instructor's notebook, and of otter_config.json, that change scores."""
+    """Add a note for each of otter's settings that changes scores and is not carried over.
+
+    They are those in `config`, and in the otter_config.json of each folder.
+    """
     generate = config.get("generate")
     settings = config | (generate if isinstance(generate, dict) else {})
     for path in dict.fromkeys(folder / "otter_config.json" for folder in folders):

@@ -11,11 +11,13 @@ _DIGITS = 9  # as in a report
 
 
 class Unreadable(Exception):
-    """Why a question or a case can't be carried over."""
+    """A question or a case can't be carried over. The message says why."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class OtterCase:
+    """One test of a question."""
+
     body: str | ast.FunctionDef  # a doctest, or a function that raises
     hidden: bool
     name: str = ""
@@ -27,6 +29,8 @@ class OtterCase:
 
 @dataclass(frozen=True, kw_only=True)
 class OtterQuestion:
+    """One of otter's test files: the cases that a `grader.check` runs."""
+
     key: str  # what `grader.check` calls it
     name: str
     cases: list[OtterCase]
@@ -36,7 +40,7 @@ class OtterQuestion:
 
 
 def settled(question: OtterQuestion, secret_data: list[str], notes: list[str]) -> OtterQuestion:
-    """With a name and points for each case, and without the cases that no answer could pass.
+    """Give each case a name and points, and leave out the cases that no answer could pass.
 
     `secret_data` are the files that only hidden cases read.
     """
@@ -55,7 +59,7 @@ def settled(question: OtterQuestion, secret_data: list[str], notes: list[str]) -
 
 
 def _named(question: OtterQuestion) -> list[OtterCase]:
-    """Each name starts with the question's, and no two are the same."""
+    """Return the cases with names that start with the question's, and are all different."""
     cases: list[OtterCase] = []
     for number, case in enumerate(question.cases, 1):
         name = " ".join(case.name.split()) or str(number)
@@ -68,6 +72,7 @@ def _named(question: OtterQuestion) -> list[OtterCase]:
 
 
 def _points(question: OtterQuestion) -> list[float]:
+    """Return each case's points. Those that state none share what is left of the total."""
     total: Any = question.points
     stated = [case.points for case in question.cases]
     if isinstance(total, list):
@@ -88,7 +93,7 @@ def _points(question: OtterQuestion) -> list[float]:
 
 
 def _shares(points: float, cases: int) -> list[float]:
-    """The last makes up for the rounding, so that three thirds are one."""
+    """Split the points evenly. The last share makes up for rounding, so three thirds are one."""
     if not cases:
         return []
     shares = [round(points / cases, _DIGITS)] * (cases - 1)
@@ -122,7 +127,7 @@ def _runnable(case: OtterCase, notes: list[str]) -> str | ast.FunctionDef:
 
 
 def _as_one(cases: list[OtterCase]) -> list[OtterCase]:
-    """All the points go to the case that runs last. Hidden ones run after the visible."""
+    """Give all the points to the case that runs last. Hidden cases run after the visible."""
     total = _tidy(math.fsum(case.points for case in cases))
     last = sorted(cases, key=lambda case: case.hidden)[-1]
     holder = replace(last, points=total, all_or_nothing=len(cases) > 1)

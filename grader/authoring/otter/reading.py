@@ -21,7 +21,10 @@ _MAX_FACTOR = 10_000  # as in `[1] * 3`
 
 
 def read_question(key: str, test: object, notes: list[str]) -> OtterQuestion:
-    """`test` is a file's content, or an entry of a notebook's metadata. Raises Unreadable."""
+    """Read a question from a file's content, or from an entry of a notebook's metadata.
+
+    Raises Unreadable if it can't be carried over.
+    """
     if not isinstance(test, str | bytes):
         return _from_ok_format(key, test, notes)
     statements = parse(test)
@@ -31,11 +34,11 @@ def read_question(key: str, test: object, notes: list[str]) -> OtterQuestion:
         return _from_exception_format(key, statements, values)
     if "test" not in values:
         raise Unreadable("it has neither a `test = {...}` nor a function under `@test_case`")
-    return _from_ok_format(key, _settled(values["test"]), notes)
+    return _from_ok_format(key, _known(values["test"]), notes)
 
 
 def parse(source: str | bytes) -> list[ast.stmt]:
-    """Raises Unreadable."""
+    """Return the source's statements, or raise Unreadable."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -45,7 +48,7 @@ def parse(source: str | bytes) -> list[ast.stmt]:
 
 
 def function_case(function: ast.stmt, options: dict[str, Any]) -> OtterCase:
-    """A case in the exception format. `options` are those of `@test_case`."""
+    """Return a case in the exception format. `options` are those of `@test_case`."""
     if not isinstance(function, ast.FunctionDef):
         raise Unreadable(f"the case on line {function.lineno} is no plain function")
     parameters = function.args
@@ -55,7 +58,7 @@ def function_case(function: ast.stmt, options: dict[str, Any]) -> OtterCase:
 
 
 def case_of(body: str | ast.FunctionDef, options: dict[str, Any], hidden: bool) -> OtterCase:
-    """It is `hidden` unless the options say otherwise."""
+    """Return a case with otter's `options`. `hidden` is the default, where they don't say."""
     failure, success = options.get("failure_message"), options.get("success_message")
     return OtterCase(
         body=body,
@@ -88,7 +91,7 @@ def _from_ok_format(key: str, test: Any, notes: list[str]) -> OtterQuestion:
 
 
 def _tidy(code: str) -> str:
-    """Doctest would expand the tabs just so."""
+    """Dedent a doctest, and expand its tabs as doctest itself would."""
     return dedent(code).expandtabs().strip("\n") + "\n"
 
 
@@ -111,16 +114,16 @@ def _from_exception_format(
             prelude.append(statement)
     return OtterQuestion(
         key=key,
-        name=str(_settled(values.get("name", key))),
+        name=str(_known(values.get("name", key))),
         cases=list(cases.values()),
-        points=_settled(values.get("points")),
-        all_or_nothing=bool(_settled(values.get("all_or_nothing"))),
+        points=_known(values.get("points")),
+        all_or_nothing=bool(_known(values.get("all_or_nothing"))),
         prelude=prelude,
     )
 
 
 def _decorator(statement: ast.stmt) -> ast.Call | None:
-    """Its `@test_case(...)`."""
+    """Return the statement's `@test_case(...)`, if it has one."""
     for decorator in getattr(statement, "decorator_list", []):
         if isinstance(decorator, ast.Call) and ast.unparse(decorator.func).endswith("test_case"):
             return decorator
@@ -135,7 +138,7 @@ def _imports_test_case(statement: ast.stmt) -> bool:
 
 
 def _top_level_values(statements: list[ast.stmt]) -> dict[str, Any]:
-    """An Unreadable stands for each value that only a run could tell."""
+    """Return the value of each top-level name, or an Unreadable where only a run could tell."""
     values: dict[str, Any] = {}
     for statement in statements:
         match statement:
@@ -153,18 +156,19 @@ def _top_level_values(statements: list[ast.stmt]) -> dict[str, Any]:
     return values
 
 
-def _settled(value: Any) -> Any:
+def _known(value: Any) -> Any:
+    """Return a value from `_top_level_values`, or raise the Unreadable that stands for it."""
     if isinstance(value, Unreadable):
         raise value
     return value
 
 
 def _value(node: ast.expr | None, values: dict[str, Any]) -> Any:
-    """A literal, which may hold arithmetic and the names of earlier ones."""
+    """Evaluate a literal, which may hold arithmetic and the names of earlier literals."""
     try:
         match node:
             case ast.Name(name) if name in values:
-                return _settled(values[name])
+                return _known(values[name])
             case ast.List(items) | ast.Tuple(items):
                 return [_value(item, values) for item in items]
             case ast.Dict(keys, items):

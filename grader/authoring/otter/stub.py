@@ -17,19 +17,20 @@ _TARGET = r"[\w.]+(?:\[[^=]*\])?"
 _ASSIGNED = re.compile(rf"\s*{_TARGET}(?:, *{_TARGET})* *=(?!=)")
 _QUESTION_MARK = re.compile(r"<!--\s*(?:BEGIN|END) QUESTION.*?-->", re.DOTALL)
 _WRITTEN_SOLUTION = re.compile(r"\s*(\*\*(?i:solution):?\*\*|[*_#<!\- ]*(BEGIN )?SOLUTION\b)")
-# In the text, since a blank may keep Python from reading its cell. Not NumPy's `a[0, ...]`.
+# A `...` that is left for the student, and not NumPy's `a[0, ...]`. It is looked for in the text,
+# since such a blank may keep Python from reading its cell.
 _DOTS = re.compile(r"(^|[=(,]|return)[ \t]*\.\.\.(?![^\n\[]*\])", re.MULTILINE)
 _KEPT_METADATA = "tags", "deletable", "editable", "otter"
 
 
 def has_marked_solutions(cells: list[JsonCell]) -> bool:
-    """As in an instructor's notebook, or the autograder's."""
+    """Return whether any code has a solution's mark, as an instructor's or autograder's does."""
     code = [text_of(cell) for cell in cells if cell["cell_type"] == "code"]
     return any(map(_MARKED_LINE.search, code))
 
 
 def without_marked_solutions(cells: list[JsonCell], notes: list[str]) -> list[JsonCell]:
-    """By the rules of `otter assign`, but in every cell, also outside a question."""
+    """Remove the solutions by the rules of `otter assign`, but also outside any question."""
     kept = []
     for cell in cells:
         text = text_of(cell)
@@ -54,6 +55,7 @@ def _is_written_solution(cell: JsonCell) -> bool:
 
 
 def _blanked(code: str) -> str:
+    """Return a cell's code with `...` in place of each marked solution."""
     lines, is_inside = [], False
     for line in code.split("\n"):
         margin = line[: len(line) - len(line.lstrip())]
@@ -77,7 +79,7 @@ def _blanked(code: str) -> str:
 
 
 def is_filled_in(cells: list[JsonCell], tested: Collection[str]) -> bool:
-    """Whether a notebook with no marked solutions has answers to all that its tests read."""
+    """Return whether a notebook with no marked solutions has answers to all that is `tested`."""
     statements = code_of(cells)
     defined = {name for statement in statements for name in bound_names(statement)}
     code = [text_of(cell) for cell in cells if cell["cell_type"] == "code"]
@@ -101,7 +103,10 @@ def _is_blank(statement: ast.stmt) -> bool:
 
 
 def with_answers_blanked(cells: list[JsonCell], tested: Collection[str]) -> list[JsonCell]:
-    """Nothing tells given code from an answer, so only imports and otter's calls are kept."""
+    """Reduce the code to its imports, otter's calls and a blank for each `tested` name.
+
+    Nothing tells given code from an answer, so no more can be kept.
+    """
     kept = []
     for cell in cells:
         if cell["cell_type"] == "code":
@@ -126,7 +131,10 @@ def _outline(statement: ast.stmt, tested: Collection[str]) -> list[str]:
 
 
 def notebook_of(cells: list[JsonCell], metadata: dict[str, Any]) -> dict[str, Any]:
-    """Only what is known to be harmless goes in: an editor may keep anything in metadata."""
+    """Return a notebook of these cells, without their outputs.
+
+    Only the cell metadata that is known to be harmless goes in: an editor may keep anything there.
+    """
     clean = []
     for cell in cells:
         settings = {k: v for k, v in cell.get("metadata", {}).items() if k in _KEPT_METADATA}

@@ -1,4 +1,4 @@
-"""Questions as cases.yaml and as test files, and their public cases as otter's again."""
+"""Writing questions as cases.yaml and as test files, and their public cases in otter's format."""
 
 import ast
 import builtins
@@ -16,7 +16,7 @@ _COMMENT = re.compile(r"^>>> *# ?(?!doctest:)(.*)", re.MULTILINE)
 
 
 def cases_text(questions: list[OtterQuestion], hidden: bool) -> str:
-    """The cases in the OK format, as the text of a cases.yaml."""
+    """Return the text of a cases.yaml that holds the cases in the OK format."""
     items = []
     for question in questions:
         for case in question.cases:
@@ -29,13 +29,16 @@ def cases_text(questions: list[OtterQuestion], hidden: bool) -> str:
 
 
 def _hint(case: OtterCase, doctest: str) -> str | None:
-    """Before otter had failure messages, authors put them in comments, which doctest skips."""
+    """Return the case's failure message, or else the comments of a public doctest.
+
+    Before otter had failure messages, authors put them in comments.
+    """
     comments = [] if case.hidden else _COMMENT.findall(doctest)
     return case.failure_message or " ".join(comments).strip()
 
 
 def suite_text(question: OtterQuestion, hidden: bool, imports: Mapping[str, str]) -> str:
-    """The cases in the exception format, as a file for pytest. It is empty if there are none.
+    """Return the cases in the exception format as a file for pytest, or "" if there are none.
 
     `imports` has the notebook's own line for each name that it takes from a library.
     """
@@ -56,7 +59,7 @@ def _functions(question: OtterQuestion, hidden: bool) -> list[tuple[OtterCase, a
 
 
 def _needed(prelude: list[ast.stmt], functions: list[ast.FunctionDef]) -> list[ast.stmt]:
-    """Only what these functions lead to: the rest may hold a hidden case's answers."""
+    """Return the statements that these functions depend on. The rest may hold hidden answers."""
     wanted = {name for function in functions for name in _outer_names(function)}
     needed: list[ast.stmt] = []
     while more := [each for each in prelude if each not in needed and _provides(each, wanted)]:
@@ -66,7 +69,7 @@ def _needed(prelude: list[ast.stmt], functions: list[ast.FunctionDef]) -> list[a
 
 
 def shared_names(question: OtterQuestion) -> list[str]:
-    """What its file defines for hidden cases, and students get for the sake of the public ones."""
+    """Return the names that hidden cases use, and that students get with the public cases."""
     public, secret = (
         _needed(question.prelude, [function for _, function in _functions(question, hidden)])
         for hidden in (False, True)
@@ -83,7 +86,7 @@ def _outer_names(statement: ast.stmt) -> set[str]:
 
 
 def _provides(statement: ast.stmt, wanted: set[str]) -> bool:
-    """Whether it defines one of the names, or may change its value."""
+    """Return whether the statement defines one of the names, or may change its value."""
     if bound_names(statement) & {*wanted, "*"}:
         return True
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
@@ -99,7 +102,7 @@ def _provides(statement: ast.stmt, wanted: set[str]) -> bool:
 
 
 def parameters_of(function: ast.FunctionDef) -> list[str]:
-    """The student's names that a case in the exception format asks for."""
+    """Return the function's parameters, which are the student's names that the case asks for."""
     return [parameter.arg for parameter in (*function.args.args, *function.args.kwonlyargs)]
 
 
@@ -123,7 +126,7 @@ def _test(
 
 
 def source_of(question: OtterQuestion, hidden: bool) -> str:
-    """The code of its hidden cases, or of its public ones."""
+    """Return the code of the question's hidden cases, or of its public ones."""
     functions = [function for _, function in _functions(question, hidden)]
     code = map(ast.unparse, [*_needed(question.prelude, functions), *functions])
     bodies = [case.body for case in question.cases if case.hidden == hidden]
@@ -131,7 +134,7 @@ def source_of(question: OtterQuestion, hidden: bool) -> str:
 
 
 def tested_names(question: OtterQuestion) -> set[str]:
-    """Those of the student's that its cases read."""
+    """Return the student's names that the question's cases read."""
     names: set[str] = set()
     for case in question.cases:
         if isinstance(case.body, str):
@@ -146,12 +149,12 @@ def tested_names(question: OtterQuestion) -> set[str]:
 
 
 def identifier(key: str) -> str:
-    """A question's key as part of a name in Python."""
+    """Return a question's key in a form that can be part of a Python name."""
     return re.sub(r"\W", "_", key, flags=re.ASCII)
 
 
 def public_tests(questions: list[OtterQuestion]) -> dict[str, Any]:
-    """As a notebook's metadata, so that `grader.check` still works for a student who has otter."""
+    """Return the public cases as a notebook's metadata, so that otter's `grader.check` works."""
     is_ok_format = any(isinstance(case.body, str) for each in questions for case in each.cases)
     write = _in_ok_format if is_ok_format else _in_exception_format
     return {"OK_FORMAT": is_ok_format, "tests": {each.key: write(each) for each in questions}}

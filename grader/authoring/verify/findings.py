@@ -8,19 +8,23 @@ from grader.report import FORMAT
 
 
 class Score(Struct, frozen=True):
+    """What one file scored."""
+
     file: str
     score: float
     max_score: float
 
 
 class Mistake(Struct, frozen=True):
+    """A known mistake, with the checks that it fails and what it is diagnosed as."""
+
     name: str
     caught_by: list[str]
     diagnosed_as: str | None
 
 
 class Witness(Struct, frozen=True):
-    """A call that tells a mutant from the reference."""
+    """A call or a run that tells a mutant from the reference, and the command that adds it."""
 
     call: str
     reference: str
@@ -29,6 +33,8 @@ class Witness(Struct, frozen=True):
 
 
 class Survivor(Struct):
+    """A mutant that passed every check."""
+
     name: str
     kind: str
     line: int
@@ -40,7 +46,7 @@ class Survivor(Struct):
 
 
 class Mutation(Struct, frozen=True):
-    """The rates are shares of the mutants that are not equivalent."""
+    """How the checks did on the mutants. Rates are shares of those that are not equivalent."""
 
     total: int
     equivalent: int
@@ -54,6 +60,8 @@ class Mutation(Struct, frozen=True):
 
 
 class Findings(Struct, kw_only=True):
+    """All that was found about one exercise."""
+
     exercise: str
     status: Literal["verified", "failed", "exercise_error", "grader_error"] = "verified"
     problems: list[str] = []
@@ -69,6 +77,8 @@ class Findings(Struct, kw_only=True):
 
 
 class Verification(Struct, frozen=True, kw_only=True):
+    """The findings of every exercise that was verified."""
+
     format: int = FORMAT
     status: str  # the worst of the exercises'
     passed: bool

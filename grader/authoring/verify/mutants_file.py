@@ -12,6 +12,8 @@ from grader.exercise.yaml.document import Document
 
 
 class Equivalent(Struct, frozen=True):
+    """An item of `equivalent`: a mutant that no input could tell from the reference."""
+
     mutant: str
     why: str
 
@@ -23,12 +25,14 @@ class _File(Struct, frozen=True):
 
 
 class MutantsFile(Struct, frozen=True, kw_only=True):
+    """The content of mutants.yaml, with its defaults."""
+
     skip: str | None = None  # the reason to make no mutants
     also_count: list[SlipKind] = []
     reasons: dict[str, str] = {}  # by the name of each equivalent mutant
 
     def counts(self, kind: str) -> bool:
-        """Whether a survivor of this kind fails the exercise."""
+        """Return whether a survivor of this kind fails the exercise."""
         return kind not in SLIP_KINDS or kind in self.also_count
 
 
@@ -37,6 +41,7 @@ def mutants_path(exercise: Exercise) -> Path:
 
 
 def read_mutants_file(exercise: Exercise) -> MutantsFile:
+    """Read the exercise's mutants.yaml, if it has one. Raises an ExerciseError for its faults."""
     path, problems, reasons = mutants_path(exercise), list[str](), {}
     if not path.is_file():
         return MutantsFile()
@@ -56,5 +61,5 @@ def read_mutants_file(exercise: Exercise) -> MutantsFile:
 
 
 def entry_for(name: str) -> str:
-    """An item of `equivalent`, to be pasted. It is refused until its `why` is filled in."""
+    """Return an item of `equivalent` to paste. It is refused until its `why` is filled in."""
     return f"- mutant: |-\n    {name}\n  why:"  # a block, in which nothing needs escaping

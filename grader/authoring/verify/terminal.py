@@ -20,11 +20,11 @@ _CATCHERS_SHOWN = 2
 
 
 class _Pasteable(Text):
-    """Printed without wrapping, so that it can be copied."""
+    """Text that is printed without wrapping, so that it can be copied."""
 
 
 def print_verification(verification: Verification, console: Console) -> None:
-    """With only one exercise, also its known mistakes and its equivalent mutants."""
+    """Print the findings. A single exercise also shows its mistakes and equivalent mutants."""
     exercises = verification.exercises
     parts: list[RenderableType] = []
     for found in exercises:
@@ -35,8 +35,8 @@ def print_verification(verification: Verification, console: Console) -> None:
 
 
 def _detail(found: Findings, alone: bool) -> Iterator[RenderableType]:
-    """Among several exercises, only what needs attention."""
-    if not (alone or found.problems or found.warnings or _uncounted_holes(found)):
+    """Draw one exercise's findings. Unless it is `alone`, draw only what needs attention."""
+    if not (alone or found.problems or found.warnings or _uncounted_survivors(found)):
         return
     yield Text(printable(found.exercise), "bold underline")
     if alone and found.mistakes:
@@ -65,9 +65,9 @@ def _remarks(found: Findings) -> Table:
     remarks += [(Text("Warning", "yellow"), text) for text in found.warnings]
     if found.mutants_skipped:
         remarks.append((Text("Note", "dim"), f"No mutants were tried. {found.mutants_skipped}"))
-    if holes := _uncounted_holes(found):
+    if uncounted := _uncounted_survivors(found):
         text = (
-            f"{count(holes, 'mutant')} of a kind that doesn't count passed every check. "
+            f"{count(uncounted, 'mutant')} of a kind that doesn't count passed every check. "
             f"`grade verify {found.exercise}` shows each. To have them count, write "
             f"`also_count: [{', '.join(SLIP_KINDS)}]` in solutions/{found.exercise}/mutants.yaml."
         )
@@ -75,7 +75,7 @@ def _remarks(found: Findings) -> Table:
     return label_grid((label, printable(text)) for label, text in remarks)
 
 
-def _uncounted_holes(found: Findings) -> int:
+def _uncounted_survivors(found: Findings) -> int:
     survivors = found.uncounted_mutants.survivors if found.uncounted_mutants else []
     return sum(not survivor.equivalent for survivor in survivors)
 
