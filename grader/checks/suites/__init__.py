@@ -10,3 +10,15 @@ processes       `subprocess`
 command_line    which file a command means, and what is refused
 patch_sync      what a test patches or changes in place, repeated for the student's code
 """
+
+from msgspec import Struct
+
+from grader.checks import CheckOptions
+
+
+class ListedTest(Struct, frozen=True):
+    """A collected test, as a checker tells the engine of it."""
+
+    id: str
+    name: str
+    options: CheckOptions

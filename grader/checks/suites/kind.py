@@ -3,19 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec import Struct
-
-from grader.checks import Check, CheckOptions
+from grader.checks import Check
 from grader.checks.context import CheckContext
 from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
+from grader.checks.suites import ListedTest
 from grader.exercise import Exercise, layout
-
-
-class ListedTest(Struct, frozen=True):
-    id: str
-    name: str
-    options: CheckOptions
 
 
 class Suites(CheckKind):

@@ -20,9 +20,8 @@ from grader.checks.context import CheckContext
 from grader.checks.doctests.adapter import SuiteDoctests
 from grader.checks.doctests.plugin import DoctestPlugin
 from grader.checks.outcome import Outcome
-from grader.checks.suites import processes, pytest_adapter, stand_in
+from grader.checks.suites import ListedTest, processes, pytest_adapter, stand_in
 from grader.checks.suites.command_line import CommandLines
-from grader.checks.suites.kind import ListedTest
 from grader.checks.suites.names import names_in
 from grader.checks.suites.patch_sync import NO_ASYNC, SyncedSession
 from grader.checks.suites.questions import QuestionPlugin, with_question
