@@ -36,13 +36,14 @@ class TaskFailed(GraderError):
 
 
 def usable_cores() -> list[int]:
+    """Return the numbers of the cores that this process may run on."""
     if sys.platform == "linux":
         return sorted(os.sched_getaffinity(0))
     return list(range(os.cpu_count() or 1))
 
 
 def without_setup(function: Callable[..., Any]) -> Start:
-    """For tasks that share nothing."""
+    """Return a `Start` for tasks that share nothing: each is just a call of `function`."""
     return partial(_no_setup, function)
 
 
@@ -52,7 +53,7 @@ def _no_setup(function: Callable[..., Any], folder: Path) -> Iterator[Callable[.
 
 
 class WorkerPool:
-    """Starts a worker whenever a task finds none idle. Any thread may use it.
+    """A pool that starts a worker whenever a task finds none idle. Any thread may use it.
 
     `submit` keeps `size` workers busy. If that is one for each core, each keeps to a core of its
     own: a worker and its sandbox take turns, and waking another core for each turn is slow.
@@ -68,16 +69,21 @@ class WorkerPool:
         self._closed = False
 
     def submit(self, *args: Any) -> Future[Any]:
+        """Queue a task, and return the future of its result."""
         return self._threads.submit(self.do, *args)
 
     def do(self, *args: Any) -> Any:
-        """The task's result. A GradeError that it raises is raised here."""
+        """Do a task in a worker, and return its result or raise its GradeError.
+
+        If the worker dies or breaks, a new one tries once more.
+        """
         with suppress(TaskFailed):
             return self._try(self._take(), args)
         # A worker can die through no fault of the task at hand, and so can the idle ones.
         return self._try(self._new_worker(), args)
 
     def close(self) -> None:
+        """Drop the tasks that are waiting, and end every worker."""
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._lock:
             self._closed = True
@@ -126,6 +132,7 @@ class WorkerPool:
 
 
 def _ask(worker: _Worker, request: object) -> tuple[Any, GradeError | None]:
+    """Send a worker a request, and return its result and its error."""
     assert worker.stdin and worker.stdout
     try:
         worker.stdin.write(pickle.dumps(request))
@@ -143,7 +150,7 @@ def _hang_up(worker: _Worker) -> None:
 
 
 def _end(worker: _Worker) -> int:
-    """Killing comes last, for a worker has its folder to remove."""
+    """End a worker, and return its exit code. Killing comes last, as it has a folder to remove."""
     assert worker.stdout
     _hang_up(worker)
     with suppress(subprocess.TimeoutExpired):
@@ -154,7 +161,7 @@ def _end(worker: _Worker) -> int:
 
 
 def serve() -> None:
-    """Be a worker."""
+    """Run as a worker: answer the requests on standard input until it ends."""
     requests: SimpleQueue[Any] = SimpleQueue()
     source, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for descriptor in (0, 1):  # a stray print must not get into the conversation
@@ -177,6 +184,7 @@ def serve() -> None:
 
 
 def _answers(requests: Iterator[Any], folder: Path) -> Iterator[tuple[Any, GradeError | None]]:
+    """Yield the answer to each request. The first is the `Start`, and the rest are tasks."""
     with ExitStack() as stack:
         if (start := next(requests, None)) is None:
             return

@@ -1,4 +1,4 @@
-"""A student, as the download and the roster describe them."""
+"""The records that every part of this package shares: a student, a check and the exercise."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,11 +13,11 @@ NOTHING_HANDED_IN = "Nothing was handed in."
 
 @dataclass(slots=True)
 class Student:
-    """One row of the gradebook, before it has a score."""
+    """One member of the class and their files, as the download and the roster describe them."""
 
     key: str  # unique in the class. It holds the name, so another download may change it
     name: str = ""
-    lms: str = ""  # whose id `lms_id` is
+    lms: str = ""  # the LMS that `lms_id` belongs to
     lms_id: str = ""
     late: bool | None = None  # None where the LMS doesn't say
     submitted: str = ""  # in ISO 8601, with an offset only if the LMS gives one
@@ -32,12 +32,12 @@ class Student:
 
     @property
     def submitted_at(self) -> datetime | None:
-        """An instant if it has a zone, and otherwise the time on the LMS's clock."""
+        """When the work was handed in. A time without a zone is on the LMS's clock."""
         return datetime.fromisoformat(self.submitted) if self.submitted else None
 
     @property
     def identity(self) -> str:
-        """The same for one person in every assignment of a course, which a key need not be."""
+        """A name for this person that holds in every assignment of a course, as a key may not."""
         if self.lms == "moodle" and self.email:  # it numbers people anew for each assignment
             return self.email.casefold()
         if self.lms_id and self.lms != "moodle":
@@ -46,6 +46,8 @@ class Student:
 
 
 class ListedCheck(NamedTuple):
+    """A check as a class's tables list it, without the means to run it."""
+
     name: str
     kind: str
     hidden: bool
@@ -61,8 +63,8 @@ class ExerciseInfo(Struct, frozen=True, kw_only=True):
     title: str
     course: str = ""  # the course's folder
     checks: list[ListedCheck]
-    max_score: float  # with the items that are left to a person
+    max_score: float  # including the items that are left to a person
     self_study: bool = False  # then nothing is hidden from the students
-    column: str | None = None
+    column: str | None = None  # the LMS's column that --column named
     roster_path: str = ""
-    roster: bytes = b""
+    roster: bytes = b""  # the file's content, as it was for this run

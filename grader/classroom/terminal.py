@@ -19,7 +19,10 @@ _LINE_LIMIT = 300
 def summary_lines(
     summary: ClassRunSummary, exercise: Exercise, out: Path, seconds: float
 ) -> Iterator[str]:
-    """Each is one line that is safe to print, whatever the students called their files."""
+    """Yield the summary of a run.
+
+    Each line is safe to print, whatever the students called their files.
+    """
     lines = [
         *_totals(summary, seconds),
         *_changes(summary),
@@ -35,7 +38,7 @@ def summary_lines(
 
 
 def waiting_lines(rows: Sequence[GradebookRow], out: Path) -> list[str]:
-    """What the final scores still wait for, each said once for the class."""
+    """Return lines on what the final scores still wait for, each said once for the class."""
     return [*_marking(rows, out), *_lateness(rows)]
 
 
@@ -48,8 +51,8 @@ def _totals(summary: ClassRunSummary, seconds: float) -> Iterator[str]:
         part = "" if out_of == summary.max_score else ", without what is left to a person"
         line += f" Mean {sum(scores) / len(scores):.1f}/{out_of:g}{part}."
     yield line
-    checks = count(summary.work.checks_run, "check")
-    submissions = count(summary.work.distinct, "distinct submission")
+    checks = count(summary.work_done.checks_run, "check")
+    submissions = count(summary.work_done.distinct, "distinct submission")
     yield f"Ran {checks} on {submissions}."
 
 
@@ -80,7 +83,10 @@ def _notes(summary: ClassRunSummary) -> Iterator[str]:
 
 
 def _finals(summary: ClassRunSummary) -> Iterator[str]:
-    """No mean is given while the final scores are just those of the checks."""
+    """Yield the lines on final scores.
+
+    Their mean is left out while they all equal the checks' scores.
+    """
     rows = summary.rows
     scores = [row.final.score for row in rows if row.final.score is not None]
     if scores and any(row.final.score != row.score for row in rows):

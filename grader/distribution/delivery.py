@@ -17,13 +17,18 @@ _COURSE_FOLDERS = "exercises/", "hidden_tests/", "solutions/"
 
 @dataclass
 class Delivery:
+    """What `deliver` did with each file."""
+
     written: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # someone has changed them
     removed: list[str] = field(default_factory=list)
 
 
 def check_target(target: Path, course: Path | None = None, self_study: bool = False) -> None:
-    """A copy never changes its kind: an ordinary one may be the folder that a class is given."""
+    """Raise a UsageError unless a copy may be written to this folder.
+
+    A copy never changes its kind: an ordinary one may be the folder that a class is given.
+    """
     if target.exists() and not target.is_dir():
         raise UsageError(f"{target} is a file. Name a folder.")
     place = target.resolve()
@@ -49,15 +54,18 @@ def _refuse_ordinary_copy(place: Path) -> None:
 
 
 def _refuse_self_study_copy(target: Path) -> None:
-    if marks := [*target.glob(SELF_STUDY_FILE), *target.glob(f"*/{SELF_STUDY_FILE}")]:
+    if markers := [*target.glob(SELF_STUDY_FILE), *target.glob(f"*/{SELF_STUDY_FILE}")]:
         raise UsageError(
-            f"{marks[0].parent} is a self-study copy, which holds the answers, so nothing was "
+            f"{markers[0].parent} is a self-study copy, which holds the answers, so nothing was "
             "changed. Update it with `grade release DIR --self-study`, or name a new folder."
         )
 
 
 def deliver(files: Files, target: Path) -> Delivery:
-    """A file is replaced or removed only if it is still just as an earlier delivery left it."""
+    """Write the files into the folder, and remove those that the course no longer has.
+
+    A file is replaced or removed only if it is still just as an earlier delivery left it.
+    """
     ledger, delivery = read_ledger(target), Delivery()
 
     def is_ours(name: str) -> bool:

@@ -13,10 +13,11 @@ from grader.exercise.layout import course_files
 from grader.exercise.modules import declared_parameters, reference_definitions
 from grader.notebook.document import without_outputs
 
-_LEAST_PROBES = 24  # from an imprint of fewer, yes-or-no answers could be worked out
+_LEAST_PROBES = 24  # from a hash of fewer, yes-or-no answers could be worked out
 
 
 def manifest_of(grader: Grader) -> Release:
+    """Make the content of an exercise's `.release.json`."""
     exercise = grader.exercise
     if exercise.release and not exercise.hidden_folder.is_dir():
         return exercise.release  # a copy of a copy
@@ -39,12 +40,18 @@ def manifest_of(grader: Grader) -> Release:
 
 
 def as_handed_out(exercise: Exercise, name: str, content: bytes) -> bytes:
-    """A public file. The stub's outputs may be left from when its cells held the answers."""
+    """Return a public file as students get it.
+
+    The notebook loses its outputs, which may be left from when its cells held the answers.
+    """
     return without_outputs(name, content) if name == exercise.notebook.name else content
 
 
 def _definitions(exercise: Exercise) -> Definitions:
-    """The reference's, less its private helpers: only names that a visible file has as well."""
+    """Return the names that the reference defines, but only those that a visible file has too.
+
+    That keeps its private helpers secret.
+    """
     if not exercise.reference:
         return Definitions()
     sources = [path.read_bytes() for path in course_files(exercise.folder) if path.suffix == ".py"]
@@ -57,7 +64,10 @@ def _definitions(exercise: Exercise) -> Definitions:
 
 
 def _mistakes(grader: Grader, visible: list[Check]) -> list[KnownMistake]:
-    """Those that a student's own run can show. The others' hints are about hidden checks."""
+    """Return the known mistakes that a student's own run can show.
+
+    The others' hints are about hidden checks.
+    """
     exercise, describe = grader.exercise, grader.mistakes.describe
     takes_input = any(case.entry.input for case in exercise.cases if not case.hidden)
     if not takes_input and not any(check.options.points for check in visible):

@@ -31,14 +31,15 @@ _SELF_STUDY_NOTE = b"This is a self-study copy: grade shows hidden checks here i
 
 
 def students_copy(root: Path, policy: Policy | None = None, self_study: bool = False) -> Files:
-    """Every exercise of the course, each written to a scratch folder and checked there.
+    """Return the files of a students' copy of the course.
 
-    With `self_study`, the copy has the hidden tests and the solutions too.
+    Each exercise is first written to a scratch folder and checked there. With `self_study`, the
+    copy has the hidden tests and the solutions too.
     """
     folders = list_exercises(root)
     if not folders:
         raise UsageError(f"{root / 'exercises'} holds no exercise. Start one with `grade new`.")
-    # The mark comes first, so that a delivery that is cut short leaves no unmarked secrets.
+    # The marker comes first, so that a delivery that is cut short leaves no unmarked secrets.
     files = {SELF_STUDY_FILE: _SELF_STUDY_NOTE} if self_study else {}
     size = min(len(folders), len(usable_cores()), _MAX_WORKERS)
     with closing(WorkerPool(without_setup(_release), size)) as pool:
@@ -48,6 +49,7 @@ def students_copy(root: Path, policy: Policy | None = None, self_study: bool = F
 
 
 def bundled_copy() -> Files:
+    """Return the files of the course that comes with grade, as a students' copy."""
     if BUNDLED.is_dir():
         return {
             path.relative_to(BUNDLED).as_posix(): path.read_bytes()
@@ -60,11 +62,12 @@ def bundled_copy() -> Files:
 
 
 def bundled_file(name: str) -> Path:
-    """Where the bundled course would have this file, by its path from the course's root."""
+    """Return where the bundled course would have a file, given its path from the course's root."""
     return (BUNDLED if BUNDLED.is_dir() else BUNDLED.parents[1]) / name
 
 
 def _release(folder: Path, policy: Policy | None, self_study: bool) -> Files:
+    """Return the files of one exercise's copy, once they have passed every audit."""
     exercise = load_exercise(folder)
     secrets = _secret_files(exercise) if self_study else {}
     files = {
@@ -85,11 +88,14 @@ def _release(folder: Path, policy: Policy | None, self_study: bool) -> Files:
         if self_study:
             write_files(secrets, Path(root))
             _audit_self_study(Path(root, "exercises", exercise.name), policy)
-    return secrets | files  # in this order, no exercise is delivered before all that marks it
+    return secrets | files  # in this order, no exercise is delivered before its hidden tests
 
 
 def _shared_files(root: Path) -> list[Path]:
-    """The course's own pages and cards. Any other file there, such as a gradebook, stays behind."""
+    """Return the course's own pages and cards.
+
+    Any other file beside them, such as a gradebook, stays behind.
+    """
     paths = [*sorted(root.glob("exercises/*.md")), root / layout.CARDS]
     return [path for path in paths if path.is_file() and not layout.is_litter(path.name)]
 
@@ -105,7 +111,10 @@ def _secret_files(exercise: Exercise) -> Files:
 
 
 def _public_files(exercise: Exercise) -> Iterator[Path]:
-    """With the shared files, so that they are held against each exercise's secrets."""
+    """Yield the files that students get, and refuse any that links to a secret.
+
+    The shared files are among them, so that they are compared with each exercise's secrets.
+    """
     secrets = [secret.resolve() for secret in layout.secrets(exercise)]
     for path in (*_shared_files(exercise.root), *course_files(exercise.folder)):
         if any(path.resolve().is_relative_to(secret) for secret in secrets):
@@ -127,6 +136,7 @@ def _refuse_solved_stub(grader: Grader) -> None:
 
 
 def _refuse_files_left_behind(grader: Grader, hidden: bool) -> None:
+    """Raise an ExerciseError if a check reads a file of the course that the copy would lack."""
     exercise = grader.exercise
     checks = [
         check for check in grader.checks if check.runs_authors_code and check.hidden == hidden
@@ -146,7 +156,7 @@ def _refuse_files_left_behind(grader: Grader, hidden: bool) -> None:
 
 
 def _audit(exercise: Exercise, copy: Path, policy: Policy | None, is_code_graded: bool) -> None:
-    """The copy must hold no secret under any name, and must work without the secrets."""
+    """Raise an ExerciseError if the copy holds a secret under any name, or needs one to work."""
     hidden = [path for kind in KINDS.values() for path in kind.files(exercise, hidden=True)]
     # In a declared folder, a file that is the same in the stub is one that students are given.
     further = [

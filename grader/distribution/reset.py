@@ -13,7 +13,7 @@ from grader.storage import digest, write_whole
 
 
 def reset(exercise: Exercise) -> Iterator[str]:
-    """Gives a sentence for each step, as soon as it is done."""
+    """Put the stubs back and set the work aside, yielding a sentence as each step is done."""
     if not is_handed_out(exercise):
         raise UsageError(
             "grade reset works only in a students' copy, which keeps each stub as it was handed "
@@ -40,7 +40,7 @@ def reset(exercise: Exercise) -> Iterator[str]:
 
 
 def _added_modules(exercise: Exercise) -> list[str]:
-    """The Python files in a declared folder, where a student may have added some of their own."""
+    """Return the Python files in a declared folder, where a student may have added their own."""
     if not (exercise.release and exercise.release.stubs):
         return []
     modules = [name for name in declared_files(exercise) if name.endswith(".py")]
@@ -48,7 +48,11 @@ def _added_modules(exercise: Exercise) -> list[str]:
 
 
 def _stubs(exercise: Exercise, ledger: dict[str, str]) -> dict[str, bytes]:
-    """By path. The first copies hold only a hash of each, so a file must match that."""
+    """Return each stub as it was handed out, by its path.
+
+    The first releases stored only a hash of each, so there a file that still matches it must be
+    found.
+    """
     if exercise.release and exercise.release.stubs:
         released = exercise.release.stubs.items()
         inside = {name: stub for name, stub in released if ".." not in name.split("/")}
@@ -70,6 +74,6 @@ def _stubs(exercise: Exercise, ledger: dict[str, str]) -> dict[str, bytes]:
 
 
 def _set_aside(path: Path) -> Path:
-    """Nothing that ends in .bak is ever graded, imported or released."""
+    """Rename a file to end in .bak. Such a file is never graded, imported or released."""
     names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
     return path.rename(next(name for name in names if not name.exists()))

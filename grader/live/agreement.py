@@ -22,7 +22,7 @@ class Agreement(Struct, frozen=True):
 
 
 def measure(pairs: Iterable[tuple[bool, bool]]) -> Agreement:
-    """Each pair is a label and the judge's verdict."""
+    """Measure the agreement in pairs of a label and the judge's verdict."""
     pairs = list(pairs)
     both_pass = pairs.count((True, True))
     only_label_passes = pairs.count((True, False))
@@ -42,15 +42,16 @@ def measure(pairs: Iterable[tuple[bool, bool]]) -> Agreement:
 
 
 def _kappa(cells: Sequence[float]) -> float:
-    """Cohen's (observed - chance) / (1 - chance), in a form that is exact at a threshold."""
+    """Return Cohen's (observed - chance) / (1 - chance), in a form that is exact at a threshold."""
     a, b, c, d = cells
     return 2 * (a * d - b * c) / ((a + b) * (b + d) + (a + c) * (c + d))
 
 
 def _interval(cells: Sequence[int]) -> tuple[float, float]:
-    """The middle 95% of kappa's posterior under Jeffreys' prior, widened to hold the estimate.
+    """Return the middle 95% of kappa's posterior under Jeffreys' prior.
 
-    A bootstrap or a standard error would say "1 to 1" after fifteen agreements.
+    It is widened to hold the estimate. A bootstrap or a standard error would say "1 to 1" after
+    fifteen agreements.
     """
     draw = random.Random(0).gammavariate
     kappas = []

@@ -13,7 +13,7 @@ Progress = Callable[[int, int], None]  # is told how many steps are done, and of
 
 
 class ModelUsage(msgspec.Struct, frozen=True):
-    """What a figure was measured with."""
+    """Which model a result was measured with, and how its replies went."""
 
     model: str
     served_by: list[str]
@@ -26,7 +26,10 @@ class ModelUsage(msgspec.Struct, frozen=True):
 
 
 class CachedModel:
-    """It connects only when a reply is not on disk, so kept replies need no key."""
+    """A model whose replies are kept on disk.
+
+    It connects only for a new prompt, so kept replies need no key.
+    """
 
     def __init__(self, model: Model, max_tokens: int, max_calls: int) -> None:
         self.model = model
@@ -37,7 +40,7 @@ class CachedModel:
         self._calls = 0
 
     def ask(self, prompt: str) -> Reply:
-        """The kept reply to this prompt, or else a new one, which is then kept."""
+        """Return the kept reply to this prompt, or else get a new one and keep it."""
         # Not in the engine's `Cache`: replies cost money, so they outlive an upgrade of the grader.
         key = digest(str(self.model), self.model.base_url, self._max_tokens, prompt)
         if key not in self._replies:
@@ -46,7 +49,7 @@ class CachedModel:
         return self._replies[key]
 
     def usage(self) -> ModelUsage:
-        """What was asked so far. A prompt that was repeated counts once."""
+        """Sum up what was asked so far. A prompt that was repeated counts once."""
         replies = self._replies.values()
         return ModelUsage(
             model=str(self.model),

@@ -18,6 +18,7 @@ from grader.live.rubric import (
 from grader.local import open_grader
 from grader.text import count
 
+# Text that is added to each answer, and should change no verdict.
 _ADDITIONS = {
     "padding": (
         "I gave this a great deal of careful thought, and went over my work more than once. "
@@ -33,12 +34,12 @@ def calibrate(
 ) -> list[Calibration]:
     """Calibrate each labelled item, and record the results where grading will look for them."""
     read_records(exercise)  # a damaged file should stop us before the calls, not after
-    current = calibration_key(exercise, cached_model.model)
+    key = calibration_key(exercise, cached_model.model)
     with open_grader(exercise) as grader:
         checks = grader.checks
     criteria = {c.name: c.options.criterion for c in checks if c.options.criterion}
     results = [
-        _calibrate(item, criteria[item.item], current, cached_model, progress)
+        _calibrate(item, criteria[item.item], key, cached_model, progress)
         for item in read_labels(exercise, list(criteria))
     ]
     write_records(exercise, cached_model.model, results)
@@ -46,7 +47,7 @@ def calibrate(
 
 
 def _calibrate(
-    item: LabelledItem, criterion: str, current: str, cached_model: CachedModel, progress: Progress
+    item: LabelledItem, criterion: str, key: str, cached_model: CachedModel, progress: Progress
 ) -> Calibration:
     plain: dict[int, Ruling] = {}
     with_addition: dict[str, dict[int, Ruling]] = {name: {} for name in _ADDITIONS}
@@ -69,7 +70,7 @@ def _calibrate(
         criterion=criterion,
         usage=cached_model.usage(),
         prompt_version=PROMPT_VERSION,
-        fingerprint=current,
+        fingerprint=key,
         labelled_by=item.labelled_by,
         answers=len(answers),
         unreadable=[ruling.critique for ruling in rulings if ruling.meets is None],
@@ -95,6 +96,7 @@ def _effect(name: str, before: dict[int, bool], rulings: dict[int, Ruling]) -> A
 def _shortfalls(
     item: LabelledItem, readable: int, agreement: Agreement, additions: list[AdditionEffect]
 ) -> list[str]:
+    """Return each reason not to trust the judge with this item."""
     found = []
     if readable < MIN_ANSWERS:
         found.append(f"{count(readable, 'answer')} got a verdict, and {MIN_ANSWERS} are needed.")

@@ -33,6 +33,8 @@ class Measurement(Struct, frozen=True):
 
 
 class Experiment(Struct, frozen=True, kw_only=True):
+    """The result of `grade live`, as --json prints it."""
+
     format: int = FORMAT
     exercise: str
     file: str
@@ -48,7 +50,11 @@ class Experiment(Struct, frozen=True, kw_only=True):
 
 
 class _Unreadable(GradeError):
-    """A GradeError ends the call, where the student's code could turn any other into a verdict."""
+    """A reply held no verdict.
+
+    It is a GradeError, which ends the call: the student's code could catch any other error, and
+    turn it into a verdict.
+    """
 
 
 def run_experiment(
@@ -58,6 +64,7 @@ def run_experiment(
     cached_model: CachedModel,
     progress: Progress,
 ) -> Experiment:
+    """Measure the student's function on the scripted judge and, if that works, on the model."""
     settings, rows = plan.settings, plan.rows
     unreadable: dict[str, str] = {}
 
@@ -131,6 +138,7 @@ def _measure(
 
 
 def _figures(value: Any, name: str = "") -> dict[str, Figure]:
+    """Flatten a result into figures by name. A small dict gives one for each of its keys."""
     if isinstance(value, dict) and 0 < len(value) <= 20:
         words = (key[:40] if isinstance(key, str) else show(key, 40) for key in value)
         parts = (

@@ -16,7 +16,7 @@ MIN_ANSWERS = 15
 
 
 class LabelledAnswer(Struct, frozen=True):
-    """One of an item's `answers`"""
+    """An answer that an instructor labelled PASS or FAIL."""
 
     label: str
     text: Annotated[str, Meta(pattern=r"\S", max_length=MAX_CHARACTERS)]
@@ -28,7 +28,7 @@ class LabelledAnswer(Struct, frozen=True):
 
 
 class LabelledItem(Struct, frozen=True):
-    """One item of labelled_answers.yaml"""
+    """One entry of labelled_answers.yaml: a rubric item, its answers and its thresholds."""
 
     item: str
     labelled_by: str
@@ -38,7 +38,11 @@ class LabelledItem(Struct, frozen=True):
 
 
 def read_labels(exercise: Exercise, titles: list[str]) -> list[LabelledItem]:
-    """`titles` are those of the rubric items that have a criterion."""
+    """Read labelled_answers.yaml.
+
+    An ExerciseError lists every problem in it. `titles` are those of the rubric items that have a
+    criterion.
+    """
     path = exercise.hidden_folder / LABELS_FILE
     if not titles:
         raise UsageError(f"{exercise.name} has no rubric item with a `criterion` to calibrate.")
@@ -73,7 +77,7 @@ def read_labels(exercise: Exercise, titles: list[str]) -> list[LabelledItem]:
 
 
 def _shortage(answers: list[LabelledAnswer]) -> str | None:
-    """Why these answers can't measure a judge, if they can't."""
+    """Return why these answers can't measure a judge, or None if they can."""
     if len(answers) < MIN_ANSWERS:
         return f"there are {len(answers)} answers. Label at least {MIN_ANSWERS}."
     if len({answer.passes for answer in answers}) < 2:

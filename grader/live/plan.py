@@ -19,7 +19,7 @@ from grader.text import suggest
 
 
 class LiveSettings(Struct, frozen=True):
-    """live.yaml"""
+    """The content of live.yaml."""
 
     function: Name | Annotated[tuple[Name, ...], Meta(min_length=1)]
     rows: Name  # its parameter that takes the data
@@ -32,6 +32,8 @@ class LiveSettings(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Plan:
+    """The call to measure: live.yaml's settings, and the inputs of a visible case as its data."""
+
     settings: LiveSettings
     sample: Case
     signature: Signature  # of the provided function
@@ -45,6 +47,7 @@ class Plan:
         return replace(self, inputs={**self.inputs, self.settings.rows: rows})
 
     def with_text(self, assignment: str) -> "Plan":
+        """Return the plan with one text input replaced, from the NAME=TEXT of --set."""
         name, equals, value = assignment.partition("=")
         known = [name for name, value in self.inputs.items() if isinstance(value, str)]
         if not equals or name not in known:
@@ -53,13 +56,16 @@ class Plan:
         return replace(self, inputs={**self.inputs, name: value})
 
     def arguments(self) -> tuple[list[Any], dict[str, Any]]:
-        """In the places where the sample case has them, since a student may rename parameters."""
+        """Return the inputs as positional and keyword arguments.
+
+        They are passed as the sample case passes them, since a student may rename parameters.
+        """
         case = self.sample
         args = [self.inputs[name] for name in case.positional]
         return args, {name: self.inputs[name] for name in case.kwargs}
 
     def prompt(self, *args: Any, **kwargs: Any) -> str:
-        """What the model is asked, for one call of the provided function."""
+        """Return what the model is asked for one call of the provided function."""
         bound = self.signature.bind(*args, **kwargs)
         bound.apply_defaults()
         if self.settings.prompt is None:
@@ -68,7 +74,7 @@ class Plan:
 
 
 def read_plan(grader: Grader, function: str | None) -> Plan:
-    """The plan for one of the functions that live.yaml names, by default the first."""
+    """Read the plan for one of the functions that live.yaml names, by default the first."""
     exercise = grader.exercise
     path = exercise.folder / "live.yaml"
     if not path.is_file():
@@ -107,7 +113,7 @@ def read_plan(grader: Grader, function: str | None) -> Plan:
 
 
 def _provided_signature(grader: Grader, name: str) -> Signature | None:
-    """Asked of a child, since the engine runs no code of the author's."""
+    """Ask a child for a provided function's signature, since the engine runs no author's code."""
     context = grader.context(Submission("", b"import provided"))
     with Session(context.children, context.student_code, proxies=True) as session:
         try:

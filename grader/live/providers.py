@@ -14,6 +14,7 @@ from grader.errors import GraderError, UsageError, how_to_install
 PROVIDERS = "anthropic", "openai"
 _TIMEOUT_SECONDS = 300
 
+# Why a reply can't count: it was not finished, the prompt was not all read, or it was blocked.
 Flaw = Literal["cut_off", "too_long", "filtered"]
 
 # OpenAI's `finish_reason` and Anthropic's `stop_reason`. Any other is the model's own ending.
@@ -34,6 +35,8 @@ _SMALL_CONTEXTS = 2048, 4096  # Ollama's defaults
 
 @dataclass(frozen=True)
 class Model:
+    """A model's name, and the server to ask, if that is not the provider's own."""
+
     provider: str
     name: str
     base_url: str | None = None
@@ -43,6 +46,8 @@ class Model:
 
 
 class Reply(Struct, frozen=True):
+    """What a model said to one prompt, as it is kept on disk."""
+
     text: str
     served_by: str | None  # the server's own name for the model, which shows what an alias meant
     temperature: int | None  # None where the model takes none
@@ -50,7 +55,7 @@ class Reply(Struct, frozen=True):
 
 
 def choose_model(given: str, base_url: str | None) -> Model:
-    """The model that `given` names as PROVIDER:NAME, and the server that will answer for it."""
+    """Return the model that `given` names as PROVIDER:NAME, with the server that will answer."""
     provider, _, name = (part.strip() for part in given.partition(":"))
     if provider.lower() not in PROVIDERS or not name:
         raise UsageError(f"Name the model as anthropic:NAME or openai:NAME, not {given!r}.")
@@ -70,7 +75,7 @@ def _is_address(url: str) -> bool:
 
 
 class Connection:
-    """The SDK retries what may pass, and waits as long as a rate limit asks."""
+    """A client for one model. The SDK retries what may pass, and waits as a rate limit asks."""
 
     def __init__(self, model: Model, max_tokens: int) -> None:
         self._model = model
@@ -132,7 +137,10 @@ class Connection:
         )
 
     def _adapt(self, complaint: str) -> bool:
-        """Which options a model takes can only be learnt by being refused."""
+        """Change the option that the server complained of, and return whether there was one.
+
+        Which options a model takes can only be learnt by being refused.
+        """
         options = self._options
         if "temperature" in complaint and "temperature" in options:
             del options["temperature"]
@@ -174,19 +182,22 @@ class Connection:
 def flaw_of(
     stop_reason: str | None, prompt: str, tokens_read: int, own_server: bool
 ) -> Flaw | None:
-    """Why a reply is no verdict whatever it says, or None if it may be one."""
+    """Return why a reply is no verdict whatever it says, or None if it may be one."""
     if own_server and _was_shortened(prompt, tokens_read):
         return "too_long"
     return _STOPS.get(stop_reason)
 
 
 def refused_for_length(status: int, complaint: str) -> bool:
-    """Whether an error is about this prompt's length, so that a shorter one may yet be answered."""
+    """Return whether an error is about this prompt's length, so that a shorter one may do."""
     return status == 413 or (status in (400, 422) and bool(_ABOUT_LENGTH.search(complaint)))
 
 
 def _was_shortened(prompt: str, tokens_read: int) -> bool:
-    """Ollama cuts a prompt to fit its context, and only the count of tokens shows it."""
+    """Return whether the server seems to have cut the prompt.
+
+    Ollama cuts one to fit its context, and only the count of tokens shows it.
+    """
     if tokens_read < 1000:  # no context is so small: the server doesn't count, or not what it kept
         return False
     fills_a_context = any(abs(tokens_read - size) <= 2 for size in _SMALL_CONTEXTS)

@@ -10,7 +10,7 @@ _LEAD = r"(?:(?:the )?(?:(?:better|best|final) )?(?:answer|verdict)(?: is)?:? )*
 
 
 def read_word(reply: str, verdicts: Collection[str]) -> str | None:
-    """The verdict that stands alone on the first line, if no later line gives another.
+    """Return the verdict that stands alone on the first line, if no later line gives another.
 
     Searching the reply would find A in "A good answer..." and PASS in "This does not pass".
     """
@@ -27,7 +27,7 @@ def read_word(reply: str, verdicts: Collection[str]) -> str | None:
 
 
 def read_object(reply: str, verdicts: Collection[str], prompt: str) -> dict[str, Any] | None:
-    """The reply's only JSON object with a `verdict`, which is then spelt as in `verdicts`.
+    """Return the reply's only JSON object with a `verdict`, which is then spelt as in `verdicts`.
 
     A model that copies the prompt's example, or an object that a student planted, has not judged.
     """
@@ -49,7 +49,7 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
 
 
 def without_thinking(reply: str) -> str:
-    """Local servers put a model's thinking before its answer.
+    """Remove the thinking that local servers put before a model's answer.
 
     Where the chat template opens the tag itself, the reply holds only the closing one.
     """

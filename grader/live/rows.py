@@ -18,7 +18,10 @@ DataRow = dict[str, Any]
 
 
 def read_rows(path: Path, sample: DataRow, labels: dict[str, list[str]]) -> list[DataRow]:
-    """`labels` gives the values that some columns may hold. Further columns are ignored."""
+    """Read a file's rows, with the columns and types of the sample row.
+
+    `labels` gives the values that some columns may hold. Further columns are ignored.
+    """
     readers = {".csv": _csv, ".tsv": _csv, ".jsonl": _jsonl, ".ndjson": _jsonl}
     read = readers.get(path.suffix.lower())
     if read is None:
@@ -85,7 +88,7 @@ def _csv(text: str, columns: list[str]) -> Iterator[tuple[int, DataRow]]:
 
 
 def _find_table(text: str, columns: list[str]) -> CsvTable:
-    """The highest header that has these columns. Of its rows, only the header is to be used."""
+    """Find the highest header that has these columns. Of the rows, only the header is reliable."""
     top = text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
     wanted = {_title(name) for name in columns}
 
@@ -102,7 +105,7 @@ def _find_table(text: str, columns: list[str]) -> CsvTable:
 
 
 def _split_line(line: str, delimiter: str) -> list[str]:
-    """By itself, so that an open quote in a title can't swallow the header."""
+    """Split one line by itself, so that an open quote in a title can't swallow the header."""
     try:
         return next(read_csv([line], delimiter, skip_spaces=True), [])
     except csv.Error:  # no header, then; below the header it is reported with its line
@@ -128,6 +131,7 @@ def _json(text: str) -> Any:
 
 
 def _cell(line: int, name: str, row: DataRow, like: Any, labels: list[str] | None) -> Any:
+    """Return a row's value for one column, as the type of the sample's value `like`."""
     value = row.get(_title(name))
     if value is None:
         raise _BadLine(line, f"`{name}` is missing. Add it.")

@@ -105,7 +105,7 @@ def rule(cached_model: CachedModel, criterion: str, text: str) -> Ruling:
 
 
 def calibration_key(exercise: Exercise, model: Model) -> str:
-    """Changes with the model, its server, the prompt, the rubric, the labels and the threshold."""
+    """Hash what a calibration depends on: model, server, prompt, rubric, labels and threshold."""
     paths = [exercise.checks_folder(hidden) / "rubric.py" for hidden in (False, True)]
     paths.append(exercise.hidden_folder / LABELS_FILE)
     lines = [path.read_bytes().splitlines() for path in paths if path.is_file()]
@@ -117,7 +117,7 @@ def records_path(exercise: Exercise) -> Path:
 
 
 def read_records(exercise: Exercise) -> list[Calibration]:
-    """Every model's latest calibrations, whether or not they still hold."""
+    """Return every model's latest calibrations, whether or not they still hold."""
     path = records_path(exercise)
     if not path.is_file():
         return []
@@ -129,7 +129,7 @@ def read_records(exercise: Exercise) -> list[Calibration]:
 
 
 def write_records(exercise: Exercise, model: Model, new: list[Calibration]) -> None:
-    """A model's latest calibration replaces its earlier one, also where it is worse."""
+    """Store a model's calibrations in place of its earlier ones, even if those were better."""
     others = [record for record in read_records(exercise) if record.usage.model != str(model)]
     content = msgspec.json.format(msgspec.json.encode([*others, *new]))
     write_whole(records_path(exercise), content + b"\n")
@@ -137,14 +137,17 @@ def write_records(exercise: Exercise, model: Model, new: list[Calibration]) -> N
 
 @dataclass(frozen=True)
 class CalibratedJudge:
-    """Holds no key and no connection, so it can be sent to another process."""
+    """A model that may mark the criteria on which it passed calibration.
+
+    It holds no API key and no connection, so it can be sent to another process.
+    """
 
     model: Model
     trusted: dict[str, Calibration]  # by criterion
 
     @property
     def key(self) -> str:
-        """Changes with whatever could change one of this judge's rulings."""
+        """A hash of whatever could change one of this judge's rulings."""
         parts = []
         for record in self.trusted.values():
             usage = record.usage
@@ -155,7 +158,7 @@ class CalibratedJudge:
         return criterion in self.trusted
 
     def rule(self, criterion: str, text: str) -> tuple[bool | None, str]:
-        """Whether the text meets the criterion, or None if a person must say, and the reason."""
+        """Return whether the text meets the criterion, or None if a person must say, and why."""
         calibrated = self.trusted[criterion].usage
         cached_model = CachedModel(self.model, max_tokens=calibrated.max_tokens, max_calls=1)
         ruling = rule(cached_model, criterion, text)
@@ -165,7 +168,7 @@ class CalibratedJudge:
 
 
 def calibrated_judge(exercise: Exercise, model: Model) -> CalibratedJudge | None:
-    """The model as a judge, if it has a passing calibration that still holds."""
+    """Return the model as a judge, if it has a passing calibration that still holds."""
     current = calibration_key(exercise, model)
     trusted = {
         record.criterion: record

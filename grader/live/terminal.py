@@ -26,7 +26,7 @@ def print_parts(console: Console, parts: Iterable[RenderableType]) -> None:
 
 
 def draw_experiment(result: Experiment) -> Iterator[RenderableType]:
-    """The figures on both judges side by side, and how they were measured."""
+    """Draw the figures from both judges side by side, and how they were measured."""
     yield Text.assemble((result.function, "bold"), (f"  {printable(result.file)}", "dim"))
     notes = [("Note", note) for note in result.notes]
     if result.scripted.failure and not result.live:
@@ -63,7 +63,7 @@ def _experiment_facts(result: Experiment) -> Iterator[tuple[str, str]]:
 
 
 def draw_calibration(result: Calibration) -> Iterator[RenderableType]:
-    """How the judge and the labels agree, where they don't, and whether the judge is trusted."""
+    """Draw how the judge and the labels agree, where they don't, and whether it is trusted."""
     agreement = result.agreement
     yield Text(printable(result.item), "bold")
     table = _table("", "judge PASS", "judge FAIL")

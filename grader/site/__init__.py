@@ -1,5 +1,15 @@
 """A course as static pages, which grade in the learner's browser.
 
-`build` writes the site. `page/` makes what the learner sees. `runtime/` is the JavaScript under it,
-which runs the engine on Pyodide and calls `service` there.
+As the site is built:
+
+- build, folder: putting its files together, and writing them. Start reading at `build`.
+- page/: what the learner sees.
+- downloads, bytecode/: Pyodide, the libraries and the editor, fetched and compiled.
+- portability: warnings about what a browser can't run.
+
+In the browser:
+
+- runtime/: the JavaScript that runs the engine on Pyodide.
+- service, flashcards: the Python that answers the page's requests.
+- older_python: code that runs there, but would not on the course's version of Python.
 """

@@ -37,7 +37,10 @@ POLICY = (
 
 
 def site_files(course: Path) -> Files:
-    """Every file in the folder `course` is published, so it must be a copy for students."""
+    """Return all of a site's files.
+
+    Every file in the folder `course` is published, so it must be a copy for students.
+    """
     files = page.pages(course, POLICY)
     files["editor.js"] = downloads.editor(page.EDITOR_ENTRY)
     files["licenses.txt"] = downloads.licenses()
@@ -51,7 +54,7 @@ def site_files(course: Path) -> Files:
 
 
 def warnings(course: Path) -> list[str]:
-    """What in the course a browser can't run."""
+    """Return a warning for each thing in the course that a browser can't run."""
     libraries = [path.stem for path in downloads.wheels().iterdir()]
     return list(portability.warnings_for(course, libraries))
 
@@ -83,7 +86,10 @@ def _compiled_libraries() -> Path:
 
 
 def _is_needed(name: str) -> bool:
-    """Of Pygments' hundreds of languages, pytest uses two."""
+    """Return whether a library's file goes into the site.
+
+    Of Pygments' hundreds of languages, pytest uses two.
+    """
     if name.startswith("pygments/lexers/"):
         return Path(name).stem in ("__init__", "_mapping", "diff", "python")
     return not name.startswith(_UNUSED_TOOLS)
@@ -117,7 +123,10 @@ def _hash(files: Mapping[str, bytes]) -> str:
 
 
 def _pack(files: Mapping[str, bytes]) -> bytes:
-    """A line of JSON with each file's size, and then the files. A browser can't open a zip."""
+    """Pack files as a line of JSON with their sizes and then their contents, all in gzip.
+
+    A browser can't open a zip.
+    """
     names = sorted(files)
     index = json.dumps([(name, len(files[name])) for name in names])
     return gzip.compress(

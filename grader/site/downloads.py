@@ -55,12 +55,12 @@ _EDITOR = [
 
 
 def pyodide() -> Path:
-    """The folder of npm's package."""
+    """Return the folder of Pyodide's npm package."""
     return _npm_packages([PYODIDE]) / "pyodide"
 
 
 def wheels() -> Path:
-    """A folder in which they are installed."""
+    """Return a folder in which the browser's Python libraries are installed."""
 
     def install(folder: Path) -> None:
         _pip(_LINUX_WHEELS, "manylinux_2_28_x86_64", "manylinux2014_x86_64", folder=folder)
@@ -72,7 +72,7 @@ def wheels() -> Path:
 
 
 def editor(entry: str) -> bytes:
-    """One JavaScript module, with all that the module `entry` imports from CodeMirror."""
+    """Return one JavaScript module, with all that the module `entry` imports from CodeMirror."""
 
     def bundle(folder: Path) -> None:
         project = _npm_packages(_EDITOR).parent
@@ -83,7 +83,7 @@ def editor(entry: str) -> bytes:
 
 
 def licenses() -> bytes:
-    """The notices that must go with what is handed on."""
+    """Return the licence notices that must go with what the site redistributes."""
     notices = [f"{PYODIDE} is under the Mozilla Public License 2.0. See pyodide.org.".encode()]
     for folder in (_npm_packages(_EDITOR), wheels()):
         for path in sorted(filter(Path.is_file, folder.rglob("LICENSE*"))):
@@ -92,13 +92,16 @@ def licenses() -> bytes:
 
 
 def require_node() -> None:
-    """Before any slow work."""
+    """Raise a UsageError if npm or Node.js is missing, so that no slow work is begun in vain."""
     for name in ("npm", "node"):
         executable(name)
 
 
 def cached_folder(name: str, key: object, make: Callable[[Path], None]) -> Path:
-    """A folder in the cache. It is there only once `make` has filled it to the end."""
+    """Return the cache's folder for this name and key, which `make` fills the first time.
+
+    The folder is there only once `make` has finished.
+    """
     folder = cache_folder() / "site" / f"{name}-{digest(key)}"
     if not folder.is_dir():
         folder.parent.mkdir(exist_ok=True)
@@ -112,6 +115,7 @@ def cached_folder(name: str, key: object, make: Callable[[Path], None]) -> Path:
 
 
 def run(command: Sequence[str | Path], cwd: Path | None = None, input: str = "") -> None:
+    """Run a command. If it fails, raise a GraderError with its last lines."""
     done = subprocess.run(
         command, cwd=cwd, input=input, capture_output=True, encoding="utf-8", errors="replace"
     )
@@ -136,6 +140,7 @@ def _pip(packages: list[str], *platforms: str, folder: Path) -> None:
 
 
 def executable(name: str) -> str:
+    """Return a command's path, or raise a UsageError that says how to install it."""
     if path := shutil.which(name):
         return path
     remedy = "Install pip" if name == "pip" else "Install Node.js, with its npm"

@@ -11,6 +11,8 @@ from grader.lessons.reviews import History, Rating, Review, parse_history
 
 
 class CardRequest(Struct, frozen=True, rename="camel"):
+    """What the page sends: its history, and anything to add to it."""
+
     history: str | None = None
     started: list[str] = []  # exercises
     include_waiting: bool = False
@@ -19,24 +21,27 @@ class CardRequest(Struct, frozen=True, rename="camel"):
 
 
 class Deck(Struct, frozen=True, rename="camel"):
+    """What the page gets back: the new history, and the cards to review."""
+
     history: str
     due: list[Card]
     waiting: int  # for exercises that have not been started
     next_due: datetime | None
 
 
-def deal(root: Path, asked: CardRequest, now: datetime | None = None) -> Deck:
+def deal(root: Path, request: CardRequest, now: datetime | None = None) -> Deck:
+    """Add the request's reviews to its history, and work out which cards are due."""
     now = now or datetime.now(timezone.utc).replace(microsecond=0)
     cards = {card.id: card for card in read_cards(root)}
     history = History()
-    if asked.history is not None:
-        history = parse_history(asked.history.encode(), "Your history in this browser")
-    if asked.uploaded is not None:
-        history = _merged(history, parse_history(asked.uploaded.encode(), "The uploaded history"))
-    if asked.review:
-        card_id, rating = asked.review
+    if request.history is not None:
+        history = parse_history(request.history.encode(), "Your history in this browser")
+    if request.uploaded is not None:
+        history = _merged(history, parse_history(request.uploaded.encode(), "The uploaded history"))
+    if request.review:
+        card_id, rating = request.review
         history = history.with_review(cards[card_id], Review(now, rating))
-    reached = [card for card in cards.values() if _is_reached(card, asked, history)]
+    reached = [card for card in cards.values() if _is_reached(card, request, history)]
     return Deck(
         history=msgspec.json.format(msgspec.json.encode(history)).decode(),
         due=history.due_cards(reached, now),
@@ -45,13 +50,13 @@ def deal(root: Path, asked: CardRequest, now: datetime | None = None) -> Deck:
     )
 
 
-def _is_reached(card: Card, asked: CardRequest, history: History) -> bool:
-    is_waiting = card.after and card.after not in asked.started and card.id not in history.reviews
-    return asked.include_waiting or not is_waiting
+def _is_reached(card: Card, request: CardRequest, history: History) -> bool:
+    is_waiting = card.after and card.after not in request.started and card.id not in history.reviews
+    return request.include_waiting or not is_waiting
 
 
 def _merged(ours: History, theirs: History) -> History:
-    """A review that is in both counts once."""
+    """Join two histories. A review that is in both counts once."""
     reviews = dict(ours.reviews)
     for card_id, more in theirs.reviews.items():
         known = reviews.get(card_id, [])

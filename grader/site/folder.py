@@ -13,7 +13,10 @@ _LIST = ".grade-site.json"  # the files that the last build wrote
 
 
 def check_folder(folder: Path) -> None:
-    """It must be new, empty or an earlier site. Dot files, such as a checkout's, don't count."""
+    """Raise a UsageError unless the folder is new, empty or an earlier site.
+
+    Dot files, such as a checkout's, don't count.
+    """
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. Name a folder.")
     others = sorted(path.name for path in folder.glob("[!.]*"))
@@ -24,7 +27,7 @@ def check_folder(folder: Path) -> None:
 
 
 def refuse_site_without_answers(folder: Path) -> None:
-    """For a self-study build. The site that is there may be the one that a class is given."""
+    """Refuse to build a self-study site over an ordinary one, which a class may have been given."""
     if (earlier := _listed(folder)) and SELF_STUDY_NOTICE not in earlier:
         raise UsageError(
             f"{folder} is a site without the answers, and --self-study would publish them there, "
@@ -33,7 +36,10 @@ def refuse_site_without_answers(folder: Path) -> None:
 
 
 def write_site(files: Mapping[str, bytes], folder: Path) -> None:
-    """Replaces and removes what the last build wrote. Other files, such as a CNAME, stay."""
+    """Write the site, and remove what is left of the last build.
+
+    Other files, such as a CNAME, stay.
+    """
     check_folder(folder)
     earlier = _listed(folder)
     for name, content in files.items():

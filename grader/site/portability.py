@@ -21,7 +21,10 @@ _ABSENT = {
 
 
 def warnings_for(course: Path, libraries: Collection[str]) -> Iterator[str]:
-    """`libraries` names the modules that the site has besides the standard library."""
+    """Yield a warning for each exercise or file that needs what a browser lacks.
+
+    `libraries` names the modules that the site has besides the standard library.
+    """
     present = (sys.stdlib_module_names - _ABSENT) | {*libraries, "grader"}
     for exercise in map(load_exercise, list_exercises(course)):
         if exercise.needs_main_file and not has_editable_stub(exercise):

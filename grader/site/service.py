@@ -36,6 +36,8 @@ _OVER_32_BITS = re.compile(r"too large to convert to C (ssize_t|long)|an index-s
 
 
 class Request(Struct):
+    """One request from the page. Its `type` names a handler in `_HANDLERS`."""
+
     type: str
     exercise: str
     files: dict[str, str] = {}
@@ -43,17 +45,21 @@ class Request(Struct):
 
 
 class Page:
-    """The other end. `lacks` gives what the code has so far asked of the browser in vain."""
+    """The page that sent the request.
+
+    `missing_features` gives, as JSON, what the code has so far asked of the browser in vain.
+    """
 
     post: Callable[[str], None]
     missing_features: Callable[[], str]
 
     def tell(self, type: str, **fields: object) -> None:
+        """Send the page a message while its request is still being answered."""
         self.post(json.dumps({"type": type, **fields}))
 
 
 class _PageCache(MemoryCache):
-    """The page keeps a copy, so that a restarted worker need not work it all out again."""
+    """A cache that the page keeps a copy of, so that a restarted worker need not start afresh."""
 
     def keep(self, key: str, value: Any) -> None:
         super().keep(key, value)
@@ -67,7 +73,7 @@ _page, _cache = Page(), _PageCache()
 
 
 def answer(message: str, post: Callable[[str], None], missing_features: Callable[[], str]) -> str:
-    """JSON in, and JSON out: a `value`, or an `error` with its status and message."""
+    """Answer a request in JSON, with a `value` or with an `error` and its status and message."""
     _page.post, _page.missing_features = post, missing_features
     given = json.loads(message)
     _cache.restore(given["kept"])
@@ -150,6 +156,7 @@ def _submission(grader: Grader, request: Request) -> Submission:
 
 
 def _too_new(grader: Grader, files: dict[str, bytes]) -> Iterator[str]:
+    """Yield a note for each file that runs here, but would not on the course's Python."""
     major, minor = json.loads((_COURSE / VERSION_FILE).read_bytes())
     provided = definitions_in(grader.exercise.provided).classes
     for name, source in files.items():
@@ -172,6 +179,7 @@ def _tell_result(check: Check, outcome: Outcome) -> None:
 
 
 def _not_run(failure: str = "") -> NotRun | None:
+    """Return the error that withholds a score, if the code needed what a browser lacks."""
     missing = json.loads(_page.missing_features())
     if _OVER_32_BITS.search(failure):
         missing.append("lengths over 32 bits")

@@ -1,1 +1,10 @@
-"""A student's loop: where they stand in the course, their hints, and the watch screen."""
+"""A student's commands: where they stand in the course, what to do next, and the watch screen.
+
+- progress: which exercises are started or done.
+- watch, watched, events: `grade watch`, the exercise that it grades, and its keys and saves.
+- screen: drawing the course's list and the watch screen.
+- reader, figure: a lesson as slides.
+- hints, solution, cards: `grade hint`, `grade solution` and `grade cards`.
+- only: grading a few checks, with --only.
+- debug, debuggee: `grade debug`, and the process that it starts.
+"""

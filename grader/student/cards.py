@@ -45,7 +45,10 @@ def _now() -> datetime:
 
 
 def _reached(root: Path, cards: list[Card], history: History) -> list[Card]:
-    """A card that has been reviewed never waits again, even if its exercise is reset."""
+    """Return the cards that don't wait for an exercise to be started.
+
+    A card that has been reviewed never waits again, even if its exercise is reset.
+    """
     names = {card.after for card in cards if card.after}
     unstarted = {n for n in names if not is_started(load_exercise(root / "exercises" / n))}
     return [card for card in cards if card.after not in unstarted or card.id in history.reviews]
@@ -63,7 +66,7 @@ def _ask(console: Console, card: Card, left: int) -> Rating:
 
 
 def _read_choice(console: Console, prompt: str, choices: Collection[str]) -> str:
-    """With no choices, any line will do. `q` is the end of the input."""
+    """Ask until one of the choices is typed, or any line if there are none. `q` raises EOFError."""
     while True:
         typed = console.input(Text(prompt, "dim")).strip().lower()
         if typed == "q":

@@ -33,12 +33,14 @@ class Saved:
 
 @dataclass(frozen=True)
 class KeyPressed:
+    """A key was pressed."""
+
     key: str  # a character in lower case, or a name such as "page up"
 
 
 @dataclass(frozen=True)
 class WatchFailed:
-    """No more saves will be noticed."""
+    """Watching the folder failed, so no more saves will be noticed."""
 
     reason: str
 

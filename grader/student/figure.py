@@ -17,7 +17,7 @@ _BAR_WIDTH = 24
 def draw_question(
     figure: LessonFigure, index: int, predict: Prediction
 ) -> Iterator[RenderableType]:
-    """The question about a step, below the data of the step before it."""
+    """Draw the question about a step, below the data of the step before it."""
     yield from _draw_title(figure, index)
     if index:
         yield from _draw_data(figure.steps[index - 1])
@@ -27,7 +27,7 @@ def draw_question(
 
 
 def draw_step(figure: LessonFigure, index: int, guess: int | None) -> Iterator[RenderableType]:
-    """A step, below how the reader's guess at it turned out, if they made one."""
+    """Draw a step, below how the reader's guess at it turned out, if they made one."""
     step = figure.steps[index]
     yield from _draw_title(figure, index)
     if predict := step.predict:

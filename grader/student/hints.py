@@ -14,7 +14,10 @@ from grader.text import printable
 
 
 def take_hint(exercise: Exercise, failing: list[str]) -> list[Text]:
-    """The next hint, below those that lead up to it. `failing` has the first to mend first."""
+    """Record the next hint as taken, and draw it below those that lead up to it.
+
+    `failing` has the failing functions, in the order in which to mend them.
+    """
     hints = exercise.hints
     order = hint_order(hints, failing)
     path = cache_folder() / f"hints-{digest(str(exercise.folder))}"
@@ -29,7 +32,10 @@ def take_hint(exercise: Exercise, failing: list[str]) -> list[Text]:
 
 
 def _read_taken(path: Path, total: int) -> list[int]:
-    """By their places in exercise.yaml. Version 1 stored only how many, from the top."""
+    """Return the hints taken so far, by their places in exercise.yaml.
+
+    Version 1 stored only how many, from the top.
+    """
     with suppress(OSError, msgspec.DecodeError):
         stored: int | list[int] = msgspec.json.decode(path.read_bytes(), type=int | list[int])
         return list(range(min(stored, total))) if isinstance(stored, int) else stored

@@ -18,7 +18,10 @@ _SUGGESTIONS = 3
 
 
 class PartialReport(Struct, frozen=True, kw_only=True):
-    """It is no Report, so that nothing can take it for the result of the whole exercise."""
+    """The result of --only.
+
+    It is no Report, so that nothing can take it for the result of the whole exercise.
+    """
 
     format: int = FORMAT
     exercise: str
@@ -38,7 +41,7 @@ class PartialReport(Struct, frozen=True, kw_only=True):
 
 
 def checks_named(checks: Sequence[Check], text: str) -> list[Check]:
-    """Those whose name holds the text, in upper or lower case. Raises a UsageError if none does."""
+    """Return the checks whose name holds the text, ignoring case, or raise a UsageError."""
     if not text.strip():
         raise UsageError("--only needs some part of a check's name.")
     if chosen := [check for check in checks if text.casefold() in check.name.casefold()]:
@@ -50,7 +53,7 @@ def checks_named(checks: Sequence[Check], text: str) -> list[Check]:
 
 
 def _nearest(text: str, names: list[str]) -> list[str]:
-    """The text may be meant for a whole name, or for one word of it."""
+    """Return the names that are most like the text, whether as a whole or in one word."""
     named: dict[str, list[str]] = {}
     for name in names:
         for part in (name, *name.split()):
@@ -63,7 +66,10 @@ def _nearest(text: str, names: list[str]) -> list[str]:
 def grade_only(
     grader: Grader, submission: Submission, text: str, reveal: bool, trace: bool = False
 ) -> PartialReport:
-    """Each chosen check gets the verdict that it has in a full run."""
+    """Grade the checks whose name holds the text.
+
+    Each chosen check gets the verdict that it has in a full run.
+    """
     chosen = checks_named(grader.checks, text)
     options = RunOptions(checks=_deciding(chosen, grader.checks), shrink=False, diagnose=False)
     grading = grader.grade(submission, options)
@@ -93,7 +99,7 @@ def grade_only(
 
 
 def _deciding(chosen: list[Check], checks: list[Check]) -> list[Check]:
-    """The chosen checks, and all that the rules across checks would look at.
+    """Return the chosen checks, and all that the rules across checks would look at.
 
     Any earlier check may time out, and any case may show that a function is not a constant.
     """

@@ -24,19 +24,25 @@ _QUICK = RunOptions(shrink=False, diagnose=False, remember=True)
 
 
 class Standing(Struct, frozen=True):
+    """How far a student is with one exercise."""
+
     name: str
     title: str
     state: Literal["new", "started", "done", "broken"]
     summary: str
-    marked: bool = False  # no missing check could undo a pass. "done" needs it for a tick
+    marked: bool = False  # no missing check could undo a pass. Only then does "done" get a tick
 
 
 def standings(root: Path | None = None) -> list[Standing]:
+    """Return the standing of each exercise in the course."""
     return [standing(folder) for folder in list_exercises(root)]
 
 
 def standing(folder: Path) -> Standing:
-    """A check is run only if the exercise has been started, and no outcome of it still holds."""
+    """Return the standing of the exercise in this folder.
+
+    A check is run only if the exercise has been started, and no outcome of it still holds.
+    """
     title = ""
     try:
         exercise = load_exercise(folder)
@@ -50,6 +56,7 @@ def standing(folder: Path) -> Standing:
 
 
 def standing_after(report: Report) -> Standing:
+    """Return the standing that a report gives to its exercise."""
     passed = sum(check.verdict == "passed" for check in report.checks)
     summary = f"{passed}/{len(report.checks)} {'visible' if report.hidden_remaining else 'checks'}"
     return Standing(
@@ -62,13 +69,16 @@ def standing_after(report: Report) -> Standing:
 
 
 def _is_marked(report: Report) -> bool:
-    """An item that is left to a person can't take back a pass mark that has been reached."""
+    """Return whether no check is still to come that could undo a pass.
+
+    An item that is left to a person can't take back a pass mark that has been reached.
+    """
     pending = any(check.verdict == "pending" for check in report.checks)
     return not report.hidden_remaining and (bool(report.pass_mark) or not pending)
 
 
 def failing_now(exercise: Exercise) -> list[str]:
-    """The failing functions of the student's file. There are none if it can't be graded."""
+    """Return the functions that fail in the student's file, or none if it can't be graded."""
     try:
         with open_grader(exercise) as grader:
             results = grader.run(read_submission(exercise), _QUICK).results
@@ -78,6 +88,7 @@ def failing_now(exercise: Exercise) -> list[str]:
 
 
 def is_started(exercise: Exercise) -> bool:
+    """Return whether the student's files differ from those that were handed out."""
     if _has_work_in_further_modules(exercise):
         return True
     if not exercise.needs_main_file:
@@ -103,7 +114,7 @@ def _has_work_in_further_modules(exercise: Exercise) -> bool:
 
 
 def current_exercise(given: str | None) -> Exercise:
-    """The one that is named, or that this folder is in, or else the first that isn't done."""
+    """Return the exercise that is named, or that we are in, or else the first that isn't done."""
     if given:
         return load_exercise(given)
     folders, here = list_exercises(), Path.cwd()

@@ -34,7 +34,7 @@ _Slide = str | _Question | _Step | ExerciseError
 
 
 class LessonReader:
-    """The lesson in an exercise's folder. A broken one is a single slide that says why."""
+    """A reader's place in the lesson of an exercise. A broken lesson is one slide that says why."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -51,7 +51,10 @@ class LessonReader:
         self.is_finished = False
 
     def press(self, key: str) -> bool:
-        """Whether the key led to another slide. At a question, Enter is not enough."""
+        """Handle a key, and return whether it led to another slide.
+
+        At a question, Enter is not enough.
+        """
         slide, before = self._slides[self._place], self._place
         if key == "left":
             self._place = max(0, self._place - 1)
@@ -65,6 +68,7 @@ class LessonReader:
         return self._place != before
 
     def lines(self, console: Console) -> screen.Lines:
+        """Draw the present slide."""
         match self._slides[self._place]:
             case _Question(figure, index, predict):
                 return screen.render(console, *draw_question(figure, index, predict))
@@ -78,6 +82,7 @@ class LessonReader:
                 return screen.render(console, Text(printable(problem), "red"))
 
     def status(self) -> Text:
+        """Draw the line that says which slide this is, and what to press."""
         slide, number = self._slides[self._place], self._place + 1
         status = Text(f"Lesson, {number} of {len(self._slides)}.")
         if isinstance(slide, _Question):

@@ -53,12 +53,12 @@ LIST_KEYS = {"↑↓": "choose", "Enter": "open", "l": "back", "q": "quit"}
 
 
 def render(console: Console, *parts: RenderableType) -> Lines:
-    """The parts as lines of this console's width, which can be counted and scrolled."""
+    """Render the parts as lines of this console's width, which can be counted and scrolled."""
     return console.render_lines(Group(*parts), pad=False)
 
 
 def segments(console: Console, lines: Lines) -> Iterator[Segment]:
-    """Lines with their ends, in characters that this terminal has."""
+    """Yield the lines' segments and line ends, in characters that this terminal has."""
     plain = console.options.ascii_only
     for line in lines:
         for text, style, _ in line:
@@ -82,7 +82,7 @@ def _look(standing: Standing) -> tuple[str, str]:
 
 
 def draw_course(course: list[Standing]) -> Iterator[RenderableType]:
-    """A line for each exercise, the progress, and the command to go on with."""
+    """Draw a line for each exercise, the progress, and the command to go on with."""
     table = Table.grid(padding=(0, 1))
     for justify in ("left", "right", "left", "left", "left"):
         table.add_column(justify=justify, overflow="fold")
@@ -104,7 +104,7 @@ def draw_course(course: list[Standing]) -> Iterator[RenderableType]:
 
 
 def draw_choices(course: list[Standing], chosen: int) -> Iterator[RenderableType]:
-    """Exactly one line for each exercise, so that the chosen one can be scrolled into view."""
+    """Draw exactly one line for each exercise, so that the chosen one can be scrolled into view."""
     digits = len(str(len(course)))
     for index, each in enumerate(course):
         symbol, style = _look(each)
@@ -117,7 +117,7 @@ def draw_choices(course: list[Standing], chosen: int) -> Iterator[RenderableType
 
 
 def draw_progress(course: list[Standing]) -> Text:
-    """A symbol for each exercise, and how many are done or only pass the checks that ran."""
+    """Draw a symbol for each exercise, and how many are done or only pass the checks that ran."""
     unmarked = sum(map(_is_unmarked, course))
     done = sum(each.state == "done" for each in course) - unmarked
     if not unmarked:
@@ -131,7 +131,7 @@ def draw_progress(course: list[Standing]) -> Text:
 
 
 def draw_header(course: list[Standing], index: int) -> Iterator[RenderableType]:
-    """The title of the exercise at `index`, beside the progress through the course."""
+    """Draw the title of the exercise at `index`, beside the progress through the course."""
     title = printable(course[index].title or course[index].name)
     yield _spread(Text(f"{index + 1}. {title}", "bold"), draw_progress(course))
     yield Rule(style="dim")
@@ -139,28 +139,28 @@ def draw_header(course: list[Standing], index: int) -> Iterator[RenderableType]:
 
 @lru_cache(maxsize=1)
 def markdown_lines(console: Console, text: str, width: int) -> Lines:
-    """Kept, since Markdown takes longer to draw than a save takes to grade."""
+    """Render Markdown. The last result is kept, since this takes longer than grading a save."""
     markdown = Markdown(printable(text), code_theme="ansi_dark", hyperlinks=False)
     options = console.options.update_width(min(width, _WIDEST_TEXT))
     return console.render_lines(markdown, options, pad=False)
 
 
 def draw_result(report: Report) -> Iterator[RenderableType]:
-    """The likely mistake comes first, since the screen may have room for little else."""
+    """Draw what failed. The likely mistake comes first, as there may be room for little else."""
     yield from draw_diagnosis(report.diagnosis)
     yield from draw_feedback(report.checks, report.notes)
     yield from draw_rows([check for check in report.checks if check.verdict != "passed"])
 
 
 def draw_trace(report: Report | None) -> list[RenderableType]:
-    """The traced call, at any length."""
+    """Draw the first traced call step by step, at any length."""
     for failure in traced_failures(report.checks if report else []):
         return [draw_steps(failure), Text()]
     return [Text("There is no failing call to show step by step.", "yellow"), Text()]
 
 
 def draw_status(report: Report, runs: int, is_last: bool) -> Iterator[RenderableType]:
-    """The score, a tick or a cross for each check, and what to do next.
+    """Draw the score, a tick or a cross for each check, and what to do next.
 
     Work that passes with hidden checks missing gets no score or ticks, since it may be wrong.
     """
@@ -177,7 +177,7 @@ def draw_status(report: Report, runs: int, is_last: bool) -> Iterator[Renderable
 
 
 def draw_partial(partial: PartialReport, reveal: bool) -> Iterator[RenderableType]:
-    """The chosen checks. There is no score, no bar and no praise."""
+    """Draw the result of --only, with no score, no bar and no praise."""
     checks = partial.checks
     yield Text.assemble((printable(partial.title), "bold"), (f"  {printable(partial.file)}", "dim"))
     yield from draw_rows(checks)
@@ -192,7 +192,7 @@ def draw_partial(partial: PartialReport, reveal: bool) -> Iterator[RenderableTyp
 
 
 def draw_keys(uses: dict[str, str], caption: str, more: int) -> Iterator[RenderableType]:
-    """A line about the file, the keys, and how many `more` lines lie below the screen."""
+    """Draw a line about the file, the keys, and how many `more` lines lie below the screen."""
     yield Text(printable(caption), "dim", no_wrap=True, overflow="ellipsis")
     keys = [Text.assemble((key, "bold"), f" {use}") for key, use in uses.items()]
     below = Text(f"↓ {more} more" if more else "", "cyan")

@@ -37,6 +37,7 @@ class CodePair:
 
 
 def refuse_without_solution(exercise: Exercise) -> None:
+    """Raise a UsageError unless this copy has a solution to show, and can mark the work first."""
     if is_ordinary_copy(exercise):
         raise UsageError(
             "This copy of the course holds no solutions: your instructor keeps them. If you have "
@@ -50,7 +51,10 @@ def refuse_without_solution(exercise: Exercise) -> None:
 
 
 def draw_solution(exercise: Exercise, own: Submission, width: int) -> Iterator[RenderableType]:
-    """In two columns if no line would have to be folded. Otherwise each pair is stacked."""
+    """Draw the learner's work and the reference, and then any quiz with its answers.
+
+    They stand in two columns if no line would have to be folded. Otherwise each pair is stacked.
+    """
     pairs = list(_pairs(exercise, own))
     lines = [line for pair in pairs for line in f"{pair.own}\n{pair.reference}".split("\n")]
     column = (width - _GUTTER) // 2
@@ -78,7 +82,7 @@ def _pairs(exercise: Exercise, own: Submission) -> Iterator[CodePair]:
 
 
 def _parts(source: bytes) -> dict[str, str]:
-    """Each function and class by its name, with the comments above it, and then the rest."""
+    """Split code into its functions and classes, each with the comments above it, and the rest."""
     try:
         text = decode_source(source)
         statements = ast.parse(text).body
@@ -122,7 +126,7 @@ def _draw_stacked(pair: CodePair, width: int) -> Iterator[RenderableType]:
 
 
 def _fold(line: str, width: int) -> str:
-    """The rest is indented further, so that it can't be taken for a statement of its own."""
+    """Wrap a long line. The rest is indented further, so that it can't pass for a statement."""
     indent = min(len(line) - len(line.lstrip()) + 8, width // 2)
     return fill(line, width, subsequent_indent=" " * indent, break_on_hyphens=False)
 

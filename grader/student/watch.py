@@ -29,6 +29,7 @@ _IDLE_SECONDS = 0.2
 
 
 def watch(first: Exercise, console: Console) -> None:
+    """Show the watch screen, starting at this exercise, until the student quits."""
     folders = list_exercises(first.root)
     folders = folders if first.folder in folders else [first.folder]
     # This may have to grade every exercise, so the screen is not blanked yet.
@@ -52,6 +53,8 @@ def watch(first: Exercise, console: Console) -> None:
 
 
 class _View:
+    """The state of the watch screen, which handles each event and draws itself."""
+
     def __init__(self, console: Console, folders: list[Path], index: int) -> None:
         self.index, self.watched = index, WatchedExercise(folders[index])
         self._console, self._folders, self._size = console, folders, console.size
@@ -116,7 +119,10 @@ class _View:
         return lesson_group(self._folders, self.watched.folder)
 
     def _is_lesson_due(self) -> bool:
-        """A lesson opens by itself once, and only until one of its exercises is started."""
+        """Return whether to open the lesson unasked.
+
+        That happens once, and only until one of its exercises is started.
+        """
         group = self._lesson_group()
         states = {self._course[self._folders.index(folder)].state for folder in group}
         return states == {"new"} and group[0] not in self._readers
@@ -128,7 +134,10 @@ class _View:
             self._scroll = 0
 
     def _read(self, lesson: reader.LessonReader, key: str, page: int) -> bool:
-        """Whether the key was for the lesson. Going on shows the rest of a long slide first."""
+        """Give a key to the lesson, and return whether it was used.
+
+        Going on shows the rest of a long slide first.
+        """
         if key in ("enter", "page down") and self._more:
             self._scroll += page
         elif lesson.press(key):
@@ -155,6 +164,7 @@ class _View:
             self._draw()
 
     def _grade(self) -> bool:
+        """Grade the files and update the standing. Return whether anything had changed."""
         watched = self.watched
         if not watched.refresh():
             return False

@@ -22,6 +22,8 @@ _SAVE_SECONDS = 0.1
 
 
 class WatchedExercise:
+    """An exercise that is graded again after each save, with its latest report."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.exercise: Exercise | None = None
@@ -38,7 +40,7 @@ class WatchedExercise:
         self._unshrunk = False
 
     def refresh(self) -> bool:
-        """Grade the files as they are now. False if they have not changed."""
+        """Grade the files as they are now. Return False if they have not changed."""
         try:
             grader = self._current_grader()
             submission = _read_saved(grader.exercise)
@@ -52,7 +54,10 @@ class WatchedExercise:
         return True
 
     def shrink(self) -> bool:
-        """Tell the first failures by smaller examples. The score stays. False if nothing is new."""
+        """Find smaller examples of the first failures, and return whether the report changed.
+
+        The score stays.
+        """
         unshrunk, self._unshrunk = self._unshrunk, False
         before = self.report
         if unshrunk and self._grader and self._submission and before and not before.passed:
@@ -63,7 +68,7 @@ class WatchedExercise:
         return self.report != before
 
     def traced(self) -> Report | None:
-        """The last report again, with its first failure line by line."""
+        """Return the last report again, with its first failure line by line."""
         if not (self._grader and self._submission):
             return None
         try:
@@ -93,7 +98,7 @@ class WatchedExercise:
         self.report, self.problem = None, str(error)
 
     def _current_grader(self) -> Grader:
-        """The last one, whose checkers are loaded, unless something that it depends on changed."""
+        """Return the last grader, with its warm checkers, or a new one if the exercise changed."""
         self.exercise = load_exercise(self.folder)
         self._sandbox = self._sandbox or open_sandbox(policy_for(self.exercise))
         fresh = Grader(self.exercise, self._sandbox)
@@ -110,7 +115,10 @@ class WatchedExercise:
 
 
 def _read_saved(exercise: Exercise) -> Submission:
-    """In the middle of a save, a file can be empty, cut short or missing for a moment."""
+    """Read the student's files, and try once more if a save seems to be under way.
+
+    In the middle of one, a file can be empty, cut short or missing for a moment.
+    """
     with suppress(UsageError):
         if (submission := read_submission(exercise)).source:
             return submission

@@ -1,1 +1,6 @@
-"""What shows only across a class: shared mistakes, missing cases and similar work."""
+"""What shows only across a class.
+
+- groups: students who are wrong in the same way.
+- missed: wrong work that no case catches.
+- similar: pairs who share code.
+"""

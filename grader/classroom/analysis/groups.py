@@ -19,19 +19,22 @@ _AROUND = 24  # characters of a value, on each side of where it differs
 
 @dataclass(frozen=True)
 class FailureGroup:
-    """Students, by their keys, whose work fails alike."""
+    """Students whose work fails in the same way."""
 
-    title: str  # what happened. No other group has the same
+    title: str  # what happened; unique among the groups
     hint: str | None  # if it is a known mistake
-    members: list[str]
+    members: list[str]  # the students' keys
 
 
 def wrong_alike(folder: ClassFolder) -> list[FailureGroup]:
-    """The largest first. Someone who is alone is listed only with a known mistake."""
+    """Group the students who fail alike, the largest group first.
+
+    A group of one is listed only if it has a known mistake.
+    """
     alike: dict[str, list[GradebookRow]] = defaultdict(list)
     for row in folder.rows:
         if (report := row.report) and report.behaviour:
-            alike[report.mistake or digest(report.behaviour, _trouble(report))].append(row)
+            alike[report.mistake or digest(report.behaviour, _file_problem(report))].append(row)
     groups: dict[str, FailureGroup] = {}
     for rows in sorted(alike.values(), key=len, reverse=True):
         first = rows[0]
@@ -45,25 +48,25 @@ def wrong_alike(folder: ClassFolder) -> list[FailureGroup]:
     return list(groups.values())
 
 
-def _trouble(report: Report) -> str:
-    """What the notes say of a file that passes nothing, up to where they name a line.
+def _file_problem(report: Report) -> str:
+    """Return the first note on a file that passes nothing, cut where it names a line.
 
     An empty file and a misspelt name fail every check alike, and only this tells them apart.
     """
     if not report.notes or any(check.verdict == "passed" for check in report.checks):
         return ""
-    # Here the line comes before what happened.
+    # A note about loading names its line before what happened, so it can't be cut there.
     note = re.sub(r"(?<=file loaded, ).*?(line|cell) \d+(, line \d+)? ", "a line ", report.notes[0])
     return re.split(r"\. |,? (?:used )?(?:at )?(?:line|cell) \d|\.?$|\n", note)[0]
 
 
 def _titles(report: Report) -> Iterator[str]:
-    """Each is true of the whole group. The best comes first."""
+    """Yield titles that are true of the whole group, the best first."""
     if report.mistake:
         yield report.mistake.replace("_", " ").capitalize()
     failures = explain(report.checks)
-    if (trouble := _trouble(report)) and not any(each.check.detail for each in failures):
-        yield f"Told “{trouble}”"
+    if (problem := _file_problem(report)) and not any(each.check.detail for each in failures):
+        yield f"Told “{problem}”"
     for failure in failures:
         yield _what_happened(failure.check)
     if not failures:

@@ -10,13 +10,16 @@ from grader.report import CheckResult, Report
 
 
 def is_missed_by_cases(report: Report) -> bool:
-    """Whether only a general check, such as a property, shows that the code is wrong."""
+    """Return whether only a general check, such as a property, shows that the code is wrong."""
     kinds = [KINDS[check.kind] for check in report.checks if check.failed]
     return any(kind.is_general for kind in kinds) and not any(kind.diagnoses for kind in kinds)
 
 
 def add_case_commands(exercise: Exercise, report: Report) -> list[str]:
-    """One for the call that fails, or several where a property fails on calls taken together."""
+    """Return the `grade add-case` commands that would make the cases catch this work.
+
+    There is one for the call that fails, or several where a property fails on calls taken together.
+    """
     if not is_missed_by_cases(report):
         return []
     general = [check for check in report.checks if KINDS[check.kind].is_general]
@@ -31,7 +34,10 @@ def _size(calls: list[LiteralCall]) -> tuple[int, int]:
 
 
 def _calls_to_blame(check: CheckResult) -> list[LiteralCall]:
-    """A call that raised is wrong. An assertion doesn't say which of the calls before it is."""
+    """Return the calls that may have made a check fail.
+
+    A call that raised is wrong, but an assertion doesn't say which of the calls before it is.
+    """
     if not (check.detail and check.detail.example):
         return []
     texts = dict.fromkeys(step.call for step in check.detail.steps)
@@ -43,7 +49,7 @@ def _calls_to_blame(check: CheckResult) -> list[LiteralCall]:
 
 
 def _literal_call(text: str) -> LiteralCall:
-    """Raises a ValueError or a SyntaxError if a case can't make this call."""
+    """Parse the text of a call. Raise ValueError or SyntaxError if a case can't make it."""
     call = ast.parse(text, mode="eval").body
     if not isinstance(call, ast.Call):
         raise ValueError(text)

@@ -39,13 +39,15 @@ class Match:
 
 @dataclass(frozen=True)
 class SimilarPair:
+    """Two authors whose code is alike."""
+
     first: Match
     second: Match
-    share: float
+    share: float  # of the rare passages of whoever has fewer
 
 
 def handed_out(exercise: Exercise) -> list[Listing]:
-    """The Python that every student was given: the exercise's files, and its README's examples."""
+    """Return the Python that every student got: the exercise's files and its README's examples."""
     texts = [path.read_text("utf-8", "replace") for path in exercise.folder.rglob("*.py")]
     for readme in exercise.folder.glob("*.md"):
         texts += _FENCED.findall(readme.read_text("utf-8", "replace"))
@@ -56,24 +58,28 @@ def handed_out(exercise: Exercise) -> list[Listing]:
 
 
 def most_authors(class_size: int) -> int:
-    """How many may have a passage before it counts as common."""
+    """Return how many authors may have a passage before it counts as common."""
     return min(max(class_size // 10, 5), 20)
 
 
 def similar_pairs(code: Mapping[str, Code], given: Iterable[Listing]) -> list[SimilarPair]:
-    """The most alike first. An author is a student, or a group that worked together."""
-    known = set(_Outline(tuple(given)).passages)
-    outlines = {work: _Outline(work) for work in set(code.values())}
+    """Return the pairs who share rare code, the most alike first.
+
+    An author is a student, or a group that worked together. `given` is the code that was handed
+    out.
+    """
+    known = set(_FilteredCode(tuple(given)).passages)
+    filtered = {work: _FilteredCode(work) for work in set(code.values())}
     authors_of: dict[int, list[str]] = defaultdict(list)
     for author, work in code.items():
-        for passage in set(outlines[work].passages) - known:
+        for passage in set(filtered[work].passages) - known:
             authors_of[passage].append(author)
     limit = most_authors(len(code))
     rare = {passage for passage, authors in authors_of.items() if len(authors) <= limit}
 
     pairs = []
     for (first, second), share in _shares(authors_of[passage] for passage in rare).items():
-        one, other = outlines[code[first]], outlines[code[second]]
+        one, other = filtered[code[first]], filtered[code[second]]
         shared = rare.intersection(one.passages).intersection(other.passages)
         matches = Match(first, one.lines_with(shared)), Match(second, other.lines_with(shared))
         pairs.append(SimilarPair(*matches, share))
@@ -81,7 +87,7 @@ def similar_pairs(code: Mapping[str, Code], given: Iterable[Listing]) -> list[Si
 
 
 def _shares(authors_by_passage: Iterable[list[str]]) -> dict[tuple[str, str], float]:
-    """Of the pairs that have enough in common."""
+    """Return the share of passages that each pair has in common, for the pairs with enough."""
     own, shared = Counter[str](), Counter[tuple[str, str]]()
     for authors, passages in Counter(map(tuple, authors_by_passage)).items():
         for author in authors:
@@ -96,7 +102,7 @@ def _shares(authors_by_passage: Iterable[list[str]]) -> dict[tuple[str, str], fl
     return {pair: share for pair, share in shares.items() if share >= MIN_SHARE}
 
 
-class _Outline:
+class _FilteredCode:
     """All of one author's Python as one filtered text, so that cells and files hide nothing."""
 
     def __init__(self, work: Code) -> None:
@@ -109,7 +115,7 @@ class _Outline:
         self.passages: list[int] = hashed_kgrams("".join(texts), PASSAGE).tolist()
 
     def lines_with(self, shared: set[int]) -> list[set[int]]:
-        """For each listing, the lines that lie mostly in these passages."""
+        """Return, for each listing, the lines that lie mostly in these passages."""
         covered = bytearray(len(self.passages) + PASSAGE)
         for start, passage in enumerate(self.passages):
             if passage in shared:
@@ -123,7 +129,7 @@ class _Outline:
 
 
 def _filtered(source: str) -> tuple[str, list[int]]:
-    """copydetect's text, and the line that each of its characters came from."""
+    """Return copydetect's filtered text, and the line that each of its characters came from."""
     source = f"#\n{_without_docstrings(source)}\n#\n"  # Pygments would strip empty lines
     text, offsets = filter_code(source, "", language="python")
     places = offsets[:, 0].tolist()
@@ -135,7 +141,7 @@ def _filtered(source: str) -> tuple[str, list[int]]:
 
 
 def _without_docstrings(source: str) -> str:
-    """They are comments too, but copydetect keeps a letter for each."""
+    """Blank out the docstrings. They are comments too, but copydetect keeps a letter for each."""
     if '"""' not in source and "'''" not in source:
         return source
     try:

@@ -1,1 +1,8 @@
-"""Grading every student's work on a pool of workers. Start reading at `grade`."""
+"""Grading every student's work on a pool of workers.
+
+- grade: the command from start to finish. Start reading here.
+- own_work: finding this exercise's submission among a student's files.
+- run: handing submissions to the workers, and storing what comes back.
+- worker, cluster: a worker on this machine, and the same on Dask.
+- messages: what passes between the run and its workers.
+"""

@@ -1,4 +1,7 @@
-"""The same pool on each worker of a Dask cluster. The course travels with it: no disk is shared."""
+"""Grading on a Dask cluster, each of whose workers gets a pool of ours.
+
+The course is sent along, so no disk has to be shared.
+"""
 
 import copyreg
 import logging
@@ -25,7 +28,7 @@ copyreg.pickle(type(Path()), lambda path: (Path, (path.as_posix(),)))
 
 
 class PoolPlugin(WorkerPlugin):
-    """Gives a Dask worker a pool, in which each of its threads has a process to talk to."""
+    """A plugin that gives a Dask worker a pool, with a process for each of its threads."""
 
     def __init__(self, config: WorkerConfig) -> None:
         self.config = config
@@ -38,7 +41,7 @@ class PoolPlugin(WorkerPlugin):
 
 
 class CleanupPlugin(SchedulerPlugin):
-    """Ends the pools when the client goes, since a client that is killed can't do it."""
+    """A plugin that ends the pools when the client goes, as a killed client can't do it."""
 
     def __init__(self, name: str, client: str) -> None:
         self.name, self.client = name, client
@@ -51,6 +54,7 @@ class CleanupPlugin(SchedulerPlugin):
 
 @contextmanager
 def cluster_workers(config: WorkerConfig, exercise: Exercise, address: str) -> Iterator[Workers]:
+    """Connect to the scheduler at `address`, and yield its workers, ready to grade."""
     # A worker may have the original course on its disk too.
     config = replace(
         config, course=_course(exercise), secrets=[*config.secrets, *layout.secrets(exercise)]
@@ -82,7 +86,10 @@ def cluster_workers(config: WorkerConfig, exercise: Exercise, address: str) -> I
 
 
 def _course(exercise: Exercise) -> dict[str, bytes]:
-    """With its dot files, which a check may read, and a students' copy needs."""
+    """Read the exercise's files, to send them to the workers.
+
+    Dot files go too: a check may read them, and a students' copy needs them.
+    """
     folders = exercise.folder, exercise.hidden_folder, exercise.solutions_folder
     dotted = [path for folder in folders for path in folder.glob(".*")]
     paths = [path for path in (*layout.exercise_files(exercise), *dotted) if path.is_file()]

@@ -32,6 +32,8 @@ from grader.workers import usable_cores
 
 @dataclass(frozen=True)
 class ClassOptions:
+    """The options of `grade class`."""
+
     submissions: Path
     out: Path
     roster: Path | None = None
@@ -45,15 +47,17 @@ class ClassOptions:
     together: Sequence[Exercise] = ()
 
     def folder_for(self, exercise: Exercise) -> Path:
-        """Where its results go."""
+        """Return the folder for this exercise's results."""
         return self.out / exercise.name if self.together else self.out
 
 
 @dataclass(frozen=True)
 class ClassRunSummary:
+    """What came of grading a class on one exercise."""
+
     rows: list[GradebookRow]
     earlier: dict[str, float | None]  # each student's score after the last run
-    work: WorkDone
+    work_done: WorkDone
     written: WrittenOutputs
     max_score: float
 
@@ -61,7 +65,10 @@ class ClassRunSummary:
 def grade_class(
     exercise: Exercise, options: ClassOptions, progress: Callable[[int], None] = lambda _: None
 ) -> ClassRunSummary:
-    """`progress` is called after each student, with the size of the class."""
+    """Grade every student in the download, and write the class's folder.
+
+    `progress` is called after each student, with the size of the class.
+    """
     out = options.folder_for(exercise)
     others = {each.name for each in options.together} - {exercise.name}
     written_to = options.out, out, out / "results", out / "feedback"
@@ -85,7 +92,7 @@ def grade_class(
         output = OutputWriter(out, students, store)
         reports = stack.enter_context(draft_reports(out))
         with _workers(exercise, config, options, len(students)) as workers:
-            info = _info(exercise, workers.setup, options, roster)
+            info = _exercise_info(exercise, workers.setup, options, roster)
             decisions = Decisions(out, info, students)
             run = ClassRun(exercise, workers, store, reports)
             by_key = {}
@@ -108,7 +115,7 @@ def grade_class(
         store.keep_scores((row.student.key, row.score) for row in rows)
         if options.similar:
             written = _with_similar_work(written, exercise, graded, output)
-    return ClassRunSummary(graded.rows, earlier, run.work, written, info.max_score)
+    return ClassRunSummary(graded.rows, earlier, run.work_done, written, info.max_score)
 
 
 def _students(
@@ -128,7 +135,7 @@ def _make_folder(out: Path) -> None:
         raise UsageError(f"The folder {out} can't be made: {error.strerror}.") from error
 
 
-def _info(
+def _exercise_info(
     exercise: Exercise, setup: Setup, options: ClassOptions, roster: Roster | None
 ) -> ExerciseInfo:
     return ExerciseInfo(

@@ -16,7 +16,7 @@ class WorkerConfig:
     """What a worker needs to get ready."""
 
     exercise: Path
-    secrets: list[Path]
+    secrets: list[Path]  # what students' code must not read, besides the course's own
     judge: RubricJudge | None = None
     allow_unconfined: bool = False
     course: Mapping[str, bytes] = field(default_factory=dict)  # for a worker on another machine
@@ -24,16 +24,18 @@ class WorkerConfig:
 
 @dataclass(frozen=True)
 class Setup:
-    """What every worker of a run must agree on."""
+    """How a worker grades. Every worker of a run must report the same."""
 
-    context: str
+    context: str  # the fingerprint's, under which outcomes are stored
     contents: str  # a hash of the checks
     checks: list[ListedCheck]
-    max_score: float  # with the items that may be left to a person
+    max_score: float  # including the items that may be left to a person
 
 
 @dataclass(frozen=True)
 class GradingTask:
+    """One submission for a worker to grade."""
+
     submission: Submission
     records: bytes  # from earlier runs, sealed
     setup: Setup
@@ -52,7 +54,7 @@ class Graded:
 
 @dataclass(frozen=True)
 class Workers:
-    """Somewhere to grade: this machine or a cluster."""
+    """A handle on the workers, whether on this machine or on a cluster."""
 
     count: int
     setup: Setup

@@ -19,9 +19,10 @@ _LISTED = 20  # files of work that could not be graded
 def read_work(
     exercise: Exercise, student: Student, others: Collection[str] = ()
 ) -> tuple[str, Submission]:
-    """The path of the file to grade, and the submission. A UsageError says why there is none.
+    """Return the path of the student's file to grade, and their submission.
 
-    `others` are the names of the exercises that the same download is graded on.
+    Raise a UsageError that says why, if there is none. `others` are the names of the other
+    exercises that the same download is graded on.
     """
     if student.doubt:
         raise Unusable(student.doubt)
@@ -38,7 +39,10 @@ def read_work(
 
 
 def unread_notes(exercise: Exercise, student: Student, submission: Submission) -> list[str]:
-    """An essay.pdf in place of essay.md must not look to the marker like no essay at all."""
+    """Return a note if a declared file is missing and other files went unread.
+
+    An essay.pdf in place of essay.md must not look to the marker like no essay at all.
+    """
     missing = [name for name in exercise.files if submission.lacks(name)]
     if not missing:
         return []
@@ -56,7 +60,7 @@ def unread_notes(exercise: Exercise, student: Student, submission: Submission) -
 
 
 def _outside_other_exercises(exercise: Exercise, files: list[File]) -> list[File]:
-    """Of a whole students' copy, leave out the folder of each other exercise."""
+    """Leave out the other exercises' folders, where a whole students' copy was handed in."""
     settings = [file.parts for file in files if file.parts[-3::2] == ("exercises", "exercise.yaml")]
     folders = {parts[:-1] for parts in settings if parts[-2] != exercise.name}
     depths = {len(folder) for folder in folders}
@@ -68,7 +72,7 @@ def _is_code(file: File) -> bool:
 
 
 def _is_for(others: Collection[str], exercise: Exercise, file: File) -> bool:
-    """Whether the file or a folder around it has the name of one of the other exercises."""
+    """Return whether the file, or a folder around it, is named after another exercise."""
     if is_named_for(exercise, file.parts[-1]) or exercise.name in file.parts:
         return False
     names = [*file.parts[:-1], splitext(original_name(file.parts[-1]))[0]]
@@ -76,7 +80,7 @@ def _is_for(others: Collection[str], exercise: Exercise, file: File) -> bool:
 
 
 def ungraded_work(student: Student) -> tuple[str, list[Listing]]:
-    """A key for files that make no submission, and the first of them for a person to read."""
+    """Return a key for files that make no submission, and the first few for a person to read."""
     try:
         files = [file for file in open_zips(student.files) if file.parts[-1]]
     except Unusable:

@@ -22,13 +22,15 @@ _AHEAD = 3  # tasks for each worker: none ever waits, and few submissions are in
 
 @dataclass
 class WorkDone:
-    """How much grading the run took."""
+    """How much grading a run took."""
 
-    distinct: int = 0
+    distinct: int = 0  # submissions
     checks_run: int = 0
 
 
 class ClassRun:
+    """One pass over the students. Identical submissions are graded only once."""
+
     def __init__(
         self, exercise: Exercise, workers: Workers, store: Store, reports: Reports
     ) -> None:
@@ -36,13 +38,13 @@ class ClassRun:
         self._store, self._reports = store, reports
         self._running: dict[Future[Graded], Submission] = {}
         self._waiting: dict[str, list[GradebookRow]] = {}  # who handed in each running submission
-        self._finished: dict[str, Graded] = {}  # with bare reports, so that memory stays small
-        self._setup, self.work = workers.setup, WorkDone()
+        self._finished: dict[str, Graded] = {}  # without details, so that memory stays small
+        self._setup, self.work_done = workers.setup, WorkDone()
 
     def rows(
         self, students: list[Student], pages: dict[str, str], others: Collection[str]
     ) -> Iterator[GradebookRow]:
-        """A row for each student, as soon as their result is among the reports."""
+        """Yield each student's row as soon as their result is stored, so not in the given order."""
         for student in students:
             row = GradebookRow(student, pages[student.key], "", None, self._setup.max_score)
             try:
@@ -65,14 +67,14 @@ class ClassRun:
     def _ungraded(self, row: GradebookRow, reason: Graded) -> GradebookRow:
         work, code = ungraded_work(row.student)
         self._reports.keep_listings(work, code)
-        return _filled(replace(row, work=work), reason)
+        return _with_result(replace(row, work=work), reason)
 
     def _start(self, row: GradebookRow, submission: Submission) -> Iterator[GradebookRow]:
         key = submission.key
         if key in self._waiting:
             self._waiting[key].append(row)
         elif key in self._finished:
-            yield _filled(row, self._finished[key])
+            yield _with_result(row, self._finished[key])
         else:
             task = GradingTask(
                 submission, self._store.outcomes(self._setup.context, key), self._setup
@@ -83,9 +85,9 @@ class ClassRun:
     def _collect(self) -> Iterator[GradebookRow]:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
             submission = self._running.pop(future)
-            self._keep(submission, _outcome(future))
+            self._keep(submission, _result_of(future))
             for row in self._waiting.pop(submission.key):
-                yield _filled(row, self._finished[submission.key])
+                yield _with_result(row, self._finished[submission.key])
 
     def _keep(self, submission: Submission, graded: Graded) -> None:
         key, report = submission.key, graded.report
@@ -99,18 +101,18 @@ class ClassRun:
         self._finished[key] = Graded(
             graded.status, graded.note, without_details(report) if report else None
         )
-        self.work.distinct += 1
-        self.work.checks_run += graded.checks_run
+        self.work_done.distinct += 1
+        self.work_done.checks_run += graded.checks_run
 
 
-def _filled(row: GradebookRow, graded: Graded) -> GradebookRow:
+def _with_result(row: GradebookRow, graded: Graded) -> GradebookRow:
     row = replace(row, status=graded.status, note=graded.note)
     if report := graded.report:
         return replace(row, score=report.score, max_score=report.max_score, report=report)
     return row
 
 
-def _outcome(future: Future[Graded]) -> Graded:
+def _result_of(future: Future[Graded]) -> Graded:
     if future.cancelled():
         raise GraderError("The cluster went away. Run the command again to resume.")
     try:

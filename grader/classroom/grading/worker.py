@@ -1,4 +1,7 @@
-"""What a worker does for a class: keep one grader warm, and grade each submission."""
+"""What a worker does for a class: keep one grader warm, and grade each submission.
+
+A class is graded only where the kernel or WebAssembly keeps students from the secrets.
+"""
 
 import socket
 import sys
@@ -27,6 +30,7 @@ from grader.workers import TaskFailed, WorkerPool
 
 @contextmanager
 def local_workers(config: WorkerConfig, size: int) -> Iterator[Workers]:
+    """Start `size` workers on this machine, and yield them once the first is ready."""
     _announce_launcher(config)
     with closing(WorkerPool(partial(start_worker, config), size)) as pool:
         starting = [pool.submit(None) for _ in range(size)]
@@ -37,7 +41,10 @@ def local_workers(config: WorkerConfig, size: int) -> Iterator[Workers]:
 def start_worker(
     config: WorkerConfig, folder: Path
 ) -> Iterator[Callable[[GradingTask | None], Graded | Setup]]:
-    """The worker's function grades a task or, given none, says how it would."""
+    """Open a grader in a worker, and yield the function that does its tasks.
+
+    Given None in place of a task, that function returns the worker's `Setup`.
+    """
     path, secrets = config.exercise, config.secrets
     if config.course:
         write_files(config.course, folder)
@@ -100,12 +107,13 @@ def _grade(grader: Grader, setup: Setup, task: GradingTask) -> Graded:
 
 
 def _why_zero(report: Report) -> str:
+    """Return the first line of the first note, if the work scored nothing."""
     is_zero = report.max_score and not report.score
     return report.notes[0].partition("\n")[0] if is_zero and report.notes else ""
 
 
 def _launcher_for(config: WorkerConfig, policy: Policy) -> str | None:
-    """`wasm` where only that can confine students. Otherwise None, for the usual one."""
+    """Return "wasm" where only that can confine students, or else None for the usual launcher."""
     is_open = not policy.landlock and policy.user is None
     return wasm.NAME if is_open and wasm.is_installed() and not config.allow_unconfined else None
 
@@ -122,7 +130,7 @@ def _announce_launcher(config: WorkerConfig) -> None:
 
 
 def _refuse_exposure(grader: Grader, secrets: list[Path]) -> None:
-    """Raises a UsageError if a trial shows that students' code can read one of the secrets."""
+    """Try to read the secrets from a child, and raise a UsageError if one can be read."""
     if exposed := exposed_secrets(grader.sandbox.children, secrets):
         remedy = f" WebAssembly can confine it on any system. {how_to_install(wasm.NAME)}"
         raise UsageError(

@@ -8,7 +8,7 @@ from grader.classroom.lms.roster import Person, Roster
 
 
 class Directory:
-    """A roster's people, by everything that a download may call them."""
+    """An index of a roster's people, by everything that a download may call them."""
 
     def __init__(self, roster: Roster) -> None:
         self.roster = roster
@@ -26,15 +26,15 @@ class Directory:
         self._by_alias.pop("", None)
 
     def with_id(self, id: str) -> set[Person]:
-        """By the roster's own LMS's id."""
+        """Return the people who have this id in the roster's own LMS."""
         return self._by_id.get(id.casefold(), set())
 
     def with_other_id(self, id: str) -> set[Person]:
-        """By a login, an email or a student number, spelt exactly."""
+        """Return the people with exactly this login, email or student number, ignoring case."""
         return self._by_other_id.get(id.casefold(), set())
 
     def called(self, *aliases: str) -> set[Person]:
-        """By the first of these that is anyone's name or id, however it is punctuated."""
+        """Return the people who go by the first of these that fits anyone, however punctuated."""
         for alias in aliases:
             if found := self._by_alias.get(words(alias)):
                 return found
@@ -42,7 +42,7 @@ class Directory:
 
 
 def words(name: str) -> str:
-    """Equal for "Núñez, José" and "jose_nunez"."""
+    """Normalise a name, so that "Núñez, José" and "jose_nunez" are equal."""
     decomposed = unicodedata.normalize("NFKD", name)
     bare = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
     bare = re.sub(r"['\u2019]", "", bare.casefold())
@@ -53,6 +53,6 @@ def words(name: str) -> str:
 
 
 def is_part_of(name: str, text: str) -> bool:
-    """Whether the text holds each of the name's words, as when a site adds a login to it."""
+    """Return whether the text holds each word of the name, as when a site adds a login to it."""
     own = set(words(name).split())
     return bool(own) and own <= set(words(text).split())

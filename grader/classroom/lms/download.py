@@ -7,13 +7,14 @@ from grader.classroom.lms.systems.base import Lms
 from grader.classroom.records import Student
 from grader.submission.files import File
 
+# What a download may hold at its top that is no student's work.
 _NOBODYS = {"index.html", "submission_metadata.yml", "provided.py", ""}
 
 
 def find_students(files: list[File], exercise_name: str) -> list[Student]:
-    """Everyone who has something in the download, with the files of one attempt each."""
+    """Return everyone who has something in the download, each with the files of one attempt."""
     files = _unwrapped(files, exercise_name)
-    lms = _layout(files)
+    lms = _lms_of(files)
     named, others = [], []
     for file in files:
         if lms.owns(file.parts[0]):
@@ -39,7 +40,7 @@ def _unwrapped(files: list[File], exercise_name: str) -> list[File]:
     """Look through folders that wrap the whole class, but not into a lone student's folder."""
     in_a_copy = ("exercises", exercise_name, "exercise.yaml")
     inner = files
-    while len({file.parts[0] for file in inner}) == 1 and _layout(inner) is PLAIN:
+    while len({file.parts[0] for file in inner}) == 1 and _lms_of(inner) is PLAIN:
         if any(len(file.parts) == 1 for file in inner):
             return files
         if any(file.parts[1:] == in_a_copy for file in inner):
@@ -50,8 +51,11 @@ def _unwrapped(files: list[File], exercise_name: str) -> list[File]:
     return files if is_one_student else inner
 
 
-def _layout(files: list[File]) -> Lms:
-    """Half of the names must agree: one `ada_2026_01_final.py` doesn't make a Canvas download."""
+def _lms_of(files: list[File]) -> Lms:
+    """Return the LMS that named these files.
+
+    Over half of the names must agree: one `ada_2026_01_final.py` doesn't make a Canvas download.
+    """
     names = {file.parts[0] for file in files if file.path not in _NOBODYS}
     for lms in SYSTEMS.values():
         if 2 * sum(map(lms.owns, names)) > len(names):

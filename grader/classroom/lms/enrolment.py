@@ -10,7 +10,10 @@ _Claims = dict[Person, list[Student]]
 
 
 def enrol(students: list[Student], roster: Roster) -> list[Student]:
-    """The students with their roster's name and id, and also those who handed in nothing."""
+    """Match the students to the roster, and add those on it who handed in nothing.
+
+    The given students are changed in place: they get the roster's name and id.
+    """
     lms = SYSTEMS[roster.lms]
     students = lms.identify(students, roster)
     claims, maybe = _claims(students, roster)
@@ -36,7 +39,7 @@ def enrol(students: list[Student], roster: Roster) -> list[Student]:
 
 
 def _claims(students: list[Student], roster: Roster) -> tuple[_Claims, _Claims]:
-    """The students who match each person and no other, and those who match others too."""
+    """Return two maps from a person to students: those who match only them, and those who may."""
     directory = Directory(roster)
     claims: _Claims = {}
     maybe: _Claims = {}
@@ -56,7 +59,10 @@ def _claims(students: list[Student], roster: Roster) -> tuple[_Claims, _Claims]:
 
 
 def _absentee(key: str, taken: set[str], maybe: list[Student]) -> Student:
-    """Work that may be theirs must keep them from a zero for handing in nothing."""
+    """Make a student of someone whom no work clearly matches.
+
+    Work that may be theirs must keep them from a zero for handing in nothing.
+    """
     if key in taken:
         key += " (roster)"
     if maybe:

@@ -19,11 +19,11 @@ class LmsColumn:
     points: str = ""  # what the LMS marks out of, as it spells it
 
     def out_of(self, max_score: float) -> float:
-        """The LMS's maximum, or the exercise's where the LMS gives none."""
+        """Return the LMS's maximum, or the exercise's where the LMS gives none."""
         return amount(self.points) or max_score
 
     def scaled(self, score: float, max_score: float) -> str:
-        """The score on the LMS's scale, as the text of a cell."""
+        """Return the score on the LMS's scale, as the text of a cell."""
         out_of = self.out_of(max_score)
         if max_score in (0, out_of):
             return number(score)
@@ -32,7 +32,7 @@ class LmsColumn:
 
 @dataclass(frozen=True)
 class Grade:
-    """With no score and no excuse, what the LMS has is left as it is."""
+    """One student's grade. With no score and no excuse, what the LMS has is left as it is."""
 
     student: Student
     score: float | None = None  # on the exercise's scale
@@ -42,6 +42,8 @@ class Grade:
 
 @dataclass(frozen=True)
 class GradeColumn:
+    """The grades for one column of the LMS."""
+
     target: LmsColumn
     max_score: float
     grades: Sequence[Grade]
@@ -65,7 +67,11 @@ class Uploads:
 
 
 def column_called(roster: Roster, wanted: str, names: dict[int, str], required: bool) -> int | None:
-    """Which of these columns is meant. `names` has their titles without the LMS's additions."""
+    """Return the index of the roster's column with the wanted name.
+
+    `names` has the candidates' titles without the LMS's additions. Several matches raise a
+    UsageError, and so does none if the column is `required`.
+    """
     header = roster.header
     found = [
         index
@@ -82,7 +88,7 @@ def column_called(roster: Roster, wanted: str, names: dict[int, str], required: 
 
 
 def column_in_points(roster: Roster, index: int, points: str) -> LmsColumn:
-    """The roster's column, if the LMS marks it out of a number."""
+    """Return the roster's column. Raise a UsageError unless the LMS marks it out of a number."""
     title = roster.header[index]
     if not amount(points):
         raise UsageError(
@@ -93,7 +99,7 @@ def column_in_points(roster: Roster, index: int, points: str) -> LmsColumn:
 
 
 def column_like(roster: Roster, pattern: re.Pattern[str], title: str, chosen: bool) -> LmsColumn:
-    """For an LMS whose header gives each grade column's `name` and `points`."""
+    """Find the column for this title, where a header holds each column's `name` and `points`."""
     matches = {at: m for at, text in enumerate(roster.header) if (m := pattern.fullmatch(text))}
     names = {index: match["name"] for index, match in matches.items()}
     index = column_called(roster, title, names, required=chosen and bool(names))
@@ -103,7 +109,10 @@ def column_like(roster: Roster, pattern: re.Pattern[str], title: str, chosen: bo
 
 
 def amount(cell: str) -> float:
-    """A maximum has at most two decimals, so a mark before three digits groups thousands."""
+    """Parse an LMS's maximum, or return 0 if it is no number.
+
+    A maximum has at most two decimals, so a separator before three digits groups thousands.
+    """
     match = re.fullmatch(r"(\d+(?:[.,\s]\d{3})*)(?:[.,](\d\d?))?", cell)
     if not match:
         return 0

@@ -19,6 +19,8 @@ class Person:
 
 @dataclass(frozen=True)
 class Roster:
+    """A roster's file, with its cells and the people in them."""
+
     path: Path
     content: bytes  # the file, from which a roster can be made again
     lms: str  # empty for a plain list
@@ -31,7 +33,7 @@ class Roster:
         return [title.strip() for title in self.rows[0]]
 
     def column(self, *titles: str) -> int | None:
-        """Where the first of these titles that the header has stands. Case doesn't matter."""
+        """Return the index of the first of these titles that the header has, ignoring case."""
         header = [title.casefold() for title in self.header]
         for title in titles:
             if title.casefold() in header:
@@ -39,12 +41,12 @@ class Roster:
         return None
 
     def cell(self, row: int, column: int | None) -> str:
-        """Its text, which is empty where there is no such column or the row is short."""
+        """Return a cell's text, or "" where there is no such column or the row is short."""
         cells = self.rows[row]
         if column is None or column >= len(cells):
             return ""
         return cells[column].strip()
 
     def value(self, person: Person, *titles: str) -> str:
-        """This person's cell in the first of these columns that there is."""
+        """Return this person's cell in the first of these columns that the roster has."""
         return self.cell(person.row, self.column(*titles))

@@ -30,14 +30,14 @@ _OTHER_IDS = (
 
 
 def read_roster(path: Path) -> Roster:
-    """An LMS's export of its class or gradebook, or a plain list."""
+    """Read an LMS's export of its class or gradebook, or a plain list of students."""
     if path.stat().st_size > ROSTER_MB * 10**6:
         raise UsageError(f"{path} is over {ROSTER_MB} MB, which is too large for a roster.")
     return parse_roster(path.read_bytes(), path)
 
 
 def parse_roster(content: bytes, path: Path) -> Roster:
-    """The path only names the file in messages."""
+    """Parse the content of a roster. The path only names the file in messages."""
     # Blackboard's ".xls" is text in UTF-16.
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
@@ -106,5 +106,5 @@ def _listed(roster: Roster, lms: Lms) -> Iterator[Person]:
 
 
 def stored_roster(info: ExerciseInfo) -> Roster | None:
-    """As it was when the class was graded."""
+    """Return the roster as it was when the class was graded, if there was one."""
     return parse_roster(info.roster, Path(info.roster_path)) if info.roster else None

@@ -21,7 +21,11 @@ _NAMED = 5  # students in one note
 def find_lms_column(
     roster: Roster | None, title: str, chosen: str | None, several: bool = False
 ) -> LmsColumn:
-    """The column of the exercise's title, or the chosen one. `several` is for a whole gradebook."""
+    """Return the LMS's column for an exercise: the chosen one, or else the one with its title.
+
+    `several` is for a gradebook of several exercises, which a one-assignment roster has no columns
+    for.
+    """
     lms = SYSTEMS[roster.lms] if roster else PLAIN
     if roster is None or (several and not lms.roster_is_gradebook):
         return LmsColumn(chosen or title)
@@ -29,7 +33,7 @@ def find_lms_column(
 
 
 def import_files(roster: Roster | None, columns: Sequence[GradeColumn]) -> Uploads:
-    """The import file, if the download or the roster shows which LMS it is for."""
+    """Make the file of grades to import, if the download or the roster shows which LMS it is."""
     students = [grade.student for column in columns for grade in column.grades]
     lms, roster = _destination(roster, students)
     if not lms.import_names:
@@ -44,7 +48,7 @@ def import_files(roster: Roster | None, columns: Sequence[GradeColumn]) -> Uploa
 def feedback_zips(
     roster: Roster | None, students: Sequence[Student], page: Callable[[Student], bytes]
 ) -> Uploads:
-    """Each student's page, under a name that the LMS gives to that student and to nobody else."""
+    """Zip each student's page under a name that the LMS gives to them and to nobody else."""
     lms, roster = _destination(roster, students)
     if not lms.feedback_zip:
         return Uploads()
@@ -65,14 +69,18 @@ def feedback_zips(
 
 
 def _destination(roster: Roster | None, students: Sequence[Student]) -> tuple[Lms, Roster | None]:
-    """The roster's LMS or else the download's, with the roster only if it is that LMS's."""
+    """Return the roster's LMS or else the download's, and the roster if it is that LMS's."""
     if roster and roster.lms:
         return SYSTEMS[roster.lms], roster
     return next((SYSTEMS[each.lms] for each in students if each.lms), PLAIN), None
 
 
 class _Table:
-    """A row for each person with a grade to import. An empty cell would erase one in the LMS."""
+    """The rows of an import file: one for each person with a grade to import.
+
+    An empty cell would erase a grade in the LMS, so it is filled from the roster, or the row is
+    left out.
+    """
 
     def __init__(self, lms: Lms, roster: Roster | None, columns: Sequence[GradeColumn]) -> None:
         self._lms, self._columns = lms, columns
@@ -89,7 +97,7 @@ class _Table:
         self.rows = [row for grades in by_person.values() if (row := self._row(grades))]
 
     def notes(self) -> Iterator[str]:
-        """Who was left out and why, and what else could surprise."""
+        """Yield who was left out and why, and what else could surprise the instructor."""
         for cause, keys in self._left_out.items():
             yield from _about(f"Not in the file for {self._lms.title}, {cause}", keys)
         if self._gradebook and self._repeats_cells:

@@ -19,7 +19,10 @@ from grader.text import count
 
 
 class Decisions:
-    """The instructor's files as they are now. A UsageError lists every problem in them."""
+    """The instructor's files as they are now.
+
+    Making one raises a UsageError that lists every problem in them.
+    """
 
     def __init__(self, folder: Path, info: ExerciseInfo, students: Sequence[Student]) -> None:
         self._folder, self._info = folder, info
@@ -45,7 +48,7 @@ class Decisions:
         self.departed = sorted(named - {student.key for student in students})
 
     def apply(self, row: GradebookRow) -> GradebookRow:
-        """The row with its final grade."""
+        """Return the row with its final grade."""
         marks = {}
         for item in self._items.get(row.student.key, ()):
             if mark := self.mark(row, item):
@@ -55,7 +58,7 @@ class Decisions:
         return replace(row, final=final)
 
     def mark(self, row: GradebookRow, item: str) -> Mark | None:
-        """The student's mark on a check, by its id, or on the total."""
+        """Return the student's mark on an item, which is a check's id or TOTAL."""
         place = row.student.key, item
         if (mark := self._sheet.marks.get(place)) is None:
             return None
@@ -63,7 +66,7 @@ class Decisions:
         return replace(mark, stale=True) if is_stale else mark
 
     def set_mark(self, row: GradebookRow, item: str, points: str, comment: str) -> None:
-        """Give it on the row's work. It is not saved yet."""
+        """Give a mark on the row's present work. It is not saved until `save_marks`."""
         place = row.student.key, item
         self._sheet.set(*place, points, comment)
         self._items[row.student.key].add(item)
@@ -71,7 +74,7 @@ class Decisions:
             self._given_on.stamp(place, mark, row.work)
 
     def save_marks(self) -> None:
-        """Hold the lock from before the files were read."""
+        """Write marks.csv. The caller must hold `marks_lock` from before the files were read."""
         path = self._sheet.path
         try:
             write_whole(path.resolve(), self._sheet.content())  # a link to a backup stays a link
@@ -82,7 +85,7 @@ class Decisions:
         write_whole(self._folder / GIVEN_ON_FILE, self._given_on.content())
 
     def worth_notes(self) -> Iterator[str]:
-        """A note for each marked item whose worth has changed, as 4 of 4 may now be 4 of 8."""
+        """Yield a note for each marked item whose worth changed, as 4 of 4 may now be 4 of 8."""
         marks = self._sheet.marks
         marked = Counter(item for (_, item), mark in marks.items() if mark.points is not None)
         names = ItemNames(self._info.checks)
@@ -95,14 +98,20 @@ class Decisions:
                 )
 
     def note_work(self, rows: Sequence[GradebookRow]) -> None:
-        """Remember what is shown from now on. Hold the lock from before the files were read."""
+        """Record each student's present work as the work that new marks are about.
+
+        The caller must hold `marks_lock` from before the files were read.
+        """
         self._given_on.worth = self._sheet.worth
         self._given_on.show({row.student.key: row.work for row in rows}, self._sheet.marks)
         write_whole(self._folder / GIVEN_ON_FILE, self._given_on.content())
 
 
 def refuse_decisions_in(parent: Path) -> None:
-    """For a folder of class folders, where the instructor's files would be passed over."""
+    """Raise a UsageError if a folder of class folders has a marks.csv or a late.yaml.
+
+    They would not be read there.
+    """
     for path in (parent / MARKS_FILE, parent / LATE_FILE):
         if path.exists():
             raise UsageError(
@@ -112,7 +121,10 @@ def refuse_decisions_in(parent: Path) -> None:
 
 
 def _misnamed(folder: Path, name: str) -> Iterator[str]:
-    """A late.yml or marks.xlsx that is passed over in silence would give wrong grades."""
+    """Yield a complaint about each file, such as late.yml, that may be meant for this one.
+
+    To pass it over in silence would give wrong grades.
+    """
     if (folder / name).exists():
         return
     for path in sorted(folder.iterdir()):
@@ -123,7 +135,10 @@ def _misnamed(folder: Path, name: str) -> Iterator[str]:
 
 @contextmanager
 def marks_lock(folder: Path) -> Iterator[None]:
-    """Held by one thread of one process at a time. SQLite's lock is the same on every system."""
+    """Lock the marks against every other thread and process.
+
+    The lock is SQLite's, which is the same on every system.
+    """
     with closing(sqlite3.connect(folder / ".marks.lock", timeout=30)) as database:
         try:
             database.execute("PRAGMA journal_mode = OFF")

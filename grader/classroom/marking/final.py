@@ -30,11 +30,11 @@ class MarkedItem:
 
 @dataclass(frozen=True, slots=True)
 class FinalGrade:
-    """Only a grade whose state is "final" has a score."""
+    """A student's grade after marks and penalties. It has a score only in the state "final"."""
 
     state: State = "not_graded"
     score: float | None = None
-    out_of: float = 0  # with the items that are left to a person
+    out_of: float = 0  # including the items that are left to a person
     raw: float | None = None  # before the penalty, once everything is marked
     so_far: float | None = None  # the raw score, without the unmarked items
     penalty: float | None = None
@@ -62,13 +62,13 @@ class FinalGrade:
 
     @property
     def comments(self) -> list[str]:
-        """For the student: the one on the whole work, and then each item's."""
+        """The comments for the student: the one on the whole work, and then each item's."""
         overall = [self.total.comment] if self.total and self.total.comment else []
         return overall + [f"{item.name}: {item.comment}" for item in self.items if item.comment]
 
     @property
     def arithmetic(self) -> str:
-        """How the score comes about, or nothing if there is none."""
+        """The sum that gives the score, in words, or "" if there is no score."""
         if self.score is None:
             return ""
         result = f"{number(self.score)} of {number(self.out_of)}"
@@ -85,9 +85,10 @@ def final_grade(
     out_of: float,
     listed: Sequence[ListedCheck] = (),
 ) -> FinalGrade:
-    """`marks` are this student's, by item. Work that has no report counts by its `total` mark.
+    """Work out one student's final grade.
 
-    Its marks on the exercise's `listed` checks give no score, but are still shown.
+    `marks` are this student's, by item. Work that has no report counts by its `total` mark. Its
+    marks on the exercise's `listed` checks give no score, but are still shown.
     """
     checks = report.checks if report else [_not_run(check) for check in listed]
     items = [
@@ -150,7 +151,7 @@ def _item(index: int, check: CheckResult, mark: Mark) -> MarkedItem:
 
 
 def _sums(report: Report | None, items: list[MarkedItem]) -> tuple[float | None, float | None]:
-    """The score so far, and the same if nothing is unmarked."""
+    """Return the score so far, and the raw score, which is None while an item is unmarked."""
     if report is None:
         return None, None
     changes = [item.points - (item.automatic or 0) for item in items if item.points is not None]
@@ -170,14 +171,14 @@ class GradebookRow:
     max_score: float
     note: str = ""
     file: str = ""
-    submission: str = ""  # the key of the whole result, if anything could be graded
-    work: str = ""  # changes with what was handed in, and is empty for nothing
-    report: Report | None = None  # bare: it has no messages, details or exhibits
+    submission: str = ""  # the key of the stored result, if anything could be graded
+    work: str = ""  # a hash of what was handed in, or "" if nothing was
+    report: Report | None = None  # without messages, details or exhibits
     final: FinalGrade = field(default_factory=FinalGrade)
 
     @property
     def notes(self) -> str:
-        """The note on the result, those on the student's files, and any on stale marks."""
+        """The notes on the result, on the student's files and on stale marks, as one text."""
         notes = [self.note, *self.student.notes]
         if stale := self.final.stale:
             notes.append(f"The work has changed since this was marked: {', '.join(stale)}.")

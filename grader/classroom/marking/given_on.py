@@ -17,12 +17,15 @@ GIVEN_ON_FILE = "marks.given-on.json"
 
 
 class _Stamp(Struct, frozen=True, array_like=True):
-    mark: str  # a hash of the points and the comment, for to change either is to mark anew
+    mark: str  # a hash of the points and the comment: changing either counts as a new mark
     work: str
 
 
 class GivenOn(Struct):
-    """A row that was typed by hand is taken to be about the work that the folder then showed."""
+    """The content of marks.given-on.json.
+
+    A mark that was typed by hand is taken to be about the work that the folder then showed.
+    """
 
     format: int = 1
     shown: dict[str, str] = {}  # the work of everyone who has been in the class, as last graded
@@ -31,9 +34,9 @@ class GivenOn(Struct):
     worth: dict[str, float] = {}  # of each item, as last graded
 
     def follow(self, students: Sequence[Student]) -> dict[str, str]:
-        """The present key for each earlier one. What is known of the marks moves to it.
+        """Move the records to the students' present keys, and return the new key for each old.
 
-        A key changes with a student's name, and may when one who had no work hands some in.
+        A key changes with a student's name, and may change when one who had no work hands some in.
         """
         present = _people(students)
         latest = {person: key for key, person in self.people.items() if key in self.shown}
@@ -50,7 +53,7 @@ class GivenOn(Struct):
         return renamed
 
     def work(self, place: Place, mark: Mark) -> str | None:
-        """None for a student whose work has not been shown yet."""
+        """Return the work that a mark was given on, or None if no work of theirs was shown yet."""
         student, item = place
         stamp = self.stamps.get(student, {}).get(item)
         if stamp and stamp.mark == _hash(mark):
@@ -63,19 +66,19 @@ class GivenOn(Struct):
         self.stamps.setdefault(student, {})[item] = _Stamp(_hash(mark), work)
 
     def show(self, works: Mapping[str, str], marks: Mapping[Place, Mark]) -> None:
-        """Go on to each student's new work. The marks so far stay with the work before it."""
+        """Record each student's new work. The marks so far stay with the work before it."""
         for place, mark in marks.items():
             work = self.work(place, mark)
             self.stamp(place, mark, works[place[0]] if work is None else work)
         self.shown.update(works)
 
     def content(self) -> bytes:
-        """As the file holds it."""
+        """Return the bytes of the file."""
         return f"{to_json(self)}\n".encode()
 
 
 def read_given_on(folder: Path) -> GivenOn:
-    """It is empty in a folder that has no such file."""
+    """Read a folder's marks.given-on.json, or return an empty record if it has none."""
     path = folder / GIVEN_ON_FILE
     try:
         return msgspec.json.decode(path.read_bytes(), type=GivenOn)
@@ -89,7 +92,7 @@ def read_given_on(folder: Path) -> GivenOn:
 
 
 def _people(students: Sequence[Student]) -> dict[str, str]:
-    """By their keys. Those who can't be told from a classmate are left out."""
+    """Return who each key stands for. Those who can't be told from a classmate are left out."""
     people = {}
     for student in students:
         if student.identity != student.key:

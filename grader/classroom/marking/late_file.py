@@ -19,9 +19,9 @@ T = TypeVar("T")
 
 LATE_FILE = "late.yaml"
 
-_OF_THE_DUE_TIME = ["penalty", "grace", "cap", "assume_late_by", "extensions", "submitted"]
-_KEYS = ["due", "zone", *_OF_THE_DUE_TIME, "excused"]
-_OF_STUDENTS = ["extensions", "submitted", "excused"]
+_KEYS_THAT_NEED_DUE = ["penalty", "grace", "cap", "assume_late_by", "extensions", "submitted"]
+_KEYS = ["due", "zone", *_KEYS_THAT_NEED_DUE, "excused"]
+_KEYS_ABOUT_STUDENTS = ["extensions", "submitted", "excused"]
 _END_OF_DAY = time(23, 59, 59)
 _NUMBER = r"\d{1,6}(?:[.,]\d+)?"
 _AMOUNT = re.compile(rf"(?P<value>{_NUMBER}) ?(?P<unit>%|points?)")
@@ -33,7 +33,10 @@ _TIME = re.compile(
 
 
 def read_late_policy(folder: Path, students: StudentNames) -> LatePolicy:
-    """With no file, lateness costs nothing. A UsageError lists every problem, with its line."""
+    """Read a folder's late.yaml.
+
+    Without one, lateness costs nothing. A UsageError lists every problem, with its line.
+    """
     path, problems = folder / LATE_FILE, list[str]()
     if not path.exists():
         return LatePolicy()
@@ -48,7 +51,7 @@ def read_late_policy(folder: Path, students: StudentNames) -> LatePolicy:
 
 
 class _Reader:
-    """It takes each value as it was typed, since YAML would read the student 007 as a number."""
+    """A reader that takes each value as typed, since YAML would make a number of student 007."""
 
     def __init__(self, document: Document, students: StudentNames) -> None:
         self._document, self._students = document, students
@@ -61,7 +64,7 @@ class _Reader:
                 document.complain(key, f"`{key.value}` is given twice. Keep one.")
             elif value.value:
                 self._nodes[key.value] = value
-            elif key.value not in _OF_STUDENTS:
+            elif key.value not in _KEYS_ABOUT_STUDENTS:
                 document.complain(key, f"`{key.value}` is empty. Give a value, or remove the line.")
 
     def policy(self) -> LatePolicy:
@@ -70,7 +73,7 @@ class _Reader:
         grace = self._value("grace", _span) or timedelta()
         cap = self._value("cap", _amount)
         assumed = self._value("assume_late_by", _span)
-        self._require("due", by=_OF_THE_DUE_TIME, example="2026-03-02 23:59")
+        self._require("due", by=_KEYS_THAT_NEED_DUE, example="2026-03-02 23:59")
         self._require("penalty", by=["grace", "cap"], example="10% per day")
         self._require("zone", by=["due"], example="America/New_York")
         zone = self._value("zone", _zone)
@@ -146,7 +149,7 @@ def _zone(text: str) -> ZoneInfo:
 
 
 def _time(text: str, zone: tzinfo, default_clock: time | None) -> datetime:
-    """A day alone has the default clock, if there is one."""
+    """Parse a day and a time. A day alone gets `default_clock`, or is refused if that is None."""
     advice = "Write it as `2026-03-02 23:59`."
     match = _TIME.fullmatch(text)
     if not match or not (match["clock"] or default_clock):
@@ -173,7 +176,10 @@ def _in_zone(moment: datetime, zone: tzinfo) -> datetime:
 
 
 def _extension(text: str, due: datetime, zone: tzinfo) -> datetime | Literal["waived"]:
-    """Whole days keep the time on the clock, even if the clocks change in between."""
+    """Parse an extension into the student's own due time.
+
+    Whole days keep the time on the clock, even if the clocks change in between.
+    """
     if text.casefold() == "waived":
         return "waived"
     clock = due.astimezone(zone)

@@ -22,7 +22,7 @@ class Amount:
     is_percentage: bool = False
 
     def points(self, out_of: float) -> float:
-        """For an exercise that is out of so many."""
+        """Return the amount in points, for an exercise with this maximum."""
         return self.value * out_of / 100 if self.is_percentage else self.value
 
 
@@ -44,7 +44,7 @@ class LatePolicy:
 
 @dataclass(frozen=True, slots=True)
 class Lateness:
-    """By a student's own due time."""
+    """How late a student was, measured from their own due time."""
 
     late: bool | None = None
     seconds: float | None = None  # None where that isn't known
@@ -63,7 +63,7 @@ class _Delay:
 def assess_lateness(
     policy: LatePolicy, student: Student, out_of: float
 ) -> tuple[Lateness, float | None]:
-    """The lateness, and the points that it costs: None if that can't be known."""
+    """Return a student's lateness, and the points that it costs, or None if that is unknown."""
     has_no_work = student.doubt == NOTHING_HANDED_IN and student.key not in policy.submitted
     if policy.due is None or has_no_work:
         return Lateness(student.late, student.late_seconds), 0
@@ -91,7 +91,10 @@ def assess_lateness(
 
 
 def duration(seconds: float) -> str:
-    """Such as "2 days 3 hours". It is rounded up to a minute, as a penalty is to its unit."""
+    """Put seconds into words, such as "2 days 3 hours".
+
+    They are rounded up to a minute, as a penalty is to its unit.
+    """
     left, parts = math.ceil(seconds / 60) * 60, []
     for unit, size in UNITS.items():
         whole, left = divmod(left, size)
@@ -101,14 +104,17 @@ def duration(seconds: float) -> str:
 
 
 def instants(time: datetime, zone: tzinfo) -> list[float]:
-    """As timestamps. A time on the clock is two instants in the hour when clocks go back."""
+    """Return the timestamps that a time could mean. There are two around a change of clocks."""
     if time.tzinfo:
         return [time.timestamp()]
     return sorted({time.replace(tzinfo=zone, fold=fold).timestamp() for fold in (0, 1)})
 
 
 def _delay(policy: LatePolicy, student: Student, due: datetime, is_extended: bool) -> _Delay | None:
-    """None if nothing is known. A time that the instructor gives outranks the LMS's."""
+    """Return how long after the due time the work came, or None if nothing is known.
+
+    A time that the instructor gives outranks the LMS's.
+    """
     if given := policy.submitted.get(student.key):
         return _after(due, given, policy.zone)
     measured = _lms_measure(student)
@@ -151,7 +157,10 @@ def _only_late(policy: LatePolicy) -> _Delay:
 
 
 def _cost(policy: LatePolicy, seconds: float, out_of: float) -> float:
-    """Each unit that was begun counts. Past the grace period, they count from the due time."""
+    """Return the penalty in points for being so late.
+
+    Each unit that was begun counts. Past the grace period, they count from the due time.
+    """
     if policy.penalty is None or seconds <= policy.grace.total_seconds():
         return 0
     times = math.ceil(seconds / UNITS[policy.per]) if policy.per else 1

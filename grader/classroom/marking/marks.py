@@ -39,7 +39,7 @@ Place = tuple[str, str]  # a student's key, and a check's id or TOTAL
 
 
 class MarkSheet:
-    """The file as it is now. Making one raises a UsageError that lists every bad row."""
+    """marks.csv as it is now. Making one raises a UsageError that lists every bad row."""
 
     def __init__(self, path: Path, students: StudentNames, checks: Sequence[ListedCheck]) -> None:
         self.path = path
@@ -59,7 +59,10 @@ class MarkSheet:
         self._read(numbered[start + 1 :])
 
     def set(self, student: str, item: str, points: str, comment: str) -> None:
-        """With neither points nor a comment there is no mark. Bad points raise a UsageError."""
+        """Set a mark, or remove it if it has no points and no comment.
+
+        Bad points raise a UsageError.
+        """
         place = self._students.key_of(self._students.spelling(student)), self._items.id_of(item)
         mark = Mark(self._points(points.strip(), place[1]), _tidy(comment))
         if mark == Mark():
@@ -71,11 +74,18 @@ class MarkSheet:
             self._write(row, "comment", _comment_cell(mark.comment))
 
     def content(self) -> bytes:
-        """With a byte-order mark, without which Excel would garble names and save them so."""
+        """Return the bytes of the file.
+
+        They start with a byte-order mark, without which Excel would garble names and save them so.
+        """
         return codecs.BOM_UTF8 + csv_bytes(self._rows, self._delimiter)
 
     def _refuse_marks_in(self, above_header: list[tuple[int, list[str]]]) -> None:
-        """A spreadsheet may sort the header in among the rows, which would then pass for titles."""
+        """Refuse a student's row above the header.
+
+        A spreadsheet may sort the header in among the rows, and those above it would pass for a
+        title.
+        """
         for line, row in above_header:
             try:
                 self._students.key_of(from_inert(self._cell(row, "student")))
@@ -98,7 +108,10 @@ class MarkSheet:
             raise UsageError("\n".join(problems))
 
     def _read_row(self, row: list[str], lines: dict[Place, int]) -> Place | None:
-        """Where its mark is, if it has one. `lines` has the line of each mark above it."""
+        """Read a row, and return its mark's place, if it has one.
+
+        `lines` has the line of each mark above it.
+        """
         student, item, points, comment = (self._cell(row, column) for column in COLUMNS)
         self._refuse_split_cells(row, points, comment)
         if not points and not comment:  # a row that waits to be filled in
@@ -142,7 +155,10 @@ class MarkSheet:
         return total([points])
 
     def _spelt(self, points: float | None) -> str:
-        """A spreadsheet that saves with semicolons would read 1.5 as the first of May."""
+        """Format points, with a decimal comma in a file that has semicolons.
+
+        The spreadsheet that saved such a file would read 1.5 as the first of May.
+        """
         return number(points).replace(".", "," if self._delimiter == ";" else ".")
 
     def _new_row(self, place: Place) -> list[str]:
@@ -154,7 +170,7 @@ class MarkSheet:
         return row
 
     def _remove(self, place: Place) -> None:
-        """A row stays, with no mark, if it has something in a column of the instructor's own."""
+        """Remove a mark. Its row stays if it has something in a column of the instructor's own."""
         self.marks.pop(place, None)
         for row in list(self._rows_at.get(place, [])):
             self._write(row, "points", "")
@@ -190,7 +206,7 @@ def _read_text(path: Path) -> str:
 
 
 def _find_header(path: Path, text: str) -> tuple[str, int]:
-    """The delimiter, and how many rows stand above the header."""
+    """Return the delimiter, and how many rows stand above the header."""
 
     def split(delimiter: str) -> Cells:
         with suppress(csv.Error):
@@ -217,7 +233,7 @@ def _titles(header: list[str]) -> list[str]:
 
 
 def _numbered_rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    # It is strict, or else a quote that is never closed would swallow the marks below it.
+    # The reader is strict, or else a quote that is never closed would swallow the marks below it.
     reader = read_csv(io.StringIO(text, newline=""), delimiter, skip_spaces=True, strict=True)
     line = 1
     try:
@@ -232,7 +248,7 @@ def _numbered_rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int,
 
 
 def _tidy(comment: str) -> str:
-    """As it will read after a spreadsheet has saved it."""
+    """Return a comment as it will read after a spreadsheet has saved it."""
     lines = [line.rstrip() for line in comment.strip().expandtabs(4).splitlines()]
     return from_inert(_guarded("\n".join(lines)))
 
@@ -247,5 +263,5 @@ def _comment_in(cell: str) -> str:
 
 
 def _guarded(text: str) -> str:
-    """So that a spreadsheet doesn't run it."""
+    """Escape each line, so that a spreadsheet doesn't run it as a formula."""
     return "\n".join(map(inert, text.split("\n")))

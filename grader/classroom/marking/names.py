@@ -12,14 +12,15 @@ TOTAL = "total"  # in place of a check
 
 
 class StudentNames:
-    """A student goes by their key, or by a name, id or address that is theirs alone."""
+    """A look-up of students by their key, or by a name, id or address that is theirs alone."""
 
     def __init__(
         self, students: Sequence[Student], former: Collection[str], renamed: Mapping[str, str]
     ) -> None:
-        """The `former` students were in an earlier download. What was said of them may stay.
+        """Index the present students, and the `former` ones of earlier downloads.
 
-        `renamed` has the present key of those who had another there.
+        What the instructor said of a former student may stay in the files. `renamed` gives the
+        present key for each key that has changed.
         """
         self._keys = {student.key for student in students} | set(former)
         self._by_key = _index([*((key, key) for key in self._keys), *renamed.items()])
@@ -30,7 +31,7 @@ class StudentNames:
         )
 
     def key_of(self, typed: str) -> str:
-        """Raises a UsageError unless just one student fits."""
+        """Return the key of the student who is meant. Raise a UsageError unless just one fits."""
         if not typed:
             raise UsageError("the student is missing.")
         if typed in self._keys and not self._may_have_lost_zeros(typed):
@@ -48,7 +49,7 @@ class StudentNames:
         return found[0]
 
     def spelling(self, key: str) -> str:
-        """How to write a key so that it can be taken for no other."""
+        """Return a key written so that it can be taken for no other."""
         return f"'{key}" if self._may_have_lost_zeros(key) else key
 
     def _may_have_lost_zeros(self, key: str) -> bool:
@@ -56,14 +57,14 @@ class StudentNames:
 
 
 class ItemNames:
-    """An item is `total`, or a check by its id or by a name that is its alone."""
+    """A look-up of items: `total`, or a check by its id or by a name that is its alone."""
 
     def __init__(self, checks: Sequence[ListedCheck]) -> None:
         self._names = {check.id: check.name for check in checks}
         self._by_name = _index((check.name, check.id) for check in checks)
 
     def id_of(self, typed: str) -> str:
-        """Raises a UsageError unless just one item fits."""
+        """Return the id of the item that is meant. Raise a UsageError unless just one fits."""
         if not typed:
             raise UsageError(f"the item is missing. Give a check's name, or `{TOTAL}`.")
         if typed in self._names:
@@ -81,7 +82,7 @@ class ItemNames:
         return found[0]
 
     def spelling(self, id: str) -> str:
-        """The name, unless it could be taken for another item's."""
+        """Return an item's name, or its id if the name could be taken for another's."""
         name = self._names.get(id, TOTAL)
         is_clear = _folded(name) != TOTAL and self._by_name[_folded(name)] == {id}
         return name if is_clear else id
@@ -96,7 +97,7 @@ def _index(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
 
 
 def _folded(name: str) -> str:
-    """Without what typing or a spreadsheet changes: case, spacing, apostrophes, leading zeros."""
+    """Drop what typing or a spreadsheet changes: case, spacing, apostrophes and leading zeros."""
     name = unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'")
     name = " ".join(name.split())
     return name.lstrip("0") if name.isdecimal() else name

@@ -1,1 +1,8 @@
-"""The files and the summary that a class gives to people and to the LMS."""
+"""The files that a class's folder gives to people and to the LMS.
+
+- output: writing them all, and removing those that are out of date. Start reading here.
+- grades_file: grades.csv.
+- results: each student's JSON.
+- for_lms: the files to upload.
+- pages/: the HTML.
+"""

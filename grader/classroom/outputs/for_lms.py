@@ -12,7 +12,10 @@ from grader.classroom.records import ExerciseInfo
 def uploads(
     info: ExerciseInfo, rows: Sequence[GradebookRow], page: Callable[[GradebookRow], bytes]
 ) -> Uploads:
-    """Whoever has no final score is left out, so that the LMS keeps what it has for them."""
+    """Make the LMS's files for one exercise.
+
+    Whoever has no final score is left out, so that the LMS keeps what it has for them.
+    """
     roster = stored_roster(info)
     target = find_lms_column(roster, info.title, info.column)
     grades = [Grade(row.student, row.final.score, row.final.excused, _comment(row)) for row in rows]

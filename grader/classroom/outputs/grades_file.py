@@ -1,4 +1,4 @@
-"""Keeping a table of grades that somebody edited from being overwritten."""
+"""grades.csv, and keeping a table of grades that somebody edited from being overwritten."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ _VERSION_1_COLUMNS = 11
 
 
 def grades_csv(rows: Sequence[GradebookRow]) -> bytes:
-    """The whole class, with an empty cell for each score that is not known."""
+    """Return grades.csv for the whole class. A score that is not known has an empty cell."""
     header = "student score max_score status name lms_id late submitted file feedback note"
     header += " raw_score penalty final_score out_of final_status unmarked lateness"
     lines = [
@@ -49,7 +49,10 @@ def grades_csv(rows: Sequence[GradebookRow]) -> bytes:
 def set_edits_aside(
     path: Path, new: bytes, scores: Mapping[str, float | None] | None = None
 ) -> list[str]:
-    """Call it just before `new` is written. `scores` are the last run's. Returns what to say."""
+    """Rename the file if somebody has edited it, and return the notes that say so.
+
+    Call this just before `new` is written. `scores` are the last run's.
+    """
     hashes_path = path.with_name(f".{path.stem}.hashes")
     present = path.read_bytes() if path.is_file() else new
     if hashes_path.is_file():
@@ -66,13 +69,16 @@ def set_edits_aside(
             f"{path.name} had been edited, and is kept as {aside.name}. Edits there change no "
             f"grade: put points and comments in the exercise's {MARKS_FILE}."
         )
-    # A crash may leave either in place.
+    # Both hashes are kept, since a crash may leave either file in place.
     write_whole(hashes_path, f"{digest(present)}\n{digest(new)}\n".encode())
     return notes
 
 
 def _is_unedited_version_1(old: bytes, new: bytes, scores: Mapping[str, float | None]) -> bool:
-    """Version 1 kept no hash. Its file must have the stored scores, and no note or column more."""
+    """Return whether a file from version 1, which kept no hash, is still as it was written.
+
+    It must have the stored scores, and no added note or column.
+    """
     with suppress(UnicodeError, csv.Error, KeyError, TypeError):
         new_rows = {row["student"]: row for row in _rows(new)}
         old_rows = _rows(old)

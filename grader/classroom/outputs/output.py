@@ -30,7 +30,7 @@ _FOLDERS = {"results": ".json", "feedback": ".html"}
 
 @dataclass(frozen=True)
 class WrittenOutputs:
-    """The class's own files, and what the instructor should know of them."""
+    """The names of the class-wide files that were written, and notes for the instructor."""
 
     files: list[str]
     notes: list[str]
@@ -46,10 +46,15 @@ def write_outputs(folder: ClassFolder) -> WrittenOutputs:
 
 
 class OutputWriter:
+    """The writer of a class folder's outputs. It remembers in the store what it wrote."""
+
     def __init__(
         self, folder: Path, students: Sequence[Student], store: Store, same_reports: bool = False
     ) -> None:
-        """With `same_reports`, a student's files are drawn again only if their grade changed."""
+        """Prepare the folder.
+
+        With `same_reports`, a student's files are drawn again only if their grade changed.
+        """
         self.folder, self._store = folder, store
         self.pages = _page_names(students)
         self._former = store.pages() - set(self.pages.values())
@@ -65,13 +70,13 @@ class OutputWriter:
     def write_student(
         self, info: ExerciseInfo, row: GradebookRow, result: SubmissionResult | None
     ) -> None:
-        """The two files that go to the student."""
+        """Write the two files that go to a student."""
         self.write(f"results/{row.page}.json", result_json(info, row, result))
         self.write(f"feedback/{row.page}.html", feedback_page(info, row, result))
         self._drawn[row.student.key] = digest(row.final)
 
     def write_class(self, graded: ClassFolder) -> WrittenOutputs:
-        """The class's files, and those of each student that are not up to date yet."""
+        """Write the class's files, and those of each student that are not up to date yet."""
         info, rows = graded.info, graded.rows
         for row in rows:
             if not self._is_drawn(row):
@@ -111,7 +116,7 @@ class OutputWriter:
         return (self.folder / f"feedback/{row.page}.html").read_bytes()
 
     def write(self, name: str, content: Content) -> None:
-        """One file of the folder, unless it holds just that already."""
+        """Write one file of the folder, unless it has this content already."""
         with suppress(OSError):
             if isinstance(content, bytes) and (self.folder / name).read_bytes() == content:
                 return
@@ -130,7 +135,10 @@ class OutputWriter:
 
 
 def _page_names(students: Sequence[Student]) -> dict[str, str]:
-    """The student's key, unless some file system would refuse it or mistake it for another."""
+    """Return the stem of each student's files, by their key.
+
+    It is the key itself, unless some file system would refuse that or mistake it for another.
+    """
     folded = Counter(student.key.casefold() for student in students)
     names = {}
     for key in (student.key for student in students):

@@ -16,17 +16,20 @@ _FAULT = "Your work could not be graded. That is no fault of yours, and it is no
 
 
 def students_report(info: ExerciseInfo, result: SubmissionResult) -> Report:
-    """Without hidden detail, unless the course hides nothing."""
+    """Return the report without hidden detail, unless the course is for self-study."""
     return result.report if info.self_study else redact(result.report)
 
 
 def why_not_graded(row: GradebookRow) -> str:
-    """For the student. An exercise's or the grader's own error may quote a hidden check."""
+    """Return what to tell a student whose work has no report.
+
+    An error of the exercise or the grader is not passed on, since it may quote a hidden check.
+    """
     return row.note if row.status == "needs_review" else _FAULT
 
 
 def result_json(info: ExerciseInfo, row: GradebookRow, result: SubmissionResult | None) -> bytes:
-    """What `grade --json` prints, with `final` added where there is more to the grade than that."""
+    """Return what `grade --json` prints, with `final` added if there is more to the grade."""
     if result:
         document = msgspec.to_builtins(students_report(info, result))
     else:

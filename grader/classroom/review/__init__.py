@@ -1,1 +1,6 @@
-"""`grade review`: a page on this machine for marking by hand. It runs no student code."""
+"""`grade review`: a page on this machine for marking by hand. It runs no student code.
+
+- app, guard: the server, and who may use it.
+- sheet, edits: what the page is sent, and what it sends back.
+- publisher: keeping the folder's other files in step with the marks.
+"""

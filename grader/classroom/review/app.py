@@ -1,4 +1,7 @@
-"""The page's three addresses. Each request reads the class's folder, so none has stale data."""
+"""The review page's server, on the loopback address.
+
+Each request reads the class's folder anew, so none has stale data.
+"""
 
 import logging
 import secrets
@@ -28,7 +31,10 @@ MAX_REQUEST_MB = 10
 
 
 def serve(folder: Path, announce: Callable[[str], None]) -> WrittenOutputs:
-    """`announce` is given the page's address. After Ctrl-C the outputs are written once more."""
+    """Serve the page until Ctrl-C, and then write the outputs once more.
+
+    `announce` is called with the page's address.
+    """
     with open_class(folder):
         pass  # what is wrong with the folder is said in the terminal, before there is a page
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # its log would repeat the token
@@ -43,7 +49,7 @@ def serve(folder: Path, announce: Callable[[str], None]) -> WrittenOutputs:
 
 
 def review_app(folder: Path, token: str, publisher: Publisher) -> Flask:
-    """The page is at /TOKEN/."""
+    """Make the Flask app, which has the page at /TOKEN/."""
     app = Flask(__name__, static_url_path=f"/{token}/static")
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_MB * 10**6
     app.jinja_env.filters["printable"] = printable

@@ -11,6 +11,8 @@ from grader.errors import UsageError
 
 
 class MarkEdit(Struct, frozen=True):
+    """A mark that was typed on the page, with what the page showed at the time."""
+
     student: str
     item: str
     points: str
@@ -20,7 +22,7 @@ class MarkEdit(Struct, frozen=True):
 
 
 def save_edits(folder: ClassFolder, edits: Sequence[MarkEdit]) -> list[str]:
-    """For each edit, why it was refused, or "" if it was saved."""
+    """Save the edits. Return for each why it was refused, or "" if it was saved."""
     if not edits:
         return []
     rows = {row.student.key: row for row in folder.rows}

@@ -20,7 +20,10 @@ _HEADERS = {
 
 
 def guard(app: Flask, token: str) -> None:
-    """The token starts each path. A cookie would go to every other port of this machine too."""
+    """Make the app refuse other sites, and any request whose path doesn't start with the token.
+
+    The token is not a cookie, which would go to every other port of this machine too.
+    """
     # Another site can point its own name at the loopback address.
     app.config["TRUSTED_HOSTS"] = [LOOPBACK, "localhost"]
 
@@ -39,7 +42,10 @@ def guard(app: Flask, token: str) -> None:
 
 
 def _is_from_another_site() -> bool:
-    """A browser says where a request comes from. "none" is an address that was typed."""
+    """Return whether the browser says that another site made this request.
+
+    It says "none" of an address that was typed.
+    """
     if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
         return True
     return request.origin not in (None, request.host_url.rstrip("/"))

@@ -11,6 +11,8 @@ _PAUSE_SECONDS = 3  # a large class takes seconds to write, so it waits for a pa
 
 
 class Publisher:
+    """The writer of a folder's outputs while marking goes on."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._writing, self._scheduling = threading.Lock(), threading.Lock()
@@ -18,7 +20,7 @@ class Publisher:
         self.trouble = ""  # why the files are behind
 
     def write_soon(self) -> None:
-        """In the background, once the marks have been left alone for a moment."""
+        """Write the outputs in the background, once the marks have been left alone for a moment."""
         with self._scheduling:
             if self._timer:
                 self._timer.cancel()
@@ -27,7 +29,7 @@ class Publisher:
             self._timer.start()
 
     def write_now(self) -> WrittenOutputs:
-        """Raises a GradeError if the files can't be written."""
+        """Write the outputs at once. Raise a GradeError if they can't be written."""
         if self._timer:
             self._timer.cancel()
         return self._write()

@@ -19,6 +19,8 @@ class TypedMark(Struct, frozen=True):
 
 
 class SheetItem(Struct, frozen=True):
+    """Something that can be marked: a check, or the whole work."""
+
     id: str
     name: str
     points: float
@@ -27,7 +29,7 @@ class SheetItem(Struct, frozen=True):
 
 
 class SheetStudent(Struct, frozen=True):
-    """Items are named by their ids."""
+    """One student as the page shows them. Items are named by their ids."""
 
     key: str
     name: str
@@ -41,13 +43,18 @@ class SheetStudent(Struct, frozen=True):
 
 
 class ReviewSheet(Struct, frozen=True):
+    """All that the page holds of the class."""
+
     items: list[SheetItem]
     students: list[SheetStudent]
     groups: list[FailureGroup]
 
 
 def sheet_of(folder: ClassFolder) -> ReviewSheet:
-    """What is left to a person comes first, then the total, and then the other checks."""
+    """Make the page's data.
+
+    Of the items, those left to a person come first, then the total, and then the other checks.
+    """
     rows = folder.rows
     by_hand = {item.id for row in rows for item in row.final.items if item.automatic is None}
     checks = [
@@ -63,7 +70,7 @@ def sheet_of(folder: ClassFolder) -> ReviewSheet:
 
 
 def typed_mark(mark: Mark | None) -> TypedMark:
-    """Both boxes are empty where there is no mark."""
+    """Return a mark as the text of its boxes, which are both empty if there is no mark."""
     return TypedMark(number(mark.points), mark.comment, mark.stale) if mark else TypedMark()
 
 

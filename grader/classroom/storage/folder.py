@@ -23,11 +23,11 @@ class MarkEditor:
         self.has_changes = False
 
     def get(self, student: str, item: str) -> Mark | None:
-        """None if there are neither points nor a comment."""
+        """Return the student's mark, or None if there are neither points nor a comment."""
         return self._decisions.mark(self._row(student), item)
 
     def set(self, student: str, item: str, points: str, comment: str) -> None:
-        """To give a stale mark again confirms it. Bad points raise a UsageError."""
+        """Give a mark. Bad points raise a UsageError, and a stale mark given again is confirmed."""
         self._decisions.set_mark(self._row(student), item, points, comment)
         self.has_changes = True
 
@@ -47,17 +47,20 @@ class ClassFolder:
         self._apply(self._decisions())
 
     def result(self, row: GradebookRow) -> SubmissionResult | None:
-        """The whole report and the code, if the work was graded."""
+        """Return the whole report and the code, if the work was graded."""
         return self._reports.result(row.submission)
 
     def listings(self, row: GradebookRow) -> list[Listing]:
-        """The student's code and text, even if they could not be graded."""
+        """Return the student's code and text, even if they could not be graded."""
         result = self.result(row)
         return result.listings if result else self._reports.listings(row.work)
 
     @contextmanager
     def editing_marks(self) -> Iterator[MarkEditor]:
-        """Reads marks.csv anew. All the changes are saved at the end, or after an error none."""
+        """Lock marks.csv, read it anew, and yield an editor for it.
+
+        All the changes are saved at the end of the block, or none if it raises.
+        """
         with marks_lock(self.path):
             decisions = self._decisions()
             editor = MarkEditor(decisions, self.rows)
@@ -76,7 +79,10 @@ class ClassFolder:
 
 @contextmanager
 def open_class(path: Path) -> Iterator[ClassFolder]:
-    """Raises a UsageError if it is no class's folder, or for bad rows in marks.csv or late.yaml."""
+    """Open a graded class's folder.
+
+    Raise a UsageError if it is no such folder, or if marks.csv or late.yaml has a problem.
+    """
     if not (path / REPORTS_FILE).is_file():
         if (path / GRADES_FILE).is_file():
             raise UsageError(

@@ -25,7 +25,7 @@ _LMS_BY_FILE = {"canvas_import.csv": "canvas", "moodle_worksheet.csv": "moodle"}
 
 
 def read_old_folder(path: Path) -> tuple[ExerciseInfo, list[GradebookRow]]:
-    """Who is in the class comes from grades.csv, and their scores from results/."""
+    """Read who is in the class from grades.csv, and their scores from results/."""
     remedy = f"Run `grade class` with `--out {path}` once more."
     for name in (MARKS_FILE, LATE_FILE):
         if (path / name).exists():
@@ -36,7 +36,7 @@ def read_old_folder(path: Path) -> tuple[ExerciseInfo, list[GradebookRow]]:
         raise UsageError(
             f"{path} is not as `grade class` left it ({type(error).__name__}: {error}). {remedy}"
         ) from error
-    # A row's `max_score` leaves out such items, so nothing would tell what the exercise is out of.
+    # A row's `max_score` leaves out unmarked items. If every row has some, no row has the maximum.
     if all(row.final.unmarked for row in rows):
         raise UsageError(f"{path} has items that are left to a person. {remedy} Then mark them.")
     return info, rows
@@ -60,9 +60,8 @@ def _read(path: Path) -> tuple[ExerciseInfo, list[GradebookRow]]:
                 f"score. Put the change in {MARKS_FILE}, and run `grade class` once more."
             )
         rows.append(row)
-    return ExerciseInfo(
-        exercise=exercise, title=title or exercise, checks=[], max_score=out_of
-    ), rows
+    info = ExerciseInfo(exercise=exercise, title=title or exercise, checks=[], max_score=out_of)
+    return info, rows
 
 
 def _row(

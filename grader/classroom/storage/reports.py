@@ -58,7 +58,7 @@ class _Row(Struct):
 
 
 def without_details(report: Report) -> Report:
-    """What a list of the whole class needs of a report."""
+    """Return a report with only the verdicts and scores of its checks, for a class's list."""
     checks = [
         CheckResult(
             name=check.name,
@@ -76,17 +76,17 @@ def without_details(report: Report) -> Report:
 
 
 class Reports:
-    """The file's contents. Results are read one at a time, so memory doesn't grow with them."""
+    """An open reports.sqlite. Results are read one at a time, so memory doesn't grow with them."""
 
     def __init__(self, database: sqlite3.Connection, path: Path) -> None:
         self._database, self._path = database, path
 
     def info(self) -> ExerciseInfo:
-        """Of the run that wrote the file."""
+        """Return what the run that wrote the file knew of its exercise."""
         return self._required("info", ExerciseInfo)
 
     def rows(self) -> list[GradebookRow]:
-        """They have no final grades yet, and their students have no files."""
+        """Return each student's row. The rows have no final grades, and their students no files."""
         rows = []
         for stored in self._required("rows", list[_Row]):
             values = msgspec.structs.asdict(stored)
@@ -95,24 +95,24 @@ class Reports:
         return rows
 
     def result(self, submission: str) -> SubmissionResult | None:
-        """By the submission's key."""
+        """Return the result of the submission with this key, if it has one."""
         return self._get("result", submission, SubmissionResult)
 
     def listings(self, work: str) -> list[Listing]:
-        """The files of work that has no result."""
+        """Return the files of work that has no result."""
         return self._get("listings", work, list[Listing]) or []
 
     def keep_class(self, info: ExerciseInfo, rows: Sequence[GradebookRow]) -> None:
-        """Without the final grades, which follow from the instructor's files."""
+        """Store the class's rows, without the final grades, which follow from other files."""
         self._put("info", "", info)
         self._put("rows", "", [_stored(row) for row in rows])
 
     def keep_result(self, submission: str, result: SubmissionResult) -> None:
-        """One serves all who handed in the same."""
+        """Store a submission's result, which serves everyone who handed in the same."""
         self._put("result", submission, result)
 
     def keep_listings(self, work: str, listings: list[Listing]) -> None:
-        """For work that could not be graded, and that a person will want to read."""
+        """Store the files of work that could not be graded, for a person to read."""
         self._put("listings", work, listings)
 
     def _required(self, kind: str, shape: type[T]) -> T:
@@ -135,10 +135,10 @@ class Reports:
 
 
 class DraftReports(Reports):
-    """The next reports.sqlite."""
+    """The next reports.sqlite, while a run fills it."""
 
     def put_in_place(self, folder: Path) -> None:
-        """Nothing can be read or kept afterwards."""
+        """Replace the folder's reports.sqlite by this draft, which can't be used afterwards."""
         self._database.commit()
         self._database.close()
         self._path.replace(folder / REPORTS_FILE)
@@ -146,7 +146,7 @@ class DraftReports(Reports):
 
 @contextmanager
 def draft_reports(folder: Path) -> Iterator[DraftReports]:
-    """It is thrown away unless it is put in place."""
+    """Yield an empty draft, which is thrown away unless it is put in place."""
     with TemporaryDirectory(dir=folder, prefix=".writing-") as drafts:
         path = Path(drafts, REPORTS_FILE)
         try:
@@ -162,7 +162,10 @@ def draft_reports(folder: Path) -> Iterator[DraftReports]:
 
 @contextmanager
 def open_reports(folder: Path) -> Iterator[Reports]:
-    """For reading, from any thread. It goes on showing the same run if another takes its place."""
+    """Open reports.sqlite for reading, from any thread.
+
+    It goes on showing the same run, even if a later one replaces the file.
+    """
     path = folder / REPORTS_FILE
     address = f"{path.resolve().as_uri()}?immutable=1"
     with closing(sqlite3.connect(address, uri=True, check_same_thread=False)) as database:

@@ -25,10 +25,13 @@ COMMIT;
 
 
 class Store:
+    """An open store.sqlite."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
     def outcomes(self, context: str, submission: str) -> bytes:
+        """Return a submission's sealed records from earlier runs, or b"" if there are none."""
         query = "SELECT by_check FROM outcomes WHERE context = ? AND submission = ?"
         row = self._database.execute(query, (context, submission)).fetchone()
         return row[0] if row and isinstance(row[0], bytes) else b""
@@ -37,7 +40,7 @@ class Store:
         self._write("REPLACE INTO outcomes VALUES (?, ?, ?)", [(context, submission, outcomes)])
 
     def scores(self) -> dict[str, float | None]:
-        """As the last run that finished gave them."""
+        """Return each student's score from the last run that finished."""
         return dict(self._database.execute("SELECT student, score FROM scores"))
 
     def keep_scores(self, scores: Iterable[tuple[str, float | None]]) -> None:
@@ -45,7 +48,10 @@ class Store:
         self._write("INSERT INTO scores VALUES (?, ?)", scores)
 
     def pages(self) -> set[str]:
-        """Whose files earlier runs may have written. No others are ours to remove."""
+        """Return the stems of the students' files that earlier runs may have written.
+
+        No other files are ours to remove.
+        """
         return {page for (page,) in self._database.execute("SELECT page FROM pages")}
 
     def keep_pages(self, pages: Iterable[str]) -> None:
@@ -53,7 +59,10 @@ class Store:
         self._write("INSERT INTO pages VALUES (?)", ((page,) for page in pages))
 
     def take_drawn(self) -> dict[str, str]:
-        """A hash of the grade that each student's files show. A crash from now on forgets them."""
+        """Return a hash of the grade that each student's files show, and forget them all.
+
+        If the run crashes before `keep_drawn`, the next one draws every file again.
+        """
         drawn = dict(self._database.execute("SELECT student, grade FROM drawn"))
         self.keep_drawn({})
         return drawn
@@ -69,6 +78,7 @@ class Store:
 
 @contextmanager
 def open_store(path: Path, exercise: str) -> Iterator[Store]:
+    """Open or create an exercise's store, and lock its folder against other runs."""
     try:
         with closing(sqlite3.connect(path, timeout=1)) as database:
             # The lock keeps a second run out of the folder, and lets WAL work on a network disk.

@@ -1,6 +1,8 @@
-"""Several exercises in one gradebook. Start reading at `book`.
+"""Several exercises in one gradebook.
 
-- sheets, old_folders: each exercise's final grades.
+- book: the command from start to finish. Start reading here.
+- sheets: each exercise's final grades.
 - people: who is who from one exercise to the next.
-- totals: weights and dropped scores.
+- weights, totals: what each exercise counts for, and a student's total.
+- table: gradebook.csv, and the summary for the terminal.
 """

@@ -25,6 +25,8 @@ GRADEBOOK_FILE = "gradebook.csv"
 
 @dataclass(frozen=True)
 class GradebookOptions:
+    """The options of `grade gradebook`."""
+
     folders: Sequence[Path]
     out: Path
     weights: Sequence[str] = ()
@@ -69,7 +71,10 @@ def write_gradebook(options: GradebookOptions) -> list[str]:
 
 
 def _newest_roster(sheets: Sequence[GradeSheet], members: list[Member]) -> Roster | None:
-    """That of the exercise that was graded last. Its ids are the ones to import by."""
+    """Return the roster of the exercise that was graded last, and give the members its ids.
+
+    Those are the ids to import by.
+    """
     listed = [sheet for sheet in sheets if sheet.info.roster]
     if not listed:
         return None
@@ -97,7 +102,7 @@ def _uploads(
     roster: Roster | None,
     column: str | None,
 ) -> Uploads:
-    """A column for each exercise or, if one is named, the total in that."""
+    """Make the LMS's file, with a column for each exercise, or with the total in `column`."""
     if column:
         grades = [Grade(line.member.student, line.total.percent) for line in lines]
         target = find_lms_column(roster, column, column)

@@ -24,7 +24,10 @@ class Member:
 
 
 def members_of(sheets: Sequence[GradeSheet]) -> list[Member]:
-    """Rows are joined by the LMS's lasting id or the same key, and then by a unique name."""
+    """Join the sheets' rows into one member for each person.
+
+    Rows are joined by the LMS's lasting id or the same key, and then by a unique name.
+    """
     members: dict[object, Member] = {}
     for sheet in sheets:
         claims = Counter(row.student.identity for row in sheet.rows)
@@ -36,7 +39,7 @@ def members_of(sheets: Sequence[GradeSheet]) -> list[Member]:
 
 
 def enrolled(members: list[Member], roster: Roster) -> list[Member]:
-    """Each with their id on the roster, and also those who are only there."""
+    """Return the members with their ids on the roster, and also those who are only on it."""
     for member in members:
         # `enrol` changes its students. Moodle's ids and groups are those of one assignment.
         student = member.student = replace(member.student, notes=[], doubt="")
@@ -63,7 +66,10 @@ def enrolled(members: list[Member], roster: Roster) -> list[Member]:
 
 
 def note_namesakes(members: list[Member]) -> None:
-    """Where someone has no row, a namesake's that has no LMS's id may be theirs."""
+    """Note the sheets where a member has no row, but a namesake's row may be theirs.
+
+    That is so if the namesake has no id from the LMS.
+    """
     strays: dict[str, set[str]] = defaultdict(set)
     for member in members:
         if not _is_identified(member.student):
@@ -90,7 +96,10 @@ def _joined_by_name(members: list[Member]) -> list[Member]:
 
 
 def _are_one_person(alike: list[Member]) -> bool:
-    """Not if they are side by side in some exercise, or if the LMS tells them apart."""
+    """Return whether these namesakes are one person.
+
+    They are not if they are side by side in some exercise, or if the LMS tells them apart.
+    """
     identified = [member for member in alike if _is_identified(member.student)]
     return len(alike) > 1 and _never_meet(alike) and len(identified) <= 1
 
@@ -111,6 +120,9 @@ def _is_identified(student: Student) -> bool:
 
 
 def _name(student: Student) -> str:
-    """Blind marking gives everyone one name, which must not join anybody."""
+    """Return the name to match a student by.
+
+    It is "" for the one name that blind marking gives everyone, which must not join anybody.
+    """
     name = words(student.name or student.key)
     return "" if name == "participant" else name

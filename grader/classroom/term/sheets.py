@@ -19,7 +19,7 @@ from grader.errors import UsageError
 
 @dataclass(frozen=True)
 class GradeSheet:
-    """One exercise."""
+    """One exercise's final grades."""
 
     name: str  # unique in the gradebook
     path: Path
@@ -28,7 +28,10 @@ class GradeSheet:
 
 
 def read_sheets(paths: Sequence[Path]) -> list[GradeSheet]:
-    """A folder that holds class folders stands for them all. Every problem is told in one error."""
+    """Read the grades in each class folder.
+
+    A folder that holds class folders stands for them all. One UsageError lists every problem.
+    """
     folders = [folder for path in paths for folder in _class_folders(path)]
     sheets, problems = [], []
     for folder in {folder.resolve(): folder for folder in folders}.values():
@@ -45,7 +48,7 @@ def read_sheets(paths: Sequence[Path]) -> list[GradeSheet]:
 
 
 def is_class_folder(path: Path) -> bool:
-    """Of this version or an earlier one."""
+    """Return whether `grade class`, of this version or an earlier one, wrote this folder."""
     return (path / REPORTS_FILE).is_file() or (path / STORE_FILE).is_file() or _is_old(path)
 
 
@@ -70,6 +73,6 @@ def _read(path: Path) -> GradeSheet:
 
 
 def _by_folder(sheet: GradeSheet) -> GradeSheet:
-    """One exercise was set twice, so each time goes by its folder."""
+    """Name a sheet after its folder, for an exercise that was set twice."""
     name = sheet.path.as_posix()
     return replace(sheet, name=name, info=structs.replace(sheet.info, title=name))

@@ -15,15 +15,15 @@ _NAMED = 5  # students in one line
 
 @dataclass(frozen=True)
 class GradebookLine:
-    """One student's."""
+    """One student's line of the gradebook."""
 
     member: Member
-    scores: dict[str, float | str]  # by the sheet's name
+    scores: dict[str, float | str]  # by the sheet's name: a score, or why there is none
     total: Total
 
 
 def gradebook_csv(parts: Sequence[Part], lines: list[GradebookLine]) -> bytes:
-    """Where an exercise has no final score, its cell says why."""
+    """Return gradebook.csv. Where an exercise has no final score, its cell says why."""
     header = ["student", "name", "lms_id", "email", "total_percent", "dropped", "note"]
     for part in parts:
         header += [f"{part.name} raw", f"{part.name} penalty", part.name]
@@ -68,14 +68,14 @@ def _stale(line: GradebookLine) -> list[str]:
 
 
 def _untimed(line: GradebookLine) -> list[str]:
-    """The exercises that have a due time, and no word of when this student handed in."""
+    """Return the exercises that have a due time, and no word of when this student handed in."""
     return [
         name for name, row in line.member.rows.items() if row.final.lateness.note == NO_TIME_NOTE
     ]
 
 
 def summary_lines(parts: Sequence[Part], lines: list[GradebookLine]) -> Iterator[str]:
-    """The weights, who has no total and why, and what else to check."""
+    """Yield the weights, who has no total and why, and what else to check."""
     totals = [line.total.percent for line in lines if line.total.percent is not None]
     mean = f" Mean {sum(totals) / len(totals):.1f}%." if totals else ""
     yield f"Totals for {len(totals)} of {count(len(lines), 'student')}.{mean}"

@@ -22,13 +22,15 @@ class Part:
 
 @dataclass(frozen=True)
 class Total:
+    """A student's total over the exercises."""
+
     percent: float | None  # None while it waits for something, or if nothing counts
     dropped: list[str] = field(default_factory=list)
     waits_for: dict[str, str] = field(default_factory=dict)  # why each such exercise has no score
 
 
 def score_or_reason(row: GradebookRow | None, missing_as_zero: bool) -> float | str:
-    """The final score, or a word for why there is none."""
+    """Return the final score, or a word for why there is none."""
     if row and row.final.score is not None:
         return row.final.score
     if row is None or (row.final.state == "not_graded" and row.note.startswith(NOTHING_HANDED_IN)):
@@ -39,7 +41,10 @@ def score_or_reason(row: GradebookRow | None, missing_as_zero: bool) -> float | 
 def weighted_total(
     scores: Mapping[str, float | str], parts: Sequence[Part], drop_lowest: int
 ) -> Total:
-    """An excused exercise counts for nothing, and uses up no drop. One score is always kept."""
+    """Add up a student's scores by their weights, after dropping the lowest.
+
+    An excused exercise counts for nothing, and uses up no drop. One score is always kept.
+    """
     shares, waits_for = {}, {}
     for part in parts:
         score = scores[part.name]

@@ -14,7 +14,10 @@ _WEIGHT = re.compile(r"(?P<pattern>.+)=\s*(?P<weight>\d{1,9}([.,]\d+)?)\s*%?")
 def parts_of(
     sheets: Sequence[GradeSheet], weights: Sequence[str], never_drop: Sequence[str]
 ) -> list[Part]:
-    """With no weights, an exercise counts by its points. Otherwise each needs one."""
+    """Return what each exercise counts for.
+
+    With no weights, an exercise counts by its points. Otherwise each needs one.
+    """
     given = _given_weights(sheets, weights)
     if weights and (lacking := [sheet.name for sheet in sheets if sheet.name not in given]):
         raise UsageError(
@@ -45,7 +48,7 @@ def _given_weights(sheets: Sequence[GradeSheet], weights: Sequence[str]) -> dict
 
 
 def _called(sheets: Sequence[GradeSheet], pattern: str) -> list[str]:
-    """By the exercise's name or its folder's, in which `*` stands for anything."""
+    """Return the sheets whose name or folder fits the pattern, in which `*` stands for anything."""
     found = []
     for sheet in sheets:
         names = sheet.name, sheet.path.name, str(sheet.path)

@@ -21,6 +21,7 @@ _MARGIN_SECONDS = 20
 
 
 def build_zip(exercise: Exercise, minutes: int, more_requirements: bytes = b"") -> bytes:
+    """Return the autograder's zip for one exercise. `minutes` is Gradescope's time limit."""
     if exercise.lacks_hidden_checks:
         raise UsageError("This is a students' copy. Build the zip where the hidden tests are.")
     paths = exercise_files(exercise)
@@ -34,7 +35,7 @@ def build_zip(exercise: Exercise, minutes: int, more_requirements: bytes = b"") 
 
 
 def _wheel() -> Files:
-    """The grader that is running now, packed again: there may be no checkout to build it from."""
+    """Pack the running grader as a wheel, since there may be no checkout to build one from."""
     installed, package = distribution("gradewell"), BUNDLED.parent
     stem = f"gradewell-{installed.version}"
     files = {

@@ -26,6 +26,7 @@ _SECRETS = "source", "submission_metadata.json", "results", "submission"
 
 
 def grade(root: Path) -> None:
+    """Grade the submission under Gradescope's `root` folder, and write results.json."""
     with _guarded_grader(root) as grader:
         try:
             with open_download(root / "submission") as files:
@@ -54,6 +55,7 @@ def rehearse(root: Path) -> None:
 
 @contextmanager
 def _guarded_grader(root: Path) -> Iterator[Grader]:
+    """Open the exercise's grader. Raise a GraderError if student code could read a secret."""
     [folder] = list_exercises(root / "source" / "course")
     exercise, secrets = load_exercise(folder), [root / name for name in _SECRETS]
     with open_grader(exercise, policy_for(exercise, secrets)) as grader:

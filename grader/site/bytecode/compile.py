@@ -1,4 +1,4 @@
-"""Runs on Pyodide as a site is built. See `compile_in`."""
+"""The script that `compile_in` runs on Pyodide as a site is built."""
 
 import compileall
 import py_compile
@@ -16,6 +16,7 @@ USED = "csv ctypes hypothesis.strategies jinja2 msgspec pdb pytest unittest.mock
 
 
 def compile_standard_library() -> None:
+    """Add bytecode to the standard library's zip, for the modules that grading imports."""
     sys.path.append(str(PACKAGES))
     for name in USED.split():
         import_module(name)

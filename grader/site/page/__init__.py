@@ -2,6 +2,10 @@
 
 Every page is a <template> in index.html, which scripts/main.js shows when its address is opened. So
 Python starts once for a whole visit.
+
+- outline: the course as the templates draw it, and each page's address.
+- prose: Markdown as safe HTML.
+- workspace: the files that an exercise's page shows.
 """
 
 from pathlib import Path
@@ -27,7 +31,10 @@ _REPORT_STYLE = _FOLDER.parents[1] / "report/templates/style.css"
 
 
 def pages(course: Path, policy: str) -> dict[str, bytes]:
-    """By their paths in the site. `policy` is the Content-Security-Policy."""
+    """Return the pages with their styles and scripts, by path.
+
+    `policy` is the Content-Security-Policy.
+    """
     outline = read_outline(course)
     styles = [_REPORT_STYLE, *sorted(_FOLDER.glob("styles/*.css"))]
     templates = environment(_FOLDER / "templates", verbatim=True)

@@ -28,7 +28,7 @@ Addresses = Mapping[Path, str]
 
 @dataclass(frozen=True)
 class Reading:
-    """A lesson, or any further page."""
+    """A page that is only read: a lesson, or any further page."""
 
     kind: ClassVar[str] = "reading"
     address: str
@@ -38,6 +38,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class TaskPage:
+    """An exercise's page."""
+
     kind: ClassVar[str] = "task"
     address: str
     title: str
@@ -62,6 +64,8 @@ class TaskPage:
 
 @dataclass(frozen=True)
 class Outline:
+    """The whole course, in the order of its contents page."""
+
     title: str
     introduction: Prose
     sequence: list[Reading | TaskPage]  # the lessons and exercises, in order
@@ -79,6 +83,7 @@ class Outline:
 
 
 def read_outline(root: Path) -> Outline:
+    """Read the course in this folder, and render its Markdown."""
     root = root.resolve()
     exercises = [load_exercise(folder) for folder in list_exercises(root)]
     links = _addresses(root, exercises)
@@ -146,7 +151,10 @@ def _address(kind: str, name: str) -> str:
 
 
 def _addresses(root: Path, exercises: list[Exercise]) -> dict[Path, str]:
-    """A file without a page of its own leads to its exercise. Only `exercises/` can be reached."""
+    """Return the address on the site of each file that a link may lead to.
+
+    A file without a page of its own leads to its exercise. Only `exercises/` can be reached.
+    """
     top = root / "exercises"
     found = {top: _CONTENTS, top / _README: _CONTENTS}
     for exercise in exercises:
@@ -160,7 +168,7 @@ def _addresses(root: Path, exercises: list[Exercise]) -> dict[Path, str]:
 
 
 def _further_pages(root: Path, exercises: list[Exercise]) -> list[Path]:
-    """The Markdown files that are no task, lesson, data or student's work."""
+    """Return the Markdown files that are no task, lesson, data or student's work."""
     top = root / "exercises"
     taken = {top / _README}
     for exercise in exercises:

@@ -28,20 +28,25 @@ _PICTURES = {
 
 @dataclass(frozen=True)
 class Prose:
-    title: str  # the opening `#` heading, which `html` is without. It may be empty
+    """Markdown that has been rendered."""
+
+    title: str  # the opening `#` heading, if there is one. It is left out of `html`
     html: Markup
-    has_commands: bool  # for a terminal
+    has_commands: bool  # it shows commands to type in a terminal
 
 
 @dataclass(frozen=True)
 class ProseRenderer:
-    """For the text of the file at `path`. `addresses` has every file that a link may lead to."""
+    """A renderer for the Markdown of the file at `path`.
+
+    `addresses` has every file that a link may lead to.
+    """
 
     path: Path
     addresses: Mapping[Path, str]
 
     def render(self, text: str, without: Collection[str] = ()) -> Prose:
-        """`without` names the sections to leave out, by their headings."""
+        """Render the text. `without` names the sections to leave out, by their headings."""
         markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
         tokens = list(_without_sections(markdown.parse(text), without))
         title = ""
@@ -73,7 +78,7 @@ class ProseRenderer:
                 token.tag, link = link.tag, None
 
     def _redirect(self, link: Token) -> None:
-        """A link that leads nowhere on the site or the web becomes plain text."""
+        """Point a link at its page. One that leads nowhere on the site or the web becomes text."""
         target = str(link.attrs["href"])
         name, _, anchor = target.partition("#")
         if _OUTSIDE.match(target):
@@ -84,7 +89,10 @@ class ProseRenderer:
             link.tag, link.attrs = "span", {}
 
     def _embed(self, image: Token, is_in_link: bool) -> None:
-        """A picture from elsewhere becomes a link, so that only a click calls its host."""
+        """Put a picture of the course into the page.
+
+        One from elsewhere becomes a link, so that only a click calls its host.
+        """
         source = str(image.attrs["src"])
         path = self._find(source)
         kind = _PICTURES.get(path.suffix.lower())
@@ -115,7 +123,7 @@ def _without_sections(tokens: list[Token], headings: Collection[str]) -> Iterato
 
 
 def _as_text(html: str) -> str:
-    """Raw HTML is shown as it was typed, but for comments and line breaks."""
+    """Escape raw HTML so that it is shown as typed, but drop comments and keep line breaks."""
     lines = _BREAK.split(_COMMENT.sub("", html).strip())
     return "<br>".join(map(escape, lines))
 
@@ -125,5 +133,5 @@ def _words(inline: Token) -> str:
 
 
 def _slug(heading: str) -> str:
-    """As GitHub makes them, so that links which work there work here."""
+    """Make a heading's anchor as GitHub does, so that links which work there work here."""
     return quote(re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-"))

@@ -17,26 +17,33 @@ _SHOWN_AS_PAGES = ".md", layout.FIGURE_ENDING
 
 
 class WorkspaceFile(Struct, frozen=True):
+    """A file that the page shows, in the editor or only for reading."""
+
     name: str
     text: str
 
 
 class Workspace(Struct, frozen=True, rename="camel"):
+    """What the page's scripts are told of one exercise."""
+
     name: str
     version: str  # changes with anything that could change a verdict
-    stubs: list[
-        WorkspaceFile
-    ]  # the learner's own, with NAME.py first. None if a browser can't edit them
+    # The learner's own files, with NAME.py first. Empty if a browser can't edit them.
+    stubs: list[WorkspaceFile]
     provided: list[WorkspaceFile]
     max_bytes: int = MAX_BYTES
 
 
 def read_workspace(exercise: Exercise, task: str) -> Workspace:
-    """`task` is the README's text: a file that it names is one that the learner should see."""
+    """Read the files for an exercise's page.
+
+    `task` is the README's text: a file that it names is one that the learner should see.
+    """
     return Workspace(exercise.name, _version(exercise), _stubs(exercise), _provided(exercise, task))
 
 
 def reference_files(exercise: Exercise) -> list[WorkspaceFile]:
+    """Return the reference's files, under the names that the learner's own have."""
     if not exercise.reference:
         return []
     paths = {exercise.stub.name: exercise.reference}
@@ -45,7 +52,7 @@ def reference_files(exercise: Exercise) -> list[WorkspaceFile]:
 
 
 def has_editable_stub(exercise: Exercise) -> bool:
-    """A notebook is edited as a Python file, if it can be."""
+    """Return whether the editor can hold the stub. A notebook must work as a Python file."""
     if exercise.starter == exercise.stub:
         return exercise.stub.is_file()
     try:
@@ -88,7 +95,7 @@ def _code(path: Path) -> str | None:
 
 
 def _text(path: Path) -> str | None:
-    """Empty for a file that is still to be written, and None for one that isn't text."""
+    """Return a file's text: "" if it is still to be written, and None if it isn't text."""
     try:
         text = read_utf8(path) if path.is_file() else ""
     except UnicodeDecodeError:

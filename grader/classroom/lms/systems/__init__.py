@@ -1,4 +1,4 @@
-"""One file for each LMS. To add one, subclass `base.Lms` and list it in `table`."""
+"""Every LMS, each in a file of its own. To add one, subclass `base.Lms` and list it here."""
 
 from grader.classroom.lms.systems.base import Lms, Plain
 from grader.classroom.lms.systems.blackboard import Blackboard
@@ -10,8 +10,8 @@ from grader.classroom.lms.systems.moodle import Moodle
 
 PLAIN = Plain()
 
-# The first that knows a download or a roster has it. GitHub's roster has Moodle's "identifier",
-# and Brightspace's has Blackboard's "username".
+# The first to recognise a download or a roster wins, so the order matters: GitHub's roster has
+# Moodle's "identifier", and Brightspace's has Blackboard's "username".
 _IN_ORDER = (
     GitHubClassroom(),
     Moodle(),

@@ -1,4 +1,4 @@
-"""What an LMS has to say for itself. Each leaves out the routes that it doesn't have."""
+"""The interface of an LMS, its plainest implementation, and helpers for the others."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,10 @@ _DATE = re.compile(
 
 
 class Lms:
-    """One system's download, roster and uploads."""
+    """One system's download, roster and uploads.
+
+    A subclass overrides only the routes that it has.
+    """
 
     name = ""  # as `Student.lms` and `Roster.lms` have it
     title = ""  # as people write it
@@ -34,15 +37,15 @@ class Lms:
     # Its download
 
     def owns(self, entry: str) -> bool:
-        """Whether it gives such a name to a file or folder at the top of its download."""
+        """Return whether this LMS gives such a name to a file or folder at its download's top."""
         return False
 
     def students(self, files: list[File]) -> Iterator[Student]:
-        """Whose the files that it owns are. Students with one key are joined afterwards."""
+        """Yield the students whose files these are. Those with one key are joined afterwards."""
         return iter(())
 
     def find(self, student: Student, directory: Directory) -> set[Person]:
-        """Everyone who one of its students could be, on its own roster or on another."""
+        """Return everyone that this student could be, on this LMS's roster or on another."""
         lms = directory.roster.lms
         if lms and lms == self.name:
             return directory.with_id(student.lms_id)
@@ -53,15 +56,18 @@ class Lms:
     # Its roster
 
     def is_its_header(self, titles: set[str]) -> bool:
-        """The titles are in lower case."""
+        """Return whether a roster with these titles, given in lower case, is this LMS's."""
         return False
 
     def are_its_rows(self, rows: Cells) -> bool:
-        """For a roster whose header no LMS knows."""
+        """Return whether these are the rows of its roster.
+
+        It is asked if no LMS knows the header.
+        """
         return False
 
     def id_in(self, cell: str) -> str:
-        """The id in a cell of the roster, or nothing if the row is not a person's."""
+        """Return the id in a cell of the roster, or "" if the row is not a person's."""
         return cell
 
     def identify(self, students: list[Student], roster: Roster) -> list[Student]:
@@ -69,30 +75,38 @@ class Lms:
         return students
 
     def key(self, person: Person) -> str:
-        """What the download would have called them, so that a late file finds the same row."""
+        """Return the key that a download would give this person.
+
+        Work that they hand in later then finds the same row.
+        """
         return person.id
 
     def read_status(self, student: Student, person: Person, roster: Roster) -> None:
         """Give the student what the roster says of their submission."""
 
-    # Its uploads. A roster that these are given is this LMS's.
+    # Its uploads. These methods are only ever given this LMS's own roster.
 
     def find_column(self, roster: Roster, title: str, chosen: str | None) -> LmsColumn:
-        """Raises UsageError if the instructor has to name it."""
+        """Return the column for the grades. Raise a UsageError if the instructor must name it."""
         return LmsColumn(chosen or title)
 
     def import_file(
         self, roster: Roster | None, columns: Sequence[GradeColumn], rows: Sequence[ImportRow]
     ) -> Uploads:
-        """The file, or only a note of what it would take to write one."""
+        """Make the file of grades, or only a note of what it would take to make one."""
         return Uploads()
 
     def feedback_name(self, student: Student, roster: Roster | None) -> str:
-        """A page's name in the zip. Empty if the LMS might give it to anyone else, or to nobody."""
+        """Return the name of a student's page in the zip of feedback.
+
+        It is "" if the LMS might give the page to anyone else, or to nobody.
+        """
         return ""
 
 
 class Plain(Lms):
+    """No LMS: a file or folder named after each student, and a list with a "student" column."""
+
     id_titles = ("student",)
 
     def students(self, files: list[File]) -> Iterator[Student]:
@@ -108,7 +122,7 @@ class Plain(Lms):
 
 
 def latest(attempts: list[Student]) -> Student:
-    """Of one student's attempts the latest counts, and is never mixed with another."""
+    """Return the latest of one student's attempts, which is never mixed with another."""
     if len(attempts) == 1:
         return attempts[0]
     if not all(attempt.submitted for attempt in attempts):
@@ -119,15 +133,16 @@ def latest(attempts: list[Student]) -> Student:
     return student
 
 
-def member(group: Student, name: str, key: str, lms: str, person: Person) -> Student:
-    """A student of their own, with the work of the group that has this name."""
+def group_member(group: Student, name: str, key: str, lms: str, person: Person) -> Student:
+    """Make a student of one member of a group, with the group's files. `name` is the group's."""
     return Student(key=key, lms=lms, lms_id=person.id, files=list(group.files), group=name)
 
 
 def local_time(text: str) -> str:
-    """In ISO 8601, or empty if it is unlike "Mar 2, 2026 930 AM" and "Monday, 2 March 2026, 09:30".
+    """Convert a date as Moodle or Brightspace writes it to ISO 8601, or else return "".
 
-    A date in figures alone is not read, since its day and month could be either way round.
+    It reads English dates like "Mar 2, 2026 930 AM" and "Monday, 2 March 2026, 09:30". A date in
+    figures alone is not read, since its day and month could be either way round.
     """
     match = _DATE.fullmatch(" ".join(text.casefold().split()))
     if not match:

@@ -24,6 +24,8 @@ Attempt = list[tuple[str, File]]
 
 
 class Blackboard(Lms):
+    """Blackboard Learn, which names each file after its student and the time of the attempt."""
+
     name = "blackboard"
     title = "Blackboard"
     id_titles = ("username",)

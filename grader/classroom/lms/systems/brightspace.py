@@ -24,6 +24,8 @@ _LAST = "End-of-Line Indicator"
 
 
 class Brightspace(Lms):
+    """D2L Brightspace, whose download and roster have no id in common."""
+
     name = "brightspace"
     title = "Brightspace"
     id_titles = _IDS
@@ -52,7 +54,7 @@ class Brightspace(Lms):
             yield latest(list(by_time.values()))
 
     def find(self, student: Student, directory: Directory) -> set[Person]:
-        """By name, beside which some sites put a login or a student number."""
+        """Match a student by name, beside which some sites put a login or a student number."""
         found = set(directory.called(student.name))
         for word in student.name.split():
             rest = words(student.name.replace(word, "", 1))

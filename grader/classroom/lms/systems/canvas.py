@@ -35,6 +35,8 @@ _ANONYMOUS = (
 
 
 class Canvas(Lms):
+    """Canvas, whose download says whether work was late, but not when it came."""
+
     name = "canvas"
     title = "Canvas"
     id_titles = ("id",)
@@ -85,7 +87,7 @@ class Canvas(Lms):
         return re.sub(r"\W", "", person.name.lower()) + f"_{person.id}"
 
     def find_column(self, roster: Roster, title: str, chosen: str | None) -> LmsColumn:
-        """Without a column of the exercise's title, Canvas is offered a new assignment."""
+        """Find the assignment's column. If there is none, Canvas is offered a new assignment."""
         wanted = chosen or title
         names = {
             index: re.sub(r" \(\d+\)$", "", text)

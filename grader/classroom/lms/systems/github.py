@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 
 from grader.classroom.lms.roster import Person, Roster
-from grader.classroom.lms.systems.base import Lms, member
+from grader.classroom.lms.systems.base import Lms, group_member
 from grader.classroom.records import Student
 
 
 class GitHubClassroom(Lms):
-    """Its download is a plain one. Only the roster shows that `hw1-ada` is a repository."""
+    """GitHub Classroom, whose download looks like a plain one.
+
+    Only the roster shows that `hw1-ada` is a repository.
+    """
 
     name = "github"
     title = "GitHub Classroom"
@@ -20,7 +23,7 @@ class GitHubClassroom(Lms):
         return "github_username" in titles
 
     def identify(self, students: list[Student], roster: Roster) -> list[Student]:
-        """A repository is named after the assignment, and then a user or a team."""
+        """Find each repository's owners. Its name is the assignment's, then a user's or team's."""
         users, teams = _people_by("github_username", roster), _people_by("group_name", roster)
         prefix = _assignment_prefix(students, {*users, *teams})
         people = []
@@ -28,7 +31,9 @@ class GitHubClassroom(Lms):
             owner = dict(_splits(student.key)).get(prefix, "")
             if owner in teams and owner not in users:
                 team = roster.value(teams[owner][0], "group_name")
-                people += [member(student, team, each.id, self.name, each) for each in teams[owner]]
+                people += [
+                    group_member(student, team, each.id, self.name, each) for each in teams[owner]
+                ]
                 continue
             if owner not in teams and len(users.get(owner, [])) == 1:
                 student.lms, student.lms_id = self.name, users[owner][0].id
@@ -49,14 +54,14 @@ def _slug(name: str) -> str:
 
 
 def _splits(repository: str) -> Iterator[tuple[str | None, str]]:
-    """Each way to read its name as an assignment's and an owner's. Both may hold hyphens."""
+    """Yield each way to split a name into an assignment and an owner. Both may hold hyphens."""
     parts = _slug(repository).split("-")
     for cut in range(len(parts)):
         yield "-".join(parts[:cut]), "-".join(parts[cut:])
 
 
 def _assignment_prefix(students: list[Student], owners: set[str]) -> str | None:
-    """The one that leaves the most known owners. None if two do equally well."""
+    """Return the prefix that leaves the most known owners, or None if two do equally well."""
     splits = (split for student in students for split in _splits(student.key))
     best = Counter(prefix for prefix, owner in splits if owner in owners).most_common(2)
     if not best or (len(best) == 2 and best[0][1] == best[1][1]):

@@ -24,6 +24,8 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class Gradescope(Lms):
+    """Gradescope, which has a download, but no roster or upload that grade uses."""
+
     name = "gradescope"
     title = "Gradescope"
 
@@ -44,7 +46,10 @@ class Gradescope(Lms):
         yield from map(latest, attempts.values())
 
     def find(self, student: Student, directory: Directory) -> set[Person]:
-        """Its id is a student number, which is never to be taken for another LMS's own id."""
+        """Match a student by email or student number, or else by name.
+
+        The student number is never taken for another LMS's own id.
+        """
         ids = [student.email, student.lms_id]
         found = {person for id in ids for person in directory.with_other_id(id)}
         if not directory.roster.lms:
@@ -53,7 +58,7 @@ class Gradescope(Lms):
 
 
 def _submitters(metadata: File) -> dict[str, list[Student]]:
-    """By the folder with their work."""
+    """Read the students from the metadata, by the folder that has their work."""
     if metadata.size > METADATA_MB * 10**6:
         raise UsageError(f"{METADATA} is over {METADATA_MB} MB, which is too large to read.")
     try:
@@ -81,7 +86,7 @@ def _students(folder: str, entry: dict[str, Any]) -> Iterator[Student]:
 
 
 def _instant(text: str) -> str:
-    """In UTC, which is also what YAML means by a time with no zone."""
+    """Convert a time to UTC, which is also what YAML means by a time with no zone."""
     with suppress(yaml.YAMLError, ValueError):
         if isinstance(time := yaml.safe_load(text), datetime):
             time = time.replace(tzinfo=time.tzinfo or timezone.utc, microsecond=0)

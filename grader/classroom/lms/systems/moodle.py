@@ -13,7 +13,7 @@ from grader.classroom.lms.grades import (
     column_in_points,
 )
 from grader.classroom.lms.roster import Person, Roster
-from grader.classroom.lms.systems.base import Lms, local_time, member
+from grader.classroom.lms.systems.base import Lms, group_member, local_time
 from grader.classroom.lms.systems.moodle_import import (
     GRADEBOOK_IMPORT,
     WORKSHEET,
@@ -32,6 +32,8 @@ _LATE = re.compile(rf"({_SPAN.pattern})+late|\blate\b")
 
 
 class Moodle(Lms):
+    """Moodle, which numbers its participants anew for each assignment."""
+
     name = "moodle"
     title = "Moodle"
     id_titles = ("identifier",)
@@ -65,7 +67,7 @@ class Moodle(Lms):
         return "identifier" in titles
 
     def are_its_rows(self, rows: Cells) -> bool:
-        """Moodle translates its header, but every row still starts "<Participant> 1234"."""
+        """Recognise a translated worksheet by its rows, which still start "<Participant> 1234"."""
         firsts = [row[0] for row in rows[1:] if "".join(row).strip()]
         return len(set(rows[0])) > 5 and bool(firsts) and all(map(_PARTICIPANT.fullmatch, firsts))
 
@@ -74,7 +76,7 @@ class Moodle(Lms):
         return participant[1] if participant else ""
 
     def identify(self, students: list[Student], roster: Roster) -> list[Student]:
-        """Each group makes way for its members. Only its name is in the worksheet, not its id."""
+        """Replace each group by its members. The worksheet has a group's name, but not its id."""
         column = _group_column(students, roster)
         groups: dict[str, list[Person]] = {}
         for person in roster.people:
@@ -92,7 +94,9 @@ class Moodle(Lms):
                 people.append(student)
                 continue
             (name,) = names
-            people += [member(student, name, self.key(p), self.name, p) for p in groups[filed]]
+            people += [
+                group_member(student, name, self.key(p), self.name, p) for p in groups[filed]
+            ]
         return people
 
     def key(self, person: Person) -> str:
@@ -139,13 +143,17 @@ class Moodle(Lms):
 
 
 def _as_filed(name: str) -> str:
-    """Without what Moodle drops from a name to make a file's name of it."""
+    """Return a name without what Moodle drops from it to make a file's name."""
     kept = re.sub(r"""amp;|[&<>"`|':\\/]""", "", name)
     return " ".join(kept.replace("_", " ").split())
 
 
 def _is_named(person: Person, student: Student, roster: Roster) -> bool:
-    """A translated worksheet has the name second. Blind marking leaves only "Participant"."""
+    """Return whether the student's files carry this person's name.
+
+    A translated worksheet has the name in its second column. Blind marking leaves only
+    "Participant".
+    """
     participant = roster.cell(person.row, roster.column("identifier") or 0).rstrip("0123456789")
     names = [participant, person.name or roster.cell(person.row, 1)]
     spellings = [*names, *map(_as_filed, names)]
@@ -153,7 +161,11 @@ def _is_named(person: Person, student: Student, roster: Roster) -> bool:
 
 
 def _group_column(students: list[Student], roster: Roster) -> int | None:
-    """Under a translated header, it is the one that names most of those who are not people."""
+    """Return the worksheet's column of groups.
+
+    Under a translated header, that is the column which holds most of the download's names that are
+    no person's.
+    """
     if roster.column("identifier") is not None:
         return roster.column("group")
 

@@ -24,7 +24,7 @@ _STALE = (
 def filled_worksheet(
     roster: Roster, column: int, points: str, rows: Sequence[ImportRow]
 ) -> Uploads:
-    """The worksheet as it came, with a grade and a comment wherever there is one."""
+    """Return the worksheet as it came, with a grade and a comment wherever there is one."""
     comments = roster.column("feedback comments")
     decimal_mark = "," if re.search(r",\d\d?$", points) else "."
     lines = [_as_text(cells, comments or len(roster.header) - 1) for cells in roster.rows]
@@ -44,7 +44,7 @@ def filled_worksheet(
 
 
 def gradebook_import(columns: Sequence[GradeColumn], rows: Sequence[ImportRow]) -> Uploads:
-    """For Grades > Import, which knows people by their email and not by a participant's id."""
+    """Make the file for Grades > Import, which knows people by email, not by participant id."""
     if not any(grade.student.email for column in columns for grade in column.grades):
         advice = 'To import into the gradebook, Moodle needs worksheets with "Email address".'
         return Uploads(notes=[advice])
@@ -58,7 +58,10 @@ def gradebook_import(columns: Sequence[GradeColumn], rows: Sequence[ImportRow]) 
 
 
 def _as_text(cells: list[str], comments: int) -> list[str]:
-    """Students write their own names and online text. Moodle reads back comments and "-"."""
+    """Escape formulas in a row, since students write their own names and online text.
+
+    The comment and any "-" stay as they are, because Moodle reads those back.
+    """
     return [
         cell if index == comments or cell == "-" else no_formula(cell)
         for index, cell in enumerate(cells)
@@ -66,7 +69,10 @@ def _as_text(cells: list[str], comments: int) -> list[str]:
 
 
 def _with_comment(earlier: str, comment: str) -> str:
-    """Moodle shows the cell as HTML. What a person wrote above an earlier run's comment stays."""
+    """Put our comment into a cell, as the HTML that Moodle shows.
+
+    It replaces an earlier run's comment. What a person wrote above that stays.
+    """
     by_hand = earlier.partition(_HEADING)[0].removesuffix("<p>")
     text = html.escape(printable(comment), quote=False).replace("\n", "<br>")
     # A spreadsheet may start a cell, and so a formula, after a semicolon. An apostrophe would show.

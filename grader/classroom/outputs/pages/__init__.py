@@ -1,10 +1,10 @@
-"""A class's HTML pages. Each is one file that needs no network.
+"""A class's HTML pages, and their templates, which build on those of a report.
 
-overview   report.html, for the instructor
-figures    what it counts
-feedback   a student's own page
-similar    similar.html, for the instructor
-drawing    the templates' environment
+Each page is one file that needs no network.
+
+- overview, statistics: report.html, for the instructor, and what it counts.
+- feedback: a student's own page.
+- similar: similar.html, for the instructor.
 """
 
 import base64
@@ -23,13 +23,16 @@ _FOLDER = Path(__file__).parent / "templates"
 
 @cache
 def template(name: str) -> Template:
-    """It escapes everything that it is given."""
+    """Load one of the pages' templates. It escapes everything that it is given."""
     templates = environment(_FOLDER)
     templates.filters["number"] = number
     return templates.get_template(name)
 
 
 def script(name: str) -> tuple[Markup, str]:
-    """With its hash. A page lets only that run, should a student's text get past escaping."""
+    """Return a script's text and its hash.
+
+    A page lets only the script with that hash run, in case a student's text gets past escaping.
+    """
     text = (_FOLDER / name).read_text(encoding="utf-8")
     return Markup(text), base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

@@ -13,7 +13,7 @@ from grader.report.html import failures_html
 
 
 def feedback_page(info: ExerciseInfo, row: GradebookRow, result: SubmissionResult | None) -> bytes:
-    """The student's page, with no hidden detail."""
+    """Draw a student's page, with no hidden detail."""
     report = students_report(info, result) if result else None
     page = template("feedback.html").render(
         title=info.title,
@@ -45,7 +45,7 @@ def _next_steps(row: GradebookRow, report: Report | None) -> list[str]:
 
 
 def _to_mend(report: Report, final: FinalGrade) -> list[str]:
-    """Where to start. A failure for which a person gave full points needs no mending."""
+    """Return advice on where to start. A failure that a person gave full points is left out."""
     if report.diagnosis:
         return ["Start with this likely mistake.", report.diagnosis]
     forgiven = {item.index for item in final.items if item.points == item.worth}

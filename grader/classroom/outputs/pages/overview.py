@@ -27,7 +27,7 @@ _NO_ROOM = Exhibit("text", "There is no room here for this figure. `grade review
 
 @dataclass
 class _Gap:
-    """In the cases: commands that would close it, and the students who got through."""
+    """A gap in the cases: the commands that would close it, and the students who got through."""
 
     commands: tuple[str, ...]
     failing: list[str]  # the checks that all of them fail
@@ -35,7 +35,7 @@ class _Gap:
 
 
 def overview(folder: ClassFolder) -> Iterator[bytes]:
-    """The page in pieces, for it holds every student's result."""
+    """Draw report.html. It comes in pieces, since it holds every student's result."""
     info, rows = folder.info, folder.rows
     groups = wrong_alike(folder)
     source, allowed = script("overview.js")
@@ -59,7 +59,10 @@ def overview(folder: ClassFolder) -> Iterator[bytes]:
 
 
 def _gaps(folder: ClassFolder) -> list[_Gap]:
-    """The largest first. The same commands are offered once, whichever properties found them."""
+    """Return the gaps in the cases, the largest first.
+
+    The same commands are offered once, whichever properties found them.
+    """
     gaps: dict[tuple[str, ...], _Gap] = {}
     for row in folder.rows:
         if row.report and is_missed_by_cases(row.report) and (result := folder.result(row)):
@@ -72,14 +75,17 @@ def _gaps(folder: ClassFolder) -> list[_Gap]:
 
 
 def _packs(folder: ClassFolder) -> Iterator[str]:
-    """The students in the table's order, compressed: a page opens as slowly as it is large."""
+    """Yield the students' HTML in compressed batches, in the table's order.
+
+    The larger a page is, the more slowly it opens.
+    """
     for start in range(0, len(folder.rows), _PACK):
         students = [_student(folder, row) for row in folder.rows[start : start + _PACK]]
         yield b64encode(zlib.compress(json.dumps(students).encode())).decode()
 
 
 def _student(folder: ClassFolder, row: GradebookRow) -> dict[str, str]:
-    """The HTML that opening a student shows."""
+    """Return the HTML that is shown when a student is opened."""
     grade = Markup(template("student.html").render(row=row))
     if result := folder.result(row):
         findings = _findings(result.report, _PICTURES_BYTES // len(folder.rows))
@@ -88,7 +94,7 @@ def _student(folder: ClassFolder, row: GradebookRow) -> dict[str, str]:
 
 
 def _findings(report: Report, room_for_pictures: int) -> Markup:
-    """What is left to a person, and what the checks found."""
+    """Draw what the checks found, and the work that is left to a person."""
     card = Markup('<div class="card"><h3>{}</h3>{}</div>')
     cards = []
     for check in report.checks:

@@ -30,13 +30,13 @@ class _Side:
         return sum(map(len, self.lines))
 
     def html(self) -> Markup:
-        """The files and cells that have such lines."""
+        """Draw the files and cells that have lines in common with the other side."""
         marked = zip(self.code, self.lines, strict=True)
         return Markup().join(listing_html(listing, lines) for listing, lines in marked if lines)
 
 
 def similar_page(exercise: Exercise, folder: ClassFolder) -> tuple[int, Iterator[bytes]]:
-    """How many pairs there are, and the page in pieces."""
+    """Return how many similar pairs there are, and the page in pieces."""
     rows_of: dict[str, list[GradebookRow]] = defaultdict(list)
     for row in folder.rows:
         if row.work:

@@ -40,7 +40,7 @@ class CheckTally:
 
 
 class ClassStatistics:
-    """The class by status, by lateness, by score and by check."""
+    """The class, counted by status, by lateness, by score and by check."""
 
     def __init__(
         self, rows: Sequence[GradebookRow], checks: list[ListedCheck], max_score: float
@@ -102,7 +102,7 @@ def _by_check(rows: Sequence[GradebookRow], checks: list[ListedCheck]) -> list[C
 
 
 def _scores(rows: Sequence[GradebookRow]) -> dict[str, float]:
-    """Each student's final score or, until there is one, their points so far."""
+    """Return each student's final score or, until there is one, their points so far."""
     scores = {}
     for row in rows:
         score = row.final.so_far if row.final.score is None else row.final.score
@@ -112,7 +112,7 @@ def _scores(rows: Sequence[GradebookRow]) -> dict[str, float]:
 
 
 def _distribution(scores: dict[str, float], max_score: float) -> list[Subset]:
-    """A bar for each whole score where there are few, or else for each of some round ranges."""
+    """Return the histogram's bars: one for each whole score if there are few, or else ranges."""
     top = max([max_score, *scores.values()])
     are_whole = all(score % 1 == 0 for score in (*scores.values(), top))
     is_exact = are_whole and top <= 30
