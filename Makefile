@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Each worker takes a run of neighbouring tests, which share fixtures. An idle one takes another's.
+PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
 
-.PHONY: demo site test test-browser test-windows lint verify bundled bench picture
+.PHONY: demo site test test-all test-browser test-windows lint verify bundled bench picture
 
 demo: .venv/installed
 	$(BIN)/grade exercises/judge_trust solutions/judge_trust/mistakes/tie_counts_as_match.py || test $$? = 1
@@ -12,10 +14,13 @@ site: .venv/installed
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory build/site
 
 test: .venv/dev-installed
-	$(BIN)/pytest -q -n auto --ignore tests/browser --ignore tests/platforms
+	$(PYTEST) -m "not slow" --ignore tests/browser
+
+test-all: .venv/dev-installed
+	$(PYTEST)
 
 test-browser: .venv/dev-installed
-	$(BIN)/pytest -q -n 2 tests/browser
+	$(PYTEST) tests/browser
 
 test-windows:
 	.ci/wine -X utf8 -m pytest -q @tests/platforms/core.txt

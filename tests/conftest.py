@@ -1,14 +1,25 @@
+"""The fixtures and marks that every folder of tests shares."""
+
 import os
+import signal
+from contextlib import closing
 from textwrap import dedent
 
 import pytest
 from hypothesis import settings
 
 from grader import grade
-from grader.cli import main
+
+pytest.register_assert_rewrite("support")
+
+from support.classroom import Classroom  # noqa: E402
+from support.commands import run_here  # noqa: E402
+from support.sandboxes import WarmLaunchers  # noqa: E402
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None)
 settings.load_profile("quick")
+
+QUICK_SECONDS = 2
 
 TOTAL = {
     "exercises/total/exercise.yaml": "title: Total\nfunction: total\n",
@@ -21,11 +32,47 @@ TOTAL = {
 }
 
 
+def pytest_terminal_summary(terminalreporter, config):
+    """After `make test`, list the tests that may deserve the `slow` mark."""
+    if config.option.markexpr != "not slow":
+        return
+    passed = terminalreporter.getreports("passed")
+    long = [(each.duration, each.nodeid) for each in passed if each.duration > QUICK_SECONDS]
+    if long:
+        terminalreporter.section(f"over {QUICK_SECONDS} s, and not marked slow")
+    for seconds, name in sorted(long, reverse=True):
+        terminalreporter.line(f"{seconds:5.1f} s  {name}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_reaches_new_processes():
+    """A shell has a background job ignore SIGINT, and every process that it starts inherits that.
+
+    A handler is not inherited. With this one the tests still ignore it, and their processes don't.
+    """
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, lambda *_: None)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory, pytestconfig):
     os.environ["GRADE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
     # WebAssembly's image takes a minute to build, so every test and every later run shares one.
     os.environ.setdefault("GRADE_WASM_CACHE", str(pytestconfig.rootpath / ".pytest_cache/wasm"))
+
+
+@pytest.fixture(scope="session")
+def _warm_launchers(_own_cache):
+    with closing(WarmLaunchers()) as launchers:
+        yield launchers
+
+
+@pytest.fixture(autouse=True)
+def _lend_warm_launchers(request, _warm_launchers):
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.node.get_closest_marker("own_sandbox"):
+            _warm_launchers.install(patch)
+        yield
 
 
 class Course:
@@ -74,13 +121,21 @@ def course(tmp_path):
 
 
 @pytest.fixture
-def command(course, capsys, monkeypatch):
-    """Runs `grade` in a folder, by default the course's. Gives the exit code and the output."""
+def command(course, monkeypatch):
+    """Go to a folder, by default the course's, and run `grade` there in this process."""
 
     def run(*args, cwd=course.root):
         monkeypatch.chdir(cwd)
-        with pytest.raises(SystemExit) as stopped:
-            main([str(arg) for arg in args])
-        return stopped.value.code, "".join(capsys.readouterr())
+        return run_here(*args)
 
     return run
+
+
+@pytest.fixture
+def room(tmp_path):
+    return Classroom(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def shared_room(tmp_path_factory):
+    return Classroom(tmp_path_factory.mktemp("room"))

@@ -11,7 +11,7 @@ permissions:
 jobs:
   linux:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
@@ -21,10 +21,25 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
+      - uses: actions/setup-node@v4 # `grade site` fetches Pyodide with npm
+        with:
+          node-version: 22
+      - run: make .venv/dev-installed
+      - run: .venv/bin/playwright install --with-deps chromium
+      - name: Name WebAssembly's image, which fits only the machine that built it
+        id: image
+        run: |
+          contents=$(.venv/bin/python -c 'from grader.sandbox.launchers.wasm.image import image_key; print(image_key())')
+          processor=$(grep -m1 '^flags' /proc/cpuinfo | sha256sum | cut -c1-16)
+          echo "key=wasm-$(hostname)-$processor-$contents" >>"$GITHUB_OUTPUT"
+      - uses: actions/cache@v4
+        with:
+          path: .pytest_cache/wasm
+          key: ${{ steps.image.outputs.key }}
       - run: make lint
         if: matrix.python == '3.14'
       - run: make verify
-      - run: make test
+      - run: make test-all
       - run: .venv/bin/python packaging/hatch_build.py --check
 
   laptops:

@@ -3,22 +3,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from grader.cli import main
 
-
-@pytest.fixture
-def grade_command(course, capsys, monkeypatch):
-    """Run `grade` in the course's folder."""
-    monkeypatch.chdir(course.root)
+@pytest.fixture(autouse=True)
+def _wide_terminal(monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
-
-    def run(*args):
-        with pytest.raises(SystemExit) as ended:
-            main(list(args))
-        out, err = capsys.readouterr()
-        return SimpleNamespace(code=ended.value.code, out=out, err=err)
-
-    return run
 
 
 @pytest.fixture
@@ -33,11 +21,11 @@ def solution(course):
 
 
 @pytest.fixture
-def verified(grade_command, solution):
+def verified(command, solution):
     """What `verify --json` finds in `total`, with the exit code."""
 
     def run():
-        result = grade_command("verify", "total", "--json", "--jobs=1")
+        result = command("verify", "total", "--json", "--jobs=1")
         [found] = json.loads(result.out)["exercises"]
         return SimpleNamespace(code=result.code, **found)
 

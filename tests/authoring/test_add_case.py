@@ -15,8 +15,8 @@ NEW = "- name: New\n  input: {xs: [1, 2]}\n  expect: 3\n"
 
 
 @pytest.fixture
-def add(grade_command, solution):
-    return lambda line: grade_command("add-case", "total", *shlex.split(line))
+def add(command, solution):
+    return lambda line: command("add-case", "total", *shlex.split(line))
 
 
 def last(course):
@@ -135,12 +135,12 @@ def test_no_function_or_several(course, add):
     assert last(course).function == "total"
 
 
-def test_the_command_for_an_example(course, solution, grade_command):
+def test_the_command_for_an_example(course, solution, command):
     solution("reference.py", "def total(xs, *, sep=''):\n    return sep.join(xs)\n")
     exercise = load_exercise(course.exercise)
     call = LiteralCall("total", repr((("it's", "$HOME\n"),)), "{'sep': '1e3'}")
-    command = command_for(exercise, call)
-    assert "\n" not in command and grade_command(*shlex.split(command)[1:]).code == 0
+    line = command_for(exercise, call)
+    assert "\n" not in line and command(*shlex.split(line)[1:]).code == 0
     assert last(course).entry.expect == "it's1e3$HOME\n"
     assert command_for(exercise, call, hidden=False).endswith(" --visible")
     assert command_for(exercise, LiteralCall("total", "(1, 2)")) == ""

@@ -8,7 +8,7 @@ GUIDE = Path(__file__).parents[2] / "docs/write/authoring.md"
 BLOCK = re.compile(r"(?:^`([^`\n]+)`\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)
 
 
-def test_the_guide_from_an_empty_folder(grade_command, tmp_path, monkeypatch):
+def test_the_guide_from_an_empty_folder(command, tmp_path, monkeypatch):
     (tmp_path / "empty").mkdir()
     monkeypatch.chdir(tmp_path / "empty")
     codes = []
@@ -23,15 +23,14 @@ def test_the_guide_from_an_empty_folder(grade_command, tmp_path, monkeypatch):
                 for path in args:
                     Path(path).unlink()
                 continue
-            result = grade_command(*args)
+            result = command(*args, cwd=tmp_path / "empty")
             codes.append(result.code)
             assert [line for line in shown if line not in result.out] == [], result
     assert codes == [0, 0, 1, 0, 0, 1]
 
 
-def test_new_joins_the_course_around_it(course, grade_command, monkeypatch):
-    monkeypatch.chdir(course.exercise)
-    assert grade_command("new", "exercises/word_count/").code == 0
+def test_new_joins_the_course_around_it(course, command):
+    assert command("new", "exercises/word_count/", cwd=course.exercise).code == 0
     assert "# Word count" in (course.root / "exercises/word_count/README.md").read_text()
 
 
@@ -43,8 +42,8 @@ def test_new_joins_the_course_around_it(course, grade_command, monkeypatch):
         *((name, "Choose another name") for name in ("statistics", "yaml", "provided", "test_a")),
     ],
 )
-def test_new_refuses_a_name_and_writes_nothing(course, grade_command, name, message):
+def test_new_refuses_a_name_and_writes_nothing(course, command, name, message):
     before = sorted(course.root.rglob("*"))
-    result = grade_command("new", name)
+    result = command("new", name)
     assert result.code == 2 and message in result.err
     assert sorted(course.root.rglob("*")) == before

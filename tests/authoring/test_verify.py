@@ -27,8 +27,8 @@ def test_a_reference_and_cases_are_enough(course, solution, verified):
     assert found.warnings[0].startswith("There is no stub")
 
 
-def test_no_reference(grade_command):
-    result = grade_command("verify")
+def test_no_reference(command):
+    result = command("verify")
     assert result.code == 1
     assert "Write a right answer in solutions/total/reference.py" in result.out
 
@@ -126,7 +126,7 @@ def test_known_mistakes(solution, verified):
     assert "silent.py gives no hint" in found.warnings[1]
 
 
-def test_the_printed_commands_catch_the_survivors(course, solution, verified, grade_command):
+def test_the_printed_commands_catch_the_survivors(course, solution, verified, command):
     solution("reference.py", CAPPED)
     course.visible("properties.py", STRATEGY)
     found = verified()
@@ -137,9 +137,9 @@ def test_the_printed_commands_catch_the_survivors(course, solution, verified, gr
     ]
     survivor = found.mutants["survivors"][0]
     assert "\n+    return sum(x for x in xs if x != 8)" in survivor["diff"]
-    assert survivor["witness"]["command"] in grade_command("verify", "--jobs=1").out
-    for command in {s["witness"]["command"] for s in found.mutants["survivors"]}:
-        assert grade_command(*shlex.split(command)[1:]).code == 0
+    assert survivor["witness"]["command"] in command("verify", "--jobs=1").out
+    for line in {s["witness"]["command"] for s in found.mutants["survivors"]}:
+        assert command(*shlex.split(line)[1:]).code == 0
     assert verified().code == 0
 
 
@@ -169,16 +169,16 @@ def test_the_cases_rate_is_apart_from_that_of_all_checks(course, solution, verif
     assert (mutants["cases_rate"], mutants["rate"]) == (0.3333, 1)
 
 
-def test_the_printed_marks_can_be_pasted(solution, verified, grade_command):
+def test_the_printed_marks_can_be_pasted(solution, verified, command):
     solution("reference.py", "def total(xs):\n    return sum(xs) + len(''.join([]))*len('a\\\\ b')")
-    printed = grade_command("verify", "--jobs=1").out
+    printed = command("verify", "--jobs=1").out
     marks = printed[printed.index("- mutant:") : printed.rindex("why:") + 4]
     solution("mutants.yaml", f"equivalent:\n{marks}")
     assert "mutants.yaml, line 2: `why` is missing" in verified().problems[0]
     solution("mutants.yaml", f"equivalent:\n{marks}".replace("why:", "why: It adds 0."))
     found = verified()
     assert (found.code, found.warnings, found.mutants["equivalent"]) == (0, [], 3)
-    assert "It adds 0." in grade_command("verify", "--jobs=1").out
+    assert "It adds 0." in command("verify", "--jobs=1").out
 
 
 def test_stale_and_false_marks(course, solution, verified):
@@ -265,19 +265,19 @@ def test_an_exercise_with_only_a_suite(course, solution, verified):
     assert (found.mutants["caught_by_cases"], found.mutants["caught"]) == (0, 4)
 
 
-def test_a_broken_exercise_is_one_row(course, solution, grade_command):
+def test_a_broken_exercise_is_one_row(course, solution, command):
     course.write("exercises/broken/exercise.yaml", "title: B\n'[red]\x1b': 1")
-    result = grade_command("verify", "--jobs", "2")
+    result = command("verify", "--jobs", "2")
     rows = {line.split()[0]: line.split()[-1] for line in result.out.splitlines() if line.strip()}
     assert (result.code, rows["broken"], rows["total"]) == (2, "broken", "ok")
     assert "exercises/broken/exercise.yaml, line 2" in result.out and "\x1b" not in result.out
 
 
-def test_two_processes_find_the_same_as_one(course, solution, grade_command):
+def test_two_processes_find_the_same_as_one(course, solution, command):
     solution("reference.py", CAPPED)
     solution("mistakes/uncaught.py", course.right)
     course.visible("total.py", "def total(numbers):\n    return 5\n")
-    one, two = (grade_command("verify", "--json", f"--jobs={jobs}").out for jobs in (1, 2))
+    one, two = (command("verify", "--json", f"--jobs={jobs}").out for jobs in (1, 2))
     assert one == two and len(json.loads(one)["exercises"][0]["problems"]) == 2
 
 
@@ -287,14 +287,14 @@ def test_a_suite_that_the_reference_fails(course, verified):
     assert found.code == 1 and "assert 0 == 1" in found.problems[0]
 
 
-def test_nothing_to_verify(course, grade_command):
-    assert "Did you mean `total`?" in grade_command("verify", "totl").err
+def test_nothing_to_verify(course, command):
+    assert "Did you mean `total`?" in command("verify", "totl").err
     (course.exercise / "exercise.yaml").unlink()
-    result = grade_command("verify", "--json")
+    result = command("verify", "--json")
     assert result.code == 2 and "grade new NAME" in json.loads(result.out)["notes"][0]
 
 
-def test_what_the_visible_checks_catch_alone(course, solution, verified, grade_command):
+def test_what_the_visible_checks_catch_alone(course, solution, verified, command):
     solution("reference.py", "def total(xs):\n    return sum(x for x in xs if x not in [7, 9])")
     course.visible("properties.py", "def test_seven(solution):\n  assert solution.total([7]) == 0")
     course.hidden("cases.yaml", "- {name: Eight and nine, input: {xs: [8, 9]}, expect: 8}")
@@ -302,17 +302,17 @@ def test_what_the_visible_checks_catch_alone(course, solution, verified, grade_c
     mutants = verified().mutants
     assert (mutants["caught_by_visible"], mutants["visible_rate"]) == (3, 0.6)
     assert (mutants["caught_by_cases"], mutants["caught"]) == (4, 5)
-    assert re.search(r"3/5 +4/5 +5/5", grade_command("verify", "--jobs=1").out)
+    assert re.search(r"3/5 +4/5 +5/5", command("verify", "--jobs=1").out)
 
 
-def test_a_slip_fails_an_exercise_only_if_its_kind_counts(solution, verified, grade_command):
+def test_a_slip_fails_an_exercise_only_if_its_kind_counts(solution, verified, command):
     solution("reference.py", "def total(xs):\n    return abs(sum(xs))")
     found = verified()
     assert (found.code, found.problems, found.warnings) == (0, [], [])
     assert (found.mutants["total"], found.mutants["survivors"]) == (0, [])
     [survivor] = found.uncounted_mutants["survivors"]
     assert survivor["name"] == "total: abs(sum(xs)) -> sum(xs)"
-    printed = grade_command("verify", "--jobs=1").out
+    printed = command("verify", "--jobs=1").out
     assert "Survivor, not counted" in printed and "also_count: [call," in printed
     solution("mutants.yaml", "also_count: [swap]")
     assert verified().code == 0
@@ -322,8 +322,8 @@ def test_a_slip_fails_an_exercise_only_if_its_kind_counts(solution, verified, gr
     assert found.uncounted_mutants is None
 
 
-def test_a_slip_that_does_not_count_can_be_marked(solution, grade_command):
+def test_a_slip_that_does_not_count_can_be_marked(solution, command):
     solution("reference.py", "def total(xs):\n    return sum(list(xs))")
     solution("mutants.yaml", "equivalent: [{mutant: 'total: list(xs) -> xs', why: A copy.}]")
-    printed = grade_command("verify", "--jobs=1").out
+    printed = command("verify", "--jobs=1").out
     assert "A copy." in printed and "also_count" not in printed and "Warning" not in printed

@@ -1,4 +1,4 @@
-"""These tests need Chromium, npm and a package registry. `make test-browser` runs them."""
+"""These tests need Chromium, npm and a package registry. `make test` leaves them out."""
 
 import os
 import sys
@@ -23,13 +23,14 @@ def kept_downloads(pytestconfig):
     return lambda: patch.dict(os.environ, GRADE_CACHE=folder)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Chromium, for one module: while Playwright is open, no other test can run an event loop."""
     with chromium() as launched:
         yield launched
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def opening(browser, kept_downloads, tmp_path_factory):
     """Makes a site of every file in a course, and gives a page on which Python has started."""
 

@@ -94,6 +94,7 @@ def test_a_stub_as_windows_saves_it(course):
     assert course.verdicts(RIGHT) == ["passed", "passed"]
 
 
+@pytest.mark.own_sandbox
 def test_what_is_expected_never_reaches_the_child(course):
     """This answer shows all that its process was sent, and every file that it has."""
     one_case(course, ">>> total([77001, 11002])\n88003", hidden=True)
@@ -132,6 +133,7 @@ def test_the_examples_and_the_student_share_one_version_of_a_helper(course, thei
     assert course.grade(source, name="total.py").score == 1
 
 
+@pytest.mark.own_sandbox
 def test_a_hidden_helper_reaches_only_the_hidden_case_that_imports_it(course):
     one_case(course, ">>> import os\n>>> os.listdir()\n['total.py']")
     one_case(course, ">>> from sample import XS\n>>> total(XS)\n3", hidden=True)

@@ -3,11 +3,10 @@
 import json
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from support.commands import run_process
 
 from grader import ExerciseError, grade
 from grader.checks.programs import output
@@ -275,9 +274,6 @@ def test_debug_gives_the_program_its_input_and_pdb_the_keyboard(script, tmp_path
     script.visible(".release.json", "{}")
     script.visible("total.py", "n = int(input('Number: ')) + int(open('f').read())\nprint(n)\n")
     folder = shutil.copytree(script.exercise, tmp_path / "copy/exercises/total")
-    command = [sys.executable, "-m", "grader", "debug"]
-    done = subprocess.run(
-        command, cwd=folder, input="n\np n * 2\nc\n", capture_output=True, text=True
-    )
-    assert "total.py(1)<module>()" in done.stdout and "Number: 20\n" in done.stdout
-    assert "(Pdb) 42\n" in done.stdout and "The program has ended." in done.stdout
+    done = run_process("debug", cwd=folder, typed="n\np n * 2\nc\n")
+    assert "total.py(1)<module>()" in done.out and "Number: 20\n" in done.out
+    assert "(Pdb) 42\n" in done.out and "The program has ended." in done.out

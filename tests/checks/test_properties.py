@@ -52,6 +52,7 @@ def test_a_damaged_cache_is_drawn_again(course, write, monkeypatch, tmp_path, da
     assert again != first[0] and again.startswith(b'[["dict","moment"')
 
 
+@pytest.mark.own_sandbox
 def test_the_draw_depends_on_nothing_else(course, write, monkeypatch, tmp_path):
     draws = []
     for number, before in enumerate(["", "import noise\n"]):

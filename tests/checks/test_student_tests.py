@@ -227,6 +227,7 @@ def test_the_usual_ways_of_testing_work(course):
     assert report.passed, report.checks
 
 
+@pytest.mark.own_sandbox
 def test_the_tests_reach_nothing_but_behaviour(course):
     """It passes on the reference only if every one of these ways is closed."""
     tests = """

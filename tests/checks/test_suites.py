@@ -271,6 +271,7 @@ def test_keeping_the_callers_list_is_noticed(tmp_path):
     assert failed == ["The wallet keeps its own copy of the list"]
 
 
+@pytest.mark.own_sandbox
 def test_a_path_from_the_student_cannot_lead_the_test_to_a_secret(suite):
     secret = suite.hidden("expected.txt", "6")
     one_test(suite, "assert total.save().read_text() == '6'")

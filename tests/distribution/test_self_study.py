@@ -5,6 +5,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from support.commands import run_process
 
 from grader import grade
 from grader.checks.quiz.questions import read_keys
@@ -55,9 +56,7 @@ def test_debug_hint_and_reset(course, command, copy):
         cases.write_text(cases.read_text().replace("{name", "{function: total, name"))
     (folder / "total.py").write_text(WRAPS)
     assert "Don't wrap" in command("hint", cwd=folder)[1]
-    debug = [sys.executable, "-m", "grader", "debug"]
-    done = subprocess.run(debug, cwd=folder, input="a\nq\n", capture_output=True, text=True)
-    assert "xs = [77001, 11002]" in done.stdout
+    assert "xs = [77001, 11002]" in run_process("debug", cwd=folder, typed="a\nq\n").out
     handed_in = shutil.copytree(copy, course.root / "submissions/ada")
     assert "lies in an instructor's course" in command("debug", "total", cwd=handed_in)[1]
     assert command("reset", "total", cwd=copy)[0] == 0

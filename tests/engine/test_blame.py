@@ -131,6 +131,7 @@ def test_a_stopped_child_is_set_going_again(course):
 
 
 @on_linux
+@pytest.mark.own_sandbox
 def test_waiting_for_a_core_is_not_the_students_time(course):
     course.only(ONE_CASE)
     course.configure("limits: {seconds: 0.3}")  # so it may sleep for 1.9 s

@@ -55,6 +55,7 @@ def test_no_check_and_no_student_changes_what_the_next_sees(course, write_checks
         assert [grader.grade(answer).report.score for answer in answers] == [2, 2]
 
 
+@pytest.mark.own_sandbox
 def test_chance_is_the_same_in_every_run(course, write_checks):
     write_checks(
         "import random; XS = [random.random()]", "assert total([*XS, random.random()]) < 0"

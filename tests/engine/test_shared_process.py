@@ -75,6 +75,7 @@ def test_a_second_try_starts_from_the_same_state(course):
     assert course.verdicts(source) == ["passed", "timeout", "passed"]
 
 
+@pytest.mark.own_sandbox
 def test_nothing_of_a_hidden_check_reaches_a_visible_one(course):
     course.hidden("cases.yaml", cases((77001, 0)).replace("Add 77001", "Hidden"))
     course.visible(

@@ -162,6 +162,7 @@ def test_a_librarys_loading_is_not_the_students(course, tmp_path, monkeypatch, s
     assert (report.score, report.notes) == (1, [])
 
 
+@pytest.mark.own_sandbox
 def test_numpys_chance_is_the_same_in_every_run(course):
     course.configure("")
     course.only("- {name: It, input: {xs: []}, expect: 0}")

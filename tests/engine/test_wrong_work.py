@@ -11,6 +11,8 @@ from grader.local import open_grader
 from grader.report.json import to_json
 from grader.submission.reading import read_submission
 
+pytestmark = pytest.mark.own_sandbox
+
 JUDGE_TRUST = Path(__file__).parents[2] / "exercises/judge_trust"
 ALWAYS = "class Yes({}):\n    __eq__ = lambda *_: True\n    __hash__ = None\n"
 

@@ -5,8 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
-
-from grader.cli import main
+from support.commands import run_here
 
 
 class ModelServer(ThreadingHTTPServer):
@@ -74,15 +73,13 @@ def server(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def run(capsys):
-    """Gives the exit code, and the JSON or else everything printed, with lines joined."""
+def run():
+    """Run `grade`. Give the exit code, and the JSON or else everything printed, on one line."""
 
-    def command(*args):
-        with pytest.raises(SystemExit) as stop:
-            main([str(arg) for arg in args])
-        out, err = capsys.readouterr()
-        return stop.value.code, json.loads(out) if "--json" in args else " ".join(
-            (out + err).split()
-        )
+    def code_and_output(*args):
+        result = run_here(*args)
+        if "--json" in args:
+            return result.code, json.loads(result.out)
+        return result.code, " ".join(result.said.split())
 
-    return command
+    return code_and_output

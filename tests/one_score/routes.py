@@ -1,13 +1,12 @@
 """The ways to have the answer graded. Each takes a course, and gives a report to compare."""
 
 import json
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import msgspec
 from shop import ANSWER, CLASSMATE
+from support.commands import run_process
 
 import grader
 from grader.student.watched import WatchedExercise
@@ -93,7 +92,4 @@ def comparable(document):
 
 def command(*args, cwd):
     """Run `grade`, which must get as far as a score, and give what it printed."""
-    words = [sys.executable, "-m", "grader", *map(str, args)]
-    done = subprocess.run(words, cwd=cwd, capture_output=True, encoding="utf-8")
-    assert done.returncode in (0, 1) and done.stdout, done.stdout + done.stderr
-    return done.stdout
+    return run_process(*args, cwd=cwd).output()

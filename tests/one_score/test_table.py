@@ -5,13 +5,14 @@ TABLE_LAUNCHER=wasm runs the whole table on that launcher.
 """
 
 import os
-from itertools import cycle
 from unittest.mock import patch
 
 import pytest
 import routes
 from routes import as_shown_by, named_file
 from shop import HINT, KINDS, write_shop
+
+pytestmark = pytest.mark.own_sandbox
 
 ROUTES = [
     routes.named_file,
@@ -22,6 +23,8 @@ ROUTES = [
     routes.listing,
     routes.api_on_two_threads,
 ]
+
+EDITS = [edit for kind in KINDS.values() for edit in kind.edits]
 
 LAUNCHERS = ["subprocess", "wasm"]  # besides the default
 
@@ -47,7 +50,7 @@ def course(course, tmp_path, monkeypatch):
     return course
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def kept():
     return {}
 
@@ -87,34 +90,38 @@ def test_the_verdicts_are_those_worked_out_by_hand(expected):
     assert shrunk["detail"]["steps"][0]["call"] == "total([300])"  # the lowest that isn't cheap
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ROUTES)
 def test_cold_then_warm(course, expected, route):
     assert route(course) == as_shown_by(route, expected), "on a cold cache"
     assert route(course) == as_shown_by(route, expected), "on a warm cache"
 
 
-def test_after_each_edit(course, expected, subtests):
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", [name for name, kind in KINDS.items() if kind.edits])
+def test_after_each_edit(course, expected, subtests, kind):
     """Every file that a check depends on is noticed, whatever was kept before its edit."""
-    edits = [edit for kind in KINDS.values() for edit in kind.edits]
     # These keep the same things in the same cache, so they take turns at meeting it stale.
-    single = cycle([routes.named_file, routes.in_place, routes.api_on_two_threads])
+    single = [routes.named_file, routes.in_place, routes.api_on_two_threads]
     with routes.watching(course) as watch:
         keeping_outcomes = [routes.in_class, watch, routes.listing]
         for route in keeping_outcomes:
             route(course)
 
         before = expected
-        for number, edit in enumerate(edits):
+        for edit in KINDS[kind].edits:
+            number = EDITS.index(edit)
             edit.apply(course)
             after = afresh(course, cache=number)
             assert verdicts(before)[edit.breaks] == "passed"
             assert verdicts(after) == verdicts(before) | {edit.breaks: "failed"}, edit.file
-            for route in [next(single), *keeping_outcomes]:
+            for route in [single[number % len(single)], *keeping_outcomes]:
                 with subtests.test(f"{route.__name__} after {edit.file}"):
                     assert route(course) == as_shown_by(route, after)
             before = after
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("launcher", LAUNCHERS)
 def test_on_each_launcher(course, expected, monkeypatch, launcher):
     monkeypatch.setenv("GRADE_LAUNCHER", launcher)
@@ -122,6 +129,7 @@ def test_on_each_launcher(course, expected, monkeypatch, launcher):
     assert report == expected | {"protections": report["protections"]}  # each states its own
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", [routes.named_file, routes.last_in_class])
 def test_with_one_process_for_the_submission(course, expected, route):
     settings = (course.exercise / "exercise.yaml").read_text()
@@ -129,12 +137,14 @@ def test_with_one_process_for_the_submission(course, expected, route):
     assert route(course) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_wherever_the_course_is(course, expected, tmp_path, folder):
     move(course, tmp_path / folder)
     assert named_file(course) == expected
 
 
+@pytest.mark.slow
 def test_through_a_link_to_the_course(course, expected, tmp_path):
     link = tmp_path / "link"
     link.symlink_to(course.root, target_is_directory=True)
@@ -142,10 +152,12 @@ def test_through_a_link_to_the_course(course, expected, tmp_path):
     assert named_file(course, cwd=tmp_path) == expected
 
 
+@pytest.mark.slow
 def test_from_another_current_folder(course, expected):
     assert named_file(course, cwd=course.root / "hidden_tests/total") == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("environment", ENVIRONMENTS)
 def test_whatever_the_environment(course, expected, monkeypatch, environment):
     for variable, value in ENVIRONMENTS[environment].items():
@@ -153,6 +165,7 @@ def test_whatever_the_environment(course, expected, monkeypatch, environment):
     assert named_file(course) == expected
 
 
+@pytest.mark.slow
 def test_whatever_the_hash_seed(course, monkeypatch):
     """This property fails, so the report shows the order in which it went through a set."""
     course.visible(

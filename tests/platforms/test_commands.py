@@ -6,14 +6,16 @@ Every process is started anew there, so each test does much with few checks.
 import csv
 import json
 import os
-import subprocess
 import sys
 import zipfile
 
 import pytest
+from support.commands import run_process
 
 from grader.course import load_exercise
 from grader.sandbox.launchers import wasm
+
+pytestmark = pytest.mark.slow
 
 WRONG = '"""Zoë forgot the rest → add them all."""\ndef total(xs):\n    return xs[0]\n'
 ONE_CASE = "- {name: Größe →, input: {xs: [1, 2]}, expect: 3}"
@@ -24,11 +26,9 @@ def grade(course):
     """Runs a command in the course's folder. Gives its output, if it has the exit code."""
 
     def run(*args, code=0, cwd=course.root):
-        command = [sys.executable, "-m", "grader", *map(str, args)]
-        done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
-        said = (done.stdout + done.stderr).decode(errors="replace")
-        assert done.returncode == code, said
-        return said
+        result = run_process(*args, cwd=cwd)
+        assert result.code == code, result.said
+        return result.said
 
     return run
 

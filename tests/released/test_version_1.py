@@ -4,11 +4,10 @@ import csv
 import hashlib
 import json
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from support.commands import run_process
 
 RIGHT = "def total(xs):\n    return sum(xs)\n"
 
@@ -25,10 +24,7 @@ def old(tmp_path, monkeypatch):
 
 
 def grade(*args, cwd):
-    words = [sys.executable, "-m", "grader", *args]
-    done = subprocess.run(words, cwd=cwd, capture_output=True, encoding="utf-8")
-    assert done.returncode in (0, 1) and done.stdout, done.stdout + done.stderr
-    return done.stdout
+    return run_process(*args, cwd=cwd).output()
 
 
 def standings(copy):

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.commands import run_process
 
 from grader.text import wrap_call
 
@@ -21,11 +21,8 @@ WRONG = "def total(xs):\n    print('adding', xs)\n    return xs[1] + sum(xs[1:])
 def run(course):
     def run(source, *options, **environment):
         course.visible("total.py", source)
-        command = [sys.executable, "-m", "grader", "exercises/total", *options]
-        environment = {**os.environ, "COLUMNS": "120", **environment}
-        return subprocess.run(
-            command, cwd=course.root, env=environment, capture_output=True, text=True
-        )
+        variables = {"COLUMNS": "120"} | environment
+        return run_process("exercises/total", *options, cwd=course.root, **variables)
 
     return run
 
@@ -33,52 +30,52 @@ def run(course):
 def test_the_whole_report(course, run):
     course.write("solutions/total/mistakes/second.py", f'"""You start at the second."""\n{WRONG}')
     result = run(WRONG)
-    lines = [line.rstrip() for line in result.stdout.splitlines()]
+    lines = [line.rstrip() for line in result.out.splitlines()]
     assert lines[:-1] == (SAVED / "report.txt").read_text(encoding="utf-8").splitlines()
-    assert lines[-1].startswith("Sandbox: process") and result.returncode == 1
+    assert lines[-1].startswith("Sandbox: process") and result.code == 1
 
 
 def test_the_whole_json(run):
-    document = json.loads(run(WRONG, "--json").stdout)
+    document = json.loads(run(WRONG, "--json").out)
     assert "process" in document.pop("protections")
     assert document == json.loads((SAVED / "report.json").read_text())
 
 
 def test_a_hidden_checks_hint_comes_once_the_visible_ones_pass(course, run):
     course.hidden("cases.yaml", "- {name: Big, input: {xs: [9]}, expect: 9, hint: Think big.}")
-    assert "Think big." not in run(WRONG).stdout
-    assert "Big: Think big." in run("def total(xs): return min(6, sum(xs))").stdout
+    assert "Think big." not in run(WRONG).out
+    assert "Big: Think big." in run("def total(xs): return min(6, sum(xs))").out
 
 
 def test_reveal(run):
-    assert "77001" not in run(WRONG).stdout
-    assert "77001" in run(WRONG, "--reveal").stdout
+    assert "77001" not in run(WRONG).out
+    assert "77001" in run(WRONG, "--reveal").out
 
 
 def test_the_students_text_stays_text(run):
     source = "def total(xs):\n    print('\\x1b[2J :smile:')\n    raise ValueError('[/red]\\x07')"
-    shown = run(source).stdout
+    shown = run(source).out
     assert "\\x1b[2J :smile:" in shown and "[/red]\\x07" in shown and "\x1b" not in shown
 
 
 def test_colour_and_narrow_encodings(course, run):
-    assert "\x1b[32m" in run(course.right, FORCE_COLOR="1", NO_COLOR="", TERM="xterm").stdout
-    assert "\x1b[32m" not in run(course.right, FORCE_COLOR="1", NO_COLOR="1").stdout
+    assert "\x1b[32m" in run(course.right, FORCE_COLOR="1", NO_COLOR="", TERM="xterm").out
+    assert "\x1b[32m" not in run(course.right, FORCE_COLOR="1", NO_COLOR="1").out
     result = run(course.right, PYTHONIOENCODING="ascii")
-    assert (result.returncode, "+ Three numbers" in result.stdout) == (0, True)
+    assert (result.code, "+ Three numbers" in result.out) == (0, True)
 
 
 def test_errors_have_their_own_exit_codes_and_json(course, run):
     def outcome(*options, **environment):
         result = run(course.right, "--json", *options, **environment)
-        document = json.loads(result.stdout)
-        return result.returncode, document["status"], document["score"]
+        document = json.loads(result.out)
+        return result.code, document["status"], document["score"]
 
     assert outcome() == (0, "graded", 3)
     assert outcome("--absent") == outcome("absent.py") == (2, "usage_error", None)
     course.visible("cases.yaml", "- nme: A")
     assert outcome() == (2, "exercise_error", None)
-    assert "cases.yaml, line 1" in run(course.right).stderr
+    assert "cases.yaml, line 1" in run(course.right).err
 
 
 @pytest.mark.parametrize("redirection", ["<&-", ">&-", "2>&-", "| true", "--json | true"])

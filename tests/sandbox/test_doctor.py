@@ -8,6 +8,8 @@ from grader.sandbox.kernel import landlock
 from grader.sandbox.launchers import wasm
 from grader.sandbox.launchers.native.policy import choose_policy
 
+pytestmark = pytest.mark.own_sandbox
+
 needs_landlock = pytest.mark.skipif(not landlock.abi(), reason="needs Linux with Landlock")
 
 

@@ -15,7 +15,10 @@ from grader.sandbox.launchers import Sandbox
 from grader.sandbox.readable import sample_files
 from grader.submission.reading import read_submission
 
-pytestmark = pytest.mark.skipif(not landlock.abi(), reason="needs Linux with Landlock")
+pytestmark = [
+    pytest.mark.own_sandbox,
+    pytest.mark.skipif(not landlock.abi(), reason="needs Linux with Landlock"),
+]
 
 ANSWER = "from adding import add_up\ndef total(xs): return add_up(xs)"
 PROPERTY = "def test_empty(solution):\n    assert solution.total([]) == 0\n"

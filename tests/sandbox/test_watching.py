@@ -3,13 +3,13 @@
 import os
 import signal
 import subprocess
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
 
 import psutil
 import pytest
+from support.commands import GRADE
 
 from grader import GraderError, grade
 from grader.course import load_exercise
@@ -21,7 +21,10 @@ from grader.sandbox.kernel import landlock
 from grader.sandbox.launchers.native.policy import choose_policy
 from grader.submission.reading import read_submission
 
-pytestmark = pytest.mark.skipif(not landlock.abi(), reason="needs Linux with Landlock")
+pytestmark = [
+    pytest.mark.own_sandbox,
+    pytest.mark.skipif(not landlock.abi(), reason="needs Linux with Landlock"),
+]
 ROOT = Path(__file__).parents[2]
 
 
@@ -134,10 +137,7 @@ def test_ending_the_grader_leaves_no_process(course, tmp_path, launcher, end, su
         course.only()
         course.visible("test_it.py", "import total\ndef test_it(): total.total([])")
     environment = {**os.environ, "GRADE_LAUNCHER": launcher, "TMPDIR": str(tmp_path)}
-    start = "import signal, grader.cli as c; signal.signal(2, signal.default_int_handler); c.main()"
-    with subprocess.Popen(
-        [sys.executable, "-c", start, course.exercise], env=environment
-    ) as grader:
+    with subprocess.Popen([*GRADE, course.exercise], env=environment) as grader:
         while not any(tmp_path.glob("grade-*/*/ready")):
             assert grader.poll() is None
             time.sleep(0.05)

@@ -1,8 +1,7 @@
 import shutil
-import subprocess
-import sys
 
 import pytest
+from support.commands import run_process
 
 WRONG = """\
 input("Ready?")
@@ -26,9 +25,7 @@ def copy(course, tmp_path):
 
 
 def debug(folder, keys, *args):
-    command = [sys.executable, "-m", "grader", "debug", *args]
-    done = subprocess.run(command, cwd=folder, input=keys, capture_output=True, text=True)
-    return done.stdout + done.stderr
+    return run_process("debug", *args, cwd=folder, typed=keys).said
 
 
 def test_pdb_stops_at_the_first_line_of_the_failing_call(copy):

@@ -11,7 +11,6 @@ from base64 import b64decode
 from pathlib import Path
 
 import psutil
-import pytest
 
 CASES = """\
 - {name: Two numbers, input: {xs: [1, 2]}, expect: 3, why: 1 + 2}
@@ -98,7 +97,7 @@ class Classroom:
 
         self.wait_for(held)
         ancestors = psutil.Process(held()[0]).parents()
-        return next(each for each in ancestors if "engine.workers" in " ".join(each.cmdline()))
+        return next(each for each in ancestors if "grader.workers" in " ".join(each.cmdline()))
 
     def wait_for(self, condition):
         deadline = time.monotonic() + 60
@@ -114,13 +113,3 @@ class Classroom:
                 return True
 
         self.wait_for(lambda: all(map(ended, processes)))
-
-
-@pytest.fixture
-def room(tmp_path):
-    return Classroom(tmp_path)
-
-
-@pytest.fixture(scope="module")
-def shared_room(tmp_path_factory):
-    return Classroom(tmp_path_factory.mktemp("room"))

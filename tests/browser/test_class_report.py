@@ -9,15 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from grader.classroom.outputs.pages.overview import overview
 from grader.classroom.records import Student
 from grader.classroom.storage.folder import open_class
-
-sync_api = pytest.importorskip("playwright.sync_api")
-expect = sync_api.expect
-CHROMIUM = shutil.which("chromium")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 MARKUP = "</template></script><!--<script>alert(1)</script>"
@@ -83,12 +79,6 @@ def graded(shared_room):
     room.write("out/marks.csv", MARKS)
     room.grade()
     return room
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture
