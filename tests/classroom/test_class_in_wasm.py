@@ -4,6 +4,8 @@ import pytest
 
 from grader.sandbox.launchers.native.policy import choose_policy
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def room(room, monkeypatch):

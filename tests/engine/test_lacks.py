@@ -68,6 +68,7 @@ def grade(course, sandbox):
     return grade
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NEEDS)
 def test_work_that_needs_what_is_missing_gets_no_score(grade, name):
     source, need = NEEDS[name]
@@ -76,24 +77,28 @@ def test_work_that_needs_what_is_missing_gets_no_score(grade, name):
             grade(source)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SCORES)
 def test_other_work_gets_its_native_score(grade, name):
     source, score = SCORES[name]
     assert grade(source).score == score
 
 
+@pytest.mark.slow
 def test_one_process_for_the_submission_changes_nothing(course, grade):
     course.configure("process: submission\n")
     with pytest.raises(NotRun, match="`numpy`"):
         grade(NEEDS["at the top"][0])
 
 
+@pytest.mark.slow
 def test_an_array_in_a_case_is_no_zero_even_without_a_reference(course, grade):
     course.only("- {name: Array, input: {xs: !array [1, 2]}, expect: 3}")
     with pytest.raises(NotRun, match="`numpy`"):
         grade(course.right)
 
 
+@pytest.mark.slow
 def test_a_notebook_is_treated_alike(course, monkeypatch):
     def notebook(*cells):
         made = [{"cell_type": "code", "source": cell, "metadata": {}} for cell in cells]
@@ -110,6 +115,7 @@ def test_a_notebook_is_treated_alike(course, monkeypatch):
         course.grade(waiting, "answer.ipynb")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "source", "reason"),
     [
@@ -129,12 +135,14 @@ def test_an_exercise_that_cannot_run_is_refused_beforehand(course, file, source,
         ExitStack().enter_context(open_grader(load_exercise(course.exercise), launcher="wasm"))
 
 
+@pytest.mark.slow
 def test_a_reference_that_fails_everywhere_is_not_the_launchers_fault(course, monkeypatch):
     monkeypatch.setenv("GRADE_LAUNCHER", "wasm")
     course.reference("def total(xs): return 5")
     assert course.grade(course.right).score == 3
 
 
+@pytest.mark.slow
 def test_a_known_mistake_that_cannot_run_costs_no_student_their_score(course, grade):
     course.reference()
     mistake = '"""Add them."""\nimport numpy\ndef total(xs): return int(numpy.prod(xs))'

@@ -51,6 +51,7 @@ def run(launcher, code, **limits):
         return session.look_up("run")(code)
 
 
+@pytest.mark.slow
 @on_linux
 def test_no_attempt_in_the_table_of_guards_works():
     """test_guards.py shows that each one works where nothing guards."""
@@ -58,6 +59,7 @@ def test_no_attempt_in_the_table_of_guards_works():
         assert worked(WasmLauncher(choose_policy([])), targets) == []
 
 
+@pytest.mark.slow
 def test_only_its_own_folder_is_there(launcher, tmp_path):
     secret = tmp_path / "secret"
     secret.write_text("42")
@@ -73,11 +75,13 @@ def test_only_its_own_folder_is_there(launcher, tmp_path):
             attempt("os.rename('answer.py', '../moved.py')")
 
 
+@pytest.mark.slow
 def test_it_has_nothing_of_the_environment(launcher):
     names = run(launcher, "result = sorted(os.environ)")
     assert set(names) <= {"HOME", "LOGNAME", "PATH", "TEMP", "TMP", "TMPDIR", "USER", "USERPROFILE"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("call", ["symlink('../../secret', 'made')", "link('answer.py', 'made')"])
 def test_it_makes_no_link_for_a_checker_to_follow(launcher, call):
     with child(launcher) as session:
@@ -88,6 +92,7 @@ def test_it_makes_no_link_for_a_checker_to_follow(launcher, call):
         assert os.listdir(session.folder) == ["answer.py"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "verdict", "words"),
     [
@@ -111,11 +116,13 @@ def test_a_limit_ends_the_child_and_the_next_one_works(launcher, code, verdict, 
     assert run(launcher, "result = len(bytes(50 << 20))", memory_mb=64) == 50 << 20
 
 
+@pytest.mark.slow
 def test_a_child_finds_nothing_of_the_last_one(launcher):
     run(launcher, "sys.left = 1; open('left', 'w').close()")
     assert run(launcher, "result = hasattr(sys, 'left'), os.listdir()") == (False, ["answer.py"])
 
 
+@pytest.mark.slow
 def test_a_host_that_is_killed_is_the_machines_fault():
     before = set(psutil.Process().children())
     with closing(WasmLauncher(choose_policy([]))) as launcher:
@@ -128,11 +135,13 @@ def test_a_host_that_is_killed_is_the_machines_fault():
         assert run(launcher, "result = 1") == 1
 
 
+@pytest.mark.slow
 def test_hashes_are_the_same_in_every_build(launcher):
     # 32-bit FNV with no seed: ((97 << 7) * 1000003 ^ 97 ^ 1) as a signed number.
     assert run(launcher, "result = hash('a')") == ((97 << 7) * 1000003 ^ 97 ^ 1) - 3 * 2**32
 
 
+@pytest.mark.slow
 def test_recursion_goes_as_deep_as_natively(launcher):
     cached = "import functools\n@functools.cache\ndef f(n): return n and 1 + f(n - 1)\n"
     plain = "def f(n): return n and 1 + f(n - 1)\nsys.setrecursionlimit(10**6)\n"
@@ -140,6 +149,7 @@ def test_recursion_goes_as_deep_as_natively(launcher):
     assert run(launcher, plain + "result = f(100_000)") == 100_000
 
 
+@pytest.mark.slow
 def test_everyday_calls_work_or_are_known_to_be_lacking(launcher):
     """A row that raises and goes unnoticed would be a student's zero."""
     file = Path(__file__).with_name("everyday.py")

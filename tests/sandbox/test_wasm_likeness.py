@@ -12,6 +12,8 @@ from grader.sandbox.launchers.wasm.launcher import WasmLauncher
 from grader.sandbox.session import Session
 from grader.sandbox.student_code import StudentCode
 
+pytestmark = pytest.mark.slow
+
 SOURCE = b"""
 import datetime, decimal, locale, os, pathlib, sqlite3, zoneinfo
 
