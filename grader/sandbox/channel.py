@@ -9,7 +9,6 @@ from grader.sandbox import faults, protocol
 from grader.sandbox.faults import Fault
 from grader.sandbox.launchers import Listener, Transport, Usage
 from grader.values import wire
-from grader.values.arrays import bulk
 
 MAX_RECEIVED = 128 << 20  # of which the data in arrays counts a sixteenth
 _MAX_UNREAD = wire.MAX_MESSAGE + wire.MAX_BYTES
@@ -117,7 +116,7 @@ class Channel:
         body = inbox[start:end]
         del inbox[:end]
         # A test may well read one large frame many times.
-        self._received += end - (bulk.size_in(body) * 15 // 16 if end > _SMALL else 0)
+        self._received += end - (wire.bulk_size(body) * 15 // 16 if end > _SMALL else 0)
         if self._received > MAX_RECEIVED:
             raise _flood()
         return _decode(body)
@@ -170,7 +169,7 @@ def _flood() -> Fault:
 
 
 def _decode(body: bytes | bytearray) -> protocol.Reply:
-    if wire.size_without_arrays(body) > wire.MAX_BYTES:
+    if wire.size_without_bulk(body) > wire.MAX_BYTES:
         raise faults.garbled()
     try:
         return protocol.decode_reply(body)

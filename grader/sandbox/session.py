@@ -27,7 +27,7 @@ from grader.sandbox.objects.operations import (
 from grader.sandbox.objects.proxy import FunctionProxy, target_of
 from grader.sandbox.objects.table import ObjectTable
 from grader.sandbox.student_code import StudentCode
-from grader.values.arrays.libraries import LIBRARIES
+from grader.values import LIBRARIES
 from grader.values.wire import Flat, Garbled, WireError, libraries_in
 
 T = TypeVar("T")

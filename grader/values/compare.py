@@ -1,20 +1,17 @@
 """Comparing plain values, and finding the first difference."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from grader.values.arrays.cells import plain_scalar
-from grader.values.arrays.compare import ArrayComparison
-from grader.values.arrays.written import Written
+from grader.values import SEQUENCES, SETS, value_type
 from grader.values.numbers import NUMBERS, close
-from grader.values.pairing import Asking, Pairing
-from grader.values.parts import SEQUENCES, SETS
 from grader.values.show import Marked, Path, show
-from grader.values.sketch import Sketcher
 from grader.values.texts import look_alike_among, text_problem
-from grader.values.types import value_type
+
+if TYPE_CHECKING:
+    from grader.values.pairing import Matcher
 
 _FAMILIES = dict, SETS, (bytes, bytearray)  # within one, the type doesn't matter
 
@@ -24,7 +21,7 @@ class Difference:
     problem: Callable[[], str]  # worded on demand: pairing finds many that nobody reads
     path: Path = ()
     actual_path: Path = ()  # the same, unless a key matched within the tolerance
-    tables: Callable[[], tuple[Marked, Marked]] | None = None  # of two arrays or frames that differ
+    tables: Callable[[], tuple[Marked, Marked]] | None = None  # the two values, drawn by their type
 
     def under(self, step: Any, actual_step: Any) -> "Difference":
         """As seen from the container that holds the two parts."""
@@ -38,16 +35,18 @@ class Difference:
         return f"{problem[0].upper()}{problem[1:]}."
 
 
-Search = Asking[Difference | None]
+# It yields an expected and an actual value, is sent their difference or None, and returns its own.
+Search = Generator[tuple[Any, Any], Any, Difference | None]
 
 
 def difference(
     expected: Any, actual: Any, tolerance: float | None = None, any_order: bool = False
 ) -> Difference | None:
     """`any_order` frees the order of the outermost list or tuple, or of its rows."""
+    if (registered := value_type(expected)) and registered.difference:
+        found: Difference | None = registered.difference(expected, actual, tolerance, any_order)
+        return found
     comparison = _Comparison(tolerance)
-    if type(expected) is Written:
-        return comparison.arrays(expected, actual, any_order)
     if any_order and isinstance(expected, list | tuple) and type(actual) is type(expected):
         return comparison.run(comparison.in_any_order(list(expected), list(actual)))
     return comparison.run(_ask(expected, actual))
@@ -66,8 +65,13 @@ class _Comparison:
 
     def __init__(self, tolerance: float | None) -> None:
         self._tolerance = tolerance
-        self._sketch = Sketcher(tolerance).sketch
         self._known: dict[tuple[int, int], Difference | None] = {}
+
+    @cached_property
+    def _matcher(self) -> "Matcher":
+        from grader.values.pairing import Matcher  # most values have no part whose order is free
+
+        return Matcher(self._tolerance)
 
     def run(self, search: Search) -> Difference | None:
         searches, found = [search], None
@@ -101,22 +105,18 @@ class _Comparison:
             self._known[pair] = yield from search(expected, actual)
         return self._known[pair]
 
-    def arrays(self, expected: Written, actual: Any, any_order: bool = False) -> Difference | None:
-        differ = partial(difference, tolerance=self._tolerance)
-        found = ArrayComparison(expected, self._tolerance, any_order, differ).difference(actual)
-        return Difference(lambda: found.problem, tables=found.tables) if found else None
-
     def _single(self, expected: Any, actual: Any) -> Difference | None:
-        if type(expected) is Written:
-            return self.arrays(expected, actual)
-        expected, actual = plain_scalar(expected), plain_scalar(actual)
+        ours, theirs = value_type(expected), value_type(actual)
+        if ours and ours.difference:
+            return difference(expected, actual, self._tolerance)
+        if ours and ours.compared_as:
+            expected = ours.compared_as(expected)
+        if theirs and theirs.compared_as:
+            actual = theirs.compared_as(actual)
         if isinstance(expected, NUMBERS) and isinstance(actual, NUMBERS):
             same = close(expected, actual, self._tolerance)
         elif type(expected) is not type(actual) and _family(expected) != _family(actual):
             return Difference(lambda: f"expected {_typed(expected)}, but got {_typed(actual)}")
-        elif (registered := value_type(expected)) and registered.difference:
-            problem = registered.difference(expected, actual, self._tolerance)
-            return Difference(lambda: problem) if problem else None
         else:
             same = expected == actual
         return None if same else Difference(lambda: _instead(expected, actual))
@@ -139,7 +139,7 @@ class _Comparison:
         self, expected: dict[Any, Any], actual: dict[Any, Any], missing: list[Any], extra: list[Any]
     ) -> Search:
         """The entries whose keys can match only within the tolerance."""
-        keys = Pairing(missing, extra, self._sketch)
+        keys = self._matcher.pairing(missing, extra)
         if (unpaired := (yield from keys.first_unpaired())) is not None:
             return Difference(lambda: _missing("key", missing[unpaired], keys.spare()))
         if spare := keys.spare():
@@ -159,12 +159,12 @@ class _Comparison:
         if all(type(member) in (str, int, float) for member in expected) and expected == actual:
             return None
         # Sorted, since a set's own order changes from one run to the next.
-        return (yield from self.in_any_order(sorted(expected, key=self._sketch), list(actual)))
+        return (yield from self.in_any_order(self._matcher.in_order(expected), list(actual)))
 
     def in_any_order(self, expected: list[Any], actual: list[Any]) -> Search:
         if len(expected) != len(actual):
             return _other_length(expected, actual)
-        items = Pairing(expected, actual, self._sketch)
+        items = self._matcher.pairing(expected, actual)
         if (index := (yield from items.first_unpaired())) is None:
             return None
         return Difference(lambda: _missing("item", expected[index], items.spare()))

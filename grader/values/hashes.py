@@ -3,13 +3,8 @@
 from typing import Any
 
 from grader.storage import digest
-from grader.values import wire
-from grader.values.arrays.cells import sort_of
-from grader.values.arrays.signature import summary
-from grader.values.arrays.written import Written
-from grader.values.parts import CONTAINERS, SETS, parts_of
-from grader.values.show import TOO_MANY_DIGITS, show
-from grader.values.types import is_from_library
+from grader.values import CONTAINERS, SETS, parts_of, value_type
+from grader.values.show import TOO_MANY_DIGITS
 
 _MAX_CANONICAL_LENGTH = 80_000_000  # roughly; writing that much takes a second and 200 MB
 
@@ -32,8 +27,8 @@ def value_hash(value: Any) -> str:
 
 def _condensed(value: Any) -> Any:
     """A container becomes a hash, so that nothing in it is written a second time."""
-    if type(value) is Written or sort_of(value):
-        return digest(wire.flatten(value, lambda thing: type(thing).__name__, handles=True))
+    if (registered := value_type(value)) and registered.content_hash:
+        return registered.content_hash(value)
     if not isinstance(value, CONTAINERS):
         return _canonical_single(value)
     parts = list(map(_condensed, parts_of(value)))
@@ -61,8 +56,8 @@ def _canonical_single(value: Any) -> Any:
         return hex(int(value)) if value.is_integer() else value
     if isinstance(value, int):
         return hex(value)
-    if is_from_library(value):
-        return summary(value) if sort_of(value) else show(value)
+    if (registered := value_type(value)) and registered.summary:
+        return registered.summary(value)
     try:
         return repr(value)
     except (ValueError, ArithmeticError):  # the second is from sorting a Counter of NaNs
@@ -80,9 +75,14 @@ def _canonical_is_too_long(value: Any) -> bool:
                 quotes_parts = isinstance(part, (dict, *SETS))
                 waiting.append((list(parts_of(part)), 2 * growth if quotes_parts else growth))
                 length += 2 * growth
-            elif isinstance(part, int | float) or is_from_library(part):
+            elif isinstance(part, int | float) or _has_summary(part):
                 length += 2 * growth
             else:
                 text = ascii(_canonical_single(part))
                 length += len(text) + growth * sum(map(text.count, "\\'\""))
     return length > _MAX_CANONICAL_LENGTH
+
+
+def _has_summary(value: Any) -> bool:
+    registered = value_type(value)
+    return bool(registered and registered.summary)

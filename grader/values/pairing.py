@@ -6,16 +6,30 @@ on. This is bipartite matching by augmenting paths, tried only among items that 
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from grader.values.sketch import Sketch
+from grader.values.sketch import Sketch, Sketcher
 
 T = TypeVar("T")
 
 # It yields an expected and an actual value, is sent their difference or None, and returns a T.
 Asking = Generator[tuple[Any, Any], Any, T]
+
+
+class Matcher:
+    """Sorts and pairs the parts of two values, and sketches each part only once."""
+
+    def __init__(self, tolerance: float | None) -> None:
+        self._sketch = Sketcher(tolerance).sketch
+
+    def in_order(self, items: Iterable[Any]) -> list[Any]:
+        """Sort items of any types, in the same way in every run."""
+        return sorted(items, key=self._sketch)
+
+    def pairing(self, expected: list[Any], actual: list[Any]) -> "Pairing":
+        return Pairing(expected, actual, self._sketch)
 
 
 class Pairing:

@@ -9,11 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from grader.values.arrays.cells import OUT_OF_RANGE, sort_of
-from grader.values.arrays.text import source_text
-from grader.values.arrays.written import Written
-from grader.values.parts import parts_of
-from grader.values.types import is_from_library, value_type
+from grader.values import parts_of, value_type
 
 TOO_MANY_DIGITS = "<a number with too many digits to show>"
 _CONTEXT = 160
@@ -52,28 +48,38 @@ class Verbatim(str):
 
 def show(value: Any, limit: int = 2000) -> str:
     """A value as Python writes it, cut at the limit."""
-    text = _text(value, limit + 1)
+    text = text_within(value, limit + 1)
     return text if len(text) <= limit else text[:limit] + "…"
 
 
-def _text(value: Any, room: int = sys.maxsize) -> str:
+def show_alone(value: Any) -> Marked:
+    """Write a value for a place of its own in a report: as a table, if its type has one."""
+    if (registered := value_type(value)) and registered.table:
+        table: Marked = registered.table(value)
+        return table
+    return Marked(show(value, 400))
+
+
+def has_table(value: Any) -> bool:
+    """Whether a value is shown as a table, as an array or a data frame is."""
+    registered = value_type(value)
+    return bool(registered and registered.table)
+
+
+def text_within(value: Any, room: int = sys.maxsize) -> str:
     """The first `room` characters. Of what lies beyond them, only a set's members are read."""
     kind = type(value)
     if room <= 0:
         return ""
-    if kind is Written:
-        return _text(value.value, room)
-    if sort_of(value):
-        return source_text(value, lambda part: _text(part, room - 1))[:room]
     if kind not in _BRACKETS or not value:
-        return _single_text(value)[:room]
+        return _single_text(value, room)[:room]
     opening, closing = _brackets(value)
     if kind is set or kind is frozenset:
         value = _members_in_order(value, room)
     separators = cycle((": ", ", ")) if isinstance(value, dict) else repeat(", ")
     pieces, left = [opening], room - len(opening)
     for part, separator in zip(_parts(value), separators, strict=False):
-        text = _text(part, left)
+        text = text_within(part, left)
         pieces += text, separator
         left -= len(text) + len(separator)
         if left < -len(separator):
@@ -82,13 +88,13 @@ def _text(value: Any, room: int = sys.maxsize) -> str:
     return "".join(pieces)[:room]
 
 
-def _single_text(value: Any) -> str:
+def _single_text(value: Any, room: int) -> str:
     if (registered := value_type(value)) and registered.show:
-        return registered.show(value)
+        return registered.show(value, room)
     try:
         return repr(value)
     except (ValueError, OverflowError, NotImplementedError):
-        return OUT_OF_RANGE if is_from_library(value) else TOO_MANY_DIGITS
+        return TOO_MANY_DIGITS
 
 
 def _brackets(value: Any) -> tuple[str, str]:
@@ -109,7 +115,7 @@ def _members_in_order(members: Collection[Any], room: int) -> list[Any]:
     if _can_be_sorted(members):
         return sorted(members)
     # Each is written once. Writing it to sort it and again to show it would double at each level.
-    texts = sorted(map(_text, members, repeat(room - 1)))
+    texts = sorted(map(text_within, members, repeat(room - 1)))
     return [Verbatim(text) for text in texts[:room]]
 
 
@@ -124,8 +130,8 @@ def highlight(
     """Both values as text, cut around the difference at `path` and never through it."""
     around_expected, expected_part = _cut_out(expected, path)
     around_actual, actual_part = _cut_out(actual, actual_path or path)
-    ours = _text(expected_part)
-    theirs = _text(actual_part, len(ours) + _CONTEXT + 1)
+    ours = text_within(expected_part)
+    theirs = text_within(actual_part, len(ours) + _CONTEXT + 1)
     is_sequence = isinstance(expected_part, str | bytes | list | tuple | deque)
     shared = len(commonprefix([ours, theirs])) if is_sequence else 0
     return _marked(around_expected, ours, shared), _marked(around_actual, theirs, shared)
@@ -141,7 +147,7 @@ def _cut_out(value: Any, path: Path) -> tuple[Any, Any]:
 
 
 def _marked(around: Any, part: str, shared: int) -> Marked:
-    before, _, after = _text(around).partition("\0")
+    before, _, after = text_within(around).partition("\0")
     before, part = before + part[:shared], part[shared:]
     if len(before) > _CONTEXT:
         before = "…" + before[-_CONTEXT // 2 :]

@@ -5,8 +5,8 @@ from math import fsum, hypot, inf
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from grader.values import SEQUENCES, SETS
 from grader.values.numbers import DEFAULT_TOLERANCE, NUMBERS
-from grader.values.parts import SEQUENCES, SETS
 from grader.values.show import show
 
 _ROUNDING = 1e-13  # of a position, after as many sums as a value can have levels

@@ -6,7 +6,7 @@ from itertools import compress, takewhile
 from os.path import commonprefix
 from typing import Any
 
-from grader.values.parts import CONTAINERS, parts_of
+from grader.values import CONTAINERS, parts_of
 from grader.values.show import show
 
 _SHORT = 40  # two texts of this length together are shown whole

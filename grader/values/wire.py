@@ -4,7 +4,9 @@ Reading runs no code that the sender chose, and is bounded in size, depth and ti
 import this module, so it uses the standard library alone.
 """
 
+import binascii
 import json
+import re
 import struct
 import sys
 from collections import Counter, OrderedDict, deque
@@ -13,15 +15,14 @@ from functools import cmp_to_key
 from itertools import chain
 from typing import Any
 
-from grader.values.arrays import bulk
-from grader.values.arrays.libraries import LIBRARIES
-from grader.values.types import VALUE_TYPES, type_name
-from grader.values.value_type import NoCopy as NoCopy
-from grader.values.value_type import WireError as WireError
+from grader.values import LIBRARIES, VALUE_TYPES, type_called, type_name
+from grader.values import NoCopy as NoCopy
+from grader.values import WireError as WireError
 
-MAX_BYTES = 8 << 20  # of a message, besides the data in its arrays
-# With those of a result and of a changed argument, which grow by a third as text.
-MAX_MESSAGE = MAX_BYTES + 2 * bulk.MAX_WEIGHT * 4 // 3
+MAX_BYTES = 8 << 20  # of a message, besides its bulk data
+MAX_WEIGHT = 48 << 20  # of all the parts of one value that have a `ValueType.weight`
+# With the bulk data of a result and of a changed argument, which grows by a third as text.
+MAX_MESSAGE = MAX_BYTES + 2 * MAX_WEIGHT * 4 // 3
 MAX_DEPTH = 200
 HEADER = struct.Struct("!I")
 SCALARS = {str, bool, float, type(None)}  # these are their own flat form
@@ -30,6 +31,9 @@ _LARGE = 1000  # items
 _TAG_SIZE = 3  # a tag and its brackets take the room of this many more items
 _SHALLOW = 6
 _NO_COPIES = -1  # in place of the weight so far
+_BULK_MARK = "base64:"
+# Whatever is forged, a match ends at a quote, and so lies within one of JSON's strings.
+_BULK_IN_JSON = re.compile(rb'"%s[^"]{200,}' % _BULK_MARK.encode())
 
 Flat = Any  # a value as JSON can hold it
 # By id and depth: the part, which keeps its id from being used again; its flat form; its sizes.
@@ -61,9 +65,32 @@ def unpack(body: bytes | bytearray) -> list[Flat]:
     return parts
 
 
-def size_without_arrays(message: bytes | bytearray) -> int:
+def to_bulk(data: bytes) -> str:
+    """Write bytes, such as an array's, as bulk data.
+
+    That is cheap to read, so a message may hold far more of it than of anything else.
+    """
+    return _BULK_MARK + binascii.b2a_base64(data, newline=False).decode()
+
+
+def from_bulk(text: str) -> bytes:
+    return binascii.a2b_base64(text[len(_BULK_MARK) :])
+
+
+def bulk_size(message: bytes | bytearray) -> int:
+    """Count the bytes of a message that are bulk data."""
+    return sum(found.end() - found.start() for found in _BULK_IN_JSON.finditer(message))
+
+
+def refuse_heavy(weight: int) -> None:
+    """Raise NoCopy if a value of this weight is too heavy to cross as a copy."""
+    if weight > MAX_WEIGHT:
+        raise NoCopy(f"holds over {MAX_WEIGHT >> 20} MB of arrays and data frames")
+
+
+def size_without_bulk(message: bytes | bytearray) -> int:
     """What counts towards MAX_BYTES. For a message within that anyway, its length."""
-    return len(message) - (bulk.size_in(message) if len(message) > MAX_BYTES else 0)
+    return len(message) - (bulk_size(message) if len(message) > MAX_BYTES else 0)
 
 
 def libraries_in(flat: Flat) -> set[str]:
@@ -154,7 +181,7 @@ def _flatten(
 
 def _add_weight(size: list[int], weight: int) -> None:
     size[1] += weight
-    bulk.refuse_heavy(size[1])
+    refuse_heavy(size[1])
 
 
 def _order(first: Flat, second: Flat) -> int:
@@ -193,7 +220,7 @@ def _build(node: Flat, resolve: Callable[..., Any] | None, depth: int, size: lis
         return _BUILDERS[tag](parts)
     if tag == "Ref" and resolve:
         return resolve(*parts)
-    known = VALUE_TYPES[tag]
+    known = type_called(tag)
     if known.weight:
         _add_weight(size, known.weight(*parts))
     return known.decode(*parts)

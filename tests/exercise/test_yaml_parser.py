@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from grader.exercise.yaml.loader import Loader
-from grader.exercise.yaml.parser import FastestLoader, PythonLoader
+from grader.exercise.yaml.loader import FastestLoader, Loader
+from grader.exercise.yaml.parser import PythonLoader
 
 ROOT = Path(__file__).parents[2]
 FILES = sorted(ROOT.glob("[ehs]*/*/*.yaml"))

@@ -14,7 +14,6 @@ from hypothesis.extra import numpy as numpy_strategies
 
 from grader.exercise.yaml.writing import read_value
 from grader.values import wire
-from grader.values.arrays import bulk
 from grader.values.arrays.cells import sort_of
 from grader.values.arrays.tables import table
 from grader.values.compare import difference
@@ -76,7 +75,7 @@ def test_a_hundred_thousand_rows_fit():
     rows = 100_000
     columns = {f"number {n}": np.arange(rows) / 7 for n in range(20)}
     columns |= {f"text {n}": ["twenty letters, or so"] * rows for n in range(8)}
-    assert wire.size_without_arrays(wire.pack(wire.flatten(pd.DataFrame(columns)))) < 10_000
+    assert wire.size_without_bulk(wire.pack(wire.flatten(pd.DataFrame(columns)))) < 10_000
 
 
 @pytest.mark.parametrize(
@@ -98,7 +97,7 @@ def array(dtype, shape, *content):
     return ["numpy.ndarray", dtype, ["tuple", *shape], "C", True, *content]
 
 
-ZEROS = bulk.to_text(bytes(8))
+ZEROS = wire.to_bulk(bytes(8))
 RANGE = ["pandas.RangeIndex", 0, 40_000_000, 1, None]
 COLLIDING = wire.flatten(pd.Index(np.arange(5000)[::-1].copy()))
 
@@ -106,9 +105,9 @@ FORGED = {
     "bytes as pointers": array("|O", [1], ZEROS),
     "pointers in a record": array(["list", ["tuple", "a", "|O"]], [1], ZEROS),
     "a unit of no time": array("<m8[0s]", [1], ZEROS),
-    "no such character": array("<U2", [1], bulk.to_text(b"\xff" * 8)),
+    "no such character": array("<U2", [1], wire.to_bulk(b"\xff" * 8)),
     "more cells than bytes": array("<f8", [1000], ZEROS),
-    "endless empty rows": array("<f8", [10**15, 0], bulk.to_text(b"")),
+    "endless empty rows": array("<f8", [10**15, 0], wire.to_bulk(b"")),
     "a negative length": array("<f8", [-1], ZEROS),
     "many long ranges": ["list", RANGE, RANGE],
     "a path as a time zone": ["pandas.Timestamp", 0, "s", "dateutil//etc/passwd"],
@@ -129,8 +128,8 @@ def test_forgeries_are_refused(name):
 
 
 def test_only_what_lies_in_a_string_counts_as_an_arrays_data():
-    assert bulk.size_in(wire.pack('"base64:', *[1] * 1000, "base64:")) == 0
-    assert bulk.size_in(wire.pack(bulk.to_text(bytes(3000)))) > 4000
+    assert wire.bulk_size(wire.pack('"base64:', *[1] * 1000, "base64:")) == 0
+    assert wire.bulk_size(wire.pack(wire.to_bulk(bytes(3000)))) > 4000
 
 
 def places_in(flat):
@@ -144,7 +143,7 @@ def damaged(chance, values, spares):
     flat = wire.flatten(chance.choice(values))
     holder, index = chance.choice(list(places_in(flat)))
     if str(holder[index]).startswith("base64:") and chance.random() < 0.7:
-        holder[index] = bulk.to_text(chance.randbytes(len(bulk.from_text(holder[index]))))
+        holder[index] = wire.to_bulk(chance.randbytes(len(wire.from_bulk(holder[index]))))
     else:
         holder[index] = chance.choice(spares)
     return flat
@@ -203,5 +202,19 @@ def test_grading_plain_values_imports_neither_library(course):
 import sys, grader
 assert grader.grade({str(course.exercise)!r}, {str(answer)!r}).passed
 assert not {{"numpy", "pandas"}} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_array_types_are_registered_when_the_first_arrives():
+    flat = wire.flatten(np.array([1, 2]))
+    code = f"""
+import sys
+from grader.values import compare, hashes, show, wire
+plain = [{{"a": (1.5, b"x")}}, {{1, 2}}, range(3)]
+assert not compare.difference(plain, wire.copy(plain))
+assert hashes.value_hash(plain) and hashes.content_hash(plain) and show.show(plain)
+assert "grader.values.arrays" not in sys.modules
+assert show.show(wire.revive({flat!r})) == "np.array([1, 2])"
 """
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.values import wire
-from grader.values.compare import difference
+from grader.values import VALUE_TYPES, ValueType, load_deferred_types, type_name, wire
+from grader.values.compare import Difference, difference
 from grader.values.show import show
-from grader.values.types import VALUE_TYPES, ValueType, type_name
 
 keys = st.one_of(
     st.none(),
@@ -31,6 +30,7 @@ values = st.recursive(
     lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(keys, inner),
     max_leaves=10,
 )
+load_deferred_types()
 tags = st.sampled_from([*wire._BUILDERS, *VALUE_TYPES, "Ref", "os.system"])
 scalars = st.none() | st.integers() | st.floats() | st.text(max_size=5)
 tagged = st.recursive(
@@ -97,10 +97,12 @@ class Grid:
 
 
 def test_a_registered_type_crosses_compares_and_shows_itself(monkeypatch):
-    def first_difference(expected, actual, tolerance):
-        return None if expected.cells == actual.cells else "the cells differ"
+    def first_difference(expected, actual, tolerance, any_order):
+        return None if expected.cells == actual.cells else Difference(lambda: "the cells differ")
 
-    grid = ValueType(lambda value: value.cells, Grid, first_difference, show=lambda _: "<grid>")
+    grid = ValueType(
+        lambda value: value.cells, Grid, difference=first_difference, show=lambda *_: "<grid>"
+    )
     monkeypatch.setitem(VALUE_TYPES, type_name(Grid), grid)
     assert not difference([Grid(1, 2)], crossed([Grid(1, 2)]))
     assert str(difference([Grid(1)], [Grid(2)])) == "At [0]: the cells differ."

@@ -25,12 +25,9 @@ from grader.sandbox.faults import Fault
 from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.session import Session
 from grader.values import wire
-from grader.values.arrays.cells import sort_of
-from grader.values.arrays.tables import table
-from grader.values.arrays.written import Written
 from grader.values.compare import Difference, difference
 from grader.values.hashes import content_hash, value_hash
-from grader.values.show import Marked, highlight, show
+from grader.values.show import Marked, has_table, highlight, show_alone
 
 CHANGED_ARGUMENT = "Your function changed its argument. Work on a copy."
 RETURNED_NONE = "Your function returned None. Is a `return` missing?"
@@ -61,7 +58,7 @@ class _CaseRun:
     def expectation(self) -> Marked:
         if isinstance(self._case, Case) and self._case.entry.raises:
             return Marked(f"raises {self._case.entry.raises}")
-        return _shown(self._entry.expect)
+        return show_alone(self._entry.expect)
 
     def read(self, case: VariableCase) -> Outcome:
         actual = self._session.read_variable(case.entry.variable)
@@ -121,7 +118,7 @@ class _CaseRun:
     ) -> Outcome:
         session, case = self._session, self._case
         if found is None:
-            expected, got = self.expectation(), _shown(actual)
+            expected, got = self.expectation(), show_alone(actual)
         elif found.tables:
             expected, got = found.tables()
         else:
@@ -136,14 +133,8 @@ class _CaseRun:
 
     def _signature(self, actual: Any) -> str:
         # Students' copies store this for a mistake that gives an array where none is expected.
-        is_unasked = sort_of(actual) and type(self._entry.expect) is not Written
+        is_unasked = has_table(actual) and not has_table(self._entry.expect)
         return "failed" if is_unasked and not self._comparison else value_hash(actual)
-
-
-def _shown(value: Any) -> Marked:
-    if type(value) is Written:
-        return table(value.value, with_index=value.has_index)
-    return table(value) if sort_of(value) else Marked(show(value, 400))
 
 
 def _is_a(error: BaseException, name: str | None) -> bool:

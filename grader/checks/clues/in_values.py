@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from grader.text import count
-from grader.values.arrays.cells import ARRAY, SERIES, sort_of
+from grader.values import value_type
 from grader.values.compare import difference
 from grader.values.show import show
 
@@ -106,10 +106,9 @@ def _spells(text: str, number: float) -> bool:
     return _is_about(spelt, number) or (text.endswith("%") and _is_about(spelt / 100, number))
 
 
-def _array_for_list(expected: Any, actual: Any) -> str | None:
-    if isinstance(expected, list) and sort_of(actual) in (ARRAY, SERIES):
-        return f"That is {sort_of(actual)}, but a list is expected. `.tolist()` makes one."
-    return None
+def _from_value_type(expected: Any, actual: Any) -> str | None:
+    registered = value_type(actual)
+    return registered.clue(expected, actual) if registered and registered.clue else None
 
 
 def _percentage(expected: Any, actual: Any) -> str | None:
@@ -153,7 +152,7 @@ def _is_about(first: float, second: float) -> bool:
 
 _RULES: list[Rule] = [
     _misspelt_key,
-    _array_for_list,
+    _from_value_type,
     _other_order,
     _text_for_number,
     _percentage,

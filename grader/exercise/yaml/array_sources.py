@@ -5,12 +5,12 @@ from typing import Any
 
 from grader.errors import UsageError
 from grader.exercise.yaml.arrays import read_tagged
+from grader.values.arrays import ARRAY, FRAME
 from grader.values.arrays.cells import (
-    ARRAY,
-    FRAME,
     cells_of,
     columns_of,
     flat,
+    is_from_library,
     is_numbering,
     labels_of,
     levels_of,
@@ -18,7 +18,6 @@ from grader.values.arrays.cells import (
 )
 from grader.values.arrays.numpy_types import objects
 from grader.values.arrays.written import Miswritten
-from grader.values.types import is_from_library
 
 _MOST_CELLS = 500
 _NOT_SHOWN_BY_CELLS = {"M": "datetime", "m": "timedelta"}  # by the kind of dtype

@@ -8,13 +8,11 @@ from typing import Any
 
 from grader.exercise.yaml.csv_frames import read_frame
 from grader.text import suggest
+from grader.values.arrays import np, pd
 from grader.values.arrays.cells import cells_of
-from grader.values.arrays.libraries import np, pd
 from grader.values.arrays.numpy_types import objects
 from grader.values.arrays.written import CATEGORY, FAMILIES, TEXT, Miswritten, Written
 from grader.values.show import show
-
-TAGS = "!array", "!series", "!frame"
 
 _IN_NUMPY = {"datetime": "datetime64", "timedelta": "timedelta64[s]"}
 _WITH_MISSING = {"int": "Int64", "bool": "boolean"}

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from grader.values.arrays.bulk import MAX_WEIGHT
-from grader.values.arrays.libraries import pd
+from grader.values.arrays import pd
 from grader.values.arrays.written import Miswritten
+from grader.values.wire import MAX_WEIGHT
 
 _OPTIONS = {"skipinitialspace": True, "index_col": False, "low_memory": False}
 

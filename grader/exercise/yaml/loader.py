@@ -9,10 +9,13 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from grader.exercise.yaml.arrays import TAGS, read_tagged
-from grader.exercise.yaml.parser import FastestLoader
 from grader.values import wire
-from grader.values.arrays.written import Miswritten
+
+FastestLoader: Any = getattr(yaml, "CSafeLoader", None)
+if FastestLoader is None:
+    from grader.exercise.yaml.parser import PythonLoader
+
+    FastestLoader = PythonLoader
 
 TAG = "tag:yaml.org,2002:"
 MAX_VALUES = 5_000_000  # more than the largest file can hold without aliases
@@ -214,13 +217,16 @@ def _array(loader: Loader, node: yaml.Node) -> Any:
         source = loader.construct_mapping(node, deep=True)
     if loader.folders is None:
         return node.tag, source
+    from grader.exercise.yaml.arrays import read_tagged
+    from grader.values.arrays.written import Miswritten
+
     try:
         return read_tagged(node.tag, source, loader.folders)
     except Miswritten as error:
         raise error_at(node, str(error).rstrip(".")) from None
 
 
-for _tag in TAGS:
+for _tag in ("!array", "!series", "!frame"):
     Loader.add_constructor(_tag, _array)
 Loader.add_constructor("!py", _python)
 Loader.add_constructor(TAG + "int", _integer)

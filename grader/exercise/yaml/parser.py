@@ -113,6 +113,3 @@ class PythonLoader(yaml.SafeLoader):
 
     def _error(self, problem: str) -> ScannerError:
         return ScannerError(problem=problem, problem_mark=self.get_mark())
-
-
-FastestLoader: Any = getattr(yaml, "CSafeLoader", PythonLoader)

@@ -14,8 +14,7 @@ from grader.sandbox.child import patch_sync
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.operations import PLAIN_TYPES, SPECIAL_METHODS, STREAMS, VIEWS, viewed
 from grader.sandbox.protocol import Place
-from grader.values import wire
-from grader.values.types import type_name
+from grader.values import type_name, wire
 
 UseObject = Callable[[str, tuple[Any, ...], dict[str, Any]], Any]
 CallBack = Callable[[int, tuple[Any, ...]], Any]

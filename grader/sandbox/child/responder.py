@@ -25,7 +25,7 @@ from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of,
 from grader.sandbox.child.programs.running import ProgramRunner
 from grader.sandbox.child.streams import Streams
 from grader.sandbox.objects.operations import SPECIAL_METHODS, can_change, write_back
-from grader.values import wire
+from grader.values import load_deferred_types, wire
 
 _read, _write = os.read, os.write  # before a student or a test can patch them
 
@@ -76,6 +76,7 @@ class Responder:
     _outlines: Outlines
 
     def __init__(self, confinement: Confinement) -> None:
+        load_deferred_types()  # a confined child could not import them
         self._confinement = confinement
         self._objects = ChildObjects(self._use_object, self._call_back, self._module)
         self._streams = Streams()
@@ -254,7 +255,7 @@ def _bounded(reply: protocol.Reply) -> bytes:
         frame = protocol.encode(reply)
     except MemoryError:
         raise _no_room() from None
-    if len(frame) > wire.MAX_MESSAGE or wire.size_without_arrays(frame) > wire.MAX_BYTES:
+    if len(frame) > wire.MAX_MESSAGE or wire.size_without_bulk(frame) > wire.MAX_BYTES:
         raise _too_large()
     return frame
 

@@ -23,8 +23,7 @@ from grader.sandbox.objects.operations import (
     STREAMS,
     viewed,
 )
-from grader.values import wire
-from grader.values.types import type_name
+from grader.values import type_name, wire
 
 # What a test's own subclass of StringIO or BytesIO inherits that only moves its content.
 _STREAM_METHODS = {"read", "readline", "readlines", "write", "seek", "tell", "flush", "close"}

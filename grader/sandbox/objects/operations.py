@@ -9,9 +9,7 @@ from io import BytesIO, StringIO
 from typing import Any
 
 from grader.errors import GradeError
-from grader.values import wire
-from grader.values.arrays.libraries import np
-from grader.values.types import value_type
+from grader.values import value_type, wire
 
 
 def _method(name: str) -> Callable[..., Any]:
@@ -132,6 +130,8 @@ def write_back(original: Any, changed: Any) -> Any:
 
 
 def _write_back_array(original: Any, changed: Any) -> Any:
+    from grader.values.arrays import np  # loaded by now, and only where there are arrays
+
     if not isinstance(original, np.ndarray):
         # pandas has no other public way to replace all of a frame.
         type(original).__init__(original, changed)

@@ -3,14 +3,10 @@
 import datetime
 from typing import Any
 
-from grader.values.arrays.libraries import np, pd
+from grader.values import type_name, value_type
+from grader.values.arrays import np, pd, sort_of_type
 from grader.values.arrays.pandas_types import values_of
-from grader.values.types import is_from_library, type_name
 
-ARRAY, SERIES, FRAME = "an array", "a series", "a data frame"
-
-_SORTS = {"pandas.DataFrame": FRAME, "pandas.Series": SERIES}
-_ARRAY_ENDINGS = "ndarray", "Array", "Semantics", "Categorical", "Index"
 # YAML has no way to write these but as text.
 _AS_TEXT = {"pandas.Interval", "pandas.Period", "datetime.date", "datetime.time"}
 _MISSING = {"pandas.NAType", "pandas.NaTType", "numpy.MaskedConstant"}
@@ -18,12 +14,15 @@ _AS_THEY_ARE = {str, int, bool, type(None)}
 OUT_OF_RANGE = "<out of range>"
 
 
+def is_from_library(value: Any) -> bool:
+    """Whether it is one of NumPy's or pandas' values that cross as copies."""
+    registered = value_type(value)
+    return bool(registered and registered.weight)
+
+
 def sort_of(value: Any) -> str | None:
-    """An index and pandas' own arrays count as arrays: `unique()` gives either, by version."""
-    if not is_from_library(value):
-        return None
-    name = _name_of_type(value)
-    return ARRAY if name.endswith(_ARRAY_ENDINGS) else _SORTS.get(name)
+    """Return ARRAY, SERIES or FRAME, or None for any other value."""
+    return sort_of_type(_name_of_type(value)) if is_from_library(value) else None
 
 
 def flat(array: Any) -> Any:

@@ -3,24 +3,14 @@
 Sizes are compared before any cell is read, so the work is bounded by the author's value.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from grader.text import count
-from grader.values.arrays.cells import (
-    ARRAY,
-    FRAME,
-    SERIES,
-    cells_of,
-    columns_of,
-    flat,
-    labels_of,
-    levels_of,
-    sort_of,
-)
+from grader.values.arrays import ARRAY, FRAME, SERIES
+from grader.values.arrays.cells import cells_of, columns_of, flat, labels_of, levels_of, sort_of
 from grader.values.arrays.tables import (
     HEADER,
     INDEX,
@@ -31,10 +21,10 @@ from grader.values.arrays.tables import (
     table,
 )
 from grader.values.arrays.written import Written, has_dtype
+from grader.values.compare import Difference, difference
 from grader.values.numbers import NUMBERS, close
-from grader.values.pairing import Pairing
+from grader.values.pairing import Matcher
 from grader.values.show import Marked, Verbatim, show
-from grader.values.sketch import Sketcher
 from grader.values.texts import look_alike_among
 
 _MOST_LOOKED_AT = 1000  # rows or labels, for a remark that only helps
@@ -47,12 +37,13 @@ _CONVERSIONS = {
 }
 
 Row = tuple[Any, ...]
-Differ = Callable[[Any, Any], Any]  # for two plain values: their Difference, or None
 
 
-class TableDifference(NamedTuple):
-    problem: str
-    tables: Callable[[], tuple[Marked, Marked]]  # the expected and the actual one
+def array_difference(
+    written: Written, actual: Any, tolerance: float | None, any_order: bool
+) -> Difference | None:
+    """Return the first difference, or None if the actual value is all that the case asks for."""
+    return _Comparison(written, tolerance, any_order).difference(actual)
 
 
 class _Found(NamedTuple):
@@ -73,14 +64,12 @@ class _Column(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ArrayComparison:
+class _Comparison:
     written: Written
     tolerance: float | None
     any_order: bool  # of the rows
-    differ: Differ
 
-    def difference(self, actual: Any) -> TableDifference | None:
-        """None if the actual value is all that the case asks for."""
+    def difference(self, actual: Any) -> Difference | None:
         expected, has_index = self.written.value, self.written.has_index
         if sort_of(expected) != sort_of(actual):
             found: _Found | None = _Found(_other_sort(expected, actual))
@@ -97,7 +86,7 @@ class ArrayComparison:
                 return ours, Marked(show(actual, 400))
             return ours, table(actual, found.theirs, has_index)
 
-        return TableDifference(found.problem, tables)
+        return Difference(lambda: found.problem, tables=tables)
 
     def _in_arrays(self, expected: Any, actual: Any) -> _Found | None:
         shape = expected.shape
@@ -233,12 +222,14 @@ class ArrayComparison:
             return True
         if isinstance(wanted, NUMBERS) and isinstance(given, NUMBERS):
             return close(wanted, given, self.tolerance)
-        return type(wanted) not in _SIMPLE and self.differ(wanted, given) is None
+        return type(wanted) not in _SIMPLE and not difference(wanted, given, self.tolerance)
 
     def _instead(self, wanted: Any, given: Any, dtype: Any) -> str:
         is_plain = not isinstance(wanted, datetime | timedelta | Verbatim)
         if type(wanted) is type(given) and is_plain:
-            return str(self.differ(wanted, given).problem())
+            found = difference(wanted, given, self.tolerance)
+            assert found
+            return found.problem()
         problem = f"expected {cell_text(wanted)}, but got {cell_text(given)}"
         are_numbers = isinstance(wanted, NUMBERS) and isinstance(given, NUMBERS)
         if are_numbers or wanted is None or given is None or type(wanted) is type(given):
@@ -286,7 +277,7 @@ class ArrayComparison:
         return [row for near in waiting.values() for row in near], spare
 
     def _pair(self, ours: list[Row], theirs: list[Row]) -> tuple[Row, list[Row]] | None:
-        pairing = Pairing(ours, theirs, Sketcher(self.tolerance).sketch)
+        pairing = Matcher(self.tolerance).pairing(ours, theirs)
         asking, differs = pairing.first_unpaired(), None
         try:
             while True:

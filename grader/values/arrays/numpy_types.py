@@ -10,9 +10,8 @@ import sys
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
-from grader.values.arrays import bulk
-from grader.values.arrays.libraries import np
-from grader.values.value_type import NoCopy, ValueType
+from grader.values import NoCopy, ValueType, wire
+from grader.values.arrays import np
 
 T = TypeVar("T")
 
@@ -76,11 +75,11 @@ def _encode_array(array: Any) -> list[Any]:
     description = _describe(array.dtype)
     order = "F" if array.flags.fnc else "C"
     if array.dtype.hasobject:
-        bulk.refuse_heavy(_CELL * array.size)
+        wire.refuse_heavy(_CELL * array.size)
         content = _encode_objects(array.ravel(order).astype(object, copy=False))
     else:
-        bulk.refuse_heavy(array.nbytes)
-        content = [bulk.to_text(array.tobytes(order))]
+        wire.refuse_heavy(array.nbytes)
+        content = [wire.to_bulk(array.tobytes(order))]
     return [description, array.shape, order, array.flags.writeable, *content]
 
 
@@ -98,7 +97,8 @@ def _weigh_array(description: Any, shape: Any, order: str, writeable: bool, *con
         raise NoCopy(f"holds an array of over {_MAX_DIMENSIONS} dimensions")
     # An array with no cells may still have any number of rows to step through.
     cells = math.prod(length or 1 for length in lengths)
-    weight = max(bulk.size_among(content), cells)
+    bulk_bytes = sum(len(part) for part in content if type(part) is str) * 3 // 4
+    weight = max(bulk_bytes, cells)
     if len(content) > 1:
         weight += _CELL * cells + 2 * SMALL * len(content[-1])
     fields = len(description) if type(description) is list else 1
@@ -106,7 +106,7 @@ def _weigh_array(description: Any, shape: Any, order: str, writeable: bool, *con
 
 
 def _read(dtype: Any, text: str) -> Any:
-    cells = np.frombuffer(bytearray(bulk.from_text(text)), dtype)
+    cells = np.frombuffer(bytearray(wire.from_bulk(text)), dtype)
     for field in [cells[name] for name in dtype.names] if dtype.names else [cells]:
         if field.dtype.kind == "b":
             field[...] = field.view("u1") != 0  # NumPy would go wrong on any other byte
@@ -124,17 +124,17 @@ def _encode_objects(cells: Any) -> list[Any]:
     sorts[integers] = [_INTEGER if n.bit_length() < 64 else _OTHER for n in cells[integers]]
     texts = cells[sorts == _TEXT].tolist()
     lengths = np.array(list(map(len, texts)), "<u4")
-    bulk.refuse_heavy(int(lengths.sum()))
+    wire.refuse_heavy(int(lengths.sum()))
     blocks = [sorts.tobytes(), lengths.tobytes(), "".join(texts).encode("utf-8", "surrogatepass")]
     blocks += [cells[sorts == sort].astype(code).tobytes() for sort, code in _NUMBERS.items()]
-    return [*map(bulk.to_text, blocks), cells[sorts == _OTHER].tolist()]
+    return [*map(wire.to_bulk, blocks), cells[sorts == _OTHER].tolist()]
 
 
 def _decode_objects(sorts_text: str, lengths: str, joined: str, *rest: Any) -> Any:
     *numbers, others = rest
     sorts = _read(np.dtype("u1"), sorts_text)
     ends = [0, *accumulate(_read(np.dtype("<u4"), lengths).tolist())]
-    text = bulk.from_text(joined).decode("utf-8", "surrogatepass")
+    text = wire.from_bulk(joined).decode("utf-8", "surrogatepass")
     groups = {_TEXT: [text[start:end] for start, end in pairwise(ends)], _OTHER: need(others, list)}
     for (sort, code), block in zip(_NUMBERS.items(), numbers, strict=True):
         groups[sort] = _read(np.dtype(code), block).tolist()

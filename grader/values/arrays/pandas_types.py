@@ -11,9 +11,9 @@ from datetime import timezone, tzinfo
 from importlib import import_module
 from typing import Any
 
-from grader.values.arrays.libraries import np, pd
+from grader.values import NoCopy, ValueType
+from grader.values.arrays import np, pd
 from grader.values.arrays.numpy_types import SMALL, need, small
-from grader.values.value_type import NoCopy, ValueType
 
 _COLUMN = 20 * SMALL  # the weight of an empty column or index
 _MAX_UNSORTED = 1000  # categories that are not text

@@ -5,16 +5,8 @@ from os.path import commonprefix
 from typing import Any, NamedTuple
 
 from grader.text import count, printable
-from grader.values.arrays.cells import (
-    ARRAY,
-    FRAME,
-    cells_of,
-    columns_of,
-    flat,
-    is_numbering,
-    labels_of,
-    sort_of,
-)
+from grader.values.arrays import ARRAY, FRAME
+from grader.values.arrays.cells import cells_of, columns_of, flat, is_numbering, labels_of, sort_of
 from grader.values.show import Marked, show
 
 _ROWS = 4

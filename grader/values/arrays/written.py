@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.values.arrays.libraries import np, pd
+from grader.values.arrays import np, pd
 
 # Words for a whole family of dtypes, with NumPy's letters for its kinds.
 FAMILIES = {"int": "iu", "float": "f", "bool": "b", "datetime": "M", "timedelta": "m"}

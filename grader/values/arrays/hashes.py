@@ -6,23 +6,26 @@ Students' copies store hashes of this, so it must not change, nor depend on the 
 import hashlib
 from typing import Any
 
-from grader.values.arrays.cells import (
-    ARRAY,
-    FRAME,
-    cells_of,
-    columns_of,
-    flat,
-    is_numbering,
-    levels_of,
-    sort_of,
-)
-from grader.values.arrays.libraries import np
+from grader.storage import digest
+from grader.values import wire
+from grader.values.arrays import ARRAY, FRAME, np
+from grader.values.arrays.cells import cells_of, columns_of, flat, is_numbering, levels_of, sort_of
 from grader.values.show import show
 
 _SAMPLE = 2000  # cells that are not numbers, over all columns
 _LEAST_SAMPLE = 10
 _BITS = 28  # of a float: about nine digits, as for a plain one
 _NOISE = 1e-12
+
+
+def hash_as_sent(value: Any) -> str:
+    """Hash all of an array, a series, a frame or a `Written`, in its form on the wire."""
+    return digest(wire.flatten(value, lambda thing: type(thing).__name__, handles=True))
+
+
+def scalar_summary(value: Any) -> str:
+    """Return the text by which one of the libraries' scalars or dtypes is hashed."""
+    return show(value)
 
 
 def summary(value: Any) -> tuple[Any, ...]:
