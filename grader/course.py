@@ -1,12 +1,11 @@
 """Finding exercises in a course, and loading one."""
 
-import ast
-import warnings
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import msgspec
 
+from grader import pysource
 from grader.checks.doctests.entry import ExampleError, read_examples
 from grader.checks.programs.scripts import is_script
 from grader.checks.student_tests.setting import tests_name_problems
@@ -143,9 +142,7 @@ def _doctest_problems(exercise: Exercise) -> list[str]:
     folder, problems, examples = exercise.shown(exercise.folder), [], 0
     for file, source in python_stubs(exercise).items():
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                ast.parse(source, file)
+            pysource.parse(source, file)
         except (SyntaxError, ValueError) as error:
             problems.append(f"{folder}/{file} holds the examples, but can't be read: {error}")
     for docstring in exercise.docstrings:
@@ -181,7 +178,7 @@ def _file_problems(exercise: Exercise) -> list[str]:
         elif name in data and not (exercise.folder / name).exists():
             problems.append(f"{settings}: the data file `{name}` doesn't exist. Add or remove it.")
     try:
-        ast.parse(exercise.provided, "provided.py")
+        pysource.parse(exercise.provided, "provided.py")
     except (SyntaxError, ValueError) as error:
         problems.append(f"{exercise.shown(exercise.folder)}/provided.py can't be read: {error}")
     return problems

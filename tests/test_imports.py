@@ -12,7 +12,7 @@ PACKAGE = Path(__file__).parents[1] / "grader"
 # No row imports from a later one, and nothing imports from beside it.
 ROWS = [
     ["errors"],
-    ["storage", "text", "tables"],
+    ["pysource", "storage", "text", "tables"],
     ["values", "notebook"],
     ["exercise", "sandbox"],
     ["submission"],

@@ -1,20 +1,16 @@
 """What a Python file defines, found by reading its source and never by running it."""
 
 import ast
-import threading
-import warnings
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from grader import pysource
 from grader.errors import UsageError
 from grader.exercise import Definitions, Parameters
 from grader.notebook.document import is_notebook
 from grader.notebook.script import to_script
 from grader.text import suggest
-
-# Python 3.11.7 counts the depth of a tree in one place for all threads, and fails if two build one.
-_PARSING = threading.Lock()
 
 
 def source_of(path: Path) -> bytes:
@@ -27,9 +23,7 @@ def parse(file: Path | bytes | None) -> list[ast.stmt]:
     """A file's statements, or none where it is absent or half written."""
     try:
         source = source_of(file) if isinstance(file, Path) else file or b""
-        with _PARSING, warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # the environment may have made them errors
-            return ast.parse(source).body
+        return pysource.parse(source).body
     except (OSError, UsageError, SyntaxError, ValueError, RecursionError, MemoryError):
         return []
 

@@ -10,6 +10,7 @@ import tokenize
 from collections.abc import Collection, Iterator
 from math import inf
 
+from grader import pysource
 from grader.exercise.parameters import parse
 
 Version = tuple[int, int]
@@ -34,7 +35,7 @@ def first_problem(source: bytes, version: Version, provided: Collection[str]) ->
 
 def _newer_syntax(source: bytes, version: Version) -> Iterator[Problem]:
     try:
-        ast.parse(source, feature_version=version)
+        pysource.parse(source, version=version)
     except SyntaxError as error:
         yield error.lineno or 1, f"{error.msg}."
 
@@ -73,14 +74,9 @@ def _early_annotations(tree: ast.Module, provided: Collection[str]) -> Iterator[
 def _bindings(tree: ast.Module) -> Iterator[tuple[str, int]]:
     """Each name that is bound anywhere, with the line after which it exists."""
     for node in ast.walk(tree):
-        match node:
-            case ast.Name(name, ast.Store()):
-                yield name, node.lineno
-            case ast.alias(name, asname):
-                yield asname or name.partition(".")[0], node.lineno
-            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-                yield name, node.end_lineno or node.lineno
-                yield from ((each.name, 0) for each in getattr(node, "type_params", ()))
+        if name := pysource.name_bound_by(node):
+            yield name, getattr(node, "end_lineno", 0)
+        yield from ((each.name, 0) for each in getattr(node, "type_params", ()))
 
 
 def _annotations(statements: list[ast.stmt]) -> Iterator[ast.expr]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from grader.notebook.cell import Cell
 from grader.notebook.document import MAX_CODE_BYTES
+from grader.pysource import bound_names, parse
 
 JsonCell = dict[str, Any]
 
@@ -34,26 +35,12 @@ def code_of(cells: Iterable[JsonCell]) -> list[ast.stmt]:
     """Return the top-level statements of the cells that Python can read."""
     statements = []
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+        warnings.simplefilter("ignore")  # a Cell compiles its code
         for cell in cells:
             if cell["cell_type"] == "code":
                 python = Cell("a cell", text_of(cell), set(), MAX_CODE_BYTES).python
-                statements += ast.parse(python).body
+                statements += parse(python).body
     return statements
-
-
-def bound_names(statement: ast.AST) -> set[str]:
-    """Return the names that a top-level statement gives a value."""
-    match statement:
-        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-            return {name}
-        case ast.Name(name, ast.Store()):
-            return {name}
-        case ast.alias(name, alias):
-            return {alias or name.partition(".")[0]}
-        case ast.comprehension():
-            return set()
-    return {name for part in ast.iter_child_nodes(statement) for name in bound_names(part)}
 
 
 def read_names(node: ast.AST) -> set[str]:

@@ -14,7 +14,6 @@ from grader.authoring.new import check_name
 from grader.authoring.otter import neighbours, stub, writing
 from grader.authoring.otter.cells import (
     JsonCell,
-    bound_names,
     code_of,
     library_imports,
     text_of,
@@ -28,6 +27,7 @@ from grader.errors import UsageError
 from grader.exercise import layout
 from grader.exercise.yaml.writing import one_line
 from grader.notebook.document import read_cells, read_document
+from grader.pysource import bound_names
 from grader.text import first_few
 
 Files = dict[str, str | Path]  # each a text, or the file to copy

@@ -2,13 +2,14 @@
 
 import ast
 import operator
-import warnings
 from collections.abc import Callable
 from textwrap import dedent
 from typing import Any
 
-from grader.authoring.otter.cells import bound_names, read_names
+from grader import pysource
+from grader.authoring.otter.cells import read_names
 from grader.authoring.otter.questions import OtterCase, OtterQuestion, Unreadable
+from grader.pysource import bound_names
 
 _CASE_OPTIONS = "name", "points", "hidden", "success_message", "failure_message"
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
@@ -40,9 +41,7 @@ def read_question(key: str, test: object, notes: list[str]) -> OtterQuestion:
 def parse(source: str | bytes) -> list[ast.stmt]:
     """Return the source's statements, or raise Unreadable."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source).body
+        return pysource.parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise Unreadable(f"Python can't read it: {error}") from None
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from grader.authoring.otter.cells import JsonCell, bound_names, code_of, tags_of, text_of, with_text
+from grader.authoring.otter.cells import JsonCell, code_of, tags_of, text_of, with_text
 from grader.errors import UsageError
+from grader.pysource import bound_names
 
 SOLUTION_TAG = "otter_assign_solution_cell"
 ANSWER_PROMPT = "_Type your answer here, replacing this text._"

@@ -5,6 +5,7 @@ import ast
 from grader.checks.programs.entry import RunEntry
 from grader.exercise import Exercise, layout
 from grader.exercise.parameters import parse
+from grader.pysource import imported_packages
 
 PROGRAM_FIXTURES = "program", "reference_program"
 
@@ -32,9 +33,7 @@ def is_script(exercise: Exercise) -> bool:
 def _nodes_of_checks(exercise: Exercise, hidden: bool) -> list[ast.AST]:
     """With those of the author's packages that they import, where a course keeps its `reload`."""
     nodes = _nodes_in(exercise, hidden, "*.py")
-    modules = {node.name for node in nodes if isinstance(node, ast.alias)}
-    modules |= {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}
-    for package in {module.partition(".")[0] for module in modules} - {"", "*"}:
+    for package in imported_packages(nodes, relative=True) - {"*"}:
         nodes += _nodes_in(exercise, hidden, f"{package}/*.py")
     return nodes
 

@@ -7,7 +7,6 @@ quadratic, and can't tell what is common, so the passages are counted here.
 
 import ast
 import re
-import warnings
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,6 +15,7 @@ from itertools import accumulate, combinations
 
 from copydetect.utils import filter_code, hashed_kgrams  # type: ignore[import-untyped]
 
+from grader import pysource
 from grader.exercise import Exercise
 from grader.report.code import Listing, listings, shown_text
 from grader.submission.reading import read_submission
@@ -145,9 +145,7 @@ def _without_docstrings(source: str) -> str:
     if '"""' not in source and "'''" not in source:
         return source
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            tree = ast.parse(source)
+        tree = pysource.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return source
     lines = source.split("\n")

@@ -5,11 +5,12 @@ import errno
 import os
 import random
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import PathFinder
 
+from grader.pysource import imported_modules
 from grader.sandbox.protocol import Import, Imported
 
 _MOST = 200  # in one submission
@@ -21,7 +22,7 @@ def libraries_in(
     """What this code may import from the installed packages while it is graded."""
     own = {name.split("/")[0].removesuffix(".py") for name in own_files}
     own.add("otter")  # it has a stand-in
-    names = dict.fromkeys(_imports(_reachable(statements, graded)))
+    names = dict.fromkeys(imported_modules(_reachable(statements, graded)))
     tops = {name.partition(".")[0] for name in names} - own - sys.stdlib_module_names
     installed = {top for top in tops if PathFinder.find_spec(top, sys.path[1:])}
     return [name for name in names if name.partition(".")[0] in installed][:_MOST]
@@ -45,16 +46,6 @@ def _reachable(statements: list[ast.stmt], graded: Collection[str]) -> Iterator[
             match node:
                 case ast.Name(name) | ast.Attribute(attr=name) | ast.alias(name):
                     reached += functions.pop(name, [])
-
-
-def _imports(nodes: Iterable[ast.AST]) -> Iterator[str]:
-    for node in nodes:
-        match node:
-            case ast.Import(aliases):
-                yield from (alias.name for alias in aliases)
-            case ast.ImportFrom(str(module), aliases, level=0):
-                yield module
-                yield from (f"{module}.{alias.name}" for alias in aliases)
 
 
 def import_libraries(request: Import) -> Imported:

@@ -3,10 +3,8 @@
 import ast
 from collections.abc import Iterator
 
+from grader.pysource import Comprehension, Definition, bound_names, walk_scope
 from grader.sandbox.protocol import NameFlow
-
-_SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
-_COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda
 
 
 def name_flow(tree: ast.Module) -> list[NameFlow]:
@@ -24,7 +22,7 @@ def _used(node: ast.AST) -> set[str]:
         match current:
             case ast.Name(name, ast.Load()) | ast.AugAssign(ast.Name(name)) if name not in own:
                 used.add(name)
-        if isinstance(current, _SCOPES + _COMPREHENSIONS):
+        if isinstance(current, Definition | Comprehension | ast.Lambda):
             own = own.union(_locals(current))
         pending += [(child, own) for child in ast.iter_child_nodes(current)]
     return used
@@ -39,22 +37,13 @@ def _locals(scope: ast.AST) -> Iterator[str]:
 
 def _set(statement: ast.AST) -> Iterator[str]:
     """The names that it binds, and those whose values it is seen to change."""
-    pending = [statement]
-    while pending:
-        node = pending.pop()
+    yield from bound_names(statement)
+    for node in walk_scope(statement):
         match node:
-            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-                yield name
-            case ast.Name(name, ast.Store()):
-                yield name
-            case ast.alias(name, asname):
-                yield asname or name.partition(".")[0]
             case ast.Subscript(owner, _, ast.Store()) | ast.Attribute(owner, _, ast.Store()):
                 yield from _root(owner)
             case ast.Call(method, _, keywords) if any(key.arg == "inplace" for key in keywords):
                 yield from _root(method)
-        if not isinstance(node, _SCOPES + _COMPREHENSIONS):
-            pending += ast.iter_child_nodes(node)
 
 
 def _root(node: ast.expr) -> Iterator[str]:
