@@ -109,6 +109,7 @@ def find_failure(
         path=str(exercise.folder / start.filename),
         source=submission.files.get(start.filename, submission.source),
         package=start.module or None,
+        is_main_file=start.filename == exercise.stub.name,
         left_out=[skipped_statement.line for skipped_statement in skipped_statements],
         earlier=_in_one_process(run.results[:place]) if exercise.shares_process else [],
         call=_call(check.spec) if check.function else None,

@@ -1,14 +1,10 @@
 """The process that `grade debug` starts. It makes one call, or one run of the file, in pdb."""
 
-import __future__
-
-import ast
 import builtins
 import io
 import os
 import pdb
 import pickle
-import random
 import sys
 import traceback
 from collections.abc import Callable
@@ -18,6 +14,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 from unittest.mock import patch
+
+from grader.pysource import parse
+from grader.sandbox.provided import Provided, compile_apart, run_provided, seed_chance
 
 Call = tuple[str, tuple[Any, ...], dict[str, Any]]  # a function's name, and its arguments
 ProgramRun = tuple[tuple[str, ...], str, dict[str, str]]  # its arguments, its input and its files
@@ -34,6 +33,7 @@ class DebugJob(NamedTuple):
     call: Call | None
     run: ProgramRun | None = None
     package: str | None = None  # of a file that is run as by `python -m`
+    is_main_file: bool = True  # a pasted copy of a provided name is ignored only there
 
 
 class _Debugger(pdb.Pdb):
@@ -45,6 +45,8 @@ class _Debugger(pdb.Pdb):
 
 def main(job_file: str, folder: str) -> int:
     job: DebugJob = pickle.loads(Path(job_file).read_bytes())
+    with suppress(ImportError):
+        import_module("numpy.random")  # so that it can be seeded, as in a check
     os.chdir(folder)
     sys.path.insert(0, folder)
     if job.run:
@@ -65,9 +67,9 @@ def _debug_run(job: DebugJob, args: tuple[str, ...], typed: str, files: dict[str
     vars(builtins)["input"] = _input_with_echo
     names, provided = _new_module(job, "__main__")
     names["__package__"] = job.package
-    tree = ast.parse(job.source, job.path)
-    # As in a check, a pasted copy of a provided function or class is left out.
-    tree.body = [node for node in tree.body if getattr(node, "name", None) not in provided]
+    tree = parse(job.source, job.path)
+    if job.is_main_file:
+        tree.body, _ = provided.without_copies(tree)
     try:
         debugger.run(compile(tree, job.path, "exec"), names)
     except SystemExit as end:
@@ -122,50 +124,37 @@ def _function(names: dict[str, Any], name: str) -> Any:
     return getattr(import_module(module), last, None) if module else names.get(name)
 
 
-def _new_module(job: DebugJob, module_name: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Its names, and those of them that are provided."""
-    random.seed(0)
-    public = {name for name in _defined_in(Path("provided.py")) if not name.startswith("_")}
-    everything = vars(import_module("provided"))
-    provided = {name: value for name, value in everything.items() if name in public}
-    module = ModuleType(module_name)
-    sys.modules[module.__name__] = module
+def _new_module(job: DebugJob, module_name: str) -> tuple[dict[str, Any], Provided]:
+    """Run provided.py, and return the namespace of a new module that has its names."""
+    seed_chance()
+    source = Path("provided.py").read_bytes()
+    values = run_provided(compile(source, os.path.abspath("provided.py"), "exec"))
+    provided = Provided(parse(source), list(values))
+    module = sys.modules[module_name] = ModuleType(module_name)
     names = vars(module)
-    names.update(provided, __file__=os.path.abspath(Path(job.path).name))
+    names.update({name: values[name] for name in provided.names if name in values})
+    names["__file__"] = os.path.abspath(Path(job.path).name)
     return names, provided
 
 
 def _load(job: DebugJob) -> dict[str, Any]:
-    """As in a check, a top-level line that raises stops only itself, and provided names win."""
+    """Load the file as a check does: a line that raises stops only itself, and fixed names win."""
     name = Path(job.path).stem
     names, provided = _new_module(job, name)
-    tree = ast.parse(job.source, job.path)
+    fixed = {each: names[each] for each in provided.fixed if each in names}
+    tree = parse(job.source, job.path)
     if not tree.body and os.path.isdir(name):  # a package of the exercise's name
         folder = os.path.abspath(name)
         start = os.path.join(folder, "__init__.py")
         names.update(__path__=[folder], __package__=name, __file__=start)
         with suppress(Exception, SystemExit):
             exec(compile(Path(start).read_bytes(), start, "exec"), names)
-    flags = compile(tree, job.path, "exec").co_flags & __future__.annotations.compiler_flag
-    for statement in tree.body:
-        if statement.lineno not in job.left_out:
+    statements, _ = provided.without_copies(tree)
+    for line, code in compile_apart(statements, whole=compile(tree, job.path, "exec")):
+        if line not in job.left_out:
             with suppress(Exception, SystemExit):
-                exec(compile(ast.Module([statement], []), job.path, "exec", flags), names)
-    names.update(provided)
-    return names
-
-
-def _defined_in(path: Path) -> set[str]:
-    """The names that a file defines at its top level, and doesn't just import."""
-    names = set()
-    for statement in ast.parse(path.read_bytes()).body:
-        match statement:
-            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-                names.add(name)
-            case ast.AnnAssign(ast.Name(name)):
-                names.add(name)
-            case ast.Assign(targets):
-                names.update(target.id for target in targets if isinstance(target, ast.Name))
+                exec(code, names)
+    names.update(fixed)
     return names
 
 

@@ -83,3 +83,20 @@ def test_a_function_in_a_package(command, tmp_path):
     assert "school/marks.py(" in said and "marks = [" in said, said
     (tmp_path / "released/exercises/school/school/rules.py").write_text("1 / 0")
     assert "raised ZeroDivisionError" in debug(tmp_path / "released", "q\n", "school")
+
+
+@pytest.mark.parametrize("provided", ["RATE = 2", "RATE, OTHER = 2, 0"])
+def test_a_program_is_the_one_that_was_graded(copy, provided):
+    (copy / "exercise.yaml").write_text("title: Total")
+    (copy / "cases.yaml").write_text("- {name: Five, run: {stdin: [5]}, prints: '10'}")
+    (copy / "provided.py").write_text(provided)
+    (copy / "total.py").write_text("RATE = 3\nprint('got', RATE * int(input()) + 1)")
+    said = debug(copy, "c\n").partition("(Pdb)")[2]
+    assert "got 11" in said, said
+
+
+def test_a_call_is_the_one_that_was_graded(copy):
+    (copy / "provided.py").write_text("if True:\n    RATE, STEP = 2, 100")
+    source = "RATE = 3\ndef total(xs, rate=RATE):\n    return rate * STEP"
+    (copy / "total.py").write_text(source)
+    assert "total returned 200" in debug(copy, "c\n")

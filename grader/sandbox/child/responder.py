@@ -15,7 +15,7 @@ from grader.sandbox.child.confine.confining import Confinement
 from grader.sandbox.child.explain.examining import examine
 from grader.sandbox.child.explain.outline import Outlines
 from grader.sandbox.child.explain.tracer import Tracer
-from grader.sandbox.child.load.libraries import import_libraries, seed_chance
+from grader.sandbox.child.load.libraries import import_libraries
 from grader.sandbox.child.load.loader import ModuleLoader
 from grader.sandbox.child.load.source import compile_submission
 from grader.sandbox.child.load.survey import Survey
@@ -25,6 +25,7 @@ from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of,
 from grader.sandbox.child.programs.running import ProgramRunner
 from grader.sandbox.child.streams import Streams
 from grader.sandbox.objects.operations import SPECIAL_METHODS, can_change, write_back
+from grader.sandbox.provided import seed_chance
 from grader.values import load_deferred_types, wire
 
 _read, _write = os.read, os.write  # before a student or a test can patch them

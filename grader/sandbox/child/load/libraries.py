@@ -3,7 +3,6 @@
 import ast
 import errno
 import os
-import random
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -73,12 +72,3 @@ def _import(name: str) -> str | None:
     except BaseException:
         pass  # the student's own import will raise it again
     return None
-
-
-def seed_chance() -> None:
-    """So that code which draws without a seed gives the same result in every run."""
-    random.seed(0)
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed(0)
-        # Where `default_rng()` gets a seed from.
-        numpy_random.bit_generator.randbits = random.Random(0).getrandbits

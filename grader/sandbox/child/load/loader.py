@@ -12,15 +12,15 @@ from functools import cache, partial, wraps
 from importlib import import_module
 from inspect import unwrap
 from time import perf_counter
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
-from grader.sandbox.child.load.libraries import seed_chance
 from grader.sandbox.child.load.survey import Survey
 from grader.sandbox.child.load.top_level import Failures, TopLevel
 from grader.sandbox.child.notebook import jupyter
 from grader.sandbox.child.notebook.plots import SCREEN
 from grader.sandbox.protocol import Load
+from grader.sandbox.provided import run_provided, seed_chance
 
 _SECONDS_TO_FILL_MEMORY = 0.002
 _CACHE = type(cache(print))
@@ -53,12 +53,13 @@ class ModuleLoader:
     def __init__(self, request: Load) -> None:
         self._request = request
         code = marshal.loads(zlib.decompress(bytes.fromhex(request.code)))
-        self._provided, self._provided_names, files = code
+        self._provided, self._provided_names, self._fixed_names, files = code
         self._top_level = TopLevel(request, files)
         self._is_blank = not files[f"{request.module}.py"][1]  # the main file has no statement
         self._path = os.path.abspath(f"{request.module}.py")
         self.module = ModuleType(request.module)
         self._originals: dict[str, Any] = {}  # the names in provided.py
+        self._given: dict[str, Any] = {}  # what the module was last given of them
         self._live: dict[str, Any] = {}  # where each dispatcher leads now
         self._load_seconds = math.inf  # the quickest, since a busy machine can slow any one
         self._providing_seconds = 0.0  # in this check
@@ -108,7 +109,7 @@ class ModuleLoader:
         self._unload()
         seed_chance()
         self._originals, self._live = dict(run_provided(self._provided)), {}
-        provided = self._provided_with(replacements)
+        provided = self._given = self._provided_with(replacements)
         kind = _MainModule if request.helpers else ModuleType
         self.module = sys.modules[request.module] = kind(request.module)
         namespace = vars(self.module)
@@ -124,7 +125,7 @@ class ModuleLoader:
                 except (Exception, SystemExit) as error:
                     failures.append((1, error))
             self._top_level.survey = None
-        namespace.update(provided)
+        self._give(provided, namespace)
         # Only now, so that a judge which counts its calls doesn't count those of a try-out line.
         self._live.update(replacements)
         self._load_seconds = min(self._load_seconds, perf_counter() - began)
@@ -157,10 +158,17 @@ class ModuleLoader:
         self._live.clear()
         self._live.update(replacements)
         namespace = vars(self.module)
-        namespace.update(self._provided_with(replacements))
+        self._give(self._provided_with(replacements), namespace)
         for value in list(namespace.values()):
             if isinstance(value, _CACHE):
                 value.cache_clear()
+
+    def _give(self, provided: dict[str, Any], namespace: dict[str, Any]) -> None:
+        """Set the provided names, except one that isn't fixed and that the student has reused."""
+        for name, value in provided.items():
+            if name in self._fixed_names or namespace.get(name) is self._given.get(name):
+                namespace[name] = value
+        self._given = provided
 
     def _provided_with(self, replacements: dict[str, Any]) -> dict[str, Any]:
         """Put the replacements into `provided`, and give its public names."""
@@ -175,13 +183,6 @@ class ModuleLoader:
             else:
                 namespace[name] = replacement
         return {name: namespace[name] for name in self._provided_names if name in namespace}
-
-
-def run_provided(code: CodeType) -> dict[str, Any]:
-    module = sys.modules["provided"] = ModuleType("provided")
-    module.__file__ = os.path.join(sys.path[0], "provided.py")
-    exec(code, vars(module))
-    return vars(module)
 
 
 def _dispatcher(name: str, original: Any, live: dict[str, Any]) -> Callable[..., Any]:

@@ -1,85 +1,121 @@
 """Turning a submission into code, once, before any of it has run."""
 
-import __future__
-
 import ast
 import marshal
 import warnings
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from importlib.util import decode_source
 from itertools import count
 from types import CodeType
-from typing import Any
+from typing import NamedTuple
 
 from grader.sandbox.child.load.forbidden import forbidden_uses, unbound_names
 from grader.sandbox.child.load.libraries import libraries_in
-from grader.sandbox.child.load.loader import run_provided
 from grader.sandbox.child.load.top_level import Files
 from grader.sandbox.child.notebook.name_flow import name_flow
-from grader.sandbox.protocol import Compile, Compiled, Finding, NameFlow
+from grader.sandbox.protocol import Compile, Compiled, Finding
+from grader.sandbox.provided import Provided, compile_apart, run_provided
 from grader.values import wire
-
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 _PLOTTING_PACKAGES = {"matplotlib", "pylab", "seaborn", "datascience"}
 _PLOTS_OF_PANDAS = {"plot", "hist", "boxplot", "plotting"}
 
 
+class _File(NamedTuple):
+    """One of the student's files that Python can read."""
+
+    name: str
+    checksum: int
+    tree: ast.Module
+    code: CodeType
+    flags: int  # with which it was compiled
+
+
 def compile_submission(request: Compile) -> Compiled:
-    """The code, and what is wrong with the source."""
-    provided_source = wire.revive(request.provided)
-    syntax_errors, forbidden, class_names = list[Finding](), list[Finding](), list[str]()
-    files: Files = {request.filename: (0, [])}
-    edited, breakpoints, numbers = list[Finding](), list[Finding](), count()
-    not_imported, flow = list[Finding](), list[NameFlow]()
+    """Compile the submission and provided.py, and report what is wrong with the source."""
+    sources, provided_source = wire.revive(request.sources), wire.revive(request.provided)
     warnings.simplefilter("ignore")
-    sources, provided_tree = wire.revive(request.sources), ast.parse(provided_source, "provided.py")
-    originals = _public_definitions(provided_tree)
-    every_statement = [*provided_tree.body]
-    for name, source in sources.items():
-        is_main = name == request.filename
-        awaits = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT * (request.is_notebook and is_main)
-        try:
-            tree = ast.parse(decode_source(source), name)
-            code = compile(tree, name, "exec", awaits, dont_inherit=True)
-        except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError) as error:
-            if is_main:
-                syntax_errors.append((name, *_explain(error, source)))
-            continue
-        every_statement += tree.body
-        forbidden += [(name, *use) for use in forbidden_uses(tree, code, request.forbid)]
-        if b"breakpoint" in source:  # to spare nearly every file the search
-            breakpoints += [(name, *use) for use in forbidden_uses(tree, code, ["breakpoint"])]
-        if is_main:
-            not_imported += [(name, *use) for use in _not_imported(tree, code, originals)]
-        if is_main and request.is_notebook:
-            flow = name_flow(tree)
-        class_names += _class_names(code)
-        flags = awaits | code.co_flags & __future__.annotations.compiler_flag
-        statements, copies = _statements(tree, name, flags, originals if is_main else {})
-        files[name] = zlib.crc32(source), [(next(numbers), *each) for each in statements]
-        edited += copies
+    files, syntax_errors = _read_files(request, sources)
+    main = files.get(request.filename)
+    forbidden = _uses(request.forbid, files.values())
+    # Looking at the source first spares nearly every file the search.
+    with_breakpoint = [file for file in files.values() if b"breakpoint" in sources[file.name]]
+    breakpoints = _uses(["breakpoint"], with_breakpoint)
+    provided_tree = ast.parse(provided_source, "provided.py")
     provided_code = compile(provided_source, "provided.py", "exec", dont_inherit=True)
     warnings.resetwarnings()
     try:
         provided_names, provided_error = list(run_provided(provided_code)), ""
     except Exception as error:
         provided_names, provided_error = [], repr(error)
-    libraries = libraries_in(every_statement, request.graded, own_files=[*sources, "provided.py"])
+    provided = Provided(provided_tree, provided_names)
+    to_run, edited = _statements_to_run(files.values(), request.filename, provided)
+    code = marshal.dumps((provided_code, provided.names, provided.fixed, to_run))
+    statements = [
+        *provided_tree.body,
+        *(each for file in files.values() for each in file.tree.body),
+    ]
+    libraries = libraries_in(statements, request.graded, own_files=[*sources, "provided.py"])
     return Compiled(
-        code=zlib.compress(marshal.dumps((provided_code, list(originals), files)), 1).hex(),
+        code=zlib.compress(code, 1).hex(),
         syntax_errors=syntax_errors,
         forbidden_uses=forbidden,
         breakpoints=breakpoints,
         edited_copies=edited,
-        not_imported=not_imported,
-        class_names=class_names,
+        not_imported=_not_imported(main, {*provided.names} & {*provided_names}) if main else [],
+        class_names=[name for file in files.values() for name in _class_names(file.code)],
         provided_names=provided_names,
         provided_error=provided_error,
-        libraries=libraries + _for_plots(libraries, every_statement),
-        name_flow=flow,
+        libraries=libraries + _for_plots(libraries, statements),
+        name_flow=name_flow(main.tree) if main and request.is_notebook else [],
     )
+
+
+def _read_files(
+    request: Compile, sources: dict[str, bytes]
+) -> tuple[dict[str, _File], list[Finding]]:
+    """Return the files that compile, and the main file's syntax error if it has one.
+
+    A helper's error is left for Python to raise, if the helper is ever imported.
+    """
+    files, errors = dict[str, _File](), list[Finding]()
+    for name, source in sources.items():
+        is_main = name == request.filename
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if request.is_notebook and is_main else 0
+        try:
+            tree = ast.parse(decode_source(source), name)
+            code = compile(tree, name, "exec", flags, dont_inherit=True)
+        except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError) as error:
+            if is_main:
+                errors.append((name, *_explain(error, source)))
+        else:
+            files[name] = _File(name, zlib.crc32(source), tree, code, flags)
+    return files, errors
+
+
+def _uses(names: list[str], files: Iterable[_File]) -> list[Finding]:
+    return [
+        (file.name, *use) for file in files for use in forbidden_uses(file.tree, file.code, names)
+    ]
+
+
+def _statements_to_run(
+    files: Iterable[_File], main: str, provided: Provided
+) -> tuple[Files, list[Finding]]:
+    """Return each file's numbered statements, and the edited copies of provided definitions."""
+    to_run: Files = {main: (0, [])}
+    edited, numbers = list[Finding](), count()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for file in files:
+            statements = file.tree.body
+            if file.name == main:
+                statements, copies = provided.without_copies(file.tree)
+                edited = [(main, *copy) for copy in copies]
+            compiled = compile_apart(statements, file.code, file.flags)
+            to_run[file.name] = file.checksum, [(next(numbers), *each) for each in compiled]
+    return to_run, edited
 
 
 def _for_plots(libraries: list[str], statements: list[ast.stmt]) -> list[str]:
@@ -93,32 +129,9 @@ def _for_plots(libraries: list[str], statements: list[ast.stmt]) -> list[str]:
     return needed
 
 
-def _statements(
-    tree: ast.Module, filename: str, flags: int, originals: dict[str, ast.stmt]
-) -> tuple[list[tuple[int, CodeType]], list[Finding]]:
-    """One code object for each statement, so that a try-out line that raises stops only itself.
-
-    Pasted copies of provided definitions are left out, and those that differ are listed.
-    """
-    statements, edited = list[tuple[int, CodeType]](), list[Finding]()
-    for node in tree.body:
-        if pasted := _pasted(node, originals):
-            if _essence(node) != _essence(originals[pasted]):
-                edited.append((filename, node.lineno, pasted))
-        elif not (statements and _is_text(node)):
-            code = compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True)
-            statements.append((node.lineno, code))
-    return statements, edited
-
-
-def _public_definitions(tree: ast.Module) -> dict[str, ast.stmt]:
-    return {name: node for node in tree.body for name in _defines(node) if name[0] != "_"}
-
-
-def _not_imported(
-    tree: ast.Module, code: CodeType, provided: Collection[str]
-) -> list[tuple[int, str]]:
-    """The uses of provided names that the file itself never binds."""
+def _not_imported(file: _File, provided: Collection[str]) -> list[Finding]:
+    """Return the uses of provided names that the file itself never binds."""
+    tree, code = file.tree, file.code
     used = _global_names(code)
     unbound = {name for name in provided if name in used}
     for node in tree.body:  # to spare nearly every file the search
@@ -128,7 +141,7 @@ def _not_imported(
         if isinstance(inner, ast.alias) and inner.name == "*":
             return []
     uses = unbound_names(code) if unbound else ()
-    return sorted(use for use in uses if use[1] in unbound)
+    return sorted((file.name, *use) for use in uses if use[1] in unbound)
 
 
 def _global_names(code: CodeType) -> set[str]:
@@ -158,36 +171,3 @@ def _explain(error: Exception, source: bytes) -> tuple[int, str]:
     if isinstance(error, SyntaxError | LookupError | ValueError):
         return 1, f"it is not in UTF-8 or another encoding that Python knows. {remedy}"
     return 1, "it is nested too deeply for Python to read."
-
-
-def _defines(node: ast.stmt) -> list[str]:
-    if isinstance(node, _Definition):
-        return [node.name]
-    targets = [node.target] if isinstance(node, ast.AnnAssign) else getattr(node, "targets", [])
-    named = isinstance(node, ast.Assign | ast.AnnAssign)
-    return [target.id for target in targets if named and isinstance(target, ast.Name)]
-
-
-def _pasted(node: ast.stmt, originals: dict[str, ast.stmt]) -> str | None:
-    """The provided name that this statement defines anew. `judge = cache(judge)` is no paste."""
-    names = _defines(node)
-    if len(names) != 1 or names[0] not in originals:
-        return None
-    same_kind = isinstance(node, _Definition) == isinstance(originals[names[0]], _Definition)
-    return names[0] if same_kind or isinstance(getattr(node, "value", 0), ast.Lambda) else None
-
-
-def _is_text(node: ast.AST) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-
-
-def _essence(node: Any) -> Any:
-    """A definition without its docstrings and annotations, which change nothing."""
-    if isinstance(node, list):
-        return [_essence(item) for item in node if not _is_text(item)]
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        return _defines(node), _essence(node.value)
-    if isinstance(node, ast.AST):
-        fields = [(k, v) for k, v in ast.iter_fields(node) if k not in ("annotation", "returns")]
-        return type(node), [_essence(value) for _, value in fields]
-    return node

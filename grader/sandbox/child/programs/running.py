@@ -11,10 +11,10 @@ from typing import Any, NoReturn
 
 from grader.sandbox import protocol
 from grader.sandbox.child import doctests, patch_sync
-from grader.sandbox.child.load.libraries import seed_chance
 from grader.sandbox.child.load.loader import ModuleLoader
 from grader.sandbox.child.programs import run_folder
 from grader.sandbox.child.programs.terminal import Terminal
+from grader.sandbox.provided import seed_chance
 
 _USUAL_FILTERS, _SHOW_WARNING = list(warnings.filters), warnings.showwarning
 _WARNING = 30  # logging's level, which needs no import of it
