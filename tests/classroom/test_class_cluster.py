@@ -103,4 +103,4 @@ def test_a_job_can_be_loaded_on_another_system():
     job = WorkerConfig(Path("course/exercises/total"), [Path("results")])
     sent = pickle.dumps(PoolPlugin(job))
     assert b"PosixPath" not in sent and b"WindowsPath" not in sent
-    assert pickle.loads(sent).job == job
+    assert pickle.loads(sent).config == job
