@@ -48,7 +48,10 @@ def with_cases(exercise: Exercise, problems: list[str]) -> Exercise:
         path = exercise.checks_folder(hidden) / CASES
         if not path.is_file():
             continue
-        document = Document(path, exercise.shown(path), problems, checks_folders(exercise, hidden))
+        shown, folders = exercise.shown(path), checks_folders(exercise, hidden)
+        document = Document(
+            path, shown, problems, folders, text_keys=["why"], value_keys=["expect"]
+        )
         if not isinstance(document.root, yaml.SequenceNode):
             if document.root and document.root.value:
                 document.complain(document.root, "expected a list. Start each case with `- name:`.")

@@ -52,7 +52,7 @@ def read_labels(exercise: Exercise, titles: list[str]) -> list[LabelledItem]:
             "more in it: see docs/teach/models.md."
         )
     problems: list[str] = []
-    document = Document(path, exercise.shown(path), problems)
+    document = Document(path, exercise.shown(path), problems, text_keys=["why"])
     items: list[LabelledItem] = []
     nodes = document.root.value if isinstance(document.root, yaml.SequenceNode) else []
     if not (nodes or problems):

@@ -45,7 +45,7 @@ def read_mutants_file(exercise: Exercise) -> MutantsFile:
     path, problems, reasons = mutants_path(exercise), list[str](), {}
     if not path.is_file():
         return MutantsFile()
-    document = Document(path, exercise.shown(path), problems)
+    document = Document(path, exercise.shown(path), problems, text_keys=["why"])
     whole = document.read(document.root, _File) if document.root else _File()
     if whole and whole.equivalent:
         assert isinstance(document.root, yaml.MappingNode)

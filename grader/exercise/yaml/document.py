@@ -1,6 +1,6 @@
 """Reading an author's YAML, so that every error names its file, line and remedy."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -22,17 +22,30 @@ _CAUSES = [  # of errors that YAML words obscurely, by a sign on or just above t
     ("\xa0".encode(), "YAML takes a no-break space for text. Retype this line's spaces"),
     (b"```", "this is Markdown. Remove the ``` lines"),
 ]
-_TEXT_KEYS = {"name", "title", "why", "hint"}
+_TEXT_KEYS = "name", "title", "hint"  # in any file
 
 
 class Document:
     """One YAML file. Problems are collected, so that an author sees them all in one run."""
 
     def __init__(
-        self, path: Path, shown: str, problems: list[str], folders: Sequence[Path] = ()
+        self,
+        path: Path,
+        shown: str,
+        problems: list[str],
+        folders: Sequence[Path] = (),
+        *,
+        text_keys: Collection[str] = (),
+        value_keys: Collection[str] = (),
     ) -> None:
-        """The file that a `!frame` names is looked for in each of `folders`."""
+        """Parse the file, which messages call `shown`, and add what is wrong to `problems`.
+
+        The file that a `!frame` names is looked for in each of `folders`. Under `text_keys`, a
+        scalar such as `1.50` is text as it was typed. Under `value_keys`, `null` means None, where
+        otherwise it means that the key is left out.
+        """
         self._shown, self._problems = shown, problems
+        self._text_keys, self._value_keys = {*_TEXT_KEYS, *text_keys}, value_keys
         self.root: yaml.Node | None = None
         if path.stat().st_size > MAX_BYTES:
             raise ExerciseError(f"{shown} is over {MAX_BYTES >> 20} MB. Move data into a file.")
@@ -66,9 +79,9 @@ class Document:
             for key, value in node.value:
                 if (name := str(key.value)) not in fields:
                     self.complain(key, f"unknown key `{name}`. {suggest(name, list(fields))}")
-                elif name == "expect" and value.tag == TAG + "null" and not value.value:
-                    self.complain(key, "`expect` is empty. Give a value, or `null` for None.")
-                elif value.tag != TAG + "null" or name == "expect":
+                elif name in self._value_keys and value.tag == TAG + "null" and not value.value:
+                    self.complain(key, f"`{name}` is empty. Give a value, or `null` for None.")
+                elif value.tag != TAG + "null" or name in self._value_keys:
                     values[name] = self._field(name, value, fields[name].type)
         except yaml.MarkedYAMLError as error:
             self._report(error)
@@ -80,7 +93,7 @@ class Document:
     def _field(self, name: str, node: yaml.Node, kind: Any) -> Any:
         if isinstance(kind, type) and issubclass(kind, msgspec.Struct):
             return self.read(node, kind)
-        if name in _TEXT_KEYS and isinstance(node, yaml.ScalarNode):
+        if name in self._text_keys and isinstance(node, yaml.ScalarNode):
             return node.value.strip()
         value = self._loader.construct_document(node)
         with suppress(AttributeError, KeyError):

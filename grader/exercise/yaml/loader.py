@@ -1,4 +1,8 @@
-"""From YAML to values, within limits. All YAML that grade reads comes through this loader."""
+"""Turns YAML into values, within limits.
+
+All YAML that an author or an instructor writes comes through this loader. The only other YAML that
+grade reads is the metadata of Gradescope's export, which is Ruby's and is read as bare text.
+"""
 
 import ast
 import codecs
