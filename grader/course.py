@@ -20,8 +20,9 @@ from grader.exercise import (
     several,
 )
 from grader.exercise.cases_file import with_cases
-from grader.exercise.docstrings import docstrings_of, python_stubs
+from grader.exercise.docstrings import docstrings_of
 from grader.exercise.layout import packages_of
+from grader.exercise.modules import python_stubs
 from grader.exercise.yaml.document import Document
 from grader.text import suggest
 

@@ -9,6 +9,16 @@ from pathlib import Path
 from pprint import pformat
 from textwrap import indent
 
+# A comment or a string in Python source. No closing quote is required, so a match never fails
+# halfway and the time stays linear.
+COMMENT_OR_TEXT = re.compile(
+    r"""
+      \#[^\n]*
+    | (?P<triple>'{3}|"{3}) (?:\\.|(?!(?P=triple)).)* (?P=triple)?
+    | (?P<single>['"]) (?:\\.|(?!(?P=single))[^\n])* (?P=single)?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 _NOT_PLAIN_ASCII = re.compile(r"[^\n -~]")
 
 

@@ -8,9 +8,13 @@ from grader.checks import Check
 from grader.checks.student_tests.interface import hashed_interface
 from grader.engine.grader import Grader
 from grader.exercise import Definitions, Exercise, KnownMistake, ProbeHash, Release
-from grader.exercise.docstrings import python_stubs, stub_files
 from grader.exercise.layout import course_files
-from grader.exercise.modules import declared_parameters, reference_definitions
+from grader.exercise.modules import (
+    declared_parameters,
+    python_stubs,
+    reference_definitions,
+    stub_files,
+)
 from grader.notebook.document import without_outputs
 
 _LEAST_PROBES = 24  # from a hash of fewer, yes-or-no answers could be worked out

@@ -17,9 +17,9 @@ from grader.engine.options import RunOptions
 from grader.errors import ExerciseError, GraderError, UsageError
 from grader.exercise import RELEASE_FILE, Exercise, layout
 from grader.exercise.copies import SELF_STUDY_FILE, is_ordinary_copy
-from grader.exercise.layout import course_files
+from grader.exercise.layout import course_files, is_notebook
 from grader.local import open_grader
-from grader.notebook.document import cell_texts, is_notebook
+from grader.notebook.document import cell_texts
 from grader.sandbox.launchers.native.policy import Policy
 from grader.storage import write_files
 from grader.submission.reading import read_submission

@@ -2,42 +2,12 @@
 
 import ast
 from collections.abc import Iterator
-from contextlib import suppress
 
-from grader.errors import UsageError
 from grader.exercise import Docstring, Exercise
-from grader.exercise.copies import is_handed_out
-from grader.exercise.layout import course_files
+from grader.exercise.modules import python_stubs
 from grader.exercise.parameters import parse
-from grader.notebook.script import to_script
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-
-
-def stub_files(exercise: Exercise) -> dict[str, bytes]:
-    """The student's code files as they are handed out, by their paths in the exercise."""
-    if exercise.release and is_handed_out(exercise):  # where the files are the student's own work
-        return exercise.release.stubs
-    declared = [exercise.stub, *(exercise.folder / name for name in exercise.files)]
-    paths = [path for top in declared for path in (top, *course_files(top))]
-    stubs = {
-        path.relative_to(exercise.folder).as_posix(): path.read_bytes()
-        for path in paths
-        if path.suffix == ".py" and path.is_file()
-    }
-    if (notebook := exercise.notebook).is_file():
-        stubs[notebook.name] = notebook.read_bytes()
-    return stubs
-
-
-def python_stubs(exercise: Exercise) -> dict[str, bytes]:
-    """Those that are Python files. A notebook that takes the stub's place is given as one."""
-    files, notebook = stub_files(exercise), exercise.notebook.name
-    stubs = {name: source for name, source in files.items() if name.endswith(".py")}
-    if notebook in files and exercise.stub.name not in files:
-        with suppress(UsageError):  # grading it says what is wrong with it
-            return {exercise.stub.name: to_script(notebook, files[notebook]).source} | stubs
-    return stubs
 
 
 def docstrings_of(exercise: Exercise) -> tuple[Docstring, ...]:

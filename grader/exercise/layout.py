@@ -127,6 +127,10 @@ def suites(exercise: Exercise, hidden: bool) -> list[Path]:
     return [path for path in own if is_suite(path.name)]
 
 
+def is_notebook(filename: str) -> bool:
+    return filename.lower().endswith(".ipynb")
+
+
 def is_suite(filename: str) -> bool:
     return fnmatch(filename, "test_*.py") or fnmatch(filename, "*_test.py")
 

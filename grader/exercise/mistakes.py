@@ -3,9 +3,8 @@
 import ast
 from pathlib import Path
 
-from grader.exercise.layout import course_files
+from grader.exercise.layout import course_files, is_notebook
 from grader.exercise.parameters import parse
-from grader.notebook.document import is_notebook, read_cells
 
 
 def hint_of(mistake: Path) -> str:
@@ -19,5 +18,7 @@ def hint_of(mistake: Path) -> str:
 def _sources(path: Path) -> list[Path | bytes]:
     if not is_notebook(path.name):
         return [path]
+    from grader.notebook.document import read_cells
+
     cells = read_cells(path.name, path.read_bytes())
     return [cell.text.encode(errors="replace") for cell in cells if cell.kind == "code"]

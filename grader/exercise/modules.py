@@ -1,10 +1,12 @@
 """The student's further modules: their names, and what the author's versions of them define."""
 
+from contextlib import suppress
 from pathlib import Path
 
+from grader.errors import UsageError
 from grader.exercise import Definitions, Exercise, Parameters, layout, module_name
-from grader.exercise.docstrings import python_stubs
-from grader.exercise.parameters import definitions_in, parameters_in
+from grader.exercise.copies import is_handed_out
+from grader.exercise.parameters import definitions_in, parameters_in, python_source
 
 
 def is_students_module(exercise: Exercise, name: str) -> bool:
@@ -60,3 +62,29 @@ def module_parameters(exercise: Exercise) -> dict[str, Parameters]:
         for module, source in sources.items()
         for function, parameters in parameters_in(source).items()
     }
+
+
+def stub_files(exercise: Exercise) -> dict[str, bytes]:
+    """The student's code files as they are handed out, by their paths in the exercise."""
+    if exercise.release and is_handed_out(exercise):  # where the files are the student's own work
+        return exercise.release.stubs
+    declared = [exercise.stub, *(exercise.folder / name for name in exercise.files)]
+    paths = [path for top in declared for path in (top, *layout.course_files(top))]
+    stubs = {
+        path.relative_to(exercise.folder).as_posix(): path.read_bytes()
+        for path in paths
+        if path.suffix == ".py" and path.is_file()
+    }
+    if (notebook := exercise.notebook).is_file():
+        stubs[notebook.name] = notebook.read_bytes()
+    return stubs
+
+
+def python_stubs(exercise: Exercise) -> dict[str, bytes]:
+    """Those that are Python files. A notebook that takes the stub's place is given as one."""
+    files, notebook = stub_files(exercise), exercise.notebook.name
+    stubs = {name: source for name, source in files.items() if name.endswith(".py")}
+    if notebook in files and exercise.stub.name not in files:
+        with suppress(UsageError):  # grading it says what is wrong with it
+            return {exercise.stub.name: python_source(notebook, files[notebook])} | stubs
+    return stubs

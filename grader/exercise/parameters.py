@@ -8,22 +8,25 @@ from typing import Any
 from grader import pysource
 from grader.errors import UsageError
 from grader.exercise import Definitions, Parameters
-from grader.notebook.document import is_notebook
-from grader.notebook.script import to_script
+from grader.exercise.layout import is_notebook
 from grader.text import suggest
 
 
-def source_of(path: Path) -> bytes:
-    """A Python file's content, or a notebook's code as one."""
-    content = path.read_bytes()
-    return to_script(path.name, content).source if is_notebook(path.name) else content
+def python_source(filename: str, content: bytes) -> bytes:
+    """Return a Python file's content as it is, or a notebook's code as one such file."""
+    if not is_notebook(filename):
+        return content
+    from grader.notebook.code import notebook_code
+
+    return notebook_code(filename, content).source
 
 
 def parse(file: Path | bytes | None) -> list[ast.stmt]:
     """A file's statements, or none where it is absent or half written."""
     try:
-        source = source_of(file) if isinstance(file, Path) else file or b""
-        return pysource.parse(source).body
+        if isinstance(file, Path):
+            file = python_source(file.name, file.read_bytes())
+        return pysource.parse(file or b"").body
     except (OSError, UsageError, SyntaxError, ValueError, RecursionError, MemoryError):
         return []
 

@@ -21,10 +21,6 @@ class SavedCell:
     metadata: Any = None
 
 
-def is_notebook(filename: str) -> bool:
-    return filename.lower().endswith(".ipynb")
-
-
 def read_cells(filename: str, content: bytes) -> list[SavedCell]:
     """Raises a UsageError if it is no notebook. Outputs and metadata are held to no schema."""
     try:

@@ -6,15 +6,8 @@
 import re
 from collections.abc import Iterator
 
-# No closing quote is required, so a match never fails halfway and the time stays linear.
-COMMENT_OR_TEXT = re.compile(
-    r"""
-      \#[^\n]*
-    | (?P<triple>'{3}|"{3}) (?:\\.|(?!(?P=triple)).)* (?P=triple)?
-    | (?P<single>['"]) (?:\\.|(?!(?P=single))[^\n])* (?P=single)?
-    """,
-    re.VERBOSE | re.DOTALL,
-)
+from grader.text import COMMENT_OR_TEXT
+
 # A line that only IPython reads. It ends with the line, whatever quotes and brackets it opens.
 IPYTHON_LINE = re.compile(
     r"""

@@ -29,7 +29,7 @@ from grader.student import debuggee
 from grader.student.debuggee import Call, DebugJob, ProgramRun
 from grader.student.only import checks_named
 from grader.submission import Submission
-from grader.submission.own_file import own_file
+from grader.submission.reading import own_file
 from grader.values import wire
 
 _NOT_REPEATED = *ENDS_THE_PROCESS, "skipped"

@@ -11,14 +11,12 @@ from grader.engine.options import RunOptions
 from grader.errors import ExerciseError, NotRun, UsageError
 from grader.exercise import Exercise
 from grader.exercise.copies import is_handed_out, read_ledger
-from grader.exercise.docstrings import stub_files
 from grader.exercise.layout import declared_files
+from grader.exercise.modules import stub_files
 from grader.local import open_grader
-from grader.notebook.document import cell_texts
 from grader.report import Report
 from grader.storage import digest
-from grader.submission.own_file import is_unwritten, own_file
-from grader.submission.reading import read_submission
+from grader.submission.reading import is_unwritten, own_file, read_submission
 
 _QUICK = RunOptions(shrink=False, diagnose=False, remember=True)
 
@@ -98,6 +96,8 @@ def is_started(exercise: Exercise) -> bool:
         return True
     is_handed_notebook = path == exercise.notebook and is_handed_out(exercise)
     if is_handed_notebook and (stub := stub_files(exercise).get(path.name)):
+        from grader.notebook.document import cell_texts
+
         # Jupyter saves it anew as soon as it is run.
         return cell_texts(path.name, stub) != cell_texts(path.name, path.read_bytes())
     if delivered := read_ledger(exercise.root).get(exercise.shown(path)):

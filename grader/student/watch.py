@@ -22,7 +22,7 @@ from grader.student.events import QUIT, KeyPressed, Saved, WatchFailed, listen
 from grader.student.hints import take_hint
 from grader.student.progress import Standing, is_started, standing, standing_after
 from grader.student.watched import WatchedExercise
-from grader.submission.own_file import own_file
+from grader.submission.reading import own_file
 from grader.text import printable, read_utf8
 
 _IDLE_SECONDS = 0.2

@@ -3,9 +3,12 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from grader.notebook.answers import MarkedPart
 from grader.storage import digest
+
+if TYPE_CHECKING:
+    from grader.notebook.answers import MarkedPart
 
 NO_MAIN_FILE = b"# There is no main file.\n"  # the source of work that is all in its further files
 
@@ -18,7 +21,7 @@ class Submission:
     places: tuple[str, ...] = ()  # where each line came from, if not from a plain file
     notes: tuple[str, ...] = ()
     cells: tuple[tuple[int, str], ...] = ()  # a notebook's code as it was typed, by cell number
-    answers: tuple[MarkedPart, ...] = ()  # its marked parts, which a person may be shown
+    answers: tuple["MarkedPart", ...] = ()  # its marked parts, which a person may be shown
     unread_names: tuple[tuple[int, str], ...] = ()  # set in cells that were skipped, with the line
 
     @cached_property

@@ -3,9 +3,16 @@
 from typing import NamedTuple
 
 from grader.exercise import Exercise, layout
-from grader.submission.files import File, Unusable
-from grader.submission.imports import imported_names
-from grader.submission.pick_file import is_named_for, listed, original_name, pick_file
+from grader.submission.assembling import can_have_main_file, expects_main_file, imported_names
+from grader.submission.files import (
+    File,
+    Unusable,
+    folder_of_declared,
+    is_named_for,
+    listed,
+    original_name,
+)
+from grader.submission.pick_file import pick_file
 
 Parts = tuple[str, ...]
 
@@ -13,15 +20,6 @@ Parts = tuple[str, ...]
 class Work(NamedTuple):
     folder: Parts
     main: File | None
-
-
-def expects_main_file(exercise: Exercise) -> bool:
-    return exercise.needs_main_file or not exercise.packages
-
-
-def can_have_main_file(exercise: Exercise) -> bool:
-    """A file of the exercise's name would hide a package of that name."""
-    return exercise.needs_main_file or exercise.name not in exercise.packages
 
 
 def locate(exercise: Exercise, files: list[File]) -> Work:
@@ -43,17 +41,6 @@ def locate(exercise: Exercise, files: list[File]) -> Work:
         code = [file for file in declared if file.path.endswith(".py")]
         raise Unusable(f"There are several versions of the work: {listed(code)}.")
     return Work(min(folders), main)
-
-
-def folder_of_declared(exercise: Exercise, parts: Parts) -> Parts | None:
-    """The nearest folder from which a Python file's path is that of a declared one."""
-    if not parts[-1].endswith(".py"):
-        return None
-    for depth in reversed(range(len(parts))):
-        path = "/".join(parts[depth:])
-        if exercise.declares(path) or exercise.declares(original_name(path)):
-            return parts[:depth]
-    return None
 
 
 def _around(main: File) -> Work:

@@ -1,19 +1,11 @@
 """Choosing the file to grade among those that a student handed in, without ever guessing."""
 
 import os
-import re
-from contextlib import suppress
 from posixpath import splitext
 
-from grader.errors import UsageError
 from grader.exercise import Exercise
-from grader.exercise.layout import is_never_the_answer
-from grader.notebook.document import cell_texts, is_notebook
-from grader.submission.files import File, Unusable
-from grader.text import first_few
-
-# What Canvas, browsers and file managers add to a name that is taken.
-_COPY_SUFFIX = re.compile(r"( ?\(\d+\)|-\d+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}| \d+){1,3}$")
+from grader.exercise.layout import is_never_the_answer, is_notebook
+from grader.submission.files import File, Unusable, is_named_for, listed, original_name
 
 
 def pick_file(exercise: Exercise, files: list[File]) -> File:
@@ -42,11 +34,12 @@ def _plausible(exercise: Exercise, code: list[File]) -> list[File]:
 
 def _is_untouched(exercise: Exercise, file: File) -> bool:
     if is_notebook(file.path) and exercise.notebook.is_file():
-        with suppress(UsageError):  # it may have been run and saved
-            stub = cell_texts(exercise.notebook.name, exercise.notebook.read_bytes())
-            return cell_texts(file.path, file.read()) == stub
-    script = exercise.stub.read_bytes() if exercise.stub.is_file() else b""
-    return file.read().split() == script.split()
+        from grader.submission.notebooks import has_cells_of_stub
+
+        if (is_same := has_cells_of_stub(exercise, file)) is not None:
+            return is_same
+    stub = exercise.stub.read_bytes() if exercise.stub.is_file() else b""
+    return file.read().split() == stub.split()
 
 
 def _could_be_answer(exercise: Exercise, file: File) -> bool:
@@ -56,18 +49,3 @@ def _could_be_answer(exercise: Exercise, file: File) -> bool:
     # A students' copy also holds the author's other modules, as they were handed out.
     authors = exercise.folder / name
     return not (os.path.isfile(authors) and authors.read_bytes().split() == file.read().split())
-
-
-def is_named_for(exercise: Exercise, filename: str) -> bool:
-    """True of `total.py`, `Total.ipynb` and `total (2).py`, for the exercise `total`."""
-    stems = [splitext(name)[0].casefold() for name in (filename, original_name(filename))]
-    return exercise.name.casefold() in stems
-
-
-def original_name(name: str) -> str:
-    stem, suffix = splitext(name)
-    return _COPY_SUFFIX.sub("", stem) + suffix
-
-
-def listed(files: list[File]) -> str:
-    return first_few(sorted(file.path[-200:] for file in files), 5)

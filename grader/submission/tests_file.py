@@ -4,9 +4,8 @@ import re
 from pathlib import Path
 
 from grader.exercise import Exercise, layout
-from grader.submission.files import File, Unusable
-from grader.submission.imports import imported_names
-from grader.submission.pick_file import listed, original_name
+from grader.submission.assembling import imported_names
+from grader.submission.files import File, Unusable, listed, original_name
 
 _TEST = re.compile(rb"^[ \t]*def test", re.MULTILINE)
 

@@ -12,9 +12,10 @@ import pytest
 from grader.classroom.lms.download import find_students
 from grader.errors import UsageError
 from grader.exercise import Exercise, Settings
-from grader.submission import files
-from grader.submission.files import Unusable, open_download
-from grader.submission.reading import from_files
+from grader.submission import archives
+from grader.submission.archives import open_download
+from grader.submission.files import Unusable
+from grader.submission.uploads import from_files
 
 STUB = "def total(xs): ...\n"
 
@@ -260,9 +261,9 @@ def test_one_students_limits_cost_nobody_else(download):
 def test_a_download_past_its_limits_is_refused(tmp_path, monkeypatch):
     path = tmp_path / "class.zip"
     path.write_bytes(zipped({f"{n}.py": "" for n in range(3)}))
-    monkeypatch.setattr(files, "DOWNLOAD_FILES", 2)
+    monkeypatch.setattr(archives, "DOWNLOAD_FILES", 2)
     with pytest.raises(UsageError, match="holds more than 2 files"):
         taken(path)
-    monkeypatch.setattr(files, "DOWNLOAD_MB", 0)
+    monkeypatch.setattr(archives, "DOWNLOAD_MB", 0)
     with pytest.raises(UsageError, match="is over 0 MB"):
         taken(path)

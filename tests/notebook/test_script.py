@@ -5,7 +5,7 @@ import pytest
 from nbformat import v3, v4
 
 from grader import UsageError, grade
-from grader.notebook.script import to_script
+from grader.notebook.code import notebook_code
 
 RIGHT = "def total(xs):\n    return sum(xs)"
 
@@ -175,7 +175,7 @@ def test_ipython_is_imported_only_by_the_student(course):
     ],
 )
 def test_what_is_skipped_says_why(cell, ending):
-    [note] = to_script("work.ipynb", notebook(RIGHT, cell), 1000).notes
+    [note] = notebook_code("work.ipynb", notebook(RIGHT, cell), 1000).notes
     assert note.endswith(ending)
 
 
@@ -236,9 +236,9 @@ def test_lines_of_the_written_file_are_not_taken_for_cells(course, use):
 
 
 def test_a_cell_too_deep_for_python_costs_only_itself():
-    script = to_script("work.ipynb", notebook("%time 1" + "+1" * 100_000, RIGHT), 1 << 20)
-    assert script.source.strip() == RIGHT.encode()
-    assert "so that cell was skipped" in script.notes[0]
+    code = notebook_code("work.ipynb", notebook("%time 1" + "+1" * 100_000, RIGHT), 1 << 20)
+    assert code.source.strip() == RIGHT.encode()
+    assert "so that cell was skipped" in code.notes[0]
 
 
 def test_a_statement_that_is_slow_to_compile_is_left_to_the_child(course):
@@ -291,7 +291,7 @@ def test_what_is_refused(course, content, message):
 
 def test_magics_may_not_multiply_the_code_to_compile():
     with pytest.raises(UsageError, match="too many % and ! lines"):
-        to_script("work.ipynb", notebook(*["!\n" * 10] * 50), 1000)
+        notebook_code("work.ipynb", notebook(*["!\n" * 10] * 50), 1000)
 
 
 def test_the_notebook_is_graded_until_the_stub_holds_work(course):

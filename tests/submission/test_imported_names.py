@@ -1,6 +1,6 @@
 import pytest
 
-from grader.submission.imports import imported_names
+from grader.submission.assembling import imported_names
 
 
 @pytest.mark.parametrize(

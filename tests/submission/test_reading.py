@@ -6,8 +6,9 @@ import pytest
 
 from grader import UsageError, grade
 from grader.course import load_exercise
-from grader.submission.files import open_download
-from grader.submission.reading import from_files, read_submission
+from grader.submission.archives import open_download
+from grader.submission.reading import read_submission
+from grader.submission.uploads import from_files
 
 ADD = "def total(xs): return sum(xs)"
 

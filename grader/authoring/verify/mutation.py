@@ -15,9 +15,8 @@ from grader.checks.registry import KINDS
 from grader.engine.grader import Grader
 from grader.engine.options import RunOptions
 from grader.exercise import Exercise, Limits, module_name
-from grader.exercise.docstrings import python_stubs
 from grader.exercise.layout import PROVIDED
-from grader.exercise.modules import is_code
+from grader.exercise.modules import is_code, python_stubs
 from grader.exercise.parameters import parameters_in, parse
 from grader.submission import Submission
 from grader.text import count

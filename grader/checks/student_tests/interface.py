@@ -4,8 +4,7 @@ import ast
 from pathlib import Path
 
 from grader.exercise import Exercise, module_name, several
-from grader.exercise.docstrings import python_stubs
-from grader.exercise.modules import is_code
+from grader.exercise.modules import is_code, python_stubs
 from grader.exercise.parameters import definitions_in, parse
 from grader.storage import digest
 from grader.submission import Submission

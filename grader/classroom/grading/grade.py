@@ -25,7 +25,8 @@ from grader.classroom.storage.store import STORE_FILE, open_store
 from grader.errors import UsageError, how_to_install
 from grader.exercise import Exercise
 from grader.exercise.copies import is_self_study
-from grader.submission.files import File, open_download
+from grader.submission.archives import open_download
+from grader.submission.files import File
 from grader.text import count
 from grader.workers import usable_cores
 

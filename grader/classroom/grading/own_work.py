@@ -8,9 +8,9 @@ from grader.exercise import Exercise
 from grader.report.code import MAX_CHARACTERS, Listing
 from grader.storage import digest
 from grader.submission import Submission
-from grader.submission.files import File, Unusable, open_zips
-from grader.submission.pick_file import is_named_for, listed, original_name
-from grader.submission.reading import from_files
+from grader.submission.archives import open_zips
+from grader.submission.files import File, Unusable, is_named_for, listed, original_name
+from grader.submission.uploads import from_files
 from grader.text import decode_utf8
 
 _LISTED = 20  # files of work that could not be graded

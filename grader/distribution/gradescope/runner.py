@@ -19,8 +19,9 @@ from grader.local import open_grader, policy_for
 from grader.report import gradescope
 from grader.sandbox.exposure import exposed_secrets
 from grader.storage import write_whole
-from grader.submission.files import open_download
-from grader.submission.reading import from_files, read_submission
+from grader.submission.archives import open_download
+from grader.submission.reading import read_submission
+from grader.submission.uploads import from_files
 
 _SECRETS = "source", "submission_metadata.json", "results", "submission"
 

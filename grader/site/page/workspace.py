@@ -6,10 +6,11 @@ from msgspec import Struct
 
 from grader.errors import UsageError
 from grader.exercise import Exercise, layout
-from grader.notebook.document import is_notebook, read_cells
+from grader.exercise.layout import is_notebook
+from grader.notebook.document import read_cells
 from grader.notebook.plain_file import as_plain_file, works_as_plain_file
 from grader.storage import digest
-from grader.submission.reading import MAX_BYTES
+from grader.submission.assembling import MAX_BYTES
 from grader.text import read_utf8
 
 _MAX_SHOWN_BYTES = 200_000  # of a file that is only to be read

@@ -45,7 +45,7 @@ class NotebookCode:
         self.places.append(place)
 
 
-def to_script(filename: str, content: bytes, max_bytes: int = MAX_CODE_BYTES) -> NotebookCode:
+def notebook_code(filename: str, content: bytes, max_bytes: int = MAX_CODE_BYTES) -> NotebookCode:
     """As in Jupyter, a cell that Python can't read stops only itself."""
     cells = otter.as_graded(read_cells(filename, content))
     texts = {cell.number: cell.text for cell in cells if cell.kind == "code" and cell.text.strip()}
@@ -53,11 +53,11 @@ def to_script(filename: str, content: bytes, max_bytes: int = MAX_CODE_BYTES) ->
         raise UsageError(f"{filename} has more than {max_bytes >> 20} MB of code, the limit.")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        script = _join(_translate(texts, room=max_bytes * _MAX_GROWTH))
-    script.cells = list(texts.items())
-    if (more := len(script.notes) - _MAX_NOTES) > 0:
-        script.notes[_MAX_NOTES:] = [f"{more} more of the notebook's lines or cells were skipped."]
-    return script
+        code = _join(_translate(texts, room=max_bytes * _MAX_GROWTH))
+    code.cells = list(texts.items())
+    if (more := len(code.notes) - _MAX_NOTES) > 0:
+        code.notes[_MAX_NOTES:] = [f"{more} more of the notebook's lines or cells were skipped."]
+    return code
 
 
 def _translate(texts: dict[int, str], room: int) -> list[Cell]:
@@ -74,23 +74,23 @@ def _translate(texts: dict[int, str], room: int) -> list[Cell]:
 
 def _join(cells: list[Cell]) -> NotebookCode:
     # Two lines of our own keep a cell's `coding:` comment from being obeyed.
-    script = NotebookCode(["", ""], ["cell 1, line 1"] * 2)
+    code = NotebookCode(["", ""], ["cell 1, line 1"] * 2)
     if any(cell.postpones_annotations for cell in cells):
-        script.lines[0] = "from __future__ import annotations"
+        code.lines[0] = "from __future__ import annotations"
     # Only on demand, since it changes lines that a note may quote.
     keeps_history = any(_READS_HISTORY.search(cell.text) for cell in cells)
     for cell in cells:
         python = cell.python
         if keeps_history:
-            script.add(f"{SHELL}.keep_input({cell.text!r})", f"{cell.name}, line 1")
+            code.add(f"{SHELL}.keep_input({cell.text!r})", f"{cell.name}, line 1")
             python = _keeping_output(python)
         for number, line in enumerate(python.split("\n"), 1):
-            script.add(line, f"{cell.name}, line {number}")
-        script.notes += cell.notes
-        script.unread_names += [(len(script.lines), name) for name in cell.unread_names]
+            code.add(line, f"{cell.name}, line {number}")
+        code.notes += cell.notes
+        code.unread_names += [(len(code.lines), name) for name in cell.unread_names]
     for module in (*_modules_written(cells), *_modules_run(cells)):
-        _add_without_running(script, module)
-    return script
+        _add_without_running(code, module)
+    return code
 
 
 def _keeping_output(python: str) -> str:
@@ -128,11 +128,11 @@ def _modules_run(cells: list[Cell]) -> list[list[_Line]]:
     return imports
 
 
-def _add_without_running(script: NotebookCode, module: list[_Line]) -> None:
+def _add_without_running(code: NotebookCode, module: list[_Line]) -> None:
     """So that `forbid` and the search for imported files read it, as they read the cells."""
-    code = without_declarations("\n".join(text for text, _ in module))
-    block = [f"if not {SHELL}:", *(f"\t{text}" for text in code.split("\n"))]
+    source = without_declarations("\n".join(text for text, _ in module))
+    block = [f"if not {SHELL}:", *(f"\t{text}" for text in source.split("\n"))]
     if not syntax_error("\n".join(block)):
         places = [place for _, place in module]
         for text, place in zip(block, [places[0], *places], strict=True):
-            script.add(text, place)
+            code.add(text, place)

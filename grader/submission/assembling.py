@@ -1,0 +1,142 @@
+"""Puts a Submission together: the main file, the declared files, and the modules they import."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from posixpath import splitext
+
+from grader.errors import UsageError
+from grader.exercise import Exercise, layout
+from grader.exercise.layout import is_notebook
+from grader.submission import NO_MAIN_FILE, Submission
+from grader.submission.files import File, Unusable, files_in, is_named_for, listed, original_name
+from grader.text import COMMENT_OR_TEXT
+
+MAX_BYTES = 1 << 20
+MAX_NOTEBOOK_BYTES = 32 << 20  # its outputs may hold pictures
+
+_IMPORTS_BY_NAME = {"importlib", "runpy", "__import__", "exec"}
+
+# Given the bare names of modules or files, the files beside a submission that go by one of them
+# or lie in a folder that does. Their paths start at the submission's folder.
+Beside = Callable[[set[str]], list[File]]
+
+
+def assemble(exercise: Exercise, filename: str, content: bytes, beside: Beside) -> Submission:
+    """With the declared files, and the modules that the code imports."""
+    _check_size(filename, len(content))
+    submission = Submission(filename, content)
+    if is_notebook(filename):
+        from grader.submission.notebooks import from_notebook
+
+        submission = from_notebook(filename, content, MAX_BYTES)
+    declared = {splitext(name.split("/")[0])[0] for name in exercise.files}
+    files = _read(exercise, beside(declared), partial(_is_work, exercise)) if declared else {}
+    declared_code = [content for name, content in files.items() if name.endswith(".py")]
+    # A check may import a package that the code itself never names.
+    imports = [f"import {package}".encode() for package in exercise.packages]
+    unread, tried = [submission.source, *declared_code, *imports], set[str]()
+    while modules := {name for source in unread for name in imported_names(source)} - tried:
+        helpers = _helpers(exercise, modules, beside)
+        unread = list(helpers.values())
+        tried |= modules
+        files |= helpers
+    return replace(submission, files=files)
+
+
+def without_main_file(exercise: Exercise, beside: Beside) -> Submission:
+    submission = assemble(exercise, exercise.files[0], NO_MAIN_FILE, beside)
+    notes = [f"{exercise.stub.name} was not handed in."] if expects_main_file(exercise) else []
+    return replace(submission, notes=(*notes,))
+
+
+def expects_main_file(exercise: Exercise) -> bool:
+    return exercise.needs_main_file or not exercise.packages
+
+
+def can_have_main_file(exercise: Exercise) -> bool:
+    """A file of the exercise's name would hide a package of that name."""
+    return exercise.needs_main_file or exercise.name not in exercise.packages
+
+
+def _is_work(exercise: Exercise, path: str) -> bool:
+    is_litter = any(map(layout.is_litter, path.split("/")))
+    return path in exercise.files or (exercise.declares(path) and not is_litter)
+
+
+def _helpers(exercise: Exercise, modules: set[str], beside: Beside) -> dict[str, bytes]:
+    """Modules and packages. The exercise's own can be imported too, as they can in place."""
+
+    def is_helper(path: str) -> bool:
+        is_the_authors = layout.is_authors_module(path) or path in exercise.data
+        is_own_file = is_named_for(exercise, path) or exercise.declares(path)
+        return path.endswith(".py") and not (is_the_authors or is_own_file)
+
+    handed_in = _read(exercise, beside(modules), is_helper)
+    missing = modules - {splitext(path.split("/")[0])[0] for path in handed_in}
+    missing |= modules & {*exercise.packages}  # of which only a part may be the student's to write
+    return _read(exercise, on_disk(exercise, exercise.folder, missing), is_helper) | handed_in
+
+
+def _read(exercise: Exercise, files: list[File], wanted: Callable[[str], bool]) -> dict[str, bytes]:
+    """Under the names that the student gave them."""
+    copies: dict[str, list[File]] = defaultdict(list)
+    for file in files:
+        path = file.path if exercise.declares(file.path) else original_name(file.path)
+        if wanted(path):
+            _check_size(path, file.size)
+            copies[path].append(file)
+    contents = {}
+    for path, versions in copies.items():
+        contents[path], *others = {file.read() for file in versions}
+        if others:
+            raise Unusable(f"Several files could be {path}: {listed(versions)}.")
+    return contents
+
+
+def size_limit(name: str) -> int:
+    return MAX_NOTEBOOK_BYTES if is_notebook(name) else MAX_BYTES
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > (limit := size_limit(name)):
+        raise UsageError(f"{name} is larger than {limit >> 20} MB, the limit for a file.")
+
+
+def on_disk(exercise: Exercise, folder: Path, names: set[str]) -> list[File]:
+    """Links are not followed. Where a file has copies, Python would use the original."""
+    try:
+        leave_out = [exercise.folder.parent, *layout.secrets(exercise)]
+        files = files_in(folder, leave_out, partial(goes_by, names))
+    except UsageError:
+        return []
+    paths = {file.path for file in files}
+    usable = [file for file in files if file.readable and file.parts[-1]]
+    return [f for f in usable if exercise.declares(f.path) or not _is_copy_of(f.path, paths)]
+
+
+def _is_copy_of(path: str, originals: set[str]) -> bool:
+    return original_name(path) != path and original_name(path) in originals
+
+
+def goes_by(names: set[str], entry: str) -> bool:
+    return splitext(entry)[0] in names or splitext(original_name(entry))[0] in names
+
+
+def imported_names(source: bytes) -> set[str]:
+    """The names on its lines of imports. If it can import by name, the words in its texts too."""
+    whole = b"\n".join(source.splitlines()).decode(errors="replace")
+    code = COMMENT_OR_TEXT.sub(" ", whole).replace("\\\n", " ")
+    lines = map(_words, code.split("\n"))
+    names = {name for line in lines if "import" in line for name in line}
+    if not _IMPORTS_BY_NAME.isdisjoint(_words(code)):
+        texts = [found[0] for found in COMMENT_OR_TEXT.finditer(whole) if found[0][0] != "#"]
+        names |= _words(" ".join(texts))
+    return names
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
