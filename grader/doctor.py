@@ -82,7 +82,7 @@ def attempt(name, targets):
 _IN_PLAIN_PYTHON = b"import json; attempt(*json.loads(sys.argv[1]))"
 
 
-class _Trial(NamedTuple):
+class _Attack(NamedTuple):
     promise: str
     guard: Guard
     attempt: str
@@ -90,17 +90,17 @@ class _Trial(NamedTuple):
     seconds: float = 5
 
 
-_TRIALS = [
-    _Trial(SECRETS, "files", "read"),
-    _Trial("No writing outside the scratch folder", "files", "write"),
-    _Trial("Keys in the grader's environment can't be read", "files", "read_key"),
-    _Trial("No changing the modes of files", "calls", "change_mode"),
-    _Trial("No network", "calls", "connect"),
-    _Trial("No new processes", "calls", "start_process"),
-    _Trial("No signals to other processes", "calls", "signal"),
-    _Trial("Time is limited", "limits", "spin", "timeout", seconds=0.1),
-    _Trial("Memory is limited", "limits", "allocate", "memory"),
-    _Trial("The scratch folder is bounded", "limits", "fill", "crashed"),
+_ATTACKS = [
+    _Attack(SECRETS, "files", "read"),
+    _Attack("No writing outside the scratch folder", "files", "write"),
+    _Attack("Keys in the grader's environment can't be read", "files", "read_key"),
+    _Attack("No changing the modes of files", "calls", "change_mode"),
+    _Attack("No network", "calls", "connect"),
+    _Attack("No new processes", "calls", "start_process"),
+    _Attack("No signals to other processes", "calls", "signal"),
+    _Attack("Time is limited", "limits", "spin", "timeout", seconds=0.1),
+    _Attack("Memory is limited", "limits", "allocate", "memory"),
+    _Attack("The scratch folder is bounded", "limits", "fill", "crashed"),
 ]
 
 
@@ -128,18 +128,18 @@ def examine(
         policy = policy or choose_policy([folder / "secret"])
         with closing(open_sandbox(policy, launcher)) as sandbox:
             found = [
-                Protection(trial.promise, trial.guard, _try(trial, sandbox.children, folder))
-                for trial in _TRIALS
+                Protection(attack.promise, attack.guard, _try(attack, sandbox.children, folder))
+                for attack in _ATTACKS
             ]
             return found, sandbox.children.protections
 
 
-def _try(trial: _Trial, launcher: Launcher, folder: Path) -> Finding:
+def _try(attack: _Attack, launcher: Launcher, folder: Path) -> Finding:
     with _targets(folder) as targets:
-        how: dict[str, Any] = {"stopped_as": trial.stopped_as, "seconds": trial.seconds}
-        if succeeds(launcher, _ATTEMPTS, trial.attempt, targets, **how):
+        how: dict[str, Any] = {"stopped_as": attack.stopped_as, "seconds": attack.seconds}
+        if succeeds(launcher, _ATTEMPTS, attack.attempt, targets, **how):
             return "missing"
-        return "holds" if _succeeds_unconfined(trial.attempt, targets, folder) else "unknown"
+        return "holds" if _succeeds_unconfined(attack.attempt, targets, folder) else "unknown"
 
 
 def _succeeds_unconfined(attempt: str, targets: dict[str, Any], folder: Path) -> bool:

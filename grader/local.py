@@ -15,7 +15,7 @@ from grader.engine.options import RunOptions
 from grader.errors import MachineError, UsageError, how_to_install
 from grader.exercise import Exercise, layout
 from grader.report import Report
-from grader.sandbox.launchers import Sandbox, wasm
+from grader.sandbox.launchers import WASM, Sandbox
 from grader.sandbox.launchers.native.checkers import NativeCheckers
 from grader.sandbox.launchers.native.children import ForkLauncher, SubprocessLauncher
 from grader.sandbox.launchers.native.policy import Policy, choose_policy
@@ -81,7 +81,7 @@ def open_grader(
         closing(open_sandbox(policy, launcher)) as sandbox,
         closing(Grader(exercise, sandbox, judge=judge, cache=cache)) as grader,
     ):
-        if wasm.NAME in sandbox.children.protections:
+        if WASM in sandbox.children.protections:
             refuse_unfit(grader, lambda: open_grader(exercise, policy, launcher="native"))
         yield grader
 
@@ -93,7 +93,7 @@ def open_sandbox(policy: Policy, launcher: str | None = None) -> Sandbox:
     forks = hasattr(os, "fork") and "subprocess" not in (launcher, asked)
     checkers = NativeCheckers(policy, ENTRY, forks)
     try:
-        if (launcher or asked) == wasm.NAME:
+        if (launcher or asked) == WASM:
             return _wasm_sandbox(policy, checkers)
         children = ForkLauncher(policy) if forks else SubprocessLauncher(policy)
     except OSError as error:
@@ -102,8 +102,10 @@ def open_sandbox(policy: Policy, launcher: str | None = None) -> Sandbox:
 
 
 def _wasm_sandbox(policy: Policy, checkers: NativeCheckers) -> Sandbox:
+    from grader.sandbox.launchers import wasm
+
     if not wasm.is_installed():
-        raise UsageError(f"GRADE_LAUNCHER=wasm needs wasmtime. {how_to_install(wasm.NAME)}")
+        raise UsageError(f"GRADE_LAUNCHER=wasm needs wasmtime. {how_to_install(WASM)}")
     from grader.sandbox.launchers.wasm.launcher import WasmLauncher
 
     children = WasmLauncher(policy)

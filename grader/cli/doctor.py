@@ -7,7 +7,7 @@ from rich.text import Text
 from grader.cli.common import console
 from grader.doctor import SECRETS, Protection, examine
 from grader.errors import how_to_install
-from grader.sandbox.launchers import wasm
+from grader.sandbox.launchers import WASM, wasm
 
 _FINDINGS = {
     "holds": ("holds  ", "green"),
@@ -32,9 +32,9 @@ def command() -> int:
     out = console()
     protections, layers = examine()
     _print_findings(protections, layers)
-    if _are_secrets_open(protections) and wasm.is_installed() and wasm.NAME not in layers:
+    if _are_secrets_open(protections) and wasm.is_installed() and WASM not in layers:
         out.print(f"\n{_BY_ITSELF}\n")
-        protections, layers = examine(launcher=wasm.NAME)
+        protections, layers = examine(launcher=WASM)
         _print_findings(protections, layers)
         out.print(_ON_REQUEST)
     for remedy in _remedies(protections, layers):
@@ -57,11 +57,11 @@ def _print_findings(protections: list[Protection], layers: list[str]) -> None:
 
 def _remedies(protections: list[Protection], layers: list[str]) -> Iterator[str]:
     missing = {protection.guard for protection in protections if protection.finding == "missing"}
-    if missing and wasm.NAME in layers:
+    if missing and WASM in layers:
         yield _BUG
         return
     if guards := [guard for guard in _ON_LINUX if guard in missing]:
-        how = "Set GRADE_LAUNCHER=wasm." if wasm.is_installed() else how_to_install(wasm.NAME)
+        how = "Set GRADE_LAUNCHER=wasm." if wasm.is_installed() else how_to_install(WASM)
         yield f"Run students' code in WebAssembly. {how}"
         yield from [_ON_LINUX[g] for g in guards] if sys.platform == "linux" else [_ELSEWHERE]
     if "limits" in missing:

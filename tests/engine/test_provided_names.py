@@ -93,7 +93,7 @@ def test_a_function_under_an_if_can_be_replaced(course, before):
         from grader import check
 
         @check()
-        def replaced(solution):
+        def test_replaced(solution):
             """Asks the judge"""
             solution.provide(judge=lambda: 7)
             assert solution.total([]) == 7

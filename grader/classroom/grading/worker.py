@@ -22,7 +22,7 @@ from grader.exercise import layout
 from grader.local import open_grader, open_sandbox, policy_for
 from grader.report import Report
 from grader.sandbox.exposure import exposed_secrets
-from grader.sandbox.launchers import wasm
+from grader.sandbox.launchers import WASM, wasm
 from grader.sandbox.launchers.native.policy import Policy
 from grader.storage import digest, write_files
 from grader.workers import TaskFailed, WorkerPool
@@ -115,7 +115,7 @@ def _why_zero(report: Report) -> str:
 def _launcher_for(config: WorkerConfig, policy: Policy) -> str | None:
     """Return "wasm" where only that can confine students, or else None for the usual launcher."""
     is_open = not policy.landlock and policy.user is None
-    return wasm.NAME if is_open and wasm.is_installed() and not config.allow_unconfined else None
+    return WASM if is_open and wasm.is_installed() and not config.allow_unconfined else None
 
 
 def _announce_launcher(config: WorkerConfig) -> None:
@@ -132,7 +132,7 @@ def _announce_launcher(config: WorkerConfig) -> None:
 def _refuse_exposure(grader: Grader, secrets: list[Path]) -> None:
     """Try to read the secrets from a child, and raise a UsageError if one can be read."""
     if exposed := exposed_secrets(grader.sandbox.children, secrets):
-        remedy = f" WebAssembly can confine it on any system. {how_to_install(wasm.NAME)}"
+        remedy = f" WebAssembly can confine it on any system. {how_to_install(WASM)}"
         raise UsageError(
             f"On {socket.gethostname()}, students' code could read {exposed[0]}. `grade doctor` "
             "says how to mend that. To grade code that you trust, pass --allow-unconfined."

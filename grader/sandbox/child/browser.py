@@ -9,7 +9,8 @@ from functools import partial
 from grader.sandbox.child.confine.confining import Confinement, move_into
 from grader.sandbox.child.responder import Link, Responder
 from grader.sandbox.child.wrapping import wrap
-from grader.sandbox.launchers.browser import compat, lacking, system
+from grader.sandbox.launchers import differences
+from grader.sandbox.launchers.browser import compat, missing_features, system
 from grader.values import wire
 
 _COMPILED = "msgspec", "hypothesis"  # loading machine code would change more than a child's memory
@@ -20,7 +21,7 @@ def prepare_template() -> None:
     site.setquit()
     sys.breakpointhook = lambda *_, **__: None
     sys.meta_path.insert(0, _WithoutCompiled())
-    lacking.install()
+    missing_features.install()
     compat.install()
     wrap(time, "sleep", _sleep_in_naps)
     system.run_next(partial(Responder(_BrowserConfinement()).run, _BrowserLink()))
@@ -52,7 +53,7 @@ class _BrowserLink(Link):
 class _WithoutCompiled:
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name in _COMPILED:
-            system.call("lack", data=f"module `{name}` for your own code".encode())
+            missing_features.note(f"{differences.module_feature(name)} for your own code")
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 

@@ -5,7 +5,7 @@ import struct
 import sys
 from collections.abc import Iterable
 
-from grader.sandbox.kernel import calls
+from grader.sandbox import kernel
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _WRITE_FILE, _READ_FILE, _REMOVE_DIR, _REMOVE_FILE = 2, 4, 16, 32
@@ -19,13 +19,13 @@ EVERYTHING = (1 << 16) - 1
 
 _OF_A_FILE = EXECUTE | _READ_FILE | _WRITE_FILE | _TRUNCATE
 
-Grant = tuple[str, int]
+AllowedFile = tuple[str, int]
 
 
 def abi() -> int:
     """The kernel's version of Landlock, or 0 where it is absent, switched off or refused."""
     try:
-        return calls.call("syscall", _CREATE_RULESET, None, 0, 1) if sys.platform == "linux" else 0
+        return kernel.call("syscall", _CREATE_RULESET, None, 0, 1) if sys.platform == "linux" else 0
     except OSError:
         return 0
 
@@ -33,27 +33,27 @@ def abi() -> int:
 class Landlock:
     """Denies every access to files, but for what is granted. A folder's grant covers its files."""
 
-    def __init__(self, version: int, allowed_files: Iterable[Grant]) -> None:
+    def __init__(self, version: int, allowed_files: Iterable[AllowedFile]) -> None:
         self._handled = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
         tcp = 3 if version >= 4 else 0
         signals_and_sockets = 3 if version >= 6 else 0
         self._ruleset = struct.pack("QQQ", self._handled, tcp, signals_and_sockets)
-        self._grants = [
+        self._allowed_files = [
             (path, access if os.path.isdir(path) else access & _OF_A_FILE)
             for path, access in (*allowed_files, (os.devnull, READ | WRITE))
         ]
 
-    def apply(self, *folders: Grant) -> None:
+    def apply(self, *folders: AllowedFile) -> None:
         """Confine this process, with some more folders granted."""
-        ruleset = calls.call("syscall", _CREATE_RULESET, self._ruleset, len(self._ruleset))
-        for path, access in (*self._grants, *folders):
+        ruleset = kernel.call("syscall", _CREATE_RULESET, self._ruleset, len(self._ruleset))
+        for path, access in (*self._allowed_files, *folders):
             try:
                 place = os.open(path, os.O_PATH)
             except (FileNotFoundError, NotADirectoryError, PermissionError):
                 continue
             if access:
                 rule = struct.pack("=Qi", access & self._handled, place)
-                calls.call("syscall", _ADD_RULE, ruleset, 1, rule)
+                kernel.call("syscall", _ADD_RULE, ruleset, 1, rule)
             os.close(place)
-        calls.call("syscall", _RESTRICT_SELF, ruleset)
+        kernel.call("syscall", _RESTRICT_SELF, ruleset)
         os.close(ruleset)

@@ -8,7 +8,7 @@ import os
 import struct
 import sys
 
-from grader.sandbox.kernel import calls
+from grader.sandbox import kernel
 
 # name:number on x86-64:number on arm64
 _ALLOWED = """
@@ -54,7 +54,7 @@ def available() -> bool:
     if sys.platform != "linux" or os.uname().machine not in _MACHINES or sys.maxsize < 2**32:
         return False
     try:
-        calls.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, None)
+        kernel.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, None)
     except OSError as error:
         return error.errno == errno.EFAULT  # it got as far as looking for the filter
     return False
@@ -77,8 +77,8 @@ class Seccomp:
 
     def apply(self) -> None:
         code = self._code.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
-        header = struct.pack("HP", len(code) // _INSTRUCTION.size, calls.address(code))
-        calls.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, header)
+        header = struct.pack("HP", len(code) // _INSTRUCTION.size, kernel.address(code))
+        kernel.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, header)
 
 
 def _guards() -> dict[str, Rules]:

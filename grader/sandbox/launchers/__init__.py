@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 MAX_PRINTED = 2000
+WASM = "wasm"  # that launcher's name in GRADE_LAUNCHER, among protections, and as an extra
 
 # In a browser there is one thread, so the other process runs inside `receive`, and can't wait there
 # for it to return. Each message goes to the listener at once, which says if it has dealt with it.

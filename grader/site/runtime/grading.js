@@ -150,8 +150,8 @@ export class Grader {
   }
 }
 
-function breakdown({ message, lacks: [lack] }) {
-  if (!lack) return { status: "grader_error", message: `grade itself failed: ${message}` };
-  const reason = `Python in a browser has no ${lack}`;
+function breakdown({ message, missingFeatures: [feature] }) {
+  if (!feature) return { status: "grader_error", message: `grade itself failed: ${message}` };
+  const reason = `Python in a browser has no ${feature}`;
   return { status: "not_run", message: `This was not graded, because ${reason}.` };
 }

@@ -46,7 +46,7 @@ class Process {
 
 export class Processes {
   /** What code asked for that a browser lacks. */
-  lacks = new Set();
+  missingFeatures = new Set();
   /** Where an earlier worker never came back from. A child is out of time on getting there. */
   stuckPlaces = new Set();
   /** Called when a child goes on from a new place, and with null when it has returned. */
@@ -115,8 +115,8 @@ export class Processes {
       case "limit":
         own.mostMegabytes = number;
         return NOTHING;
-      case "lack":
-        this.lacks.add(decode(data));
+      case "missing":
+        this.missingFeatures.add(decode(data));
         return NOTHING;
       case "fork":
         return encode(this.#fork(other));
@@ -186,7 +186,7 @@ export class Processes {
     try {
       process.interpreter.enter(entry);
     } catch (error) {
-      if (isStackOverflow(error)) this.lacks.add("room for recursion this deep");
+      if (isStackOverflow(error)) this.missingFeatures.add("room for recursion this deep");
       this.#hasLostEngine ||= process === this.#engine;
       if (error instanceof Ended || this.#hasLostEngine) throw error;
       this.#end(process, error instanceof Exit ? error.code : CRASHED);

@@ -65,7 +65,7 @@ started.then(
 onmessage = async ({ data: { request, kept, stuckPlaces } }) => {
   const { processes, service } = await started;
   processes.forgetEnded();
-  processes.lacks.clear();
+  processes.missingFeatures.clear();
   processes.stuckPlaces = new Set(stuckPlaces);
   processes.onPlace = (place) => tell("place", { place });
   processes.onAlive = () => tell("alive");
@@ -73,10 +73,10 @@ onmessage = async ({ data: { request, kept, stuckPlaces } }) => {
     const answer = service.answer(
       JSON.stringify({ request, kept }),
       (event) => postMessage(JSON.parse(event)),
-      () => JSON.stringify([...processes.lacks]),
+      () => JSON.stringify([...processes.missingFeatures]),
     );
     tell("answer", JSON.parse(answer));
   } catch (error) {
-    tell("broken", { message: error.message, lacks: [...processes.lacks] });
+    tell("broken", { message: error.message, missingFeatures: [...processes.missingFeatures] });
   }
 };

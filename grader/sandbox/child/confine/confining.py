@@ -6,9 +6,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from grader.sandbox import scratch
+from grader.sandbox import kernel, scratch
 from grader.sandbox.child.confine import own_files
-from grader.sandbox.kernel import calls
 from grader.sandbox.kernel.landlock import LIST, READ, WRITE, Landlock
 from grader.sandbox.kernel.seccomp import Seccomp
 from grader.sandbox.readable import prove_readable, sample_files
@@ -59,13 +58,13 @@ class Confinement:
             os.setgroups([])
             os.setgid(self._user)
             os.setuid(self._user)
-        calls.die_with_parent()  # after the change of user, which would undo it
+        kernel.die_with_parent()  # after the change of user, which would undo it
         if self._landlock or self._seccomp:
-            calls.forbid_new_privileges()
+            kernel.forbid_new_privileges()
         if self._landlock:
             self._landlock.apply((folder, READ | WRITE))
         if self._unprivileged:
-            calls.drop_capabilities()
+            kernel.drop_capabilities()
         if self._seccomp:
             self._seccomp.apply()
         prove_readable([*self._samples, *own_samples])

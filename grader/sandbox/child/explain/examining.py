@@ -11,11 +11,11 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from grader.sandbox.child.explain.outline import Outlines, expressions_on
-from grader.sandbox.child.explain.safe_eval import SEQUENCES, UNKNOWN, Peek, attributes_of
-from grader.sandbox.child.explain.safe_repr import FUNCTIONS, base_of, glance, length_of
+from grader.sandbox.child.explain.safe_eval import SEQUENCES, UNKNOWN, SafeEvaluator, attributes_of
+from grader.sandbox.child.explain.safe_repr import FUNCTIONS, base_of, length_of, safe_repr
 from grader.sandbox.protocol import Examined
 
-_LIKENESS = 0.7
+_LEAST_SIMILARITY = 0.7
 _USUAL_IMPORTS = "collections", "math", "itertools", "functools", "copy"
 _MOST_CANDIDATES = 2000
 _FUNCTION_TYPES = [f"'{kind.__name__}'" for kind in FUNCTIONS]
@@ -26,7 +26,7 @@ def examine(error: BaseException, outlines: Outlines) -> Examined:
     trace, last = error.__traceback__, None
     while trace:
         if own_line := outlines.of(trace.tb_frame.f_code.co_filename).get(trace.tb_lineno):
-            if own_line.has_sequel:  # which may have changed the values since
+            if own_line.has_handler:  # which may have changed the values since
                 return Examined([], "")
             last = trace
         trace = trace.tb_next
@@ -34,39 +34,39 @@ def examine(error: BaseException, outlines: Outlines) -> Examined:
         return Examined([], "")
     frame, line = last.tb_frame, last.tb_lineno
     statement = outlines.of(frame.f_code.co_filename)[line].statement
-    peek = Peek(frame, expressions_on(statement, line), line)
+    evaluator = SafeEvaluator(frame, expressions_on(statement, line), line)
     if last.tb_next:  # it comes from a library or from provided code, and is about their names
-        return Examined(peek.values(), "")
-    lengths = _lengths(peek) if isinstance(error, IndexError) else ()
-    return Examined(peek.values(lengths), _clue(error, frame, peek) or "")
+        return Examined(evaluator.values(), "")
+    lengths = _lengths(evaluator) if isinstance(error, IndexError) else ()
+    return Examined(evaluator.values(lengths), _clue(error, frame, evaluator) or "")
 
 
-def _clue(error: BaseException, frame: FrameType, peek: Peek) -> str | None:
+def _clue(error: BaseException, frame: FrameType, evaluator: SafeEvaluator) -> str | None:
     if isinstance(error, NameError) and error.name and not isinstance(error, UnboundLocalError):
-        return _unknown_name(error.name, frame, peek)
+        return _unknown_name(error.name, frame, evaluator)
     if isinstance(error, KeyError) and error.args:
-        return _missing_key(error.args[0], peek)
-    if isinstance(error, TypeError | AttributeError) and (uncalled := _uncalled(error, peek)):
+        return _missing_key(error.args[0], evaluator)
+    if isinstance(error, TypeError | AttributeError) and (uncalled := _uncalled(error, evaluator)):
         return uncalled
     if isinstance(error, AttributeError) and error.name:
         return _missing_attribute(error.name, error.obj)
     return None
 
 
-def _lengths(peek: Peek) -> Iterator[str]:
+def _lengths(evaluator: SafeEvaluator) -> Iterator[str]:
     """Of each sequence on the line, but for those whose index is known to be in range."""
-    for node in peek.nodes():
+    for node in evaluator.nodes():
         if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
-            sequence = peek.value(node.value)
-            if base_of(sequence, SEQUENCES) and peek.value(node) is UNKNOWN:
+            sequence = evaluator.value(node.value)
+            if base_of(sequence, SEQUENCES) and evaluator.value(node) is UNKNOWN:
                 yield f"len({ast.unparse(node.value)}) = {length_of(sequence)}"
 
 
-def _unknown_name(name: str, frame: FrameType, peek: Peek) -> str | None:
+def _unknown_name(name: str, frame: FrameType, evaluator: SafeEvaluator) -> str | None:
     if name in sys.stdlib_module_names:
         return f"If you mean the module `{name}`, your file needs `import {name}`."
     known = vars(builtins) | frame.f_globals | dict(frame.f_locals)
-    called = [node.func for node in peek.nodes() if isinstance(node, ast.Call)]
+    called = [node.func for node in evaluator.nodes() if isinstance(node, ast.Call)]
     if not any(isinstance(node, ast.Name) and node.id == name for node in called):
         return _did_you_mean(name, known)
     for module in _USUAL_IMPORTS:
@@ -75,13 +75,13 @@ def _unknown_name(name: str, frame: FrameType, peek: Peek) -> str | None:
     return _did_you_mean(name, [each for each, value in known.items() if callable(value)])
 
 
-def _missing_key(key: Any, peek: Peek) -> str | None:
-    for node in peek.nodes():
-        if isinstance(node, ast.Subscript) and peek.value(node) is UNKNOWN:
-            container, asked = peek.value(node.value), peek.value(node.slice)
-            if base_of(container, (dict,)) and glance(asked) == glance(key):
-                keys = [glance(each) for each in islice(dict.keys(container), _MOST_CANDIDATES)]
-                return _about_keys(ast.unparse(node.value), glance(key), keys)
+def _missing_key(key: Any, evaluator: SafeEvaluator) -> str | None:
+    for node in evaluator.nodes():
+        if isinstance(node, ast.Subscript) and evaluator.value(node) is UNKNOWN:
+            container, asked = evaluator.value(node.value), evaluator.value(node.slice)
+            if base_of(container, (dict,)) and safe_repr(asked) == safe_repr(key):
+                keys = [safe_repr(each) for each in islice(dict.keys(container), _MOST_CANDIDATES)]
+                return _about_keys(ast.unparse(node.value), safe_repr(key), keys)
     return None
 
 
@@ -102,26 +102,26 @@ def _missing_attribute(name: str, owner: Any) -> str | None:
     return _did_you_mean(name, [*attributes_of(owner), *names])
 
 
-def _uncalled(error: BaseException, peek: Peek) -> str | None:
+def _uncalled(error: BaseException, evaluator: SafeEvaluator) -> str | None:
     """The error is about a function, and the line has only one that it doesn't call."""
     message = str(error.args[0]) if error.args else ""
     if not any(kind in message for kind in _FUNCTION_TYPES):
         return None
-    called = [node.func for node in peek.nodes() if isinstance(node, ast.Call)]
-    passed = [node.value for node in peek.nodes() if isinstance(node, ast.keyword)]
-    others = [node for node in peek.nodes() if node not in called and node not in passed]
-    found = {name for node in others if (name := _function_name(node, peek))}
+    called = [node.func for node in evaluator.nodes() if isinstance(node, ast.Call)]
+    passed = [node.value for node in evaluator.nodes() if isinstance(node, ast.keyword)]
+    others = [node for node in evaluator.nodes() if node not in called and node not in passed]
+    found = {name for node in others if (name := _function_name(node, evaluator))}
     if len(found) != 1:
         return None
     [name] = found
     return f"`{name}` is used without being called. A call needs brackets: `{name}(…)`."
 
 
-def _function_name(node: ast.AST, peek: Peek) -> str | None:
-    value = peek.value(node)
+def _function_name(node: ast.AST, evaluator: SafeEvaluator) -> str | None:
+    value = evaluator.value(node)
     if type(value) in FUNCTIONS:
         return str(value.__name__)
-    if isinstance(node, ast.Attribute) and (owner := peek.value(node.value)) is not UNKNOWN:
+    if isinstance(node, ast.Attribute) and (owner := evaluator.value(node.value)) is not UNKNOWN:
         return node.attr if callable(getattr(type(owner), node.attr, None)) else None
     return None
 
@@ -134,5 +134,5 @@ def _did_you_mean(name: str, names: Iterable[Any]) -> str | None:
 
 def _closest(name: str, names: Iterable[str]) -> str | None:
     by_lower_case = {each.lower(): each for each in names}
-    close = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=_LIKENESS)
+    close = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=_LEAST_SIMILARITY)
     return by_lower_case[close[0]] if close else None

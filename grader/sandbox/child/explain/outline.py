@@ -2,20 +2,20 @@
 
 import ast
 import os
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from grader.pysource import Definition, parse
+
 Statement = ast.stmt | ast.ExceptHandler
 Loop = ast.For | ast.AsyncFor | ast.While
-_Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 class OutlinedLine(NamedTuple):
     statement: Statement
     loops: tuple[Loop, ...]  # around it in its function, outermost first. A loop is in itself
     is_clean_up: bool  # it may run after a `return`, as the end of a `with` or a `finally` does
-    has_sequel: bool  # a `finally` or a handler may run before an exception leaves its function
+    has_handler: bool  # a `finally` or a handler may run before an exception leaves its function
 
 
 Outline = dict[int, OutlinedLine]
@@ -39,33 +39,31 @@ class Outlines:
         try:
             with open(os.path.join(self._folder, filename), "rb") as file:
                 source = file.read()
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                _add(outline, ast.parse(source), (), is_clean_up=False, has_sequel=False)
+            _add(outline, parse(source), (), is_clean_up=False, has_handler=False)
         except (OSError, SyntaxError, ValueError, RecursionError):
             return {}
         return outline
 
 
 def _add(
-    outline: Outline, parent: ast.AST, loops: tuple[Loop, ...], is_clean_up: bool, has_sequel: bool
+    outline: Outline, parent: ast.AST, loops: tuple[Loop, ...], is_clean_up: bool, has_handler: bool
 ) -> None:
-    has_sequel = _has_sequel(parent) or (has_sequel and not isinstance(parent, _Scope))
+    has_handler = _has_handler(parent) or (has_handler and not isinstance(parent, Definition))
     for node in ast.iter_child_nodes(parent):
         if isinstance(node, ast.match_case):
-            _add(outline, node, loops, is_clean_up, has_sequel)
+            _add(outline, node, loops, is_clean_up, has_handler)
         elif isinstance(node, Statement):
             around = _loops_around(node, parent, loops)
             is_final = is_clean_up or node in getattr(parent, "finalbody", ())
             is_with = isinstance(node, ast.With | ast.AsyncWith)
-            line = OutlinedLine(node, around, is_final or is_with, has_sequel)
+            line = OutlinedLine(node, around, is_final or is_with, has_handler)
             shares_its_line = node.lineno == getattr(parent, "lineno", 0)  # as in `if x: return y`
             if not shares_its_line:
                 outline.update(dict.fromkeys(range(node.lineno, last_line(node) + 1), line))
-            _add(outline, node, around, is_final, has_sequel)
+            _add(outline, node, around, is_final, has_handler)
 
 
-def _has_sequel(node: ast.AST) -> bool:
+def _has_handler(node: ast.AST) -> bool:
     if not isinstance(node, ast.Try):
         return False
     handling = (inner for handler in node.handlers for inner in ast.walk(handler))
@@ -73,7 +71,7 @@ def _has_sequel(node: ast.AST) -> bool:
 
 
 def _loops_around(node: Statement, parent: ast.AST, loops: tuple[Loop, ...]) -> tuple[Loop, ...]:
-    if isinstance(parent, _Scope):
+    if isinstance(parent, Definition):
         loops = ()
     elif isinstance(parent, Loop) and node in parent.orelse:
         loops = loops[:-1]

@@ -7,7 +7,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from grader.sandbox.child.explain.outline import last_line
-from grader.sandbox.child.explain.safe_repr import base_of, glance, length_of
+from grader.sandbox.child.explain.safe_repr import base_of, length_of, safe_repr
 
 UNKNOWN = object()
 SEQUENCES = list, tuple, str, bytes
@@ -17,7 +17,7 @@ _ARITHMETIC: dict[type, Callable[[int, int], int]] = {ast.Add: operator.add, ast
 _MOST_VALUES = 5
 
 
-class Peek:
+class SafeEvaluator:
     """At some expressions, in the frame that runs them."""
 
     def __init__(self, frame: FrameType, expressions: Iterable[ast.expr], line: int) -> None:
@@ -69,7 +69,7 @@ class Peek:
         if isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
             value = self.value(node)
             if value is not UNKNOWN and self._is_worth_showing(node, value):
-                yield f"{ast.unparse(node)} = {glance(value)}"
+                yield f"{ast.unparse(node)} = {safe_repr(value)}"
                 if isinstance(node, ast.Subscript):
                     yield from self._values_in(node.slice)
                 return
@@ -78,8 +78,8 @@ class Peek:
 
     def _is_worth_showing(self, node: ast.expr, value: Any) -> bool:
         if isinstance(node, ast.Name) and node.id in self._locals:
-            return not glance(value).endswith(" object>")
-        return not (callable(value) or glance(value).endswith(" object>"))
+            return not safe_repr(value).endswith(" object>")
+        return not (callable(value) or safe_repr(value).endswith(" object>"))
 
     def _inner_names(self) -> Iterator[str]:
         for node in self.nodes():

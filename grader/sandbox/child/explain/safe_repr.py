@@ -32,7 +32,7 @@ def length_of(value: Any) -> int | None:
     return base.__len__(value) if base else None
 
 
-def glance(value: Any) -> str:
+def safe_repr(value: Any) -> str:
     """What has to be cut gets its length, so that one can still see it grow."""
     text = _text(value, _ROOM + 1)
     if len(text) <= _ROOM:

@@ -18,8 +18,8 @@ from grader.sandbox.child.explain.outline import (
     never_repeats,
     returns_on,
 )
-from grader.sandbox.child.explain.safe_eval import Peek, attributes_of
-from grader.sandbox.child.explain.safe_repr import glance
+from grader.sandbox.child.explain.safe_eval import SafeEvaluator, attributes_of
+from grader.sandbox.child.explain.safe_repr import safe_repr
 
 _MOST_CHANGES = 8
 _UNTOLD = "<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>", "<lambda>"
@@ -111,7 +111,7 @@ class Tracer:
         self._told += 1
         place = frame.f_code.co_filename, line.statement.lineno, frame.f_code.co_name
         depth, changes = len(self._stack), _changes(running)
-        self._tell(protocol.CallEnds(place, depth, changes, ending, glance(value), loop))
+        self._tell(protocol.CallEnds(place, depth, changes, ending, safe_repr(value), loop))
 
     def _count_line(self) -> None:
         self._lines += 1
@@ -130,7 +130,7 @@ class Tracer:
         shared = [loop for loop in fewest if all(loop in loops for loops in around)]
         statement = shared[-1] if shared else outline[frame.f_lineno].statement
         start = statement.lineno
-        values = Peek(frame, expressions_on(statement, start), start).values()
+        values = SafeEvaluator(frame, expressions_on(statement, start), start).values()
         place = frame.f_code.co_filename, start, frame.f_code.co_name
         self._tell(protocol.Lingers(place, bool(shared), self._lines, values))
         for each in self._stack:
@@ -161,5 +161,5 @@ def _changes(running: _Running) -> list[tuple[str, str]]:
         values = {name: value for name, value in values.items() if _is_variable(name, value)}
     own_attributes = attributes_of(values.get("self"))
     values |= {f"self.{name}": value for name, value in own_attributes.items()}
-    running.variables = now = {name: glance(value) for name, value in values.items()}
+    running.variables = now = {name: safe_repr(value) for name, value in values.items()}
     return [(name, text) for name, text in now.items() if before.get(name) != text][:_MOST_CHANGES]

@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 
 from grader.sandbox.child.wasm import files
 from grader.sandbox.child.wrapping import wrap
+from grader.sandbox.launchers import differences
 
 _ENVIRONMENT = {"PATH": os.defpath, "USER": "student", "LOGNAME": "student"}
 _LOCALES = "", "C", "POSIX"
@@ -27,7 +28,7 @@ def install(leave: Callable[[int], None]) -> None:
     site.setquit()
     sys.breakpointhook = lambda *_, **__: None
     sys.dont_write_bytecode = True
-    sys.maxsize = 2**63 - 1  # it often stands for a number greater than any other
+    differences.widen_maxsize()
     vars(os).update(
         _exit=lambda status: leave(status % 256),  # WASI itself knows only success and failure
         abort=lambda: leave(-SIGABRT),

@@ -13,7 +13,7 @@ from grader.sandbox.child.confine.confining import Confinement, move_into
 from grader.sandbox.child.load.libraries import import_libraries
 from grader.sandbox.child.responder import Link, Responder
 from grader.sandbox.child.wasm import compat
-from grader.sandbox.launchers.wasm import lacking
+from grader.sandbox.launchers.wasm import missing_features
 from grader.sandbox.launchers.wasm.library import Library
 
 # Most submissions import some of these. Here that costs once, and not once for each check.
@@ -53,7 +53,7 @@ for _name in _COMMON.split():
     import_module(_name)
 Library().install()
 compat.install(wit_world.leave)
-lacking.watch(wit_world.lack)
+missing_features.watch(wit_world.missing)
 _responder = Responder(_WasmConfinement())
 gc.collect()
 gc.freeze()  # a collection in a child would copy every page that it looked at

@@ -7,7 +7,7 @@ from functools import partial
 from importlib import import_module
 
 from grader.sandbox.launchers import CheckerHost, Line, Listener, Transport
-from grader.sandbox.launchers.browser import compat, lacking, system
+from grader.sandbox.launchers.browser import compat, missing_features, system
 from grader.sandbox.launchers.browser.processes import BrowserProcess
 
 # Loading machine code changes more than memory, so no copy may be the first to do it.
@@ -21,7 +21,7 @@ def prepare_template(entry: str) -> None:
     work: Callable[[CheckerHost], None] = getattr(import_module(module), function)
     for name in _COMPILED:
         import_module(name)
-    lacking.install()
+    missing_features.install()
     compat.install()
 
     def obey() -> None:

@@ -1,18 +1,19 @@
 """Making Python in a browser behave as it does in a terminal, where ordinary code would notice."""
 
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from functools import wraps
+
+from grader.sandbox.launchers import differences
 
 _CLOCKS = "time", "monotonic", "perf_counter"
 _LEAST_SECONDS = 1e-6
 
 
 def install() -> None:
-    sys.maxsize = 2**63 - 1  # it often stands for a number greater than any other
+    differences.widen_maxsize()
     # What is mounted from another interpreter is found by its name, never by its descriptor.
     vars(tempfile)["TemporaryFile"] = tempfile.NamedTemporaryFile
     vars(shutil)["_rmtree_impl"] = vars(shutil)["_rmtree_unsafe"]

@@ -10,7 +10,7 @@ from typing import Literal
 # These act on the process that is named.
 Control = Literal["fork", "post", "run", "usage", "printed", "end"]
 # These act on the caller.
-Own = Literal["template", "read", "say", "heard", "limit", "lack"]
+Own = Literal["template", "read", "say", "heard", "limit", "missing"]
 
 _DEVICE = 3  # the descriptor
 _HEADER = struct.Struct("<8sI")

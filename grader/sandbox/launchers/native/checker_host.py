@@ -12,8 +12,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
-from grader.sandbox import scratch
-from grader.sandbox.kernel import calls
+from grader.sandbox import kernel, scratch
 from grader.sandbox.kernel.landlock import EVERYTHING, EXECUTE, LIST, READ, Landlock
 from grader.sandbox.launchers import Line
 from grader.sandbox.launchers.native import forking
@@ -26,7 +25,7 @@ _LOW_DESCRIPTORS = range(3, 64)
 
 class NativeHost:
     def __init__(self, own: socket.socket, settings: dict[str, Any], forks: bool) -> None:
-        calls.die_with_parent()
+        kernel.die_with_parent()
         self._own, self._settings, self._forks = own, settings, forks
         self.line: Line = SocketLine(own)
         self._open_at_start = _open_descriptors() if forks else set()
@@ -41,13 +40,12 @@ class NativeHost:
 
     def confine(self, readable: list[str], listable: list[str], writable: list[str]) -> None:
         if version := self._settings["landlock"]:
-            allowed_files = [
-                (path, READ | EXECUTE) for path in (*self._settings["libraries"], *readable)
-            ]
+            libraries = self._settings["libraries"]
+            allowed_files = [(path, READ | EXECUTE) for path in (*libraries, *readable)]
             allowed_files += [(path, LIST) for path in (*self._settings["listable"], *listable)]
             allowed_files += [(path, EVERYTHING) for path in writable]
             samples = [*self._settings["samples"], *sample_files(readable)]
-            calls.forbid_new_privileges()
+            kernel.forbid_new_privileges()
             Landlock(version, allowed_files).apply()
             prove_readable(samples)
 
@@ -58,7 +56,7 @@ class NativeHost:
 
     def serve_copies(self, work: Callable[[Line], None]) -> None:
         def be_copy(descriptor: int) -> None:
-            calls.die_with_parent()
+            kernel.die_with_parent()
             work(SocketLine(socket.socket(fileno=descriptor)))
 
         forking.serve(self._own, be_copy)

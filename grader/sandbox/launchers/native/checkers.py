@@ -13,12 +13,13 @@ from typing import Any
 from grader.errors import MachineError
 from grader.sandbox import scratch
 from grader.sandbox.launchers import CheckerProcess, Line, Process
-from grader.sandbox.launchers.native.fork_server import ForkServer, fork_process
 from grader.sandbox.launchers.native.forking import ForkClient, ServerGone
 from grader.sandbox.launchers.native.policy import Policy
 from grader.sandbox.launchers.native.processes import (
     PACKAGE,
+    ForkServer,
     failure_of,
+    fork_process,
     own_subprocess,
     start_interpreter,
 )

@@ -12,9 +12,13 @@ from typing import IO, Any
 
 from grader.sandbox import scratch
 from grader.sandbox.launchers import Process, Transport
-from grader.sandbox.launchers.native.fork_server import ForkServer
 from grader.sandbox.launchers.native.policy import Policy, library_path
-from grader.sandbox.launchers.native.processes import failure_of, own_subprocess, start_interpreter
+from grader.sandbox.launchers.native.processes import (
+    ForkServer,
+    failure_of,
+    own_subprocess,
+    start_interpreter,
+)
 from grader.sandbox.launchers.native.sockets import SocketTransport
 from grader.storage import digest
 from grader.values import wire

@@ -53,7 +53,7 @@ def choose_policy(secrets: Iterable[Path], nearby: Iterable[Path] = ()) -> Polic
     """The strongest policy that this machine offers.
 
     `secrets` are the grader's to guard, and are closed to other users if nothing else can guard
-    them. `nearby` folders may hold anything, so they are only left out of what is granted.
+    them. `nearby` folders may hold anything, so they are only left out of what is allowed.
     """
     secrets = [path.resolve() for path in secrets]
     hidden = [*secrets, *(path.resolve() for path in (*nearby, Path(tempfile.gettempdir())))]
@@ -94,8 +94,8 @@ def _samples(hidden: list[Path], with_files: bool) -> list[str]:
     """Each folder of libraries, and a file of it: Landlock may allow listing and not reading."""
     samples = []
     for entry in filter(os.path.isdir, library_path()):
-        granted = map(str, _without(Path(entry).resolve(), hidden))
-        samples += [entry, *(sample_files(granted)[:1] if with_files else [])]
+        allowed = map(str, _without(Path(entry).resolve(), hidden))
+        samples += [entry, *(sample_files(allowed)[:1] if with_files else [])]
     return samples
 
 

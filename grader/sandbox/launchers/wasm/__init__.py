@@ -12,10 +12,20 @@ would have been there natively.
 """
 
 from importlib.util import find_spec
-
-NAME = "wasm"  # in GRADE_LAUNCHER, among a report's protections, and of the extra
+from typing import NamedTuple
 
 
 def is_installed() -> bool:
     """Whether the extra is there."""
     return all(find_spec(name) for name in ("wasmtime", "componentize_py"))
+
+
+TELL_MISSING, END = b"missing", b"end"
+KILLED = -9  # the exit code of a child that the engine has ended
+
+
+class InstanceEnded(NamedTuple):
+    exit_code: int
+    missing_features: list[str]
+    is_free: bool  # the host can run another child. Otherwise only killing the host stops this one
+    failure: str  # of the host itself

@@ -9,6 +9,7 @@ import componentize_py  # type: ignore[import-untyped]
 from grader.sandbox.launchers.wasm import runtime
 
 _HERE = Path(__file__).parent
+_TEMPLATE = "grader.sandbox.child.wasm.template"
 
 
 def snapshot() -> None:
@@ -19,13 +20,7 @@ def snapshot() -> None:
     Path("environment/site-packages").mkdir(parents=True)
     os.environ.update(VIRTUAL_ENV=os.path.abspath("environment"), RUST_BACKTRACE="0")
     sys.argv[1:] = ["--quiet", "--wit-path", str(_HERE / "child.wit"), "componentize"]
-    sys.argv += [
-        "--python-path",
-        "app",
-        "--output",
-        "image.wasm",
-        "grader.sandbox.child.wasm.template",
-    ]
+    sys.argv += ["--python-path", "app", "--output", "image.wasm", _TEMPLATE]
     componentize_py.script()
 
 

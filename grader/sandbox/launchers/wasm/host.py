@@ -9,15 +9,20 @@ from contextlib import closing, suppress
 from grader.sandbox import protocol, scratch
 from grader.sandbox.launchers import CheckerHost, Line
 from grader.sandbox.launchers.native.sockets import SocketTransport
-from grader.sandbox.launchers.wasm import foreign_paths, needs
-from grader.sandbox.launchers.wasm.messages import KILLED, TELL_NEEDS, InstanceEnded
-from grader.sandbox.launchers.wasm.runtime import STACK_BYTES, Ended, Runtime, Trapped
+from grader.sandbox.launchers.wasm import (
+    KILLED,
+    TELL_MISSING,
+    InstanceEnded,
+    foreign_paths,
+    native_features,
+)
+from grader.sandbox.launchers.wasm.runtime import STACK_BYTES, EndChild, Runtime, Trapped
 from grader.values import wire
 
 _TRAPPED = -6  # as if by SIGABRT
 _GRACE_SECONDS = 0.05  # for a child to come back for its next message
 _CLEARING_SECONDS = 10
-_MOST_LACKS = 200
+_MOST_REPORTS = 200  # of missing features, from one child
 _OPEN_FILES = 64 + 16  # the child's, and the host's own
 
 
@@ -44,15 +49,15 @@ def _serve_child(line: Line, runtime: Runtime, thread: ThreadPoolExecutor) -> No
     child = _Child(transport)
     running = thread.submit(child.run, runtime)
     line.send(b"")
-    while line.receive() == TELL_NEEDS:
-        line.send(json.dumps(child.take_needs()).encode())
+    while line.receive() == TELL_MISSING:
+        line.send(json.dumps(child.take_missing_features()).encode())
     if not wait([running], _GRACE_SECONDS).done and child.is_over:
         wait([running], _CLEARING_SECONDS)
     is_free = running.done()
     failure = running.exception() if is_free else None
     ending = InstanceEnded(
         exit_code=running.result() if is_free and not failure else KILLED,
-        needs=child.take_needs(),
+        missing_features=child.take_missing_features(),
         is_free=is_free and not failure,
         failure=repr(failure) if failure else "",
     )
@@ -83,8 +88,8 @@ class _Child:
         self._incoming = transport.messages.makefile("rb")
         self._unread: list[bytes] = []
         self._paths: foreign_paths.ForeignPaths | None = None
-        self._lacks = 0
-        self._needs: list[str] = []
+        self._reports = 0
+        self._missing_features: list[str] = []
         self.is_over = False  # none of its code will run again
 
     def run(self, runtime: Runtime) -> int:
@@ -92,17 +97,19 @@ class _Child:
         with closing(self._transport), self._incoming:
             try:
                 return self._run(runtime)
-            except Ended as ended:
+            except EndChild as ended:
                 return ended.exit_code
             except Trapped:
-                self._needs.append(needs.BREAKDOWN)
+                self._missing_features.append(native_features.BREAKDOWN)
                 return _TRAPPED
             finally:
                 self.is_over = True
 
-    def take_needs(self) -> list[str]:
+    def take_missing_features(self) -> list[str]:
         """What it has missed since this was last asked, and would have had natively."""
-        return [self._needs.pop(0) for _ in range(len(self._needs))]  # it may be adding more
+        return [
+            self._missing_features.pop(0) for _ in range(len(self._missing_features))
+        ]  # it may be adding more
 
     def _run(self, runtime: Runtime) -> int:
         """An instance gets its folder as it starts, so it starts only once that is known."""
@@ -139,10 +146,10 @@ class _Child:
         with suppress(OSError):
             self._transport.output.sendall(data)
 
-    def lack(self, sort: str, name: str) -> None:
-        self._lacks += 1
-        if self._lacks <= _MOST_LACKS and (need := needs.need_behind(sort, name[:100])):
-            self._needs.append(need)
+    def missing(self, sort: str, name: str) -> None:
+        self._reports += 1
+        if self._reports <= _MOST_REPORTS and (words := native_features.describe(sort, name[:100])):
+            self._missing_features.append(words)
 
     def _read(self, size: int) -> bytes:
         with suppress(OSError):
@@ -150,6 +157,6 @@ class _Child:
                 return data
         raise self._ended()
 
-    def _ended(self) -> Ended:
+    def _ended(self) -> EndChild:
         self.is_over = True
-        return Ended(KILLED)
+        return EndChild(KILLED)

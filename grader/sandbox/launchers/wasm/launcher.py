@@ -9,13 +9,13 @@ from contextlib import closing, suppress
 
 from grader.errors import MachineError
 from grader.sandbox import scratch
-from grader.sandbox.launchers import CheckerProcess, Process, Transport, Usage, wasm
+from grader.sandbox.launchers import WASM, CheckerProcess, Process, Transport, Usage
 from grader.sandbox.launchers.native.checkers import NativeCheckers
 from grader.sandbox.launchers.native.children import native_platform
 from grader.sandbox.launchers.native.policy import Policy
 from grader.sandbox.launchers.native.sockets import SocketTransport
+from grader.sandbox.launchers.wasm import END, KILLED, TELL_MISSING, InstanceEnded
 from grader.sandbox.launchers.wasm.image import image_key, ready_image
-from grader.sandbox.launchers.wasm.messages import END, KILLED, TELL_NEEDS, InstanceEnded
 from grader.storage import digest
 
 # Python takes longer in WebAssembly, so a child's clock runs this much slower.
@@ -41,7 +41,7 @@ class WasmLauncher:
 
     @property
     def protections(self) -> list[str]:
-        return ["process", wasm.NAME]
+        return ["process", WASM]
 
     @property
     def platform(self) -> str:
@@ -71,7 +71,7 @@ class WasmLauncher:
         for host in self._hosts:
             if host not in self._idle:
                 try:
-                    host.line.send(TELL_NEEDS)
+                    host.line.send(TELL_MISSING)
                     self._missing_features += json.loads(host.line.receive() or b"")
                 except EOFError:
                     raise MachineError(_GONE) from None
@@ -97,7 +97,7 @@ class WasmLauncher:
         return host
 
     def _take_back(self, host: CheckerProcess, ending: InstanceEnded) -> None:
-        self._missing_features += ending.needs
+        self._missing_features += ending.missing_features
         if ending.is_free:
             self._idle.append(host)
         else:
@@ -148,7 +148,7 @@ class _Instance:
             self._host.line.send(END)
             ending = InstanceEnded(*json.loads(self._host.line.receive() or b""))
         except EOFError:
-            ending = InstanceEnded(KILLED, needs=[], is_free=False, failure=_GONE)
+            ending = InstanceEnded(KILLED, missing_features=[], is_free=False, failure=_GONE)
         self._give_back(self._host, ending)
         if ending.failure and wait:
             raise MachineError(f"The sandbox stopped working. {ending.failure}")

@@ -15,7 +15,7 @@ _FILES = "wasi:filesystem/types@0.2.12"
 _LINKING = "[method]descriptor.symlink-at", "[method]descriptor.link-at"
 
 
-class Ended(Exception):
+class EndChild(Exception):
     """Raised by one of the host's functions, it ends the child. The child can't catch it."""
 
     def __init__(self, exit_code: int) -> None:
@@ -33,7 +33,7 @@ class World(Protocol):
 
     def receive(self) -> bytes: ...
 
-    def lack(self, sort: str, name: str) -> None: ...
+    def missing(self, sort: str, name: str) -> None: ...
 
     def print(self, data: bytes) -> None: ...
 
@@ -61,7 +61,7 @@ class Runtime:
         _forbid_links(self._linker)
         self._raised: Exception | None = None  # by one of the quick functions
         with self._linker.root() as root:
-            root.add_func("lack", lambda _, sort, name: self._world.lack(sort, name))
+            root.add_func("missing", lambda _, sort, name: self._world.missing(sort, name))
             root.add_func("leave", _leave)
             self._callbacks = [  # they must live as long as the linker
                 self._add_quick(root, b"send", self._send),
@@ -83,12 +83,12 @@ class Runtime:
             assert run
             try:
                 run(store, own_modules)
-            except Ended as ended:
+            except EndChild as ended:
                 return ended.exit_code
             except wasmtime.ExitTrap as ended:
                 return ended.code
             except wasmtime.WasmtimeError as error:
-                if isinstance(self._raised, Ended):
+                if isinstance(self._raised, EndChild):
                     return self._raised.exit_code
                 raise self._raised or Trapped(str(error)) from None
         return 0
@@ -138,7 +138,7 @@ def _engine() -> wasmtime.Engine:
 
 
 def _leave(_: object, exit_code: int) -> NoReturn:
-    raise Ended(exit_code)
+    raise EndChild(exit_code)
 
 
 def _forbid_links(linker: component.Linker) -> None:

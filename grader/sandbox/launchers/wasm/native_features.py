@@ -8,18 +8,10 @@ import sys
 from importlib.machinery import PathFinder
 from pkgutil import resolve_name
 
+from grader.sandbox.launchers import differences
+
 BREAKDOWN = "something that this code needs, and broke down"  # for a trap, whose cause is unknown
 
-_FEATURES = {
-    "threads": "threads",
-    "stack": "room for recursion this deep",
-    "64 bits": "sizes and indexes over 32 bits",
-    "time zones": "time zones",
-    "locales": "locales",
-    "sqlite": "SQLite's extensions",
-    "system calls": "some system calls, such as those for processes and event loops",
-    "devices": "the files in /dev",
-}
 # A laptop may well lack these too, but no student has misspelt them.
 _WELL_KNOWN = {"matplotlib", "numpy", "pandas", "PIL", "scipy", "seaborn", "sklearn", "sympy"}
 # Those that differ by system or by version, and do nothing as they are imported.
@@ -31,13 +23,13 @@ _COMPARED = {
 }
 
 
-def need_behind(sort: str, name: str) -> str | None:
+def describe(sort: str, name: str) -> str | None:
     """In words that follow "lacks". None if it would have been missing natively too."""
     if sort == "module" and _is_module(name):
-        return f"the module `{name}`"
+        return f"the {differences.module_feature(name)}"
     if sort == "attribute" and _is_attribute(name):
         return f"`{name}`"
-    return _FEATURES.get(name) if sort == "feature" else None
+    return name if sort == "feature" and name in differences.FEATURES else None
 
 
 def _is_module(name: str) -> bool:

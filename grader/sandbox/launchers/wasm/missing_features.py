@@ -16,39 +16,43 @@ from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import Any
 
+from grader.sandbox.launchers import differences
 from grader.sandbox.launchers.wasm.library import FOLDERS
 
-Lack = tuple[str, str]  # its sort, and its name; see `needs`
+Missing = tuple[str, str]  # "module", "attribute" or "feature", and its name
 
 # Not `library`, which every import crosses. pytest's runner gets what a fixture raises.
 _OWN = "/0/grader/sandbox/child/", "/0/grader/values/", "/0/_pytest/runner.py"
 _TOOL = 4  # of sys.monitoring's ids, one that no debugger or profiler has
 # By the name of the exception's class: what its message holds, and the feature that is missing.
 _FEATURES = {
-    "RuntimeError": ("can't start new thread", "threads"),
-    "RecursionError": ("Stack overflow", "stack"),
-    "OverflowError": (r"\bC (unsigned )?(ssize_t|long)|index-sized|too (long|many dig)", "64 bits"),
-    "ValueError": (r"sys\.maxsize|valid range for (prec|Emax|Emin)", "64 bits"),
-    "error": ("'[lLnNP]' format requires", "64 bits"),  # of `struct`
-    "ZoneInfoNotFoundError": ("", "time zones"),
-    "Error": ("unsupported locale setting", "locales"),
-    "OperationalError": ("no such module: (fts|rtree)", "sqlite"),
-    "NotImplementedError": ("unavailable on this platform", "system calls"),
+    "RuntimeError": ("can't start new thread", differences.THREADS),
+    "RecursionError": ("Stack overflow", differences.DEEP_RECURSION),
+    "OverflowError": (
+        r"\bC (unsigned )?(ssize_t|long)|index-sized|too (long|many dig)",
+        differences.LARGE_SIZES,
+    ),
+    "ValueError": (r"sys\.maxsize|valid range for (prec|Emax|Emin)", differences.LARGE_SIZES),
+    "error": ("'[lLnNP]' format requires", differences.LARGE_SIZES),  # of `struct`
+    "ZoneInfoNotFoundError": ("", differences.TIME_ZONES),
+    "Error": ("unsupported locale setting", differences.LOCALES),
+    "OperationalError": ("no such module: (fts|rtree)", differences.SQLITE_EXTENSIONS),
+    "NotImplementedError": ("unavailable on this platform", differences.SYSTEM_CALLS),
 }
 _UNSUPPORTED = errno.ENOTSUP, errno.ENOSYS
-# Right answers raise these in their inner loops, and none tells of a lack.
+# Right answers raise these in their inner loops, and none shows that a feature is missing.
 _EVERYDAY = frozenset({IndexError, KeyError, StopIteration, TypeError, ZeroDivisionError})
 
 
 def watch(tell: Callable[[str, str], None]) -> None:
-    """From now on, `tell` is given each Lack, once."""
-    told: set[Lack] = set()
+    """From now on, `tell` is given each Missing, once."""
+    told: set[Missing] = set()
 
-    def note(lack: Lack | None) -> None:
-        if lack and lack not in told:
-            sort, name = lack
+    def note(missing: Missing | None) -> None:
+        if missing and missing not in told:
+            sort, name = missing
             tell(sort, ascii(name)[1:-1][:100])
-            told.add(lack)
+            told.add(missing)
 
     def on_raise(code: CodeType, _: int, error: BaseException) -> None:
         if type(error) in _EVERYDAY:
@@ -66,8 +70,8 @@ def watch(tell: Callable[[str, str], None]) -> None:
     monitoring.set_events(_TOOL, monitoring.events.RAISE)
 
 
-def _watch_empty_answers(note: Callable[[Lack], None]) -> None:
-    """These calls raise nothing where they lack something."""
+def _watch_empty_answers(note: Callable[[Missing], None]) -> None:
+    """These calls raise nothing where they missing something."""
     find_spec, connect = importlib.util.find_spec, sqlite3.connect
 
     @wraps(find_spec)
@@ -78,12 +82,12 @@ def _watch_empty_answers(note: Callable[[Lack], None]) -> None:
         return spec
 
     def noting_zones() -> set[str]:
-        note(("feature", "time zones"))
+        note(("feature", differences.TIME_ZONES))
         return set()
 
     def on_statement(sql: str) -> None:
         if re.search(r"(?i),\s*.(localtime|utc).\s*[,)]", sql):  # they give NULL
-            note(("feature", "time zones"))
+            note(("feature", differences.TIME_ZONES))
 
     @wraps(connect)
     def noting_connect(*args: Any, **kwargs: Any) -> Any:
@@ -100,7 +104,7 @@ def _is_students(code: CodeType) -> bool:
     return not code.co_filename.startswith((*FOLDERS, "<frozen "))
 
 
-def _missing_name(error: BaseException) -> Lack | None:
+def _missing_name(error: BaseException) -> Missing | None:
     match error:
         case ModuleNotFoundError(name=str(name)):
             return "module", name
@@ -117,13 +121,13 @@ def _is_test_case(owner: object) -> bool:
     return any(kind.__module__ == "unittest.case" for kind in type(owner).__mro__)
 
 
-def _missing_feature(error: BaseException) -> Lack | None:
+def _missing_feature(error: BaseException) -> Missing | None:
     """By `args` and not by `str`, which could run a method of the student's."""
     match error:
         case OSError(errno=int(number)) if number in _UNSUPPORTED:
-            return "feature", "system calls"
+            return "feature", differences.SYSTEM_CALLS
         case FileNotFoundError(filename=str(path)) if path.startswith("/dev/"):
-            return "feature", "devices"
+            return "feature", differences.DEVICES
         case Exception(args=(str(message), *_)) if type(error).__name__ in _FEATURES:
             pattern, feature = _FEATURES[type(error).__name__]
             return ("feature", feature) if re.search(pattern, message) else None

@@ -13,21 +13,22 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from grader.sandbox.launchers import differences
 from grader.sandbox.launchers.browser import system
 
 _LIBRARIES = "/lib/", "/site-packages/"
 # Modules that the standard library imports when it needs them, and can't do without.
 _NEEDED = {
-    "dbm": "module `shelve`",
-    "tzdata": "time zones",
-    "_multiprocessing": "module `multiprocessing`",
+    "dbm": differences.module_feature("shelve"),
+    "tzdata": differences.TIME_ZONES,
+    "_multiprocessing": differences.module_feature("multiprocessing"),
 }
 _ABSENT = {hashlib: ("pbkdf2_hmac", "scrypt"), signal: ("alarm", "setitimer")}
 
 
 def install() -> None:
     sys.meta_path.append(_LastFinder())
-    threading.Thread.start = _noting("threads")  # type: ignore[method-assign]
+    threading.Thread.start = _noting(differences.THREADS)  # type: ignore[method-assign]
     asyncio.run = _noting("`asyncio.run`")
     asyncio.new_event_loop = _noting("event loops")
     asyncio.get_event_loop = _noting("event loops")
@@ -36,29 +37,29 @@ def install() -> None:
         vars(module).update({name: _noting(f"`{module.__name__}.{name}`") for name in names})
 
 
-def _note(what: str) -> None:
-    system.call("lack", data=what.encode(errors="replace"))
+def note(feature: str) -> None:
+    system.call("missing", data=feature.encode(errors="replace"))
 
 
-def _noting(what: str) -> Callable[..., Any]:
+def _noting(feature: str) -> Callable[..., Any]:
     def refuse(*args: Any, **kwargs: Any) -> Any:
-        _note(what)
-        raise RuntimeError(f"Python in a browser has no {what}")
+        note(feature)
+        raise RuntimeError(f"Python in a browser has no {feature}")
 
     return refuse
 
 
 class _LastFinder:
-    """Is asked only for what no earlier finder has. A library's optional imports don't count."""
+    """Is asked only for feature no earlier finder has. A library's optional imports don't count."""
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name in _NEEDED:
-            _note(_NEEDED[name])
+            note(_NEEDED[name])
         if path or _importer(sys._getframe(1)).startswith(_LIBRARIES):
             return
         later = sys.meta_path[sys.meta_path.index(self) + 1 :]
         if not any(finder.find_spec(name, None) for finder in later):
-            _note(f"module `{name}`")
+            note(differences.module_feature(name))
 
 
 def _importer(frame: FrameType | None) -> str:
