@@ -37,9 +37,9 @@ def seconds_a_case(folder: Path) -> float:
     exercise = load_exercise(folder)
     submission = read_submission(exercise)
     with open_grader(exercise) as grader:
-        grader.run(submission)
+        grader.score(submission)
         began = perf_counter()
-        run = grader.run(submission)
+        run = grader.score(submission)
         seconds = perf_counter() - began
     if any(outcome.failed for _, outcome in run.results):
         raise RuntimeError(f"the right answer to {exercise.name} fails")

@@ -6,9 +6,7 @@ from pathlib import Path, PurePosixPath
 import msgspec
 
 from grader import pysource
-from grader.checks.doctests.entry import ExampleError, read_examples
-from grader.checks.programs.scripts import is_script
-from grader.checks.student_tests.setting import tests_name_problems
+from grader.checks.registry import entry_type_for, kinds_in
 from grader.errors import ExerciseError, UsageError
 from grader.exercise import (
     NOTEBOOK_CELL_SECONDS,
@@ -20,21 +18,19 @@ from grader.exercise import (
     several,
 )
 from grader.exercise.cases_file import with_cases
-from grader.exercise.docstrings import docstrings_of
 from grader.exercise.layout import packages_of
-from grader.exercise.modules import python_stubs
 from grader.exercise.yaml.document import Document
 from grader.text import suggest
 
 
 def course_root(start: Path | None = None) -> Path | None:
-    """The nearest folder, from here upwards, that holds `exercises/`."""
+    """Return the nearest folder, from here upwards, that holds `exercises/`."""
     here = (start or Path()).resolve()
     return next((up for up in (here, *here.parents) if (up / "exercises").is_dir()), None)
 
 
 def list_exercises(root: Path | None = None) -> list[Path]:
-    """A course's exercise folders, by `order` and then by name. By default, of this course."""
+    """Return a course's exercise folders, by `order` and then by name. By default, this one's."""
     root = root or course_root()
     if root is None:
         raise UsageError("There is no course here. Go to the folder that holds exercises/.")
@@ -47,7 +43,7 @@ def list_exercises(root: Path | None = None) -> list[Path]:
 
 
 def find_exercise(given: str | Path) -> Path:
-    """The folder for a path to an exercise or to a file in it, a bare name, or its number."""
+    """Return an exercise's folder, given its path, a file in it, its bare name or its number."""
     path, root = Path(given), course_root()
     places = [path, *([path.parent] if path.is_file() else [])]
     places += [root / "exercises" / path] if root and len(path.parts) == 1 else []
@@ -73,27 +69,38 @@ def _absolute(folder: Path) -> Path:
 
 
 def load_exercise(given: str | Path) -> Exercise:
-    """Raises one ExerciseError that lists every problem found."""
+    """Find an exercise and read its files. Raises one ExerciseError that lists every problem."""
     folder = find_exercise(given)
     problems: list[str] = []
     try:
         if settings := _read_settings(folder, problems):
-            exercise = Exercise(folder, settings, release=_read_release(folder))
-            exercise = replace(exercise, packages=packages_of(exercise))
-            if exercise.shares_process and exercise.starter == exercise.notebook:
-                exercise = replace(exercise, settings=_with_room_for_cells(folder, settings))
-            exercise = replace(exercise, needs_main_file=_needs_main_file(exercise))
-            exercise = with_cases(exercise, problems)
-            problems += _file_problems(exercise) + _hint_problems(exercise)
-            if not problems:  # a path in `files` may have led out of the exercise
-                exercise = replace(exercise, docstrings=docstrings_of(exercise))
-                exercise = replace(exercise, is_script=is_script(exercise))
-                problems += _doctest_problems(exercise) if settings.doctests else []
+            exercise = _read_exercise(folder, settings, problems)
     except OSError as error:
         problems.append(f"{error.filename} can't be read: {error.strerror}.")
     if problems:
         raise ExerciseError("\n".join(dict.fromkeys(problems)))
     return exercise
+
+
+def _read_exercise(folder: Path, settings: Settings, problems: list[str]) -> Exercise:
+    exercise = Exercise(folder, settings, release=_read_release(folder))
+    exercise = replace(exercise, packages=packages_of(exercise))
+    if exercise.shares_process and exercise.starter == exercise.notebook:
+        exercise = replace(exercise, settings=_with_room_for_cells(folder, settings))
+    exercise = replace(exercise, needs_main_file=_needs_main_file(exercise))
+    exercise = with_cases(exercise, entry_type_for, problems)
+    kinds, shown = kinds_in(exercise), exercise.shown(folder / "exercise.yaml")
+    problems += [f"{shown}: {each}" for kind in kinds for each in kind.setting_problems(exercise)]
+    problems += _file_problems(exercise) + _hint_problems(exercise)
+    if problems:  # a path in `files` may lead out of the exercise, so no more is read
+        return exercise
+    for kind in kinds:
+        exercise = kind.prepare(exercise, problems)
+    if exercise.functions or settings.classes or settings.doctests:
+        return exercise
+    from grader.exercise.scripts import is_script
+
+    return replace(exercise, is_script=is_script(exercise))
 
 
 def _read_settings(folder: Path, problems: list[str]) -> Settings | None:
@@ -103,7 +110,7 @@ def _read_settings(folder: Path, problems: list[str]) -> Settings | None:
 
 
 def _with_room_for_cells(folder: Path, settings: Settings) -> Settings:
-    """The usual limits suit one function, and a cell may read a data set or fit a model."""
+    """Raise the limits that the author left unset: a cell may read a data set or fit a model."""
     root = Document(folder / "exercise.yaml", "", []).root
     sections = [value for key, value in root.value if key.value == "limits"] if root else []
     stated = {key.value for section in sections for key, _ in section.value}
@@ -139,26 +146,6 @@ def _hint_problems(exercise: Exercise) -> list[str]:
     ]
 
 
-def _doctest_problems(exercise: Exercise) -> list[str]:
-    folder, problems, examples = exercise.shown(exercise.folder), [], 0
-    for file, source in python_stubs(exercise).items():
-        try:
-            pysource.parse(source, file)
-        except (SyntaxError, ValueError) as error:
-            problems.append(f"{folder}/{file} holds the examples, but can't be read: {error}")
-    for docstring in exercise.docstrings:
-        try:
-            examples += len(read_examples(docstring.text, docstring.full_name))
-        except ExampleError as error:
-            problems.append(f"{folder}/{docstring.file}, line {docstring.line}: {error}")
-    if not (problems or examples):
-        problems.append(
-            f"{folder}/exercise.yaml has `doctests: true`, but no docstring in "
-            f"{exercise.stub.name} has an example to run. Add one that starts with `>>> `."
-        )
-    return problems
-
-
 def _needs_main_file(exercise: Exercise) -> bool:
     if not exercise.may_lack_main_file:
         return True
@@ -172,7 +159,6 @@ def _file_problems(exercise: Exercise) -> list[str]:
     problems = []
     settings = exercise.shown(exercise.folder / "exercise.yaml")
     data = several(exercise.settings.data)
-    problems += [f"{settings}: {problem}" for problem in tests_name_problems(exercise)]
     for name in (*exercise.files, *data):
         if PurePosixPath(name).is_absolute() or ".." in name.split("/") or "\\" in name:
             problems.append(f"{settings}: write `{name}` as a path inside the exercise, with `/`.")

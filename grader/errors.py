@@ -6,6 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+T = TypeVar("T")
+
+OTHER_ROUTES = (
+    "Grade it on Linux, in WSL2 or in Docker. Code that you trust can also be graded here, "
+    "unconfined: without GRADE_LAUNCHER=wasm and, for a class, with --allow-unconfined."
+)
+
 
 class GradeError(Exception):
     """Nothing could be graded. The message is for a person, and names the remedy."""
@@ -42,8 +49,17 @@ class UsageError(GradeError):
     exit_code = 2
 
 
+def missing_feature_error(feature: str) -> NotRun:
+    """Return the error for work that may have failed for want of a feature.
+
+    Name only the first that was missed, or the choice of them could spell out a hidden input.
+    """
+    reason = f"Python in WebAssembly lacks {feature}"
+    return NotRun(f"This was not graded, because {reason}. {OTHER_ROUTES}")
+
+
 def how_to_install(extra: str) -> str:
-    """The sentence that ends every message about a missing extra.
+    """Return the sentence that ends every message about a missing extra.
 
     It names the extra's own packages. `gradewell[extra]` would send the installer to the package
     index, where this project is not, and where anyone could take its name.
@@ -60,7 +76,7 @@ def how_to_install(extra: str) -> str:
 
 
 def _install_command(installer: str) -> str:
-    """What adds a package to the environment that grade runs in, which a bare `pip` may miss."""
+    """Return the command that adds a package to grade's environment, which `pip` may miss."""
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     if os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json")):
         return f"pipx inject {os.path.basename(sys.prefix)}"
@@ -69,13 +85,10 @@ def _install_command(installer: str) -> str:
     return f"{python} -m pip install"
 
 
-T = TypeVar("T")
-
-
-def retry_once(attempt: Callable[[], T], is_suspect: Callable[[T], bool]) -> T:
-    """The first result, unless it is suspect or the machine failed. Then the second, as it is."""
+def retry_once(attempt: Callable[[], T], may_be_spoilt: Callable[[T], bool]) -> T:
+    """Make an attempt, and one more if the machine failed or may have spoilt the result."""
     with suppress(MachineError):
         result = attempt()
-        if not is_suspect(result):
+        if not may_be_spoilt(result):
             return result
     return attempt()

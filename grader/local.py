@@ -8,10 +8,10 @@ from pathlib import Path
 from grader.checks.context import RubricJudge
 from grader.course import load_exercise
 from grader.engine.cache import Cache
-from grader.engine.checker.pool import ENTRY
+from grader.engine.checker import ENTRY
+from grader.engine.explain import ExplainOptions
 from grader.engine.fitness import refuse_unfit
 from grader.engine.grader import Grader
-from grader.engine.options import RunOptions
 from grader.errors import MachineError, UsageError, how_to_install
 from grader.exercise import Exercise, layout
 from grader.report import Report
@@ -41,7 +41,9 @@ def grade_file(
 ) -> Report:
     submission = read_submission(exercise, file_path)
     with grader_for_file(exercise, file_path, judge) as grader:
-        grading = grader.grade(submission, RunOptions(shrink_hidden=reveal, trace=trace))
+        grading = grader.grade(
+            submission, explaining=ExplainOptions(hidden_too=reveal, trace=trace)
+        )
     return grading.revealed if reveal else grading.report
 
 

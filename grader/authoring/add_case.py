@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from grader.authoring.calls import ask
 from grader.checks import Check
-from grader.checks.cases import case_check
+from grader.checks.cases.kind import case_check
 from grader.checks.outcome import Outcome
 from grader.engine.grader import Grader
-from grader.engine.options import RunOptions
+from grader.engine.scoring import ScoreOptions
 from grader.errors import UsageError
 from grader.exercise import Case, CaseEntry, Exercise, Limits, layout
 from grader.exercise.cases_file import CaseError, CaseMaker
@@ -55,8 +55,8 @@ def make_case(exercise: Exercise, entry: CaseEntry, hidden: bool = True) -> Case
 def try_case(
     grader: Grader, case: Case, submission: Submission, limits: Limits | None = None
 ) -> Outcome:
-    options = RunOptions(checks=[case_check(case)], limits=limits, blame_exercise=False)
-    [(_, outcome)] = grader.run(submission, options).results
+    options = ScoreOptions(checks=[case_check(case)], limits=limits, blame_exercise=False)
+    [(_, outcome)] = grader.score(submission, options).results
     return outcome
 
 
@@ -116,8 +116,8 @@ def _agreed(exercise: Exercise, entry: CaseEntry, case: Case) -> CaseEntry:
 def refuse_disagreement(grader: Grader, check: Check, subject: str) -> None:
     """For a case that is not a call. The advice is to correct the `subject`."""
     assert grader.reference
-    options = RunOptions(checks=[check], shrink=False, blame_exercise=False)
-    [(_, outcome)] = grader.run(grader.reference, options).results
+    options = ScoreOptions(checks=[check], blame_exercise=False)
+    [(_, outcome)] = grader.score(grader.reference, options).results
     if outcome.failed:
         rows = detail_rows(outcome.detail) if outcome.detail else ()
         lines = [f"  {row.label:9}{indent(row.text, ' ' * 11)[11:]}\n" for row in rows]

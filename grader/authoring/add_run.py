@@ -13,8 +13,15 @@ from grader.authoring.add_case import (
     free_name,
     refuse_disagreement,
 )
-from grader.checks.programs.entry import ProgramInput, RunEntry, run_cases, run_command
-from grader.checks.programs.kind import input_key, program_session, run_check
+from grader.checks.programs.entry import (
+    ProgramInput,
+    RunEntry,
+    input_key,
+    program_session,
+    run_cases,
+    run_command,
+)
+from grader.checks.programs.kind import run_check
 from grader.checks.programs.output import tidied
 from grader.engine.grader import Grader
 from grader.errors import UsageError

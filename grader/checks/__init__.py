@@ -1,4 +1,15 @@
-"""A check, as data. Authors import `check` from here, so this module stays light."""
+"""A check, as data, and the kinds of check: a folder for each.
+
+kind        what a kind of check has to provide
+registry    the list of kinds, which are imported on demand
+context     what a check is given: the exercise, the submission and a way to call it
+outcome     what a check gives back
+evidence    making an outcome from what a session saw; `clues/` adds the likely slip
+probes      further inputs, which tell known mistakes apart; `variations` draws them
+authors/    what an author's code meets in a checker, whatever its kind
+
+Authors import `check` from here, so this module stays light.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +20,8 @@ F = TypeVar("F")
 
 @dataclass(frozen=True)
 class CheckOptions:
+    """What an author may set on a check of any kind."""
+
     points: float = 1
     hint: str | None = None
     criterion: str | None = None
@@ -35,22 +48,29 @@ def check(
 
 
 def options_of(function: object) -> CheckOptions:
-    """What `check` has set on it, or the defaults."""
+    """Return what `check` has set on a function, or the defaults."""
     return getattr(function, "grade_options", CheckOptions())
 
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    id: str  # unique in the exercise, and the same while other checks come and go
+    """One row of a report, before it has run."""
+
+    id: str  # the same while other checks come and go. The engine puts `visible/KIND/` before it
     name: str
     kind: str
     hidden: bool
     options: CheckOptions
     spec: Any  # what its kind needs to run it
     content: str  # changes with whatever in `spec` can change an outcome
-    runs_authors_code: bool = True
+    runs_authors_code: bool = True  # it needs a checker, and its key covers the author's files
     function: str | None = None  # for a case: what it calls, and a hash of what it expects
     expected: str | None = None
     subject: str | None = None  # with no one `function`: the function or class that it is about
     why: str | None = None  # for a case: how the expected value follows from the task
     flaw: str | None = None  # why even a right answer would fail it
+
+    @property
+    def is_written_work(self) -> bool:
+        """Return whether a person or a model judges it. It then needs no code that loads."""
+        return bool(self.options.criterion)

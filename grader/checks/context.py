@@ -1,15 +1,20 @@
-"""What a check is given when it runs."""
+"""What a check is given when it runs, and how it names the student's lines."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Protocol
 
+from grader.checks.outcome import Frame
 from grader.exercise import Definitions, Exercise, Limits, several
 from grader.exercise.layout import authors_folders
 from grader.sandbox.children import ChildSupply
+from grader.sandbox.protocol import Place
 from grader.sandbox.session import Session
 from grader.sandbox.student_code import StudentCode
 from grader.submission import Submission
+from grader.text import decode_utf8, printable
+
+_FRAMES = 4
 
 
 @dataclass(frozen=True)
@@ -25,10 +30,11 @@ class CheckContext:
     definitions: Definitions | None = None  # of a right answer, if that is known
 
     def session(self) -> Session:
-        """A conversation with the submission."""
+        """Return a new conversation with the submission. Use it in a `with` block."""
         return self._session(self.children, self.abandoned)
 
     def reference_session(self) -> Session:
+        """Return a new conversation with the reference."""
         return self._session(self.reference, abandoned=())
 
     def _session(self, children: ChildSupply | None, abandoned: Collection[str]) -> Session:
@@ -46,18 +52,19 @@ class RubricJudge(Protocol):
 
     @property
     def key(self) -> str:
-        """Changes whenever a ruling could."""
+        """Return a hash that changes whenever a ruling could."""
 
-    def trusted_with(self, criterion: str) -> bool: ...
+    def trusted_with(self, criterion: str) -> bool:
+        """Return whether it has been calibrated for this criterion."""
 
     def rule(self, criterion: str, text: str) -> tuple[bool | None, str]:
-        """Whether the text meets the criterion (None: the reply was unreadable), and why."""
+        """Return whether the text meets the criterion, and why. None is an unreadable reply."""
 
 
 def student_code_of(
     exercise: Exercise, submission: Submission, limits: Limits | None = None
 ) -> StudentCode:
-    """By default under the exercise's own limits."""
+    """Return what a child is given of a submission: by default under the exercise's limits."""
     settings = exercise.settings
     limits = limits or settings.limits
     code = {name: text for name, text in submission.files.items() if name != settings.student_tests}
@@ -77,3 +84,27 @@ def student_code_of(
         cell_starts=submission.cell_starts,
         is_script=exercise.is_script,
     )
+
+
+def own_frames(context: CheckContext, traceback: list[Place]) -> list[Frame]:
+    """Return the last few frames that are the student's. A line that recurs stands once."""
+    frames, sources = [], context.student_code.sources
+    for file, line, function in reversed(dict.fromkeys(reversed(traceback))):
+        if file in sources:
+            inside = "" if function == "<module>" else f", in {printable(function, 60)}"
+            frames.append(Frame(place(context, file, line) + inside, code_at(context, file, line)))
+    return frames[-_FRAMES:]
+
+
+def place(context: CheckContext, file: str, line: int) -> str:
+    """Name a line of the student's files as they know it, such as by its notebook cell."""
+    if file == context.student_code.filename:
+        return context.submission.place(line)
+    return f"{printable(file)}, line {line}"
+
+
+def code_at(context: CheckContext, file: str, line: int) -> str:
+    """Return the code on a line. It comes from our copy of the file, and not from the child."""
+    lines = context.student_code.files[file].splitlines()
+    text = decode_utf8(lines[line - 1], "replace") if 0 < line <= len(lines) else ""
+    return printable(text.strip(), 200)

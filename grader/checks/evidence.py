@@ -10,12 +10,10 @@ from msgspec.structs import astuple, replace
 from grader.checks.clues.in_results import clue_in_objects
 from grader.checks.clues.in_traces import how_it_returned, where_it_stuck
 from grader.checks.clues.trace_lines import trace_lines
-from grader.checks.context import CheckContext
-from grader.checks.outcome import Detail, Outcome, Step, Trace, Verdict
-from grader.checks.places import own_frames
+from grader.checks.context import CheckContext, own_frames
+from grader.checks.outcome import Detail, LiteralCall, Outcome, Step, Trace, Verdict
 from grader.checks.programs.transcript import transcript
 from grader.errors import MachineError
-from grader.exercise.case_commands import LiteralCall
 from grader.sandbox import scratch
 from grader.sandbox.faults import (
     CannotSend,

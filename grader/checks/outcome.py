@@ -1,19 +1,42 @@
 """What comes of one check on one submission."""
 
-from typing import Literal
+import ast
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from grader.exercise.case_commands import LiteralCall
-from grader.sandbox.loading import SkippedStatement
 from grader.values.show import Marked
 
 Verdict = Literal["passed", "failed", "error", "timeout", "memory", "crashed", "skipped", "pending"]
 
+# Why a check ended as it did, where code has to know. A message is only for people.
+Reason = Literal[
+    "returned_none",  # a case's function returned None, where a value was expected
+    "changed_argument",  # against `keep_arguments`
+    "undecided",  # a model gave no ruling on written work, and is to be asked again
+    "nothing_to_mark",  # written work could not be found or fetched
+]
+
+# These stand for every check. `report/failures.py` knows them again in a stored report.
+DID_NOT_LOAD = "Your file did not load."
+IS_FORBIDDEN = "Your file uses a forbidden name."
+
 
 def is_failure(verdict: str) -> bool:
-    """An item that is left to a person has not failed."""
+    """Return whether a verdict is a failure. An item that is left to a person has not failed."""
     return verdict not in ("passed", "pending")
+
+
+class LiteralCall(Struct, frozen=True):
+    """A call in a form that can become a case: `args` and `kwargs` are Python literals."""
+
+    function: str
+    args: str
+    kwargs: str = "{}"
+
+    def arguments(self) -> tuple[Any, Any]:
+        """Return the values of `args` and `kwargs`."""
+        return ast.literal_eval(self.args), ast.literal_eval(self.kwargs)
 
 
 class Step(Struct, frozen=True):
@@ -41,11 +64,15 @@ class TraceLine(Struct, frozen=True, omit_defaults=True):
 
 
 class Trace(Struct, frozen=True):
+    """One call, line by line."""
+
     call: str
     lines: list[TraceLine]
 
 
 class Detail(Struct, frozen=True, omit_defaults=True):
+    """What a failure shows, beside its message."""
+
     setup: str | None = None  # what the check replaced first
     steps: list[Step] = []
     variable: str | None = None  # that a case read, in place of making a call
@@ -62,7 +89,7 @@ class Detail(Struct, frozen=True, omit_defaults=True):
 
     @property
     def explains(self) -> bool:
-        """Whether it points at the fault, and not only at its effect."""
+        """Return whether it points at the fault, and not only at its effect."""
         return bool(self.clue or self.traceback)
 
 
@@ -74,23 +101,20 @@ class Exhibit(Struct, frozen=True):
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):
-    """Before the rules that look across checks."""
+    """What came of one check on one submission. The rules across checks may still replace it."""
 
     verdict: Verdict
     message: str = ""
     detail: Detail | None = None
-    called: list[str] = []
+    reason: Reason | None = None
+    called: list[str] = []  # the names of the student's functions that the check called
     stuck_in: str | None = None  # the function that timed out
     signature: str = ""  # the same for submissions that fail this check in the same way
     returned: str | None = None  # a hash of the value that a case got
-    notes: list[str] = []
     maybe_machine_fault: bool = field(default=False, name="suspect")  # tried again, and never kept
     maybe_check_fault: bool = field(default=False, name="doubtful")  # the reference is asked too
     refusal: str | None = None  # what could not cross the boundary
-    limits_held: bool = True
-    skipped_statements: list[SkippedStatement] = []
     exhibits: list[Exhibit] = []
-    failed_cell_by_name: dict[str, str] = {}
 
     @property
     def failed(self) -> bool:

@@ -4,7 +4,7 @@ import click
 
 from grader.course import load_exercise
 from grader.distribution.gradescope.archive import build_zip
-from grader.engine.check_results import points_of
+from grader.engine.reporting import points_of
 from grader.errors import UsageError
 from grader.local import open_grader
 from grader.storage import write_whole

@@ -2,7 +2,8 @@ import click
 
 from grader.cli.common import console, rubric_judge
 from grader.course import load_exercise
-from grader.engine.options import RunOptions
+from grader.engine.explain import VERDICTS_ONLY
+from grader.engine.scoring import ScoreOptions
 from grader.local import open_grader
 from grader.student.screen import print_plainly
 from grader.student.solution import draw_solution, refuse_without_solution
@@ -18,7 +19,7 @@ def command(exercise: str) -> int:
     refuse_without_solution(loaded)
     own = read_submission(loaded)
     with open_grader(loaded, judge=rubric_judge(loaded)) as grader:
-        report = grader.grade(own, RunOptions(shrink=False, diagnose=False, remember=True)).report
+        report = grader.grade(own, ScoreOptions(remember=True), VERDICTS_ONLY).report
     if not report.passed:
         needed = "every check" if report.pass_mark is None else f"{report.pass_mark:g}"
         score = f"{report.score:g}/{report.max_score:g}"

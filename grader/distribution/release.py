@@ -7,13 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from grader.checks.registry import KINDS
+from grader.checks.registry import kinds_in
 from grader.course import list_exercises, load_exercise
 from grader.distribution.delivery import Files
 from grader.distribution.manifest import as_handed_out, manifest_of
-from grader.engine.checker.pool import NO_SUBMISSION
 from grader.engine.grader import Grader
-from grader.engine.options import RunOptions
+from grader.engine.scoring import ScoreOptions
 from grader.errors import ExerciseError, GraderError, UsageError
 from grader.exercise import RELEASE_FILE, Exercise, layout
 from grader.exercise.copies import SELF_STUDY_FILE, is_ordinary_copy
@@ -124,8 +123,8 @@ def _public_files(exercise: Exercise) -> Iterator[Path]:
 
 def _refuse_solved_stub(grader: Grader) -> None:
     exercise = grader.exercise
-    options = RunOptions(until_failure=True, shrink=False)
-    results = grader.run(read_submission(exercise), options).results
+    options = ScoreOptions(until_failure=True)
+    results = grader.score(read_submission(exercise), options).results
     verdicts = {outcome.verdict for _, outcome in results}
     if verdicts - {"pending"} == {"passed"}:
         stub = exercise.starter if exercise.needs_main_file else exercise.folder
@@ -143,8 +142,7 @@ def _refuse_files_left_behind(grader: Grader, hidden: bool) -> None:
     ]
     secret_folders = [exercise.hidden_folder, exercise.solutions_folder] if hidden else []
     carried = ["exercises", *map(exercise.shown, secret_folders)]
-    options = RunOptions(checks=checks, shrink=False, blame_exercise=False, rehearsal=True)
-    for use in sorted(grader.run(grader.reference or NO_SUBMISSION, options).uses):
+    for use in sorted(grader.files_used(checks)):
         path = Path(use.path)
         is_left_behind = not (path.is_absolute() or any(map(path.is_relative_to, carried)))
         if use.how == "read" and is_left_behind and (exercise.root / path).is_file():
@@ -157,7 +155,7 @@ def _refuse_files_left_behind(grader: Grader, hidden: bool) -> None:
 
 def _audit(exercise: Exercise, copy: Path, policy: Policy | None, is_code_graded: bool) -> None:
     """Raise an ExerciseError if the copy holds a secret under any name, or needs one to work."""
-    hidden = [path for kind in KINDS.values() for path in kind.files(exercise, hidden=True)]
+    hidden = [path for kind in kinds_in(exercise) for path in kind.files(exercise, hidden=True)]
     # In a declared folder, a file that is the same in the stub is one that students are given.
     further = [
         path

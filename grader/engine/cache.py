@@ -1,4 +1,8 @@
-"""Results that are kept for later. Losing or damaging one only costs time."""
+"""Results that are kept for later. Losing or damaging one only costs time.
+
+The cache and a class's `store.sqlite` hold the same records. Their keys cover grade's own code, so
+no version ever reads another's.
+"""
 
 import json
 from contextlib import suppress
@@ -9,29 +13,40 @@ from msgspec import Struct
 
 from grader.checks.outcome import Outcome
 from grader.engine.fingerprint import Dependencies
+from grader.sandbox.loading import SkippedStatement
 from grader.storage import cache_folder, digest, write_whole
 
 T = TypeVar("T")
 
 
-class Record(Struct, frozen=True, array_like=True):
+class Record(Struct, frozen=True, array_like=True, tag=True):
     """An outcome, which holds for as long as its dependencies do."""
 
     outcome: Outcome
     dependencies: Dependencies
 
 
-Records = dict[str, Record]  # by keys that cover the check, the submission and the machine
+class Inspection(Record, frozen=True):
+    """What loading a submission once has shown. A failed outcome stands for every check."""
+
+    notes: list[str] = []
+    limits_held: bool = True  # the machine let the child set its own limits
+    skipped_statements: list[SkippedStatement] = []  # which every check's child leaves out
+    failed_cell_by_name: dict[str, str] = {}  # in a notebook: the cell behind each name, in words
+
+
+# By keys that cover the check, the submission and the machine.
+Records = dict[str, Record | Inspection]
 
 
 def seal(value: Any) -> bytes:
-    """As JSON behind its hash, so that any damage shows."""
+    """Return a value as JSON behind its hash, so that any damage shows."""
     text = json.dumps(msgspec.to_builtins(value))
     return f"{digest(text)} {text}".encode()
 
 
 def unseal(sealed: bytes, kind: type[T]) -> T | None:
-    """None unless it is whole, and of this kind."""
+    """Return the value that was sealed, or None if it is damaged or of another type."""
     with suppress(ValueError, msgspec.ValidationError):
         hashed, _, text = sealed.decode().partition(" ")
         if hashed == digest(text):
@@ -40,7 +55,7 @@ def unseal(sealed: bytes, kind: type[T]) -> T | None:
 
 
 class Cache:
-    """A file for each entry, so that any number of graders can share it without a lock."""
+    """Keeps each entry in a file, so that any number of graders can share it without a lock."""
 
     def recall(self, key: str, kind: type[T]) -> T | None:
         with suppress(OSError):
@@ -53,7 +68,7 @@ class Cache:
 
 
 class MemoryCache(Cache):
-    """Knows only what this process has seen."""
+    """A cache that knows only what this process has seen."""
 
     def __init__(self) -> None:
         self._entries: dict[str, bytes] = {}

@@ -2,6 +2,10 @@
 
 A key covers what can be known before a check runs. What else the check turns out to use is listed
 beside its outcome, as in a compiler's dependency file, and is looked at again before any reuse.
+
+An outcome's key covers the submission, the check, the exercise's rules and data, the author's
+files, the reference, the confinement, and the versions of Python, its packages and grade. With
+`process: submission` it also covers every earlier check.
 """
 
 import hashlib
@@ -20,6 +24,8 @@ _NOT_FILES = "/proc/", "/sys/", "/dev/"
 
 
 class FileUse(Struct, frozen=True, order=True, array_like=True):
+    """One thing that a check did with a file."""
+
     how: Literal["read", "write", "list", "stat"]
     path: str  # from the course's root if it lies there, so that a course can be moved
 
@@ -54,10 +60,11 @@ class Fingerprint:
         self._found: dict[FileUse, str] = {}
 
     def key(self, *parts: object) -> str:
+        """Return a key for these parts that holds only for the exercise as it is now."""
         return digest(self.context, parts)
 
     def authors_code(self, hidden: bool) -> str:
-        """Changes with any of the files that a check in Python may use without asking."""
+        """Return a hash of all the files that a check in Python may use without asking."""
         if hidden not in self._authors:
             exercise = self._exercise
             files = layout.authors_files(exercise, hidden)
@@ -68,9 +75,11 @@ class Fingerprint:
         return self._authors[hidden]
 
     def dependencies(self, uses: Iterable[FileUse]) -> Dependencies:
+        """Return each use of a file with a hash of what it finds now."""
         return [(use, self._finding(use)) for use in sorted(uses)]
 
     def still_hold(self, dependencies: Dependencies) -> bool:
+        """Return whether each use of a file would find what it found before."""
         return all(self._finding(use) == found for use, found in dependencies)
 
     def _finding(self, use: FileUse) -> str:
@@ -107,7 +116,7 @@ def _content(path: Path) -> str:
 
 @cache
 def _own_code() -> str:
-    """Changes with the grader itself, so that nothing that is kept outlives an upgrade."""
+    """Return a hash of grade's own code, so that nothing that is kept outlives an upgrade."""
     hashed = hashlib.blake2b(digest_size=16)
     for parent, folders, names in os.walk(Path(__file__).parents[1]):
         folders[:] = sorted({*folders} - {"__pycache__", "bundled_course"})

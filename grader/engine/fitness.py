@@ -5,13 +5,12 @@ from contextlib import AbstractContextManager
 
 from grader.checks import Check
 from grader.engine.grader import Grader
-from grader.engine.missing_features import ROUTES
-from grader.engine.options import RunOptions
-from grader.errors import ExerciseError, NotRun
+from grader.engine.scoring import ScoreOptions
+from grader.errors import OTHER_ROUTES, ExerciseError, NotRun
 
 
 def refuse_unfit(grader: Grader, native: Callable[[], AbstractContextManager[Grader]]) -> None:
-    """Raises NotRun if the reference fails here, unless it fails in the same checks natively.
+    """Raise NotRun if the reference fails here, unless it fails in the same checks natively.
 
     The reference is the author's own code, so it may run unconfined.
     """
@@ -19,7 +18,7 @@ def refuse_unfit(grader: Grader, native: Callable[[], AbstractContextManager[Gra
         return
     try:
         failed = _failed_checks(grader)
-    except ExerciseError:
+    except (ExerciseError, NotRun):
         if lacks := grader.sandbox.missing_features():
             raise _refusal(grader, f"Python lacks {lacks[0]} there") from None
         raise
@@ -34,13 +33,15 @@ def refuse_unfit(grader: Grader, native: Callable[[], AbstractContextManager[Gra
 
 
 def _failed_checks(grader: Grader) -> list[Check]:
-    """Written work is left out, since a model may be asked about it."""
+    """Return the checks that the reference fails, but not written work: a model may judge that."""
     assert grader.reference
-    checks = [check for check in grader.reference_checks if not check.options.criterion]
-    options = RunOptions(checks=checks, shrink=False, blame_exercise=False, remember=True)
-    results = grader.run(grader.reference, options).results
+    checks = [check for check in grader.reference_checks if not check.is_written_work]
+    options = ScoreOptions(checks=checks, blame_exercise=False, remember=True)
+    results = grader.score(grader.reference, options).results
     return [check for check, outcome in results if outcome.failed]
 
 
 def _refusal(grader: Grader, reason: str) -> NotRun:
-    return NotRun(f"{grader.exercise.name} can't be graded in WebAssembly: {reason}. {ROUTES}")
+    return NotRun(
+        f"{grader.exercise.name} can't be graded in WebAssembly: {reason}. {OTHER_ROUTES}"
+    )

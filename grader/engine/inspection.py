@@ -5,10 +5,9 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace
 
-from grader.checks.context import CheckContext
-from grader.checks.outcome import Detail, Outcome
-from grader.checks.places import code_at, place
-from grader.engine.explain.failed_cells import failed_cells
+from grader.checks.context import CheckContext, code_at, place
+from grader.checks.outcome import DID_NOT_LOAD, IS_FORBIDDEN, Detail, Outcome
+from grader.engine.cache import Inspection
 from grader.exercise import Definitions
 from grader.sandbox.children import Children, Loading
 from grader.sandbox.loading import LIBRARIES, SkippedStatement
@@ -16,37 +15,41 @@ from grader.sandbox.protocol import Compiled, Loaded
 from grader.sandbox.session import LOADING, printed_text
 from grader.text import printable
 
-DID_NOT_LOAD = "Your file did not load."
-IS_FORBIDDEN = "Your file uses a forbidden name."
-
 _MAX_NOTES = 5  # of one sort
 _HOW_IT_STOPPED = {"EOFError": "waits for input", "SystemExit": "exits"}
 
 
-def inspect(context: CheckContext, children: Children) -> Outcome:
-    """Any verdict but `passed` stands for every check. The child is left for the first of them."""
+def inspect(context: CheckContext, children: Children) -> Inspection:
+    """Load the submission, and say what is wrong with it. The child is left for the first check."""
     children.start_over()
     child = children.take()
     children.release(child, unused=not child.loading.fault)
-    compiled, skipped_statements = children.loader.compiled, children.loader.skipped_statements
+    compiled, skipped = children.loader.compiled, children.loader.skipped_statements
+    notes: list[str] = []
+    cell_by_name: dict[str, str] = {}
     if child.loading.fault or not compiled:
         outcome = _load_fault(child.loading)
+    elif compiled.syntax_errors or compiled.forbidden_uses:
+        outcome, reasons = _refusal(context, compiled)
+        notes = [*context.submission.notes, *reasons]
     else:
-        loaded = child.loading.loaded
-        failed_cell_by_name, sequels = failed_cells(context, compiled, loaded, skipped_statements)
-        first_failures = [failure for failure in loaded.failures if failure[0] not in sequels]
-        outcome = _findings(context, compiled, loaded._replace(failures=first_failures))
-        outcome = replace(
-            outcome, failed_cell_by_name={} if outcome.failed else failed_cell_by_name
-        )
-    notes = [*_left_out(context, skipped_statements, outcome), *outcome.notes]
-    return replace(
-        outcome,
-        notes=[printable(note, 800) for note in notes],
+        outcome, loaded = Outcome("passed"), child.loading.loaded
+        if context.submission.is_notebook:
+            from grader.engine.failed_cells import failed_cells
+
+            cell_by_name, sequels = failed_cells(context, compiled, loaded, skipped)
+            first_failures = [failure for failure in loaded.failures if failure[0] not in sequels]
+            loaded = loaded._replace(failures=first_failures)
+        notes = [*context.submission.notes, *_remarks(context, compiled, loaded)]
+    if any(statement.maybe_machine_fault for statement in skipped):
+        outcome = replace(outcome, maybe_machine_fault=True)
+    return Inspection(
+        outcome=outcome,
+        dependencies=[],
+        notes=[printable(note, 800) for note in (*_left_out(context, skipped, outcome), *notes)],
         limits_held=children.limits_held,
-        skipped_statements=list(skipped_statements),
-        maybe_machine_fault=outcome.maybe_machine_fault
-        or any(skipped.maybe_machine_fault for skipped in skipped_statements),
+        skipped_statements=list(skipped),
+        failed_cell_by_name=cell_by_name,
     )
 
 
@@ -83,17 +86,23 @@ def _load_fault(loading: Loading) -> Outcome:
     )
 
 
-def _findings(context: CheckContext, compiled: Compiled, loaded: Loaded) -> Outcome:
-    notes = [*context.submission.notes]
-    for file, line, problem in compiled.syntax_errors:
+def _refusal(context: CheckContext, compiled: Compiled) -> tuple[Outcome, list[str]]:
+    """Return the outcome and the notes for a file that Python or the exercise refuses."""
+    if compiled.syntax_errors:
+        file, line, problem = compiled.syntax_errors[0]
         code = f"\n    {code_at(context, file, line)}" if "Error" in problem else ""
-        where = place(context, file, line)
-        notes.append(f"Python can't read your file at {where}: {problem}{code}")
-        return Outcome("error", DID_NOT_LOAD, notes=notes, signature="syntax")
-    for file, line, name in compiled.forbidden_uses[:_MAX_NOTES]:
-        notes.append(f"This exercise forbids `{name}`, used at {place(context, file, line)}.")
-    if compiled.forbidden_uses:
-        return Outcome("failed", IS_FORBIDDEN, notes=notes, signature="forbidden")
+        note = f"Python can't read your file at {place(context, file, line)}: {problem}{code}"
+        return Outcome("error", DID_NOT_LOAD, signature="syntax"), [note]
+    notes = [
+        f"This exercise forbids `{name}`, used at {place(context, file, line)}."
+        for file, line, name in compiled.forbidden_uses[:_MAX_NOTES]
+    ]
+    return Outcome("failed", IS_FORBIDDEN, signature="forbidden"), notes
+
+
+def _remarks(context: CheckContext, compiled: Compiled, loaded: Loaded) -> list[str]:
+    """Return the notes on a file that can be graded."""
+    notes = []
     for file, line, name in compiled.edited_copies[:_MAX_NOTES]:
         notes.append(
             f"Your copy of `{name}` at {place(context, file, line)} differs from the provided one. "
@@ -115,7 +124,7 @@ def _findings(context: CheckContext, compiled: Compiled, loaded: Loaded) -> Outc
         notes += _undefined_names(context, loaded.names)
     else:
         notes.append("Your file is empty. Did you save it?")
-    return Outcome("passed", notes=notes)
+    return notes
 
 
 def _failed_lines(context: CheckContext, loaded: Loaded) -> Iterator[str]:

@@ -1,28 +1,32 @@
-"""What every run of one exercise has in common."""
+"""What every grading of one exercise has in common."""
 
 from collections.abc import Collection
 
 from grader.checks import Check
 from grader.checks.context import CheckContext, RubricJudge, student_code_of
-from grader.checks.registry import KINDS
+from grader.checks.registry import kinds_in
 from grader.engine.cache import Cache
-from grader.engine.checker.pool import NO_SUBMISSION, CheckerPool
-from grader.engine.fingerprint import Fingerprint
+from grader.engine.checker import Checkers
+from grader.engine.fingerprint import FileUse, Fingerprint
 from grader.exercise import Definitions, Exercise
 from grader.exercise.modules import reference_definitions
 from grader.exercise.parameters import definitions_in
 from grader.sandbox.children import Children
 from grader.sandbox.launchers import Sandbox
-from grader.submission import Submission
+from grader.submission import NO_SUBMISSION, Submission
 from grader.submission.reading import read_submission
 
 
 class LoadedExercise:
+    """An exercise with its reference, its sandbox and what has been learnt about its checks."""
+
     def __init__(
         self, exercise: Exercise, sandbox: Sandbox, cache: Cache, judge: RubricJudge | None
     ) -> None:
         self.exercise, self.sandbox, self.cache, self.judge = exercise, sandbox, cache, judge
-        self.checkers = CheckerPool(sandbox)  # those that outlive a submission
+        self.checkers = Checkers(sandbox)  # those that outlive a submission
+        self.collected: list[Check] | None = None  # see `collecting`
+        self.allowed_files: dict[str, frozenset[FileUse]] = {}  # by check id; see `rehearsal`
         self._is_warm = False
         self.reference: Submission | None = None
         self._reference_children = None
@@ -40,16 +44,15 @@ class LoadedExercise:
         )
 
     def runs_once(self, submission: Submission) -> bool:
-        """Whether it is a notebook that is not to be run again just to explain a failure."""
+        """Return whether this is a notebook that is too slow to run again just to explain it."""
         return self.exercise.shares_process and submission.is_notebook
 
     def shared_reference(self, checks: int) -> Children | None:
-        """One process for so many checks, if the reference runs once. Close it afterwards."""
+        """Return one child for so many checks, if the reference runs once. Close it afterwards."""
         if not (self.reference and self.runs_once(self.reference)):
             return None
-        return Children(
-            self.sandbox.children, student_code_of(self.exercise, self.reference), checks
-        )
+        student_code = student_code_of(self.exercise, self.reference)
+        return Children(self.sandbox.children, student_code, shared_by=checks)
 
     def context(
         self,
@@ -58,12 +61,12 @@ class LoadedExercise:
         abandoned: Collection[str] = (),
         reference: Children | None = None,
     ) -> CheckContext:
+        """Return what a check is given, to run on this submission in these children."""
+        code = children.student_code if children else student_code_of(self.exercise, submission)
         return CheckContext(
             exercise=self.exercise,
             submission=submission,
-            student_code=children.student_code
-            if children
-            else student_code_of(self.exercise, submission),
+            student_code=code,
             children=children,
             reference=reference or self._reference_children,
             abandoned=abandoned,
@@ -71,30 +74,29 @@ class LoadedExercise:
         )
 
     def context_without_student(self, reference: Children | None = None) -> CheckContext:
-        """The reference takes the student's place, if there is one."""
+        """Return a context in which the reference, if there is one, takes the student's place."""
         return self.context(self.reference or NO_SUBMISSION, reference or self._reference_children)
 
     def check_key(self, check: Check) -> str:
-        """Changes with whatever in the exercise is known to bear on the check's outcome."""
+        """Return a hash of all in the exercise that is known to bear on the check's outcome."""
         authors_code = check.runs_authors_code and self.fingerprint.authors_code(check.hidden)
         return self.fingerprint.key(check.kind, check.hidden, check.content, authors_code)
 
     def warm_up(self) -> None:
-        if not self._is_warm:
-            self._is_warm = True
-            warm_up(self.exercise, self.sandbox)
-
-
-def warm_up(exercise: Exercise, sandbox: Sandbox) -> None:
-    """Have the processes that grading will need start in the background."""
-    kinds = [k for k in KINDS.values() if k.files(exercise, False) or k.files(exercise, True)]
-    if libraries := [library for kind in kinds for library in kind.libraries]:
-        sandbox.checkers.warm_up(libraries)
-    sandbox.children.warm_up()
+        """Have the processes that grading will need start in the background."""
+        if self._is_warm:
+            return
+        self._is_warm = True
+        if modules := [module for kind in kinds_in(self.exercise) for module in kind.libraries]:
+            self.sandbox.checkers.warm_up(modules)
+        self.sandbox.children.warm_up()
 
 
 def _definitions(exercise: Exercise) -> Definitions | None:
-    """Not the stub's, which in place are the student's, unless an old copy has nothing better."""
+    """Return the functions and classes that a right answer defines, if that is known.
+
+    The reference is preferred, because students edit the stub. Old copies fall back on the stub.
+    """
     if exercise.reference:
         return reference_definitions(exercise)
     if exercise.release:

@@ -4,14 +4,14 @@ from collections import Counter
 
 from grader.checks import Check
 from grader.checks.outcome import Outcome
-from grader.checks.registry import KINDS
+from grader.checks.registry import kind_named
 from grader.sandbox import faults
 
 Results = list[tuple[Check, Outcome]]
 
 
 class TimeoutRule:
-    """After two timeouts and no pass, a function's remaining checks are skipped."""
+    """Skips a function's remaining checks after two timeouts and no pass."""
 
     def __init__(self) -> None:
         self.abandoned: frozenset[str] = frozenset()
@@ -19,6 +19,7 @@ class TimeoutRule:
         self._passed: set[str] = set()
 
     def apply(self, outcome: Outcome) -> Outcome:
+        """Take note of the next check's outcome, and return the one that counts."""
         if self.abandoned.intersection(outcome.called):
             return Outcome("skipped", faults.abandoned().message, signature="timeout")
         if outcome.verdict == "passed":
@@ -31,7 +32,7 @@ class TimeoutRule:
 
 
 def constant_functions(results: Results) -> set[str]:
-    """Those that gave one value in every case, although the expected values differ."""
+    """Return the functions that gave one value in every case, though the expected ones differ."""
     cases: dict[str, Results] = {}
     for check, outcome in results:
         raised_rightly = outcome.verdict == "passed" and outcome.returned is None
@@ -48,19 +49,19 @@ def _is_constant(cases: Results) -> bool:
 
 
 def skip_vacuous_checks(results: Results) -> Results:
-    """Any constant satisfies a symmetry, so a constant earns nothing from properties."""
+    """Skip the properties of a constant function, since any constant satisfies a symmetry."""
     constant = constant_functions(results)
     message = "Properties are skipped while your function returns the same value for every case."
     skipped = Outcome("skipped", message, signature="constant")
 
     def is_vacuous(check: Check, outcome: Outcome) -> bool:
-        return KINDS[check.kind].is_general and not constant.isdisjoint(outcome.called)
+        return kind_named(check.kind).is_general and not constant.isdisjoint(outcome.called)
 
     return [(c, skipped if is_vacuous(c, outcome) else outcome) for c, outcome in results]
 
 
 def skip_incomplete_questions(results: Results) -> Results:
-    """A check that is `all_or_nothing` needs every other check of its question to pass."""
+    """Skip each check that is `all_or_nothing`, unless all the checks of its question pass."""
     failing = {c.options.question: c for c, outcome in results[::-1] if outcome.verdict != "passed"}
 
     def judged(check: Check, outcome: Outcome) -> Outcome:

@@ -117,9 +117,12 @@ class SubjectEntry(Struct, frozen=True, kw_only=True):
 
 @dataclass(frozen=True)
 class SubjectCase:
+    """An item of cases.yaml that is no call, and where it was written."""
+
     entry: SubjectEntry
     hidden: bool
     place: str  # file and line
+    key: str = ""  # that marks it in the file, such as `run`
 
 
 @dataclass(frozen=True)

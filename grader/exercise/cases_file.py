@@ -1,16 +1,13 @@
 """Reading cases.yaml."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from copy import copy
 
 import yaml
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from grader.checks.cases.variables import VariableEntry
-from grader.checks.doctests.entry import DoctestEntry
-from grader.checks.programs.entry import RunEntry
 from grader.exercise import Case, CaseEntry, Exercise, Parameters, SubjectCase, SubjectEntry
 from grader.exercise.layout import CASES, checks_folders
 from grader.exercise.modules import module_parameters
@@ -20,13 +17,8 @@ from grader.exercise.yaml.loader import TAG
 from grader.text import suggest
 from grader.values import wire
 
-# By the key in cases.yaml that marks such a case.
-SUBJECTS: dict[str, type[SubjectEntry]] = {
-    "doctest": DoctestEntry,
-    "run": RunEntry,
-    "variable": VariableEntry,
-}
-
+# Given an item's keys: the one that marks it as no call, and what such an item is read as.
+EntryLookup = Callable[[Collection[str]], tuple[str, type[SubjectEntry]] | None]
 
 _PLAIN_TAGS = {TAG + name for name in ("null", "bool", "int", "float")}
 
@@ -39,8 +31,8 @@ class CaseError(Exception):
         self.problem, self.key = problem, key
 
 
-def with_cases(exercise: Exercise, problems: list[str]) -> Exercise:
-    """The exercise with its cases, the visible ones first. What is wrong is added to `problems`."""
+def with_cases(exercise: Exercise, entry_type_for: EntryLookup, problems: list[str]) -> Exercise:
+    """Return the exercise with its cases, visible first. What is wrong is added to `problems`."""
     maker = CaseMaker(exercise)
     cases: list[Case] = []
     others: list[SubjectCase] = []
@@ -57,9 +49,10 @@ def with_cases(exercise: Exercise, problems: list[str]) -> Exercise:
                 document.complain(document.root, "expected a list. Start each case with `- name:`.")
             continue
         for node in document.root.value:
-            if subject := _subject_of(node):
+            if found := entry_type_for(_keys_of(node)):
+                key, subject = found
                 if other := _read_subject(exercise, document, node, subject):
-                    others.append(SubjectCase(other, hidden, document.place(node)))
+                    others.append(SubjectCase(other, hidden, document.place(node), key))
             elif entry := document.read(node, CaseEntry):
                 try:
                     cases.append(maker.make(entry, hidden, document.place(node), earlier=cases))
@@ -68,10 +61,8 @@ def with_cases(exercise: Exercise, problems: list[str]) -> Exercise:
     return dataclasses.replace(exercise, cases=tuple(cases), subject_cases=tuple(others))
 
 
-def _subject_of(node: yaml.Node) -> type[SubjectEntry] | None:
-    """None for a call."""
-    keys = [key.value for key, _ in node.value] if isinstance(node, yaml.MappingNode) else []
-    return next((entry for key, entry in SUBJECTS.items() if key in keys), None)
+def _keys_of(node: yaml.Node) -> list[str]:
+    return [key.value for key, _ in node.value] if isinstance(node, yaml.MappingNode) else []
 
 
 def _read_subject(
@@ -89,7 +80,7 @@ def _read_subject(
 
 
 def as_text(node: yaml.Node, depth: int = 3) -> yaml.Node:
-    """With numbers and the like as they were typed. A copy, since an alias may use the node."""
+    """Return a copy of a node in which numbers and the like are text. An alias keeps its own."""
     node = copy(node)
     if isinstance(node, yaml.ScalarNode):
         node.tag = TAG + "str" if node.tag in _PLAIN_TAGS else node.tag

@@ -2,12 +2,18 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from grader.exercise import Docstring, Exercise
 from grader.exercise.modules import python_stubs
 from grader.exercise.parameters import parse
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+def with_docstrings(exercise: Exercise) -> Exercise:
+    """Return the exercise with its stubs' docstrings, which only some kinds of check need."""
+    return replace(exercise, docstrings=docstrings_of(exercise))
 
 
 def docstrings_of(exercise: Exercise) -> tuple[Docstring, ...]:

@@ -11,7 +11,7 @@ from grader.checks.context import CheckContext
 from grader.checks.evidence import students_error
 from grader.checks.properties.solution import Solution
 from grader.engine.grader import Grader
-from grader.engine.options import RunOptions
+from grader.engine.scoring import ScoreOptions
 from grader.errors import GradeError
 from grader.live.cached_model import CachedModel, ModelUsage, Progress
 from grader.live.plan import Plan
@@ -81,7 +81,8 @@ def run_experiment(
         raise _Unreadable
 
     context = grader.context(submission)
-    loaded = grader.run(submission, RunOptions(checks=[])).inspection
+    inspection = grader.score(submission, ScoreOptions(checks=[])).inspection
+    loaded = inspection.outcome
     scripted = (
         _measure(context, plan)
         if loaded.verdict == "passed"
@@ -112,7 +113,7 @@ def run_experiment(
         unreadable=list(unreadable.values()),
         scripted=scripted,
         live=live,
-        notes=[*loaded.notes, *filter(None, [settings.note])],
+        notes=[*inspection.notes, *filter(None, [settings.note])],
     )
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from grader.engine.inspection import DID_NOT_LOAD, IS_FORBIDDEN
+from grader.checks.outcome import DID_NOT_LOAD, IS_FORBIDDEN
+from grader.checks.registry import kind_named
 from grader.sandbox.faults import UNANSWERED
 from grader.text import count
 
@@ -100,7 +101,7 @@ def _rank(check: CheckResult) -> tuple[int, ...]:
     """Cases go by the length of their call. Other kinds keep the author's order."""
     # Work that is not begun must not stand in front of the function that is being written.
     is_unwritten = check.message.endswith("NotImplementedError.") or UNANSWERED in check.message
-    is_case = check.kind in ("case", "program")
+    is_case = kind_named(check.kind).shows_one_call
     steps = check.detail.steps if check.detail and is_case else []
     size = sum(len(step.call) for step in steps)
     is_skipped = check.verdict == "skipped"

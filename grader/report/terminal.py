@@ -8,7 +8,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from grader.checks.registry import KINDS
+from grader.checks.registry import kind_named
 from grader.exercise import Exercise
 from grader.exercise.copies import is_self_study
 from grader.report import CheckResult, Report
@@ -130,7 +130,7 @@ def _draw_notes(
     rows = _labelled_rows(
         "Note", "yellow", [*notes_with_failures(notes, checks), *_notes_on(unpassed)]
     )
-    right = [check for check in checks if check.kind == "quiz" and not check.failed]
+    right = [c for c in checks if kind_named(c.kind).explains_passes and not c.failed]
     rows += _labelled_rows("Note", "green", [f"{c.name}: {c.message}" for c in right if c.message])
     if not (diagnosis or any(check.detail for check in unpassed)):  # one thing at a time
         rows += _labelled_rows("Hint", "cyan", _hidden_hints(unpassed))
@@ -218,7 +218,7 @@ def solution_offer(exercise: Exercise, report: Report | None) -> str | None:
 
 
 def _group(check: CheckResult) -> str:
-    return "Hidden checks" if check.hidden else KINDS[check.kind].heading
+    return "Hidden checks" if check.hidden else kind_named(check.kind).heading
 
 
 def _points(check: CheckResult) -> str:

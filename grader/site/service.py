@@ -17,9 +17,10 @@ from grader.checks import Check
 from grader.checks.outcome import Outcome
 from grader.course import load_exercise
 from grader.engine.cache import MemoryCache, seal
+from grader.engine.explain import ExplainOptions
 from grader.engine.explain.hints import failing_functions, hint_order
 from grader.engine.grader import Grader
-from grader.engine.options import RunOptions
+from grader.engine.scoring import ScoreOptions
 from grader.errors import GradeError, GraderError, NotRun, UsageError
 from grader.exercise.parameters import definitions_in
 from grader.report.html import result_html
@@ -98,8 +99,8 @@ def _prepare(request: Request) -> None:
 def _grade(request: Request) -> dict[str, Any]:
     grader = _grader(request.exercise)
     _page.tell("checks", checks=[_listed(check) for check in grader.checks])
-    options = replace(RunOptions(on_result=_tell_result), **request.options)
-    report = grader.grade(_submission(grader, request), options).report
+    scoring, explaining = ScoreOptions(on_result=_tell_result), ExplainOptions(**request.options)
+    report = grader.grade(_submission(grader, request), scoring, explaining).report
     return {"report": msgspec.to_builtins(report), "html": result_html(report)}
 
 
@@ -109,8 +110,8 @@ def _hints(request: Request) -> list[dict[str, Any]]:
     if any(hint.functions for hint in hints):
         with suppress(GradeError):  # work that can't be graded gets them in the author's order
             visible = [check for check in grader.checks if not check.hidden]
-            options = RunOptions(checks=visible, shrink=False)
-            results = grader.run(_submission(grader, request), options).results
+            options = ScoreOptions(checks=visible)
+            results = grader.score(_submission(grader, request), options).results
             failing = failing_functions(grader.exercise, results)
     return [
         {"index": index, "text": hints[index].text.strip(), "functions": hints[index].functions}

@@ -15,8 +15,9 @@ from grader.checks.outcome import Outcome
 from grader.checks.programs.entry import RunEntry, bare_command
 from grader.checks.programs.kind import Programs
 from grader.course import course_root
-from grader.engine.options import RunOptions
+from grader.engine.explain import VERDICTS_ONLY
 from grader.engine.rules import Results
+from grader.engine.scoring import ScoreOptions
 from grader.errors import UsageError
 from grader.exercise import Case, Exercise
 from grader.exercise.copies import is_handed_out, is_self_study
@@ -90,19 +91,18 @@ def find_failure(
         chosen = cases if only is None else [c for c in checks_named(shown, only) if c in cases]
         if not chosen:
             raise UsageError(f"grade debug opens only cases. Try: grade {exercise.name} --trace")
-        options = RunOptions(checks=cases, shrink=False, diagnose=False)
-        grading = grader.grade(submission, options)
-    run, rows = grading.run, grading.report.checks
-    if run.inspection.failed:
-        reasons = [run.inspection.message, *run.inspection.notes]
+        grading = grader.grade(submission, ScoreOptions(checks=cases), VERDICTS_ONLY)
+    inspection, rows = grading.scores.inspection, grading.report.checks
+    if inspection.outcome.failed:
+        reasons = [inspection.outcome.message, *inspection.notes]
         raise UsageError("\n".join(["There is no call to debug yet.", *reasons]))
     first = first_to_mend([row for row, case in zip(rows, cases, strict=True) if case in chosen])
     if first is None:
         return None
     place = next(place for place, row in enumerate(rows) if row is first)
-    check, outcome = run.results[place]
+    check, outcome = grading.scores.results[place]
     skipped_statements = [
-        each for each in run.inspection.skipped_statements if each.file == exercise.stub.name
+        each for each in inspection.skipped_statements if each.file == exercise.stub.name
     ]
     start = Command(exercise.stub.name) if check.function else bare_command(exercise)
     job = DebugJob(
@@ -111,7 +111,7 @@ def find_failure(
         package=start.module or None,
         is_main_file=start.filename == exercise.stub.name,
         left_out=[skipped_statement.line for skipped_statement in skipped_statements],
-        earlier=_in_one_process(run.results[:place]) if exercise.shares_process else [],
+        earlier=_in_one_process(grading.scores.results[:place]) if exercise.shares_process else [],
         call=_call(check.spec) if check.function else None,
         run=None if check.function else _run(check.spec),
     )

@@ -7,9 +7,10 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.checks import Check
-from grader.checks.registry import KINDS
+from grader.checks.registry import kind_named
+from grader.engine.explain import VERDICTS_ONLY, ExplainOptions
 from grader.engine.grader import Grader, Grading
-from grader.engine.options import RunOptions
+from grader.engine.scoring import ScoreOptions
 from grader.errors import UsageError
 from grader.report import FORMAT, CheckResult
 from grader.submission import Submission
@@ -71,15 +72,17 @@ def grade_only(
     Each chosen check gets the verdict that it has in a full run.
     """
     chosen = checks_named(grader.checks, text)
-    options = RunOptions(checks=_deciding(chosen, grader.checks), shrink=False, diagnose=False)
-    grading = grader.grade(submission, options)
+    options = ScoreOptions(checks=_deciding(chosen, grader.checks))
+    grading = grader.grade(submission, options, VERDICTS_ONLY)
     results = _results_by_id(grading, reveal)
 
     # Only a run's first failures are looked into, so the chosen get their own run.
-    verdicts = {check.id: outcome.verdict for check, outcome in grading.run.results}
+    verdicts = {check.id: outcome.verdict for check, outcome in grading.scores.results}
     if failed := [c for c in chosen if verdicts[c.id] not in ("passed", "pending", "skipped")]:
-        options = RunOptions(checks=failed, shrink_hidden=reveal, trace=trace, diagnose=False)
-        shrunk = grader.grade(submission, options, grading.run.new_records)
+        explaining = ExplainOptions(hidden_too=reveal, trace=trace, diagnose=False)
+        shrunk = grader.grade(
+            submission, ScoreOptions(checks=failed), explaining, grading.new_records
+        )
         for check_id, result in _results_by_id(shrunk, reveal).items():
             if result.verdict == results[check_id].verdict:
                 results[check_id] = result
@@ -104,7 +107,7 @@ def _deciding(chosen: list[Check], checks: list[Check]) -> list[Check]:
     Any earlier check may time out, and any case may show that a function is not a constant.
     """
     needed = {check.id for check in chosen}
-    if any(KINDS[check.kind].is_general for check in chosen):
+    if any(kind_named(check.kind).is_general for check in chosen):
         needed |= {check.id for check in checks if check.function}
     last = max(place for place, check in enumerate(checks) if check.id in needed)
     return checks[: last + 1]
@@ -112,5 +115,5 @@ def _deciding(chosen: list[Check], checks: list[Check]) -> list[Check]:
 
 def _results_by_id(grading: Grading, reveal: bool) -> dict[str, CheckResult]:
     report = grading.revealed if reveal else grading.report
-    ids = [check.id for check, _ in grading.run.results]
+    ids = [check.id for check, _ in grading.scores.results]
     return dict(zip(ids, report.checks, strict=True))

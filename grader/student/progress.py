@@ -6,8 +6,9 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.course import course_root, list_exercises, load_exercise
+from grader.engine.explain import VERDICTS_ONLY
 from grader.engine.explain.hints import failing_functions
-from grader.engine.options import RunOptions
+from grader.engine.scoring import ScoreOptions
 from grader.errors import ExerciseError, NotRun, UsageError
 from grader.exercise import Exercise
 from grader.exercise.copies import is_handed_out, read_ledger
@@ -18,7 +19,7 @@ from grader.report import Report
 from grader.storage import digest
 from grader.submission.reading import is_unwritten, own_file, read_submission
 
-_QUICK = RunOptions(shrink=False, diagnose=False, remember=True)
+_REMEMBERED = ScoreOptions(remember=True)
 
 
 class Standing(Struct, frozen=True):
@@ -48,7 +49,8 @@ def standing(folder: Path) -> Standing:
         if not is_started(exercise):
             return Standing(folder.name, title, "new", "not started")
         with open_grader(exercise) as grader:
-            return standing_after(grader.grade(read_submission(exercise), _QUICK).report)
+            grading = grader.grade(read_submission(exercise), _REMEMBERED, VERDICTS_ONLY)
+            return standing_after(grading.report)
     except (ExerciseError, NotRun, UsageError):
         return Standing(folder.name, title, "broken", "can't be graded")
 
@@ -79,7 +81,7 @@ def failing_now(exercise: Exercise) -> list[str]:
     """Return the functions that fail in the student's file, or none if it can't be graded."""
     try:
         with open_grader(exercise) as grader:
-            results = grader.run(read_submission(exercise), _QUICK).results
+            results = grader.score(read_submission(exercise), _REMEMBERED).results
             return failing_functions(exercise, results)
     except (ExerciseError, NotRun, UsageError):
         return []

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from grader.course import load_exercise
 from grader.engine.cache import Records
+from grader.engine.explain import ExplainOptions
 from grader.engine.explain.hints import failing_functions
 from grader.engine.fingerprint import FileUse
 from grader.engine.grader import Grader
-from grader.engine.options import RunOptions
 from grader.errors import GradeError, UsageError
 from grader.exercise import Exercise
 from grader.local import open_sandbox, policy_for
@@ -47,7 +47,7 @@ class WatchedExercise:
             if submission == self._submission:
                 return False
             self._submission, self._records, self._unshrunk = submission, {}, True
-            self._grade(grader, submission, RunOptions(shrink=False))
+            self._grade(grader, submission, ExplainOptions(rerun=False))
         except GradeError as error:
             self._fail(error)
         self.runs += 1
@@ -62,7 +62,7 @@ class WatchedExercise:
         before = self.report
         if unshrunk and self._grader and self._submission and before and not before.passed:
             try:
-                self._grade(self._grader, self._submission, RunOptions())
+                self._grade(self._grader, self._submission, ExplainOptions())
             except GradeError as error:
                 self._fail(error)
         return self.report != before
@@ -72,7 +72,9 @@ class WatchedExercise:
         if not (self._grader and self._submission):
             return None
         try:
-            grading = self._grader.grade(self._submission, RunOptions(trace=True), self._records)
+            grading = self._grader.grade(
+                self._submission, explaining=ExplainOptions(trace=True), earlier=self._records
+            )
         except GradeError as error:
             self._fail(error)
             return None
@@ -85,13 +87,13 @@ class WatchedExercise:
             self._sandbox.close()
         self._sandbox = self._grader = self._submission = None
 
-    def _grade(self, grader: Grader, submission: Submission, options: RunOptions) -> None:
-        grading = grader.grade(submission, options, self._records)
-        self._records |= grading.run.new_records
-        self._uses |= grading.run.uses
+    def _grade(self, grader: Grader, submission: Submission, options: ExplainOptions) -> None:
+        grading = grader.grade(submission, explaining=options, earlier=self._records)
+        self._records |= grading.new_records
+        self._uses |= grading.scores.uses
         self._state = self._state_of(grader)
         self.report, self.problem = grading.report, None
-        self.failing = failing_functions(grader.exercise, grading.run.results)
+        self.failing = failing_functions(grader.exercise, grading.scores.results)
 
     def _fail(self, error: GradeError) -> None:
         self.close()

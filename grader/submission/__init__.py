@@ -55,3 +55,6 @@ class Submission:
     def place(self, line: int) -> str:
         """A line of the source, as the student knows it."""
         return self.places[line - 1] if 0 < line <= len(self.places) else f"line {line}"
+
+
+NO_SUBMISSION = Submission("", b"")  # stands in where a check is run with no code at all

@@ -5,8 +5,9 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from grader.checks.cases.commands import command_for
+from grader.checks.outcome import LiteralCall
 from grader.course import load_exercise
-from grader.exercise.case_commands import LiteralCall, command_for
 from grader.exercise.yaml.document import Loader
 from grader.exercise.yaml.writing import case_text, one_line, read_value
 

@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.browser import grade
 from grader.course import list_exercises, load_exercise
-from grader.engine.options import RunOptions
+from grader.engine.explain import ExplainOptions
 from grader.local import open_grader
 from grader.submission.reading import read_submission
 
@@ -39,10 +39,10 @@ def test_the_same_verdicts(page, folder, subtests):
     with open_grader(exercise) as grader:
         for path in answers:
             submission = read_submission(exercise, path)
-            native = grader.grade(submission, RunOptions(shrink=False)).report
+            native = grader.grade(submission, explaining=ExplainOptions(rerun=False)).report
             files = {exercise.stub.name: submission.source} | submission.files
             texts = {name: content.decode() for name, content in files.items()}
-            answer = grade(page, exercise.name, texts, shrink=False)
+            answer = grade(page, exercise.name, texts, rerun=False)
             with subtests.test(path.name):
                 assert "report" in answer, answer["message"]
                 assert summary(answer["report"]) == summary(json.loads(msgspec.json.encode(native)))

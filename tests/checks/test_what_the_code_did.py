@@ -192,7 +192,7 @@ def test_code_that_notices_the_trace_keeps_its_score(course):
 def test_a_passing_run_is_neither_traced_nor_examined(course, monkeypatch):
     course.only("- {name: Refuses, input: {xs: [a]}, raises: TypeError}\n" + ONE_CASE)
     monkeypatch.delattr("grader.sandbox.session.Session.examine")
-    monkeypatch.delattr("grader.engine.executor.CheckRunner.trace")
+    monkeypatch.delattr("grader.engine.explain.reruns._trace")
     assert course.grade(course.right).passed
 
 

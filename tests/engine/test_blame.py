@@ -32,7 +32,7 @@ def grading(course, source):
 
 def kept_verdicts(graded):
     """Apart from that of loading the file."""
-    return [record.outcome.verdict for record in graded.run.new_records.values()][1:]
+    return [record.outcome.verdict for record in graded.new_records.values()][1:]
 
 
 @contextmanager

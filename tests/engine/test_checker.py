@@ -205,7 +205,7 @@ def test_a_class_name_carries_no_hidden_input_into_an_error(course):
 def regraded(course, earlier=None):
     with open_grader(load_exercise(course.exercise)) as grader:
         grading = grader.grade(Submission("a.py", course.right.encode()), earlier=earlier)
-    return grading.report.score, grading.run.new_records
+    return grading.report.score, grading.new_records
 
 
 @pytest.mark.parametrize(

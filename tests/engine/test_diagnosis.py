@@ -7,14 +7,14 @@ from random import Random
 
 import msgspec
 import pytest
+from grader.engine.explain.probing import Prober
 
 from grader import grade
 from grader.checks.variations import Variations
 from grader.course import load_exercise
 from grader.distribution.manifest import manifest_of
+from grader.engine.explain import ExplainOptions
 from grader.engine.explain.diagnosis import hint_of
-from grader.engine.explain.probing import Prober
-from grader.engine.options import RunOptions
 from grader.local import open_grader
 from grader.submission import Submission
 from grader.values import wire
@@ -42,7 +42,10 @@ def copy_of(folder, root):
 def diagnoses(folder, *sources):
     with open_grader(load_exercise(folder)) as grader:
         submissions = [Submission("answer.py", source.encode()) for source in sources]
-        return [grader.grade(one, RunOptions(shrink=False)).report.diagnosis for one in submissions]
+        return [
+            grader.grade(one, explaining=ExplainOptions(rerun=False)).report.diagnosis
+            for one in submissions
+        ]
 
 
 @pytest.fixture

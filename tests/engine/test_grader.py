@@ -9,7 +9,7 @@ from grader import grade
 from grader.checks import Check, CheckOptions
 from grader.checks.evidence import failure, passed
 from grader.checks.kind import CheckKind
-from grader.checks.registry import KINDS
+from grader.checks.registry import KINDS, Registration
 from grader.course import load_exercise
 from grader.engine.grader import Grader
 from grader.local import open_grader, open_sandbox, policy_for
@@ -77,7 +77,7 @@ class Names(CheckKind):
 
 
 def test_a_new_kind_of_check_is_one_class(course, monkeypatch):
-    monkeypatch.setitem(KINDS, "name", Names())
+    monkeypatch.setitem(KINDS, "name", Registration(f"{__name__}:Names", files=("names.txt",)))
     course.only()
     course.visible("names.txt", "total\nmean")
     checks = course.grade(course.right).checks

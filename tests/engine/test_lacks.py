@@ -7,8 +7,9 @@ from contextlib import ExitStack, closing
 import pytest
 
 from grader.course import load_exercise
+from grader.engine.explain import ExplainOptions
 from grader.engine.grader import Grader
-from grader.engine.options import RunOptions
+from grader.engine.scoring import ScoreOptions
 from grader.errors import NotRun, UsageError, how_to_install
 from grader.local import open_grader, open_sandbox
 from grader.sandbox.launchers.native.policy import choose_policy
@@ -63,7 +64,9 @@ def grade(course, sandbox):
         exercise = load_exercise(course.exercise)
         submission = read_submission(exercise, course.write("answer.py", source))
         with closing(Grader(exercise, sandbox)) as grader:
-            return grader.grade(submission, RunOptions(remember=True, shrink=False)).report
+            return grader.grade(
+                submission, ScoreOptions(remember=True), ExplainOptions(rerun=False)
+            ).report
 
     return grade
 

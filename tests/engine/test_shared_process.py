@@ -4,7 +4,7 @@ import pytest
 
 from grader import ExerciseError
 from grader.course import load_exercise
-from grader.engine.options import RunOptions
+from grader.engine.scoring import ScoreOptions
 from grader.local import open_grader
 from grader.report.json import to_json
 from grader.submission import Submission
@@ -55,8 +55,8 @@ def test_a_tests_objects_are_made_again_after_a_restart(course):
 
 
 def test_a_regrade_gives_what_a_fresh_run_gives(course):
-    earlier = grading(course).run.new_records
-    assert grading(course, earlier=earlier).run.checks_run == 0
+    earlier = grading(course).new_records
+    assert grading(course, earlier=earlier).scores.checks_run == 0
     for pairs in ([(1, 1), (2, 3), (3, 6)], [(5, 5), (1, 1), (2, 3)], [(2, 3)]):
         course.only(cases(*pairs))
         assert grading(course, earlier=earlier).report == grading(course).report
@@ -64,8 +64,8 @@ def test_a_regrade_gives_what_a_fresh_run_gives(course):
 
 def test_one_check_alone_runs_after_those_before_it(course):
     with open_grader(load_exercise(course.exercise)) as grader:
-        options = RunOptions(checks=grader.checks[1:])
-        [(_, outcome)] = grader.run(Submission("a.py", RUNNING.encode()), options).results
+        options = ScoreOptions(checks=grader.checks[1:])
+        [(_, outcome)] = grader.score(Submission("a.py", RUNNING.encode()), options).results
     assert outcome.verdict == "passed"
 
 
@@ -88,7 +88,7 @@ def test_nothing_of_a_hidden_check_reaches_a_visible_one(course):
     )
     first = grading(course)
     course.only(cases((1, 0)))
-    for graded in (first, grading(course, earlier=first.run.new_records)):
+    for graded in (first, grading(course, earlier=first.new_records)):
         assert "77001" not in to_json(graded.report)
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from grader.course import load_exercise
+from grader.engine.cache import Inspection
 from grader.local import open_grader
 from grader.sandbox.launchers.native.children import ForkLauncher
 from grader.submission import Submission
@@ -99,8 +100,8 @@ def test_a_regrade_does_not_look_for_it_again(course, starts):
     first = grading(course, source)
     course.hidden("cases.yaml", "- {name: New, input: {xs: [2, 2]}, expect: 4}")
     starts.clear()
-    again = grading(course, source, first.run.new_records)
-    assert (again.run.checks_run, again.report.score) == (1, 3)
+    again = grading(course, source, first.new_records)
+    assert (again.scores.checks_run, again.report.score) == (1, 3)
     assert again.report.notes == first.report.notes
     assert len(starts) == 1
 
@@ -109,7 +110,7 @@ def test_a_wait_that_the_machine_may_have_caused_is_not_kept(course):
     course.configure("limits: {seconds: 0.05}")
     graded = grading(course, RIGHT + "os.read(os.pipe()[0], 1)" + LAST)
     assert graded.report.score == 3
-    assert not any(record.outcome.skipped_statements for record in graded.run.new_records.values())
+    assert not any(isinstance(record, Inspection) for record in graded.new_records.values())
 
 
 @pytest.mark.parametrize(

@@ -96,9 +96,9 @@ def test_two_essays_are_two_submissions_and_each_is_kept(course):
     submissions = [read_submission(exercise, course.write("a.ipynb", work)) for work in works]
     assert len({submission.key for submission in submissions}) == 4
     with open_grader(exercise) as grader:
-        first = grader.run(submissions[0])
-        again = grader.run(submissions[0], earlier=first.new_records)
-    assert again.results == first.results and not again.new_records
+        first = grader.grade(submissions[0])
+        again = grader.grade(submissions[0], earlier=first.new_records)
+    assert again.scores.results == first.scores.results and not again.new_records
     assert any(record.outcome.exhibits for record in first.new_records.values())
 
 

@@ -91,9 +91,9 @@ def test_an_edited_why_shows_without_running_a_check(course):
         exercise = load_exercise(course.exercise)
         with open_grader(exercise) as grader:
             grading = grader.grade(read_submission(exercise, answer), earlier=earlier)
-        earlier = grading.run.new_records
+        earlier = grading.new_records
         assert grading.report.checks[0].why == why
-    assert grading.run.checks_run == 0
+    assert grading.scores.checks_run == 0
 
 
 def failing(detail, **fields):

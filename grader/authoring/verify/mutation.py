@@ -11,9 +11,9 @@ from grader.authoring.verify.run_search import RunSearch
 from grader.authoring.verify.search import Search
 from grader.checks import Check
 from grader.checks.programs.entry import run_cases
-from grader.checks.registry import KINDS
+from grader.checks.registry import kind_named
 from grader.engine.grader import Grader
-from grader.engine.options import RunOptions
+from grader.engine.scoring import ScoreOptions
 from grader.exercise import Exercise, Limits, module_name
 from grader.exercise.layout import PROVIDED
 from grader.exercise.modules import is_code, python_stubs
@@ -133,14 +133,13 @@ class _Hunt:
 
     def _first_failure(self, mutant: Submission, checks: list[Check]) -> list[Check]:
         """Neighbouring mutants tend to fail the same check, so the one that catches goes first."""
-        options = RunOptions(
+        options = ScoreOptions(
             checks=checks,
             until_failure=True,
             limits=self._limits,
-            shrink=False,
             blame_exercise=False,
         )
-        for check, outcome in self._grader.run(mutant, options).results if checks else []:
+        for check, outcome in self._grader.score(mutant, options).results if checks else []:
             if outcome.failed:
                 self._checks.sort(key=lambda other: other is not check)
                 return [check]
@@ -148,7 +147,7 @@ class _Hunt:
 
 
 def _is_case(check: Check) -> bool:
-    return KINDS[check.kind].is_case
+    return kind_named(check.kind).is_case
 
 
 def _rate(caught: int, real: int) -> float | None:

@@ -11,7 +11,7 @@ from grader.checks.programs.entry import RunEntry, run_cases, run_command
 from grader.checks.programs.kind import run_check
 from grader.checks.programs.probes import run_of
 from grader.engine.grader import Grader
-from grader.engine.options import RunOptions
+from grader.engine.scoring import ScoreOptions
 from grader.exercise import Limits
 from grader.exercise.yaml.writing import one_line
 from grader.sandbox.protocol import PROGRAM
@@ -41,10 +41,8 @@ class RunSearch:
 
     def _witness(self, entry: RunEntry, mutant: Submission) -> Witness | None:
         exercise, check = self._grader.exercise, run_check(entry, hidden=True)
-        options = RunOptions(
-            checks=[check], limits=self._limits, shrink=False, blame_exercise=False
-        )
-        [(_, outcome)] = self._grader.run(mutant, options).results
+        options = ScoreOptions(checks=[check], limits=self._limits, blame_exercise=False)
+        [(_, outcome)] = self._grader.score(mutant, options).results
         if not outcome.failed:
             return None
         given = one_line(run_fields(entry.run))

@@ -13,11 +13,12 @@ from msgspec import UNSET
 from grader.authoring.add_case import make_case, try_case
 from grader.authoring.calls import CallResult, ask
 from grader.authoring.verify.findings import Witness
+from grader.checks.cases.commands import command_for, named_inputs
+from grader.checks.outcome import LiteralCall
 from grader.checks.properties.kind import Properties
 from grader.engine.grader import Grader
 from grader.errors import UsageError
 from grader.exercise import CaseEntry, Limits
-from grader.exercise.case_commands import LiteralCall, command_for, named_inputs
 from grader.exercise.yaml.writing import one_line
 from grader.sandbox.session import Session
 from grader.submission import Submission

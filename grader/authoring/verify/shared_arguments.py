@@ -9,9 +9,10 @@ from contextlib import ExitStack, closing
 from grader.authoring.calls import ask
 from grader.checks import Check
 from grader.checks.kind import Checker
-from grader.checks.properties.kind import ListedProperty, MutationTrial, Properties
+from grader.checks.properties.kind import Properties
 from grader.checks.properties.mutating import CHANGES
-from grader.checks.registry import KINDS
+from grader.checks.properties.replies import ListedProperty, MutationTrial
+from grader.checks.registry import kind_named
 from grader.engine.grader import Grader
 from grader.errors import ExerciseError
 
@@ -33,7 +34,7 @@ def shared_arguments(grader: Grader) -> Iterator[str]:
             if not (trial.passed and functions):
                 continue
             if change := _upsetting_change(checkers[check.kind, check.hidden], check, functions):
-                [path] = KINDS[check.kind].files(exercise, check.hidden)
+                [path] = kind_named(check.kind).files(exercise, check.hidden)
                 remedy = "Pass a copy, such as `copy.deepcopy(xs)`"
                 if not meant_to:
                     remedy += ", or set `keep_arguments: true` in exercise.yaml"
@@ -45,7 +46,7 @@ def shared_arguments(grader: Grader) -> Iterator[str]:
 
 
 def _is_property(check: Check) -> bool:
-    return isinstance(KINDS[check.kind], Properties) and not check.options.criterion
+    return isinstance(kind_named(check.kind), Properties) and not check.options.criterion
 
 
 def _upsetting_change(checker: Checker, check: Check, functions: list[str]) -> str | None:

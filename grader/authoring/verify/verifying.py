@@ -12,14 +12,13 @@ from grader.authoring.verify.mutation import try_mutants
 from grader.authoring.verify.shared_arguments import shared_arguments
 from grader.checks import Check
 from grader.checks.outcome import Detail
-from grader.checks.properties.kind import NOT_FOUND
 from grader.checks.student_tests.interface import withheld_names
 from grader.checks.student_tests.kind import catching
 from grader.course import load_exercise
 from grader.engine.cache import MemoryCache
+from grader.engine.explain import ExplainOptions
 from grader.engine.grader import Grader
-from grader.engine.options import RunOptions
-from grader.engine.scoring import Scores
+from grader.engine.scoring import ScoreOptions, Scores
 from grader.errors import GradeError, GraderError
 from grader.exercise import Exercise, Limits
 from grader.exercise.mistakes import hint_of
@@ -35,7 +34,8 @@ from grader.workers import WorkerPool, usable_cores, without_setup
 _FAILURES_SHOWN = 5
 _ROWS_SHOWN = "call", "expected", "actual", "check", "at"
 # A broken check is a finding here, and not an error. Diagnosis reuses the mistakes' outcomes.
-_AS_FOUND = RunOptions(shrink=False, blame_exercise=False, remember=True)
+_AS_FOUND = ScoreOptions(blame_exercise=False, remember=True)
+_NO_RERUNS = ExplainOptions(rerun=False)
 
 
 def verify(folders: Sequence[Path], jobs: int | None = None) -> Verification:
@@ -114,10 +114,10 @@ def _right_answer(
     """Its score and, if it is sound, the CPU time of its slowest check."""
     exercise = grader.exercise
     submission, file = read_submission(exercise, path), exercise.shown(path)
-    grading = grader.grade(submission, replace(_AS_FOUND, checks=checks))
+    grading = grader.grade(submission, replace(_AS_FOUND, checks=checks), _NO_RERUNS)
     report = grading.revealed
     if path == exercise.reference:
-        found.warnings += _nothing_to_mark(file, grading.run)
+        found.warnings += _nothing_to_mark(file, grading.scores)
     score = Score(file, report.score, report.max_score)
     if failures := _failures(report):
         found.problems.append(_explain(file, failures, report.notes))
@@ -149,9 +149,9 @@ def _right_answer(
     return score, again.most_cpu_seconds
 
 
-def _nothing_to_mark(file: str, run: Scores) -> Iterator[str]:
-    for check, outcome in run.results:
-        if outcome.signature == NOT_FOUND:
+def _nothing_to_mark(file: str, scores: Scores) -> Iterator[str]:
+    for check, outcome in scores.results:
+        if outcome.reason == "nothing_to_mark":
             said = " ".join(exhibit.content for exhibit in outcome.exhibits[-1:])
             yield f'{file} gives a person nothing to mark for "{check.name}". {said}'
 
@@ -159,8 +159,8 @@ def _nothing_to_mark(file: str, run: Scores) -> Iterator[str]:
 def _run_afresh(
     grader: Grader, submission: Submission, limits: Limits, checks: list[Check]
 ) -> Scores:
-    options = RunOptions(checks=checks, limits=limits, shrink=False, blame_exercise=False)
-    return grader.run(submission, options)
+    options = ScoreOptions(checks=checks, limits=limits, blame_exercise=False)
+    return grader.score(submission, options)
 
 
 def _needs_room(grader: Grader, submission: Submission, check: Check, half: Limits) -> bool:
@@ -191,7 +191,9 @@ def _mistakes(grader: Grader, found: Findings) -> Iterator[Mistake]:
     exercise = grader.exercise
     submissions = {path: read_submission(exercise, path) for path in exercise.mistakes}
     options = replace(_AS_FOUND, checks=grader.code_checks)
-    reports = {path: grader.grade(one, options).revealed for path, one in submissions.items()}
+    reports = {
+        path: grader.grade(one, options, _NO_RERUNS).revealed for path, one in submissions.items()
+    }
     passed_by_reference = _passed_by_reference(grader)
     for path, report in reports.items():
         file, caught_by = exercise.shown(path), [check.name for check in _failures(report)]
@@ -215,7 +217,7 @@ def _passed_by_reference(grader: Grader) -> list[str]:
     checks = [check for check in grader.reference_checks if check not in grader.code_checks]
     if not (grader.reference and checks):
         return []
-    results = grader.run(grader.reference, replace(_AS_FOUND, checks=checks)).results
+    results = grader.score(grader.reference, replace(_AS_FOUND, checks=checks)).results
     return [check.name for check, outcome in results if not outcome.failed]
 
 
@@ -226,10 +228,10 @@ def _stub(grader: Grader, found: Findings) -> Score | None:
     if not start.exists():
         found.warnings.append(f"There is no stub. Give students a file to start from: {file}.")
         return None
-    grading = grader.grade(read_submission(exercise), _AS_FOUND)
+    grading = grader.grade(read_submission(exercise), _AS_FOUND, _NO_RERUNS)
     report = grading.revealed
     if start == exercise.notebook:  # whose marks students can't add for themselves
-        found.warnings += _nothing_to_mark(file, grading.run)
+        found.warnings += _nothing_to_mark(file, grading.scores)
     if earned := [f'"{check.name}"' for check in report.checks if check.score]:
         points = count(report.score, "point")
         found.warnings.append(f"{file} earns {points} untouched, from {', '.join(earned)}.")

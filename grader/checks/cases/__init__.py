@@ -1,6 +1,8 @@
-"""Cases: one call or one variable, and what it should give."""
+"""Cases: one call or one variable, and what it should give.
 
-from grader.checks.cases.judging import CHANGED_ARGUMENT, RETURNED_NONE
-from grader.checks.cases.kind import Cases, case_check
-
-__all__ = ["CHANGED_ARGUMENT", "RETURNED_NONE", "Cases", "case_check"]
+kind         the checks
+variables    the item of cases.yaml that reads a variable. A call's is in `exercise/`
+judging      getting the value, and holding it to the expected one
+comparisons  the author's own comparisons, in a checker
+commands     the `grade add-case` command that makes a case of a call
+"""

@@ -21,7 +21,7 @@ class Comparisons:
         self._modules = [self._authors.load(path) for path in paths if path.is_file()]
 
     def try_out(self, context: CheckContext, cases: list[AnyCase]) -> bool:
-        """So that a broken comparison is the author's error, and not every student's failure."""
+        """Try each comparison on its expected value, so that a broken one fails no student."""
         for case in cases:
             try:
                 if not (isinstance(case, Case) and case.entry.raises):

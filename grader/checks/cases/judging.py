@@ -17,7 +17,7 @@ from grader.checks.evidence import (
     refused_file,
     students_error,
 )
-from grader.checks.outcome import Outcome, Step
+from grader.checks.outcome import Outcome, Reason, Step
 from grader.errors import GradeError
 from grader.exercise import Case
 from grader.sandbox import faults
@@ -30,14 +30,14 @@ from grader.values.hashes import content_hash, value_hash
 from grader.values.show import Marked, has_table, highlight, show_alone
 
 CHANGED_ARGUMENT = "Your function changed its argument. Work on a copy."
-RETURNED_NONE = "Your function returned None. Is a `return` missing?"
+_RETURNED_NONE = "Your function returned None. Is a `return` missing?"
 
 AnyCase = Case | VariableCase
 Comparison = Callable[[Any], Any]  # whether it accepts a result
 
 
 def run_case(context: CheckContext, case: AnyCase, comparison: Comparison | None) -> Outcome:
-    """With no `comparison`, the value must equal the expected one."""
+    """Run a case. With no `comparison`, its value must equal the expected one."""
     with context.session() as session:
         run = _CaseRun(context, session, case, comparison)
         try:
@@ -84,11 +84,13 @@ class _CaseRun:
         if actual is None and entry.expect is not None and not self._comparison:
             printed = session.take_printed()
             clue = printed_not_returned(entry.expect, printed)
-            return self._failed(RETURNED_NONE, actual, printed=printed, clue=clue)
+            return self._failed(
+                _RETURNED_NONE, actual, reason="returned_none", printed=printed, clue=clue
+            )
         if mismatch := self._mismatch(actual):
             return mismatch
         if session.changed_argument and self._context.exercise.settings.keep_arguments:
-            return self._failed(CHANGED_ARGUMENT, actual)
+            return self._failed(CHANGED_ARGUMENT, actual, reason="changed_argument")
         return passed(session)
 
     def _mismatch(self, actual: Any) -> Outcome | None:
@@ -114,7 +116,12 @@ class _CaseRun:
             )
 
     def _failed(
-        self, message: str, actual: Any, found: Difference | None = None, **detail: Any
+        self,
+        message: str,
+        actual: Any,
+        found: Difference | None = None,
+        reason: Reason | None = None,
+        **detail: Any,
     ) -> Outcome:
         session, case = self._session, self._case
         if found is None:
@@ -128,8 +135,9 @@ class _CaseRun:
         else:
             detail["variable"] = case.entry.variable
         detail |= {"expected": expected, "actual": got}
-        how = "changed" if message == CHANGED_ARGUMENT else self._signature(actual)
-        return failure(self._context, session, "failed", message, how, **detail)
+        how = "changed" if reason == "changed_argument" else self._signature(actual)
+        outcome = failure(self._context, session, "failed", message, how, **detail)
+        return replace(outcome, reason=reason)
 
     def _signature(self, actual: Any) -> str:
         # Students' copies store this for a mistake that gives an array where none is expected.
@@ -138,6 +146,6 @@ class _CaseRun:
 
 
 def _is_a(error: BaseException, name: str | None) -> bool:
-    """By name, since the class may be the student's own."""
+    """Return whether an error is of the class with this name, which may be the student's own."""
     names = {kind.__name__ for kind in type(error).__mro__}
     return name is not None and name.rpartition(".")[2] in names

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from grader.checks import Check, CheckOptions
-from grader.checks.cases.comparisons import Comparisons
 from grader.checks.cases.judging import AnyCase, run_case
-from grader.checks.cases.variables import VariableCase, variable_cases
+from grader.checks.cases.variables import VariableCase, VariableEntry, variable_cases
 from grader.checks.context import CheckContext
 from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
@@ -16,12 +15,14 @@ from grader.values.hashes import content_hash
 
 
 class Cases(CheckKind):
-    """A case runs in the engine, unless it names a comparison of the author's."""
+    """Calls and variables. They run in the engine, unless one names an author's comparison."""
 
     name = "case"
     heading = "Visible cases"
     diagnoses = True
     is_case = True
+    shows_one_call = True
+    entry_type = VariableEntry
 
     def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
         path = exercise.checks_folder(hidden) / layout.CASES
@@ -41,12 +42,14 @@ class Cases(CheckKind):
             return tools.checker.ask("run", Outcome, check.spec)
         return run_case(tools.context, check.spec, None)
 
-    def load(self, context: CheckContext, hidden: bool) -> Comparisons:
+    def load(self, context: CheckContext, hidden: bool) -> object:
+        from grader.checks.cases.comparisons import Comparisons
+
         return Comparisons(context.exercise, hidden)
 
 
 def case_check(case: Case) -> Check:
-    """The check that makes this call."""
+    """Return the check that makes this call."""
     entry = case.entry
     call = case.function, wire.flatten([case.args, case.kwargs])
     rules = entry.tolerance, entry.any_order, entry.compare and (entry.compare, list(entry.input))

@@ -28,13 +28,15 @@ class VariableEntry(SubjectEntry, frozen=True, kw_only=True):
 
 @dataclass(frozen=True)
 class VariableCase:
+    """A case that reads a variable, and where it was written."""
+
     entry: VariableEntry  # with the exercise's defaults filled in
     hidden: bool
     place: str  # file and line
 
 
 def variable_cases(exercise: Exercise) -> list[VariableCase]:
-    """Visible and hidden ones, in the order of their files."""
+    """Return the visible and the hidden variable cases, in the order of their files."""
     settings, cases = exercise.settings, []
     for case in exercise.subject_cases:
         if isinstance(entry := case.entry, VariableEntry):

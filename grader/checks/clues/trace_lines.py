@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from grader.checks.context import CheckContext
+from grader.checks.context import CheckContext, code_at, place
 from grader.checks.outcome import TraceLine
-from grader.checks.places import code_at, place
 from grader.sandbox.call_trace import CallTrace
 from grader.sandbox.protocol import CallEnds, LineStarts
 from grader.text import count, printable

@@ -4,12 +4,16 @@ import ast
 import warnings
 from dataclasses import dataclass
 
+from grader import pysource
 from grader.exercise import Docstring, Exercise, SubjectCase, SubjectEntry
+from grader.exercise.modules import python_stubs
 from grader.exercise.parameters import parse
 
 
 @dataclass(frozen=True)
 class Example:
+    """One `>>>` line, with what it should show."""
+
     source: str
     want: str  # what it shows
     exception: str | None  # the end of `want`, if that is a traceback
@@ -18,24 +22,24 @@ class Example:
 
     @property
     def nodes(self) -> list[ast.AST]:
-        """There are none if it is meant to be a SyntaxError."""
+        """Return its syntax nodes. There are none if it is meant to be a SyntaxError."""
         return list(ast.walk(ast.Module(parse(self.source.encode(errors="replace")), [])))[1:]
 
     @property
     def called(self) -> list[str]:
-        """The bare names that it calls, outermost first."""
+        """Return the bare names that it calls, outermost first."""
         functions = [node.func for node in self.nodes if isinstance(node, ast.Call)]
         return [function.id for function in functions if isinstance(function, ast.Name)]
 
     @property
     def names(self) -> list[str]:
-        """The variables that it reads."""
+        """Return the variables that it reads."""
         names = [node for node in self.nodes if isinstance(node, ast.Name)]
         return [name.id for name in names if isinstance(name.ctx, ast.Load)]
 
     @property
     def typed(self) -> str:
-        """The source behind its prompts."""
+        """Return the source behind its prompts."""
         return ">>> " + self.source.removesuffix("\n").replace("\n", "\n... ")
 
 
@@ -44,7 +48,7 @@ class ExampleError(Exception):
 
 
 def read_examples(text: str, name: str) -> list[Example]:
-    """Those that are not skipped."""
+    """Return a text's examples, without the skipped ones. Raises an ExampleError."""
     import doctest  # it brings pdb and unittest
 
     try:
@@ -102,6 +106,7 @@ class DoctestEntry(SubjectEntry, frozen=True, kw_only=True):
 
 
 def doctest_cases(exercise: Exercise, hidden: bool) -> list[tuple[SubjectCase, list[Example]]]:
+    """Return the visible or the hidden `doctest` cases, each with its examples."""
     return [
         (case, read_examples(case.entry.doctest, case.entry.name))
         for case in exercise.subject_cases
@@ -110,7 +115,28 @@ def doctest_cases(exercise: Exercise, hidden: bool) -> list[tuple[SubjectCase, l
 
 
 def checked_docstrings(exercise: Exercise) -> list[tuple[Docstring, list[Example]]]:
-    """Those that `doctests: true` makes checks of."""
+    """Return the docstrings that `doctests: true` makes checks of, each with its examples."""
     docstrings = exercise.docstrings if exercise.settings.doctests else ()
     read = [(each, read_examples(each.text, each.full_name)) for each in docstrings]
     return [(docstring, examples) for docstring, examples in read if examples]
+
+
+def docstring_problems(exercise: Exercise) -> list[str]:
+    """Say what keeps the stub's examples from being checks, for `doctests: true`."""
+    folder, problems, examples = exercise.shown(exercise.folder), [], 0
+    for file, source in python_stubs(exercise).items():
+        try:
+            pysource.parse(source, file)
+        except (SyntaxError, ValueError) as error:
+            problems.append(f"{folder}/{file} holds the examples, but can't be read: {error}")
+    for docstring in exercise.docstrings:
+        try:
+            examples += len(read_examples(docstring.text, docstring.full_name))
+        except ExampleError as error:
+            problems.append(f"{folder}/{docstring.file}, line {docstring.line}: {error}")
+    if not (problems or examples):
+        problems.append(
+            f"{folder}/exercise.yaml has `doctests: true`, but no docstring in "
+            f"{exercise.stub.name} has an example to run. Add one that starts with `>>> `."
+        )
+    return problems

@@ -6,21 +6,30 @@ from pathlib import Path
 
 from grader.checks import Check, CheckOptions
 from grader.checks.context import CheckContext
-from grader.checks.doctests.entry import DoctestEntry, Example, checked_docstrings, doctest_cases
+from grader.checks.doctests.entry import (
+    DoctestEntry,
+    Example,
+    checked_docstrings,
+    docstring_problems,
+    doctest_cases,
+)
+from grader.checks.doctests.probes import example_calls
 from grader.checks.doctests.remote import helpers_for
 from grader.checks.doctests.running import Doctest, DoctestRunner
 from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
-from grader.exercise import Docstring, Exercise, SubjectCase, layout
+from grader.exercise import Case, Docstring, Exercise, SubjectCase, layout
+from grader.exercise.docstrings import with_docstrings
 
 
 class Doctests(CheckKind):
-    """It runs in the engine, which only compares text. One that holds back needs a checker."""
+    """Doctests run in the engine, which only compares text. Holding back needs a checker."""
 
     name = "doctest"
     heading = "Examples"
     diagnoses = True
     is_case = True
+    entry_type = DoctestEntry
 
     def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
         paths = [exercise.folder / "exercise.yaml"] * (exercise.settings.doctests and not hidden)
@@ -28,6 +37,12 @@ class Doctests(CheckKind):
         if any(isinstance(entry, DoctestEntry) for entry in entries):
             paths.append(exercise.checks_folder(hidden) / layout.CASES)
         return paths
+
+    def prepare(self, exercise: Exercise, problems: list[str]) -> Exercise:
+        exercise = with_docstrings(exercise)
+        if exercise.settings.doctests:
+            problems += docstring_problems(exercise)
+        return exercise
 
     def collect(self, exercise: Exercise, hidden: bool, checker: Checker) -> Iterator[Check]:
         docstrings = [] if hidden else checked_docstrings(exercise)
@@ -48,6 +63,9 @@ class Doctests(CheckKind):
     def load(self, context: CheckContext, hidden: bool) -> DoctestRunner:
         return DoctestRunner()
 
+    def example_calls(self, exercise: Exercise) -> Iterator[Case]:
+        return example_calls(exercise)
+
 
 def _docstring_check(exercise: Exercise, docstring: Docstring, examples: list[Example]) -> Check:
     is_main = docstring.module == exercise.name
@@ -64,6 +82,7 @@ def _docstring_check(exercise: Exercise, docstring: Docstring, examples: list[Ex
 
 
 def doctest_case_check(exercise: Exercise, case: SubjectCase, examples: list[Example]) -> Check:
+    """Return the check that runs a `doctest` case."""
     entry = case.entry
     assert isinstance(entry, DoctestEntry)
     called = (name for example in examples for name in example.called)

@@ -9,7 +9,7 @@ from grader.values import wire
 
 
 def example_calls(exercise: Exercise) -> Iterator[Case]:
-    """Those such as `>>> total([1, 2])`, whose arguments are literals. They expect nothing."""
+    """Yield the examples such as `>>> total([1, 2])` as cases that expect nothing."""
     groups = [
         (False, examples)
         for docstring, examples in checked_docstrings(exercise)

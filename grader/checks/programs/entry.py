@@ -6,9 +6,13 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct, field
 
+from grader.checks.context import CheckContext
 from grader.exercise import Exercise, SubjectCase, SubjectEntry, several
 from grader.exercise.layout import declared_files, reference_files
+from grader.sandbox.children import Children
 from grader.sandbox.dialogue import Command
+from grader.sandbox.session import Session
+from grader.storage import digest
 
 
 class ProgramInput(Struct, frozen=True):
@@ -83,7 +87,7 @@ def names_problem(names: list[str]) -> str | None:
 
 
 def package_to_run(exercise: Exercise) -> str | None:
-    """Work that has no main file is run as by `python -m`."""
+    """Return the package to run as by `python -m`, where the work has no main file."""
     if exercise.needs_main_file or not exercise.packages:
         return None
     return exercise.name if exercise.name in exercise.packages else exercise.packages[0]
@@ -95,7 +99,7 @@ def run_cases(exercise: Exercise) -> list[tuple[SubjectCase, RunEntry]]:
 
 
 def bare_command(exercise: Exercise) -> Command:
-    """With no arguments and no input."""
+    """Return the command that starts the program with no arguments and no input."""
     if package := package_to_run(exercise):
         return Command(f"{package}/__main__.py", module=package)
     return Command(exercise.stub.name)
@@ -105,3 +109,16 @@ def run_command(exercise: Exercise, run: ProgramInput) -> Command:
     files = {name: text.encode(errors="replace") for name, text in run.files.items()}
     stdin = run.typed.encode(errors="replace")
     return bare_command(exercise)._replace(args=run.args, stdin=stdin, files=files)
+
+
+def input_key(run: ProgramInput) -> str:
+    """Return a hash that is the same for runs that are given the same."""
+    return digest(run.args, run.typed, sorted(run.files.items()))
+
+
+def program_session(context: CheckContext) -> Session:
+    """Return a session whose child has run none of the file. Only the engine can ask for one."""
+    assert isinstance(context.children, Children)
+    return Session(
+        context.children.for_programs(), context.student_code, abandoned=context.abandoned
+    )

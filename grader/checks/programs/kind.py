@@ -11,10 +11,16 @@ from grader.checks import Check, CheckOptions, evidence
 from grader.checks.context import CheckContext
 from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
-from grader.checks.programs.entry import ProgramInput, RunEntry, run_cases, run_command
+from grader.checks.programs.entry import (
+    RunEntry,
+    input_key,
+    program_session,
+    run_cases,
+    run_command,
+)
 from grader.checks.programs.output import MatchTooSlow, OutputMismatch, in_lines, in_output, tidied
+from grader.checks.programs.probes import RunProbes
 from grader.exercise import Exercise, layout
-from grader.sandbox.children import Children
 from grader.sandbox.dialogue import Dialogue, StillAsking
 from grader.sandbox.faults import Fault
 from grader.sandbox.objects.proxy import target_of
@@ -27,12 +33,14 @@ _ASKED_TOO_OFTEN = "Your program asked for more input than this case gives it."
 
 
 class Programs(CheckKind):
-    """It runs in the engine, which only compares text."""
+    """Runs of the student's file as a program. The engine makes them, and only compares text."""
 
     name = "program"
     heading = "Runs of your program"
     diagnoses = True
     is_case = True
+    shows_one_call = True
+    entry_type = RunEntry
 
     def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
         has_any = any(case.hidden == hidden for case, _ in run_cases(exercise))
@@ -50,8 +58,12 @@ class Programs(CheckKind):
         with program_session(context) as session:
             return _ProgramRun(context, session, check.spec).outcome()
 
+    def probes(self, exercise: Exercise, subject: str) -> RunProbes | None:
+        return RunProbes(exercise) if subject == PROGRAM else None
+
 
 def run_check(entry: RunEntry, hidden: bool) -> Check:
+    """Return the check that makes this run."""
     output = entry.prints, entry.prints_in_order, entry.prints_match, entry.writes
     return Check(
         id=entry.name,
@@ -64,18 +76,6 @@ def run_check(entry: RunEntry, hidden: bool) -> Check:
         runs_authors_code=False,
         subject=PROGRAM,
         why=entry.why.strip() or None,
-    )
-
-
-def input_key(run: ProgramInput) -> str:
-    return digest(run.args, run.typed, sorted(run.files.items()))
-
-
-def program_session(context: CheckContext) -> Session:
-    """With a child that has run none of the file. Only the engine can ask for one."""
-    assert isinstance(context.children, Children)
-    return Session(
-        context.children.for_programs(), context.student_code, abandoned=context.abandoned
     )
 
 
@@ -111,7 +111,7 @@ class _ProgramRun:
             return self._stopped_by(error)
 
     def _run(self) -> int | None:
-        """The exit status, or None if it rightly waits. Raises a crash, unless one will do."""
+        """Return the exit status, or None if it rightly waits. Raises an unwanted crash."""
         entry = self._entry
         try:
             ending = self._session.run_program(self._dialogue)
@@ -173,7 +173,7 @@ class _ProgramRun:
         )
 
     def _stopped_by(self, error: BaseException) -> Outcome:
-        """A wrong line before the end may be the first sign of what went wrong."""
+        """Return the outcome of a run that broke off, with any wrong line that came before."""
         exact = RunEntry(name="", prints=self._entry.prints)
         mismatch = in_output(exact, self._dialogue.text("output"))
         detail = self._detail(mismatch if mismatch and mismatch.actual else OutputMismatch(""))

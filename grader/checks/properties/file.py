@@ -13,15 +13,14 @@ from grader.checks import options_of
 from grader.checks.authors.code import AuthorsCode
 from grader.checks.context import CheckContext
 from grader.checks.evidence import call_text, literal_call
-from grader.checks.outcome import Outcome
-from grader.checks.programs.scripts import PROGRAM_FIXTURES
+from grader.checks.outcome import LiteralCall, Outcome
 from grader.checks.properties.exhibits import Exhibitor, lost_answer, works_in
-from grader.checks.properties.kind import ListedProperty, MutationTrial, Writing
 from grader.checks.properties.mutating import ArgumentMutator
+from grader.checks.properties.replies import ListedProperty, MutationTrial, Writing
 from grader.checks.properties.run import Drawn, Property, PropertyRun, Rejected
 from grader.errors import ExerciseError, GradeError
 from grader.exercise import Exercise, layout
-from grader.exercise.case_commands import LiteralCall
+from grader.exercise.scripts import PROGRAM_FIXTURES
 from grader.values import wire
 
 SHRINK_SECONDS = 2  # of CPU time on either side, so that a busy machine finds the same example

@@ -3,57 +3,29 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.checks import Check, CheckOptions
+from grader.checks import Check
 from grader.checks.context import CheckContext
 from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Detail, Exhibit, Outcome
 from grader.checks.properties.exhibits import PICTURES
+from grader.checks.properties.replies import ListedProperty, Writing
 from grader.errors import ExerciseError
 from grader.exercise import Exercise, layout
 from grader.sandbox.faults import Fault
 from grader.storage import digest
 from grader.text import count, printable
 
-# Signatures of an item that is left to a person.
-UNDECIDED = "undecided"  # the model gave no ruling, and is to be asked again
-NOT_FOUND = "not found"  # there is nothing to show
-
-
-class ListedProperty(Struct, frozen=True):
-    function: str
-    title: str
-    options: CheckOptions
-    draws: bool  # it has @given
-    examples: list[bytes] | None  # smallest first. None where they can't be replayed
-
-
-class Writing(Struct, frozen=True):
-    """What a rubric item with a criterion returned, or why it didn't."""
-
-    text: str = ""
-    exhibits: list[Exhibit] = []
-    lost: str | None = None  # which answer's marks were not found
-    maybe_machine_fault: bool = False  # the machine may have kept a figure from being drawn
-    failure: Outcome | None = None
-
-
-class MutationTrial(Struct, frozen=True):
-    """How a property went on a reference that was made to change its arguments."""
-
-    passed: bool
-    objected: bool  # it failed by asserting that an argument is unchanged, which it means to
-    could_change: set[str]  # the functions that were given something changeable
-    did_change: set[str]  # those in which the reference changed it of its own accord
-
 
 class Properties(CheckKind):
+    """The functions of properties.py. They run in a checker."""
+
     name = "property"
     heading = "Properties"
     is_general = True
     libraries: tuple[str, ...] = (
+        __name__,
         "grader.checks.properties.file",
         "grader.checks.authors.hypothesis_adapter",
     )
@@ -103,10 +75,12 @@ class Properties(CheckKind):
 
 
 class RubricItems(Properties):
+    """The functions of rubric.py. One with a `criterion` is judged by a model or a person."""
+
     name = "rubric"
     heading = "Rubric"
     is_general = False
-    libraries = ("grader.checks.properties.file",)
+    libraries = (__name__, "grader.checks.properties.file")
     filename = layout.RUBRIC
 
 
@@ -133,25 +107,25 @@ def _judge_writing(check: Check, criterion: str, tools: CheckTools) -> Outcome:
         return pending
     meets, critique = judge.rule(criterion, writing.text)
     if meets is None:
-        return replace(pending, signature=UNDECIDED)
+        return replace(pending, reason="undecided")
     return Outcome("passed" if meets else "failed", printable(critique, 400), Detail())
 
 
 def _left_to_a_person(check: Check, writing: Writing) -> Outcome:
-    """Whatever kept the work from being fetched, only a person may give it no points."""
+    """Return a pending outcome, even if the work can't be fetched: only a person may fail it."""
     message = f'"{check.name}" ({count(check.options.points, "point")}) is left to a person.'
     if failure := writing.failure:
         exhibit = Exhibit("text", f"(Nothing could be fetched. {failure.message})")
         return Outcome(
             "pending",
             message,
-            signature=NOT_FOUND,
+            reason="nothing_to_mark",
             maybe_machine_fault=failure.maybe_machine_fault,
             exhibits=[exhibit],
         )
     if writing.lost:
         message = printable(f"{message}\n{writing.lost}")
-        return Outcome("pending", message, signature=NOT_FOUND, exhibits=writing.exhibits)
+        return Outcome("pending", message, reason="nothing_to_mark", exhibits=writing.exhibits)
     return Outcome(
         "pending",
         message,

@@ -9,7 +9,7 @@ from typing import Any
 
 from grader.checks.authors.assertions import SIDES
 from grader.checks.context import CheckContext
-from grader.checks.properties.kind import MutationTrial
+from grader.checks.properties.replies import MutationTrial
 from grader.checks.properties.run import Property
 from grader.exercise.layout import authors_folders
 from grader.sandbox.objects.proxy import target_of

@@ -15,7 +15,7 @@ from grader.checks.authors.assertions import explain
 from grader.checks.authors.code import AuthorsCode
 from grader.checks.authors.figures import Figures
 from grader.checks.authors.placeholder import Placeholder, RehearsalOver
-from grader.checks.cases import CHANGED_ARGUMENT
+from grader.checks.cases.judging import CHANGED_ARGUMENT
 from grader.checks.context import CheckContext
 from grader.checks.outcome import Outcome
 from grader.checks.programs.entry import bare_command

@@ -22,10 +22,11 @@ from grader.values.show import show
 
 
 class Quiz(CheckKind):
-    """It runs in the engine, which only reads the student's ANSWERS."""
+    """A quiz runs in the engine, which only reads the student's ANSWERS."""
 
     name = "quiz"
     heading = "Quiz"
+    explains_passes = True
 
     def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
         path = exercise.checks_folder(hidden) / QUIZ
@@ -78,7 +79,7 @@ def _form_title(questions: list[QuizQuestion]) -> str:
 def _check_form(
     context: CheckContext, session: Session, questions: list[QuizQuestion], answers: Any
 ) -> Outcome:
-    """Asks the first question that is still open."""
+    """Check that each question has a letter, and else ask the first that is still open."""
     if not isinstance(answers, dict):
         message = f"{ANSWERS} should be a dict from each question's number to a letter."
         return failure(context, session, "failed", message, steps=[])
@@ -96,7 +97,7 @@ def _check_form(
 
 
 def _mark(session: Session, key: Key, answers: Any) -> Outcome:
-    """A wrong letter is explained without naming the right one, so there is a second try."""
+    """Mark one answer. A wrong one is explained without the right letter, for a second try."""
     letter = _letter(answers, key.number)
     if letter not in key.explanations:
         message = "There is no answer to mark yet."

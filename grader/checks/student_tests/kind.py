@@ -18,6 +18,7 @@ from grader.checks.student_tests.relay import DoesNotLoad
 from grader.checks.student_tests.trial import TestRun, answers_alike, try_tests
 from grader.errors import ExerciseError
 from grader.exercise import Exercise
+from grader.exercise.layout import AUTHORS_MODULES
 from grader.exercise.mistakes import hint_of
 from grader.exercise.modules import is_code
 from grader.storage import digest
@@ -31,7 +32,7 @@ _NOT_TRIED = "No mistake was tried, since your tests must pass on a right answer
 
 @dataclass(frozen=True)
 class AuthorsImplementation:
-    """One of the author's. A check with none is run on the student's own code."""
+    """The reference or a mistake, to run tests on. A check with none uses the student's code."""
 
     shown: str  # its path
     code: Submission
@@ -40,11 +41,24 @@ class AuthorsImplementation:
 
 
 class StudentTests(CheckKind):
-    """It runs in the engine, which only passes messages between two children."""
+    """A student's tests. The engine only passes messages between their child and the code's."""
 
     name = "student_test"
     heading = "Your tests"
     judges_code = False
+
+    def setting_problems(self, exercise: Exercise) -> Iterator[str]:
+        name = exercise.settings.student_tests
+        if name is None:
+            return
+        if name == exercise.stub.name:
+            yield (
+                f"`student_tests` can't be {name}, which is the code under test. "
+                "Name the exercise after the module that the tests import."
+            )
+        elif name in AUTHORS_MODULES or not (name.endswith(".py") and name[:-3].isidentifier()):
+            example = f"test_{exercise.name}.py"
+            yield f"write `student_tests` as the name of a test file, such as {example}."
 
     def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
         if not exercise.settings.student_tests:
@@ -105,14 +119,14 @@ class StudentTests(CheckKind):
 
 
 def catching(mistake: Path) -> str:
-    """The name of a mistake's check."""
+    """Return the name of the check that the tests catch this mistake."""
     return f"Your tests catch {mistake.stem}"
 
 
 def _check(
     exercise: Exercise, name: str, tried: AuthorsImplementation | None, hint: str = ""
 ) -> Check:
-    """Only a catch earns a point, since `assert True` passes on anything."""
+    """Return a check. Only a catch earns a point, since `assert True` passes on anything."""
     on_reference = tried and tried.on_reference
     code = tried and (tried.code.key, tried.interface, on_reference and on_reference.content)
     released = exercise.release and exercise.release.testable
@@ -142,7 +156,7 @@ def _on_own_code(tools: CheckTools, file: str) -> Outcome:
 
 
 def _on_mistake(tools: CheckTools, trial: TestRun, reference: AuthorsImplementation) -> Outcome:
-    """It is caught if a test fails, or if what a test asks makes the mistake hang or crash."""
+    """Judge a run on a mistake: it is caught if a test fails, or makes it hang or crash."""
     failure, maybe_machine_fault = (
         trial.summary.failure,
         bool(trial.fault and trial.fault.maybe_machine_fault),

@@ -9,17 +9,23 @@ from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
 from grader.checks.suites import ListedTest
 from grader.exercise import Exercise, layout
+from grader.exercise.docstrings import with_docstrings
 
 
 class Suites(CheckKind):
+    """An author's pytest and unittest files. They run in a checker."""
+
     name = "test"
     heading = "Tests"
     diagnoses = True
     loads_submission = True
-    libraries = ("grader.checks.suites.suite",)
+    libraries = (__name__, "grader.checks.suites.suite")
 
     def files(self, exercise: Exercise, hidden: bool) -> list[Path]:
         return layout.suites(exercise, hidden)
+
+    def prepare(self, exercise: Exercise, problems: list[str]) -> Exercise:
+        return with_docstrings(exercise)  # a test may run their examples, with `doctest.testmod`
 
     def collect(self, exercise: Exercise, hidden: bool, checker: Checker) -> Iterator[Check]:
         for test in checker.ask("listing", list[ListedTest]):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader.checks.registry import KINDS
+from grader.checks.registry import kind_named
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.storage.folder import ClassFolder
 from grader.report import CheckResult, Report
@@ -75,7 +75,7 @@ def _titles(report: Report) -> Iterator[str]:
 
 def _what_happened(check: CheckResult) -> str:
     # Those who fail a property may each fail it on another input, and in another way.
-    if KINDS[check.kind].is_general:
+    if kind_named(check.kind).is_general:
         return f"Fails “{check.name}”"
     if check.verdict == "failed" and check.detail and check.detail.actual:
         return f"Gives {_short(check.detail.actual)} in “{check.name}”"

@@ -3,15 +3,16 @@
 import ast
 from contextlib import suppress
 
-from grader.checks.registry import KINDS
+from grader.checks.cases.commands import command_for
+from grader.checks.outcome import LiteralCall
+from grader.checks.registry import kind_named
 from grader.exercise import Exercise
-from grader.exercise.case_commands import LiteralCall, command_for
 from grader.report import CheckResult, Report
 
 
 def is_missed_by_cases(report: Report) -> bool:
     """Return whether only a general check, such as a property, shows that the code is wrong."""
-    kinds = [KINDS[check.kind] for check in report.checks if check.failed]
+    kinds = [kind_named(check.kind) for check in report.checks if check.failed]
     return any(kind.is_general for kind in kinds) and not any(kind.diagnoses for kind in kinds)
 
 
@@ -22,7 +23,7 @@ def add_case_commands(exercise: Exercise, report: Report) -> list[str]:
     """
     if not is_missed_by_cases(report):
         return []
-    general = [check for check in report.checks if KINDS[check.kind].is_general]
+    general = [check for check in report.checks if kind_named(check.kind).is_general]
     found = [calls for check in general if (calls := _calls_to_blame(check))]
     calls = min(found, key=_size, default=[])
     commands = [command_for(exercise, call) for call in calls]

@@ -15,8 +15,8 @@ from grader.classroom.grading.messages import Graded, GradingTask, Setup, Worker
 from grader.classroom.records import ListedCheck
 from grader.course import load_exercise
 from grader.engine.cache import Records, seal, unseal
-from grader.engine.check_results import points_of
 from grader.engine.grader import Grader
+from grader.engine.reporting import points_of
 from grader.errors import ExerciseError, GraderError, NotRun, UsageError, how_to_install
 from grader.exercise import layout
 from grader.local import open_grader, open_sandbox, policy_for
@@ -96,13 +96,13 @@ def _grade(grader: Grader, setup: Setup, task: GradingTask) -> Graded:
         return Graded("needs_review", str(error))
     except GraderError as error:
         raise TaskFailed(str(error)) from error
-    report, new = grading.revealed, grading.run.new_records
+    report, new = grading.revealed, grading.new_records
     return Graded(
         status=report.status,
         note=_why_zero(report),
         report=report,
         records=seal(earlier | new) if new else b"",
-        checks_run=grading.run.checks_run,
+        checks_run=grading.scores.checks_run,
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from grader.course import list_exercises, load_exercise
 from grader.engine.grader import Grader
-from grader.engine.options import RunOptions
+from grader.engine.scoring import ScoreOptions
 from grader.errors import ExerciseError, GradeError, GraderError, UsageError
 from grader.exercise import layout
 from grader.local import open_grader, policy_for
@@ -46,7 +46,7 @@ def rehearse(root: Path) -> None:
         if exercise.starter.is_file() or not exercise.needs_main_file:
             grader.grade(read_submission(exercise))
         if exercise.reference:
-            options = RunOptions(checks=grader.reference_checks)
+            options = ScoreOptions(checks=grader.reference_checks)
             report = grader.grade(read_submission(exercise, exercise.reference), options).revealed
             if lost := [check for check in report.checks if check.failed]:
                 said = " ".join([lost[0].message, *report.notes])

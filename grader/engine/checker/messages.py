@@ -8,10 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from grader.checks.context import CheckContext
+from grader.engine.checker import AllowedFiles
 from grader.engine.checker.recording import Recording
 from grader.engine.fingerprint import FileUse
-
-AllowedFiles = frozenset[FileUse] | None  # beyond the exercise's own folders. None allows anything
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,8 @@ class SentContext:
 
 @dataclass(frozen=True)
 class LoadFiles:
+    """Tells a new checker which of the author's files to load, and what it may use."""
+
     kind: str
     hidden: bool
     context: SentContext
@@ -43,25 +44,29 @@ class LoadFiles:
 
 @dataclass(frozen=True)
 class Task:
+    """Tells a checker to call a method of what it has loaded."""
+
     method: str
     args: tuple[Any, ...]
     context: SentContext
 
 
 class TakeChild(Struct, tag=True):
-    """The engine answers with a Loading, and then with the child's transport."""
+    """Asks for a child. The engine answers with a Loading, and then with its transport."""
 
     of_reference: bool
 
 
 class AskChild(Struct, tag=True):
-    """The engine answers with what that method of the child returns or raises."""
+    """Asks the engine to call a method of a child, and to answer with its result or error."""
 
     folder: str
     method: Literal["look", "cause_of_death", "stop"]
 
 
 class Done(Struct, tag=True):
+    """A checker's last word on a request."""
+
     result: Any
     error: tuple[str, str] | None  # the name of a GradeError's class, and its message
     uses: list[FileUse]

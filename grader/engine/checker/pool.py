@@ -3,46 +3,45 @@
 import os
 import pickle
 from contextlib import ExitStack
-from dataclasses import dataclass
 from time import monotonic
 from typing import Any
 
 from grader.checks.context import CheckContext, student_code_of
-from grader.checks.registry import KINDS
-from grader.engine.checker import messages
-from grader.engine.checker.messages import AllowedFiles, Done, SentContext
+from grader.checks.registry import kind_named
+from grader.engine.checker import CheckerSource, messages
+from grader.engine.checker.messages import Done, SentContext
 from grader.engine.checker.recording import Recording
 from grader.errors import GradeError, MachineError
 from grader.sandbox import scratch
 from grader.sandbox.children import Child
 from grader.sandbox.faults import Fault
 from grader.sandbox.launchers import CheckerProcess, Sandbox
-from grader.submission import Submission
+from grader.submission import NO_SUBMISSION
 
-ENTRY = "grader.engine.checker.process:run_checker"
-NO_SUBMISSION = Submission("", b"")
 _TICK = 0.25
 
 
-@dataclass(frozen=True)
-class Source:
-    """What a checker loads, and what it may use."""
-
-    kind: str
-    hidden: bool
-    allowed_files: AllowedFiles
-
-
 class CheckerPool:
+    """Keeps one loaded checker for each source, from which a copy is made for each task."""
+
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
-        self._loaded: dict[Source, tuple[CheckerProcess, str]] = {}
+        self._loaded: dict[CheckerSource, tuple[CheckerProcess, str]] = {}
         self._recordings: dict[tuple[str, bool], Recording] = {}  # by kind and `hidden`
 
     def do(
-        self, source: Source, task: messages.Task, context: CheckContext, seconds: float
+        self,
+        source: CheckerSource,
+        method: str,
+        args: tuple[Any, ...],
+        context: CheckContext,
+        seconds: float,
     ) -> Done:
-        """Raises a Fault if the author's own code is busy or asleep for longer than `seconds`."""
+        """Have a copy of the loaded checker call a method, loading the files first if need be.
+
+        Raises a Fault if the author's own code is busy or asleep for longer than `seconds`.
+        """
+        task = messages.Task(method, args, SentContext.of(context))
         reusable = False
         try:
             if source not in self._loaded:
@@ -68,12 +67,14 @@ class CheckerPool:
         for source in list(self._loaded):
             self._drop(source)
 
-    def _load(self, source: Source, context: CheckContext, seconds: float) -> Done:
+    def _load(self, source: CheckerSource, context: CheckContext, seconds: float) -> Done:
         launcher = self._sandbox.checkers
         folder = os.path.join(launcher.root, os.urandom(8).hex())
         self._loaded[source] = launcher.start(), folder
         os.mkdir(folder)
-        if not KINDS[source.kind].loads_submission:  # then this checker outlives the submission
+        if not kind_named(
+            source.kind
+        ).loads_submission:  # then this checker outlives the submission
             student_code = student_code_of(context.exercise, NO_SUBMISSION)
             context = CheckContext(context.exercise, NO_SUBMISSION, student_code, children=None)
         request = messages.LoadFiles(
@@ -88,7 +89,7 @@ class CheckerPool:
         )
         return _Conversation(self._loaded[source][0], context, seconds).hold(request)
 
-    def _drop(self, source: Source) -> None:
+    def _drop(self, source: CheckerSource) -> None:
         if source in self._loaded:
             checker, folder = self._loaded.pop(source)
             checker.close()
@@ -133,7 +134,7 @@ class _Conversation:
         return not isinstance(message, Done)
 
     def _enforce_limits(self, silent: bool) -> None:
-        """A student's value can keep the check itself busy, as a huge `n` does in `range(n)`."""
+        """End a checker that is over time. A student's huge `n` can keep it in `range(n)`."""
         usage, self._next_look = self._checker.process.usage(), monotonic() + _TICK
         self._asleep += _TICK * (silent and not usage.runnable)
         if max(usage.cpu_seconds, self._asleep) > self._seconds:

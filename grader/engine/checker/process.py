@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.checks.context import CheckContext
-from grader.checks.registry import KINDS
+from grader.checks.registry import kind_named
 from grader.engine.checker import messages
 from grader.engine.checker.guard import FileGuard
 from grader.engine.checker.recording import PlaybackTransport, Recording, RecordingTransport
@@ -25,6 +25,7 @@ _LEAST_MEMORY_MB = 512
 
 
 def run_checker(host: CheckerHost) -> None:
+    """Be a checker until the engine ends this process."""
     checker = _Checker(host, _receive(host.line))
     if checker.load():
         host.serve_copies(checker.do_task)
@@ -44,7 +45,7 @@ class _Checker:
         self._recording: Recording | None = None
 
     def load(self) -> bool:
-        """Returns whether tasks can be done in copies. Else this process does one itself."""
+        """Load the author's files, and return whether tasks can be done in copies."""
         self._answer(self._load)
         self._is_loading, self._recording = False, None
         self._random_state = random.getstate()
@@ -60,7 +61,7 @@ class _Checker:
 
     def _load(self) -> None:
         request, host = self._request, self._host
-        kind, context = KINDS[request.kind], self._context(request.context)
+        kind, context = kind_named(request.kind), self._context(request.context)
         self._fix_environment(context)
         host.limit_memory(max(_LEAST_MEMORY_MB, context.exercise.settings.limits.memory_mb))
         if kind.loads_submission:
@@ -84,7 +85,7 @@ class _Checker:
         make_steady(self._request.folder)
 
     def _is_clean(self) -> bool:
-        """A file that one task leaves behind must not be there for the next."""
+        """Return whether no temporary file is left, which the next task would find."""
         return not os.listdir(self._temporary)
 
     def _answer(self, work: Callable[[], Any]) -> None:
@@ -136,7 +137,7 @@ class _Checker:
 
 
 class _RemoteChildren:
-    """The engine starts and ends each child. The checker only talks to it."""
+    """A supply of children in a checker, which only talks to them. The engine starts each."""
 
     def __init__(self, checker: _Checker, of_reference: bool) -> None:
         self._checker, self._of_reference = checker, of_reference

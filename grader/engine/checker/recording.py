@@ -11,11 +11,15 @@ from grader.sandbox.launchers import Listener, Transport
 
 
 class Recording(Struct):
+    """All that a child said while a suite was loaded."""
+
     folder: str  # the child's
     heard: bytes = b""
 
 
 class RecordingTransport:
+    """A child's transport that also records what it receives."""
+
     def __init__(self, real: Transport, recording: Recording) -> None:
         self._real, self._recording = real, recording
         self._heard = bytearray()
@@ -47,6 +51,8 @@ class RecordingTransport:
 
 
 class PlaybackTransport:
+    """A transport that sends nothing, and receives a recording."""
+
     def __init__(self, recording: Recording) -> None:
         self._unheard = recording.heard
 

@@ -3,39 +3,25 @@
 A few checks can't tell every slip from every other, so the two must also agree on probes.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, partial
 
 from grader.checks import Check
-from grader.checks.outcome import Outcome
-from grader.checks.registry import KINDS
-from grader.engine.explain.probing import NO_PROBE_HASH, Prober
+from grader.checks.registry import kind_named
+from grader.engine.explain.prober import NO_PROBE_HASH, Prober
+from grader.engine.graded import GradedSubmission
 from grader.engine.loaded import LoadedExercise
+from grader.engine.reporting import signatures
 from grader.engine.rules import Results
-from grader.engine.scoring import Scores
+from grader.engine.scoring import ScoreOptions, score_alone
 from grader.exercise import KnownMistake, ProbeHash
 from grader.exercise.mistakes import hint_of
-from grader.storage import digest
-from grader.submission import Submission
 from grader.submission.reading import read_submission
 
-Likeness = Callable[[KnownMistake, str], bool]  # whether the submission is like it in a function
+# Whether the submission answers a function's probes as this mistake does.
+BehavesLike = Callable[[KnownMistake, str], bool]
 
 _UNKNOWN = "unknown"  # the signature on a check that was added after the release
-
-
-def signatures(results: Results) -> list[str]:
-    """How a submission did on each check, in a form that gives no value away.
-
-    Students' copies store these, so they must not change.
-    """
-    return [_signature(check, outcome) for check, outcome in results]
-
-
-def _signature(check: Check, outcome: Outcome) -> str:
-    if not outcome.failed:
-        return ""
-    return "failed" if KINDS[check.kind].is_general else digest(outcome.signature)[:12]
 
 
 def _failing_functions(results: Results) -> list[str]:
@@ -45,33 +31,32 @@ def _failing_functions(results: Results) -> list[str]:
 
 
 def _subject(check: Check) -> str | None:
-    """The function that a check is about, if that is known."""
+    """Return the function that a check is about, if that is known."""
     return check.function or check.subject
 
 
 class Mistakes:
     """An exercise's known mistakes. They are run only when a failure needs them, and once."""
 
-    def __init__(
-        self, setting: LoadedExercise, run: Callable[[Submission, Sequence[Check]], Results]
-    ) -> None:
-        exercise = setting.exercise
-        self._exercise, self._run = exercise, run
-        self.prober = Prober(setting)
+    def __init__(self, loaded: LoadedExercise) -> None:
+        exercise = loaded.exercise
+        self._loaded, self._exercise = loaded, exercise
+        self.prober = Prober(loaded)
         self._described: dict[tuple[str, ...], KnownMistake] = {}
         self._probe_hashes: dict[tuple[str, str], ProbeHash] = {}
         released = exercise.release.mistakes if exercise.release else []
         self._paths = {path.stem: path for path in exercise.mistakes}
         self._released = {mistake.name: mistake for mistake in released}
 
-    def diagnose(self, submission: Submission, run: Scores) -> KnownMistake | None:
-        results = run.results
+    def diagnose(self, graded: GradedSubmission, results: Results) -> KnownMistake | None:
+        """Return the one known mistake that fails as this submission does, if there is just one."""
+        results = [(check, out) for check, out in results if kind_named(check.kind).judges_code]
         if not any(signatures(results)):
             return None
         # Cases tell the most and cost the least. The other checks run on the mistakes they leave.
-        cases = [(check, outcome) for check, outcome in results if KINDS[check.kind].diagnoses]
+        cases = [(check, outcome) for check, outcome in results if kind_named(check.kind).diagnoses]
         names = list(self._paths or self._released)
-        behaves_like = self._likeness(submission, run)
+        behaves_like = self._comparison(graded)
         matches = self._matching(names, cases)
         if not any(signatures(cases)):
             matches = self._matching([match.name for match in matches], results)
@@ -84,7 +69,7 @@ class Mistakes:
         return matches[0] if len(matches) == 1 and matches[0].hint else None
 
     def describe(self, name: str, checks: list[Check]) -> KnownMistake:
-        """A mistake with its signatures on these checks."""
+        """Return a mistake with its signatures on these checks."""
         key = (name, *(check.id for check in checks))
         if key not in self._described:
             describe = self._measure if self._paths else self._look_up
@@ -92,8 +77,8 @@ class Mistakes:
         return self._described[key]
 
     def probe_hashes(self, name: str, checks: list[Check]) -> dict[str, ProbeHash]:
-        """A mistake's imprint in each function that it fails in, on these checks."""
-        results = self._run(read_submission(self._exercise, self._paths[name]), checks)
+        """Return a mistake's probe hash for each function in which it fails these checks."""
+        results = self._score(name, checks)
         return {
             function: self._probe_hash(name, function) for function in _failing_functions(results)
         }
@@ -103,18 +88,18 @@ class Mistakes:
             return self._released[name].probe_hashes.get(function, NO_PROBE_HASH)
         if (name, function) not in self._probe_hashes:
             mistake = read_submission(self._exercise, self._paths[name])
-            self._probe_hashes[name, function] = self.prober.probe_hash(mistake, function)
+            self._probe_hashes[name, function] = self.prober.hash_of_mistake(mistake, function)
         return self._probe_hashes[name, function]
 
-    def _likeness(self, submission: Submission, run: Scores) -> Likeness:
-        """Where there is nothing to probe, the checks alone decide."""
-        if run.inspection.failed:  # a forbidden name, say: none of its functions may be called
+    def _comparison(self, graded: GradedSubmission) -> BehavesLike:
+        """Return a test of the submission against a mistake. With no probes, every one passes."""
+        if graded.inspection.outcome.failed:  # none of its functions may be called
             return lambda mistake, function: True
-        own_imprint = cache(partial(self.prober.imprint_of_student, submission, run))
+        own_hash = cache(partial(self.prober.hash_of_student, graded))
 
         def behaves_like(mistake: KnownMistake, function: str) -> bool:
             probe_hash = self._probe_hash(mistake.name, function)
-            return not probe_hash.probes or own_imprint(function, probe_hash.probes) == probe_hash
+            return not probe_hash.probes or own_hash(function, probe_hash.probes) == probe_hash
 
         return behaves_like
 
@@ -124,9 +109,9 @@ class Mistakes:
         return [mistake for mistake in mistakes if mistake.signatures == own]
 
     def _matching_one_function(
-        self, names: list[str], cases: Results, behaves_like: Likeness
+        self, names: list[str], cases: Results, behaves_like: BehavesLike
     ) -> list[KnownMistake]:
-        """A student who has made a mistake in one function may not have started on the next."""
+        """Return the mistakes that match in one function. The student may not have begun others."""
         checks, own = [check for check, _ in cases], signatures(cases)
         failing = dict.fromkeys(_subject(check) for check, outcome in cases if outcome.failed)
 
@@ -142,7 +127,7 @@ class Mistakes:
         return [m for m in mistakes if any(agrees_on(function, m) for function in failing)]
 
     def _is_ruled_out(self, name: str, results: Results) -> bool:
-        """Whether the submission passes a check that the mistake fails.
+        """Return whether the submission passes a check that the mistake fails.
 
         A function fails in the same way whichever of its helpers is wrong. The checks of the helper
         that holds the mistake tell the two apart.
@@ -154,9 +139,11 @@ class Mistakes:
         )
 
     def _measure(self, name: str, checks: list[Check]) -> KnownMistake:
-        path = self._paths[name]
-        results = self._run(read_submission(self._exercise, path), checks)
-        return KnownMistake(name, hint_of(path), signatures(results))
+        return KnownMistake(name, hint_of(self._paths[name]), signatures(self._score(name, checks)))
+
+    def _score(self, name: str, checks: list[Check]) -> Results:
+        mistake = read_submission(self._exercise, self._paths[name])
+        return score_alone(self._loaded, mistake, checks, ScoreOptions(remember=True)).results
 
     def _look_up(self, name: str, checks: list[Check]) -> KnownMistake:
         assert self._exercise.release

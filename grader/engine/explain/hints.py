@@ -8,7 +8,7 @@ from grader.exercise.copies import is_self_study
 
 
 def failing_functions(exercise: Exercise, results: Results) -> list[str]:
-    """By the checks that are shown, in the exercise's order of functions, and then any others."""
+    """Return the functions that fail a check that is shown, with the exercise's own first."""
     names = []
     for check, outcome in results:
         if outcome.failed and (not check.hidden or is_self_study(exercise.root)):
@@ -18,12 +18,12 @@ def failing_functions(exercise: Exercise, results: Results) -> list[str]:
 
 
 def hint_order(hints: Sequence[Hint], failing: list[str]) -> list[int]:
-    """Their places in exercise.yaml. `failing` has the first function to mend first."""
+    """Return the hints' places in exercise.yaml, in the order of the `failing` functions."""
     return sorted(range(len(hints)), key=lambda index: _rank(hints[index], failing))
 
 
 def _rank(hint: Hint, failing: list[str]) -> int:
-    """Hints of one rank stay in the author's order, which is from gentle to plain."""
+    """Return a hint's rank. Equal ones stay in the author's order, from gentle to plain."""
     if not hint.functions:
         return 0
     places = [place for place, name in enumerate(failing) if name in hint.functions]

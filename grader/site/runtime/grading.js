@@ -6,7 +6,7 @@
 //   const { report, html } = await grader.grade("judge_trust", { "judge_trust.py": source }, {
 //     onChecks: (checks) => ...,           // [{ id, name, kind, hidden }], before any has run
 //     onResult: (result) => ...,           // { id, verdict }, as each check ends
-//     trace: true,                         // any other key is a field of RunOptions
+//     trace: true,                         // any other key is a field of ExplainOptions
 //   });
 //   const hints = await grader.hints("judge_trust", files);
 //

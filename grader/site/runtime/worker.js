@@ -14,7 +14,7 @@ const PREPARE = {
   child: `
     grader.sandbox.child.browser.prepare_template()`,
   checker: `
-    from grader.engine.checker.pool import ENTRY
+    from grader.engine.checker import ENTRY
     grader.sandbox.launchers.browser.checker_host.prepare_template(ENTRY)`,
 };
 

@@ -1,31 +1,18 @@
 """The `grade add-case` command that makes a case of a call."""
 
-import ast
 import shlex
 from typing import Any
 
-from msgspec import Struct
-
+from grader.checks.outcome import LiteralCall
 from grader.exercise import Exercise
 from grader.exercise.modules import declared_parameters
 from grader.exercise.parameters import misfit
 
 
-class LiteralCall(Struct, frozen=True):
-    """A call in a form that can become a case: `args` and `kwargs` are Python literals."""
-
-    function: str
-    args: str
-    kwargs: str = "{}"
-
-    def arguments(self) -> tuple[Any, Any]:
-        return ast.literal_eval(self.args), ast.literal_eval(self.kwargs)
-
-
 def command_for(
     exercise: Exercise, call: LiteralCall, hidden: bool = True, raises: str | None = None
 ) -> str:
-    """The shell command, or "" if no case can make the call."""
+    """Return the shell command that adds a case for the call, or "" if no case can make it."""
     from grader.exercise.yaml.writing import one_line
 
     inputs = named_inputs(exercise, call)
@@ -39,7 +26,7 @@ def command_for(
 
 
 def named_inputs(exercise: Exercise, call: LiteralCall) -> dict[str, Any] | None:
-    """A case's `input` for this call, if it fits the function's parameters."""
+    """Return a case's `input` for this call, if it fits the function's parameters."""
     declared = declared_parameters(exercise)
     parameters = declared.get(call.function)
     args, kwargs = call.arguments()

@@ -2,7 +2,6 @@
 
 import ast
 
-from grader.checks.programs.entry import RunEntry
 from grader.exercise import Exercise, layout
 from grader.exercise.parameters import parse
 from grader.pysource import imported_packages
@@ -15,23 +14,26 @@ _SIGNS_OF_A_TERMINAL = {"input", "stdin", "stdout", "argv", "capsys", "capfd", "
 
 
 def is_script(exercise: Exercise) -> bool:
-    """The visible checks decide if they can, so that a students' copy gets the same answer."""
-    settings = exercise.settings
-    if exercise.functions or settings.classes or settings.doctests:
-        return False
+    """Return whether the file is only run, where the exercise names nothing that is in it.
+
+    The visible checks decide if they can, so that a students' copy gets the same answer.
+    """
     for hidden in (False, True):
-        entries = [case.entry for case in exercise.subject_cases if case.hidden == hidden]
+        keys = [case.key for case in exercise.subject_cases if case.hidden == hidden]
         nodes = _nodes_of_checks(exercise, hidden)
-        has_other_cases = not all(isinstance(entry, RunEntry) for entry in entries)
+        has_other_cases = any(key != "run" for key in keys)
         if has_other_cases or _takes_names(nodes, exercise.name):
             return False
-        if entries or _runs_the_file(nodes, exercise.name):
+        if keys or _runs_the_file(nodes, exercise.name):
             return True
     return False
 
 
 def _nodes_of_checks(exercise: Exercise, hidden: bool) -> list[ast.AST]:
-    """With those of the author's packages that they import, where a course keeps its `reload`."""
+    """Return the syntax nodes of the checks, and of the helper packages that they import.
+
+    A helper may be what runs the student's file.
+    """
     nodes = _nodes_in(exercise, hidden, "*.py")
     for package in imported_packages(nodes, relative=True) - {"*"}:
         nodes += _nodes_in(exercise, hidden, f"{package}/*.py")
@@ -70,7 +72,7 @@ def _runs_the_file(nodes: list[ast.AST], module: str) -> bool:
 
 
 def _words(node: ast.AST) -> list[str]:
-    """A text counts by its last part, as in `patch("builtins.input")`."""
+    """Return a node's names. A text counts by its last part, as in `patch("builtins.input")`."""
     match node:
         case ast.Name(word) | ast.Attribute(attr=word) | ast.alias(word) | ast.arg(word):
             return [word]
