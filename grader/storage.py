@@ -1,4 +1,4 @@
-"""The basics of keeping things on disk: content hashes, whole-file writes, the cache's place."""
+"""Keeping things on disk: content hashes, whole-file writes, and the cache's folder."""
 
 import hashlib
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def digest(*parts: object) -> str:
-    """A hash of values whose repr is the same in every run."""
+    """Hash values whose `repr` is the same in every run."""
     return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
 
 
@@ -30,14 +30,18 @@ def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
 
 
 def write_files(files: Mapping[str, bytes], folder: Path) -> None:
-    """Each at its path from the folder."""
+    """Write each file at its path from the folder, and make the folders on the way."""
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_whole(folder / name, content)
 
 
 def cache_folder() -> Path:
-    """Holds hidden examples, so it is as secret as the hidden tests, and closed from the start."""
+    """Return the cache's folder, and make it if it is missing.
+
+    It holds hidden examples, so it is as secret as the hidden tests, and only its owner may open
+    it.
+    """
     if not (chosen := os.environ.get("GRADE_CACHE")):
         from platformdirs import user_cache_dir
 

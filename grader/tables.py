@@ -17,6 +17,8 @@ Cells = list[list[str]]
 
 @dataclass(frozen=True)
 class CsvTable:
+    """The rows of a CSV file from its header on, and how they were found."""
+
     delimiter: str
     start: int  # how many rows stand above the header
     rows: Cells  # from the header on
@@ -25,7 +27,7 @@ class CsvTable:
 def read_csv(
     lines: Iterable[str], delimiter: str, *, skip_spaces: bool = False, strict: bool = False
 ) -> "Reader":
-    """A `csv.reader` that takes long cells."""
+    """Return a `csv.reader` that takes long cells."""
     # The limit is the whole process's, so it is never lowered.
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=skip_spaces, strict=strict)
@@ -34,7 +36,7 @@ def read_csv(
 def find_tables(
     split: Callable[[str], Cells], starts_with_header: Callable[[Cells], bool]
 ) -> Iterator[CsvTable]:
-    """The table that each delimiter gives, if it shows a header: comma, semicolon, then tab.
+    """Yield the table that each delimiter gives, if it has a header: comma, semicolon, then tab.
 
     `split` cuts the file at a delimiter. It is called only when the next table is asked for.
     """

@@ -17,7 +17,7 @@ def with_docstrings(exercise: Exercise) -> Exercise:
 
 
 def docstrings_of(exercise: Exercise) -> tuple[Docstring, ...]:
-    """Those that may hold examples, in the order in which they are written."""
+    """Return the stubs' docstrings that may hold examples, in the order of their files."""
     return tuple(
         Docstring(file=file, owner=owner, text=text, line=line)
         for file, source in python_stubs(exercise).items()
@@ -27,7 +27,7 @@ def docstrings_of(exercise: Exercise) -> tuple[Docstring, ...]:
 
 
 def _texts(scope: ast.Module | _Definition, owner: str) -> Iterator[tuple[str, str, int]]:
-    """Where doctest looks: in a module or a class, but not inside a function."""
+    """Yield the docstrings that doctest finds: in a module or a class, but not in a function."""
     if text := ast.get_docstring(scope, clean=False):
         yield owner, text, scope.body[0].lineno
     if not isinstance(scope, ast.Module | ast.ClassDef):
@@ -42,7 +42,7 @@ def _texts(scope: ast.Module | _Definition, owner: str) -> Iterator[tuple[str, s
 
 
 def _statements(parent: ast.AST) -> Iterator[ast.AST]:
-    """With those under an `if`, a `try` or a `with`."""
+    """Yield the definitions and assignments of a scope, also under an `if`, `try` or `with`."""
     for node in ast.iter_child_nodes(parent):
         match node:
             case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()])) | ast.expr():
@@ -54,13 +54,13 @@ def _statements(parent: ast.AST) -> Iterator[ast.AST]:
 
 
 def _is_accessor(node: _Definition) -> bool:
-    """A property keeps the docstring of its getter."""
+    """Whether it is a setter or a deleter. A property keeps the docstring of its getter."""
     decorators = [each.attr for each in node.decorator_list if isinstance(each, ast.Attribute)]
     return "setter" in decorators or "deleter" in decorators
 
 
 def _listed_texts(statements: list[ast.AST]) -> Iterator[tuple[str, str, int]]:
-    """Those of `__test__ = {"name": "..."}`."""
+    """Yield the texts of `__test__ = {"name": "..."}`, which doctest also runs."""
     for node in statements:
         match node:
             case ast.Assign([ast.Name("__test__")], ast.Dict(keys, values)):

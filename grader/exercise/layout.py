@@ -20,6 +20,8 @@ _LITTER_ENDINGS = "__pycache__", ".pyc", ".pyo", "~", ".bak", ".orig", "-autogra
 
 
 class Role(Enum):
+    """Whose a file in a folder of checks is, and what it is for."""
+
     STUDENTS = auto()  # a stub in the instructor's course, and the student's work in their copy
     DESCRIPTION = auto()  # the engine reads it, and keeps track of what it says
     AUTHORS = auto()  # anything else, which a check may use
@@ -27,7 +29,7 @@ class Role(Enum):
 
 
 def role(exercise: Exercise, hidden: bool, name: str) -> Role:
-    """Of a file in one of the exercise's two folders of checks, by its path from there."""
+    """Classify a file in one of the exercise's two folders of checks, by its path from there."""
     if not hidden and is_students(exercise, name):
         return Role.STUDENTS
     if name in _DESCRIPTIONS or name.endswith(FIGURE_ENDING):
@@ -36,15 +38,20 @@ def role(exercise: Exercise, hidden: bool, name: str) -> Role:
 
 
 def students_files(exercise: Exercise) -> tuple[str, ...]:
+    """Return the names under which a student's work may lie in the exercise's folder."""
     return exercise.stub.name, exercise.notebook.name, *exercise.files
 
 
 def is_students(exercise: Exercise, name: str) -> bool:
+    """Whether a path from the exercise's folder is part of the student's work."""
     return name in (exercise.stub.name, exercise.notebook.name) or exercise.declares(name)
 
 
 def declared_files(exercise: Exercise, top: Path | None = None) -> list[str]:
-    """`files`, with each folder replaced by what it holds in `top`: by default, in the stub."""
+    """Return the exercise's `files`, with each folder replaced by the files that it holds.
+
+    The folders are looked for in `top`, which by default is the exercise's own.
+    """
     top, names = top or exercise.folder, list[str]()
     for name in exercise.files:
         if (top / name).is_dir():
@@ -55,6 +62,7 @@ def declared_files(exercise: Exercise, top: Path | None = None) -> list[str]:
 
 
 def packages_of(exercise: Exercise) -> tuple[str, ...]:
+    """Return the top folders of the declared `files` that hold Python."""
     inside = [name for name in exercise.files if not {"", ".."} & {*name.split("/")}]
     tops = [name.split("/")[0] for name in inside if _is_in_a_package(exercise, name)]
     return tuple(dict.fromkeys(tops))
@@ -72,7 +80,7 @@ def _is_in_a_package(exercise: Exercise, name: str) -> bool:
 
 
 def reference_files(exercise: Exercise) -> dict[str, Path]:
-    """The reference's further files, by their paths in a submission."""
+    """Return the reference's further files, by their paths in a submission."""
     found: dict[str, Path] = {}
     for top in reversed(exercise.reference_folders):
         paths = {name: top / name for name in declared_files(exercise, top)}
@@ -81,31 +89,34 @@ def reference_files(exercise: Exercise) -> dict[str, Path]:
 
 
 def authors_files(exercise: Exercise, hidden: bool) -> dict[str, Path]:
-    """By their paths from that folder of checks."""
+    """Return the author's files in one folder of checks, by their paths from there."""
     folder = exercise.checks_folder(hidden)
     files = {path.relative_to(folder).as_posix(): path for path in course_files(folder)}
     return {n: path for n, path in files.items() if role(exercise, hidden, n) is Role.AUTHORS}
 
 
 def checks_folders(exercise: Exercise, hidden: bool) -> list[Path]:
-    """The folders whose files a check may use, with its own first."""
+    """Return the folders whose files a check may use, with its own first."""
     return [exercise.hidden_folder, exercise.folder] if hidden else [exercise.folder]
 
 
 def authors_folders(exercise: Exercise) -> list[Path]:
-    """Both folders of checks, under every name by which Python may know their files."""
+    """Return both folders of checks, under every name by which Python may know their files."""
     folders = [exercise.folder, exercise.hidden_folder]
     return list(dict.fromkeys([*folders, *map(Path.resolve, folders)]))
 
 
 def exercise_files(exercise: Exercise) -> Iterator[Path]:
-    """All that grading the exercise elsewhere takes, secrets included."""
+    """Yield every file that it takes to grade the exercise elsewhere, secrets included."""
     for folder in (exercise.folder, exercise.hidden_folder, exercise.solutions_folder):
         yield from course_files(folder)
 
 
 def course_files(folder: Path) -> Iterator[Path]:
-    """Without dot files, bytecode and editors' backups: any of them can hold an old answer."""
+    """Yield a folder's files at any depth, in order.
+
+    Dot files, bytecode and editors' backups are left out: any of them can hold an old answer.
+    """
     for parent, folders, names in os.walk(folder, followlinks=True):
         here = Path(parent)
         kept = [name for name in folders if not is_litter(name) and not _loops(here / name)]
@@ -118,10 +129,12 @@ def _loops(folder: Path) -> bool:
 
 
 def is_litter(name: str) -> bool:
+    """Whether a name is that of a dot file, bytecode, a backup or a built autograder."""
     return name.startswith((".", "#")) or name.endswith(_LITTER_ENDINGS)
 
 
 def suites(exercise: Exercise, hidden: bool) -> list[Path]:
+    """Return the author's pytest files in one folder of checks."""
     paths = sorted(exercise.checks_folder(hidden).glob("*.py"))
     own = [path for path in paths if role(exercise, hidden, path.name) is Role.AUTHORS]
     return [path for path in own if is_suite(path.name)]
@@ -141,19 +154,22 @@ def is_authors_module(filename: str) -> bool:
 
 
 def is_never_the_answer(filename: str) -> bool:
-    """Whether it can be passed over among several that a student handed in."""
+    """Whether a file of this name can be passed over among several that were handed in."""
     usual = PROVIDED, PROPERTIES, CONFTEST, "setup.py", "__init__.py"
     return filename in usual or is_suite(filename)
 
 
 def instructors_files(folder: Path) -> list[Path]:
-    """What shows that a folder is the root of an instructor's course."""
+    """Return the paths which show that a folder is the root of an instructor's course."""
     references = [path for name in REFERENCE_FILES for path in folder.glob(f"solutions/*/{name}")]
     return [*folder.glob("hidden_tests"), *references]
 
 
 def secrets(exercise: Exercise) -> list[Path]:
-    """Both a folder and its parent, since either may be a link that leads elsewhere."""
+    """Return the folders that a student's code must not read.
+
+    Both a folder and its parent are listed, since either may be a link that leads elsewhere.
+    """
     folders = [exercise.hidden_folder, exercise.solutions_folder]
     parents = [folder.parent for folder in folders]
     return [*folders, *parents, exercise.root / ".git", cache_folder()]

@@ -8,7 +8,10 @@ from grader.exercise.parameters import parse
 
 
 def hint_of(mistake: Path) -> str:
-    """Its docstring: that of the first of a folder's files, or a notebook's cells, that has one."""
+    """Return a known mistake's hint, which is its docstring.
+
+    In a folder or a notebook, that is the docstring of the first file or cell that has one.
+    """
     files = [path for path in course_files(mistake) if path.suffix in (".py", ".ipynb")]
     sources = [source for path in files or [mistake] for source in _sources(path)]
     docstrings = (ast.get_docstring(ast.Module(parse(source), [])) for source in sources)

@@ -1,4 +1,4 @@
-"""The student's further modules: their names, and what the author's versions of them define."""
+"""The student's code files: which they are, their stubs, and what the author's versions define."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -25,18 +25,19 @@ def is_students_module(exercise: Exercise, name: str) -> bool:
 
 
 def is_code(exercise: Exercise, file: str) -> bool:
-    """Whether it is a declared Python file, other than the student's own tests."""
+    """Whether a path is that of a declared Python file, other than the student's own tests."""
     is_tests = file == exercise.settings.student_tests
     return file.endswith(".py") and exercise.declares(file) and not is_tests
 
 
 def reference_modules(exercise: Exercise) -> dict[str, Path]:
+    """Return the reference's further Python files, by their modules' names."""
     files = layout.reference_files(exercise).items()
     return {module_name(name): path for name, path in files if is_code(exercise, name)}
 
 
 def reference_definitions(exercise: Exercise) -> Definitions:
-    """Those of all its files."""
+    """Return the top-level classes and functions of all the reference's files."""
     paths = [exercise.reference, *reference_modules(exercise).values()]
     found = [definitions_in(path) for path in paths]
     return Definitions(
@@ -46,13 +47,16 @@ def reference_definitions(exercise: Exercise) -> Definitions:
 
 
 def declared_parameters(exercise: Exercise) -> dict[str, Parameters]:
-    """Of every function in the author's files. The reference's replace the stub's."""
+    """Return the parameters of every function in the author's files.
+
+    Where the reference and the stub both have a function, the reference's are taken.
+    """
     of_main_file = parameters_in(exercise.starter) | parameters_in(exercise.reference)
     return of_main_file | module_parameters(exercise)
 
 
 def module_parameters(exercise: Exercise) -> dict[str, Parameters]:
-    """Of the functions in the author's further modules, by names such as `shop.cart.total`."""
+    """Return the parameters of the functions in further modules, by names like `shop.total`."""
     if not any("." in function for function in exercise.functions):
         return {}
     stubs = {module_name(name): source for name, source in python_stubs(exercise).items()}
@@ -65,7 +69,7 @@ def module_parameters(exercise: Exercise) -> dict[str, Parameters]:
 
 
 def stub_files(exercise: Exercise) -> dict[str, bytes]:
-    """The student's code files as they are handed out, by their paths in the exercise."""
+    """Return the student's code files as they are handed out, by their paths in the exercise."""
     if exercise.release and is_handed_out(exercise):  # where the files are the student's own work
         return exercise.release.stubs
     declared = [exercise.stub, *(exercise.folder / name for name in exercise.files)]
@@ -81,7 +85,7 @@ def stub_files(exercise: Exercise) -> dict[str, bytes]:
 
 
 def python_stubs(exercise: Exercise) -> dict[str, bytes]:
-    """Those that are Python files. A notebook that takes the stub's place is given as one."""
+    """Return the stubs as Python files. A notebook in the stub's place is given as its code."""
     files, notebook = stub_files(exercise), exercise.notebook.name
     stubs = {name: source for name, source in files.items() if name.endswith(".py")}
     if notebook in files and exercise.stub.name not in files:

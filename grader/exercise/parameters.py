@@ -22,7 +22,7 @@ def python_source(filename: str, content: bytes) -> bytes:
 
 
 def parse(file: Path | bytes | None) -> list[ast.stmt]:
-    """A file's statements, or none where it is absent or half written."""
+    """Return a file's statements, or none if it is absent or half written."""
     try:
         if isinstance(file, Path):
             file = python_source(file.name, file.read_bytes())
@@ -32,6 +32,7 @@ def parse(file: Path | bytes | None) -> list[ast.stmt]:
 
 
 def definitions_in(file: Path | bytes | None) -> Definitions:
+    """Return the names of a file's top-level classes and functions."""
     statements = parse(file)
     return Definitions(
         classes=sorted(node.name for node in statements if isinstance(node, ast.ClassDef)),
@@ -40,7 +41,7 @@ def definitions_in(file: Path | bytes | None) -> Definitions:
 
 
 def parameters_in(path: Path | bytes | None) -> dict[str, Parameters]:
-    """Of each top-level function, by its name."""
+    """Return the parameters of each of a file's top-level functions, by its name."""
     functions = [node for node in parse(path) if isinstance(node, ast.FunctionDef)]
     return {function.name: _parameters(function.args) for function in functions}
 
@@ -55,7 +56,7 @@ def untouched(path: Path, function: str) -> bool:
 
 
 def misfit(parameters: Parameters, inputs: dict[str, Any]) -> str | None:
-    """Why the inputs don't fit, with the remedy."""
+    """Say why a case's inputs don't fit the parameters, and the remedy. Return None if they do."""
     known = [*parameters.positional, *parameters.keyword]
     for name in inputs:
         if name not in known and not parameters.open_ended:
@@ -67,7 +68,7 @@ def misfit(parameters: Parameters, inputs: dict[str, Any]) -> str | None:
 
 
 def bind(parameters: Parameters, inputs: dict[str, Any]) -> tuple[str, ...]:
-    """The inputs to pass by position: as far as they go without a gap. The rest go by keyword."""
+    """Return the inputs to pass by position, which end at the first gap. The rest go by keyword."""
     return tuple(takewhile(lambda name: name in inputs, parameters.positional))
 
 

@@ -10,7 +10,7 @@ from grader.text import suggest
 
 
 class Card(Checked, frozen=True):
-    """One item of cards.yaml"""
+    """One item of cards.yaml."""
 
     id: str  # its history is kept under this, so the rest may change
     front: str
@@ -23,7 +23,7 @@ class Card(Checked, frozen=True):
 
 
 def read_cards(root: Path) -> list[Card]:
-    """Raises one ExerciseError that lists every problem found."""
+    """Read a course's flashcards, or raise one ExerciseError that lists every problem."""
     exercises = [folder.name for folder in list_exercises(root)]
     if not (root / CARDS).is_file():
         raise UsageError(f"This course has no flashcards. They would be in {CARDS}.")

@@ -12,7 +12,7 @@ MAX_OPTIONS = 9  # each is chosen with one digit
 
 
 class Prediction(Checked, frozen=True):
-    """Asked before its step is shown."""
+    """A question that the learner answers before its step is shown."""
 
     question: str
     options: tuple[str, ...]
@@ -28,6 +28,8 @@ class Prediction(Checked, frozen=True):
 
 
 class Bar(Checked, frozen=True):
+    """One bar of a chart."""
+
     label: str
     value: Amount
     out_of: Annotated[float, Meta(gt=0, le=1e9)] = 1
@@ -39,6 +41,8 @@ class Bar(Checked, frozen=True):
 
 
 class FigureStep(Checked, frozen=True):
+    """One step of a figure: its text, and any table, bars or question."""
+
     text: str
     table: tuple[tuple[str, ...], ...] = ()  # the first row holds the headings
     bars: tuple[Bar, ...] = ()
@@ -51,6 +55,8 @@ class FigureStep(Checked, frozen=True):
 
 
 class LessonFigure(Checked, frozen=True):
+    """The content of a .figure.yaml file."""
+
     title: str
     steps: tuple[FigureStep, ...]
 
@@ -59,7 +65,7 @@ class LessonFigure(Checked, frozen=True):
 
 
 def read_figure(path: Path, shown: str, problems: list[str]) -> LessonFigure | None:
-    """None if something is wrong, which is added to `problems`."""
+    """Read a figure's file. If something is wrong, add that to `problems` and return None."""
     before = len(problems)
     document = ProseDocument(path, shown, problems)
     return document.read(document.root, LessonFigure) if len(problems) == before else None

@@ -20,18 +20,20 @@ _FIGURE_LINK = re.compile(rf"!?\[.*\]\(<?(?:\./)?([^/\\<>]+{re.escape(FIGURE_END
 
 
 class Lesson(Struct, frozen=True):
+    """A lesson's page, in the parts that are shown one at a time."""
+
     parts: tuple[str | LessonFigure, ...]  # Markdown, cut at each figure and each `##` heading
 
 
 def lesson_group(folders: list[Path], folder: Path) -> list[Path]:
-    """The exercises that share this one's lesson. The first holds it. Empty if there is none."""
+    """Return the exercises that share this one's lesson, if it has one. The first holds it."""
     starts = [index for index, each in enumerate(folders) if (each / LESSON).is_file()]
     groups = (folders[start:end] for start, end in pairwise([*starts, len(folders)]))
     return next((group for group in groups if folder in group), [])
 
 
 def read_lesson(folder: Path) -> Lesson:
-    """The page in an exercise's folder. Raises one ExerciseError that lists every problem."""
+    """Read the page in an exercise's folder, or raise one ExerciseError with every problem."""
     shown = f"{folder.parent.name}/{folder.name}"
     parts: list[str | LessonFigure] = []
     problems: list[str] = []
@@ -65,7 +67,7 @@ def _read_text(path: Path, shown: str) -> str:
 
 
 def _cut(page: str) -> Iterator[tuple[int, str]]:
-    """Each piece that isn't blank, after the number of its first line."""
+    """Cut a page into pieces. Yield each that isn't blank, with the number of its first line."""
     lines = page.split("\n")
     cuts = {0, len(lines)}
     for opening, content in pairwise(MarkdownIt().parse(page)):
@@ -76,7 +78,10 @@ def _cut(page: str) -> Iterator[tuple[int, str]]:
 
 
 def _cuts_at(opening: Token, content: Token) -> list[int]:
-    """Before a heading, and on both sides of a figure's link, but never inside a list or quote."""
+    """Return the lines at which to cut: before a heading, and on both sides of a figure's link.
+
+    There is no cut inside a list or a quote.
+    """
     if opening.level or not opening.map:
         return []
     if opening.type == "heading_open" and opening.tag == "h2":

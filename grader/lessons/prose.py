@@ -12,12 +12,15 @@ class Checked(Struct, frozen=True):
     """A record whose fields must fit together."""
 
     def problem(self) -> str | None:
-        """What is wrong with it, and the remedy."""
+        """Say what is wrong with the record, and the remedy. Return None if nothing is."""
         raise NotImplementedError
 
 
 class ProseDocument(Document):
-    """Text stays as it was typed, so `0.50` keeps its zero. Lists are read item by item."""
+    """A YAML file whose text stays as it was typed, so that `0.50` keeps its zero.
+
+    Lists are read item by item, so that a problem points at its own line.
+    """
 
     def read(self, node: yaml.Node | None, kind: type[S]) -> S | None:
         record = super().read(node, kind)
@@ -40,7 +43,7 @@ class ProseDocument(Document):
         return super()._field(name, node, kind)
 
     def items(self, name: str, node: yaml.Node) -> list[yaml.Node]:
-        """Of a list. Anything else has none, after a complaint."""
+        """Return the items of a list. For anything else, complain and return none."""
         if isinstance(node, yaml.SequenceNode):
             return list(node.value)
         self.complain(node, f"expected a list of {name}. Start each item with `- `.")

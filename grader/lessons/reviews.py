@@ -27,6 +27,8 @@ _SCHEDULER = fsrs.Scheduler(learning_steps=(), relearning_steps=(), enable_fuzzi
 
 
 class Review(Struct, frozen=True, forbid_unknown_fields=True):
+    """When a card was reviewed, and how well it was recalled."""
+
     at: Annotated[datetime, Meta(tz=True)]
     rating: Rating
 
@@ -36,6 +38,8 @@ class _Stamped(Struct, frozen=True):
 
 
 class History(Struct, frozen=True, forbid_unknown_fields=True):
+    """The content of a learner's .card-history.json."""
+
     format: int = FORMAT
     reviews: dict[str, list[Review]] = {}  # by card id, also of cards that the course has dropped
 
@@ -44,7 +48,7 @@ class History(Struct, frozen=True, forbid_unknown_fields=True):
         return History(reviews=self.reviews | {card.id: reviews})
 
     def due_date(self, card: Card) -> datetime | None:
-        """None for a card that has never been reviewed."""
+        """Return when a card is next due, or None if it has never been reviewed."""
         memory, due = fsrs.Card(card_id=0), None
         for review in sorted(self.reviews.get(card.id, []), key=lambda review: review.at):
             rating = fsrs.Rating[review.rating.title()]
@@ -53,7 +57,7 @@ class History(Struct, frozen=True, forbid_unknown_fields=True):
         return due
 
     def due_cards(self, cards: list[Card], now: datetime) -> list[Card]:
-        """The longest overdue first, and then new cards in the course's order."""
+        """Return the cards to review: the longest overdue first, then new ones in their order."""
         dates = {card.id: self.due_date(card) or now for card in cards}
         due = [card for card in cards if dates[card.id] <= now]
         return sorted(due, key=lambda card: dates[card.id])
@@ -65,6 +69,7 @@ def read_history(root: Path) -> History:
 
 
 def parse_history(content: bytes, name: str) -> History:
+    """Read a history's file, which messages call `name`. Refuse a damaged or a newer one."""
     try:
         text = decode_utf8(content)
         if msgspec.json.decode(text, type=_Stamped).format > FORMAT:
@@ -78,7 +83,10 @@ def parse_history(content: bytes, name: str) -> History:
 
 
 def record_review(root: Path, card: Card, review: Review) -> History:
-    """The file is read again first, since another terminal may have added to it."""
+    """Add a review to the history's file, and return the new history.
+
+    The file is read again first, since another terminal may have added to it.
+    """
     history = read_history(root).with_review(card, review)
     write_whole(root / HISTORY_FILE, msgspec.json.format(msgspec.json.encode(history)))
     return history

@@ -23,6 +23,8 @@ _PICTURES: dict[Form, bytes] = {"png": b"\x89PNG", "jpeg": b"\xff\xd8"}  # how e
 
 
 class Piece(NamedTuple):
+    """The text of a cell in a marked part, or one of that cell's outputs."""
+
     cell: int
     form: Form
     content: str  # a picture is in base64
@@ -31,12 +33,14 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class MarkedPart:
+    """What lies between a `BEGIN QUESTION` mark and its `END QUESTION`."""
+
     name: str  # empty if the marks give none
     pieces: tuple[Piece, ...]
 
 
 def marked_parts(cells: list[SavedCell]) -> list[MarkedPart]:
-    """Each lies between two marks, of which a student may have deleted one."""
+    """Return the parts that lie between two marks, of which a student may have deleted one."""
     parts, opening = list[MarkedPart](), None
     since_mark: list[tuple[SavedCell, str]] = []
     for cell in cells:
@@ -55,7 +59,10 @@ def marked_parts(cells: list[SavedCell]) -> list[MarkedPart]:
 
 
 def parts_called(parts: tuple[MarkedPart, ...], wanted: str) -> list[MarkedPart]:
-    """By name, or else by words of the prompt. There are several if a student has copied one."""
+    """Find the parts that have this name, or else these words in their prompt.
+
+    There are several if a student has copied one.
+    """
     words = r"\s*".join(map(re.escape, wanted.split()))
     holds = re.compile(rf"(?<!\w){words}(?!\.?\w)").search
 

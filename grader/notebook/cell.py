@@ -28,8 +28,13 @@ _MAX_NESTED_MAGICS = 5  # as in `%time %run x.py`
 
 
 class Cell:
+    """A code cell, with its translation in `python` and the student's notes on it in `notes`."""
+
     def __init__(self, name: str, text: str, words_above: set[str], room: int) -> None:
-        """`words_above` are those of the earlier cells. The Python may be `room` characters."""
+        """Translate a cell into at most `room` characters of Python.
+
+        `words_above` are the words in the earlier cells.
+        """
         self.name, self.text, self._words_above = name, text, words_above
         self.notes: list[str] = []
         self.unread_names: list[str] = []  # those that it seems to set, if it is skipped
@@ -54,14 +59,14 @@ class Cell:
         return code if is_python else self._translate_cell(code.split("\n"))
 
     def _is_automagic(self, code: str, is_python: bool) -> bool:
-        """A magic that is alone in its cell needs no %, unless a variable has its name."""
+        """Whether a cell is one magic without its %. A variable of that name comes first."""
         found = _AUTOMAGIC.fullmatch(code)
         if not found or found[1] not in magics.KNOWN:
             return False
         return not (is_python and found[1] in self._words_above)
 
     def _translate_cell(self, lines: list[str]) -> str:
-        """One %% line may follow another."""
+        """Translate a cell that is not plain Python. It may start with several %% lines."""
         header, ending = list[str](), ""
         for index, line in enumerate(map(str.strip, lines)):
             if line and (not line.startswith("%%") or _HELP.fullmatch(line)):
@@ -128,6 +133,7 @@ class Cell:
             self.notes.append(f"{place} was skipped: {reason}.")
 
     def _give_up(self, error: Exception) -> None:
+        """Skip this cell, which Python can't read, and note the names that it seems to set."""
         written = self.text.split("\n")
         line = min(getattr(error, "lineno", None) or 1, len(written))
         self.notes = [
@@ -140,7 +146,10 @@ class Cell:
 
 
 def syntax_error(code: str, mode: str = "exec") -> Exception | None:
-    """Never by `ast.parse`: on Python 3.10 it crashes on a depth that `compile` refuses."""
+    """Return the error that compiling this code raises, or None.
+
+    It doesn't use `ast.parse`, which on Python 3.10 crashes on a depth that `compile` refuses.
+    """
     if _is_slow_to_compile(code):
         code = "\n".join(map(_stand_in_if_slow, statements(code)))
     try:
@@ -151,12 +160,15 @@ def syntax_error(code: str, mode: str = "exec") -> Exception | None:
 
 
 def _is_slow_to_compile(code: str) -> bool:
-    """The time is quadratic in the keywords of one call, and in the fields of one f-string."""
+    """Whether compiling might take too long.
+
+    The time is quadratic in the keywords of one call, and in the fields of one f-string.
+    """
     return code.count("=") + code.count("{") > _MAX_KEYWORDS_AND_FIELDS
 
 
 def _stand_in_if_slow(statement: str) -> str:
-    """Such a statement is left to the child, which compiles under a time limit."""
+    """Replace a statement that is slow to compile. The child compiles it, under a time limit."""
     if not (is_code(statement) and _is_slow_to_compile(statement)):
         return statement
     stand_in = "if True:" if statement.rstrip().endswith(":") else "pass"
@@ -171,7 +183,10 @@ def _numbered(code: str) -> Iterator[tuple[int, str]]:
 
 
 def _without_prompts(code: str) -> str:
-    """As pasted from a terminal. A prompt inside a docstring is no sign of that."""
+    """Remove the prompts from code that was pasted from a terminal.
+
+    A prompt inside a docstring is no sign of that.
+    """
     is_pasted = any(re.match(_PROMPT, statement) for statement in statements(code))
     return _ANY_PROMPT.sub("", code) if is_pasted else code
 

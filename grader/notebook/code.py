@@ -30,6 +30,8 @@ _Line = tuple[str, str]  # its text and its place
 
 @dataclass
 class NotebookCode:
+    """A notebook as one Python file, with the cell and line that each of its lines is from."""
+
     lines: list[str] = field(default_factory=list)
     places: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -46,7 +48,10 @@ class NotebookCode:
 
 
 def notebook_code(filename: str, content: bytes, max_bytes: int = MAX_CODE_BYTES) -> NotebookCode:
-    """As in Jupyter, a cell that Python can't read stops only itself."""
+    """Translate a notebook's code cells, and join them into one Python file.
+
+    As in Jupyter, a cell that Python can't read stops only itself.
+    """
     cells = otter.as_graded(read_cells(filename, content))
     texts = {cell.number: cell.text for cell in cells if cell.kind == "code" and cell.text.strip()}
     if sum(map(len, texts.values())) > max_bytes:
@@ -94,7 +99,7 @@ def _join(cells: list[Cell]) -> NotebookCode:
 
 
 def _keeping_output(python: str) -> str:
-    """A cell's output is the value of its last statement."""
+    """Make a cell record its output, which is the value of its last statement."""
     parts = list(statements(python))
     last = max((index for index, part in enumerate(parts) if is_code(part)), default=0)
     if parts[last][:1].strip() and not syntax_error(parts[last], "eval"):
@@ -103,7 +108,7 @@ def _keeping_output(python: str) -> str:
 
 
 def _modules_written(cells: list[Cell]) -> list[list[_Line]]:
-    """Every version of each .py file that %%writefile makes."""
+    """Return every version of each .py file that %%writefile makes."""
     versions, latest = [], dict[str, list[_Line]]()
     for cell in cells:
         arguments, header = cell.file_written or ("", 0)
@@ -119,7 +124,7 @@ def _modules_written(cells: list[Cell]) -> list[list[_Line]]:
 
 
 def _modules_run(cells: list[Cell]) -> list[list[_Line]]:
-    """An import for each %run, since that is what brings a file from beside the notebook."""
+    """Return an import for each %run, since an import brings a file from beside the notebook."""
     imports = []
     for cell in cells:
         for arguments in cell.scripts_run:
@@ -129,7 +134,10 @@ def _modules_run(cells: list[Cell]) -> list[list[_Line]]:
 
 
 def _add_without_running(code: NotebookCode, module: list[_Line]) -> None:
-    """So that `forbid` and the search for imported files read it, as they read the cells."""
+    """Add a module's lines in a block that never runs.
+
+    `forbid` and the search for imported files then read them, as they read the cells.
+    """
     source = without_declarations("\n".join(text for text, _ in module))
     block = [f"if not {SHELL}:", *(f"\t{text}" for text in source.split("\n"))]
     if not syntax_error("\n".join(block)):

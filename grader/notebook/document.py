@@ -13,6 +13,8 @@ _KEEP_OUTPUT = "keep_output"  # the tag that nbstripout has for the same purpose
 
 @dataclass(frozen=True)
 class SavedCell:
+    """One cell, as the notebook's file holds it."""
+
     number: int  # among all the cells, from 1
     kind: str  # code, markdown or raw
     text: str
@@ -22,7 +24,10 @@ class SavedCell:
 
 
 def read_cells(filename: str, content: bytes) -> list[SavedCell]:
-    """Raises a UsageError if it is no notebook. Outputs and metadata are held to no schema."""
+    """Return a notebook's cells, or raise a UsageError if the file is no notebook.
+
+    Outputs and metadata are held to no schema.
+    """
     try:
         return [
             SavedCell(
@@ -43,13 +48,16 @@ def read_cells(filename: str, content: bytes) -> list[SavedCell]:
 
 
 def cell_texts(filename: str, content: bytes) -> list[str]:
-    """What someone has typed. It stays the same when the notebook is only run and saved."""
+    """Return what was typed in each cell. Running and saving the notebook doesn't change it."""
     texts = (cell.text.strip() for cell in read_cells(filename, content))
     return [text for text in texts if text]
 
 
 def without_outputs(filename: str, content: bytes) -> bytes:
-    """Except in cells tagged `keep_output`. A file that has none stays as it is."""
+    """Return a notebook's file without its outputs, except in cells tagged `keep_output`.
+
+    A file that has none stays as it is.
+    """
     read_cells(filename, content)
     document = read_document(content)
     # Widgets keep what they showed in the notebook's own metadata.
@@ -62,7 +70,7 @@ def without_outputs(filename: str, content: bytes) -> bytes:
 
 
 def read_document(content: bytes) -> Any:
-    """The file's JSON, in version 4 of the format. Have `read_cells` accept it first."""
+    """Return the file's JSON, in version 4 of the format. Have `read_cells` accept it first."""
     text = decode_utf8(content)
     document = json.loads(text)
     if document["nbformat"] == 4:

@@ -1,7 +1,7 @@
 """IPython's magics as Python.
 
 Code that a magic runs is written out in place, where `forbid` and tracebacks see it. What has to
-wait until the notebook runs becomes a call of `sandbox/child/shell.py`.
+wait until the notebook runs becomes a call of `sandbox/child/notebook/shell.py`.
 """
 
 import re
@@ -49,12 +49,13 @@ _PYLAB_STARS = "; from numpy import *", "; from matplotlib.pylab import *"
 
 
 def split(command: str) -> tuple[str, str]:
-    """A magic's name and its arguments."""
+    """Split a magic's command into its name and its arguments."""
     name, *arguments = command.split(maxsplit=1) or [""]
     return name, "".join(arguments).strip()
 
 
 def why_skipped(name: str, arguments: str) -> str | None:
+    """Return why a magic is not run, for a note to the student. None means no note."""
     if otter.only_installs_otter(f"{name} {arguments}"):
         return None
     if name == "run" and ".ipynb" in arguments:
@@ -67,6 +68,7 @@ def why_skipped(name: str, arguments: str) -> str | None:
 
 
 def line_as_python(name: str, arguments: str) -> str:
+    """Return the Python that takes the place of a `%` line."""
     if name in ("time", "prun"):
         return _OPTIONS_OF_TIMERS.sub("", arguments, count=1) or "None"
     if name == "pylab":
@@ -76,11 +78,12 @@ def line_as_python(name: str, arguments: str) -> str:
 
 
 def cell_as_python(name: str, arguments: str, body: str) -> str:
+    """Return the Python that takes the place of a `%%` cell."""
     return f"{SHELL}.run_cell_magic({name!r}, {arguments!r}, {body!r})"
 
 
 def call_as_python(escape: str, function: str, arguments: str) -> str:
-    """`/f 1 2`, `,f a b` and `;f a b` are calls without brackets."""
+    """Write out one of IPython's calls without brackets: `/f 1 2`, `,f a b` or `;f a b`."""
     words = arguments.split()
     values = {"/": words, ",": [repr(word) for word in words], ";": [repr(arguments)]}
     return f"{function}({', '.join(values[escape])})"

@@ -15,12 +15,15 @@ _INSTALLS_OTTER = re.compile(
 
 
 def only_installs_otter(command: str) -> bool:
-    """Such a line needs no note that it was skipped."""
+    """Whether a command only installs otter, and so needs no note that it was skipped."""
     return len(command) < 200 and bool(_INSTALLS_OTTER.fullmatch(command))
 
 
 def as_graded(cells: list[SavedCell]) -> list[SavedCell]:
-    """A cell's metadata may tell otter to ignore it, or to check questions after it."""
+    """Return the cells that otter would run.
+
+    A cell's metadata may tell otter to ignore it, or to check questions after it.
+    """
     graded = []
     for cell in cells:
         settings = _field(cell.metadata, "otter")

@@ -6,7 +6,7 @@ from grader.notebook.document import SavedCell
 
 
 def as_plain_file(cells: list[SavedCell]) -> str:
-    """With its Markdown as comments."""
+    """Join a notebook's cells into a Python file, with its Markdown as comments."""
     blocks = [
         cell.text.rstrip() if cell.kind == "code" else _commented(cell.text)
         for cell in cells
@@ -16,7 +16,7 @@ def as_plain_file(cells: list[SavedCell]) -> str:
 
 
 def works_as_plain_file(cells: list[SavedCell]) -> bool:
-    """Not with magics, nor with answers that are to be written in Markdown."""
+    """Whether a notebook has neither magics nor marked answers, which a plain file would lose."""
     has_magics = any(syntax_error(cell.text) for cell in cells if cell.kind == "code")
     return not (has_magics or marked_parts(cells))
 

@@ -33,7 +33,7 @@ _DECLARATION = re.compile(
 
 
 def statements(code: str) -> Iterator[str]:
-    """Its logical lines, blank ones too. Joined by newlines, they are the code again."""
+    """Yield a cell's logical lines, blank ones too. Joined by newlines, they are the code again."""
     start = 0
     while start <= len(code):
         special = IPYTHON_LINE.match(code, start)
@@ -43,7 +43,10 @@ def statements(code: str) -> Iterator[str]:
 
 
 def without_declarations(code: str) -> str:
-    """Any cell may say `global x` or import from __future__. A file may only at its top."""
+    """Replace each top-level `global` and `from __future__` statement by `pass`.
+
+    Any cell may start with one, but a file may have them only at its top.
+    """
     kept = []
     definition_margin = None  # of the outermost function or class that this line is in
     for statement in statements(code):
@@ -59,15 +62,17 @@ def without_declarations(code: str) -> str:
 
 
 def as_long_as(original: str, replacement: str) -> str:
-    """So that the lines below keep their numbers."""
+    """Pad a replacement to the original's number of lines, so that those below keep theirs."""
     return replacement + "\n" * (original.count("\n") - replacement.count("\n"))
 
 
 def is_code(statement: str) -> bool:
+    """Whether a statement is more than a blank line or a comment."""
     return statement.lstrip()[:1] not in ("", "#")
 
 
 def margin_of(statement: str) -> str:
+    """Return a statement's indentation."""
     return statement.removesuffix(statement.lstrip(" \t"))
 
 

@@ -1,4 +1,21 @@
-"""What a student hands in: bytes, which the grader reads and never runs."""
+"""What a student hands in: bytes, which the grader reads and never runs.
+
+| File | Job |
+|---|---|
+| `reading.py` | reads the work at a path; start at `read_submission` |
+| `assembling.py` | adds the declared files and the imported modules to the main file |
+| `files.py` | lists a folder's files, and knows what their names say |
+
+The others are imported only where they are needed:
+
+| File | Job |
+|---|---|
+| `uploads.py` | reads a folder, a zip or a student's part of a class's download |
+| `archives.py` | opens zips |
+| `locating.py`, `pick_file.py` | find the work, and its main file, in an upload |
+| `tests_file.py` | recognises a student's own tests under another name |
+| `notebooks.py` | reads a notebook |
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -15,6 +32,8 @@ NO_MAIN_FILE = b"# There is no main file.\n"  # the source of work that is all i
 
 @dataclass(frozen=True)
 class Submission:
+    """The files of one student's work. A notebook's `source` is its code as one Python file."""
+
     filename: str
     source: bytes
     files: dict[str, bytes] = field(default_factory=dict)  # declared files and helper modules
@@ -26,7 +45,7 @@ class Submission:
 
     @cached_property
     def key(self) -> str:
-        """The same for submissions with the same content, whatever they are called."""
+        """A hash that submissions with the same content share, whatever they are called."""
         shown = [self.cells, self.answers] if self.is_notebook else []
         return digest(self.source, sorted(self.files.items()), self.places, self.notes, *shown)
 
@@ -48,12 +67,12 @@ class Submission:
         return tuple(n for n, place in enumerate(self.places, 1) if place.endswith(", line 1"))
 
     def cell_at(self, line: int) -> int | None:
-        """The number of the cell that a line of the source is from."""
+        """Return the number of the cell that a line of the source is from, in a notebook."""
         found = re.match(r"cell (\d+)", self.place(line))
         return int(found[1]) if found else None
 
     def place(self, line: int) -> str:
-        """A line of the source, as the student knows it."""
+        """Name a line of the source as the student knows it, such as "cell 3, line 2"."""
         return self.places[line - 1] if 0 < line <= len(self.places) else f"line {line}"
 
 

@@ -28,7 +28,7 @@ STUDENT_FILES, STUDENT_MB = 1_000, 50
 
 @contextmanager
 def open_download(path: Path, leave_out: Collection[Path] = ()) -> Iterator[list[File]]:
-    """The files of the class's folder or zip."""
+    """List the files of a folder or a zip, which can be read until the block ends."""
     if path.is_dir():
         yield files_in(path, leave_out)
         return
@@ -44,7 +44,7 @@ def open_download(path: Path, leave_out: Collection[Path] = ()) -> Iterator[list
 
 
 def open_zips(files: list[File]) -> list[File]:
-    """One student's files, with each zip among them seen as a folder. Zips in those stay shut."""
+    """Return one student's files, with each zip seen as a folder. Zips in those stay shut."""
     opened = [file for file in files if not _is_zip(file)]
     _keep_within_limits(files)
     for file in filter(_is_zip, files):
@@ -66,6 +66,7 @@ def _keep_within_limits(files: list[File]) -> None:
 
 
 def _members(name: str, stream: IO[bytes], limit: int) -> list[File]:
+    """List a zip's files, or raise Unusable if it is damaged or has more than `limit`."""
     too_many = Unusable(f"{name} holds more than {limit:,} files.")
     try:
         # ZipFile parses the whole index before it can be counted, so first ask the end record.

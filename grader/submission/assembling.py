@@ -26,7 +26,7 @@ Beside = Callable[[set[str]], list[File]]
 
 
 def assemble(exercise: Exercise, filename: str, content: bytes, beside: Beside) -> Submission:
-    """With the declared files, and the modules that the code imports."""
+    """Make a Submission of a main file, the declared files, and the modules that they import."""
     _check_size(filename, len(content))
     submission = Submission(filename, content)
     if is_notebook(filename):
@@ -48,17 +48,19 @@ def assemble(exercise: Exercise, filename: str, content: bytes, beside: Beside) 
 
 
 def without_main_file(exercise: Exercise, beside: Beside) -> Submission:
+    """Make a Submission of work that is all in its declared files."""
     submission = assemble(exercise, exercise.files[0], NO_MAIN_FILE, beside)
     notes = [f"{exercise.stub.name} was not handed in."] if expects_main_file(exercise) else []
     return replace(submission, notes=(*notes,))
 
 
 def expects_main_file(exercise: Exercise) -> bool:
+    """Whether a student should be told that the main file is missing."""
     return exercise.needs_main_file or not exercise.packages
 
 
 def can_have_main_file(exercise: Exercise) -> bool:
-    """A file of the exercise's name would hide a package of that name."""
+    """Whether a main file is allowed. It would hide a package that has the exercise's name."""
     return exercise.needs_main_file or exercise.name not in exercise.packages
 
 
@@ -68,7 +70,10 @@ def _is_work(exercise: Exercise, path: str) -> bool:
 
 
 def _helpers(exercise: Exercise, modules: set[str], beside: Beside) -> dict[str, bytes]:
-    """Modules and packages. The exercise's own can be imported too, as they can in place."""
+    """Read the modules and packages that have these names.
+
+    One that was not handed in is taken from the exercise's folder, as it would be if run there.
+    """
 
     def is_helper(path: str) -> bool:
         is_the_authors = layout.is_authors_module(path) or path in exercise.data
@@ -82,7 +87,7 @@ def _helpers(exercise: Exercise, modules: set[str], beside: Beside) -> dict[str,
 
 
 def _read(exercise: Exercise, files: list[File], wanted: Callable[[str], bool]) -> dict[str, bytes]:
-    """Under the names that the student gave them."""
+    """Read the wanted files, under their original names. Copies that differ are refused."""
     copies: dict[str, list[File]] = defaultdict(list)
     for file in files:
         path = file.path if exercise.declares(file.path) else original_name(file.path)
@@ -98,6 +103,7 @@ def _read(exercise: Exercise, files: list[File], wanted: Callable[[str], bool]) 
 
 
 def size_limit(name: str) -> int:
+    """Return how many bytes a file of this name may have."""
     return MAX_NOTEBOOK_BYTES if is_notebook(name) else MAX_BYTES
 
 
@@ -107,7 +113,11 @@ def _check_size(name: str, size: int) -> None:
 
 
 def on_disk(exercise: Exercise, folder: Path, names: set[str]) -> list[File]:
-    """Links are not followed. Where a file has copies, Python would use the original."""
+    """List the files in a folder that go by these names, or lie in a folder that does.
+
+    Links are not followed. A copy such as `util (2).py` is left out if its original is there, since
+    Python would use the original.
+    """
     try:
         leave_out = [exercise.folder.parent, *layout.secrets(exercise)]
         files = files_in(folder, leave_out, partial(goes_by, names))
@@ -123,11 +133,16 @@ def _is_copy_of(path: str, originals: set[str]) -> bool:
 
 
 def goes_by(names: set[str], entry: str) -> bool:
+    """Whether a file or a folder has one of these bare names, perhaps as a copy."""
     return splitext(entry)[0] in names or splitext(original_name(entry))[0] in names
 
 
 def imported_names(source: bytes) -> set[str]:
-    """The names on its lines of imports. If it can import by name, the words in its texts too."""
+    """Return the names of the modules that some code may import, and a few other words.
+
+    They are the words on its lines of imports and, if it can import by name, those in its strings.
+    Hostile code can crash `ast.parse`, and keep `tokenize` busy for minutes, so neither is used.
+    """
     whole = b"\n".join(source.splitlines()).decode(errors="replace")
     code = COMMENT_OR_TEXT.sub(" ", whole).replace("\\\n", " ")
     lines = map(_words, code.split("\n"))

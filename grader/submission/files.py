@@ -1,4 +1,4 @@
-"""Listing folders and zips. Files are read into memory when needed, so no path is ever written."""
+"""Files that were handed in: listing those of a folder, and what their names say."""
 
 import os
 import re
@@ -23,11 +23,13 @@ _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.
 
 
 class Unusable(UsageError):
-    """A person has to look at this student's files. The message says why."""
+    """A student's files can't be graded until a person has looked. The message says why."""
 
 
 @dataclass(frozen=True, slots=True)
 class File:
+    """A file in a folder or a zip. Its content is read only when it is needed."""
+
     parts: tuple[str, ...]
     size: int
     load: Callable[[], bytes]
@@ -45,6 +47,7 @@ class File:
             raise Unusable(f"{self.path} can't be read: {reason}.") from error
 
     def at(self, *parts: str) -> "File":
+        """Return the same file under another path."""
         return replace(self, parts=parts)
 
 
@@ -86,19 +89,23 @@ def _read(path: str) -> bytes:
 
 
 def composed(name: str) -> str:
+    """Write a name's accents in one way. macOS stores them as separate characters."""
     return unicodedata.normalize("NFC", name)
 
 
 def is_clutter(name: str) -> bool:
+    """Whether a file or a folder was left by a tool or the system, and is no one's work."""
     return name.startswith(".") or name in _CLUTTER
 
 
 def empty_folder(parts: tuple[str, ...]) -> File:
-    """A nameless file keeps the folder in sight, for it may be all that a student handed in."""
+    """Return a nameless file that keeps a folder in sight: it may be all that was handed in."""
     return File((*parts, ""), 0, bytes)
 
 
 def unreadable(parts: tuple[str, ...], reason: str) -> File:
+    """Return a file that gives this reason when it is read."""
+
     def refuse() -> bytes:
         raise OSError(reason)
 
@@ -106,22 +113,24 @@ def unreadable(parts: tuple[str, ...], reason: str) -> File:
 
 
 def is_named_for(exercise: Exercise, filename: str) -> bool:
-    """True of `total.py`, `Total.ipynb` and `total (2).py`, for the exercise `total`."""
+    """Whether a file has the exercise's name, as `Total.ipynb` and `total (2).py` have `total`."""
     stems = [splitext(name)[0].casefold() for name in (filename, original_name(filename))]
     return exercise.name.casefold() in stems
 
 
 def original_name(name: str) -> str:
+    """Return a file's name without what was added to make it unique, such as " (2)"."""
     stem, suffix = splitext(name)
     return _COPY_SUFFIX.sub("", stem) + suffix
 
 
 def listed(files: list[File]) -> str:
+    """Name the first few of these files, for a message."""
     return first_few(sorted(file.path[-200:] for file in files), 5)
 
 
 def folder_of_declared(exercise: Exercise, parts: tuple[str, ...]) -> tuple[str, ...] | None:
-    """The nearest folder from which a Python file's path is that of a declared one."""
+    """Return the nearest folder from which a Python file's path is that of a declared one."""
     if not parts[-1].endswith(".py"):
         return None
     for depth in reversed(range(len(parts))):

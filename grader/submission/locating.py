@@ -18,12 +18,14 @@ Parts = tuple[str, ...]
 
 
 class Work(NamedTuple):
+    """Where the work lies: its folder, and its main file if it has one."""
+
     folder: Parts
     main: File | None
 
 
 def locate(exercise: Exercise, files: list[File]) -> Work:
-    """Raises Unusable if a person has to choose."""
+    """Find the work among a student's files, or raise Unusable if a person has to choose."""
     if not exercise.may_lack_main_file:
         return _around(pick_file(exercise, files))
     folders = _folders_of_work(exercise, files)
@@ -84,7 +86,10 @@ def _contents(folder: Parts, files: list[File]) -> frozenset[tuple[Parts, bytes]
 
 
 def _refuse_loose_files(exercise: Exercise, files: list[File]) -> None:
-    """A package that has lost its folder, as in an upload of single files, is not a zero."""
+    """Raise Unusable for a package that has lost its folder, as in an upload of single files.
+
+    Such work must not become a zero.
+    """
     names = {name.rpartition("/")[2] for name in layout.declared_files(exercise) if "/" in name}
     has_loose_files = any(original_name(file.parts[-1]) in names for file in files)
     if has_loose_files or not expects_main_file(exercise):

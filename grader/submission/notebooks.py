@@ -12,6 +12,7 @@ from grader.submission.files import File
 
 
 def from_notebook(filename: str, content: bytes, max_code_bytes: int) -> Submission:
+    """Make a Submission of a notebook alone, with its code as the source."""
     code = notebook_code(filename, content, max_code_bytes)
     return Submission(
         filename,

@@ -9,7 +9,10 @@ from grader.submission.files import File, Unusable, is_named_for, listed, origin
 
 
 def pick_file(exercise: Exercise, files: list[File]) -> File:
-    """Raises Unusable if there is none, or if several that differ could be the one."""
+    """Return the file to grade.
+
+    Raise Unusable if there is none, or if several that differ could be the one.
+    """
     code = [file for file in files if splitext(file.path)[1].lower() in (".py", ".ipynb")]
     if not code:
         for file in files:

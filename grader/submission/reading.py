@@ -1,4 +1,4 @@
-"""Making a Submission. A file, a folder and a part of a class's download all end in `_make`."""
+"""Reads a submission from the path that a command was given, or from the exercise's folder."""
 
 import ast
 from dataclasses import replace
@@ -20,7 +20,7 @@ from grader.submission.files import File, folder_of_declared, is_named_for, orig
 
 
 def read_submission(exercise: Exercise, path: Path | str | None = None) -> Submission:
-    """From a file, a folder or a zip. By default, the student's work in the exercise's folder."""
+    """Read a file, a folder or a zip. By default, read the work in the exercise's folder."""
     path = Path(path) if path else exercise.folder
     try:
         is_a_solution = _is_a_solution(exercise, path)
@@ -46,7 +46,7 @@ def read_submission(exercise: Exercise, path: Path | str | None = None) -> Submi
 
 
 def _is_a_solution(exercise: Exercise, path: Path) -> bool:
-    """One of the author's answers. It is code, even under a name such as `zero_test.py`."""
+    """Whether it is one of the author's answers, and so code even if it is `zero_test.py`."""
     if not exercise.may_lack_main_file:
         return False
     solutions = exercise.reference, *exercise.mistakes, *exercise.accepted
@@ -54,7 +54,7 @@ def _is_a_solution(exercise: Exercise, path: Path) -> bool:
 
 
 def _is_working_folder(exercise: Exercise, path: Path) -> bool:
-    """One with the work at its top, under the names that were asked for."""
+    """Whether a folder has the work at its top, under the names that were asked for."""
     if not (path.is_dir() and own_file(exercise, path).is_file()):
         return False
     tests = [exercise.settings.student_tests] if exercise.settings.student_tests else []
@@ -62,7 +62,7 @@ def _is_working_folder(exercise: Exercise, path: Path) -> bool:
 
 
 def _folder_around(exercise: Exercise, path: Path) -> Path | None:
-    """To name one of the declared files is to name the work that it is part of."""
+    """Return the folder of the work that a declared file is part of, if this is one."""
     if not (exercise.may_lack_main_file and path.is_file()):
         return None
     parts = folder_of_declared(exercise, path.absolute().parts)
@@ -72,14 +72,14 @@ def _folder_around(exercise: Exercise, path: Path) -> Path | None:
 
 
 def _from_named_tests(exercise: Exercise, path: Path, content: bytes) -> Submission:
-    """Tests under another name, with the code that lies beside them."""
+    """Read tests that have another name, with the code that lies beside them."""
     work = _from_working_folder(exercise, path.parent)
     files = {**work.files, str(exercise.settings.student_tests): content}
     return replace(work, filename=path.name, files=files)
 
 
 def _from_solution_folder(exercise: Exercise, folder: Path) -> Submission:
-    """What the folder lacks is taken from the reference."""
+    """Read one of the author's answers. What its folder lacks is taken from the reference."""
     beside = partial(_overlaid, exercise, [folder, *exercise.reference_folders])
     for main in (folder / exercise.stub.name, folder / exercise.notebook.name, exercise.reference):
         if main and main.is_file():
@@ -119,7 +119,7 @@ def _from_named_file(exercise: Exercise, path: Path) -> Submission:
 
 
 def _overlaid(exercise: Exercise, folders: list[Path], names: set[str]) -> list[File]:
-    """Each file from the first of these folders that has it."""
+    """List the files that go by these names, each from the first folder that has it."""
     found: dict[str, File] = {}
     for folder in reversed(folders):
         found |= {file.path: file for file in on_disk(exercise, folder, names)}
@@ -127,12 +127,13 @@ def _overlaid(exercise: Exercise, folders: list[Path], names: set[str]) -> list[
 
 
 def _is_no_answer(exercise: Exercise, file: File) -> bool:
+    """Whether a file can't be another student's answer."""
     is_declared = exercise.declares(file.path) or exercise.declares(original_name(file.path))
     return is_declared or layout.is_never_the_answer(file.parts[-1])
 
 
 def own_file(exercise: Exercise, folder: Path | None = None) -> Path:
-    """NAME.py, or NAME.ipynb where there is one and NAME.py holds no work."""
+    """Return the student's main file: NAME.py, or NAME.ipynb if NAME.py holds no work."""
     python_file = (folder or exercise.folder) / exercise.stub.name
     notebook = python_file.with_suffix(".ipynb")
     if notebook.is_file() and (not python_file.exists() or is_unwritten(exercise, python_file)):

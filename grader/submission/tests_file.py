@@ -11,7 +11,10 @@ _TEST = re.compile(rb"^[ \t]*def test", re.MULTILINE)
 
 
 def could_be_the_tests(exercise: Exercise, filename: str, content: bytes) -> bool:
-    """The exercise's own suites, which may be handed in along with the work, never are."""
+    """Whether a file looks like the student's own tests, whatever it is called.
+
+    The exercise's own suites, which may be handed in along with the work, never do.
+    """
     name = original_name(filename)
     if not (exercise.settings.student_tests and name.lower().endswith(".py")):
         return False
@@ -22,7 +25,7 @@ def could_be_the_tests(exercise: Exercise, filename: str, content: bytes) -> boo
 
 
 def with_tests_named(exercise: Exercise, files: list[File]) -> list[File]:
-    """If no file has the name of the tests, the only one that could be them is given it."""
+    """Give the name of the tests to the only file that could be them, unless one has it."""
     wanted = exercise.settings.student_tests
     if not wanted:
         return files
@@ -38,5 +41,5 @@ def with_tests_named(exercise: Exercise, files: list[File]) -> list[File]:
 
 
 def _is_untouched(stub: Path, file: File) -> bool:
-    """Beside the student's own tests, the stub would be a silent zero."""
+    """Whether a file is still the stub. Chosen over the student's tests, it would score zero."""
     return stub.is_file() and file.readable and file.read().split() == stub.read_bytes().split()

@@ -13,6 +13,7 @@ from grader.submission.tests_file import with_tests_named
 
 
 def from_upload(exercise: Exercise, path: Path) -> Submission:
+    """Find and read the work in a folder or a zip, wherever in it that lies."""
     with open_download(path, leave_out=layout.secrets(exercise)) as files:
         name = path.resolve().name
         if name in exercise.packages:  # it may be the package itself
@@ -23,7 +24,7 @@ def from_upload(exercise: Exercise, path: Path) -> Submission:
 def from_files(
     exercise: Exercise, files: list[File], rename: bool = False
 ) -> tuple[str, Submission]:
-    """The path of the file that is graded, and the submission.
+    """Find the work among one student's files. Return the graded file's path, and the work.
 
     With `rename` it goes by the exercise's name, so that identical files can share one report.
     """

@@ -124,7 +124,7 @@ def load_deferred_types() -> Any:
 
 
 def parts_of(container: Any) -> Iterable[Any]:
-    """In its own order. Each key of a dict is followed by its value."""
+    """Return what a container holds, in its own order. Each dict key is followed by its value."""
     if isinstance(container, dict):
         return chain.from_iterable(container.items())
     if isinstance(container, slice):
@@ -134,7 +134,7 @@ def parts_of(container: Any) -> Iterable[Any]:
 
 
 def _refuse_huge(size: int) -> None:
-    """A few bytes can describe a value that no check could finish working with."""
+    """Refuse a huge value. A few bytes can describe one that no check could finish with."""
     if size > _MAX_SIZE:
         raise WireError("is too large")
 
@@ -165,7 +165,7 @@ def _fraction(top: int, bottom: int) -> Any:
 
 
 def _by_attributes(name: str, *attributes: str) -> ValueType:
-    """For a type whose constructor takes its attributes by keyword."""
+    """Describe a type whose constructor takes its attributes by keyword."""
     return ValueType(
         encode=lambda value: [getattr(value, attribute) for attribute in attributes],
         decode=lambda *parts: _make(name, **dict(zip(attributes, parts, strict=True))),

@@ -1,4 +1,4 @@
-"""Comparing plain values, and finding the first difference."""
+"""Compares two values, and finds their first difference."""
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
@@ -18,13 +18,15 @@ _FAMILIES = dict, SETS, (bytes, bytearray)  # within one, the type doesn't matte
 
 @dataclass(frozen=True)
 class Difference:
+    """What is wrong with an actual value, and where in it."""
+
     problem: Callable[[], str]  # worded on demand: pairing finds many that nobody reads
     path: Path = ()
     actual_path: Path = ()  # the same, unless a key matched within the tolerance
     tables: Callable[[], tuple[Marked, Marked]] | None = None  # the two values, drawn by their type
 
     def under(self, step: Any, actual_step: Any) -> "Difference":
-        """As seen from the container that holds the two parts."""
+        """Return this difference as it is seen from the containers that hold the two parts."""
         return replace(self, path=(step, *self.path), actual_path=(actual_step, *self.actual_path))
 
     def __str__(self) -> str:
@@ -42,7 +44,10 @@ Search = Generator[tuple[Any, Any], Any, Difference | None]
 def difference(
     expected: Any, actual: Any, tolerance: float | None = None, any_order: bool = False
 ) -> Difference | None:
-    """`any_order` frees the order of the outermost list or tuple, or of its rows."""
+    """Return the first difference between two values, or None if they count as equal.
+
+    `any_order` frees the order of the outermost list or tuple, or of an array's or a frame's rows.
+    """
     if (registered := value_type(expected)) and registered.difference:
         found: Difference | None = registered.difference(expected, actual, tolerance, any_order)
         return found
@@ -58,9 +63,10 @@ def _ask(expected: Any, actual: Any) -> Search:
 
 
 class _Comparison:
-    """A search of two containers yields each pair of parts that it wants compared.
+    """One walk over two values, with a stack of searches in place of recursion.
 
-    Calling itself instead, it would pass Python's recursion limit on values that the wire accepts.
+    A search of two containers yields each pair of parts that it wants compared. If it called
+    itself, it would pass Python's recursion limit on values that the wire accepts.
     """
 
     def __init__(self, tolerance: float | None) -> None:
@@ -99,13 +105,17 @@ class _Comparison:
         return None
 
     def _once(self, search: Callable[[Any, Any], Search], expected: Any, actual: Any) -> Search:
-        """Pairing may ask about two items again, and the work would multiply at each level."""
+        """Search two containers, or repeat what was found the first time.
+
+        Pairing may ask about two items again, and the work would multiply at each level.
+        """
         pair = id(expected), id(actual)
         if pair not in self._known:
             self._known[pair] = yield from search(expected, actual)
         return self._known[pair]
 
     def _single(self, expected: Any, actual: Any) -> Difference | None:
+        """Compare two values that are not containers of one kind."""
         ours, theirs = value_type(expected), value_type(actual)
         if ours and ours.difference:
             return difference(expected, actual, self._tolerance)
@@ -138,7 +148,7 @@ class _Comparison:
     def _near(
         self, expected: dict[Any, Any], actual: dict[Any, Any], missing: list[Any], extra: list[Any]
     ) -> Search:
-        """The entries whose keys can match only within the tolerance."""
+        """Compare the entries of two dicts whose keys can match only within the tolerance."""
         keys = self._matcher.pairing(missing, extra)
         if (unpaired := (yield from keys.first_unpaired())) is not None:
             return Difference(lambda: _missing("key", missing[unpaired], keys.spare()))

@@ -10,12 +10,12 @@ _MAX_CANONICAL_LENGTH = 80_000_000  # roughly; writing that much takes a second 
 
 
 def content_hash(value: Any) -> str:
-    """For telling values apart within one version of grade. Its cost is linear in their size."""
+    """Hash a value, to tell it from others within one version of grade. The cost is linear."""
     return digest(_condensed(value))
 
 
 def value_hash(value: Any) -> str:
-    """For a signature. Students' copies store these, so they must not change.
+    """Hash a value for a signature. Students' copies store these, so they must not change.
 
     The text behind one doubles with each level of dicts or sets. Where it would be too long to
     write, which is beyond about 22 levels, the content's hash stands in.
@@ -26,7 +26,7 @@ def value_hash(value: Any) -> str:
 
 
 def _condensed(value: Any) -> Any:
-    """A container becomes a hash, so that nothing in it is written a second time."""
+    """Replace each container by a hash, so that nothing in it is written a second time."""
     if (registered := value_type(value)) and registered.content_hash:
         return registered.content_hash(value)
     if not isinstance(value, CONTAINERS):
@@ -41,6 +41,7 @@ def _condensed(value: Any) -> Any:
 
 
 def _canonical(value: Any) -> Any:
+    """Return a form of the value whose `repr` depends neither on order nor on rounding errors."""
     if isinstance(value, dict):
         return "dict", sorted(ascii(_canonical(item)) for item in value.items())
     if isinstance(value, SETS):
@@ -65,7 +66,10 @@ def _canonical_single(value: Any) -> Any:
 
 
 def _canonical_is_too_long(value: Any) -> bool:
-    """Each dict or set quotes the text of its parts, which doubles every quote and backslash."""
+    """Whether the text of `_canonical(value)` would be too long to write.
+
+    Each dict or set quotes the text of its parts, which doubles every quote and backslash.
+    """
     length = 0
     waiting = [([value], 1)]  # parts, and how many characters each of their quotes becomes
     while waiting and length <= _MAX_CANONICAL_LENGTH:

@@ -11,6 +11,10 @@ _INEXACT = float, complex
 
 
 def close(expected: Any, actual: Any, tolerance: float | None) -> bool:
+    """Whether two numbers are equal, within an absolute tolerance if there is one.
+
+    With none, floats may differ by `DEFAULT_TOLERANCE`. NaN equals NaN.
+    """
     try:
         if type(expected) is not type(actual):
             expected, actual = _without_decimal(expected), _without_decimal(actual)
@@ -32,7 +36,10 @@ def close(expected: Any, actual: Any, tolerance: float | None) -> bool:
 
 
 def _without_decimal(number: Any) -> Any:
-    """Python would turn the other number into a Decimal, which takes hours for a huge one."""
+    """Turn a Decimal into another type of number, to compare it with one.
+
+    Python would turn the other number into a Decimal, which takes hours for a huge one.
+    """
     if not isinstance(number, Decimal):
         return number
     return Fraction(number) if number.is_finite() else float(number)

@@ -33,7 +33,10 @@ class Matcher:
 
 
 class Pairing:
-    """Items go by their index in `expected`, and by their place in the sorted `actual`."""
+    """A matching of expected items with actual ones.
+
+    An expected item goes by its *index*, and an actual one by its *place* once they are sorted.
+    """
 
     def __init__(self, expected: list[Any], actual: list[Any], sketch: Callable[[Any], Sketch]):
         self._expected = expected
@@ -47,7 +50,7 @@ class Pairing:
         self._free = _Places()
 
     def first_unpaired(self) -> Asking[int | None]:
-        """Pair the items, as far as the index of one that can have no partner."""
+        """Pair the items. Return the index of the first that can have no partner, or None."""
         indexes = range(len(self._expected))
         # Most right answers pair off in sorted order.
         in_order = sorted(indexes, key=self._sketches.__getitem__)
@@ -60,10 +63,11 @@ class Pairing:
         return None
 
     def partner(self, index: int) -> Any:
+        """Return the actual item that was paired with this expected one."""
         return self._actual[self._place_of[index]]
 
     def spare(self) -> list[Any]:
-        """The actual items that have no partner."""
+        """Return the actual items that have no partner."""
         return [item for place, item in enumerate(self._actual) if place not in self._owner_of]
 
     def _make_room(self, newcomer: int) -> Asking[bool]:
@@ -100,7 +104,7 @@ class Pairing:
 
 
 class _Places:
-    """The places 0, 1, 2 and so on. A run of removed ones is passed in one step."""
+    """The places 0, 1, 2 and so on, less those removed. A run of those is passed in one step."""
 
     def __init__(self) -> None:
         self._skip_to: dict[int, int] = {}

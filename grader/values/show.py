@@ -1,4 +1,4 @@
-"""Values as text. It is the same in every run, whatever the hash seed."""
+"""Writes values as text that is the same in every run, whatever the hash seed."""
 
 import sys
 from collections import Counter, OrderedDict, deque
@@ -47,7 +47,7 @@ class Verbatim(str):
 
 
 def show(value: Any, limit: int = 2000) -> str:
-    """A value as Python writes it, cut at the limit."""
+    """Write a value as Python would, cut at the limit."""
     text = text_within(value, limit + 1)
     return text if len(text) <= limit else text[:limit] + "…"
 
@@ -67,7 +67,10 @@ def has_table(value: Any) -> bool:
 
 
 def text_within(value: Any, room: int = sys.maxsize) -> str:
-    """The first `room` characters. Of what lies beyond them, only a set's members are read."""
+    """Return the first `room` characters of a value's text.
+
+    Of what lies beyond them, only a set's members are read.
+    """
     kind = type(value)
     if room <= 0:
         return ""
@@ -127,7 +130,7 @@ def _can_be_sorted(items: Iterable[Any]) -> bool:
 def highlight(
     expected: Any, actual: Any, path: Path, actual_path: Path | None = None
 ) -> tuple[Marked, Marked]:
-    """Both values as text, cut around the difference at `path` and never through it."""
+    """Write both values, cut around the difference at `path` and never through it."""
     around_expected, expected_part = _cut_out(expected, path)
     around_actual, actual_part = _cut_out(actual, actual_path or path)
     ours = text_within(expected_part)
@@ -138,7 +141,7 @@ def highlight(
 
 
 def _cut_out(value: Any, path: Path) -> tuple[Any, Any]:
-    """The value with a hole at `path`, and what was there."""
+    """Return the value with a hole at `path`, and what was there."""
     if not path:
         return Verbatim("\0"), value
     copy = list(value) if isinstance(value, tuple) else value.copy()

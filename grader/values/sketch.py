@@ -15,7 +15,7 @@ _FARTHEST = 1e200  # so that no sum overflows
 
 
 class Sketch(NamedTuple):
-    """Whatever matches a value has its position within that value's reach."""
+    """Where a value lies on the line. Whatever matches it lies within its reach."""
 
     position: float  # a weighted sum of the numbers in the value, and of its texts' hashes
     identity: int  # the same for a value and its exact copy
@@ -23,7 +23,7 @@ class Sketch(NamedTuple):
 
 
 class Sketcher:
-    """Sketches the parts of two values, which must outlive it."""
+    """Sketches the parts of two values. They must outlive it, since it knows them by `id`."""
 
     def __init__(self, tolerance: float | None) -> None:
         self._tolerance = tolerance
@@ -70,13 +70,13 @@ def _of_other(value: Any) -> Sketch:
 
 
 def _weighted(part: Sketch, label: int) -> Sketch:
-    """So that a part counts differently at each index, or under each key."""
+    """Scale a part's sketch, so that it counts differently at each index or under each key."""
     weight = _weight(label)
     return Sketch(weight * part.position, hash((part.identity, label)), weight * part.reach)
 
 
 def _ranked(members: list[Sketch]) -> Sketch:
-    """Weighted by rank, so that {1, 4} and {2, 3} lie apart.
+    """Sketch a set from its members, weighted by rank so that {1, 4} and {2, 3} lie apart.
 
     Members that move may change ranks, but no rank moves farther than the farthest member does.
     """
@@ -95,7 +95,7 @@ def _identity(parts: list[Sketch]) -> int:
 
 
 def _sum(parts: list[Sketch]) -> Sketch:
-    """The same in whatever order they come."""
+    """Add sketches up. The result is the same in whatever order they come."""
     return Sketch(
         position=fsum(part.position for part in parts),
         identity=_identity(parts),
@@ -104,5 +104,5 @@ def _sum(parts: list[Sketch]) -> Sketch:
 
 
 def _checksum(text: str) -> int:
-    """Unlike `hash`, it is the same in every run, and so the same item is reported."""
+    """Hash a text alike in every run, unlike `hash`, so that the same item is reported."""
     return crc32(text.encode("utf-8", "surrogatepass"))

@@ -16,7 +16,7 @@ _ALIKE_IN_ASCII = set("Il1|"), set("O0"), set("'`")
 
 
 def text_problem(expected: str, actual: str) -> str:
-    """For two texts that are not equal."""
+    """Say how two unequal texts differ, naming the characters if they could be confused."""
     at, ours, theirs = _first_difference(expected, actual)
     is_plain = _plainly_differ(ours, theirs)
     describe = _quoted if is_plain else _code_points
@@ -28,7 +28,7 @@ def text_problem(expected: str, actual: str) -> str:
 
 
 def look_alikes(left: Any, right: Any) -> str | None:
-    """A sentence on a text in one value that could be taken for a text in the other, if any."""
+    """Point out a text in one value that could be taken for a text in the other, if any."""
     ours, theirs = _texts_in(left), _texts_in(right)
     candidates = [(text, _outline(text)) for text in sorted(theirs - ours)]
     for text in sorted(ours - theirs)[:_MAX_SEARCHES]:
@@ -44,7 +44,10 @@ def look_alikes(left: Any, right: Any) -> str | None:
 
 
 def look_alike_among(item: Any, others: list[Any]) -> str | None:
-    """The same, for those of the others that have the most texts in common with the item."""
+    """Point out a look-alike of a text in the item, among the others that are most like it.
+
+    Those are the ones that have the most texts in common with it.
+    """
     ours = _texts_in(item)
     shared = [len(ours & _texts_in(other)) for other in others]
     most = max(shared, default=0)
@@ -57,7 +60,7 @@ def _first_difference(first: str, second: str) -> tuple[int, str, str]:
 
 
 def _letter_at(text: str, at: int) -> str:
-    """With the accents that are drawn on it."""
+    """Return the character at a position, with the accents that are drawn on it."""
     accents = takewhile(unicodedata.combining, text[at + 1 : at + 4])
     return text[at : at + 1] + "".join(accents)
 
@@ -94,7 +97,7 @@ def _texts_in(value: Any) -> set[str]:
 
 
 def _outline(text: str) -> str:
-    """Without accents, spaces and what can't be seen."""
+    """Return a text without accents, spaces and what can't be seen."""
     # A character at a time, since normalising a long run of accents takes quadratic time.
     return "".join(map(_character_outline, text))
 
@@ -107,7 +110,10 @@ def _character_outline(character: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _alike(first: str, second: str) -> bool:
-    """Errs towards yes: any two letters of different scripts, or two signs not both ASCII."""
+    """Whether two characters could be confused.
+
+    It errs towards yes: any two letters of different scripts, or two signs not both ASCII.
+    """
     if first == second or (first + second).isascii():
         return first == second or not _plainly_differ(first, second)
     if first.isalpha() and second.isalpha():

@@ -29,7 +29,7 @@ SCALARS = {str, bool, float, type(None)}  # these are their own flat form
 _MAX_SAME_HASH = 256
 _LARGE = 1000  # items
 _TAG_SIZE = 3  # a tag and its brackets take the room of this many more items
-_SHALLOW = 6
+_SHALLOW = 6  # levels, within which a set is sorted by its members' text
 _NO_COPIES = -1  # in place of the weight so far
 _BULK_MARK = "base64:"
 # Whatever is forged, a match ends at a quote, and so lies within one of JSON's strings.
@@ -41,7 +41,7 @@ _LargeParts = dict[tuple[int, int], tuple[Any, Flat, int, int]]
 
 
 class Garbled(WireError):
-    """No honest sender would have written this."""
+    """A message that no honest sender would have written."""
 
 
 class Ref(tuple[Any, ...]):
@@ -49,13 +49,13 @@ class Ref(tuple[Any, ...]):
 
 
 def pack(*parts: Flat) -> bytes:
-    """One message, with its length in front."""
+    """Write one message, with its length in front."""
     body = "".join(_to_json(parts, 0)).encode("utf-8", "surrogatepass")
     return HEADER.pack(len(body)) + body
 
 
 def unpack(body: bytes | bytearray) -> list[Flat]:
-    """The parts of a message whose length has been taken off."""
+    """Return the parts of a message whose length has been taken off."""
     try:
         parts, _ = _from_json(body.decode("utf-8", "surrogatepass"), 0)
     except (ValueError, RecursionError, StopIteration) as error:
@@ -89,12 +89,12 @@ def refuse_heavy(weight: int) -> None:
 
 
 def size_without_bulk(message: bytes | bytearray) -> int:
-    """What counts towards MAX_BYTES. For a message within that anyway, its length."""
+    """Return the size that counts towards MAX_BYTES. A message within that is not searched."""
     return len(message) - (bulk_size(message) if len(message) > MAX_BYTES else 0)
 
 
 def libraries_in(flat: Flat) -> set[str]:
-    """Which of NumPy and pandas it takes to revive this."""
+    """Return the installed packages, such as NumPy, that it takes to revive a flat value."""
     found, waiting = set(), [flat]
     while waiting:
         if type(node := waiting.pop()) is list:
@@ -104,7 +104,10 @@ def libraries_in(flat: Flat) -> set[str]:
 
 
 def plain(value: Any) -> Any:
-    """The built-in value inside a subclass's instance or a NumPy scalar, without its behaviour."""
+    """Return the built-in value inside a subclass's instance or a NumPy scalar.
+
+    It has none of the subclass's behaviour. For any other object, raise a WireError.
+    """
     for base, strip in _BASES.items():
         if issubclass(type(value), base):
             return strip(value)
@@ -114,9 +117,10 @@ def plain(value: Any) -> Any:
 
 
 def flatten(value: Any, export: Callable[[Any], Any] = plain, handles: bool = False) -> Flat:
-    """`export` turns what is not plain data into a Ref, or into a value that is.
+    """Turn a value into its flat form, which JSON can hold.
 
-    If one of its arrays or frames can't be copied then, with `handles`, all are exported.
+    `export` turns what is not plain data into a Ref, or into a value that is. With `handles`, if
+    one of the parts that have a weight can't be copied, all of those are exported.
     """
     kind = type(value)
     if kind in SCALARS or (kind is int and value.bit_length() < 64):
@@ -132,10 +136,10 @@ def flatten(value: Any, export: Callable[[Any], Any] = plain, handles: bool = Fa
 def _flatten(
     value: Any, export: Callable[[Any], Any], depth: int, size: list[int], large: _LargeParts
 ) -> Flat:
-    """`size` holds the count of items so far, and arrays' weight. A class would slow every call.
+    """Flatten one part of a value, and add its item count and its weight to `size`.
 
-    A large part that is met again is counted, not flattened. So `x = [x, x]`, forty times over, is
-    refused at once.
+    `size` is a list because a class would slow every call. A large part that is met again is
+    counted, not flattened. So `x = [x, x]`, forty times over, is refused at once.
     """
     kind: Any = type(value)
     parts: Iterable[Any]
@@ -185,7 +189,10 @@ def _add_weight(size: list[int], weight: int) -> None:
 
 
 def _order(first: Flat, second: Flat) -> int:
-    """Reads only as far as the first difference. `str` would read all of it again at each level."""
+    """Compare two flat values for sorting, reading only as far as their first difference.
+
+    Sorting by `str` would read all of them again at each level.
+    """
     if type(first) is list and type(second) is list:
         return next(filter(None, map(_order, first, second)), len(first) - len(second))
     ours, theirs = ("" if type(each) is list else repr(each) for each in (first, second))
@@ -193,7 +200,10 @@ def _order(first: Flat, second: Flat) -> int:
 
 
 def revive(flat: Flat, resolve: Callable[..., Any] | None = None) -> Any:
-    """`resolve` is given the fields of each Ref. Any flaw in `flat` is a WireError."""
+    """Rebuild a value from its flat form. Any flaw in `flat` is a WireError.
+
+    `resolve` is given the fields of each Ref, and returns what takes its place.
+    """
     try:
         return _build(flat, resolve, 0, [0, 0])
     except (WireError, MemoryError):
@@ -203,7 +213,7 @@ def revive(flat: Flat, resolve: Callable[..., Any] | None = None) -> Any:
 
 
 def copy(value: Any) -> Any:
-    """Plain data as the other side would get it."""
+    """Return plain data as the other side would get it."""
     return revive(flatten(value))
 
 
@@ -227,7 +237,7 @@ def _build(node: Flat, resolve: Callable[..., Any] | None, depth: int, size: lis
 
 
 def _spread(keys: list[Any]) -> list[Any]:
-    """Keys chosen to share one hash would make building a set or a dict take hours."""
+    """Return the keys, unless many share one hash: building a set of those would take hours."""
     if len(keys) > _MAX_SAME_HASH and max(Counter(map(hash, keys)).values()) > _MAX_SAME_HASH:
         raise WireError("has too many keys with one hash")
     return keys

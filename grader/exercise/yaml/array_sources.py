@@ -24,7 +24,7 @@ _NOT_SHOWN_BY_CELLS = {"M": "datetime", "m": "timedelta"}  # by the kind of dtyp
 
 
 def as_written(value: Any) -> Any:
-    """With a Written in place of each array, series or frame in it."""
+    """Return a value with a Written in place of each array, series or frame in it."""
     if type(value) in (list, tuple):
         return type(value)(map(as_written, value))
     if isinstance(value, dict):

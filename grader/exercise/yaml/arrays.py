@@ -21,7 +21,10 @@ _MAX_DIMENSIONS = 32
 
 
 def read_tagged(tag: str, source: Any, folders: Sequence[Path] = ()) -> Written:
-    """`source` is what follows the tag. A CSV file is looked for in each of `folders`."""
+    """Build the value of an `!array`, a `!series` or a `!frame`, or raise Miswritten.
+
+    `source` is what follows the tag. A CSV file is looked for in each of `folders`.
+    """
     library = "numpy" if tag == "!array" else "pandas"
     if not find_spec(library):
         raise Miswritten(f"{tag} needs {library}. Install it beside grade: pip install {library}")
@@ -31,7 +34,7 @@ def read_tagged(tag: str, source: Any, folders: Sequence[Path] = ()) -> Written:
 
 
 def _long_form(source: dict[Any, Any], **types: Any) -> dict[str, Any]:
-    """Once its keys besides `data`, and their types, are right."""
+    """Check the keys beside `data` against the types that they may have, and return them all."""
     for key in source.keys() - {"data"}:
         if key not in types:
             raise Miswritten(f"unknown key `{key}`. {suggest(str(key), ['data', *types])}")
@@ -58,7 +61,7 @@ def _array(source: Any) -> Written:
 
 
 def _inferred(cells: list[Any]) -> Any:
-    """As NumPy would, but with `null` for a missing number, and no number turned into text."""
+    """Make an array as NumPy would, but with NaN for `null`, and no number turned into text."""
     kinds = set(map(type, cells))
     if kinds - {type(None)} <= _NUMBERS and kinds != {type(None)}:
         return np.array([np.nan if cell is None else cell for cell in cells])
@@ -123,7 +126,7 @@ def _frame(source: Any, folders: Sequence[Path]) -> Written:
 
 
 def _is_column(data: Any) -> bool:
-    """A column may be called `data` too."""
+    """Whether what is under `data` is the cells of a column that is called so."""
     return isinstance(data, list) and not (data and all(isinstance(row, dict) for row in data))
 
 

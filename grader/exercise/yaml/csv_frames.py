@@ -13,7 +13,10 @@ _OPTIONS = {"skipinitialspace": True, "index_col": False, "low_memory": False}
 
 
 def read_frame(name: str, folders: Sequence[Path], texts: Collection[Any]) -> Any:
-    """From the first folder that has the file. The columns `texts` keep what looks like numbers."""
+    """Read a CSV file from the first folder that has it.
+
+    The columns in `texts` stay text, even where they look like numbers.
+    """
     path = _find(name, folders)
     try:
         with warnings.catch_warnings():

@@ -57,16 +57,17 @@ class Document:
             self._report(error)
 
     def place(self, node: yaml.Node | None, key: str | None = None) -> str:
-        """The file and line of a node, or of one of its keys."""
+        """Return the file and line of a node, or of one of its keys."""
         if key and isinstance(node, yaml.MappingNode):
             node = next((k for k, _ in node.value if k.value == key), node)
         return f"{self._shown}, line {node.start_mark.line + 1 if node else 1}"
 
     def complain(self, node: yaml.Node | None, problem: str, key: str | None = None) -> None:
+        """Add a problem, placed at a node or at one of its keys."""
         self._problems.append(f"{self.place(node, key)}: {problem}")
 
     def read(self, node: yaml.Node | None, kind: type[S]) -> S | None:
-        """A mapping as a struct, or None after a complaint."""
+        """Read a mapping as a struct. If it doesn't fit, complain and return None."""
         fields = _fields(kind)
         if not isinstance(node, yaml.MappingNode):
             self.complain(

@@ -42,7 +42,7 @@ _SCALARS = {
 
 
 class _Extent(NamedTuple):
-    """Of a node, with its aliases written out."""
+    """The size of a node, with its aliases written out."""
 
     values: int
     characters: int
@@ -50,14 +50,21 @@ class _Extent(NamedTuple):
 
 
 class Loader(FastestLoader):  # type: ignore[misc]
-    """Scalars mean what they look like: `no` and `2026-01-01` are text, `1e3` is a number."""
+    """A safe loader in which scalars mean what they look like.
+
+    `no` and `2026-01-01` are text, and `1e3` is a number.
+    """
 
     yaml_implicit_resolvers: dict[Any, Any] = {  # noqa: RUF012
         None: [(TAG + tag, re.compile(f"(?:{form})$", re.A)) for tag, form in _SCALARS.items()]
     }
 
     def __init__(self, content: bytes | str, folders: Sequence[Path] | None = None) -> None:
-        """A `!frame` looks for its file in `folders`. With None, such tags are left unread."""
+        """Prepare to read a file. A `!frame` looks for its CSV file in `folders`.
+
+        With no `folders`, an `!array`, a `!series` or a `!frame` stays a pair of its tag and
+        content.
+        """
         self.folders = folders
         text = _text_of(content)
         super().__init__(text)
@@ -67,7 +74,7 @@ class Loader(FastestLoader):  # type: ignore[misc]
         self._checked: set[yaml.Node] = set()
 
     def descend_resolver(self, parent: yaml.Node, index: object) -> None:
-        """Called before each node is composed. libyaml would recurse until the process crashed."""
+        """Count the levels as nodes are composed. libyaml would recurse until it crashed."""
         self._level += 1
         if self._level > _MAX_LEVELS:
             raise error_at(parent, _TOO_DEEP)
@@ -88,7 +95,7 @@ class Loader(FastestLoader):  # type: ignore[misc]
         return root
 
     def _measure(self, node: yaml.Node) -> _Extent:
-        """Refuses what aliases make too large. Each node is measured once, so this is quick."""
+        """Measure a node, and refuse it if aliases make it too large. Each is measured once."""
         if isinstance(node, yaml.ScalarNode):
             if node.tag != "!py":
                 return _Extent(1, len(node.value), 1)
@@ -134,11 +141,15 @@ class Loader(FastestLoader):  # type: ignore[misc]
 
 
 def error_at(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
+    """Return an error that points at a node's line."""
     return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
 
 
 def _text_of(content: bytes | str) -> str:
-    """Checked here, because the two parsers count the place of a bad character differently."""
+    """Decode a file, and refuse a character that YAML doesn't allow.
+
+    That is done here because the two parsers count the place of a bad character differently.
+    """
     if isinstance(content, bytes):
         is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         try:
@@ -161,7 +172,7 @@ def _error_after(text: str, problem: str) -> yaml.MarkedYAMLError:
 
 
 def _children(node: yaml.Node) -> list[tuple[yaml.Node, bool]]:
-    """Each with whether `<<` merges it into the node."""
+    """Return a node's children, each with whether `<<` merges it into the node."""
     if isinstance(node, yaml.SequenceNode):
         return [(item, False) for item in node.value]
     return [(part, key.tag == TAG + "merge") for key, value in node.value for part in (key, value)]

@@ -17,9 +17,10 @@ _BREAKS = "\r\n\x85\u2028\u2029"
 
 
 class PythonLoader(yaml.SafeLoader):
-    """The scanner decides by `peek`, but takes text by `prefix`.
+    """PyYAML's own parser, adjusted to accept and refuse what libyaml does.
 
-    So a character can be disguised as another to change a decision, and still be kept as it is.
+    Its scanner decides by `peek`, but takes text by `prefix`. So a character can be disguised as
+    another to change a decision, and still be kept as it is.
     """
 
     _disguises: dict[str, str] = {}  # noqa: RUF012
@@ -35,7 +36,7 @@ class PythonLoader(yaml.SafeLoader):
         return self._disguises.get(character, character)
 
     def scan_to_next_token(self) -> None:
-        """A tab separates like a space, except where it could be indentation."""
+        """Skip a tab like a space, except where it could be indentation."""
         super().scan_to_next_token()
         while True:
             if self.peek() == "\t" and (self.flow_level or not self.allow_simple_key):
@@ -48,7 +49,7 @@ class PythonLoader(yaml.SafeLoader):
             super().scan_to_next_token()
 
     def scan_plain(self) -> Any:
-        """`?` is ordinary text, even inside brackets. There a colon needs a space after it."""
+        """Read `?` as text, even inside brackets. There a colon needs a space after it."""
         with self._seeing({"?": "a"}):
             token = super().scan_plain()
         if self.flow_level and (":?" in token.value or re.match(r":[][{},]", self.prefix(2))):
@@ -56,7 +57,7 @@ class PythonLoader(yaml.SafeLoader):
         return token
 
     def scan_plain_spaces(self, indent: int, start_mark: yaml.Mark) -> Any:
-        """Unquoted text may hold tabs, but its next line may not be indented by one."""
+        """Allow tabs in unquoted text, but not as the indentation of its next line."""
         length, column = 0, indent
         while (character := self.peek(length)) in " \t" + _BREAKS:
             if character == "\t" and column < indent:
@@ -78,7 +79,7 @@ class PythonLoader(yaml.SafeLoader):
         return token
 
     def scan_tag(self) -> Any:
-        """A bracket or a comma is no part of a tag, unless that is written as `!<...>`."""
+        """End a tag at a bracket or a comma, unless it is written as `!<...>`."""
         ends = {"[": '"', "]": '"', ",": " " if self.flow_level else '"'}  # `"` is an error
         with self._seeing(_TAB_AS_SPACE | ({} if self.peek(1) == "<" else ends)):
             return super().scan_tag()
@@ -105,7 +106,7 @@ class PythonLoader(yaml.SafeLoader):
         return found
 
     def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:
-        """A lone `!` is the empty text."""
+        """Read a lone `!` as the empty text."""
         event = self.peek_event()  # type: ignore[no-untyped-call]
         if event.tag == "!" and not (event.value or event.style):
             event.implicit = False, False

@@ -62,11 +62,12 @@ def _dump(value: Any, flow: bool | None, width: int) -> str:
 
 
 def one_line(value: Any) -> str:
+    """Write a value as cases.yaml would hold it, on one line."""
     return _dump([value], True, 1 << 30).strip()[1:-1]
 
 
 def case_text(fields: dict[str, Any]) -> str:
-    """One item of cases.yaml. A value goes on one line where it fits."""
+    """Write one item of cases.yaml. A value goes on one line where it fits."""
     lines = []
     for key, value in fields.items():
         short = f"{key}: {one_line(value)}"
@@ -78,7 +79,10 @@ def case_text(fields: dict[str, Any]) -> str:
 
 
 def read_value(text: str, option: str, folders: Sequence[Path] = ()) -> Any:
-    """The file that a `!frame` names is looked for in each of `folders`."""
+    """Read a value that was given to a command's option, written as in cases.yaml.
+
+    The file that a `!frame` names is looked for in each of `folders`.
+    """
     advice = "Write it as in cases.yaml, such as '{xs: [1, 2]}', 'null' or '!py \"(1, 2)\"'."
     try:
         if not text.strip():

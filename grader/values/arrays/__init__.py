@@ -10,6 +10,8 @@
 | `text.py`, `tables.py` | show a value on one line, and as a table |
 | `hashes.py` | hashes a value |
 
+A `Written` is compared by size before any cell is read, so the author's value bounds the work.
+
 An array's data is base64 in a message, and has a limit of its own: each part has a *weight*, which
 is added up before the part is built. A value that can't be copied is a proxy, where checks hold
 objects. There a small array is also kept alike on both sides.

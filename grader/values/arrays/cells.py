@@ -26,7 +26,7 @@ def sort_of(value: Any) -> str | None:
 
 
 def flat(array: Any) -> Any:
-    """Anything that counts as an array, in one dimension and row by row."""
+    """Return an array, an index or one of pandas' arrays in one dimension, row by row."""
     if isinstance(array, np.ndarray):
         return array.reshape(-1)
     return array if isinstance(array, pd.api.extensions.ExtensionArray) else _of_index(array)
@@ -37,14 +37,14 @@ def _of_index(index: Any) -> Any:
 
 
 def columns_of(table: Any) -> list[Any]:
-    """Of a frame, or the only one of a series."""
+    """Return the columns of a frame, or the only one of a series."""
     if table.ndim == 1:
         return [values_of(table)]
     return [values_of(column) for _, column in table.items()]
 
 
 def levels_of(index: Any) -> list[Any]:
-    """Its labels, as one column for each level."""
+    """Return an index's labels, as one column for each level."""
     if index.nlevels == 1:
         return [values_of(index)]
     pairs = zip(index.levels, index.codes, strict=True)
@@ -55,18 +55,18 @@ def levels_of(index: Any) -> list[Any]:
 
 
 def labels_of(index: Any) -> list[Any]:
-    """As plain values, or with several levels as tuples of them."""
+    """Return an index's labels as plain values or, with several levels, as tuples of them."""
     levels = [cells_of(level) for level in levels_of(index)]
     return levels[0] if len(levels) == 1 else list(zip(*levels, strict=True))
 
 
 def is_numbering(index: Any) -> bool:
-    """Whether it is only what is left of the rows' numbers, after a filter or a sort."""
+    """Whether an index is only the rows' numbers, or what a filter or a sort left of them."""
     return index.names == [None] and (index.dtype.kind in "iu" or not len(index))
 
 
 def cells_of(column: Any) -> list[Any]:
-    """As plain values, whatever the dtype. Any missing value is None."""
+    """Return a column's cells as plain values, whatever the dtype. A missing value is None."""
     if getattr(column, "nlevels", 1) > 1:
         return labels_of(column)
     try:
@@ -105,7 +105,7 @@ def _plain(cell: Any) -> Any:
 
 
 def plain_scalar(value: Any) -> Any:
-    """Python's own value for one of the libraries' moments or spans. Any other stays as it is."""
+    """Turn one of the libraries' moments or spans into Python's own. Any other value stays."""
     name = _name_of_type(value)
     if name == "pandas.Timestamp" and datetime.MINYEAR <= value.year <= datetime.MAXYEAR:
         return value.to_pydatetime(warn=False)

@@ -47,6 +47,8 @@ def array_difference(
 
 
 class _Found(NamedTuple):
+    """A problem, and the cell at which to show the expected table and the actual one."""
+
     problem: str
     ours: CellPosition | None = None
     theirs: CellPosition | None = None
@@ -65,6 +67,8 @@ class _Column(NamedTuple):
 
 @dataclass(frozen=True)
 class _Comparison:
+    """One comparison of an actual value with a case's array, series or frame."""
+
     written: Written
     tolerance: float | None
     any_order: bool  # of the rows
@@ -113,9 +117,8 @@ class _Comparison:
             problem = where + self._instead(ours[at], theirs[at], actual.dtype)
         width = shape[-1] if shape else 1
         our_spot = CellPosition(at // width, at % width, theirs[their_at])
-        return _Found(
-            problem, our_spot, CellPosition(their_at // width, their_at % width, ours[at])
-        )
+        their_spot = CellPosition(their_at // width, their_at % width, ours[at])
+        return _Found(problem, our_spot, their_spot)
 
     def _in_tables(self, expected: Any, actual: Any) -> _Found | None:
         if sort_of(expected) == FRAME and (found := self._in_labels(expected, actual)):
@@ -141,7 +144,7 @@ class _Comparison:
         return self._in_rows(columns)
 
     def _in_labels(self, expected: Any, actual: Any) -> _Found | None:
-        """Of two frames' columns. The expected labels are all different."""
+        """Compare the labels of two frames' columns. The expected ones are all different."""
         ours = labels_of(expected.columns)
         theirs = _clipped(labels_of(actual.columns), ours, keep=60)
         places = {label: at for at, label in enumerate(ours)}
@@ -157,9 +160,8 @@ class _Comparison:
                     problem += ". It should be the index"
                 return _Found(problem, theirs=CellPosition(HEADER, at))
             if places.pop(label, None) is None:
-                return _Found(
-                    f"the column {show(label, 60)} comes twice", theirs=CellPosition(HEADER, at)
-                )
+                problem = f"the column {show(label, 60)} comes twice"
+                return _Found(problem, theirs=CellPosition(HEADER, at))
         moved = [at for at, place in enumerate(known) if at != place]
         if moved and not self.written.any_column_order:
             spot = CellPosition(HEADER, moved[0])
@@ -237,7 +239,7 @@ class _Comparison:
         return f"{problem}. That is {_noun(given)} (dtype {dtype}), and not {_noun(wanted)}"
 
     def _unpaired(self, ours: list[Row], theirs: list[Row]) -> tuple[int, int, int] | None:
-        """A row that has no partner, the spare row most like it, and where the two differ."""
+        """Find a row that has no partner, the spare row most like it, and where they differ."""
         width = len(ours[0])
         cells = _clipped([cell for row in theirs for cell in row], [c for row in ours for c in row])
         theirs = _split(cells, width)
@@ -260,7 +262,10 @@ class _Comparison:
         return _place_of(row, ours), _place_of(nearest, theirs), at
 
     def _without_equals(self, ours: list[Row], theirs: list[Row]) -> tuple[list[Row], list[Row]]:
-        """The student's rows are only looked up, so they can't be chosen to collide."""
+        """Pair off the rows that are equal, and return what is left of each side.
+
+        The student's rows are only looked up, so they can't be chosen to collide.
+        """
         waiting: dict[Row, list[Row]] = {}
         spare = []
         try:
@@ -287,7 +292,7 @@ class _Comparison:
 
 
 def _beyond_tolerance(ours: list[Any], theirs: list[Any]) -> tuple[list[Any], list[Any]]:
-    """Whole-number labels as text, or a tolerance for the values would let 2021 pass for 2020."""
+    """Turn whole-number labels into text, or a tolerance would let 2021 pass for 2020."""
 
     def is_whole(label: Any) -> bool:
         return isinstance(label, int | float) and abs(label) < 1 << 64 and label == int(label)
@@ -310,12 +315,15 @@ def _is_hashable(label: Any) -> bool:
 
 
 def _rounded(row: Row) -> Row:
-    """The same for most rows that differ only by the order in which floats were added."""
+    """Round a row's floats, so that the order in which they were added seldom matters."""
     return tuple([round(cell, 6) if type(cell) is float else cell for cell in row])
 
 
 def _clipped(theirs: list[Any], ours: list[Any], keep: int = 0) -> list[Any]:
-    """Less whatever is too large to be any of ours: one huge category may fill every row."""
+    """Cut down the student's cells that are too large to equal any of ours.
+
+    One huge category may fill every row.
+    """
     longest = max([keep, *(len(cell) for cell in ours if type(cell) is str)])
     kinds = _SIMPLE.union(map(type, ours))
 

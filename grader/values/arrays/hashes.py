@@ -1,6 +1,7 @@
-"""What of an array, a series or a frame tells one mistake from another.
+"""Hashes of NumPy's and pandas' values.
 
-Students' copies store hashes of this, so it must not change, nor depend on the libraries' versions.
+A summary holds what tells one mistake from another. Students' copies store hashes of summaries, so
+they must not change, nor depend on the libraries' versions.
 """
 
 import hashlib
@@ -29,7 +30,7 @@ def scalar_summary(value: Any) -> str:
 
 
 def summary(value: Any) -> tuple[Any, ...]:
-    """Plain data of a bounded size."""
+    """Sum up an array, a series or a frame as plain data of a bounded size."""
     sort = sort_of(value)
     if sort == ARRAY:
         is_levelled = getattr(value, "nlevels", 1) > 1

@@ -27,12 +27,15 @@ _CELL = 4  # of a cell that holds an object, besides its content
 
 # What a cell of an array of objects holds.
 _TEXT, _FLOAT, _INTEGER, _TRUTH, _NONE, _OTHER = range(6)
-_SORTS = {str: _TEXT, float: _FLOAT, int: _INTEGER, bool: _TRUTH, type(None): _NONE}
+_CELL_TYPES = {str: _TEXT, float: _FLOAT, int: _INTEGER, bool: _TRUTH, type(None): _NONE}
 _NUMBERS = {_FLOAT: "<f8", _INTEGER: "<i8", _TRUTH: "|b1"}
 
 
 def need(part: Any, kind: type[T]) -> T:
-    """A part that may be forged. A library would try to use whatever it was given."""
+    """Return a part that may be forged, once it is known to be of this type.
+
+    A library would try to use whatever it was given.
+    """
     if not issubclass(type(part), kind):
         raise TypeError(kind)
     checked: T = part
@@ -40,7 +43,7 @@ def need(part: Any, kind: type[T]) -> T:
 
 
 def _describe(dtype: Any) -> Any:
-    """Its code or, for a record, the name and the code of each field."""
+    """Return a dtype's code or, for a record, the name and the code of each field."""
     if not dtype.names:
         return _code(dtype)
     fields = [(name, _code(dtype[name])) for name in dtype.names]
@@ -118,8 +121,11 @@ def _read(dtype: Any, text: str) -> Any:
 
 
 def _encode_objects(cells: Any) -> list[Any]:
-    """Texts and numbers go in bulk, as a column has too many for the wire's own pace."""
-    sorts = np.array([_SORTS.get(type(cell), _OTHER) for cell in cells], "u1")
+    """Take apart an array of objects.
+
+    Texts and numbers go as bulk data, since a column has too many of them to flatten one by one.
+    """
+    sorts = np.array([_CELL_TYPES.get(type(cell), _OTHER) for cell in cells], "u1")
     integers = sorts == _INTEGER
     sorts[integers] = [_INTEGER if n.bit_length() < 64 else _OTHER for n in cells[integers]]
     texts = cells[sorts == _TEXT].tolist()
@@ -148,7 +154,7 @@ def _decode_objects(sorts_text: str, lengths: str, joined: str, *rest: Any) -> A
 
 
 def objects(cells: list[Any]) -> Any:
-    """An array of exactly these. `np.array` would look inside each."""
+    """Return an array of exactly these objects. `np.array` would look inside each."""
     return np.fromiter(cells, object, len(cells))
 
 
@@ -175,7 +181,7 @@ def _decode_moment(array: Any) -> Any:
 
 
 def small(*_: Any) -> int:
-    """The weight of a value whose parts are weighed by themselves."""
+    """Weigh a value whose parts are weighed by themselves."""
     return SMALL
 
 

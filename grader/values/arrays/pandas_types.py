@@ -33,14 +33,20 @@ _STRING_ARRAYS = [
 
 
 def values_of(column: Any) -> Any:
-    """Of a series or an index: a NumPy array where that says all, or else one of pandas' own."""
+    """Return the values of a series or an index.
+
+    They are a NumPy array where that loses nothing, and otherwise one of pandas' own arrays.
+    """
     if isinstance(column.dtype, np.dtype) and column.dtype.kind not in "mM":
         return column.to_numpy()
     return _known(column.array)
 
 
 def _known(part: Any) -> Any:
-    """Else it would cross as a handle, from which nothing can be built."""
+    """Return one of pandas' objects if it can be copied, and otherwise raise NoCopy.
+
+    It would cross as a handle, from which nothing can be built.
+    """
     kind = type(part)
     if not (kind.__module__.startswith("pandas") and f"pandas.{kind.__name__}" in PANDAS_TYPES):
         what = getattr(part, "dtype", kind.__name__)
@@ -130,7 +136,7 @@ def _decode_time_index(values: Any, name: Any, length: int, step: str) -> Any:
 
 
 def _weigh_time_index(values: Any, name: Any, length: int, step: str) -> int:
-    """A calendar's dates are worked out one at a time."""
+    """Weigh an index of moments or spans. A calendar's dates are worked out one at a time."""
     is_slow = _CALENDAR_STEP.fullmatch(step)
     return 2 * _COLUMN + (5 * SMALL * abs(need(length, int)) if is_slow else 0)
 
@@ -202,7 +208,10 @@ def _decode_categories(categories: Any, ordered: Any) -> Any:
 
 
 def _is_quick_to_check(categories: Any) -> bool:
-    """Whether pandas soon finds that they are unique. Texts' hashes can't be chosen."""
+    """Whether pandas soon finds that these categories are unique.
+
+    A sender can choose keys whose hashes collide, but not if they are texts.
+    """
     if len(categories) <= _MAX_UNSORTED or categories.inferred_type == "string":
         return True
     if isinstance(categories.dtype, np.dtype) and categories.dtype.kind in "iufmM":
@@ -243,7 +252,7 @@ def _in_calendar(moments: Any) -> Any:
 
 
 def _encode_zone(zone: tzinfo | None) -> Any:
-    """As one of Python's own, or by its name if it is pytz's, which pandas 2 uses."""
+    """Return a time zone as one of Python's own, or its name if it is pytz's, as in pandas 2."""
     if zone is None or type(zone) is timezone or getattr(zone, "key", None):
         return zone
     if name := getattr(zone, "zone", None):

@@ -22,7 +22,7 @@ INDEX, HEADER = -1, -1  # in place of a column's number, and of a row's
 
 
 class CellPosition(NamedTuple):
-    """Where a table is to be shown. What lies at both a row and a column is marked."""
+    """The cell around which a table is shown. It is marked if it has both a row and a column."""
 
     row: int | None = None  # of an array: counted through all but its last dimension
     column: int | None = None
@@ -30,7 +30,10 @@ class CellPosition(NamedTuple):
 
 
 def table(value: Any, spot: CellPosition | None = None, with_index: bool = False) -> Marked:
-    """The rows are numbered, unless their labels mean something or are asked for."""
+    """Draw the rows and columns around `spot`, and say how large the whole is.
+
+    The rows are numbered, unless their labels mean something or are asked for.
+    """
     spot = spot or CellPosition()
     if sort_of(value) != ARRAY:
         text = _labelled(value, spot, with_index or not is_numbering(value.index))
@@ -70,7 +73,7 @@ def _matrix(array: Any, spot: CellPosition) -> str:
 
 
 def place_in(shape: tuple[int, ...], number: int) -> list[int]:
-    """The indexes of the cell that comes at this place, row by row."""
+    """Return the indexes of an array's cell from its number, counted row by row."""
     place = []
     for length in reversed(shape):
         number, index = divmod(number, length)
@@ -108,7 +111,7 @@ def rows_text(number: int) -> str:
 def _lines(
     margin: list[str], columns: dict[int, list[str]], spot: CellPosition, width: int
 ) -> list[str]:
-    """The columns farthest from the spot give way, until the rest fit."""
+    """Lay out the table. The columns farthest from the spot give way, until the rest fit."""
     kept, centre = list(columns), max(spot.column or 0, 0)
     widths = {at: max(map(_length, texts)) for at, texts in columns.items()}
     margin_width = max(map(_length, margin))
@@ -140,7 +143,7 @@ def _cell_text(cell: Any, spot: CellPosition, row: int, column: int) -> str:
 
 
 def _text(cell: Any, other: Any, quoted: bool) -> str:
-    """Cut to fit, but never so that it looks like the `other` cell."""
+    """Write a cell, cut to fit, but never so that it looks like the `other` cell."""
     lead = ""
     if type(cell) is str:
         shared = len(commonprefix([cell, other])) if type(other) is str else 0
@@ -153,7 +156,7 @@ def _text(cell: Any, other: Any, quoted: bool) -> str:
 
 
 def cell_text(cell: Any) -> str:
-    """For a cell as `cells_of` gives it."""
+    """Write a cell that came from `cells_of`, for a message."""
     if cell is None:
         return "<missing>"
     if type(cell) is datetime and cell.tzinfo is None and cell.time() == time():

@@ -14,12 +14,15 @@ _UNIT = re.compile(r"\[(s|ms|us|ns)(, )?")  # pandas 2 and 3 choose differently
 
 
 class Miswritten(Exception):
-    """What is wrong with such a value, and the remedy."""
+    """An `!array`, a `!series` or a `!frame` is wrong. The message says how, and the remedy."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Written:
-    """Crossing the wire, it becomes its `value`."""
+    """The value of an `!array`, a `!series` or a `!frame`, and what it asks of an answer.
+
+    It crosses the wire as its bare `value`.
+    """
 
     tag: str
     source: Any  # what follows the tag, as plain data
