@@ -10,7 +10,6 @@ from grader.course import load_exercise
 from grader.engine.cache import Cache
 from grader.engine.checker import ENTRY
 from grader.engine.explain import ExplainOptions
-from grader.engine.fitness import refuse_unfit
 from grader.engine.grader import Grader
 from grader.errors import MachineError, UsageError, how_to_install
 from grader.exercise import Exercise, layout
@@ -39,11 +38,11 @@ def grade_file(
     judge: RubricJudge | None = None,
     trace: bool = False,
 ) -> Report:
+    """Grade a file of an exercise that has been loaded."""
     submission = read_submission(exercise, file_path)
+    explaining = ExplainOptions(hidden_too=reveal, trace=trace)
     with grader_for_file(exercise, file_path, judge) as grader:
-        grading = grader.grade(
-            submission, explaining=ExplainOptions(hidden_too=reveal, trace=trace)
-        )
+        grading = grader.grade(submission, explaining=explaining)
     return grading.revealed if reveal else grading.report
 
 
@@ -51,7 +50,7 @@ def grade_file(
 def grader_for_file(
     exercise: Exercise, file_path: str | Path | None, judge: RubricJudge | None
 ) -> Iterator[Grader]:
-    """Warmed up, and with the file's neighbours out of the student's reach."""
+    """Open a grader that is warmed up, and keeps the file's neighbours from the student's code."""
     policy = policy_for(exercise, nearby=[Path(file_path).parent] if file_path else [])
     with open_grader(exercise, policy, judge=judge) as grader:
         grader.warm_up()
@@ -61,7 +60,7 @@ def grader_for_file(
 def policy_for(
     exercise: Exercise, secrets: Iterable[Path] = (), nearby: Iterable[Path] = ()
 ) -> Policy:
-    """Student code can't read the course, the cache, `secrets` or `nearby`."""
+    """Return a confinement that hides the course, the cache, `secrets` and `nearby`."""
     return choose_policy([*layout.secrets(exercise), *secrets], [exercise.root, *nearby])
 
 
@@ -74,7 +73,7 @@ def open_grader(
     cache: Cache | None = None,
     launcher: str | None = None,
 ) -> Iterator[Grader]:
-    """With a sandbox of its own. A native one starts no process until one is needed.
+    """Open a grader with a sandbox of its own. A native one starts processes only as needed.
 
     Raises NotRun if the launcher is WebAssembly's, and the exercise can't be graded there.
     """
@@ -84,12 +83,14 @@ def open_grader(
         closing(Grader(exercise, sandbox, judge=judge, cache=cache)) as grader,
     ):
         if WASM in sandbox.children.protections:
+            from grader.engine.fitness import refuse_unfit
+
             refuse_unfit(grader, lambda: open_grader(exercise, policy, launcher="native"))
         yield grader
 
 
 def open_sandbox(policy: Policy, launcher: str | None = None) -> Sandbox:
-    """`launcher` is `native`, `subprocess` or `wasm`. By default GRADE_LAUNCHER names it."""
+    """Open the `native`, `subprocess` or `wasm` launcher. By default GRADE_LAUNCHER names it."""
     # A slip such as cmd.exe's trailing space would leave a stranger's code unconfined.
     asked = os.environ.get("GRADE_LAUNCHER", "").strip().lower()
     forks = hasattr(os, "fork") and "subprocess" not in (launcher, asked)

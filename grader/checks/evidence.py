@@ -37,6 +37,7 @@ _DISK_FULL = "The disk for temporary files is full. Make room, and grade again."
 
 
 def passed(session: Session) -> Outcome:
+    """Return the outcome of a check that passed. Raises the fault, if one ended the session."""
     session.raise_if_ended()  # a check can catch a fault with a bare `except`
     return Outcome("passed", called=sorted(session.called))
 
@@ -50,8 +51,9 @@ def failure(
     maybe_machine_fault: bool = False,
     **detail: Any,
 ) -> Outcome:
-    """`detail` holds fields of a Detail. The steps are by default the last calls.
+    """Return the outcome of a check that failed, with what the session saw.
 
+    `detail` holds fields of a Detail. The steps are by default the last calls.
     If the last one ran a program, `differs_at` may give the line of its output to mark.
     """
     if session.folder and scratch.disk_is_full(session.folder):
@@ -98,7 +100,7 @@ def _with_trace(
 
 
 def clue_in_result(session: Session) -> str | None:
-    """From what the last call returned, if that holds an object."""
+    """Return a clue from what the last call returned, if that holds an object."""
     result = session.calls[-1].result if session.calls else None
     return clue_in_objects(result.value) if result and not result.raised else None
 
@@ -106,7 +108,7 @@ def clue_in_result(session: Session) -> str | None:
 def students_error(
     context: CheckContext, session: Session, error: BaseException, **detail: Any
 ) -> Outcome | None:
-    """The outcome, if the student's code raised this exception or ended the check."""
+    """Return the outcome if the student's code raised this error or ended the check, else None."""
     session.raise_if_broken()
     if isinstance(session.fault, UndefinedFunction):  # no detail: a note has said it already
         return Outcome("error", printable(session.fault.message), signature="undefined")
@@ -143,7 +145,7 @@ def students_error(
 
 
 def _path_out_of_reach(session: Session, error: OSError) -> str | None:
-    """If the check itself handed over the path that the student's code was refused."""
+    """Return a remedy, if the check itself handed over the path that the code was refused."""
     if not (isinstance(error, PermissionError) and session.calls and session.folder):
         return None
     args, kwargs = _arguments(session.calls[-1])
@@ -155,7 +157,7 @@ def _path_out_of_reach(session: Session, error: OSError) -> str | None:
 
 
 def ran_out_of_room(session: Session, error: BaseException) -> bool:
-    """Whether the error says that a disk was full. Raises a MachineError if that is still so."""
+    """Return whether the error says that a disk was full. Raises a MachineError if it still is."""
     if not (isinstance(error, OSError) and error.errno in scratch.NO_ROOM):
         return False
     if session.folder and not scratch.disk_has_room(session.folder):
@@ -164,7 +166,7 @@ def ran_out_of_room(session: Session, error: BaseException) -> bool:
 
 
 def refused_file(session: Session, error: BaseException) -> str | None:
-    """If the check could not open a file, and the student's code did not name it: why."""
+    """Say which file the check was refused, unless the student's code named that file."""
     if not isinstance(error, FileRefused):
         return None
     name = os.path.basename(error.filename)
@@ -174,14 +176,14 @@ def refused_file(session: Session, error: BaseException) -> str | None:
 
 
 def text_of(error: BaseException) -> str:
-    """An exception's message. It may hold a student's object, which can fail to give one."""
+    """Return an exception's message. It may hold a student's object, which can fail to give one."""
     with suppress(Exception, Fault):
         return str(error)
     return ""
 
 
 def call_text(call: Call) -> str:
-    """The call as it could be pasted into Python, or a program's run into a shell."""
+    """Return a call as it could be pasted into Python, or a program's run into a shell."""
     if call.dialogue:
         return printable(call.dialogue.command.piped_line, 5000)
     args, kwargs = _arguments(call)
@@ -191,7 +193,7 @@ def call_text(call: Call) -> str:
 
 
 def literal_call(context: CheckContext, call: Call) -> LiteralCall | None:
-    """If a case could make this call."""
+    """Return the call with its arguments as literals, or None if no case could make it."""
     if call.label not in context.student_code.functions:
         return None
     args, kwargs = _arguments(call)
@@ -204,7 +206,7 @@ def literal_call(context: CheckContext, call: Call) -> LiteralCall | None:
 
 
 def last_result_signature(session: Session) -> str:
-    """For a check whose only trace of the mistake is what the last call gave."""
+    """Return a hash of what the last call gave, for a check that has no better signature."""
     if session.calls and (dialogue := session.calls[-1].dialogue):
         return value_hash(steady(session, dialogue.text("output")))
     result = session.calls[-1].result if session.calls else None
@@ -220,7 +222,7 @@ def _step(session: Session, call: Call) -> Step:
 
 
 def steady(session: Session, text: str) -> str:
-    """Without what is different in every run: the scratch folder's name, and addresses."""
+    """Remove from a text what differs in every run: the scratch folder's name, and addresses."""
     text = text.replace(session.folder, ".") if session.folder else text
     return re.sub(r" at 0x[0-9a-fA-F]+>", ">", text)
 
@@ -230,7 +232,7 @@ def _arguments(call: Call) -> tuple[Any, Any]:
 
 
 def _inert(flat: wire.Flat) -> Any:
-    """A value with names in place of proxies, so that showing it calls nothing."""
+    """Revive a value with names in place of proxies, so that showing it calls nothing."""
     try:
         return wire.revive(flat, _describe)
     except wire.WireError:

@@ -20,7 +20,7 @@ _EVIDENCE_OF_ORDER = 6  # neighbours in order; fewer may be so by chance
 
 
 class Variations:
-    """A value is varied with the others of its field: the parameter or key that it is under.
+    """Draws inputs by mixing each value with others of its field: its parameter, or its key.
 
     Numbers stay in their field's range. With a `reach`, that range spans at least so much, and
     single words are respelt too.
@@ -107,7 +107,7 @@ class Variations:
         return other
 
     def _mix(self, ours: list[str], theirs: list[str]) -> list[str]:
-        """Our words or letters, with some dropped, or some of theirs put in."""
+        """Return our words or letters, with some dropped, or some of theirs put in."""
         start, end = self._stretch(len(ours))
         first, last = self._stretch(len(theirs))
         return self._random.choice(
@@ -127,7 +127,7 @@ class Variations:
 
 
 def _is_record(items: Sequence[Any]) -> bool:
-    """Such as `["pears", 3]`, where each place has a meaning of its own."""
+    """Return whether each place has a meaning of its own, as in `["pears", 3]`."""
     kinds = {float if type(item) is int else type(item) for item in items if item is not None}
     return isinstance(items, tuple) or len(kinds) > 1
 
@@ -139,7 +139,7 @@ def _fields_of_items(field: object, items: Sequence[Any]) -> list[object]:
 
 
 def _are_sorted(lists: list[Sequence[Any]]) -> bool:
-    """Whether the cases suggest that the function may count on it."""
+    """Return whether the cases suggest that the function may count on sorted lists."""
     if not all(isinstance(item, int | float) for items in lists for item in items):
         return False
     neighbours = [pair for items in lists for pair in pairwise(items)]

@@ -17,6 +17,8 @@ REFERENCE_FILES = "reference.py", "reference.ipynb"
 
 
 class Limits(Struct, frozen=True):
+    """The time and the memory that a student's code gets."""
+
     seconds: Seconds = 2
     check_seconds: Seconds | None = None
     memory_mb: Annotated[int, Meta(ge=32, le=1 << 20)] = 512
@@ -32,6 +34,8 @@ NOTEBOOK_CELL_SECONDS, NOTEBOOK_MEMORY_MB = 20, 2048
 
 
 class Hint(Struct, frozen=True, forbid_unknown_fields=True):
+    """One of the author's hints, which a student can ask for."""
+
     text: str
     function: Function | tuple[Function, ...] = ()  # with none, it is about the whole exercise
 
@@ -41,7 +45,7 @@ class Hint(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Settings(Struct, frozen=True):
-    """exercise.yaml"""
+    """What exercise.yaml says."""
 
     title: str
     function: Function | tuple[Function, ...] = ()
@@ -63,7 +67,7 @@ class Settings(Struct, frozen=True):
 
 
 class CaseEntry(Struct, frozen=True):
-    """One item of cases.yaml"""
+    """An item of cases.yaml that makes a call, as it is written."""
 
     name: str
     input: dict[str, Any] = {}
@@ -80,6 +84,8 @@ class CaseEntry(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Case:
+    """An item of cases.yaml that makes a call, ready to run."""
+
     entry: CaseEntry  # with the exercise's defaults filled in
     function: str
     positional: tuple[str, ...]  # the inputs that are passed by position
@@ -97,7 +103,7 @@ class Case:
 
 
 class SubjectEntry(Struct, frozen=True, kw_only=True):
-    """What every item of cases.yaml has whose subject is not a call. See subjects.py."""
+    """What every item of cases.yaml has that is no call. A kind of check subclasses it."""
 
     text_keys: ClassVar[tuple[str, ...]] = ()  # under these, `1.50` and `true` are text as typed
 
@@ -107,11 +113,11 @@ class SubjectEntry(Struct, frozen=True, kw_only=True):
     hint: str | None = None
 
     def problem(self) -> str | None:
-        """What is wrong with its fields taken together, and the remedy."""
+        """Say what is wrong with its fields taken together, and the remedy."""
         raise NotImplementedError
 
     def misfit(self, exercise: "Exercise") -> str | None:
-        """The same, for what is wrong only in this exercise."""
+        """Say what is wrong with it in this exercise only, and the remedy."""
         return None
 
 
@@ -127,7 +133,7 @@ class SubjectCase:
 
 @dataclass(frozen=True)
 class Docstring:
-    """One of the stub's, as the author wrote it."""
+    """One of the stub's docstrings, as the author wrote it."""
 
     file: str  # from the exercise's folder
     owner: str  # such as `Wallet.take`; empty for the module's own
@@ -140,11 +146,13 @@ class Docstring:
 
     @property
     def full_name(self) -> str:
-        """As doctest gives it."""
+        """Return the name that doctest gives it."""
         return f"{self.module}.{self.owner}".removesuffix(".")
 
 
 class Parameters(Struct, frozen=True):
+    """The parameters of a function, by how they can be passed."""
+
     positional: tuple[str, ...]
     keyword: tuple[str, ...]
     required: tuple[str, ...]
@@ -159,7 +167,7 @@ class Definitions(Struct, frozen=True):
 
 
 class ProbeHash(Struct, frozen=True):
-    """How a function did on the first so many of its probes."""
+    """One hash of a function's answers to the first so many of its probes."""
 
     probes: int
     digest: str
@@ -191,6 +199,8 @@ class Release(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Exercise:
+    """One exercise: its settings, its cases, and where its files are. `course` loads one."""
+
     folder: Path
     settings: Settings
     cases: tuple[Case, ...] = ()
@@ -227,12 +237,12 @@ class Exercise:
 
     @property
     def notebook(self) -> Path:
-        """Where a student may work in place of the stub."""
+        """Return the notebook in which a student may work, in place of the stub."""
         return self.folder / f"{self.name}.ipynb"
 
     @property
     def starter(self) -> Path:
-        """The file that students start from: the stub, or a notebook that takes its place."""
+        """Return the file that students start from: the stub, or a notebook in its place."""
         if self.release and self.release.stubs and not self.solutions_folder.is_dir():
             has_stub = self.stub.name in self.release.stubs  # the student may have added either
             has_notebook = self.notebook.name in self.release.stubs
@@ -242,7 +252,7 @@ class Exercise:
 
     @property
     def reference(self) -> Path | None:
-        """Its main file or, where it has none, the folder that holds its package."""
+        """Return the reference's main file or, if it has none, the folder of its package."""
         for name in REFERENCE_FILES:
             if (path := self.solutions_folder / name).is_file():
                 return path
@@ -250,7 +260,7 @@ class Exercise:
 
     @property
     def reference_folders(self) -> list[Path]:
-        """Where the reference's further files are looked for."""
+        """Return the folders in which the reference's further files are looked for."""
         return [self.solutions_folder / "reference", self.solutions_folder]
 
     @property
@@ -262,7 +272,7 @@ class Exercise:
         return self._solutions_in("mistakes")
 
     def _solutions_in(self, name: str) -> list[Path]:
-        """Each is a main file, or a folder of the files in which it differs from the reference."""
+        """Return the answers in a folder: files, or folders of what differs from the reference."""
         folder = self.solutions_folder / name
         files = [*folder.glob("*.py"), *folder.glob("*.ipynb")]
         taken = {file.stem for file in files}
@@ -278,18 +288,18 @@ class Exercise:
 
     @property
     def files(self) -> tuple[str, ...]:
-        """The files and folders that are handed in beside the main file."""
+        """Return the files and folders that are handed in beside the main file."""
         names = [name.rstrip("/") for name in several(self.settings.files)]
         tests = self.settings.student_tests
         return (*names, tests) if tests and tests not in names else (*names,)
 
     @property
     def may_lack_main_file(self) -> bool:
-        """Whether work that is all in a package, or in tests, can be graded."""
+        """Return whether work that is all in a package, or in tests, can be graded."""
         return bool(self.packages or self.settings.student_tests)
 
     def declares(self, path: str) -> bool:
-        """Whether a path from the exercise's folder is one of `files`, or lies in one."""
+        """Return whether a path from the exercise's folder is one of `files`, or lies in one."""
         is_data = _lies_in(path, several(self.settings.data))
         return path in self.files or (_lies_in(path, self.files) and not is_data)
 
@@ -306,7 +316,7 @@ class Exercise:
 
     @cached_property
     def data(self) -> dict[str, Path]:
-        """Each declared data file, by its path inside the exercise. A folder brings its files."""
+        """Return each data file, by its path inside the exercise. A folder brings its files."""
         named = [self.folder / name for name in several(self.settings.data)]
         paths = [path for top in named for path in (top, *sorted(top.rglob("*"))) if path.is_file()]
         return {path.relative_to(self.folder).as_posix(): path for path in paths}
@@ -317,14 +327,14 @@ class Exercise:
 
     @property
     def lacks_hidden_checks(self) -> bool:
-        """Whether this is a students' copy, from which some checks were left out."""
+        """Return whether this is a students' copy, from which some checks were left out."""
         if self.settings.student_tests and self.reference:
             return False  # its hidden checks may all come from the known mistakes
         return bool(self.release and self.release.hidden) and not self.hidden_folder.is_dir()
 
     @property
     def is_students_copy(self) -> bool:
-        """Whether it was released, and has none of the instructor's files beside it."""
+        """Return whether it was released, and has none of the instructor's files beside it."""
         secrets = self.hidden_folder, self.solutions_folder
         return self.release is not None and not any(folder.exists() for folder in secrets)
 
@@ -332,11 +342,12 @@ class Exercise:
         return self.hidden_folder if hidden else self.folder
 
     def shown(self, path: Path) -> str:
-        """A path as messages give it: from the course's root."""
+        """Return a path as messages give it: from the course's root."""
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
 
 def several(value: str | tuple[str, ...]) -> tuple[str, ...]:
+    """Return a setting that may be one text or several as a tuple."""
     return (value,) if isinstance(value, str) else value
 
 
@@ -345,5 +356,5 @@ def _lies_in(path: str, names: tuple[str, ...]) -> bool:
 
 
 def module_name(file: str) -> str:
-    """The name under which a file of the exercise is imported."""
+    """Return the name under which a file of the exercise is imported."""
     return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")

@@ -1,4 +1,8 @@
-"""The result of grading one submission."""
+"""The result of grading one submission.
+
+A report is data. `redaction` removes hidden detail from it, `failures` chooses which failures to
+show, and the other files only draw.
+"""
 
 import math
 from collections.abc import Iterable
@@ -12,6 +16,8 @@ FORMAT = 1
 
 
 class CheckResult(Struct, frozen=True):
+    """One row of a report: a check, and how the submission did on it."""
+
     name: str
     kind: str
     hidden: bool
@@ -30,6 +36,7 @@ class CheckResult(Struct, frozen=True):
 
     @property
     def shown_hint(self) -> str | None:
+        """Return the author's hint, unless something more specific explains the failure."""
         is_evident = self.detail is not None and self.detail.explains
         return None if self.explained or is_evident else self.hint
 
@@ -39,6 +46,8 @@ class CheckResult(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True, kw_only=True):
+    """A submission's score, with a row for each check."""
+
     format: int = FORMAT
     exercise: str
     title: str = ""
@@ -57,13 +66,13 @@ class Report(Struct, frozen=True, kw_only=True):
     checks: list[CheckResult] = []
 
     def _repr_html_(self) -> str:
-        """Jupyter calls this to draw a report."""
+        """Return the report as HTML. Jupyter calls this to draw it."""
         from grader.report.html import notebook_html
 
         return notebook_html(self)
 
 
 def total(points: Iterable[float]) -> float:
-    """A sum without floating-point dust, and whole where it can be: ten times 0.1 is 1."""
+    """Add up points without floating-point dust: ten times 0.1 is the whole number 1."""
     value = round(math.fsum(points), 9)
     return int(value) if value.is_integer() else value

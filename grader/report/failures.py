@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from grader.checks.outcome import DID_NOT_LOAD, IS_FORBIDDEN
 from grader.checks.registry import kind_named
@@ -26,14 +26,14 @@ class Failure(NamedTuple):
 
     @property
     def title(self) -> str:
-        """The check's name, or how many checks there are."""
+        """Return the check's name, or how many checks there are."""
         if not self.alike:
             return self.check.name
         return count(1 + len(self.alike), self._noun)
 
     @property
     def also(self) -> str:
-        """A sentence on the others, if there are any."""
+        """Return a sentence on the others, if there are any."""
         if not self.alike:
             return ""
         others = " and ".join(f'"{check.name}"' for check in self.alike)
@@ -48,8 +48,8 @@ class Failure(NamedTuple):
         return "check" if any(check.hidden for check in self.alike) else "visible check"
 
 
-def explain(checks: Sequence[CheckResult]) -> list[Failure]:
-    """One failure for each cause, with the one to start on first. Redacted checks have none."""
+def distinct_failures(checks: Sequence[CheckResult]) -> list[Failure]:
+    """Return one failure for each cause, the one to start on first. Redacted checks have none."""
     judged = [check for check in checks if check.failed and check.verdict != "skipped"]
     explained = [check for check in judged if check.message or check.detail]
     by_cause: dict[str | int, list[CheckResult]] = {}
@@ -58,33 +58,36 @@ def explain(checks: Sequence[CheckResult]) -> list[Failure]:
     return [Failure(first, alike) for first, *alike in by_cause.values()]
 
 
-def first_few(checks: Sequence[CheckResult], most: int) -> list[Failure]:
-    """For a renderer with little room: the first that have detail and say different things."""
+def first_failures(checks: Sequence[CheckResult], most: int) -> list[Failure]:
+    """Return the first failures that have detail and say different things, for a small screen."""
     by_message: dict[str, Failure] = {}
-    for failure in explain(checks):
+    for failure in distinct_failures(checks):
         if failure.check.detail:
             by_message.setdefault(failure.check.message, failure)
     return list(by_message.values())[:most]
 
 
 def traced_failures(checks: Sequence[CheckResult]) -> list[Failure]:
-    return [each for each in explain(checks) if each.check.detail and each.check.detail.trace]
+    """Return the failures that come with a trace."""
+    return [
+        each for each in distinct_failures(checks) if each.check.detail and each.check.detail.trace
+    ]
 
 
 def first_to_mend(checks: Sequence[CheckResult]) -> CheckResult | None:
-    """The check that is explained first. It is a hidden one only if no visible one fails."""
+    """Return the check that is shown first. It is a hidden one only if no visible one fails."""
     failed = [check for check in checks if check.failed]
     return min(failed, key=_rank, default=None)
 
 
 def notes_with_failures(notes: Sequence[str], checks: Sequence[CheckResult]) -> list[str]:
-    """The notes, and the failures that have no detail, such as a missing function."""
+    """Return the notes, with the failures that have no detail, such as a missing function."""
     said = list(notes)
-    for failure in explain(checks):
+    for failure in distinct_failures(checks):
         if failure.check.detail:
             continue
         message = failure.check.message
-        if message in (DID_NOT_LOAD, IS_FORBIDDEN):  # it stops the redacted checks too
+        if _stored_reason(failure.check) == "not_loaded":  # it stops the redacted checks too
             redacted = [check for check in checks if check.hidden and not check.message]
             stopped = [check for check in redacted if check.verdict == failure.check.verdict]
             failure = Failure(failure.check, [*failure.alike, *stopped])
@@ -98,11 +101,25 @@ def notes_with_failures(notes: Sequence[str], checks: Sequence[CheckResult]) -> 
 
 
 def _rank(check: CheckResult) -> tuple[int, ...]:
-    """Cases go by the length of their call. Other kinds keep the author's order."""
+    """Return a key that sorts failures as they are shown: cases by the length of their call."""
     # Work that is not begun must not stand in front of the function that is being written.
-    is_unwritten = check.message.endswith("NotImplementedError.") or UNANSWERED in check.message
+    is_unwritten = _stored_reason(check) == "not_written"
     is_case = kind_named(check.kind).shows_one_call
     steps = check.detail.steps if check.detail and is_case else []
     size = sum(len(step.call) for step in steps)
     is_skipped = check.verdict == "skipped"
     return check.hidden, is_skipped, check.detail is None, is_unwritten, not is_case, size
+
+
+def _stored_reason(check: CheckResult) -> Literal["not_loaded", "not_written"] | None:
+    """Read from a row's message why it failed.
+
+    This is the one place that does so. A row may come from a stored report, whose format has no
+    field for a reason, so these sentences are part of that format.
+    """
+    message = check.message
+    if message in (DID_NOT_LOAD, IS_FORBIDDEN):
+        return "not_loaded"
+    if message.endswith("NotImplementedError.") or UNANSWERED in message:
+        return "not_written"
+    return None

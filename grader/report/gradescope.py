@@ -3,7 +3,7 @@
 from typing import Any
 
 from grader.report import CheckResult, Report
-from grader.report.failures import Failure, explain, first_to_mend
+from grader.report.failures import Failure, distinct_failures, first_to_mend
 from grader.report.terminal import failure_text
 from grader.text import count, printable
 
@@ -19,7 +19,7 @@ _PLAIN = {
 
 def results(report: Report) -> ResultsJson:
     """Return the results, with a test for each check. Hidden ones show with the grades."""
-    failures = explain(report.checks)
+    failures = distinct_failures(report.checks)
     # The diagnosis goes with the topmost failure, so it stays hidden for as long as that does.
     first = next((check for check in report.checks if check.failed), None)
     return {

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from grader.checks.outcome import Frame
 from grader.report.details import check_rows
-from grader.report.failures import explain, notes_with_failures
+from grader.report.failures import distinct_failures, notes_with_failures
 from grader.text import count, printable
 from grader.values.show import Marked
 
@@ -38,7 +38,7 @@ def _draw_result(report: Report, scored: bool, list_passed: bool) -> str:
         scored=scored,
         report=report,
         notes=notes_with_failures(report.notes, report.checks),
-        failures=explain(report.checks),
+        failures=distinct_failures(report.checks),
         list_passed=list_passed,
     )
 

@@ -6,7 +6,7 @@ from grader.report import CheckResult, Report
 
 
 def redact(report: Report) -> Report:
-    """A hidden check keeps its name, verdict, points and author's hint, and nothing else.
+    """Strip each hidden check to its name, verdict, points and author's hint.
 
     Notes need no cleaning: they come from a process that was never given an input.
     """

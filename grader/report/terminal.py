@@ -16,7 +16,7 @@ from grader.report.failure_block import draw_failure, fit_failure
 from grader.report.failures import (
     DETAILED,
     Failure,
-    first_few,
+    first_failures,
     first_to_mend,
     notes_with_failures,
     traced_failures,
@@ -54,7 +54,7 @@ def draw(report: Report, reveal: bool = False) -> RenderableType:
 
 def _last_screen(report: Report) -> list[RenderableType]:
     """Draw the feedback and the score so that the first failure is still in view at the end."""
-    failures = first_few(report.checks, DETAILED)
+    failures = first_failures(report.checks, DETAILED)
     notes = list(_draw_notes(report.checks, report.notes, report.diagnosis))
     ending = [*draw_diagnosis(report.diagnosis), *draw_score(report)]
     if not failures:
@@ -95,7 +95,7 @@ def draw_feedback(
     diagnosis: str | None = None,
 ) -> Iterator[RenderableType]:
     """Draw the feedback for a screen that is read from its top. The first failure is cut to fit."""
-    if failures := first_few(checks, DETAILED):
+    if failures := first_failures(checks, DETAILED):
         first, in_full = fit_failure(failures[0], _FAILURE_LINES)
         yield from (Text(), first, *in_full)
     yield from _draw_failures(failures[1:])
@@ -108,7 +108,7 @@ def draw_whole_feedback(
 ) -> Iterator[RenderableType]:
     """Draw the first failures at any length, the notes, and the likely mistake."""
     # A trace is long, and was asked for, so no other failure competes with it.
-    failures = traced_failures(checks) or first_few(checks, DETAILED)
+    failures = traced_failures(checks) or first_failures(checks, DETAILED)
     if reveal:
         shown = [failure.check for failure in failures]
         hidden = [check for check in checks if check.hidden and check.detail]

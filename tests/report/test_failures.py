@@ -11,7 +11,7 @@ from grader.checks.outcome import Detail, Frame, Step
 from grader.course import load_exercise
 from grader.local import open_grader
 from grader.report import CheckResult, Report, gradescope
-from grader.report.failures import explain
+from grader.report.failures import distinct_failures
 from grader.report.html import result_html
 from grader.report.json import to_json
 from grader.report.terminal import draw, draw_feedback
@@ -28,7 +28,9 @@ RAISES = "def total(xs):\n    return {}[len(xs)]\n"
 
 
 def groups(report):
-    return [[c.name for c in (each.check, *each.alike)] for each in explain(report.checks)]
+    return [
+        [c.name for c in (each.check, *each.alike)] for each in distinct_failures(report.checks)
+    ]
 
 
 def drawings(report):

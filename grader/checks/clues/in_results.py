@@ -16,7 +16,7 @@ _SHOWN = 40
 
 
 def printed_not_returned(expected: Any, printed: str) -> str | None:
-    """For a call that returned None. Its last line must end with the expected value."""
+    """Return a clue if a call that gave None printed the expected value last."""
     line = printed.rstrip().rpartition("\n")[2]
     if line and len(line) <= _LONGEST_LINE and _ends_with(line, expected):
         shown = line if len(line) <= _SHOWN else f"…{line[-_SHOWN:]}"
@@ -36,7 +36,7 @@ def _ends_with(line: str, expected: Any) -> bool:
 
 
 def clue_in_objects(result: wire.Flat) -> str | None:
-    """For a result that was refused, or found wrong, and that holds an object."""
+    """Return a clue about an object in a result that was refused or found wrong."""
     found: list[refs.Reference] = []
 
     def note(kind: str, *fields: Any) -> None:

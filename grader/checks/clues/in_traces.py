@@ -8,13 +8,15 @@ from grader.sandbox.protocol import WATCHED_LINES, CallEnds, Place
 
 
 class Spot(NamedTuple):
+    """A line of the student's code to point at, with a clue and the values there."""
+
     at: Place
     clue: str | None = None
     values: tuple[str, ...] = ()
 
 
 def where_it_stuck(trace: CallTrace) -> Spot | None:
-    """For a call that ran out of time."""
+    """Return the line on which a call ran out of time."""
     if lingers := trace.lingers:
         # Otherwise the clock cut it short, and the values would differ from run to run.
         is_complete = lingers.lines >= WATCHED_LINES
@@ -28,7 +30,7 @@ def where_it_stuck(trace: CallTrace) -> Spot | None:
 
 
 def how_it_returned(context: CheckContext, trace: CallTrace, wants_value: bool) -> Spot | None:
-    """For a call that gave the wrong result."""
+    """Return the line that explains a wrong result, if the way that the call ended shows one."""
     ends = [event for event in trace.events if isinstance(event, CallEnds)]
     for end in ends:
         file = end.place[0]

@@ -30,7 +30,7 @@ Rule = Callable[[Any, Any], str | None]
 def clue_in_values(
     expected: Any, actual: Any, tolerance: float | None, any_order: bool
 ) -> str | None:
-    """For two values that differ. A rule speaks only if it accounts for every difference."""
+    """Return a clue to why two values differ, if one rule accounts for every difference."""
     if any_order and isinstance(expected, list | tuple):
         return None  # their items can't be paired by position
     if _is_reordered(expected, actual, tolerance):
@@ -57,7 +57,7 @@ def _mismatches(
 
 
 def _shared_keys(expected: Any, actual: Any) -> list[Any]:
-    """Or indexes, of two small containers of one shape."""
+    """Return the keys or indexes of two small containers, if they have the same shape."""
     if not (isinstance(expected, dict | list | tuple) and type(actual) is type(expected)):
         return []
     if not len(expected) == len(actual) <= _MOST_PARTS:
@@ -146,7 +146,7 @@ def _is_number(value: Any) -> bool:
 
 
 def _is_about(first: float, second: float) -> bool:
-    """One of them may have been rounded."""
+    """Return whether two numbers are equal, allowing for one of them having been rounded."""
     return math.isclose(first, second, rel_tol=0.015)
 
 

@@ -31,6 +31,7 @@ class _Step:
 
 
 def trace_lines(context: CheckContext, trace: CallTrace) -> list[TraceLine]:
+    """Return a traced call as lines to show. The middle of a long one is left out."""
     lines = _Folder(context).fold(_steps(trace), _MOST_NESTING)
     if (left_out := len(lines) - _FIRST_LINES - _LAST_LINES) > 1:
         lines[_FIRST_LINES:-_LAST_LINES] = [TraceLine(remark=f"… {left_out} more lines")]
@@ -40,7 +41,10 @@ def trace_lines(context: CheckContext, trace: CallTrace) -> list[TraceLine]:
 
 
 def _steps(trace: CallTrace) -> list[_Step]:
-    """An event tells what the line before it changed. A call's first tells its arguments."""
+    """Pair each event with the changes that its line made.
+
+    Those come with the next event. A call's first event brings its arguments.
+    """
     steps: list[_Step] = []
     latest: dict[int, _Step] = {}  # by depth
     for event in trace.events:
@@ -97,7 +101,7 @@ class _Folder:
 
 
 def _turns(steps: list[_Step]) -> list[list[_Step]]:
-    """Of the loop that the first step starts."""
+    """Split the loop that the first step starts into its turns."""
     first = steps[0].event
 
     def is_inside(step: _Step) -> bool:
@@ -116,7 +120,7 @@ def _turns(steps: list[_Step]) -> list[list[_Step]]:
 
 
 def _summary(turns: list[list[_Step]]) -> TraceLine:
-    """With the values that these turns left behind."""
+    """Return one line that stands for these turns, with the values that they left behind."""
     depth, changes = turns[0][0].event.depth, dict[str, str]()
     for step in (step for turn in turns for step in turn if step.event.depth == depth):
         changes |= step.changes

@@ -1,8 +1,11 @@
 """Properties and rubric items: an author's functions that take `solution`.
 
-kinds       the engine's side
+kind        the engine's side
+replies     what a checker tells the engine
 file        the author's file, in a checker: listing, drawing, replaying and shrinking
 run         one example after another on one child, and whose fault a failure is
-meddling    the reference, made to change its arguments, for `verify`
 solution    what a property knows as `solution` and `reference`
+program     what it knows as `program` and `reference_program`
+exhibits    what a rubric item returns, for a person to mark
+mutating    the reference, made to change its arguments, for `verify`
 """

@@ -29,7 +29,7 @@ class NotebookAnswer:
 
     @property
     def text(self) -> str:
-        """All that is typed in its cells, with the prompt."""
+        """Return all that is typed in its cells, with the prompt."""
         return "\n\n".join(piece.content for piece in self.pieces if not piece.is_output)
 
     def __str__(self) -> str:
@@ -37,13 +37,13 @@ class NotebookAnswer:
 
 
 def find_answer(context: CheckContext, name: str) -> NotebookAnswer:
-    """What a check knows as `answer`."""
+    """Return the notebook's answer of this name. A check knows this function as `answer`."""
     parts = parts_called(context.submission.answers, name)
     return NotebookAnswer(name, tuple(piece for part in parts for piece in part.pieces))
 
 
 def works_in(result: object) -> list[object]:
-    """An item returns text, an answer or a figure, or a list of answers and figures among text."""
+    """Return what an item gave as a list of works, each a text, an answer or a figure."""
     if isinstance(result, list | tuple) and any(
         isinstance(x, NotebookAnswer | Figure) for x in result
     ):
@@ -52,16 +52,19 @@ def works_in(result: object) -> list[object]:
 
 
 def lost_answer(works: list[object]) -> str | None:
-    """In words, if the marks of one were not found."""
+    """Say which answer's marks were not found, if any."""
     lost = [work.name for work in works if isinstance(work, NotebookAnswer) and not work.pieces]
     return not_marked(lost[0]) if lost else None
 
 
 class Exhibitor:
+    """Turns what a rubric item returned into exhibits, drawing any figures that it needs."""
+
     def __init__(self, context: CheckContext, session: Session) -> None:
         self._context, self._session = context, session
 
     def exhibits(self, works: list[object]) -> list[Exhibit]:
+        """Return the exhibits of these works, as many as fit in a report."""
         return _bounded(exhibit for work in works for exhibit in self._of(work))
 
     def _of(self, work: object) -> Iterator[Exhibit]:
@@ -77,7 +80,7 @@ class Exhibitor:
             yield from self._of_answer(work)
 
     def _of_answer(self, answer: NotebookAnswer) -> Iterator[Exhibit]:
-        """A cell's saved pictures are what the student saw. Without any, ours stand in."""
+        """Yield an answer's pieces. A cell with no saved picture gets those that we drew."""
         cells = dict.fromkeys(piece.cell for piece in answer.pieces)
         saved = {piece.cell for piece in answer.pieces if piece.form in PICTURES}
         code = {number for number, _ in self._context.submission.cells}
@@ -90,7 +93,7 @@ class Exhibitor:
                 yield from (self._picture(figure) for figure in drawn if figure.cell == cell)
 
     def _figures(self) -> list[Figure]:
-        """The writing is still to be marked if the code doesn't run."""
+        """Return the figures that the code draws, or none if it fails: the writing still counts."""
         try:
             return Figures(self._context, self._session)()
         except GradeError:
@@ -109,7 +112,7 @@ class Exhibitor:
 
 
 def _bounded(exhibits: Iterable[Exhibit]) -> list[Exhibit]:
-    """One that doesn't fit is passed over, so that a large picture costs no text."""
+    """Keep the exhibits that fit. One that doesn't is passed over, so a picture costs no text."""
     kept, room, left_out = list[Exhibit](), MAX_CHARACTERS, 0
     for exhibit in exhibits:
         if len(kept) < MAX_EXHIBITS and len(exhibit.content) <= room:

@@ -28,6 +28,8 @@ _FIXTURES = "solution", "reference", "files", "answer", "figures", *PROGRAM_FIXT
 
 
 class PropertyFile:
+    """A loaded properties.py or rubric.py. The engine calls its public methods by name."""
+
     def __init__(self, exercise: Exercise, hidden: bool, path: Path) -> None:
         self._exercise, self._hidden, self._path = exercise, hidden, path
         self._authors = AuthorsCode(exercise, hidden)
@@ -42,7 +44,7 @@ class PropertyFile:
                 self._properties[name] = self._read(name, value)
 
     def listing(self, context: CheckContext) -> list[ListedProperty]:
-        """With the examples, which are drawn here once for every student."""
+        """List the file's properties with their examples, which are drawn once for all students."""
         drawn: dict[Hashable, list[bytes] | None] = {}
         return [
             ListedProperty(
@@ -56,7 +58,7 @@ class PropertyFile:
         ]
 
     def replay(self, context: CheckContext, listed: ListedProperty) -> list[Outcome]:
-        """The outcome on the listed examples, or none if the body wants a say in the draw."""
+        """Run the listed examples. Return one outcome, or none if the body steers the draw."""
         from grader.checks.authors.hypothesis_adapter import replaying
 
         found = self._properties[listed.function]
@@ -72,7 +74,7 @@ class PropertyFile:
             return [run.outcome()]
 
     def run(self, context: CheckContext, name: str) -> Outcome:
-        """Once, or with Hypothesis drawing as it goes."""
+        """Run a property once or, if it has @given, with Hypothesis drawing as it goes."""
         found = self._properties[name]
         with PropertyRun(context, self._authors, found) as run:
             if found.draws:
@@ -83,6 +85,7 @@ class PropertyFile:
             return run.outcome()
 
     def shrink(self, context: CheckContext, name: str) -> Outcome:
+        """Return the smallest failure that Hypothesis finds in a limited time."""
         found = self._properties[name]
         context = replace(
             context, student_code=replace(context.student_code, check_seconds=SHRINK_SECONDS)
@@ -93,6 +96,7 @@ class PropertyFile:
             return run.smallest_failure or Outcome("passed")
 
     def writing(self, context: CheckContext, name: str) -> Writing:
+        """Run a rubric item that has a criterion, and return the work that is to be judged."""
         student_code = context.student_code  # to draw a cell's figure may take as long as a cell
         seconds = max(student_code.seconds, student_code.statement_seconds)
         student_code = replace(
@@ -116,7 +120,7 @@ class PropertyFile:
     def calls_made(
         self, context: CheckContext, listed: ListedProperty, new_examples: int
     ) -> list[tuple[LiteralCall, str]]:
-        """Those that a case could make, with their text: on the listed examples and on new ones."""
+        """Return the property's calls that a case could make, on listed and on new examples."""
         from hypothesis import seed
 
         from grader.checks.authors.hypothesis_adapter import drive, replaying
@@ -216,7 +220,7 @@ class PropertyFile:
 
 
 def _draw(found: Property) -> list[bytes] | None:
-    """The examples, smallest first. None if some are not plain data."""
+    """Draw a property's examples, smallest first. Return None if some are not plain data."""
     from grader.checks.authors.hypothesis_adapter import Stop, drive
 
     examples: list[bytes] = []
@@ -261,7 +265,7 @@ def _is_state_machine(value: Any) -> bool:
 
 
 def _machine_test(machine: Any) -> Callable[..., None]:
-    """A stateful test, whose class takes `solution` when it is made."""
+    """Return a test that runs a state machine, whose class takes `solution` when it is made."""
     from hypothesis.stateful import run_state_machine_as_test
 
     def test(**fixtures: Any) -> None:

@@ -20,7 +20,7 @@ _CHANGEABLE = list, dict, set, deque, bytearray
 
 
 def _changeables(value: Any) -> Iterator[Any]:
-    """Innermost first. A copy of the outermost alone still shares the others."""
+    """Yield each container in a value, innermost first: a shallow copy still shares those."""
     if issubclass(type(value), list | tuple | deque | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _changeables(item)
@@ -49,7 +49,7 @@ def _reverse(container: Any) -> None:
 
 
 def _alter(container: Any) -> None:
-    """For a property such as `all(x in result for x in xs)`, which holds for no items at all."""
+    """Change every item. Emptying is not enough for `all(x in result for x in xs)`."""
     if isinstance(container, dict):
         _refill(container, [(key, _another(item)) for key, item in container.items()])
     else:
@@ -88,9 +88,12 @@ class ArgumentMutator:
         self._results: list[Any] = []
 
     def context(self, context: CheckContext) -> CheckContext:
-        return _MeddlingContext(**vars(context), mutator=self)
+        """Return a context whose sessions make the change."""
+        return _MutatingContext(**vars(context), mutator=self)
 
     def watching(self, found: Property) -> Property:
+        """Return the property with a body that notes why it fails."""
+
         def body(**arguments: Any) -> Any:
             self._originals, self._results = [], []
             try:
@@ -102,9 +105,11 @@ class ArgumentMutator:
         return replace(found, body=body)
 
     def trial(self, passed: bool) -> MutationTrial:
+        """Return what was seen, once the property has run."""
         return MutationTrial(passed, self._objected, self._could_change, self._did_change)
 
     def after_call(self, function: str, arguments: Any, result: Any, changed: bool) -> None:
+        """Note what a call did to its arguments, and then change them."""
         self._results.append(result)
         if changed:
             self._did_change.add(function)
@@ -118,7 +123,7 @@ class ArgumentMutator:
                 CHANGES[self._change](container)
 
     def _is_objection(self, error: AssertionError, draws: bool) -> bool:
-        """Whether the assert compared an argument with the property's own record of it."""
+        """Return whether the assert compared an argument with the property's own record of it."""
         values = dict([*walk_tb(error.__traceback__)][-1][0].f_locals)
         left, right = (values.pop(name, None) for name in SIDES)
         for argument, record in (left, right), (right, left):
@@ -137,7 +142,7 @@ def _content(value: Any) -> wire.Flat:
     return None
 
 
-class _MeddlingSession(Session):
+class _MutatingSession(Session):
     mutator: ArgumentMutator
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
@@ -155,12 +160,12 @@ class _MeddlingSession(Session):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _MeddlingContext(CheckContext):
+class _MutatingContext(CheckContext):
     mutator: ArgumentMutator
 
     def session(self) -> Session:
         folders, proxies = authors_folders(self.exercise), bool(self.student_code.classes)
-        session = _MeddlingSession(
+        session = _MutatingSession(
             self.children, self.student_code, own_folders=folders, proxies=proxies
         )
         session.mutator = self.mutator

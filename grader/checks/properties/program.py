@@ -14,7 +14,7 @@ from grader.text import decode_utf8
 
 @dataclass(frozen=True)
 class ProgramRun:
-    """Its texts are tidied as a `run` case's are."""
+    """What came of one run of the program. Its texts are tidied as a `run` case's are."""
 
     prints: str
     errors: str
@@ -23,7 +23,10 @@ class ProgramRun:
 
 
 class RunnableProgram:
-    """Each run finds the folder as the first did. An exception in it is raised, as by a call."""
+    """Runs the student's file as a program, each time in the folder as it first was.
+
+    An exception in the program is raised, as by a call.
+    """
 
     def __init__(self, session: Session, solution: Solution, bare: Command) -> None:
         self._session, self._solution, self._bare = session, solution, bare

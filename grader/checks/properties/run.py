@@ -34,6 +34,8 @@ class Rejected(Exception):
 
 @dataclass(frozen=True)
 class Property:
+    """One of the author's functions, as it was found in the file."""
+
     place: str
     test: Any
     body: Callable[..., Any]  # the test without its @given
@@ -74,7 +76,7 @@ class PropertyRun(ExitStack):
         self.result: Any = None  # what the body last returned
 
     def attempt(self, drawn: Drawn) -> bool:
-        """Whether the example passes."""
+        """Run the body on one example, and return whether it passes."""
         if self._context.children is None:
             return self._rehearse(drawn)
         for module in self._modules.values():
@@ -102,6 +104,7 @@ class PropertyRun(ExitStack):
         return True
 
     def outcome(self) -> Outcome:
+        """Return the smallest failure so far, or else a pass if any example could be tried."""
         if self.smallest_failure:
             return self.smallest_failure
         if self._accepted:
@@ -114,7 +117,7 @@ class PropertyRun(ExitStack):
         return self.session.requests + (self._reference.requests if self._reference else 0)
 
     def _rehearse(self, drawn: Drawn) -> bool:
-        """Only to learn which files the body uses."""
+        """Run the body on a placeholder, only to learn which files it uses."""
         anything = Placeholder().anything
         with suppress(Exception, RehearsalOver):
             self._property.body(**dict.fromkeys(self._fixtures, anything), **drawn)

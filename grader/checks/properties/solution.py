@@ -32,7 +32,7 @@ class Solution:
 
 
 def start_example(solution: Solution) -> None:
-    """A function, and not a method, so that it hides none of the student's names."""
+    """Undo what the last example provided. As a method, this would hide a student's name."""
     if solution._replacements:
         solution._replacements = {}
         solution._session.reload({})
@@ -41,7 +41,7 @@ def start_example(solution: Solution) -> None:
 
 
 def replaced(solution: Solution) -> str | None:
-    """What this example has provided, in words."""
+    """Say in words what this example has provided, if anything."""
     parts = [
         f"{name} replaced by {value.__name__ if hasattr(value, '__name__') else 'another'}"
         for name, value in solution._replacements.items()

@@ -43,12 +43,12 @@ Item = TypeVar("Item", QuizQuestion, Key)
 
 
 def read_questions(exercise: Exercise) -> list[QuizQuestion]:
-    """In the author's order. An exercise without a quiz has none."""
+    """Return the questions in the author's order. An exercise without a quiz has none."""
     return list(_read_items(exercise, exercise.folder / QUIZ, QuizQuestion).values())
 
 
 def read_keys(exercise: Exercise) -> dict[int, Key]:
-    """By the question's number. An ordinary students' copy has none."""
+    """Return the answers, by the question's number. An ordinary students' copy has none."""
     path = exercise.hidden_folder / QUIZ
     if exercise.is_students_copy or exercise.lacks_hidden_checks:
         return {}
@@ -96,7 +96,7 @@ def _read_items(exercise: Exercise, path: Path, kind: type[Item]) -> dict[int, I
 
 
 def _take_as_typed(item: yaml.Node) -> None:
-    """An option such as `0.50`, `True` or `null` is text, which YAML would take for a value."""
+    """Keep an option such as `0.50`, `True` or `null` as text. YAML would make it a value."""
     fields = item.value if isinstance(item, yaml.MappingNode) else []
     mappings = [value for _, value in fields if isinstance(value, yaml.MappingNode)]
     for mapping in mappings:

@@ -9,7 +9,7 @@ from grader.checks.registry import kind_named
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.storage.folder import ClassFolder
 from grader.report import CheckResult, Report
-from grader.report.failures import explain
+from grader.report.failures import distinct_failures
 from grader.storage import digest
 from grader.text import printable
 from grader.values.show import Marked
@@ -64,7 +64,7 @@ def _titles(report: Report) -> Iterator[str]:
     """Yield titles that are true of the whole group, the best first."""
     if report.mistake:
         yield report.mistake.replace("_", " ").capitalize()
-    failures = explain(report.checks)
+    failures = distinct_failures(report.checks)
     if (problem := _file_problem(report)) and not any(each.check.detail for each in failures):
         yield f"Told “{problem}”"
     for failure in failures:

@@ -1,8 +1,8 @@
 """Which files a checker may use, and the list of those that it did.
 
 The author's code is trusted, but a student can hand it any path. So it may use its libraries, its
-exercise's folders and the scratch folders, and beyond those only what it has been granted: the
-files that the same check uses on the reference. An audit hook enforces that on every system, and
+exercise's folders and the scratch folders, and beyond those only its allowed files: the
+ones that the same check uses on the reference. An audit hook enforces that on every system, and
 the launcher has the kernel enforce it too where it can.
 """
 
@@ -43,6 +43,8 @@ _RUNS_THE_FILE = "A test can't run the student's file in this way. Import it by 
 
 
 class FileGuard:
+    """Watches every use of a file in a checker, and refuses those that are not allowed."""
+
     def __init__(self, request: LoadFiles) -> None:
         self._request, self._exercise = request, request.context.context.exercise
         self.submission: dict[str, bytes] | None = None  # its files, once there is one
@@ -60,7 +62,7 @@ class FileGuard:
             os.path.join(request.folder, ""),
             os.path.join(os.devnull, ""),
         )
-        self._granted = {
+        self._allowed = {
             (use.how, os.path.realpath(exercise.root / use.path))
             for use in request.allowed_files or ()
         }
@@ -80,8 +82,9 @@ class FileGuard:
         }
 
     def install(self, host: CheckerHost) -> None:
+        """Start guarding this process. It can't be undone."""
         if self._request.allowed_files is not None:
-            host.confine(*self._kernel_grants())
+            host.confine(*self._kernel_rules())
         sys.addaudithook(self._audit)
         vars(builtins)["open"] = vars(io)["open"] = self._redirecting(io.open)
         Path.open = self._redirecting(Path.open)  # type: ignore[method-assign]
@@ -96,7 +99,7 @@ class FileGuard:
         self._free += (os.path.join(folder, ""),)
 
     def remove_copies(self) -> None:
-        """The next task may be for another student."""
+        """Remove the copies of the submission, since the next task may be for another student."""
         if self._has_copies:
             # Not `rmtree`: it opens folders by bare names, which could be taken for the stub's.
             for parent, _, names in os.walk(self._copies, topdown=False):
@@ -105,16 +108,16 @@ class FileGuard:
                         os.remove(os.path.join(parent, name))
                     os.rmdir(parent)
 
-    def _kernel_grants(self) -> tuple[list[str], list[str], list[str]]:
-        """What may be read, listed and written. The kernel can only grant files that exist."""
+    def _kernel_rules(self) -> tuple[list[str], list[str], list[str]]:
+        """Return what may be read, listed and written. The kernel needs files that exist."""
         folders = layout.checks_folders(self._exercise, self._request.hidden)
         files = [path for folder in folders for path in layout.course_files(folder)]
         linked = [real for path in files if not self._place(real := os.path.realpath(path))]
-        granted = {how: [p for h, p in self._granted if h == how] for how in ("read", "list")}
-        readable = [*self._folders, *linked, *filter(os.path.isfile, granted["read"])]
-        listable = [*self._import_path, *map(os.path.dirname, linked), *granted["list"]]
-        listable += filter(os.path.isdir, granted["read"])
-        written = [Path(path) for how, path in self._granted if how == "write"]
+        allowed = {how: [p for h, p in self._allowed if h == how] for how in ("read", "list")}
+        readable = [*self._folders, *linked, *filter(os.path.isfile, allowed["read"])]
+        listable = [*self._import_path, *map(os.path.dirname, linked), *allowed["list"]]
+        listable += filter(os.path.isdir, allowed["read"])
+        written = [Path(path) for how, path in self._allowed if how == "write"]
         around = [str(next(filter(Path.is_dir, path.parents))) for path in written]
         return readable, listable, [self._request.folder, self._request.scratch_root, *around]
 
@@ -143,7 +146,7 @@ class FileGuard:
             self._use("read" if "mode=ro" in uri.query else "write", unquote(uri.path))
 
     def _on_glob(self, folder: Any, pattern: Any) -> None:
-        """A part of a pattern that has no wildcard is looked for in a way that raises no event."""
+        """Note the plain names in a pattern, which are looked for without an audit event."""
         folder, (head, name) = os.fsdecode(folder), os.path.split(os.fsdecode(pattern))
         is_top = head == os.path.dirname(head)
         for parent in [head] if is_top else glob.glob(head, root_dir=folder, recursive=True):
@@ -171,7 +174,7 @@ class FileGuard:
         inside = Path(given).is_relative_to(root)
         use = FileUse(how, Path(given).relative_to(root).as_posix() if inside else given)
         self.uses.add(use)
-        if not (how == "stat" or (role and how != "write") or self._is_granted(how, real)):
+        if not (how == "stat" or (role and how != "write") or self._is_allowed(how, real)):
             self.refused.add(use)
             raise FileRefused(errno.EACCES, "A check may not use this file", text)
 
@@ -180,18 +183,18 @@ class FileGuard:
             return True
         return role is None and os.path.join(real, "").startswith(self._libraries)
 
-    def _is_granted(self, how: How, real: str) -> bool:
-        if self._request.allowed_files is None or (how, real) in self._granted:
+    def _is_allowed(self, how: How, real: str) -> bool:
+        if self._request.allowed_files is None or (how, real) in self._allowed:
             return True
         # A temporary file has another name each time, so any new one beside it will do.
-        beside = {os.path.dirname(path) for use, path in self._granted if use == "write"}
+        beside = {os.path.dirname(path) for use, path in self._allowed if use == "write"}
         if how == "write" and os.path.dirname(real) in beside and not lexists(real):
             self.allow_scratch(real)
             return True
         return False
 
     def _place(self, path: str) -> tuple[bool, str] | None:
-        """If it is in a folder of checks: whether that is the hidden one, and its path there."""
+        """Return whether a path is in the hidden folder, and its path there. None if in neither."""
         for folder, hidden in self._folders.items():
             if os.path.join(path, "").startswith(folder):
                 return hidden, path[len(folder) :].replace(os.sep, "/")
@@ -202,7 +205,7 @@ class FileGuard:
         return layout.role(self._exercise, *place) if place else None
 
     def _noting_stat(self, stat: Callable[..., Any]) -> Callable[..., Any]:
-        """Whether a file exists can decide a check, and asking raises no audit event."""
+        """Wrap a function so that its use is noted. Asking if a file exists raises no event."""
 
         @wraps(stat)
         def noting(path: Any, *args: Any, **options: Any) -> Any:
@@ -213,7 +216,7 @@ class FileGuard:
         return noting
 
     def _redirecting(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """The stub's place holds the student's work only in their own copy. Give the submission."""
+        """Wrap a function so that the stub's path leads to a copy of the submission."""
         exercise = self._exercise
         names = exercise.stub.name, exercise.notebook.name, *exercise.files
         last_parts = [os.path.basename(name) for name in names]
@@ -241,7 +244,7 @@ class FileGuard:
         return copy
 
     def _on_compile(self, source: Any, filename: Any) -> None:
-        """A check that has read the student's source may look at it, but never run it."""
+        """Note code that is compiled from the student's source, which a check may never run."""
         if self._sources_read and isinstance(source, bytes) and self.submission:
             read = {*self._sources_read, self._exercise.stub.name}
             files = [
@@ -271,5 +274,5 @@ class FileGuard:
 
 
 def _is_pseudonym(filename: str) -> bool:
-    """Such as `<string>`, for code that has no file. Python tries to open it all the same."""
+    """Return whether a name is like `<string>`. Python tries to open those all the same."""
     return filename.startswith("<") and filename.endswith(">") and os.sep not in filename

@@ -21,7 +21,7 @@ from grader.engine.rules import Results, constant_functions
 from grader.engine.scoring import Scores
 from grader.errors import MachineError
 from grader.exercise.copies import is_self_study
-from grader.report.failures import DETAILED, first_few
+from grader.report.failures import DETAILED, first_failures
 from grader.sandbox.faults import Fault
 from grader.sandbox.student_code import StudentCode
 
@@ -91,7 +91,7 @@ def _worth_tracing(results: Results, is_asked_for: bool, shows_hidden: bool) -> 
     allowed = [at for at, (check, _) in enumerate(results) if shows_hidden or not check.hidden]
     rows = check_results([results[place] for place in allowed])
     place_of = {id(row): place for row, place in zip(rows, allowed, strict=True)}
-    shown = [place_of[id(failure.check)] for failure in first_few(rows, DETAILED)]
+    shown = [place_of[id(failure.check)] for failure in first_failures(rows, DETAILED)]
     if is_asked_for:
         return shown[:1]
     return [place for place in shown if _may_hold_a_clue(results[place][1])]
