@@ -83,6 +83,8 @@ _IN_PLAIN_PYTHON = b"import json; attempt(*json.loads(sys.argv[1]))"
 
 
 class _Attack(NamedTuple):
+    """One of the functions in _ATTEMPTS, with the promise that its failure shows to hold."""
+
     promise: str
     guard: Guard
     attempt: str
@@ -106,6 +108,8 @@ _ATTACKS = [
 
 @dataclass(frozen=True)
 class Protection:
+    """One promise of the sandbox, and whether it was found to hold on this machine."""
+
     name: str
     guard: Guard
     finding: Finding
@@ -118,7 +122,7 @@ class Protection:
 def examine(
     policy: Policy | None = None, launcher: str | None = None
 ) -> tuple[list[Protection], list[str]]:
-    """What holds on this machine, and the names of the active layers."""
+    """Try every protection. Return what was found, and the names of the active layers."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for each, mode in ((folder, 0o755), (folder / "secret", 0o755), (folder / "open", 0o777)):
@@ -150,7 +154,10 @@ def _succeeds_unconfined(attempt: str, targets: dict[str, Any], folder: Path) ->
 
 @contextmanager
 def _targets(folder: Path) -> Iterator[dict[str, Any]]:
-    """The bystander stands for the grader: it has the same user, and a key in its environment."""
+    """Make the things that an attempt aims at: a listening socket, and a bystander process.
+
+    The bystander stands for the grader: it has the same user, and a key in its environment.
+    """
     command = [sys.executable, "-S", "-c", "print(flush=True); input()"]
     environment = os.environ | {"GRADE_DOCTOR_KEY": "not a real key"}
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -22,6 +22,7 @@ _LAZY_ANNOTATIONS = 3, 14
 
 
 def first_problem(source: bytes, version: Version, provided: Collection[str]) -> Problem | None:
+    """Return the first line that Python `version` would reject, and why, or None."""
     tree = ast.Module(parse(source), [])
     if not tree.body:  # the grading itself reports a file that no Python can read
         return None
@@ -41,7 +42,7 @@ def _newer_syntax(source: bytes, version: Version) -> Iterator[Problem]:
 
 
 def _newer_f_strings(source: bytes) -> Iterator[Problem]:
-    """The parser lets these through, whichever version it is asked for."""
+    """Yield the f-strings that need Python 3.12. The parser accepts them for any version."""
     quotes: list[str] = []  # of the f-strings that are open
     for token in tokenize.tokenize(io.BytesIO(source).readline):
         kind, line = tokenize.tok_name[token.type], token.start[0]
@@ -59,6 +60,7 @@ def _newer_f_strings(source: bytes) -> Iterator[Problem]:
 
 
 def _early_annotations(tree: ast.Module, provided: Collection[str]) -> Iterator[Problem]:
+    """Yield the annotations that use a name before it is defined, which needs Python 3.14."""
     bound_after = dict.fromkeys([*vars(builtins), *provided], 0)
     for name, line in sorted(_bindings(tree), key=lambda binding: binding[1]):
         bound_after.setdefault(name, line)
@@ -72,7 +74,7 @@ def _early_annotations(tree: ast.Module, provided: Collection[str]) -> Iterator[
 
 
 def _bindings(tree: ast.Module) -> Iterator[tuple[str, int]]:
-    """Each name that is bound anywhere, with the line after which it exists."""
+    """Yield each name that is bound anywhere, with the line after which it exists."""
     for node in ast.walk(tree):
         if name := pysource.name_bound_by(node):
             yield name, getattr(node, "end_lineno", 0)
@@ -80,7 +82,7 @@ def _bindings(tree: ast.Module) -> Iterator[tuple[str, int]]:
 
 
 def _annotations(statements: list[ast.stmt]) -> Iterator[ast.expr]:
-    """Those that are worked out while the file loads."""
+    """Yield the annotations that are evaluated while the file loads."""
     for node in statements:
         match node:
             case ast.AnnAssign():

@@ -39,13 +39,18 @@ _START = f"import sys; from {debuggee.__name__} import main; sys.exit(main(*sys.
 
 @dataclass(frozen=True)
 class FailingCase:
+    """A case that failed, with what the debugger needs to repeat it."""
+
     case: Case | RunEntry
     outcome: Outcome
     job: DebugJob
 
 
 def refuse_unless_own_work(exercise: Exercise) -> None:
-    """Someone else's code must never get out of the sandbox this way."""
+    """Raise a UsageError unless this is the student's own Python file, in their own copy.
+
+    Someone else's code must never get out of the sandbox this way.
+    """
     if reason := _why_not_own_work(exercise):
         raise UsageError(
             "grade debug runs code outside the sandbox, so it is only for your own file in your "
@@ -77,7 +82,10 @@ def _why_not_own_work(exercise: Exercise) -> str | None:
 def find_failure(
     exercise: Exercise, submission: Submission, only: str | None
 ) -> FailingCase | None:
-    """The failing case that a report would explain first. Only in self-study is it a hidden one."""
+    """Return the failing case that a report would explain first, or None if none fails.
+
+    Only in self-study can it be a hidden one.
+    """
     with open_grader(exercise) as grader:
         shown = [
             check for check in grader.checks if not check.hidden or is_self_study(exercise.root)
@@ -101,16 +109,14 @@ def find_failure(
         return None
     place = next(place for place, row in enumerate(rows) if row is first)
     check, outcome = grading.scores.results[place]
-    skipped_statements = [
-        each for each in inspection.skipped_statements if each.file == exercise.stub.name
-    ]
+    skipped = inspection.skipped_statements
     start = Command(exercise.stub.name) if check.function else bare_command(exercise)
     job = DebugJob(
         path=str(exercise.folder / start.filename),
         source=submission.files.get(start.filename, submission.source),
         package=start.module or None,
         is_main_file=start.filename == exercise.stub.name,
-        left_out=[skipped_statement.line for skipped_statement in skipped_statements],
+        left_out=[each.line for each in skipped if each.file == exercise.stub.name],
         earlier=_in_one_process(grading.scores.results[:place]) if exercise.shares_process else [],
         call=_call(check.spec) if check.function else None,
         run=None if check.function else _run(check.spec),
@@ -119,7 +125,7 @@ def find_failure(
 
 
 def _in_one_process(results: Results) -> list[Call]:
-    """The calls since the process last started."""
+    """Return the calls that were made since the shared process last started."""
     calls: list[Call] = []
     for check, outcome in results:
         if outcome.verdict in _NOT_REPEATED:
@@ -139,7 +145,7 @@ def _run(entry: RunEntry) -> ProgramRun:
 
 
 def open_debugger(exercise: Exercise, submission: Submission, job: DebugJob) -> int:
-    """In a new process, among copies of the files that a check has. Gives its exit code."""
+    """Run the job in a new process, among copies of a check's files. Return its exit code."""
     with tempfile.TemporaryDirectory(prefix="grade-debug-") as scratch:
         folder, job_file = Path(scratch, "work"), Path(scratch, ".job")
         student_code_of(exercise, submission).lay_out(str(folder))

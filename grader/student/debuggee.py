@@ -1,4 +1,7 @@
-"""The process that `grade debug` starts. It makes one call, or one run of the file, in pdb."""
+"""The process that `grade debug` starts. It makes one call, or one run of the file, in pdb.
+
+It decides no grade, and is given no answer.
+"""
 
 import builtins
 import io
@@ -26,6 +29,8 @@ _MACHINERY = __name__, "bdb", "pdb", "codecs"
 
 
 class DebugJob(NamedTuple):
+    """What to debug: the student's file, and either a `call` or a `run`."""
+
     path: str
     source: bytes
     left_out: list[int]  # the lines of top-level statements that the sandbox couldn't get past
@@ -44,6 +49,7 @@ class _Debugger(pdb.Pdb):
 
 
 def main(job_file: str, folder: str) -> int:
+    """Do the pickled job in `folder`, and return the exit code."""
     job: DebugJob = pickle.loads(Path(job_file).read_bytes())
     with suppress(ImportError):
         import_module("numpy.random")  # so that it can be seeded, as in a check
@@ -56,7 +62,7 @@ def main(job_file: str, folder: str) -> int:
 
 
 def _debug_run(job: DebugJob, args: tuple[str, ...], typed: str, files: dict[str, str]) -> int:
-    """The program reads the case's input, so that the keyboard is left to pdb."""
+    """Run the file as a program. It reads the case's input, so the keyboard is left to pdb."""
     for name, text in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(text.encode(errors="replace"))
@@ -88,6 +94,7 @@ def _input_with_echo(prompt: object = "", real: Callable[[object], str] = input)
 
 
 def _debug_call(job: DebugJob, call: Call) -> int:
+    """Load the file and repeat the earlier calls quietly, and then make this call in pdb."""
     debugger = _Debugger(skip=_MACHINERY)
     # Until the call, nothing may take the keyboard or fill the screen.
     with (
@@ -119,7 +126,7 @@ def _debug_call(job: DebugJob, call: Call) -> int:
 
 
 def _function(names: dict[str, Any], name: str) -> Any:
-    """Such as `total` or `shop.cart.total`. None if there is none."""
+    """Return the function with a name such as `total` or `shop.cart.total`, or None."""
     module, _, last = name.rpartition(".")
     return getattr(import_module(module), last, None) if module else names.get(name)
 

@@ -18,6 +18,7 @@ _NAP_SECONDS = 0.001
 
 
 def prepare_template() -> None:
+    """Make this interpreter ready to be copied for children."""
     site.setquit()
     sys.breakpointhook = lambda *_, **__: None
     sys.meta_path.insert(0, _WithoutCompiled())
@@ -32,7 +33,10 @@ class _BrowserConfinement(Confinement):
         pass  # there is no kernel to ask
 
     def apply(self, folder: str, cpu_seconds: float, memory_mb: int) -> bool:
-        """Memory that an earlier child took is not given back, so the engine must watch it too."""
+        """Limit memory and enter the folder. Return False, so that the engine watches memory too.
+
+        It has to, because memory that an earlier child took is not given back.
+        """
         system.call("limit", memory_mb)
         move_into(folder)
         return False
@@ -51,6 +55,8 @@ class _BrowserLink(Link):
 
 
 class _WithoutCompiled:
+    """A finder that refuses the compiled packages, and notes them as missing features."""
+
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name in _COMPILED:
             missing_features.note(f"{differences.module_feature(name)} for your own code")
@@ -58,7 +64,7 @@ class _WithoutCompiled:
 
 
 def _sleep_in_naps(sleep: Callable[[float], None], seconds: float) -> None:
-    """The clock is looked at only between Python's instructions."""
+    """Sleep in short pieces, since time limits are checked only between Python's instructions."""
     end = time.monotonic() + seconds
     sleep(min(seconds, _NAP_SECONDS))
     while time.monotonic() < end:

@@ -1,4 +1,8 @@
-"""Calls into Linux that Python doesn't wrap."""
+"""What Linux offers for confinement, through calls that Python doesn't wrap.
+
+`landlock` guards files, and `seccomp` guards other system calls. The engine imports them to learn
+what this machine has, and children and checkers to confine themselves.
+"""
 
 import os
 import struct
@@ -24,18 +28,21 @@ def call(function: str, *args: int | bytes | None) -> int:
 
 
 def address(data: bytes) -> int:
+    """Return where these bytes lie in memory. The caller must keep them alive."""
     return ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value or 0
 
 
 def die_with_parent() -> None:
+    """Have Linux kill this process when its parent ends. Elsewhere it does nothing."""
     if sys.platform == "linux":
         call("prctl", _PR_SET_PDEATHSIG, 9)
 
 
 def forbid_new_privileges() -> None:
+    """Give up gaining privileges by `exec`. Landlock and seccomp require that first."""
     call("prctl", _PR_SET_NO_NEW_PRIVS, 1)
 
 
 def drop_capabilities() -> None:
-    """Root ignores file modes and can raise its own hard limits, until it has done this."""
+    """Give up root's powers, with which it could ignore file modes and raise its own limits."""
     call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))

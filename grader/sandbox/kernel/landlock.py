@@ -11,7 +11,7 @@ _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _WRITE_FILE, _READ_FILE, _REMOVE_DIR, _REMOVE_FILE = 2, 4, 16, 32
 _MAKE_DIR, _MAKE_FILE, _REFER, _TRUNCATE = 1 << 7, 1 << 8, 1 << 13, 1 << 14
 
-# What can be granted.
+# The kinds of access that can be allowed.
 EXECUTE, LIST = 1, 8
 READ = _READ_FILE | LIST
 WRITE = _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER | _TRUNCATE
@@ -19,11 +19,11 @@ EVERYTHING = (1 << 16) - 1
 
 _OF_A_FILE = EXECUTE | _READ_FILE | _WRITE_FILE | _TRUNCATE
 
-AllowedFile = tuple[str, int]
+AllowedFile = tuple[str, int]  # a path, and the access to it
 
 
 def abi() -> int:
-    """The kernel's version of Landlock, or 0 where it is absent, switched off or refused."""
+    """Return the kernel's version of Landlock, or 0 where it is absent, switched off or refused."""
     try:
         return kernel.call("syscall", _CREATE_RULESET, None, 0, 1) if sys.platform == "linux" else 0
     except OSError:
@@ -31,7 +31,7 @@ def abi() -> int:
 
 
 class Landlock:
-    """Denies every access to files, but for what is granted. A folder's grant covers its files."""
+    """Rules that deny all access to files but the allowed ones. A folder covers its files."""
 
     def __init__(self, version: int, allowed_files: Iterable[AllowedFile]) -> None:
         self._handled = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
@@ -44,7 +44,7 @@ class Landlock:
         ]
 
     def apply(self, *folders: AllowedFile) -> None:
-        """Confine this process, with some more folders granted."""
+        """Confine this process, allowing these folders as well."""
         ruleset = kernel.call("syscall", _CREATE_RULESET, self._ruleset, len(self._ruleset))
         for path, access in (*self._allowed_files, *folders):
             try:

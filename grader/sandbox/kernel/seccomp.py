@@ -51,6 +51,7 @@ Rules = list[tuple[int, int, int, int]]
 
 
 def available() -> bool:
+    """Whether this kernel takes a filter, and this processor is one whose calls we know."""
     if sys.platform != "linux" or os.uname().machine not in _MACHINES or sys.maxsize < 2**32:
         return False
     try:
@@ -61,6 +62,8 @@ def available() -> bool:
 
 
 class Seccomp:
+    """The filter, assembled once so that each child has only to fill in its own process id."""
+
     def __init__(self) -> None:
         column, machine = _MACHINES[os.uname().machine]
         program: Rules = [
@@ -76,12 +79,14 @@ class Seccomp:
         self._code = b"".join(_INSTRUCTION.pack(*instruction) for instruction in program)
 
     def apply(self) -> None:
+        """Confine this process. That can't be undone."""
         code = self._code.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
         header = struct.pack("HP", len(code) // _INSTRUCTION.size, kernel.address(code))
         kernel.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, header)
 
 
 def _guards() -> dict[str, Rules]:
+    """Return the rules for each call that is allowed only with certain arguments."""
     # Before ABI 3, Landlock lets O_TRUNC empty a file that is opened without writing.
     opening = [0, 1, 2, os.O_WRONLY | os.O_TRUNC, os.O_RDWR | os.O_TRUNC]
     return {
@@ -107,7 +112,10 @@ def _guards() -> dict[str, Rules]:
 
 
 def _no_sigkill(index: int) -> Rules:
-    """A child that kills itself dies of SIGSYS, so SIGKILL always comes from outside."""
+    """Return rules by which a child that sends itself SIGKILL dies of SIGSYS.
+
+    That way SIGKILL always comes from outside.
+    """
     return [
         (_LOAD, 0, 0, 16),
         (_IF_EQUAL, 0, 3, _OWN_PID),
@@ -120,6 +128,7 @@ def _no_sigkill(index: int) -> Rules:
 def _argument(
     index: int, values: list[int], mask: int = 0xFFFFFFFF, error: int = errno.EPERM
 ) -> Rules:
+    """Return rules that allow a call only if this argument, masked, is one of the values."""
     return [(_LOAD, 0, 0, 16 + 8 * index), (_AND, 0, 0, mask), *_allow_any(values, error)]
 
 

@@ -1,4 +1,12 @@
-"""What the engine asks of a launcher. Nothing here touches the operating system."""
+"""What the engine asks of a launcher, which starts children or checkers.
+
+This module has only the interfaces, and never touches the operating system.
+
+- `native/` starts processes of this machine, confined by its kernel.
+- `wasm/` runs children in WebAssembly, where the kernel can't confine them.
+- `browser/` runs children and checkers in a browser's worker.
+- `differences` has what the last two share.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
@@ -13,7 +21,7 @@ Listener = Callable[[bytes], bool]
 
 
 class Usage(NamedTuple):
-    """A process at one moment. What a system can't measure keeps its default."""
+    """What a process has used, at one moment. What a system can't measure keeps its default."""
 
     cpu_seconds: float
     queued_seconds: float = 0  # spent waiting for a core
@@ -25,17 +33,19 @@ class Usage(NamedTuple):
 
 
 class Process(Protocol):
+    """A running child or checker, which the engine measures and ends."""
+
     def cpu_seconds(self) -> float: ...
 
     def usage(self) -> Usage:
-        """A process that is found stopped is also set going again."""
+        """Measure the process. One that is found stopped is also set going again."""
 
     def end(self, wait: bool = False) -> int:
-        """Kill it. If told to wait, return its exit code."""
+        """Kill the process. If told to wait, return its exit code."""
 
 
 class Transport(Protocol):
-    """Bytes to and from a child. Both directions raise EOFError once it has gone."""
+    """A stream of bytes to and from a child. Both directions raise EOFError once it has gone."""
 
     def send(self, data: bytes | memoryview) -> int:
         """Send as much as fits now, and return how much that was."""
@@ -43,16 +53,19 @@ class Transport(Protocol):
     def receive(
         self, seconds: float, writing: bool = False, listener: Listener | None = None
     ) -> bytes:
-        """What has come, or b"" after `seconds`. If `writing`, room to send ends the wait too."""
+        """Return what has come, or b"" after `seconds`.
+
+        If `writing`, the wait also ends when there is room to send.
+        """
 
     def take_printed(self) -> bytes:
-        """What was printed since this was last asked: MAX_PRINTED bytes and one more, at most."""
+        """Return what was printed since the last call, cut to MAX_PRINTED bytes and one more."""
 
     def close(self) -> None: ...
 
 
 class Launcher(Protocol):
-    """Starts children. Each speaks `protocol`, from its first message on."""
+    """What starts children. Each speaks `protocol`, from its first message on."""
 
     root: str  # the folder for their scratch folders
 
@@ -62,7 +75,7 @@ class Launcher(Protocol):
 
     @property
     def platform(self) -> str:
-        """Changes with the Python and the packages that a child has."""
+        """A key that changes with the Python and the packages that a child has."""
 
     def warm_up(self) -> None:
         """Begin, in the background, what the first `start` would have to wait for."""
@@ -73,14 +86,17 @@ class Launcher(Protocol):
 
 
 class Line(Protocol):
-    """Whole messages between the engine and a checker. Raises EOFError once the other has gone."""
+    """Whole messages between the engine and a checker.
+
+    Its methods raise EOFError once the other side has gone.
+    """
 
     def send(self, message: bytes) -> None: ...
 
     def receive(
         self, seconds: float | None = None, listener: Listener | None = None
     ) -> bytes | None:
-        """None if no message began within `seconds`."""
+        """Return the next message, or None if none began within `seconds`."""
 
     def send_transport(self, transport: Transport) -> None:
         """Let the other side talk to a child."""
@@ -91,21 +107,23 @@ class Line(Protocol):
 
 
 class CheckerProcess(Protocol):
+    """A running checker, as the engine holds it."""
+
     line: Line
     process: Process
 
     def fork(self) -> "CheckerProcess":
-        """A copy, from a checker that has said that it can be copied."""
+        """Start a copy of this checker, which must have said that it can be copied."""
 
     def close(self) -> None: ...
 
 
 class CheckerLauncher(Protocol):
-    """Starts checkers: the processes in which an author's code runs."""
+    """What starts checkers: the processes in which an author's code runs."""
 
     @property
     def root(self) -> str:
-        """The folder for their own folders."""
+        """The folder that holds each checker's own folder."""
 
     @property
     def libraries(self) -> list[str]:
@@ -120,11 +138,11 @@ class CheckerLauncher(Protocol):
 
 
 class Sandbox(NamedTuple):
-    """Where an exercise is graded. Whoever opens one closes it."""
+    """The two launchers with which an exercise is graded. Whoever opens one closes it."""
 
     children: Launcher
     checkers: CheckerLauncher
-    # All that children have so far asked for in vain, and would have had natively, in order.
+    # Lists, in order, what children have so far missed that native Python would have given them.
     missing_features: Callable[[], list[str]] = list
 
     def close(self) -> None:

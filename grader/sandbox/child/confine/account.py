@@ -11,6 +11,7 @@ from grader.sandbox.child.wrapping import wrap
 
 
 def install() -> None:
+    """Make `pwd`, `grp` and `os.getlogin` know the child's own user and group."""
     name = os.environ["USER"]
     wrap(os, "getlogin", lambda _: name)
     wrap(pwd, "getpwuid", partial(_look_up, partial(_user, name)))

@@ -1,4 +1,4 @@
-"""What a child does to itself before it loads any student code."""
+"""Applying a policy's limits and guards to this process, before it loads any student code."""
 
 import math
 import os
@@ -47,7 +47,10 @@ class Confinement:
                 refusals.install()
 
     def apply(self, folder: str, cpu_seconds: float, memory_mb: int) -> bool:
-        """Returns whether the system took the limits. Any other failure is raised."""
+        """Confine this process to its folder, and return whether the system took the limits.
+
+        Any other failure is raised.
+        """
         move_into(folder)
         own_samples = sample_files([folder]) if self._landlock else []
         limited = self._limits and _set_limits(cpu_seconds, memory_mb)
@@ -72,6 +75,7 @@ class Confinement:
 
 
 def move_into(folder: str) -> None:
+    """Make the scratch folder the working folder, the home and the place for temporary files."""
     os.chdir(folder)
     own_files.folder = folder
     os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP"), folder))

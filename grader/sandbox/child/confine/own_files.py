@@ -18,6 +18,7 @@ folder = ""  # the scratch folder, once there is one
 
 
 def install() -> None:
+    """Wrap the functions of `os` that the kernel would refuse on the child's own files."""
     for name in ("chmod", "fchmod", "chown", "fchown", "lchown"):
         wrap(os, name, partial(_if_refused, _leave_unchanged))
     wrap(os, "utime", partial(_if_refused, _touch))
@@ -43,6 +44,7 @@ def _full_path(path: Any, dir_fd: int | None) -> str:
 def _if_refused(
     instead: Callable[..., Any], original: Callable[..., Any], /, *args: Any, **kwargs: Any
 ) -> Any:
+    """Make the call. If it is refused on one of the child's own files, call `instead`."""
     try:
         return original(*args, **kwargs)
     except PermissionError:
@@ -59,14 +61,14 @@ def _leave_unchanged(*_: Any, **__: Any) -> None:
 
 
 def _touch(full_path: str, times: Any = None, ns: Any = None, **_: Any) -> None:
-    """No time can be chosen, but cutting a file to its own length sets it to the present."""
+    """Set a file's time to the present, by cutting it to its own length. No other can be set."""
     if times is None and ns is None:
         with suppress(OSError):  # a folder, or a file that is only to be read
             os.truncate(full_path, os.path.getsize(full_path))
 
 
 def _truncate(original: Callable[[int, int], None], path: Any, length: int) -> None:
-    """By descriptor: every version of Landlock guards the opening."""
+    """Truncate through a descriptor, since every version of Landlock guards the opening."""
     if isinstance(path, int):
         return original(path, length)
     descriptor = os.open(path, os.O_WRONLY)
@@ -82,7 +84,10 @@ def _no_attributes(_: object, path: Any = None, *, follow_symlinks: bool = True)
 
 
 def _move(original: Callable[..., None], src: Any, dst: Any, **dir_fds: int | None) -> None:
-    """Landlock's first version refuses every move to another folder. A copy can get there."""
+    """Move a file or a folder, by copying it where the kernel refuses.
+
+    Landlock's first version refuses every move to another folder.
+    """
     try:
         return original(src, dst, **dir_fds)
     except OSError as error:

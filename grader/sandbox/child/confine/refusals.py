@@ -33,6 +33,7 @@ _FILE_CALLS = "open listdir scandir mkdir rmdir remove unlink rename replace"
 
 
 def install() -> None:
+    """Wrap each function that the kernel may refuse, so that its error says why."""
     for module, names, reason in _REFUSED_CALLS:
         for name in names.split():
             wrap(module, name, partial(_explain, PermissionError, reason))
@@ -77,7 +78,10 @@ def _use_file(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any
 
 
 def _system(original: Callable[[Any], int], command: Any) -> int:
-    """It reports failure as a shell does. To raise would end a right answer at a mere `clear`."""
+    """Run `os.system`, which fails as a shell does, and say why on stderr.
+
+    To raise would end a right answer at a mere `clear`.
+    """
     status = original(command)
     os.write(2, f"{_PROCESSES}: {command!r}\n".encode())
     return status

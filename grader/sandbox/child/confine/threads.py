@@ -30,7 +30,10 @@ def fit_stacks() -> None:
 
 
 def keep_locks_in_process() -> None:
-    """Even a ThreadPool makes a lock for processes, which is a file in the shared /dev/shm."""
+    """Make `multiprocessing`'s locks local to this process.
+
+    Even a ThreadPool makes one, and a real one is a file in the shared /dev/shm.
+    """
     vars(_multiprocessing)["SemLock"] = _LocalSemLock
 
 
@@ -45,7 +48,7 @@ def _start(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _stack_size(asked: int) -> int:
-    """The whole of a thread's stack counts against the memory limit, used or not.
+    """Return the size of the next thread's stack. All of it counts against the memory limit.
 
     A thread that is started to recurse in is among the first, and a pool's threads are many and
     shallow. So the first may have half of the memory, the second an eighth, and so on.

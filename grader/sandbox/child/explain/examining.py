@@ -22,7 +22,7 @@ _FUNCTION_TYPES = [f"'{kind.__name__}'" for kind in FUNCTIONS]
 
 
 def examine(error: BaseException, outlines: Outlines) -> Examined:
-    """At the last of the student's own lines that it passed through."""
+    """Return the values and a clue for the last of the student's lines that the error crossed."""
     trace, last = error.__traceback__, None
     while trace:
         if own_line := outlines.of(trace.tb_frame.f_code.co_filename).get(trace.tb_lineno):
@@ -54,7 +54,7 @@ def _clue(error: BaseException, frame: FrameType, evaluator: SafeEvaluator) -> s
 
 
 def _lengths(evaluator: SafeEvaluator) -> Iterator[str]:
-    """Of each sequence on the line, but for those whose index is known to be in range."""
+    """Yield the length of each indexed sequence on the line, unless its index is in range."""
     for node in evaluator.nodes():
         if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
             sequence = evaluator.value(node.value)
@@ -103,7 +103,7 @@ def _missing_attribute(name: str, owner: Any) -> str | None:
 
 
 def _uncalled(error: BaseException, evaluator: SafeEvaluator) -> str | None:
-    """The error is about a function, and the line has only one that it doesn't call."""
+    """Return a clue if the error is about a function, and the line leaves just one uncalled."""
     message = str(error.args[0]) if error.args else ""
     if not any(kind in message for kind in _FUNCTION_TYPES):
         return None

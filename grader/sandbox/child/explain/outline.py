@@ -12,6 +12,8 @@ Loop = ast.For | ast.AsyncFor | ast.While
 
 
 class OutlinedLine(NamedTuple):
+    """Where one line stands in its file's structure."""
+
     statement: Statement
     loops: tuple[Loop, ...]  # around it in its function, outermost first. A loop is in itself
     is_clean_up: bool  # it may run after a `return`, as the end of a `with` or a `finally` does
@@ -22,14 +24,17 @@ Outline = dict[int, OutlinedLine]
 
 
 class Outlines:
-    """Of the files in a scratch folder. Each is read when it is first asked for."""
+    """The outlines of the files in a scratch folder. Each is read when it is first asked for."""
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._known: dict[str, Outline] = {}
 
     def of(self, filename: str) -> Outline:
-        """Empty for a file that is not the student's. Theirs are compiled under relative names."""
+        """Return a file's outline, or an empty one if the file is not the student's.
+
+        Theirs are known by being compiled under relative names.
+        """
         if filename not in self._known:
             self._known[filename] = {} if os.path.isabs(filename) else self._read(filename)
         return self._known[filename]
@@ -83,7 +88,7 @@ def last_line(node: Statement | ast.expr) -> int:
 
 
 def expressions_on(statement: ast.AST, line: int) -> Iterator[ast.expr]:
-    """Its outermost expressions that touch the line."""
+    """Yield a statement's outermost expressions that touch the line."""
     for node in ast.iter_child_nodes(statement):
         if not isinstance(node, ast.expr):
             yield from expressions_on(node, line)
@@ -98,7 +103,10 @@ def returns_on(statement: Statement, line: int) -> bool:
 
 
 def never_repeats(loop: Loop) -> bool:
-    """Whether every way through its body ends in `return`. A bare `return` may mean "the first"."""
+    """Whether every way through a loop's body ends in `return`.
+
+    A body that opens with `return` doesn't count, since it may mean "the first one".
+    """
     if isinstance(loop.body[0], ast.Return):
         return False
     jumps = any(isinstance(node, ast.Continue | ast.Break) for node in ast.walk(loop))

@@ -18,7 +18,7 @@ _MOST_VALUES = 5
 
 
 class SafeEvaluator:
-    """At some expressions, in the frame that runs them."""
+    """An evaluator of one line's expressions, in the frame that runs them."""
 
     def __init__(self, frame: FrameType, expressions: Iterable[ast.expr], line: int) -> None:
         self._expressions, self._line = list(expressions), line
@@ -31,16 +31,17 @@ class SafeEvaluator:
             self._locals |= dict.fromkeys(self._inner_names(), UNKNOWN)
 
     def nodes(self) -> Iterator[ast.AST]:
+        """Yield every node of the expressions."""
         for expression in self._expressions:
             yield from ast.walk(expression)
 
     def values(self, first: Iterable[str] = ()) -> list[str]:
-        """Each as `name = value`."""
+        """Return a few values worth showing, each as `name = value`, after those in `first`."""
         found = [*first, *(text for node in self._expressions for text in self._values_in(node))]
         return list(dict.fromkeys(found))[:_MOST_VALUES]
 
     def value(self, node: ast.AST) -> Any:
-        """UNKNOWN where it has none, or where only running code could tell."""
+        """Return a node's value, or UNKNOWN if it has none or only running code could tell."""
         match node:
             case ast.Constant(constant):
                 return constant
@@ -63,7 +64,7 @@ class SafeEvaluator:
         return UNKNOWN
 
     def _values_in(self, node: ast.AST) -> Iterator[str]:
-        """Of `pair["a"]` rather than of `pair`, where both are known."""
+        """Yield the values in a node, preferring `pair["a"]` to `pair` where both are known."""
         if isinstance(node, ast.expr) and not node.lineno <= self._line <= last_line(node):
             return
         if isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
@@ -90,7 +91,7 @@ class SafeEvaluator:
 
 
 def attributes_of(value: Any) -> dict[str, Any]:
-    """Those that are simply stored on an object. A module's are left out, as they are not data."""
+    """Return the attributes stored on an object. A class's or a module's don't count as data."""
     if value is UNKNOWN or base_of(value, (type, ModuleType)):
         return {}
     try:

@@ -23,17 +23,21 @@ _SORTED_MEMBERS = 100
 
 
 def base_of(value: Any, bases: tuple[type, ...]) -> Any:
-    """The first of these that it is an instance of. `isinstance` would ask for `__class__`."""
+    """Return the first of `bases` that the value is an instance of, or None.
+
+    `isinstance` would ask for `__class__`, which could run the student's code.
+    """
     return next((base for base in bases if issubclass(type(value), base)), None)
 
 
 def length_of(value: Any) -> int | None:
+    """Return the length of a built-in container or text, or None for anything else."""
     base = base_of(value, _SIZED)
     return base.__len__(value) if base else None
 
 
 def safe_repr(value: Any) -> str:
-    """What has to be cut gets its length, so that one can still see it grow."""
+    """Return a value as short text. One that is cut gets its length, so it can be seen to grow."""
     text = _text(value, _ROOM + 1)
     if len(text) <= _ROOM:
         return text

@@ -38,7 +38,7 @@ class _Running:
 
 
 class Tracer:
-    """Each of the first lines is told. After them, it tells where the call lingers."""
+    """A tracer that reports a call's first lines one by one, and then only where it lingers."""
 
     def __init__(self, outlines: Outlines, tell: Callable[[protocol.Tracing], None]) -> None:
         self._outlines, self._tell = outlines, tell
@@ -48,6 +48,7 @@ class Tracer:
         self._next_summary = 2 * protocol.TOLD_LINES
 
     def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Call a function under the tracer, and return its result."""
         sys.settrace(self._on_call)
         try:
             return function(*args, **kwargs)
@@ -122,7 +123,7 @@ class Tracer:
                 sys.settrace(None)
 
     def _tell_where_it_lingers(self) -> None:
-        """In the outermost call that has moved lately, and there in the loop that holds it."""
+        """Report the outermost call that has moved lately, and the loop that it is staying in."""
         running = next((each for each in self._stack if each.recent), self._stack[-1])
         frame, outline = running.frame, running.outline
         around = [outline[line].loops for line in running.recent if line in outline]
@@ -156,6 +157,7 @@ def _ending(running: _Running) -> str:
 
 
 def _changes(running: _Running) -> list[tuple[str, str]]:
+    """Return the variables whose text has changed since they were last reported."""
     before, values = running.variables, dict(running.frame.f_locals)
     if _is_top_level(running.frame):
         values = {name: value for name, value in values.items() if _is_variable(name, value)}

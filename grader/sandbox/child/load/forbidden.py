@@ -7,7 +7,11 @@ from types import CodeType
 
 
 def forbidden_uses(tree: ast.Module, code: CodeType, forbid: list[str]) -> list[tuple[int, str]]:
-    """`sorted` is a built-in or a module, `.sort` a method, `heapq.merge` a module's member."""
+    """Return the line and the name of each use of a forbidden name.
+
+    In `forbid`, `sorted` is a built-in or a module, `.sort` a method, and `heapq.merge` a module's
+    member.
+    """
     if not forbid:
         return []
     uses = {*unbound_names(code), *_imports_and_attributes(tree)}
@@ -20,7 +24,10 @@ def forbidden_uses(tree: ast.Module, code: CodeType, forbid: list[str]) -> list[
 
 
 def unbound_names(code: CodeType, own: Collection[str] = ()) -> Iterator[tuple[int, str]]:
-    """Bytecode has scopes worked out: a parameter or a local never loads by global name."""
+    """Yield the line and the name of each global that the code reads without having set it.
+
+    It reads bytecode, where scopes are worked out: a local never loads by global name.
+    """
     bound = set(own)
     for step in dis.get_instructions(code):
         if step.opname in ("STORE_NAME", "STORE_GLOBAL"):

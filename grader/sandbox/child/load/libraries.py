@@ -18,7 +18,7 @@ _MOST = 200  # in one submission
 def libraries_in(
     statements: list[ast.stmt], graded: Collection[str], own_files: Collection[str]
 ) -> list[str]:
-    """What this code may import from the installed packages while it is graded."""
+    """Return the installed packages' modules that this code may import while it is graded."""
     own = {name.split("/")[0].removesuffix(".py") for name in own_files}
     own.add("otter")  # it has a stand-in
     names = dict.fromkeys(imported_modules(_reachable(statements, graded)))
@@ -28,7 +28,10 @@ def libraries_in(
 
 
 def _reachable(statements: list[ast.stmt], graded: Collection[str]) -> Iterator[ast.AST]:
-    """Not a function that nothing graded leads to: its libraries would only take up memory."""
+    """Yield the nodes that grading may run, leaving out functions that nothing graded leads to.
+
+    Their libraries would only take up memory.
+    """
     functions: dict[str, list[ast.stmt]] = {}
     reached = []
     for statement in statements:
@@ -48,6 +51,7 @@ def _reachable(statements: list[ast.stmt], graded: Collection[str]) -> Iterator[
 
 
 def import_libraries(request: Import) -> Imported:
+    """Import each library, and stop at one that the confinement keeps us from reading."""
     for name in request.libraries:
         if refused := _import(name):
             return Imported(unreadable=refused)
@@ -58,7 +62,7 @@ def import_libraries(request: Import) -> Imported:
 
 
 def _import(name: str) -> str | None:
-    """Gives the installed file or folder that could not be read, if that is why it failed."""
+    """Import a module. If it fails because an installed path can't be read, return that path."""
     try:
         module = import_module(name)
         if module.__file__ is None:  # a closed folder passes for an empty namespace package

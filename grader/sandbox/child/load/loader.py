@@ -27,7 +27,7 @@ _CACHE = type(cache(print))
 
 
 class _MainModule(ModuleType):
-    """Of a submission with further modules. Checks reach those through it, by dotted names.
+    """The main module of a submission that has others, which checks reach by dotted names.
 
     `shop.cart.total` is a name in the module `shop.cart`, and `shop.cart.` is that module.
     """
@@ -50,6 +50,8 @@ def _raise(error: BaseException, /, *_: Any, **__: Any) -> None:
 
 
 class ModuleLoader:
+    """The keeper of the student's module, which loads it and replaces its provided names."""
+
     def __init__(self, request: Load) -> None:
         self._request = request
         code = marshal.loads(zlib.decompress(bytes.fromhex(request.code)))
@@ -65,16 +67,17 @@ class ModuleLoader:
         self._providing_seconds = 0.0  # in this check
 
     def begin_check(self) -> None:
-        """Where checks share a process, one's replacements must not reach the next."""
+        """Take back the last check's replacements and figures, for checks that share a process."""
         self._providing_seconds = 0
         SCREEN.forget(loaded_too=False)
         if self._live:
             self.provide({})
 
     def provide(self, replacements: dict[str, Any]) -> None:
-        """Load afresh, so that no cache remembers another judge.
+        """Replace provided names by loading afresh, so that no cache remembers the old ones.
 
-        That happens for each example, so a slow top level must not use up the student's time.
+        That happens for each example. Where a slow top level would use up the student's time, the
+        names are replaced in place instead.
         """
         request = self._request
         self._providing_seconds += self._load_seconds
@@ -85,7 +88,7 @@ class ModuleLoader:
             self.load(replacements)
 
     def new_module(self, name: str, filename: str) -> ModuleType:
-        """For one of the student's files to run in. It has only the provided names."""
+        """Return a module for one of the student's files, with only the provided names in it."""
         if "provided" not in sys.modules:
             run_provided(self._provided)
         module, provided = ModuleType(name), vars(sys.modules["provided"])
@@ -96,15 +99,17 @@ class ModuleLoader:
         return module
 
     def put_in_package(self, module: ModuleType, filename: str) -> None:
-        """As `python -m` does, so that the file's relative imports work."""
+        """Import a file's package, as `python -m` does, so that its relative imports work."""
         if package := os.path.dirname(filename).replace("/", "."):
             module.__package__ = package
             import_module(package)
 
     def run_whole(self, module: ModuleType, filename: str) -> None:
+        """Run a file in a module as Python would, up to its first exception."""
         self._top_level.run_whole(filename, vars(module))
 
     def load(self, replacements: dict[str, Any], survey: Survey | None = None) -> Failures:
+        """Run provided.py and the main file in a new module. Return the lines that raised."""
         request, began = self._request, perf_counter()
         self._unload()
         seed_chance()
@@ -132,7 +137,7 @@ class ModuleLoader:
         return failures
 
     def _import_own_package(self) -> None:
-        """A package that has the exercise's name is the main module."""
+        """Make the main module into the package that has the exercise's name, and run that."""
         name = self._request.module
         vars(self.module).update(__path__=[os.path.abspath(name)], __package__=name)
         if os.path.isfile(start := os.path.abspath(f"{name}/__init__.py")):
@@ -154,7 +159,7 @@ class ModuleLoader:
             gc.collect()
 
     def _replace_in_place(self, replacements: dict[str, Any]) -> None:
-        """Without loading. Only the caches that functools makes can be emptied."""
+        """Replace provided names without loading. Only functools' caches can be emptied."""
         self._live.clear()
         self._live.update(replacements)
         namespace = vars(self.module)
@@ -171,7 +176,7 @@ class ModuleLoader:
         self._given = provided
 
     def _provided_with(self, replacements: dict[str, Any]) -> dict[str, Any]:
-        """Put the replacements into `provided`, and give its public names."""
+        """Put the replacements into the module `provided`, and return its public names."""
         namespace = vars(sys.modules["provided"])
         for name in self._provided_names:
             if name in self._originals:
@@ -186,7 +191,10 @@ class ModuleLoader:
 
 
 def _dispatcher(name: str, original: Any, live: dict[str, Any]) -> Callable[..., Any]:
-    """The one object that every route leads to: an import, a default argument or a cache."""
+    """Return a function that calls the present replacement for `name`, or else the original.
+
+    Every route leads to this one object: an import, a default argument or a cache.
+    """
     code = unwrap(original).__code__
     parameters = code.co_varnames[: code.co_argcount]
 

@@ -119,7 +119,7 @@ def _statements_to_run(
 
 
 def _for_plots(libraries: list[str], statements: list[ast.stmt]) -> list[str]:
-    """Those that a library will import in order to draw, as pandas does for `df.plot()`."""
+    """Return the modules that these libraries import in order to draw, as for `df.plot()`."""
     packages = {name.partition(".")[0] for name in libraries}
     needed = ["matplotlib.pyplot"] if packages & _PLOTTING_PACKAGES else []
     if "pandas" in packages:
@@ -145,13 +145,13 @@ def _not_imported(file: _File, provided: Collection[str]) -> list[Finding]:
 
 
 def _global_names(code: CodeType) -> set[str]:
-    """And some others, such as attributes."""
+    """Return every global name that the code uses, along with some others, such as attributes."""
     inner = [_global_names(each) for each in code.co_consts if isinstance(each, CodeType)]
     return set(code.co_names).union(*inner)
 
 
 def _class_names(code: CodeType) -> Iterator[str]:
-    """Of every `class` statement, at any depth."""
+    """Yield the name of every `class` statement, at any depth."""
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             if "__module__" in inner.co_names:
@@ -160,6 +160,7 @@ def _class_names(code: CodeType) -> Iterator[str]:
 
 
 def _explain(error: Exception, source: bytes) -> tuple[int, str]:
+    """Return the line and the words for an error that kept a file from compiling."""
     remedy = "Save the file as UTF-8."
     if b"\0" in source:
         return 1, f"it is in UTF-16 or holds null bytes, which Python can't read. {remedy}"

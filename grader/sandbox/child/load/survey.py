@@ -17,7 +17,10 @@ _MOST_QUESTIONS = 100  # a `for` loop may ask a few times, and carry on with def
 
 
 class Survey:
-    """It also notes where a function or a class loses its name to something else."""
+    """A watch on the first load, which reports each statement, sleep and endless `input`.
+
+    It also notes where a function or a class loses its name to something else.
+    """
 
     def __init__(self, tell: Callable[[Progress], None]) -> None:
         self._tell = tell
@@ -27,6 +30,7 @@ class Survey:
 
     @contextmanager
     def of_file(self) -> Iterator[None]:
+        """Watch `time.sleep` and `input` while the file loads."""
         with _replacing(time, "sleep", self._sleep), _replacing(builtins, "input", self._input):
             yield
 
@@ -34,6 +38,7 @@ class Survey:
     def of_statement(
         self, statement: Reached, code: CodeType, namespace: dict[str, Any]
     ) -> Iterator[None]:
+        """Report that a statement is reached, and afterwards note the names that it rebound."""
         importing, self._current = self._current, statement
         self._tell(statement)
         self._questions = 0
@@ -76,16 +81,17 @@ def _is_defined_in(namespace: dict[str, Any], name: str) -> bool:
 
 
 def _reads(code: CodeType, name: str) -> bool:
-    """As `f = cache(f)` does, which loses nothing."""
+    """Whether the code reads the name, as `f = cache(f)` does, which loses nothing."""
     steps = dis.get_instructions(code)
     return any(step.opname == "LOAD_NAME" and step.argval == name for step in steps)
 
 
 @contextmanager
 def _replacing(module: Any, name: str, replacement: Callable[..., Any]) -> Iterator[None]:
-    """For this thread. The replacement is given the real function as its first argument.
+    """Replace a function for this thread.
 
-    The student's code may keep what it finds there, which afterwards acts as the real one.
+    The replacement gets the real one as its first argument. The student's code may keep what it
+    finds there, which afterwards acts as the real one.
     """
     original, thread = getattr(module, name), get_ident()
 

@@ -23,7 +23,7 @@ _UNWATCHED = nullcontext()
 
 
 class TopLevel:
-    """It is also the finder of the student's helper modules."""
+    """The runner of the student's compiled statements, and the finder of their helper modules."""
 
     def __init__(self, request: Load, files: Files) -> None:
         self._request, self._files = request, files
@@ -35,6 +35,7 @@ class TopLevel:
             sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
 
     def run_main(self, namespace: dict[str, Any]) -> Failures:
+        """Run the main file but for the skipped statements, and return the lines that raised."""
         filename, failures = f"{self._request.module}.py", []
         run = jupyter.run if self._request.is_notebook else exec
         starts, cell = self._request.cell_starts, 0
@@ -57,7 +58,7 @@ class TopLevel:
         return failures
 
     def run_whole(self, filename: str, namespace: dict[str, Any]) -> None:
-        """As Python would: every statement, of helper modules too, up to the first exception."""
+        """Run a file as Python would: every statement, helpers' too, up to the first exception."""
         was_strict, self._is_strict = self._is_strict, True
         try:
             self._run_strictly(filename, namespace)
@@ -75,7 +76,11 @@ class TopLevel:
             run(code, namespace)
 
     def _run_helper(self, filename: str, namespace: dict[str, Any]) -> None:
-        """An error fails the import, as in Python, unless it may come from what was missed."""
+        """Run a helper module but for the skipped statements.
+
+        An error fails the import, as in Python, unless it follows a skipped statement or missing
+        input.
+        """
         has_missed_something = False
         for number, line, code in self._files[filename][1]:
             if number in self.left_out:
@@ -93,6 +98,7 @@ class TopLevel:
         return self.survey.of_statement(statement, code, namespace) if self.survey else _UNWATCHED
 
     def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
+        """Find a helper as Python does, and have it run from its compiled statements."""
         if name.partition(".")[0] not in self._request.helpers:
             return None
         spec = PathFinder.find_spec(name, path)

@@ -1,4 +1,4 @@
-"""What a matplotlib figure shows, as plain data. `checks/figures.py` gives it its types."""
+"""What a matplotlib figure shows, as plain data. The checker's side gives that its types."""
 
 from datetime import date
 from importlib import import_module
@@ -6,6 +6,7 @@ from typing import Any
 
 
 def describe(figure: Any) -> dict[str, Any]:
+    """Return a figure's title, and the labels and data of each of its plots."""
     title = figure._suptitle  # get_suptitle() is new in matplotlib 3.8
     plots = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
     return {"title": title.get_text() if title else "", "axes": list(map(_axes, plots))}
@@ -36,7 +37,10 @@ def _axes(axes: Any) -> dict[str, Any]:
 
 
 def _x_of(line: Any) -> Any:
-    """pandas draws evenly spaced dates as the numbers of their periods, and notes their length."""
+    """Return a line's x values, with pandas' period numbers turned back into dates.
+
+    pandas draws evenly spaced dates so, and notes the length of a period on the axes.
+    """
     import numpy
 
     x, frequency = line.get_xdata(), getattr(line.axes, "freq", None)
@@ -54,7 +58,7 @@ def _points(scatter: Any) -> dict[str, Any]:
 
 
 def _bars(container: Any) -> dict[str, Any]:
-    """Each bar's middle on one axis, and its length on the other."""
+    """Return each bar's middle on one axis, and its length on the other."""
     bars = container.patches
     widths, heights = [bar.get_width() for bar in bars], [bar.get_height() for bar in bars]
     if container.orientation == "horizontal":
@@ -71,7 +75,7 @@ def _series(artist: Any, x: Any, y: Any) -> dict[str, Any]:
 
 
 def _values(data: Any) -> list[float | str]:
-    """Categories and dates are given as text."""
+    """Return data as a list of floats, with categories and dates as text."""
     import numpy
 
     array: Any = numpy.ma.asarray(data).ravel()

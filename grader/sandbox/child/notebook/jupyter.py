@@ -21,12 +21,12 @@ _last_load = ExitStack()
 
 
 def undo_last_load() -> None:
-    """One process may load a notebook many times, each with the same files and folder."""
+    """Undo what the last load did to files and the environment, so that each load starts alike."""
     _last_load.close()
 
 
 def prepare(module: ModuleType) -> None:
-    """Before a notebook's first statement, each time that it is loaded."""
+    """Supply IPython's built-in names, before each load of a notebook."""
     shell = Shell(module, undo=_last_load)
     vars(builtins).update(
         display=_display, get_ipython=lambda: shell, __ipython__=shell, __IPYTHON__=True
@@ -36,7 +36,7 @@ def prepare(module: ModuleType) -> None:
 
 
 def run(statement: CodeType, namespace: dict[str, Any]) -> None:
-    """One top-level statement, which may `await`."""
+    """Run one top-level statement, which may `await`."""
     with ExitStack() as afterwards:
         # Only for the guard: to a check, classes and loggers belong to the exercise's module.
         if "__name__" in statement.co_names and "__main__" in statement.co_consts:
@@ -70,7 +70,7 @@ def _run_in_the_loop(statement: CodeType, namespace: dict[str, Any]) -> None:
 
 @cache
 def _loop() -> "AbstractEventLoop":
-    """One for all the cells, so that a task or a queue outlives the cell that made it."""
+    """Return the one event loop of all the cells, so that a task or a queue outlives its cell."""
     import asyncio
 
     loop = asyncio.new_event_loop()
@@ -80,12 +80,12 @@ def _loop() -> "AbstractEventLoop":
 
 
 def _drop_imported_get_ipython(namespace: dict[str, Any]) -> None:
-    """IPython's own finds no shell, and would hide the built-in one."""
+    """Replace an imported `get_ipython`, which would find no shell, with ours."""
     if namespace.get("get_ipython") is sys.modules["IPython"].get_ipython:
         namespace["get_ipython"] = vars(builtins)["get_ipython"]
 
 
 def _display(*objects: object, display_id: object = None, **options: object) -> object:
-    """Prints, as IPython's does where there is no screen."""
+    """Print the objects, as IPython's `display` does where there is no screen."""
     print(*objects)
     return SimpleNamespace(display=_display, update=_display) if display_id else None

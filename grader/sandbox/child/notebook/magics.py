@@ -14,7 +14,7 @@ _VARIABLE = re.compile(r"\$?\{([^{}]+)\}|\$(\w+)")
 
 
 class Magics:
-    """Each tells `undo` how to take back what would outlast the notebook's module."""
+    """The magics of one load. Each tells `undo` how to take back what would outlast that load."""
 
     def __init__(self, module: ModuleType, undo: ExitStack) -> None:
         self._module_name, self._names, self._undo = module.__name__, vars(module), undo
@@ -25,6 +25,7 @@ class Magics:
         self._reloads = False
 
     def for_lines(self) -> dict[str, Callable[..., Any]]:
+        """Return the line magics by name."""
         return {
             "aimport": self._aimport,
             "autoreload": self._autoreload,
@@ -43,6 +44,7 @@ class Magics:
         }
 
     def for_cells(self) -> dict[str, Callable[..., Any]]:
+        """Return the cell magics by name."""
         return {
             **dict.fromkeys(["file", "writefile"], self._writefile),
             **dict.fromkeys(["prun", "time"], lambda line, cell: self._time(cell)),
@@ -56,7 +58,7 @@ class Magics:
         return eval(compiled, self._names)
 
     def _timeit(self, line: str) -> SimpleNamespace | None:
-        """Runs the code only if -o asks for the result, and then only once."""
+        """Run the code only if -o asks for the result, and then only once."""
         options = re.match(r"(?:-[oqtc]*[nrp] *\d+ +|-[oqtc]+ +)*", line)
         if not options or "o" not in options[0]:
             return None
@@ -84,7 +86,10 @@ class Magics:
         return None
 
     def _cd(self, line: str) -> None:
-        """A folder of the student's own machine isn't here, and the exercise's data is."""
+        """Change folder, but only within the scratch folder.
+
+        A folder of the student's own machine isn't here, and the exercise's data is.
+        """
         target = " ".join(word for word in self._words(line) if word != "-q") or "~"
         target = self._last_folder if target == "-" else _path(target)
         if os.path.isdir(target) and (target + os.sep).startswith(self._folder + os.sep):
@@ -95,7 +100,10 @@ class Magics:
                 sys.path.insert(1, "")  # a kernel imports from wherever it is
 
     def _reset(self, line: str) -> None:
-        """Without -f it asks first, and the answer is no unless someone says yes."""
+        """Clear the notebook's names, given -f.
+
+        Without it IPython asks, and nobody is here to agree.
+        """
         options = line.split()
         if all(option[0] == "-" for option in options) and "f" in line:
             self._names.clear()
@@ -156,7 +164,7 @@ class Magics:
                 self._reload(module)
 
     def _give_way_to(self, path: str) -> None:
-        """The notebook wrote a file with its own module's name. An import must find that file."""
+        """Make an import find the file that the notebook wrote under its own module's name."""
         from importlib import util
 
         spec = util.spec_from_file_location(self._module_name, self._name_in_tracebacks(path))
@@ -166,7 +174,7 @@ class Magics:
         spec.loader.exec_module(module)
 
     def _name_in_tracebacks(self, path: str) -> str:
-        """Under the notebook's own name, the file's lines would be taken for those of cells."""
+        """Return a file's name for compiling, so that its lines aren't taken for a cell's."""
         if path != self._own_file:
             return path
         return os.path.join(self._folder, os.curdir, os.path.basename(path))
@@ -179,7 +187,7 @@ class Magics:
             exec(f"import {line}", self._names)
 
     def _reload(self, module: ModuleType) -> None:
-        """What the notebook took by `from module import` is renewed too."""
+        """Reload a module, and renew what the notebook took from it by `from module import`."""
         before = {id(value): name for name, value in vars(module).items() if callable(value)}
         taken = {
             own: before[id(value)] for own, value in self._names.items() if id(value) in before
@@ -192,7 +200,7 @@ class Magics:
         return [word.strip("\"'") for word in words]
 
     def _expand(self, line: str) -> str:
-        """`$name` and `{expression}` stand for values. As in IPython, a failure leaves them."""
+        """Fill in `$name` and `{expression}`. As in IPython, a failure leaves the line as it is."""
         try:
             return _VARIABLE.sub(lambda found: str(eval(found[1] or found[2], self._names)), line)
         except Exception:
@@ -211,7 +219,10 @@ def _content(path: str) -> bytes | None:
 
 
 def _restore(path: str, content: bytes | None) -> None:
-    """The next load must append to the same text, and import it with its own provided names."""
+    """Put a written file back as it was, and forget its module.
+
+    The next load must append to the same text, and import it with its own provided names.
+    """
     packages = {name.partition(".")[0] for name in _imported_from(path)}
     for name in list(sys.modules):
         if name.partition(".")[0] in packages:
@@ -225,7 +236,7 @@ def _restore(path: str, content: bytes | None) -> None:
 
 
 def _imported_from(path: str) -> dict[str, ModuleType]:
-    """Not the notebook's own module, which has no spec."""
+    """Return the modules imported from a file. The notebook's own has no spec, so it is not one."""
     return {
         name: module
         for name, module in list(sys.modules.items())

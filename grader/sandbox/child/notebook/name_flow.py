@@ -8,6 +8,7 @@ from grader.sandbox.protocol import NameFlow
 
 
 def name_flow(tree: ast.Module) -> list[NameFlow]:
+    """Return each top-level statement's line, the names that it uses, and those that it sets."""
     return [
         (statement.lineno, sorted(_used(statement)), sorted(set(_set(statement))))
         for statement in tree.body
@@ -15,7 +16,7 @@ def name_flow(tree: ast.Module) -> list[NameFlow]:
 
 
 def _used(node: ast.AST) -> set[str]:
-    """The global names that it reads, also when a function that it defines is called."""
+    """Return the globals that a node reads, counting those in the functions that it defines."""
     used, pending = set[str](), [(node, frozenset[str]())]
     while pending:
         current, own = pending.pop()
@@ -36,7 +37,7 @@ def _locals(scope: ast.AST) -> Iterator[str]:
 
 
 def _set(statement: ast.AST) -> Iterator[str]:
-    """The names that it binds, and those whose values it is seen to change."""
+    """Yield the names that a statement binds, and those whose values it is seen to change."""
     yield from bound_names(statement)
     for node in walk_scope(statement):
         match node:
@@ -47,7 +48,7 @@ def _set(statement: ast.AST) -> Iterator[str]:
 
 
 def _root(node: ast.expr) -> Iterator[str]:
-    """Such as `df`, of `df.loc[3]`."""
+    """Yield the name that an expression starts from, such as `df` for `df.loc[3]`."""
     while isinstance(node, ast.Subscript | ast.Attribute):
         node = node.value
     if isinstance(node, ast.Name):

@@ -10,11 +10,14 @@ _VERSION = "7.0.0"  # whose rules `grade import otter` follows. Some notebooks a
 
 
 def _do_nothing(*_: object, **__: object) -> None:
-    """Grading needs no PDF, no zip and no report in the notebook."""
+    """Accept any call. Grading needs no PDF, no zip and no report in the notebook."""
 
 
 class Notebook:
-    """It runs no test. `check` only notes how things stand, for that question's checks."""
+    """A stand-in for `otter.Notebook`, which runs no test.
+
+    `check` only notes how things stand, for that question's checks.
+    """
 
     __init__ = check_all = export = to_pdf = run_plugin = add_plugin_files = _do_nothing
 
@@ -23,7 +26,7 @@ class Notebook:
 
 
 def install() -> None:
-    """Before the submission is loaded."""
+    """Make `import otter` give the stand-in. Call it before the submission is loaded."""
     otter, export = ModuleType("otter"), ModuleType("otter.export")
     vars(export).update(export_notebook=_do_nothing)
     vars(otter).update(Notebook=Notebook, export=export, __version__=_VERSION, __path__=[])

@@ -25,7 +25,10 @@ class _Drawn(NamedTuple):
 
 
 class Screen:
-    """As in Jupyter, showing the open figures closes them, and the next plot begins a new one."""
+    """The keeper of every figure that is drawn.
+
+    As in Jupyter, showing the open figures closes them, and the next plot begins a new one.
+    """
 
     def __init__(self) -> None:
         self.line = 0
@@ -38,19 +41,19 @@ class Screen:
             self._pyplot.close("all")
 
     def forget(self, loaded_too: bool) -> None:
-        """What earlier checks drew, and perhaps what the top level did."""
+        """Forget what earlier checks drew and, if `loaded_too`, what the top level drew."""
         if self._drawn and (loaded_too or not self._drawn[-1].line):
             self.show()
             kept = [] if loaded_too else [each for each in self._drawn if each.line]
             self._drawn = deque(kept, _MOST_KEPT)
 
     def figures(self) -> list[tuple[int, dict[str, Any]]]:
-        """The line and the data of each that has something in it."""
+        """Return the line and the data of each figure that has something in it."""
         self.show()
         return [(each.line, describe(each.figure)) for each in self._visible()]
 
     def picture(self, index: int) -> bytes:
-        """One of `figures`, as a PNG file."""
+        """Return one of `figures` as a PNG file."""
         figure, file = list(self._visible())[index].figure, io.BytesIO()
         dpi = min(figure.dpi, _LONGEST_SIDE / max(figure.get_size_inches()))
         figure.savefig(file, format="png", dpi=dpi, bbox_inches="tight")
@@ -60,7 +63,7 @@ class Screen:
         return (each for each in self._drawn if each.figure.axes)
 
     def _attach(self) -> bool:
-        """Whether pyplot is in use. It may have been imported at any time."""
+        """Hook into pyplot if it has been imported by now, and return whether it has."""
         pyplot = sys.modules.get("matplotlib.pyplot")
         if self._pyplot is None and pyplot and hasattr(pyplot, "new_figure_manager"):
             self._pyplot = pyplot
@@ -93,9 +96,10 @@ class Screen:
         return figure.gca() if figure else real()
 
     def _last_shown(self) -> Any:
-        """For a `plt.gca()` after `plt.show()` that means to look, as a test's or a script's does.
+        """Return the last figure, for a `plt.gca()` after `plt.show()` that only means to look.
 
-        A library that asks is about to draw, and so is a notebook.
+        A test's or a script's call does. A library that asks is about to draw, and so is a
+        notebook, so they get None.
         """
         caller = sys._getframe(3)  # above the handler and the replacement
         package = caller.f_globals.get("__package__") or "grader"

@@ -30,7 +30,7 @@ _unpicklable: dict[int, Any] = {}  # by id, and held so that the id stays theirs
 
 
 def _pickled(value: Any) -> bytes | None:
-    """None for what is too large, or can't be copied."""
+    """Return a value's pickle, or None if it is too large, can't be copied or needs no copy."""
     import pickle
 
     is_figure = type(value).__module__.startswith("matplotlib")  # slow, and pyplot would adopt it
@@ -54,6 +54,8 @@ def _is_frame(value: Any) -> bool:
 
 
 class _Snapshot:
+    """A namespace at one moment, with a pickle of each value that could change in place."""
+
     def __init__(self, names: Names) -> None:
         self._names = dict(names)
         self._pickles: dict[str, bytes] = {}
@@ -66,9 +68,9 @@ class _Snapshot:
                 self._names[name] = value.copy(deep=False)  # which takes no room
 
     def restore(self, namespace: Names, present: "_Snapshot") -> None:
-        """A value that has not changed stays the same object, since others may hold it.
+        """Put these names back. A value that has not changed stays the same object.
 
-        `present` has just been taken, which saves pickling its values again.
+        Others may hold it. `present` has just been taken, which saves pickling its values again.
         """
         import pickle
 
@@ -84,12 +86,14 @@ class _Snapshot:
 
 
 def _replace(namespace: Names, names: Names) -> None:
-    """In place, since it is also the globals of the notebook's functions."""
+    """Replace a namespace's content in place, since the notebook's functions have it as globals."""
     namespace.clear()
     namespace.update(names)
 
 
 class _Timeline:
+    """The snapshot of each question, and which of them the module now shows."""
+
     def __init__(self) -> None:
         self.namespace: Names = {}
         self.snapshots: dict[str | None, _Snapshot] = {}  # None is the end of the notebook
@@ -98,7 +102,7 @@ class _Timeline:
         self._final_names: Names | None = None  # put aside while a question is entered
 
     def enter(self, question: str) -> None:
-        """The checks of one question see each other's changes, and those of no other."""
+        """Show a question's names. Its checks see each other's changes, and no other question's."""
         wanted = question if question in self.snapshots else None
         self.leave()
         final_names = dict(self.namespace)
@@ -122,7 +126,7 @@ _timeline = _Timeline()
 
 
 def remember(question: str, names: Names) -> None:
-    """As in otter, the last call for a question is the one that counts."""
+    """Take a snapshot for a question. As in otter, the last one is the one that counts."""
     _timeline.snapshots[question] = _Snapshot(names)
 
 
@@ -133,5 +137,5 @@ def enter(module: ModuleType, question: str) -> None:
 
 
 def leave() -> None:
-    """Before each check, which may belong to no question."""
+    """Go back to the end of the notebook, before each check: it may belong to no question."""
     _timeline.leave()

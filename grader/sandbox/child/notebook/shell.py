@@ -26,6 +26,8 @@ class Captured(SimpleNamespace):
 
 
 class Shell:
+    """A stand-in for IPython's InteractiveShell, with the methods that notebooks call."""
+
     def __init__(self, module: ModuleType, undo: ExitStack) -> None:
         self.user_ns = self.user_global_ns = vars(module)
         self.config: dict[str, Any] = {}
@@ -44,7 +46,10 @@ class Shell:
         return len(self._inputs) - 1
 
     def run_line_magic(self, magic_name: str, line: str) -> Any:
-        """The others do nothing. Intake has left a note on those that matter."""
+        """Run a line magic that we have, and ignore any other.
+
+        Where that matters, a note was made as the notebook was read.
+        """
         magic = self._line_magics.get(magic_name)
         return magic(line) if magic else None
 
@@ -85,9 +90,10 @@ class Shell:
         return self.run_line_magic("system", cmd)
 
     def system(self, cmd: str) -> None:
-        """There is no shell."""
+        """Ignore the command, since a child can't start a shell."""
 
     def begin_capture(self, line: str) -> None:
+        """Start what `%%capture` does. `end_capture` binds the name that is on its line."""
         capture, out, err = ExitStack(), io.StringIO(), io.StringIO()
         self._captures.append(capture)
         if "--no-stdout" not in line:
@@ -105,6 +111,7 @@ class Shell:
         self._captures.pop().close()
 
     def keep_input(self, text: str) -> None:
+        """Record a cell's text, for `In` and `_i`."""
         earlier = [*reversed(self._inputs[-3:]), "", ""]
         self._inputs.append(text)
         self._supplied.update(zip(["_i", "_ii", "_iii"], earlier, strict=False))

@@ -24,7 +24,7 @@ _USUAL_GAP, _LONGEST_GAP = 2000, 256_000  # new objects between two collections 
 
 
 def install(leave: Callable[[int], None]) -> None:
-    """As the image is built. `leave` ends the child with an exit code."""
+    """Patch the standard library, as the image is built. `leave` ends a child with an exit code."""
     site.setquit()
     sys.breakpointhook = lambda *_, **__: None
     sys.dont_write_bytecode = True
@@ -43,7 +43,7 @@ def install(leave: Callable[[int], None]) -> None:
 
 
 def start() -> None:
-    """As a child starts."""
+    """Set up the environment and the clocks, as each child starts."""
     os.environ.update(_ENVIRONMENT)
     sys.argv = ["-c"]
     gc.callbacks.append(_space_collections)
@@ -54,7 +54,10 @@ def start() -> None:
 
 
 def _space_collections(phase: str, info: dict[str, int]) -> None:
-    """Fewer, while they find little. Python 3.14.0's take quadratic time over a heap of tuples."""
+    """Collect garbage less often while collections find little.
+
+    In Python 3.14.0 they take quadratic time over a heap of tuples.
+    """
     if phase == "stop":
         gap = gc.get_threshold()[0]
         found_little = info["collected"] < gap // 10
@@ -62,23 +65,23 @@ def _space_collections(phase: str, info: dict[str, int]) -> None:
 
 
 def _system(command: Any) -> int:
-    """It reports failure as a shell does. To raise would end a right answer at a mere `clear`."""
+    """Report failure as a shell does. To raise would end a right answer at a mere `clear`."""
     os.write(2, f"Checks can't start processes: {command!r}\n".encode())
     return 127 << 8
 
 
 def _refuse_link(*_: Any, **__: Any) -> NoReturn:
-    """Only the words. Code that goes around this is ended by the host."""
+    """Refuse in a native child's words. Code that goes around this is ended by the host."""
     raise PermissionError(errno.EPERM, "Checks can't make links or special files")
 
 
 def _no_pair(*_: Any, **__: Any) -> NoReturn:
-    """A native child can have one. So this is a lack, where any other socket is a refusal."""
+    """Fail as a missing feature, not as a refusal, since a native child can have a socket pair."""
     raise OSError(errno.ENOTSUP, "Python in WebAssembly has no socket pairs")
 
 
 def _setlocale(original: Callable[..., str], /, *args: Any, **kwargs: Any) -> str:
-    """WASI's own accepts any language, and goes on writing numbers and dates as in C."""
+    """Refuse every locale but C. WASI would accept any, and go on writing numbers as in C."""
     wanted = args[1] if len(args) > 1 else kwargs.get("locale")
     name = wanted[0] if isinstance(wanted, tuple) else wanted
     if isinstance(name, str) and name.partition(".")[0] not in _LOCALES:
@@ -87,7 +90,7 @@ def _setlocale(original: Callable[..., str], /, *args: Any, **kwargs: Any) -> st
 
 
 def _strftime(original: Callable[..., str], form: str, /, *moment: Any) -> str:
-    """WASI's own gives no text at all if it doesn't know one directive, such as `%l`."""
+    """Fill in the directives that WASI doesn't know, such as `%l`. It would give no text at all."""
 
     def fill(directive: re.Match[str]) -> str:
         case, padding, letter = directive.groups()

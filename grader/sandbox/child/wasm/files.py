@@ -13,7 +13,7 @@ from grader.sandbox.child.wrapping import wrap
 
 
 def install() -> None:
-    """As the image is built."""
+    """Wrap the file functions, as the image is built."""
     wrap(os, "chdir", _chdir)
     wrap(os, "chmod", _chmod)
     wrap(os, "stat", _stat)
@@ -22,7 +22,7 @@ def install() -> None:
 
 
 def _chmod(_: object, path: Any, mode: int, **options: Any) -> None:
-    """It changes nothing, as in a native child. WASI's own would succeed for any path at all."""
+    """Change nothing, as in a native child, but fail for a missing file, as WASI's would not."""
     os.stat(path, **options)
 
 
@@ -38,7 +38,10 @@ def _open(
 
 
 def _open_to_read_and_append(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """With O_APPEND, WASI's libc goes to the end when it is asked where it is, as a read does."""
+    """Open in mode `a+` without O_APPEND, and go to the end before each write.
+
+    With O_APPEND, WASI's libc goes to the end whenever it is asked where it is, as a read does.
+    """
     kwargs["opener"] = lambda path, flags: os.open(path, flags & ~os.O_APPEND)
     opened = original(*args, **kwargs)
     binary = getattr(opened, "buffer", opened)
@@ -60,14 +63,17 @@ def _stat(original: Callable[..., Any], /, path: Any, **options: Any) -> Any:
 
 
 def _chdir(original: Callable[..., None], /, path: Any) -> None:
-    """WASI's libc would keep each `..` in the name of the current folder."""
+    """Change folder by an absolute path. WASI's libc would keep each `..` in the folder's name."""
     os.stat(path)
     original(os.path.abspath(path))
 
 
 @contextmanager
 def _errors_as_natively(path: Any) -> Iterator[None]:
-    """WASI takes an empty name for the current folder, and refuses a path that climbs out."""
+    """Raise "not found" for an empty name, and for a path that climbs out of the folder.
+
+    WASI takes the first for the current folder, and refuses the second.
+    """
     if path in ("", b""):
         raise _not_found(path)
     try:

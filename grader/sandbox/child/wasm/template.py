@@ -42,6 +42,8 @@ class _WasmLink(Link):
 
 
 class WitWorld(wit_world.WitWorld):  # type: ignore[misc]
+    """What the image exports to its host. componentize-py finds it by this name."""
+
     def run(self, own_modules: list[str]) -> None:
         """Be one child, until the host ends it."""
         compat.start()

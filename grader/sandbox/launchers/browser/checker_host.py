@@ -16,7 +16,10 @@ _LOW_DESCRIPTORS = range(4, 64)
 
 
 def prepare_template(entry: str) -> None:
-    """`entry` names the `module:function` that each checker runs, on a CheckerHost."""
+    """Make this interpreter ready to be copied for checkers.
+
+    `entry` names the `module:function` that each checker runs, on a CheckerHost.
+    """
     module, _, function = entry.partition(":")
     work: Callable[[CheckerHost], None] = getattr(import_module(module), function)
     for name in _COMPILED:
@@ -35,6 +38,8 @@ def prepare_template(entry: str) -> None:
 
 
 class BrowserHost:
+    """A CheckerHost in a browser, where there is no kernel to confine it."""
+
     def __init__(self) -> None:
         self.line: Line = _LineToEngine()
 
@@ -45,7 +50,7 @@ class BrowserHost:
         pass  # the audit hook is the only guard
 
     def can_fork(self) -> bool:
-        """Copies would share an open file's position."""
+        """Whether no file is open. Copies would share its position."""
         for descriptor in _LOW_DESCRIPTORS:
             with suppress(OSError):
                 os.fstat(descriptor)

@@ -13,6 +13,7 @@ _LEAST_SECONDS = 1e-6
 
 
 def install() -> None:
+    """Patch the standard library, before this interpreter is copied."""
     differences.widen_maxsize()
     # What is mounted from another interpreter is found by its name, never by its descriptor.
     vars(tempfile)["TemporaryFile"] = tempfile.NamedTemporaryFile
@@ -22,7 +23,10 @@ def install() -> None:
 
 
 def _always_advancing(clock: Callable[[], float]) -> Callable[[], float]:
-    """A browser's clock is coarse, so a short piece of work would take no time at all."""
+    """Return a clock that never gives the same time twice.
+
+    A browser's clock is coarse, so a short piece of work would take no time at all.
+    """
     last = 0.0
 
     @wraps(clock)

@@ -17,6 +17,8 @@ def _template(name: str) -> BrowserProcess:
 
 
 class BrowserLauncher:
+    """The launcher of children in a browser."""
+
     root = "/scratch"
 
     @property
@@ -39,6 +41,8 @@ class BrowserLauncher:
 
 
 class BrowserCheckers:
+    """The launcher of checkers in a browser."""
+
     root = "/checkers"
 
     @property

@@ -27,6 +27,7 @@ _ABSENT = {hashlib: ("pbkdf2_hmac", "scrypt"), signal: ("alarm", "setitimer")}
 
 
 def install() -> None:
+    """Put a function that notes the attempt in place of each missing one, and watch imports."""
     sys.meta_path.append(_LastFinder())
     threading.Thread.start = _noting(differences.THREADS)  # type: ignore[method-assign]
     asyncio.run = _noting("`asyncio.run`")
@@ -38,6 +39,7 @@ def install() -> None:
 
 
 def note(feature: str) -> None:
+    """Tell the worker that code has asked for a missing feature."""
     system.call("missing", data=feature.encode(errors="replace"))
 
 
@@ -50,7 +52,10 @@ def _noting(feature: str) -> Callable[..., Any]:
 
 
 class _LastFinder:
-    """Is asked only for feature no earlier finder has. A library's optional imports don't count."""
+    """A finder that notes each module that no other finder has.
+
+    A library's optional imports don't count.
+    """
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name in _NEEDED:

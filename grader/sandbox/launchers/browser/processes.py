@@ -10,7 +10,7 @@ SLOWDOWN = 3
 
 
 class BrowserProcess:
-    """Both a Process and the Transport to it."""
+    """A process that processes.js keeps. It is both a Process and the Transport to it."""
 
     def __init__(self, number: int) -> None:
         self.number = number

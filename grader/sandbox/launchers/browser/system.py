@@ -1,5 +1,6 @@
-"""The calls that processes.js answers. They go through a device, which leaves no state in
-JavaScript that an image of memory would miss.
+"""The calls that processes.js answers, in place of an operating system.
+
+They go through a device, so that JavaScript holds no state that an image of memory would miss.
 """
 
 import os
@@ -26,12 +27,13 @@ class Idle(BaseException):
 
 
 def call(name: Control | Own, number: int = 0, data: bytes | memoryview = b"") -> bytes:
+    """Make one call, and return its answer. `number` names a process, or is an amount."""
     size = _write(_DEVICE, _HEADER.pack(name.encode(), number) + data)  # that of the answer
     return _read(_DEVICE, size) if size else b""
 
 
 def read() -> bytes:
-    """The next message for this process."""
+    """Return the next message for this process, or raise Idle."""
     if message := call("read"):
         return message
     raise Idle
@@ -44,6 +46,7 @@ def run_next(work: Callable[[], None]) -> None:
 
 
 def step() -> None:
+    """Run this process until it is idle."""
     try:  # noqa: SIM105 (a test may have patched contextlib)
         _step()
     except Idle:
@@ -51,4 +54,5 @@ def step() -> None:
 
 
 def hear() -> None:
+    """Pass what another process has just said to the listener that is waiting for it."""
     listeners[-1](call("heard"))

@@ -24,6 +24,8 @@ _LOW_DESCRIPTORS = range(3, 64)
 
 
 class NativeHost:
+    """A CheckerHost in a process of this machine. It confines with Landlock where there is one."""
+
     def __init__(self, own: socket.socket, settings: dict[str, Any], forks: bool) -> None:
         kernel.die_with_parent()
         self._own, self._settings, self._forks = own, settings, forks
@@ -104,6 +106,7 @@ def _read_input() -> Any:
 
 
 def _prepare(settings: dict[str, Any]) -> Callable[[NativeHost], None]:
+    """Import what checkers need, and return the function that each of them runs."""
     site.setquit()
     for folder in [entry for entry in sys.path if entry.endswith("-packages")]:
         site.addsitedir(folder)  # an author may use a package that is installed as editable
@@ -118,7 +121,10 @@ def _prepare(settings: dict[str, Any]) -> Callable[[NativeHost], None]:
 
 
 def _silence() -> None:
-    """An author's `print` and `input` must neither fail nor reach the grader's own streams."""
+    """Point the standard streams at the null device.
+
+    An author's `print` and `input` must neither fail nor reach the grader's own streams.
+    """
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nothing, descriptor)
@@ -126,7 +132,7 @@ def _silence() -> None:
 
 
 def _open_descriptors() -> set[int]:
-    """Apart from devices such as /dev/null, which hold no state."""
+    """Return the open descriptors, apart from devices such as /dev/null, which hold no state."""
     found = set()
     for descriptor in _LOW_DESCRIPTORS:
         with suppress(OSError):

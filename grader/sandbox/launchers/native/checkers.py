@@ -32,6 +32,8 @@ _PROGRAMS = ["/bin", "/usr/bin", "/usr/local/bin"]
 
 
 class NativeChecker:
+    """One checker's process, with the engine's line to it."""
+
     def __init__(self, process: Process, own: socket.socket, pid: int) -> None:
         self.process = process
         self.line: Line = SocketLine(own, pid)
@@ -54,7 +56,10 @@ class NativeChecker:
 
 
 class NativeCheckers:
-    """`entry` names the `module:function` that each checker runs, on a CheckerHost."""
+    """The launcher of native checkers. It starts no process until one is needed.
+
+    `entry` names the `module:function` that each checker runs, on a CheckerHost.
+    """
 
     def __init__(self, policy: Policy, entry: str, forks: bool) -> None:
         self._policy, self._entry, self._forks = policy, entry, forks
@@ -105,6 +110,7 @@ class NativeCheckers:
         return wire.pack(settings)
 
     def _start_anew(self, far: socket.socket) -> "subprocess.Popen[bytes]":
+        """Start a checker as a new interpreter, and hand it its end of the line."""
         streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         if sys.platform != "win32":
             streams["pass_fds"] = [far.fileno()]

@@ -27,7 +27,7 @@ _SERVER = "grader.sandbox.child.server"
 
 
 def native_platform() -> str:
-    """Changes with this machine's Python and its packages."""
+    """Return a key that changes with this machine's Python and its packages."""
     folders = filter(os.path.isdir, library_path())
     names = [sorted({*os.listdir(folder)} - {"__pycache__"}) for folder in folders]
     return digest(sys.version, names)
@@ -57,7 +57,7 @@ class _NativeLauncher:
 
 
 class ForkLauncher(_NativeLauncher):
-    """Keeps one clean interpreter, which forks a child in about a millisecond."""
+    """A launcher that keeps one clean interpreter, which forks a child in about a millisecond."""
 
     def __init__(self, policy: Policy) -> None:
         super().__init__(policy)
@@ -78,7 +78,7 @@ class ForkLauncher(_NativeLauncher):
 
 
 class SubprocessLauncher(_NativeLauncher):
-    """Starts a new interpreter for each child. It works everywhere, and is slow."""
+    """A launcher that starts a new interpreter for each child. It works everywhere, slowly."""
 
     def start(self) -> tuple[Process, Transport]:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -100,6 +100,8 @@ class SubprocessLauncher(_NativeLauncher):
 def _pump(
     source: IO[bytes] | Any, target: IO[bytes] | Any, end: socket.socket | None = None
 ) -> None:
+    """Copy from `source` to `target` on a thread. When the source ends, shut down `end`."""
+
     def copy() -> None:
         with suppress(OSError), source, target:
             while chunk := source.read(1 << 16):

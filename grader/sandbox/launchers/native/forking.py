@@ -16,21 +16,24 @@ _COMMAND = struct.Struct("!i")
 
 
 class ServerGone(Exception):
-    pass
+    """The fork server has ended, or has closed its socket."""
 
 
 class ForkClient:
+    """The end that asks a fork server to make and end copies."""
+
     def __init__(self, control: socket.socket) -> None:
         self._control = control
         self._ready = False
 
     def fork(self, *sockets: socket.socket) -> int:
-        """The id of a new copy, which has been given these sockets."""
+        """Return the process id of a new copy, which has been given these sockets."""
         if not self._ready:
             self._ready = self._answer() == 0
         return self._ask(0, [each.fileno() for each in sockets])
 
     def end(self, pid: int, wait: bool) -> int:
+        """Kill a copy. Return its exit code if told to wait, and otherwise 0."""
         if wait:
             return self._ask(pid, [])
         kill_group(pid)
@@ -39,7 +42,7 @@ class ForkClient:
         return 0
 
     def close(self) -> None:
-        """The server ends its copies, and leaves."""
+        """Tell the server to end its copies and exit."""
         # Not only close: a process forked from ours may hold the socket too.
         with self._control, suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
@@ -57,7 +60,10 @@ class ForkClient:
 
 
 def serve(control: socket.socket, work: Callable[..., None]) -> None:
-    """Until the client goes. Each copy runs `work` on the descriptors that were sent for it."""
+    """Fork copies on request, until the client goes.
+
+    Each copy runs `work` on the descriptors that were sent for it.
+    """
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # ignoring it is inherited, and loses exit codes
     gc.freeze()  # a collection in a copy would copy every page that it looked at
     running, dying = set[int](), list[int]()

@@ -26,6 +26,8 @@ _SYSTEM = [
 
 @dataclass(frozen=True)
 class Policy:
+    """Which layers confine a child, and which files it may read."""
+
     landlock: int  # the ABI to use, or 0
     seccomp: bool
     user: int | None  # an unused id to run as, where root has no Landlock
@@ -50,10 +52,10 @@ class Policy:
 
 
 def choose_policy(secrets: Iterable[Path], nearby: Iterable[Path] = ()) -> Policy:
-    """The strongest policy that this machine offers.
+    """Return the strongest policy that this machine offers.
 
     `secrets` are the grader's to guard, and are closed to other users if nothing else can guard
-    them. `nearby` folders may hold anything, so they are only left out of what is allowed.
+    them. `nearby` folders may hold anything, so they are only left out of the allowed files.
     """
     secrets = [path.resolve() for path in secrets]
     hidden = [*secrets, *(path.resolve() for path in (*nearby, Path(tempfile.gettempdir())))]
@@ -80,7 +82,7 @@ def choose_policy(secrets: Iterable[Path], nearby: Iterable[Path] = ()) -> Polic
 
 
 def library_path() -> list[str]:
-    """The child's sys.path: the standard library and installed packages, but no checkout."""
+    """Return a child's sys.path: the standard library and installed packages, but no checkout."""
     standard = Path(sysconfig.get_path("stdlib"))
     return [
         entry
@@ -91,7 +93,10 @@ def library_path() -> list[str]:
 
 
 def _samples(hidden: list[Path], with_files: bool) -> list[str]:
-    """Each folder of libraries, and a file of it: Landlock may allow listing and not reading."""
+    """Return each folder of libraries and one file in it, for a confined child to try.
+
+    The file is needed because Landlock may allow listing and not reading.
+    """
     samples = []
     for entry in filter(os.path.isdir, library_path()):
         allowed = map(str, _without(Path(entry).resolve(), hidden))
@@ -112,7 +117,10 @@ def _holds(folder: Path, hidden: list[Path]) -> bool:
 
 
 def _without(root: Path, hidden: list[Path]) -> Iterator[Path]:
-    """Landlock can't take back part of a grant, so grant everything around each secret."""
+    """Yield paths that cover `root` apart from the hidden ones.
+
+    Landlock can't take back part of an allowed folder, so all that is around a secret is allowed.
+    """
     if not _holds(root, hidden):
         yield root
         return
@@ -122,7 +130,7 @@ def _without(root: Path, hidden: list[Path]) -> Iterator[Path]:
 
 
 def _spare_user() -> int | None:
-    """An id that owns nothing, if we may become it and it could still read the libraries."""
+    """Return a user id that owns nothing, if we may become it and still read the libraries."""
     if sys.platform != "linux" or os.geteuid() != 0:
         return None
     import pwd

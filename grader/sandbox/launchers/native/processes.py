@@ -1,4 +1,4 @@
-"""Starting a clean interpreter on this machine, and measuring a process from outside."""
+"""Starting a clean interpreter, keeping one warm to be forked, and measuring a process."""
 
 import os
 import signal
@@ -60,7 +60,7 @@ def start_interpreter(entry: str, **streams: Any) -> "subprocess.Popen[bytes]":
 
 
 def failure_of(interpreter: "subprocess.Popen[bytes]") -> MachineError:
-    """For an interpreter that has stopped answering: end it, and quote its last words."""
+    """End an interpreter that has stopped answering, and return an error that quotes its stderr."""
     interpreter.kill()
     interpreter.wait()
     said = ""
@@ -71,7 +71,10 @@ def failure_of(interpreter: "subprocess.Popen[bytes]") -> MachineError:
 
 
 class LocalProcess:
-    """`end` kills the process, and returns its exit code if it is told to wait."""
+    """A process of this machine.
+
+    `end` kills it, and returns its exit code if told to wait.
+    """
 
     def __init__(self, pid: int, end: Callable[[bool], int]) -> None:
         self.pid, self._end = pid, end
@@ -97,6 +100,8 @@ class LocalProcess:
 
 
 def own_subprocess(interpreter: "subprocess.Popen[bytes]") -> LocalProcess:
+    """Wrap an interpreter that we started ourselves, so that ending it ends its whole group."""
+
     def end(wait: bool) -> int:
         if interpreter.returncode is None:
             kill_group(interpreter.pid)
@@ -128,7 +133,7 @@ def _linux_usage(pid: int, cpu_seconds: float) -> Usage:
 
 
 def _stat_fields(folder: str) -> Sequence[bytes]:
-    """From the state on. The name before it can hold anything."""
+    """Return the fields of /proc/PID/stat after the name, which may hold spaces and brackets."""
     with open(f"{folder}/stat", "rb", buffering=0) as file:
         return file.read().rpartition(b")")[2].split()
 
@@ -162,14 +167,17 @@ def _portable_usage(pid: int) -> Usage:
 
 
 class ForkServer:
-    """`entry` reads `settings` from its standard input, and then serves forks there."""
+    """An interpreter that is kept warm to be forked, and is started again if it is killed.
+
+    It runs `entry`, which reads `settings` from its standard input and then serves forks there.
+    """
 
     def __init__(self, entry: str, settings: bytes) -> None:
         self._entry, self._settings = entry, settings
         self._running: tuple[subprocess.Popen[bytes], ForkClient] | None = None
 
     def start(self) -> "tuple[subprocess.Popen[bytes], ForkClient]":
-        """It gets ready while the grader does other things."""
+        """Start the interpreter unless it is running, without waiting for it to be ready."""
         if self._running is None:
             control, far = socket.socketpair()
             with far:
@@ -180,6 +188,7 @@ class ForkServer:
         return self._running
 
     def fork(self, *sockets: socket.socket) -> LocalProcess:
+        """Return a new copy of the interpreter, which has been given these sockets."""
         if self._running and self._running[0].poll() is not None:
             self.close()
         interpreter, client = self.start()
@@ -199,6 +208,7 @@ class ForkServer:
 
 
 def fork_process(client: ForkClient, *sockets: socket.socket) -> LocalProcess:
+    """Ask a fork server for a copy that has these sockets. Raises ServerGone."""
     pid = client.fork(*sockets)
     return LocalProcess(pid, partial(_end, client, pid))
 

@@ -12,6 +12,8 @@ _CHUNK = 1 << 16
 
 
 class SocketTransport:
+    """A Transport with one socket for a child's messages, and one for what it prints."""
+
     def __init__(self, messages: socket.socket, output: socket.socket) -> None:
         self.messages, self.output = messages, output
         self._printed = bytearray()
@@ -66,7 +68,10 @@ class SocketTransport:
 
 
 class SocketLine:
-    """`peer` is the id of the process at the other end, which Windows needs to pass a socket."""
+    """A Line over one socket.
+
+    `peer` is the id of the process at the other end, which Windows needs in order to pass a socket.
+    """
 
     def __init__(self, own: socket.socket, peer: int = 0) -> None:
         self.socket, self._peer = own, peer
@@ -126,7 +131,7 @@ class _Watched:
                 self._poll.register(each, select.POLLIN)
 
     def readable(self, seconds: float, writing: bool = False) -> list[socket.socket]:
-        """If `writing`, the wait also ends when the first socket has room."""
+        """Wait for sockets that have data. If `writing`, room in the first ends the wait too."""
         if sys.platform == "win32":
             return select.select(self.sockets.values(), [self._first] * writing, [], seconds)[0]
         if writing:

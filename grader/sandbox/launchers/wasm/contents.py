@@ -16,7 +16,7 @@ _USED_LEXERS = "__init__", "_mapping", "diff", "python"  # the others are most o
 
 
 def own_files() -> dict[str, bytes]:
-    """The child's code and every module of grade that it imports, by their paths in the image."""
+    """Return the child's code and each module of grade that it imports, by path in the image."""
     pending = [path for folder in _CHILDS_FOLDERS for path in (PACKAGE / folder).rglob("*.py")]
     found: dict[Path, bytes] = {}
     while pending:
@@ -31,7 +31,7 @@ def own_files() -> dict[str, bytes]:
 
 
 def library_files() -> dict[str, bytes]:
-    """The libraries, as they are installed here."""
+    """Return the files of pytest and its dependencies as installed here, by path in the image."""
     found = {}
     for name in _LIBRARIES:
         start = _origin_of(name)
@@ -44,7 +44,7 @@ def library_files() -> dict[str, bytes]:
 
 
 def _origin_of(library: str) -> Path:
-    """The file that importing it would run."""
+    """Return the file that importing a library would run."""
     spec = find_spec(library)
     if not (spec and spec.origin):
         raise MachineError(f"The package {library} is missing. Install grade again.")
@@ -52,7 +52,10 @@ def _origin_of(library: str) -> Path:
 
 
 def _imported_by(source: bytes) -> Iterator[Path]:
-    """Each file that an import might mean. Parsing would take a tenth of a second in every run."""
+    """Yield each file of grade that this source's imports might mean.
+
+    It uses a pattern, because parsing would take a tenth of a second in every run.
+    """
     for module, names in _IMPORT.findall(source):
         base = PACKAGE.parent.joinpath(*module.decode().split("."))
         for path in (base, *(base / name for name in re.findall(r"\w+", names.decode()))):

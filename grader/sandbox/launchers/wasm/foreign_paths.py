@@ -1,4 +1,4 @@
-"""A child's paths are those of POSIX, so on Windows its folder has another name on each side."""
+"""Translating a child's POSIX paths to and from Windows's, where its folder has another name."""
 
 import re
 
@@ -13,7 +13,7 @@ _PATH_OBJECT = re.compile(rb'"FilePath", ?"(?:[^"\\]|\\.)*"')
 
 
 class ForeignPaths:
-    """Rewrites the bodies of messages. It is no guard: the child can send any path at all."""
+    """A rewriter of the paths in messages. It is no guard: the child can send any path at all."""
 
     def __init__(self, folder: str) -> None:
         self._spelt = wire.pack(folder)[wire.HEADER.size :].strip(b"[]")[1:-1]

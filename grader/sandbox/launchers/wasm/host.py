@@ -27,7 +27,7 @@ _OPEN_FILES = 64 + 16  # the child's, and the host's own
 
 
 def serve(host: CheckerHost) -> None:
-    """Until the engine goes, which ends this process whatever a child is doing."""
+    """Run children for the engine until it goes, which ends this process whatever they do."""
     line = host.line
     image = (line.receive() or b"").decode()
     try:
@@ -65,7 +65,10 @@ def _serve_child(line: Line, runtime: Runtime, thread: ThreadPoolExecutor) -> No
 
 
 def _limit_files() -> None:
-    """Everywhere, the engine watches the scratch folder's total as well."""
+    """Limit the size and number of open files, where the system can.
+
+    On every system the engine also watches the scratch folder's total size.
+    """
     if sys.platform != "win32":
         import resource
 
@@ -79,7 +82,7 @@ def _limit_files() -> None:
 
 
 class _Child:
-    """One child's world."""
+    """The host's side of one child: its messages, its output and the features that it missed."""
 
     def __init__(self, transport: SocketTransport) -> None:
         self._transport = transport
@@ -93,7 +96,7 @@ class _Child:
         self.is_over = False  # none of its code will run again
 
     def run(self, runtime: Runtime) -> int:
-        """Its exit code."""
+        """Run the child to its end, and return its exit code."""
         with closing(self._transport), self._incoming:
             try:
                 return self._run(runtime)
@@ -106,13 +109,13 @@ class _Child:
                 self.is_over = True
 
     def take_missing_features(self) -> list[str]:
-        """What it has missed since this was last asked, and would have had natively."""
+        """Return what it has missed since the last call, and would have had natively."""
         return [
             self._missing_features.pop(0) for _ in range(len(self._missing_features))
         ]  # it may be adding more
 
     def _run(self, runtime: Runtime) -> int:
-        """An instance gets its folder as it starts, so it starts only once that is known."""
+        """Answer the first requests ourselves, and start the instance once its folder is known."""
         own_modules: list[str] = []
         body = self.receive()
         while isinstance(request := protocol.decode_request(body), protocol.Import):

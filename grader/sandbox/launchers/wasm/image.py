@@ -32,13 +32,16 @@ _KEPT_SECONDS = 7 * 24 * 3600  # after its last use: another install may share t
 
 
 def image_key() -> str:
-    """Changes with whatever goes into the image. Machines that grade alike have the same."""
+    """Return a key for all that goes into the image. Machines that grade alike have the same."""
     recipe = [(_HERE / name).read_bytes() for name in _RECIPE]
     return digest(contents.own_files(), recipe, [version(name) for name in _PACKAGES])
 
 
 def ready_image(key: str) -> Path:
-    """The image's file. It is built if it is missing or damaged, with progress on stderr."""
+    """Return the image's file, building it first if it is missing or damaged.
+
+    Progress goes to stderr.
+    """
     folder = _private_folder()
     # Machines may share a home folder, and the code uses all that its own processor offers.
     name = digest(key, sys.platform, platform.node())
@@ -62,6 +65,7 @@ def _private_folder() -> Path:
 
 
 def _whole_image(folder: Path, name: str) -> Path | None:
+    """Return the image of this name if its checksum is right, and mark it as recently used."""
     for image in folder.glob(f"{name}.*.image"):
         with suppress(OSError):
             if image.name == _file_name(name, image):
@@ -72,7 +76,7 @@ def _whole_image(folder: Path, name: str) -> Path | None:
 
 
 def _file_name(name: str, image: Path) -> str:
-    """It holds a checksum, since damaged machine code could do anything."""
+    """Return the name for an image, with its checksum: damaged machine code could do anything."""
     checksum = 0
     with image.open("rb") as file:
         while chunk := file.read(1 << 20):
@@ -82,7 +86,10 @@ def _file_name(name: str, image: Path) -> str:
 
 @contextmanager
 def _locked(file: Path) -> Iterator[None]:
-    """SQLite's lock works on every system, and goes with a process that is killed."""
+    """Hold a lock against other graders.
+
+    It is SQLite's, which works on every system and goes with a process that is killed.
+    """
     with closing(sqlite3.connect(file, timeout=0.2)) as database:
         deadline, has_said = time.monotonic() + _PATIENCE_SECONDS, False
         while not database.in_transaction:

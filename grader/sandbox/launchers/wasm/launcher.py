@@ -27,7 +27,7 @@ _GONE = "The process that runs WebAssembly was ended. Is memory short?"
 
 
 class WasmLauncher:
-    """Builds the image, unless that has been done."""
+    """The launcher of children in WebAssembly. Making one builds the image, if that is needed."""
 
     def __init__(self, policy: Policy) -> None:
         self._key = image_key()
@@ -45,7 +45,10 @@ class WasmLauncher:
 
     @property
     def platform(self) -> str:
-        """The checkers' packages count too, and so do those that a child is known to lack."""
+        """A key for the image and for this machine's packages.
+
+        Those count because checkers use them, and because they decide what is a missing feature.
+        """
         return digest(self._key, native_platform())
 
     def warm_up(self) -> None:
@@ -67,7 +70,7 @@ class WasmLauncher:
         return _Instance(host, messages, self._take_back), transport
 
     def missing_features(self) -> list[str]:
-        """As `Sandbox` has it. Children that are still running count too."""
+        """Return all that children have missed so far, including those that are still running."""
         for host in self._hosts:
             if host not in self._idle:
                 try:
@@ -140,7 +143,10 @@ class _Instance:
         )
 
     def end(self, wait: bool = False) -> int:
-        """It always waits: the folder can't be removed on Windows while the child has it open."""
+        """End the child, and wait for it even if not told to.
+
+        On Windows its folder can't be removed while it has that open.
+        """
         self._is_over = True
         with suppress(OSError):
             self._messages.shutdown(socket.SHUT_WR)

@@ -13,7 +13,10 @@ _USELESS = {"ensurepip", "idlelib", "pydoc_data", "tkinter", "turtle", "turtlede
 
 
 class Library:
-    """Finds and loads them. It is asked last, so a student's own file comes first, as natively."""
+    """The finder and loader of the image's modules.
+
+    It is asked last, so a student's own file comes first, as it does natively.
+    """
 
     def __init__(self) -> None:
         self._modules: dict[str, tuple[str, bytes]] = {}  # each one's path, and its packed code
@@ -25,7 +28,7 @@ class Library:
                     self._modules[name] = str(path), _packed(path)
 
     def install(self) -> None:
-        """From now on, no module is looked for among the files of the build."""
+        """Join the import system, and stop it from looking among the files of the build."""
         sys.meta_path.append(self)
         sys.path.clear()
         sys.path_importer_cache.clear()

@@ -1,7 +1,7 @@
-"""Noticing when code in the image asks for something that it lacks.
+"""Noticing when code in the image asks for a feature that is missing there.
 
-Each call still fails as it would. It is noted as the exception reaches the student's own code,
-even if that catches it. What a library tries and does without is not noted.
+Each call still fails as it would. It is noted as the exception reaches the student's own code, even
+if that catches it. What a library tries and does without is not noted.
 """
 
 import errno
@@ -45,7 +45,7 @@ _EVERYDAY = frozenset({IndexError, KeyError, StopIteration, TypeError, ZeroDivis
 
 
 def watch(tell: Callable[[str, str], None]) -> None:
-    """From now on, `tell` is given each Missing, once."""
+    """From now on, call `tell` with the sort and the name of each missing thing, once."""
     told: set[Missing] = set()
 
     def note(missing: Missing | None) -> None:
@@ -71,7 +71,7 @@ def watch(tell: Callable[[str, str], None]) -> None:
 
 
 def _watch_empty_answers(note: Callable[[Missing], None]) -> None:
-    """These calls raise nothing where they missing something."""
+    """Watch the calls that give an empty answer, and raise nothing, where a feature is missing."""
     find_spec, connect = importlib.util.find_spec, sqlite3.connect
 
     @wraps(find_spec)
@@ -105,6 +105,7 @@ def _is_students(code: CodeType) -> bool:
 
 
 def _missing_name(error: BaseException) -> Missing | None:
+    """Return the module or the attribute whose absence this error shows, if any."""
     match error:
         case ModuleNotFoundError(name=str(name)):
             return "module", name
@@ -122,7 +123,10 @@ def _is_test_case(owner: object) -> bool:
 
 
 def _missing_feature(error: BaseException) -> Missing | None:
-    """By `args` and not by `str`, which could run a method of the student's."""
+    """Return the feature whose absence this error shows, if any.
+
+    It reads `args`, because `str` could run a method of the student's.
+    """
     match error:
         case OSError(errno=int(number)) if number in _UNSUPPORTED:
             return "feature", differences.SYSTEM_CALLS

@@ -14,7 +14,7 @@ BREAKDOWN = "something that this code needs, and broke down"  # for a trap, whos
 
 # A laptop may well lack these too, but no student has misspelt them.
 _WELL_KNOWN = {"matplotlib", "numpy", "pandas", "PIL", "scipy", "seaborn", "sklearn", "sympy"}
-# Those that differ by system or by version, and do nothing as they are imported.
+# The owners whose attributes we look up. They differ by system or version, and are safe to import.
 _COMPARED = {
     *("os", "posixpath", "select", "shutil", "signal", "socket", "sys", "time"),
     *("ast", "asyncio", "configparser", "hashlib", "locale", "pkgutil", "random", "unittest"),
@@ -24,7 +24,7 @@ _COMPARED = {
 
 
 def describe(sort: str, name: str) -> str | None:
-    """In words that follow "lacks". None if it would have been missing natively too."""
+    """Return words for a missing thing, to follow "lacks". None if it is missing natively too."""
     if sort == "module" and _is_module(name):
         return f"the {differences.module_feature(name)}"
     if sort == "attribute" and _is_attribute(name):
@@ -33,7 +33,10 @@ def describe(sort: str, name: str) -> str | None:
 
 
 def _is_module(name: str) -> bool:
-    """Of a dotted name, Python reports the first part that it can't find."""
+    """Whether this is a top-level module that native Python has, or that is well known.
+
+    A dotted name never is: Python reports the first part that it can't find.
+    """
     if not name.isidentifier():
         return False
     if name in sys.stdlib_module_names or name in _WELL_KNOWN:

@@ -16,7 +16,7 @@ _LINKING = "[method]descriptor.symlink-at", "[method]descriptor.link-at"
 
 
 class EndChild(Exception):
-    """Raised by one of the host's functions, it ends the child. The child can't catch it."""
+    """What one of the host's functions raises to end the child, which can't catch it."""
 
     def __init__(self, exit_code: int) -> None:
         self.exit_code = exit_code
@@ -39,17 +39,17 @@ class World(Protocol):
 
 
 def compile_image(source: Path) -> bytearray:
-    """Machine code for this processor."""
+    """Return the image as machine code for this processor."""
     return component.Component.from_file(_engine(), source).serialize()
 
 
 def assemble(text: str) -> bytearray:
-    """A module, from WebAssembly's text format."""
+    """Return the binary module for one in WebAssembly's text format."""
     return wasmtime.wat2wasm(text)
 
 
 class Runtime:
-    """Runs one child at a time."""
+    """A loaded image, which runs one child at a time."""
 
     _world: World
 
@@ -71,7 +71,7 @@ class Runtime:
     def run(
         self, world: World, folder: str, seen_as: str, memory_mb: int, own_modules: list[str]
     ) -> int:
-        """Run a new child to its end, and give its exit code. Raises Trapped."""
+        """Run a new child to its end, and return its exit code. Raises Trapped."""
         self._world, self._raised = world, None
         wasi = wasmtime.WasiConfig()  # which has no environment, no files and no network
         wasi.preopen_dir(folder, seen_as)
@@ -96,7 +96,10 @@ class Runtime:
     def _add_quick(
         self, root: component.LinkerInstance, name: bytes, function: Callable[[Any, Any], None]
     ) -> object:
-        """`add_func` looks up a function's types in every call, which was most of a round trip."""
+        """Give the child a function by wasmtime's C interface, and return the callback to keep.
+
+        `add_func` looks up a function's types in every call, which would be most of a round trip.
+        """
 
         def call(*given: Any) -> int:
             _data, _store, _type, args, _arg_count, results, _result_count = given
@@ -129,7 +132,10 @@ class Runtime:
 
 
 def _engine() -> wasmtime.Engine:
-    """Without epochs or fuel, which slow every loop. A child that won't stop loses its host."""
+    """Return an engine without epochs or fuel, which would slow every loop.
+
+    A child that won't stop is ended by killing its host.
+    """
     config = wasmtime.Config()
     config.max_wasm_stack = STACK_BYTES
     # It is unused, but must be the larger of the two, and has no public setter.
@@ -142,7 +148,10 @@ def _leave(_: object, exit_code: int) -> NoReturn:
 
 
 def _forbid_links(linker: component.Linker) -> None:
-    """A child can't follow a link out of its folder, but a checker that is given its path can."""
+    """Make any attempt to create a link end the child.
+
+    A child can't follow a link out of its folder, but a checker that is given its path can.
+    """
 
     def replace(name: str) -> None:
         with linker.root() as root, root.add_instance(_FILES) as files:
