@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from grader.values import SEQUENCES, SETS, value_type
@@ -62,6 +62,14 @@ def _ask(expected: Any, actual: Any) -> Search:
     return found
 
 
+@cache
+def _matcher_class() -> type["Matcher"]:
+    """Import it on demand, since most values have no part whose order is free."""
+    from grader.values.pairing import Matcher
+
+    return Matcher
+
+
 class _Comparison:
     """One walk over two values, with a stack of searches in place of recursion.
 
@@ -71,13 +79,12 @@ class _Comparison:
 
     def __init__(self, tolerance: float | None) -> None:
         self._tolerance = tolerance
+        self._shared_matcher: Matcher | None = None
         self._known: dict[tuple[int, int], Difference | None] = {}
 
-    @cached_property
     def _matcher(self) -> "Matcher":
-        from grader.values.pairing import Matcher  # most values have no part whose order is free
-
-        return Matcher(self._tolerance)
+        self._shared_matcher = self._shared_matcher or _matcher_class()(self._tolerance)
+        return self._shared_matcher
 
     def run(self, search: Search) -> Difference | None:
         searches, found = [search], None
@@ -149,7 +156,7 @@ class _Comparison:
         self, expected: dict[Any, Any], actual: dict[Any, Any], missing: list[Any], extra: list[Any]
     ) -> Search:
         """Compare the entries of two dicts whose keys can match only within the tolerance."""
-        keys = self._matcher.pairing(missing, extra)
+        keys = self._matcher().pairing(missing, extra)
         if (unpaired := (yield from keys.first_unpaired())) is not None:
             return Difference(lambda: _missing("key", missing[unpaired], keys.spare()))
         if spare := keys.spare():
@@ -169,12 +176,12 @@ class _Comparison:
         if all(type(member) in (str, int, float) for member in expected) and expected == actual:
             return None
         # Sorted, since a set's own order changes from one run to the next.
-        return (yield from self.in_any_order(self._matcher.in_order(expected), list(actual)))
+        return (yield from self.in_any_order(self._matcher().in_order(expected), list(actual)))
 
     def in_any_order(self, expected: list[Any], actual: list[Any]) -> Search:
         if len(expected) != len(actual):
             return _other_length(expected, actual)
-        items = self._matcher.pairing(expected, actual)
+        items = self._matcher().pairing(expected, actual)
         if (index := (yield from items.first_unpaired())) is None:
             return None
         return Difference(lambda: _missing("item", expected[index], items.spare()))

@@ -29,6 +29,7 @@ from grader.sandbox.provided import seed_chance
 from grader.values import load_deferred_types, wire
 
 _read, _write = os.read, os.write  # before a student or a test can patch them
+load_deferred_types()  # a confined child could not import them
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     **SPECIAL_METHODS,
@@ -77,7 +78,6 @@ class Responder:
     _outlines: Outlines
 
     def __init__(self, confinement: Confinement) -> None:
-        load_deferred_types()  # a confined child could not import them
         self._confinement = confinement
         self._objects = ChildObjects(self._use_object, self._call_back, self._module)
         self._streams = Streams()
