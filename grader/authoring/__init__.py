@@ -1,1 +1,1 @@
-"""The instructor's tools: start an exercise, add a case, and grade the tests themselves."""
+"""The author's tools: start or import an exercise, add a case, and grade the tests themselves."""

@@ -1,148 +1,85 @@
-"""Appending a case that the reference agrees with."""
+"""`grade add-case`: append a case to cases.yaml, if the reference agrees with it.
+
+The steps are the same for every kind of case. What differs is behind checks/adding.py.
+"""
 
 import re
 from pathlib import Path
 from textwrap import indent
 
 import yaml
-from msgspec import UNSET
-from msgspec.structs import replace
 
-from grader.authoring.calls import ask
 from grader.checks import Check
-from grader.checks.cases.kind import case_check
-from grader.checks.outcome import Outcome
+from grader.checks.adding import CaseRequest, Disagreement, NewCase
+from grader.checks.outcome import Detail, Outcome
+from grader.checks.registry import kind_named
 from grader.engine.grader import Grader
 from grader.engine.scoring import ScoreOptions
 from grader.errors import UsageError
-from grader.exercise import Case, CaseEntry, Exercise, Limits, layout
-from grader.exercise.cases_file import CaseError, CaseMaker
-from grader.exercise.parameters import misfit, parameters_in
-from grader.exercise.yaml.array_sources import as_written
+from grader.exercise import Exercise, Limits, layout
 from grader.exercise.yaml.loader import Loader
-from grader.exercise.yaml.writing import case_text
 from grader.local import open_grader
 from grader.report.details import detail_rows
-from grader.storage import digest, write_whole
+from grader.storage import write_whole
 from grader.submission import Submission
-from grader.values import wire
-from grader.values.show import show
-
-FROM_REFERENCE = "The expected value was taken from the reference."
 
 
-class Disagreement(Exception):
-    """The author and the reference expect different things."""
+def add_case(exercise: Exercise, kind: str, request: CaseRequest) -> str:
+    """Append a case of this kind, and return a message that shows what was added.
+
+    Raises a Disagreement, and adds nothing, if the reference fails the case.
+    """
+    case = kind_named(kind).new_case(exercise, request)
+    if place := case.twin():
+        raise UsageError(f"There is a case with {case.input_words} already, at {place}.")
+    if exercise.reference:
+        with open_grader(exercise) as grader:
+            _ask_the_reference(grader, case, request.from_reference)
+    elif request.from_reference:
+        wanted = f"solutions/{exercise.name}/reference.py"
+        raise UsageError(f"There is no {wanted}. {case.without_reference}")
+    path, text = exercise.checks_folder(request.hidden) / layout.CASES, case.text()
+    _append(path, text)
+    if request.from_reference:
+        advice = f"Check {case.taken_words} against the task."
+    elif exercise.reference:
+        advice = "The reference agrees."
+    else:
+        advice = "There is no reference to check it."
+    return f"Added to {exercise.shown(path)}:\n\n{text}\n{advice}"
 
 
-def make_case(exercise: Exercise, entry: CaseEntry, hidden: bool = True) -> Case:
-    """As it would be read from cases.yaml. One that expects nothing yet expects None."""
-    functions = list(exercise.functions)
-    if entry.function is None and len(functions) > 1:
-        raise UsageError(f"Add --function with one of {', '.join(functions)}.")
-    expect = None if entry.expect is UNSET and not entry.raises else entry.expect
-    entry = replace(entry, expect=expect, any_order=entry.any_order or None)
-    try:
-        case = CaseMaker(exercise).make(entry, hidden, "the new case", exercise.cases)
-    except CaseError as error:
-        raise UsageError(f"The case can't be added: {error.problem}") from None
-    declared = parameters_in(exercise.starter) | parameters_in(exercise.reference)
-    if case.function in declared and (problem := misfit(declared[case.function], entry.input)):
-        raise UsageError(f"{case.function} {problem}")
-    return case
-
-
-def try_case(
-    grader: Grader, case: Case, submission: Submission, limits: Limits | None = None
+def try_check(
+    grader: Grader, check: Check, submission: Submission, limits: Limits | None = None
 ) -> Outcome:
-    options = ScoreOptions(checks=[case_check(case)], limits=limits, blame_exercise=False)
+    """Run one check, which need not be the exercise's yet, on one of the author's own files."""
+    options = ScoreOptions(checks=[check], limits=limits, blame_exercise=False)
     [(_, outcome)] = grader.score(submission, options).results
     return outcome
 
 
-def input_key(case: Case) -> str:
-    return digest(case.function, wire.flatten([case.args, sorted(case.kwargs.items())]))
-
-
-def add_case(exercise: Exercise, entry: CaseEntry, hidden: bool = True) -> tuple[Path, str]:
-    """The file and the text added. An entry that expects nothing takes the reference's value."""
-    case = make_case(exercise, entry, hidden)
-    if twin := next((c for c in exercise.cases if input_key(c) == input_key(case)), None):
-        raise UsageError(f"There is a case with this input already, at {twin.place}.")
-    if exercise.reference:
-        entry = _agreed(exercise, entry, case)
-    elif entry.expect is UNSET and not entry.raises:
-        raise UsageError(f"There is no solutions/{exercise.name}/reference.py. Give --expect.")
-    fields = {
-        "name": entry.name or _free_name(exercise),
-        "function": case.function if len(exercise.functions) > 1 else None,
-        "input": entry.input,
-        "expect": entry.expect,
-        "raises": entry.raises,
-        "tolerance": entry.tolerance,
-        "any_order": entry.any_order or None,
-        "why": entry.why or None,
-    }
-    unset = {key: UNSET if key == "expect" else None for key in fields}
-    text = case_text({key: value for key, value in fields.items() if value is not unset[key]})
-    path = exercise.checks_folder(hidden) / layout.CASES
-    append_case(path, text)
-    return path, text
-
-
-def _agreed(exercise: Exercise, entry: CaseEntry, case: Case) -> CaseEntry:
-    with open_grader(exercise) as grader:
-        reference = grader.reference
-        assert reference
-        with grader.context(reference).session() as session:
-            answer = ask(session, case.function, case.args, case.kwargs)
-        if entry.expect is UNSET and not entry.raises:
-            if answer.raises or answer.fault:
-                remedy = f" If it should, give --raises {answer.raises}." if answer.raises else ""
-                raise Disagreement(f"The reference gave no value: {answer}.{remedy}")
-            entry = replace(
-                entry, expect=as_written(answer.value), why=f"{entry.why} {FROM_REFERENCE}".strip()
-            )
-        outcome = try_case(grader, make_case(exercise, entry, case.hidden), reference)
-    if outcome.verdict != "passed":
-        yours = f"raises {entry.raises}" if entry.raises else show(entry.expect, 400)
-        raise Disagreement(
-            f"The reference disagrees.\n  you expect  {yours}\n  reference   {answer}\n"
-            f"{outcome.message}\nCorrect the value, or the reference."
-        )
-    return entry
-
-
-def refuse_disagreement(grader: Grader, check: Check, subject: str) -> None:
-    """For a case that is not a call. The advice is to correct the `subject`."""
+def _ask_the_reference(grader: Grader, case: NewCase, from_reference: bool) -> None:
+    """Raise a Disagreement unless the reference passes, even where it gave the expected value."""
     assert grader.reference
-    options = ScoreOptions(checks=[check], blame_exercise=False)
-    [(_, outcome)] = grader.score(grader.reference, options).results
-    if outcome.failed:
-        rows = detail_rows(outcome.detail) if outcome.detail else ()
-        lines = [f"  {row.label:9}{indent(row.text, ' ' * 11)[11:]}\n" for row in rows]
+    reference = grader.context(grader.reference)
+    if from_reference:
+        case.expect_what_it_gives(reference)
+    outcome = try_check(grader, case.check(), grader.reference)
+    if outcome.verdict != "passed":
+        lines = case.comparison(reference) or _detail_lines(outcome.detail or Detail())
         raise Disagreement(
-            f"The reference disagrees.\n{''.join(lines)}"
-            f"{outcome.message}\nCorrect {subject}, or the reference."
+            f"The reference disagrees.\n{lines}{outcome.message}\n"
+            f"Correct {case.expected_words}, or the reference."
         )
 
 
-def free_name(exercise: Exercise, word: str) -> str:
-    """For a case that is not a call. Students see its name, so that says nothing of its input."""
-    taken = {case.entry.name for case in exercise.subject_cases}
-    names = (f"{word} {number}" for number in range(1, len(taken) + 2))
-    return next(name for name in names if name not in taken)
+def _detail_lines(detail: Detail) -> str:
+    rows = detail_rows(detail)
+    return "".join(f"  {row.label:9}{indent(row.text, ' ' * 11)[11:]}\n" for row in rows)
 
 
-def _free_name(exercise: Exercise) -> str:
-    """Students see a hidden case's name, so it says nothing of the input."""
-    taken = {case.entry.name for case in exercise.cases}
-    numbers = range(len(exercise.cases) + 1, 2 * len(exercise.cases) + 2)
-    return next(name for number in numbers if (name := f"Case {number}") not in taken)
-
-
-def append_case(path: Path, text: str) -> None:
-    """Every byte that the file has stays, and the new lines follow its layout."""
+def _append(path: Path, text: str) -> None:
+    """Append an item to a cases.yaml, keeping every byte that it has and following its layout."""
     old = path.read_bytes() if path.exists() else b""
     kept = re.sub(rb"(?m)^\[ *\](?= *(#.*)?\r?$)", b"", old)  # an empty list has no room for one
     root = yaml.compose(kept, Loader)

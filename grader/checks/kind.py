@@ -13,6 +13,7 @@ from grader.exercise import Case, Exercise, SubjectEntry
 from grader.sandbox.launchers import Launcher
 
 if TYPE_CHECKING:
+    from grader.checks.adding import CaseRequest, NewCase
     from grader.checks.probes import Probes
 
 T = TypeVar("T")
@@ -124,3 +125,9 @@ class CheckKind(ABC):
     def probes(self, exercise: Exercise, subject: str) -> "Probes | None":
         """Return the probes of a subject that is this kind's own, and not a function."""
         return None
+
+    # Helping an author
+
+    def new_case(self, exercise: Exercise, request: "CaseRequest") -> "NewCase":
+        """Return the case that `grade add-case` asks for, if this kind is written in cases.yaml."""
+        raise NotImplementedError

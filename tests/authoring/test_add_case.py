@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from grader.checks.cases.commands import command_for
 from grader.checks.outcome import LiteralCall
 from grader.course import load_exercise
+from grader.distribution.release import students_copy
 from grader.exercise.yaml.document import Loader
 from grader.exercise.yaml.writing import case_text, one_line, read_value
+from grader.storage import write_files
 
 OLD = "- name: Old  # why\n  input: {xs: [9]}\n  expect: 9\n"
 NEW = "- name: New\n  input: {xs: [1, 2]}\n  expect: 3\n"
@@ -160,3 +162,21 @@ values = st.recursive(
 def test_values_are_read_back_as_written(value):
     assert ascii(read_value(one_line(value), "--expect")) == ascii(value)
     assert ascii(yaml.load(case_text({"expect": value}), Loader)) == ascii([{"expect": value}])
+
+
+def test_a_packages_function_is_held_to_its_parameters(course, solution, add, command):
+    course.only("- {name: One, input: {xs: [1]}, expect: 1}")
+    course.visible("exercise.yaml", "title: T\nfiles: [shop/]\nfunction: shop.cart.total")
+    course.visible("shop/cart.py", "def total(xs):\n    return 0\n")
+    solution("shop/cart.py", course.right)
+    result = add("--input '{x: [4]}' --expect 4")
+    assert result.code == 2 and "shop.cart.total has no parameter `x`" in result.err
+
+    # A copy remembers the parameters that it was released with, and its old cases still load.
+    copy = course.root / "copy"
+    write_files(students_copy(course.root, self_study=True), copy)
+    (copy / "solutions/total/shop/cart.py").write_text("def total(ns):\n    return sum(ns)\n")
+    adding = "add-case", "total", "--expect", "4", "--input"
+    result = command(*adding, "{xs: [4]}", cwd=copy)
+    assert result.code == 2 and "shop.cart.total has no parameter `xs`" in result.err
+    assert command(*adding, "{ns: [4]}", cwd=copy).code == 0

@@ -7,9 +7,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from grader.authoring.add_doctest import doctest_case_text
 from grader.authoring.otter.cells import read_names
 from grader.authoring.otter.questions import OtterCase, OtterQuestion
+from grader.checks.doctests.adding import doctest_case_text
 from grader.checks.doctests.entry import read_examples
 from grader.pysource import bound_names
 

@@ -6,11 +6,9 @@ from dataclasses import replace
 
 from grader.authoring.mutants import Mutant, make_mutants
 from grader.authoring.verify.findings import Findings, Mutation, Survivor
+from grader.authoring.verify.kinds import cases, programs
 from grader.authoring.verify.mutants_file import MutantsFile, mutants_path
-from grader.authoring.verify.run_search import RunSearch
-from grader.authoring.verify.search import Search
 from grader.checks import Check
-from grader.checks.programs.entry import run_cases
 from grader.checks.registry import kind_named
 from grader.engine.grader import Grader
 from grader.engine.scoring import ScoreOptions
@@ -27,7 +25,10 @@ _LEAST_SECONDS = 0.25
 
 
 def try_mutants(grader: Grader, cpu_seconds: float, file: MutantsFile, found: Findings) -> None:
-    """Those that don't count are reported apart, and change neither the figures nor the status."""
+    """Try the checks on the reference's mutants, and add the results to `found`.
+
+    Mutants that don't count are reported apart, and change neither the figures nor the status.
+    """
     exercise, reference = grader.exercise, grader.reference
     assert reference
     mutants = list(_mutants(exercise, reference))
@@ -44,8 +45,8 @@ def try_mutants(grader: Grader, cpu_seconds: float, file: MutantsFile, found: Fi
 
 
 def _mutants(exercise: Exercise, reference: Submission) -> Iterator[Mutant]:
-    """Of each file that students write. One that is the same in the stub is given to them."""
-    is_run = exercise.is_script or bool(run_cases(exercise))
+    """Yield the mutants of each file that students write. A file like its stub has none."""
+    is_run = programs.is_run(exercise)
     stubs = python_stubs(exercise)
     mutants = make_mutants(reference.source, parameters_in(exercise.folder / PROVIDED), is_run)
     if reference.is_notebook and not is_run:
@@ -60,7 +61,10 @@ def _mutants(exercise: Exercise, reference: Submission) -> Iterator[Mutant]:
 
 
 def _lines_of_answers(notebook: bytes, stub: bytes | None) -> set[int]:
-    """Not those that students are given, nor bare expressions, which show or draw something."""
+    """Return the lines of a notebook's answers: all but given code and bare expressions.
+
+    A bare expression only shows or draws something.
+    """
     given = {ast.dump(statement) for statement in parse(stub)}
     return {
         line
@@ -77,13 +81,13 @@ def _with_mutant(reference: Submission, mutant: Mutant) -> Submission:
 
 
 def _try_all(grader: Grader, mutants: list[Mutant], limits: Limits, file: MutantsFile) -> Mutation:
-    reference, hunt = grader.reference, _Hunt(grader, limits)
+    reference, finder = grader.reference, _CatcherFinder(grader, limits)
     assert reference
     by_cases = by_visible = 0
     surviving: list[tuple[Survivor, Submission]] = []
     for mutant in mutants:
         submission = _with_mutant(reference, mutant)
-        catchers = hunt.catchers(submission)
+        catchers = finder.catchers(submission)
         by_cases += any(map(_is_case, catchers))
         by_visible += any(not check.hidden for check in catchers)
         if not catchers:
@@ -93,10 +97,10 @@ def _try_all(grader: Grader, mutants: list[Mutant], limits: Limits, file: Mutant
     if survivors:
         # New examples take long and may break a property, so only a failing exercise gets them.
         fails = any(file.counts(one.kind) and not one.equivalent for one in survivors)
-        search = Search(grader, reference, limits, thorough=fails)
-        runs = RunSearch(grader, limits)
+        calls = cases.CallSearch(grader, reference, limits, thorough=fails)
+        runs = programs.RunSearch(grader, limits)
         for survivor, submission in surviving:
-            survivor.witness = search.tell_apart(submission) or runs.tell_apart(submission)
+            survivor.witness = calls.tell_apart(submission) or runs.tell_apart(submission)
     caught = len(mutants) - len(survivors)
     real = caught + unexplained
     return Mutation(
@@ -112,7 +116,7 @@ def _try_all(grader: Grader, mutants: list[Mutant], limits: Limits, file: Mutant
     )
 
 
-class _Hunt:
+class _CatcherFinder:
     """Finds whether a visible check, a case or any check catches a mutant, and runs none twice."""
 
     def __init__(self, grader: Grader, limits: Limits) -> None:
@@ -120,7 +124,7 @@ class _Hunt:
         self._checks = list(grader.code_checks)
 
     def catchers(self, mutant: Submission) -> list[Check]:
-        """The first visible check that it fails, and a hidden one where that tells more."""
+        """Return the first visible check that catches it, and a hidden one if that tells more."""
         cases_first = sorted(self._checks, key=lambda check: not _is_case(check))
         visible = [check for check in cases_first if not check.hidden]
         hidden = [check for check in cases_first if check.hidden]
@@ -132,12 +136,13 @@ class _Hunt:
         return caught + self._first_failure(mutant, hidden)
 
     def _first_failure(self, mutant: Submission, checks: list[Check]) -> list[Check]:
-        """Neighbouring mutants tend to fail the same check, so the one that catches goes first."""
+        """Return a list of the first check that the mutant fails, or an empty one.
+
+        That check is tried first from then on, since neighbouring mutants tend to fail the same
+        one.
+        """
         options = ScoreOptions(
-            checks=checks,
-            until_failure=True,
-            limits=self._limits,
-            blame_exercise=False,
+            checks=checks, until_failure=True, limits=self._limits, blame_exercise=False
         )
         for check, outcome in self._grader.score(mutant, options).results if checks else []:
             if outcome.failed:
@@ -155,6 +160,7 @@ def _rate(caught: int, real: int) -> float | None:
 
 
 def _tighter(limits: Limits, cpu_seconds: float) -> Limits:
+    """Return limits that stop a looping mutant soon, given the reference's CPU time."""
     enough = max(_LEAST_SECONDS, _SLOWER * cpu_seconds)
     return Limits(
         seconds=min(limits.seconds, enough),
@@ -180,6 +186,7 @@ def _survivor(mutant: Mutant, reference: Submission, reasons: dict[str, str]) ->
 def _false_reasons(
     exercise: Exercise, reasons: dict[str, str], mutants: list[Mutant], survivors: list[Survivor]
 ) -> Iterator[str]:
+    """Yield a warning for each mutant that mutants.yaml wrongly calls equivalent."""
     file = exercise.shown(mutants_path(exercise))
     for survivor in survivors:
         if survivor.equivalent and survivor.witness:

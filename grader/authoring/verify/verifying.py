@@ -5,24 +5,20 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from grader.authoring.add_case import input_key
 from grader.authoring.verify.findings import EXIT_CODES, Findings, Mistake, Score, Verification
+from grader.authoring.verify.kinds import cases, properties, student_tests
 from grader.authoring.verify.mutants_file import read_mutants_file
 from grader.authoring.verify.mutation import try_mutants
-from grader.authoring.verify.shared_arguments import shared_arguments
 from grader.checks import Check
 from grader.checks.outcome import Detail
-from grader.checks.student_tests.interface import withheld_names
-from grader.checks.student_tests.kind import catching
 from grader.course import load_exercise
 from grader.engine.cache import MemoryCache
 from grader.engine.explain import ExplainOptions
 from grader.engine.grader import Grader
 from grader.engine.scoring import ScoreOptions, Scores
 from grader.errors import GradeError, GraderError
-from grader.exercise import Exercise, Limits
+from grader.exercise import Limits
 from grader.exercise.mistakes import hint_of
-from grader.exercise.parameters import bind, misfit, parameters_in
 from grader.local import open_grader
 from grader.report import CheckResult, Report
 from grader.report.details import detail_rows
@@ -39,6 +35,7 @@ _NO_RERUNS = ExplainOptions(rerun=False)
 
 
 def verify(folders: Sequence[Path], jobs: int | None = None) -> Verification:
+    """Verify the exercises in these folders, on up to `jobs` processes."""
     size = min(jobs or len(usable_cores()), len(folders))
     if size == 1:
         exercises = [_examine(folder) for folder in folders]
@@ -52,7 +49,7 @@ def verify(folders: Sequence[Path], jobs: int | None = None) -> Verification:
 
 
 def _examine(folder: Path) -> Findings:
-    """A broken exercise is a finding too, so that the others are still verified."""
+    """Verify one exercise. If it is broken, that is a finding, so that the others still run."""
     found = Findings(exercise=folder.name)
     try:
         # `verify` believes only what it has seen.
@@ -70,14 +67,14 @@ def _examine(folder: Path) -> Findings:
 
 
 def _try_right_answers(grader: Grader, found: Findings) -> None:
-    """And the reference's mutants."""
+    """Grade the reference and the accepted answers, and then the reference's mutants."""
     exercise, cpu_seconds = grader.exercise, None
-    found.warnings += [*_repeated_inputs(exercise), *_misfits(exercise)]
+    found.warnings += [*cases.repeated_inputs(exercise), *cases.stub_misfits(exercise)]
     mutants_file = read_mutants_file(exercise)
     if exercise.reference:
         checks = grader.reference_checks
         found.reference, cpu_seconds = _right_answer(grader, exercise.reference, checks, found)
-        found.warnings += _gaps_for_student_tests(grader)
+        found.warnings += student_tests.gaps(grader)
     else:
         wanted = exercise.shown(exercise.solutions_folder / "reference.py")
         found.problems.append(f"There is no reference. Write a right answer in {wanted}.")
@@ -85,7 +82,7 @@ def _try_right_answers(grader: Grader, found: Findings) -> None:
         _right_answer(grader, path, grader.code_checks, found)[0] for path in exercise.accepted
     ]
     if cpu_seconds is not None:
-        found.warnings += shared_arguments(grader)
+        found.warnings += properties.shared_arguments(grader)
     if not grader.code_checks:
         found.mutants_skipped = "Only the students' tests are graded, by the known mistakes."
     elif mutants_file.skip or cpu_seconds is None:
@@ -96,22 +93,13 @@ def _try_right_answers(grader: Grader, found: Findings) -> None:
         try_mutants(grader, cpu_seconds, mutants_file, found)
 
 
-def _gaps_for_student_tests(grader: Grader) -> Iterator[str]:
-    exercise = grader.exercise
-    if exercise.settings.student_tests and (names := withheld_names(exercise)):
-        yield (
-            f"Students' tests can't use {', '.join(names)}, which some mistake lacks. "
-            "Define it in each mistake, or start a helper's name with `_`."
-        )
-    if grader.reference_checks != grader.checks:
-        tests = exercise.shown(exercise.solutions_folder / str(exercise.settings.student_tests))
-        yield f"Nothing shows that tests can catch each mistake. Write tests that do in {tests}."
-
-
 def _right_answer(
     grader: Grader, path: Path, checks: list[Check], found: Findings
 ) -> tuple[Score, float | None]:
-    """Its score and, if it is sound, the CPU time of its slowest check."""
+    """Grade a right answer, and again with half the limits.
+
+    Returns its score and, if it passes reliably, the CPU time of its slowest check.
+    """
     exercise = grader.exercise
     submission, file = read_submission(exercise, path), exercise.shown(path)
     grading = grader.grade(submission, replace(_AS_FOUND, checks=checks), _NO_RERUNS)
@@ -120,7 +108,7 @@ def _right_answer(
         found.warnings += _nothing_to_mark(file, grading.scores)
     score = Score(file, report.score, report.max_score)
     if failures := _failures(report):
-        found.problems.append(_explain(file, failures, report.notes))
+        found.problems.append(_describe_failures(file, failures, report.notes))
         return score, None
     found.warnings += [f"{file}: {note}" for note in report.notes]
     limits = exercise.settings.limits
@@ -150,6 +138,7 @@ def _right_answer(
 
 
 def _nothing_to_mark(file: str, scores: Scores) -> Iterator[str]:
+    """Yield a warning for each rubric item that finds no work in the file."""
     for check, outcome in scores.results:
         if outcome.reason == "nothing_to_mark":
             said = " ".join(exhibit.content for exhibit in outcome.exhibits[-1:])
@@ -164,7 +153,10 @@ def _run_afresh(
 
 
 def _needs_room(grader: Grader, submission: Submission, check: Check, half: Limits) -> bool:
-    """Whether the limits decide each time. A library that is short of memory may raise anything."""
+    """Return whether the check always passes with the full limits, and fails with half.
+
+    The verdict alone can't tell: a library that is short of memory may raise anything.
+    """
     for limits in [grader.exercise.settings.limits, half] * 5:
         [(_, outcome)] = _run_afresh(grader, submission, limits, [check]).results
         if outcome.failed != (limits is half):
@@ -176,7 +168,7 @@ def _failures(report: Report) -> list[CheckResult]:
     return [check for check in report.checks if check.failed]
 
 
-def _explain(file: str, failures: list[CheckResult], notes: list[str]) -> str:
+def _describe_failures(file: str, failures: list[CheckResult], notes: list[str]) -> str:
     lines = [f"{file} should pass every check, but fails {len(failures)}.", *notes]
     for check in failures[:_FAILURES_SHOWN]:
         lines.append(f'"{check.name}" ({check.verdict}): {check.message}')
@@ -188,13 +180,14 @@ def _explain(file: str, failures: list[CheckResult], notes: list[str]) -> str:
 
 
 def _mistakes(grader: Grader, found: Findings) -> Iterator[Mistake]:
+    """Grade each known mistake, and note those that pass or are not diagnosed as themselves."""
     exercise = grader.exercise
     submissions = {path: read_submission(exercise, path) for path in exercise.mistakes}
     options = replace(_AS_FOUND, checks=grader.code_checks)
     reports = {
         path: grader.grade(one, options, _NO_RERUNS).revealed for path, one in submissions.items()
     }
-    passed_by_reference = _passed_by_reference(grader)
+    caught_by_tests = student_tests.caught_by_authors_tests(grader, _AS_FOUND)
     for path, report in reports.items():
         file, caught_by = exercise.shown(path), [check.name for check in _failures(report)]
         if grader.code_checks and not caught_by:
@@ -208,20 +201,13 @@ def _mistakes(grader: Grader, found: Findings) -> Iterator[Mistake]:
                 f"{file} is not diagnosed as itself: it fails like "
                 f"{twins or report.mistake or 'another mistake'}. Add a case that tells them apart."
             )
-        caught_by += [name for name in passed_by_reference if name == catching(path)]
+        if path in caught_by_tests:
+            caught_by.append(caught_by_tests[path])
         yield Mistake(path.stem, caught_by, report.mistake)
 
 
-def _passed_by_reference(grader: Grader) -> list[str]:
-    """Of the checks on a student's tests, those that the author's own tests pass."""
-    checks = [check for check in grader.reference_checks if check not in grader.code_checks]
-    if not (grader.reference and checks):
-        return []
-    results = grader.score(grader.reference, replace(_AS_FOUND, checks=checks)).results
-    return [check.name for check, outcome in results if not outcome.failed]
-
-
 def _stub(grader: Grader, found: Findings) -> Score | None:
+    """Grade the stub, and warn if it earns points or is diagnosed as a mistake."""
     exercise = grader.exercise
     start = exercise.starter if exercise.needs_main_file else exercise.folder / exercise.files[0]
     file = exercise.shown(start)
@@ -241,29 +227,3 @@ def _stub(grader: Grader, found: Findings) -> Score | None:
             "start. Make the stub return something else."
         )
     return Score(file, report.score, report.max_score)
-
-
-def _repeated_inputs(exercise: Exercise) -> Iterator[str]:
-    first: dict[str, str] = {}
-    for case in exercise.cases:
-        key = input_key(case)
-        if key in first:
-            yield f"{case.place}: the input repeats that of {first[key]}. Change or remove one."
-        first.setdefault(key, case.place)
-
-
-def _misfits(exercise: Exercise) -> Iterator[str]:
-    """The engine goes by the reference's parameters, but students go by the stub's."""
-    if not exercise.starter.is_file():
-        return
-    stub, file = parameters_in(exercise.starter), exercise.shown(exercise.starter)
-    for function in dict.fromkeys(case.function for case in exercise.cases):
-        if function not in stub:
-            if function in parameters_in(exercise.reference):
-                yield f"{file} doesn't define `{function}`. Add it, so students see its parameters."
-            continue
-        for case in (case for case in exercise.cases if case.function == function):
-            if problem := misfit(stub[function], case.entry.input):
-                yield f"{case.place}: in the stub, {function} {problem}"
-            elif bind(stub[function], case.entry.input) != case.positional:
-                yield f"{case.place}: the stub and the reference order the parameters differently."

@@ -1,6 +1,7 @@
 """The kind of check for calls and variables in cases.yaml."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.checks import Check, CheckOptions
 from grader.checks.cases.judging import AnyCase, run_case
@@ -12,6 +13,9 @@ from grader.exercise import Case, Exercise, layout
 from grader.storage import digest
 from grader.values import wire
 from grader.values.hashes import content_hash
+
+if TYPE_CHECKING:
+    from grader.checks.adding import CaseRequest, NewCase
 
 
 class Cases(CheckKind):
@@ -46,6 +50,11 @@ class Cases(CheckKind):
         from grader.checks.cases.comparisons import Comparisons
 
         return Comparisons(context.exercise, hidden)
+
+    def new_case(self, exercise: Exercise, request: "CaseRequest") -> "NewCase":
+        from grader.checks.cases.adding import NewCall
+
+        return NewCall(exercise, request)
 
 
 def case_check(case: Case) -> Check:

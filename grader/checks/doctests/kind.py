@@ -3,6 +3,7 @@
 import builtins
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.checks import Check, CheckOptions
 from grader.checks.context import CheckContext
@@ -20,6 +21,9 @@ from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
 from grader.exercise import Case, Docstring, Exercise, SubjectCase, layout
 from grader.exercise.docstrings import with_docstrings
+
+if TYPE_CHECKING:
+    from grader.checks.adding import CaseRequest, NewCase
 
 
 class Doctests(CheckKind):
@@ -65,6 +69,11 @@ class Doctests(CheckKind):
 
     def example_calls(self, exercise: Exercise) -> Iterator[Case]:
         return example_calls(exercise)
+
+    def new_case(self, exercise: Exercise, request: "CaseRequest") -> "NewCase":
+        from grader.checks.doctests.adding import NewDoctest
+
+        return NewDoctest(exercise, request)
 
 
 def _docstring_check(exercise: Exercise, docstring: Docstring, examples: list[Example]) -> Check:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 from textwrap import indent
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -28,6 +28,9 @@ from grader.sandbox.protocol import PROGRAM
 from grader.sandbox.session import Session
 from grader.storage import digest
 from grader.text import decode_utf8, printable
+
+if TYPE_CHECKING:
+    from grader.checks.adding import CaseRequest, NewCase
 
 _ASKED_TOO_OFTEN = "Your program asked for more input than this case gives it."
 
@@ -60,6 +63,11 @@ class Programs(CheckKind):
 
     def probes(self, exercise: Exercise, subject: str) -> RunProbes | None:
         return RunProbes(exercise) if subject == PROGRAM else None
+
+    def new_case(self, exercise: Exercise, request: "CaseRequest") -> "NewCase":
+        from grader.checks.programs.adding import NewRun
+
+        return NewRun(exercise, request)
 
 
 def run_check(entry: RunEntry, hidden: bool) -> Check:

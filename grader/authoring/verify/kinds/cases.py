@@ -1,24 +1,21 @@
-"""Looking for an input that tells a surviving mutant from the reference.
-
-A strategy draws a property's arguments, which need not be a function's. So the properties are run
-on the reference, and the calls that they make are the candidates.
-"""
+"""Verifying cases that make a call, and finding a new one that catches a surviving mutant."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import islice
 
 from msgspec import UNSET
 
-from grader.authoring.add_case import make_case, try_case
-from grader.authoring.calls import CallResult, ask
+from grader.authoring.add_case import try_check
 from grader.authoring.verify.findings import Witness
+from grader.authoring.verify.kinds.properties import calls_made
+from grader.checks.cases.adding import CallResult, ask, input_key, make_case
 from grader.checks.cases.commands import command_for, named_inputs
+from grader.checks.cases.kind import case_check
 from grader.checks.outcome import LiteralCall
-from grader.checks.properties.kind import Properties
 from grader.engine.grader import Grader
 from grader.errors import UsageError
-from grader.exercise import CaseEntry, Limits
+from grader.exercise import CaseEntry, Exercise, Limits
+from grader.exercise.parameters import bind, misfit, parameters_in
 from grader.exercise.yaml.writing import one_line
 from grader.sandbox.session import Session
 from grader.submission import Submission
@@ -28,14 +25,18 @@ _DRAWS = 1000  # in a thorough search, shared between the properties
 _CONFIRMATIONS = 20  # for each mutant; an exercise's own comparison may accept every difference
 
 
-class Search:
-    """It tries the examples that students meet and, if `thorough`, draws new ones too."""
+class CallSearch:
+    """Looks for a call that tells a surviving mutant from the reference.
+
+    The candidates are the calls that the properties make: on the examples that students meet and,
+    if `thorough`, on new ones too.
+    """
 
     def __init__(
         self, grader: Grader, reference: Submission, limits: Limits, thorough: bool
     ) -> None:
         self._grader, self._reference, self._limits = grader, reference, limits
-        self._texts = dict(_calls_made(grader, _DRAWS if thorough else 0))
+        self._texts = dict(calls_made(grader, _DRAWS if thorough else 0))
         # Hypothesis draws many small inputs, so the shortest call needs no shrinking to be read.
         shortest_first = sorted(self._texts, key=lambda call: len(self._texts[call]))
         with grader.context(reference, limits).session() as session:
@@ -43,6 +44,7 @@ class Search:
         self._wanted = {call: result for call, result in results.items() if not result.fault}
 
     def tell_apart(self, mutant: Submission) -> Witness | None:
+        """Return a call that would catch the mutant as a case, if one is found."""
         with self._grader.context(mutant, self._limits).session() as session:
             for call, got in islice(self._differences(session), _CONFIRMATIONS):
                 wanted = self._wanted[call]
@@ -55,11 +57,11 @@ class Search:
         keep = self._grader.exercise.settings.keep_arguments
         for call, wanted in self._wanted.items():
             got = _ask(session, call)
-            if _gist(got) != _gist(wanted) or (keep and got.changed_argument):
+            if _comparable(got) != _comparable(wanted) or (keep and got.changed_argument):
                 yield call, got
 
     def _catches(self, call: LiteralCall, wanted: CallResult, mutant: Submission) -> bool:
-        """Whether the case that the command would add passes the reference and fails the mutant."""
+        """Return whether a case of this call would pass the reference and fail the mutant."""
         exercise = self._grader.exercise
         if (inputs := named_inputs(exercise, call)) is None:
             return False
@@ -72,25 +74,46 @@ class Search:
         )
         try:
             one_line(wanted.value)
-            case = make_case(exercise, entry)
+            check = case_check(make_case(exercise, entry))
         except UsageError:  # no case can hold it
             return False
-        right = try_case(self._grader, case, self._reference, self._limits)
-        return not right.failed and try_case(self._grader, case, mutant, self._limits).failed
-
-
-def _calls_made(grader: Grader, draws: int) -> Iterator[tuple[LiteralCall, str]]:
-    """By the properties on the reference, with about this many new examples among them."""
-    properties = [c for c in grader.checks if c.kind == Properties.name and c.spec.draws]
-    for check in properties if grader.exercise.functions else []:
-        with closing(grader.checker(check.kind, check.hidden)) as checker:
-            share = draws // len(properties)
-            yield from checker.ask("calls_made", list[tuple[LiteralCall, str]], check.spec, share)
+        right = try_check(self._grader, check, self._reference, self._limits)
+        return not right.failed and try_check(self._grader, check, mutant, self._limits).failed
 
 
 def _ask(session: Session, call: LiteralCall) -> CallResult:
     return ask(session, call.function, *call.arguments())
 
 
-def _gist(result: CallResult) -> object:
+def _comparable(result: CallResult) -> object:
     return result.fault or result.raises or content_hash(result.value)
+
+
+def repeated_inputs(exercise: Exercise) -> Iterator[str]:
+    """Yield a warning for each case that makes the same call as an earlier one."""
+    first: dict[str, str] = {}
+    for case in exercise.cases:
+        key = input_key(case)
+        if key in first:
+            yield f"{case.place}: the input repeats that of {first[key]}. Change or remove one."
+        first.setdefault(key, case.place)
+
+
+def stub_misfits(exercise: Exercise) -> Iterator[str]:
+    """Yield a warning for each case that doesn't fit the stub's parameters.
+
+    The engine goes by the reference's parameters, but students go by the stub's.
+    """
+    if not exercise.starter.is_file():
+        return
+    stub, file = parameters_in(exercise.starter), exercise.shown(exercise.starter)
+    for function in dict.fromkeys(case.function for case in exercise.cases):
+        if function not in stub:
+            if function in parameters_in(exercise.reference):
+                yield f"{file} doesn't define `{function}`. Add it, so students see its parameters."
+            continue
+        for case in (case for case in exercise.cases if case.function == function):
+            if problem := misfit(stub[function], case.entry.input):
+                yield f"{case.place}: in the stub, {function} {problem}"
+            elif bind(stub[function], case.entry.input) != case.positional:
+                yield f"{case.place}: the stub and the reference order the parameters differently."

@@ -1,18 +1,18 @@
-"""Looking for a run of the program that tells a surviving mutant from the reference."""
+"""Finding a new `run` case that catches a surviving mutant."""
 
 import shlex
 from contextlib import suppress
 from itertools import islice
 
-from grader.authoring.add_case import Disagreement
-from grader.authoring.add_run import as_the_reference_does, run_fields
+from grader.authoring.add_case import try_check
 from grader.authoring.verify.findings import Witness
+from grader.checks.adding import Disagreement
+from grader.checks.programs.adding import as_the_reference_does, run_fields
 from grader.checks.programs.entry import RunEntry, run_cases, run_command
 from grader.checks.programs.kind import run_check
 from grader.checks.programs.probes import run_of
 from grader.engine.grader import Grader
-from grader.engine.scoring import ScoreOptions
-from grader.exercise import Limits
+from grader.exercise import Exercise, Limits
 from grader.exercise.yaml.writing import one_line
 from grader.sandbox.protocol import PROGRAM
 from grader.submission import Submission
@@ -21,28 +21,33 @@ _CONFIRMATIONS = 5  # for each mutant
 
 
 class RunSearch:
-    """The candidates are variations of the visible `run` cases, as in diagnosis."""
+    """Looks for a run that tells a surviving mutant from the reference.
+
+    The candidates are variations of the visible `run` cases, as in diagnosis.
+    """
 
     def __init__(self, grader: Grader, limits: Limits) -> None:
         self._grader, self._limits = grader, limits
 
     def tell_apart(self, mutant: Submission) -> Witness | None:
+        """Return a run that would catch the mutant as a case, if one is found."""
         grader, exercise = self._grader, self._grader.exercise
         # Where no case gives the whole output, the task may leave its wording to the student.
         if all(entry.prints is None for _, entry in run_cases(exercise)):
             return None
+        assert grader.reference
         differing = grader.mistakes.prober.unlike_the_reference(mutant, PROGRAM, self._limits)
         for probe in islice(sorted(differing, key=len), _CONFIRMATIONS):
+            reference = grader.context(grader.reference)
             with suppress(Disagreement):
-                entry = as_the_reference_does(grader, RunEntry(name="", run=run_of(probe)))
+                entry = as_the_reference_does(reference, RunEntry(name="", run=run_of(probe)))
                 if witness := self._witness(entry, mutant):
                     return witness
         return None
 
     def _witness(self, entry: RunEntry, mutant: Submission) -> Witness | None:
         exercise, check = self._grader.exercise, run_check(entry, hidden=True)
-        options = ScoreOptions(checks=[check], limits=self._limits, blame_exercise=False)
-        [(_, outcome)] = self._grader.score(mutant, options).results
+        outcome = try_check(self._grader, check, mutant, self._limits)
         if not outcome.failed:
             return None
         given = one_line(run_fields(entry.run))
@@ -50,3 +55,8 @@ class RunSearch:
         wanted = f"prints {entry.prints!r:.200}" + " and waits" * entry.waits
         line = run_command(exercise, entry.run).piped_line
         return Witness(line, wanted, outcome.message, shlex.join(command))
+
+
+def is_run(exercise: Exercise) -> bool:
+    """Return whether checks run the student's file as a program, so that its prints matter."""
+    return exercise.is_script or bool(run_cases(exercise))

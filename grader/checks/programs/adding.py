@@ -1,18 +1,14 @@
-"""Appending a `run` case that the reference agrees with."""
+"""`grade add-case --run`: a new case that runs the student's file as a program."""
 
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 from msgspec.structs import asdict, replace
 
-from grader.authoring.add_case import (
-    FROM_REFERENCE,
-    Disagreement,
-    append_case,
-    free_name,
-    refuse_disagreement,
-)
+from grader.checks import Check
+from grader.checks.adding import CaseRequest, Disagreement, NewCase
+from grader.checks.context import CheckContext
 from grader.checks.programs.entry import (
     ProgramInput,
     RunEntry,
@@ -23,13 +19,11 @@ from grader.checks.programs.entry import (
 )
 from grader.checks.programs.kind import run_check
 from grader.checks.programs.output import tidied
-from grader.engine.grader import Grader
 from grader.errors import UsageError
-from grader.exercise import Exercise, layout
+from grader.exercise import Exercise
 from grader.exercise.cases_file import as_text
 from grader.exercise.yaml.loader import Loader
 from grader.exercise.yaml.writing import case_text, read_value
-from grader.local import open_grader
 from grader.sandbox.dialogue import Dialogue, StillAsking
 from grader.sandbox.faults import Fault
 from grader.text import decode_utf8, suggest
@@ -38,8 +32,42 @@ _YAML_OPTIONS = {"run", "writes", "exit"}
 _BLANK = RunEntry(name="")
 
 
-def read_entry(exercise: Exercise, options: dict[str, Any]) -> RunEntry:
-    """From the command line, where `run`, `writes` and `exit` are written as in cases.yaml."""
+class NewRun(NewCase):
+    """A new case with a `run`."""
+
+    default_name = "Run"
+    expected_words = "what you expect"
+    taken_words = "all of it"
+    without_reference = "Give --prints."
+
+    def __init__(self, exercise: Exercise, request: CaseRequest) -> None:
+        super().__init__(exercise, request)
+        self._entry = _read_entry({"name": self.name, "why": self.why, **request.options})
+        if problem := self._entry.problem() or self._entry.misfit(exercise):
+            raise UsageError(f"The case can't be added: {problem}")
+
+    def twin(self) -> str | None:
+        key, cases = input_key(self._entry.run), run_cases(self.exercise)
+        return next((case.place for case, entry in cases if input_key(entry.run) == key), None)
+
+    def expect_what_it_gives(self, reference: CheckContext) -> None:
+        self._entry = as_the_reference_does(reference, self._entry)
+
+    def check(self) -> Check:
+        return run_check(self._entry, self.hidden)
+
+    def text(self) -> str:
+        entry = self._entry
+        given = {key: each for key, each in asdict(entry).items() if each != getattr(_BLANK, key)}
+        if isinstance(entry.prints_in_order, tuple):
+            given["prints_in_order"] = list(entry.prints_in_order)
+        why = {"why": given.pop("why")} if entry.why else {}
+        first = {"name": entry.name, "run": None}  # it only sets the order
+        return case_text(first | given | {"run": run_fields(entry.run)} | why)
+
+
+def _read_entry(options: Mapping[str, Any]) -> RunEntry:
+    """Make an entry of the options. `run`, `writes` and `exit` are written as in cases.yaml."""
     fields = dict(options)
     for key in _YAML_OPTIONS & options.keys():
         fields[key] = read_value(options[key], f"--{key}")
@@ -52,48 +80,25 @@ def read_entry(exercise: Exercise, options: dict[str, Any]) -> RunEntry:
         if key not in known:
             raise UsageError(f"--run has an unknown key `{key}`. {suggest(key, known)}")
     try:
-        entry = msgspec.convert(fields, RunEntry)
+        return msgspec.convert(fields, RunEntry)
     except msgspec.ValidationError as error:
         raise UsageError(f"The case can't be added: {error}.") from None
-    if problem := entry.problem() or entry.misfit(exercise):
-        raise UsageError(f"The case can't be added: {problem}")
-    return entry
 
 
-def add_run(
-    exercise: Exercise, entry: RunEntry, hidden: bool, from_reference: bool
-) -> tuple[Path, str]:
-    """The file and the text added. `from_reference` expects all that the reference does."""
-    entry = replace(entry, name=entry.name or free_name(exercise, "Run"))
-    for case, other in run_cases(exercise):
-        if input_key(other.run) == input_key(entry.run):
-            raise UsageError(f"There is a case with this input already, at {case.place}.")
-    if exercise.reference:
-        with open_grader(exercise) as grader:
-            if from_reference:
-                entry = as_the_reference_does(grader, entry)
-            refuse_disagreement(grader, run_check(entry, hidden), "what you expect")
-    elif from_reference:
-        raise UsageError(f"There is no solutions/{exercise.name}/reference.py. Give --prints.")
-    text = case_text(_fields(entry))
-    path = exercise.checks_folder(hidden) / layout.CASES
-    append_case(path, text)
-    return path, text
+def as_the_reference_does(reference: CheckContext, entry: RunEntry) -> RunEntry:
+    """Return the entry, expecting all that the reference prints and writes, and its exit status.
 
-
-def as_the_reference_does(grader: Grader, entry: RunEntry) -> RunEntry:
-    """A reference that meets the end of its input, and can't deal with that, `waits`."""
-    assert grader.reference
-    command = run_command(grader.exercise, entry.run)._replace(is_isolated=True)
+    If the reference meets the end of its input and can't deal with that, the entry `waits`.
+    """
+    command = run_command(reference.exercise, entry.run)._replace(is_isolated=True)
     dialogue, ending = Dialogue(command), None
-    with program_session(grader.context(grader.reference)) as session:
+    with program_session(reference) as session:
         try:
             ending = session.run_program(dialogue)
         except StillAsking:
             pass
         except Fault as fault:
             raise Disagreement(f"The reference did not finish: {fault}") from None
-    entry = replace(entry, why=f"{entry.why} {FROM_REFERENCE}".strip())
     if ending is None or (ending.crashed and dialogue.unanswered):
         return replace(entry, prints=tidied(dialogue.output_until_the_input_ended), waits=True)
     if ending.crashed:
@@ -108,13 +113,6 @@ def as_the_reference_does(grader: Grader, entry: RunEntry) -> RunEntry:
 
 
 def run_fields(run: ProgramInput) -> dict[str, Any]:
+    """Return a program's input as it is written under `run`, without its empty parts."""
     fields = {"args": list(run.args), "stdin": run.typed, "files": run.files}
     return {key: value for key, value in fields.items() if value}
-
-
-def _fields(entry: RunEntry) -> dict[str, Any]:
-    given = {key: value for key, value in asdict(entry).items() if value != getattr(_BLANK, key)}
-    if isinstance(entry.prints_in_order, tuple):
-        given["prints_in_order"] = list(entry.prints_in_order)
-    why = {"why": given.pop("why")} if entry.why else {}
-    return {"name": entry.name, "run": None} | given | {"run": run_fields(entry.run)} | why
