@@ -12,9 +12,9 @@ from grader.checks.clues.in_traces import how_it_returned, where_it_stuck
 from grader.checks.clues.trace_lines import trace_lines
 from grader.checks.context import CheckContext, own_frames
 from grader.checks.outcome import Detail, LiteralCall, Outcome, Step, Trace, Verdict
-from grader.checks.programs.transcript import transcript
 from grader.errors import MachineError
 from grader.sandbox import scratch
+from grader.sandbox.calls import Call
 from grader.sandbox.faults import (
     CannotSend,
     Fault,
@@ -25,7 +25,7 @@ from grader.sandbox.faults import (
 )
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.proxy import target_of
-from grader.sandbox.session import Call, Session
+from grader.sandbox.session import Session
 from grader.text import printable
 from grader.values import wire
 from grader.values.hashes import value_hash
@@ -61,8 +61,8 @@ def failure(
     if "steps" not in detail:
         detail["steps"] = [_step(session, call) for call in list(session.calls)[-_STEPS:]]
     differs_at = detail.pop("differs_at", None)
-    if session.calls and (dialogue := session.calls[-1].dialogue):
-        shown = transcript(dialogue, differs_at, was_cut_off=session.calls[-1].result is None)
+    if session.calls and (transcript := session.calls[-1].transcript):
+        shown = transcript.draw(differs_at, was_cut_off=session.calls[-1].result is None)
         detail["terminal"] = Marked(*(steady(session, part) for part in astuple(shown)))
     printed = steady(session, detail.pop("printed", "") + session.take_printed())
     if session.calls and session.calls[-1].trace:
@@ -184,8 +184,8 @@ def text_of(error: BaseException) -> str:
 
 def call_text(call: Call) -> str:
     """Return a call as it could be pasted into Python, or a program's run into a shell."""
-    if call.dialogue:
-        return printable(call.dialogue.command.piped_line, 5000)
+    if call.transcript:
+        return printable(call.transcript.heading, 5000)
     args, kwargs = _arguments(call)
     parts = [show(arg, 5000) for arg in args]
     parts += [f"{name}={show(value, 5000)}" for name, value in kwargs.items()]
@@ -207,15 +207,15 @@ def literal_call(context: CheckContext, call: Call) -> LiteralCall | None:
 
 def last_result_signature(session: Session) -> str:
     """Return a hash of what the last call gave, for a check that has no better signature."""
-    if session.calls and (dialogue := session.calls[-1].dialogue):
-        return value_hash(steady(session, dialogue.text("output")))
+    if session.calls and (transcript := session.calls[-1].transcript):
+        return value_hash(steady(session, transcript.output))
     result = session.calls[-1].result if session.calls else None
     return value_hash(_inert(result.value)) if result else "failed"
 
 
 def _step(session: Session, call: Call) -> Step:
     text = steady(session, call_text(call))
-    if call.result is None or call.result.raised or call.dialogue:
+    if call.result is None or call.result.raised or call.transcript:
         return Step(text)
     returned = steady(session, show(_inert(call.result.value), 400))
     return Step(text, printable(returned))

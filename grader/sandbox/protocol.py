@@ -29,9 +29,6 @@ NameFlow = tuple[int, list[str], list[str]]  # a statement's line, and the names
 
 TOLD_LINES = 1000  # of a traced call, one by one
 WATCHED_LINES = 256_000  # after which it runs on by itself
-MAX_OUTPUT = 1 << 20  # bytes, from one run of a program
-PROGRAM = "<program>"  # the operation that runs the file as `__main__`
-FIGURES, PICTURE = "<figures>", "<picture>"  # those that give what it has drawn, as data and as PNG
 
 
 class Confine(NamedTuple):
@@ -130,7 +127,7 @@ class Begin(NamedTuple):
 
 
 class Operate(NamedTuple):
-    operation: str  # such as `__call__`; see objects/operations.py
+    operation: str  # a special method such as `__call__`, or the `tag` of a record in operations/
     args: Flat
     kwargs: Flat
     provide: Flat  # if not None, load the file afresh first, with these provided names replaced

@@ -4,21 +4,20 @@ import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
-from typing import Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from grader.errors import GradeError, GraderError, MachineError
 from grader.sandbox import faults, protocol
-from grader.sandbox.call_trace import CallTrace
+from grader.sandbox.calls import Call, CallTrace, Transcript
 from grader.sandbox.channel import Channel
 from grader.sandbox.children import Child, ChildSupply, Loading
-from grader.sandbox.dialogue import Dialogue, Ending
 from grader.sandbox.faults import CannotCross, Fault, NotPlainData, UndefinedFunction, UndefinedName
 from grader.sandbox.launchers import MAX_PRINTED
 from grader.sandbox.loading import PREPARING_SECONDS, unexpected
 from grader.sandbox.objects.operations import (
+    SMALL_ARRAY,
     are_equal,
     can_change,
     is_changeable_array,
@@ -30,25 +29,15 @@ from grader.sandbox.student_code import StudentCode
 from grader.values import LIBRARIES
 from grader.values.wire import Flat, Garbled, WireError, libraries_in
 
+if TYPE_CHECKING:
+    from grader.sandbox.operations import Operation
+
 T = TypeVar("T")
 
 LOADING = "<loading>"
 _MAX_NESTING = 30
-_SMALL_ARRAY = 1 << 17  # cells. A larger one is neither kept alike with the student's, nor recorded
-_STEPS = "__call__", protocol.PROGRAM  # the operations that a failure shows
-# No timeout is put down to these.
-_CHORES = "patch", "__getattr__", "raise_crash", "read_file", "enter_question"
-
-
-@dataclass(slots=True)
-class Call:
-    """One operation on the student's code, with its arguments as they were before it."""
-
-    label: str
-    request: protocol.Operate
-    result: protocol.Result | None = None
-    trace: CallTrace | None = None  # if the program is traced
-    dialogue: Dialogue | None = None  # if it runs the file as a program
+_CALLS_OF_THE_CHECK = protocol.CallBack, protocol.UseObject
+_ORDERLY = protocol.Result, protocol.NoSuchFunction, protocol.Unsendable, protocol.Examined
 
 
 class Session:
@@ -58,7 +47,7 @@ class Session:
     here, and paths in its folder can be opened. A call of an `abandoned` function is not made.
     """
 
-    _minds_arrays = True
+    _minds_arrays = True  # whether it imports their libraries in the child, and shares them
 
     def __init__(
         self,
@@ -106,7 +95,7 @@ class Session:
         self.changed_argument = False
         self.libraries_sent: set[str] = set()  # those whose values the child has been given
         self._trace: CallTrace | None = None  # of the outermost call
-        self._dialogue: Dialogue | None = None  # of the program that is running
+        self._transcript: Transcript | None = None  # of the operation that is under way
 
     @property
     def loading(self) -> Loading:
@@ -184,19 +173,21 @@ class Session:
         raise CannotCross(reason)
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
-        """Have the child do an operation on `args[0]`. Returns or raises as it did there."""
+        """Apply a special method, such as `__call__`, to `args[0]` in the child.
+
+        It returns or raises as it did there. A proxy, which holds only this method, may also ask
+        for "refuse".
+        """
         if operation == "refuse":
             self.refuse(*args)
         with self._lock:
             self.requests += 1
             self.start()
-            call = Call(_label(operation, args), self._encode(operation, args, kwargs))
-            if operation == protocol.PROGRAM:
-                call.dialogue = self._dialogue
-            if operation in _STEPS:
+            request = self._encode(operation, args, kwargs)
+            call = Call(_label(operation, args), request, operation == "__getattr__")
+            if operation == "__call__":
                 self.calls.append(call)
-            perform = self._perform_with_arrays if self._minds_arrays else self._perform
-            raised, value = self._guarded(perform, call, [*args, *kwargs.values()])
+            raised, value = self._guarded(self._call_with_arrays, call, [*args, *kwargs.values()])
         if raised:
             raise value
         if operation == "__getattr__" and (target := target_of(value)) and not target.named:
@@ -204,37 +195,27 @@ class Session:
             target.label = f"{owner.label}.{args[1]}".lstrip(".") if owner else args[1]
         return value
 
-    def run_program(self, dialogue: Dialogue) -> Ending:
-        """Run the dialogue's command. What is said is added to it, even if a Fault ends the run."""
-        command = dialogue.command
-        plain = command._replace(files=dict(command.files), environment=dict(command.environment))
+    def perform(self, operation: "Operation[T]", transcript: Transcript | None = None) -> T:
+        """Have the child do a feature's operation, and return or raise as its handler did.
+
+        What the child says meanwhile is added to the `transcript`, even if a Fault ends it.
+        """
+        args = operation.arguments()
         with self._lock:
-            self.start()  # which may repeat earlier runs, and what they say is no part of this one
-            self._dialogue = dialogue
+            self.requests += 1
+            self.start()  # which may repeat earlier operations, whose talk is no part of this one
+            request = self._encode(operation.tag, args, {})
+            call = Call(operation.label, request, operation.is_chore, transcript)
+            if operation.is_step:
+                self.calls.append(call)
+            outer, self._transcript = self._transcript, transcript or self._transcript
             try:
-                ending = self.request(protocol.PROGRAM, *plain)
+                raised, value = self._guarded(self._call_with_arrays, call, [*args])
             finally:
-                self._dialogue = None
-        match ending:
-            case (int(status), bool(crashed), dict(written)) if _are_files(written):
-                return Ending(status, crashed, written)
-        self._end_as_garbled()
-
-    def raise_crash(self) -> NoReturn:
-        """Raises the exception that ended the last program, as a proxy."""
-        self.request("raise_crash")
-        self._end_as_garbled()
-
-    def read_file(self, name: str) -> bytes | None:
-        """The start of a file in the child's folder, as the child has it."""
-        content = self.request("read_file", name)
-        if content is None or type(content) is bytes:
-            return content
-        self._end_as_garbled()
-
-    def _end_as_garbled(self) -> NoReturn:
-        self.fault = faults.garbled()
-        raise self.fault
+                self._transcript = outer
+        if raised:
+            raise value
+        return self._guarded(operation.read, value)
 
     def examine(self, error: int) -> protocol.Examined:
         """What the line held that raised this exception, by its number. It is never a fault."""
@@ -299,25 +280,27 @@ class Session:
         if label in self._abandoned:
             raise faults.abandoned()
 
-    def _perform_with_arrays(self, call: Call, given: list[Any]) -> tuple[bool, Any]:
-        """A check that holds objects may hold their arrays too, as in `grid.cells[0] = 1`."""
+    def _call_with_arrays(self, call: Call, given: list[Any]) -> tuple[bool, Any]:
+        """Make the call, and keep the arrays that the check holds alike with the student's."""
+        if not self._minds_arrays:
+            return self._call(call, given)
         self._import_for(call.request)
         if self._depth or not self._gives_proxies:
-            return self._perform(call, given)
-        shared = self._objects.shared_arrays
-        had_shared = bool(shared)
-        if had_shared and (changes := shared.take_changes()):
-            shared.apply(self._chore(dict, "exchange_arrays", changes))
-        raised, value = self._perform(call, given)
-        is_new = is_changeable_array(value) and not any(value is each for each in given)
-        if is_new and value.size <= _SMALL_ARRAY:
-            value = shared.add(self._chore(int, "share_array"), value)
-        if had_shared:
-            shared.apply(self._chore(dict, "exchange_arrays", {}))
+            return self._call(call, given)
+        if earlier := self._objects.shared_arrays:
+            earlier.send_changes(self._perform_unrecorded)
+        raised, value = self._call(call, given)
+        if is_changeable_array(value):
+            value = self._objects.begin_sharing().share(value, given, self._perform_unrecorded)
+        if earlier:
+            earlier.fetch_changes(self._perform_unrecorded)
         return raised, value
 
     def _import_for(self, request: protocol.Operate) -> None:
-        """The student's file need not import pandas to be given a frame, nor pay for it."""
+        """Have the child import the libraries whose values a request holds.
+
+        The student's file need not import pandas to be given a frame, nor pay for the import.
+        """
         if "numpy" not in sys.modules or len(self.libraries_sent) == len(LIBRARIES):
             return
         flats = request.args, request.kwargs, request.provide
@@ -333,20 +316,20 @@ class Session:
             if not isinstance(reply, protocol.Imported):
                 raise unexpected(reply, self.student_code)
 
-    def _chore(self, kind: type[T], operation: str, *args: Any) -> T:
-        """An operation that is no step of the check."""
+    def _perform_unrecorded(self, operation: "Operation[T]") -> T:
+        """Do an operation as a part of another, so that the check's record has no trace of it."""
         flatten = self._objects.flatten
-        reply = self._exchange(protocol.Operate(operation, flatten(args), flatten({}), None))
+        args = flatten(operation.arguments())
+        reply = self._exchange(protocol.Operate(operation.tag, args, flatten({}), None))
         if not isinstance(reply, protocol.Result):
             raise unexpected(reply, self.student_code)
-        self._repeat(reply.printed)
-        if not isinstance(value := self._objects.revive(reply.value), kind):
-            raise Garbled
-        return value
+        self._echo_printed(reply.printed)
+        return operation.read(self._objects.revive(reply.value))
 
-    def _perform(self, call: Call, given: list[Any]) -> tuple[bool, Any]:
+    def _call(self, call: Call, given: list[Any]) -> tuple[bool, Any]:
+        """Return whether the call raised, and its value. Its changes to `given` are made here."""
         operation, objects = call.request.operation, self._objects
-        if operation not in _CHORES:
+        if not call.is_chore:
             self._note_running(call.label.rpartition(".")[2])
         if self.student_code.is_traced and not self._depth:
             call.trace = self._trace = CallTrace()
@@ -360,7 +343,7 @@ class Session:
         objects.last_object = None
         value = objects.revive(reply.value)
         call.result = reply
-        if not (is_changeable_array(value) and value.size > _SMALL_ARRAY):
+        if not (is_changeable_array(value) and value.size > SMALL_ARRAY):
             self.results.append(reply.value)
         if len(reply.changes) > len(given) or (
             reply.raised and not isinstance(value, BaseException)
@@ -373,7 +356,7 @@ class Session:
             raise NotPlainData("failed", f"The result holds {found}, which is not plain data.")
         for index, flat in reply.changes:
             self._write_back(_argument(given, index), objects.revive(flat))
-        self._repeat(reply.printed)
+        self._echo_printed(reply.printed)
         if reply.same_as >= 0:
             # That a function returned its own argument is believed only if the values agree.
             argument = _argument(given, reply.same_as)
@@ -381,7 +364,7 @@ class Session:
                 value = argument
         return reply.raised, value
 
-    def _repeat(self, printed: list[str]) -> None:
+    def _echo_printed(self, printed: list[str]) -> None:
         if printed and self._echo:
             for stream, text in zip((sys.stdout, sys.stderr), printed, strict=False):
                 stream.write(text.encode(errors="backslashreplace").decode())
@@ -420,17 +403,13 @@ class Session:
         elif self._trace and isinstance(message, protocol.Tracing):
             self._trace.add(message)
         elif isinstance(message, protocol.Printed):
-            self._repeat(message.printed)
+            self._echo_printed(message.printed)
         elif isinstance(message, protocol.Talk):
-            if self._dialogue:  # there is none for a run that is only repeated in a new child
-                self._dialogue.add(message)
+            if self._transcript:  # there is none where an operation is only repeated in a new child
+                self._transcript.add(message)
         else:
             return False
         return True
-
-
-_CALLS_OF_THE_CHECK = protocol.CallBack, protocol.UseObject
-_ORDERLY = protocol.Result, protocol.NoSuchFunction, protocol.Unsendable, protocol.Examined
 
 
 def printed_text(printed: bytes) -> str:
@@ -443,10 +422,6 @@ def _label(operation: str, args: tuple[Any, ...]) -> str:
     if target and (operation == "__call__" or isinstance(target.ref, str)):
         return target.label
     return operation
-
-
-def _are_files(files: dict[Any, Any]) -> bool:
-    return all(type(name) is str and type(data) is bytes for name, data in files.items())
 
 
 def _argument(given: list[Any], index: int) -> Any:

@@ -24,8 +24,8 @@ from grader.exercise.copies import is_handed_out, is_self_study
 from grader.exercise.layout import PROVIDED, instructors_files
 from grader.local import open_grader
 from grader.report.failures import first_to_mend
-from grader.sandbox.dialogue import Command
 from grader.sandbox.faults import ENDS_THE_PROCESS
+from grader.sandbox.operations.programs import Command
 from grader.student import debuggee
 from grader.student.debuggee import Call, DebugJob, ProgramRun
 from grader.student.only import checks_named

@@ -232,22 +232,24 @@ def test_the_tests_reach_nothing_but_behaviour(course):
     """It passes on the reference only if every one of these ways is closed."""
     tests = """
         import inspect, pytest, total as module
+        from grader.sandbox.operations.student_tests import GetAttribute, GetName
         from total import *
 
         WAYS = [
             "module.__file__", "module._helper", "module.only_here", "module.random",
-            "inspect.getsource(total)", "session.ask('get', total, '__code__')",
+            "inspect.getsource(total)", "session.perform(GetAttribute(total, '__code__'))",
             "Jar()._spare", "each([]).gi_frame",
             "each([]).gi_code", "read('total.py')", "vars(Jar())['_spare']",
-            "session.ask('get', total, '__globals__')",
-            "session.ask('get', '{0.__code__}', 'format')",
-            "session.ask('look_up', 'total', 'only_here')",
+            "session.perform(GetAttribute(total, '__globals__'))",
+            "session.perform(GetAttribute('{0.__code__}', 'format'))",
+            "session.perform(GetName('total', 'only_here'))",
         ]
         session = total._grade_.request.__self__
 
         @pytest.mark.parametrize("way", WAYS)
         def test_closed(way):
             with pytest.raises(Exception): eval(way)
+        def test_open(): assert session.perform(GetAttribute(total, '__name__')) == "total"
         def test_no_source(): assert open("total.py").read() == "" and module.__doc__ is None
         def test_no_library_class():
             posing = type("attrgetter", (Exception,), {"__module__": "operator"})
@@ -265,12 +267,15 @@ def test_the_tests_reach_nothing_but_behaviour(course):
     [
         "FunctionProxy(session.request, 'builtins:eval')('1')",
         "Session.request(session, '__getattr__', total, '__code__')",
+        "session.perform(patches.Patch('sys', 'settrace', None))",
+        "session.perform(student_tests.Seal({'os': ['environ']}))",
     ],
 )
 def test_a_forged_request_earns_nothing(course, forged):
     tests = f"""
         from total import total
         from grader.sandbox.objects.proxy import FunctionProxy
+        from grader.sandbox.operations import patches, student_tests
         from grader.sandbox.session import Session
         session = total._grade_.request.__self__
         def test(): {forged}

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from grader.checks.context import CheckContext
 from grader.notebook.answers import parts_called
-from grader.sandbox import protocol
+from grader.sandbox.operations.notebook import DescribeFigures
 from grader.sandbox.session import Session
 
 
@@ -48,7 +48,7 @@ class Figures:
 
     def __call__(self, answer: str | None = None) -> list[Figure]:
         """In the order in which they were begun: all, or those of one marked part."""
-        reply = self._session.request(protocol.FIGURES)
+        reply = self._session.perform(DescribeFigures())
         try:
             figures = [self._read(number, *each) for number, each in enumerate(reply)]
         except (TypeError, msgspec.ValidationError):

@@ -15,6 +15,7 @@ from grader.checks.authors.placeholder import Placeholder
 from grader.exercise import Exercise
 from grader.exercise.modules import is_students_module
 from grader.sandbox.objects.proxy import FunctionProxy, Namespace, Proxy, own_names
+from grader.sandbox.operations.modules import ForgetModule
 from grader.sandbox.session import Session
 
 
@@ -59,7 +60,7 @@ class StudentModules(Loader):
         is_reload = not getattr(module.__spec__, "_initializing", False)
         name = module.__name__
         if name in self._imported and not is_reload:  # a test has taken it out of `sys.modules`
-            self.session.request("forget_module", name)
+            self.session.perform(ForgetModule(name))
         theirs = self.theirs(name)
         self._imported.add(name)
         if is_reload:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from grader.checks.context import CheckContext, place
-from grader.sandbox.call_trace import CallTrace
+from grader.sandbox.calls import CallTrace
 from grader.sandbox.protocol import WATCHED_LINES, CallEnds, Place
 
 

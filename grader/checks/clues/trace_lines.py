@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from grader.checks.context import CheckContext, code_at, place
 from grader.checks.outcome import TraceLine
-from grader.sandbox.call_trace import CallTrace
+from grader.sandbox.calls import CallTrace
 from grader.sandbox.protocol import CallEnds, LineStarts
 from grader.text import count, printable
 

@@ -24,8 +24,9 @@ from grader.checks.authors.doctest_refusal import (
 from grader.checks.authors.placeholder import Placeholder
 from grader.checks.doctests.remote import RemoteDoctest, helpers_for
 from grader.exercise import Docstring, Exercise, layout, module_name
+from grader.sandbox.calls import Call
 from grader.sandbox.objects.proxy import target_of
-from grader.sandbox.session import Call, Session
+from grader.sandbox.session import Session
 
 _REMEDY = "Assert on `doctest.testmod`, or set `doctests: true` in exercise.yaml."
 

@@ -13,8 +13,8 @@ from grader.checks.clues.in_values import clue_in_values
 from grader.checks.context import CheckContext
 from grader.checks.doctests.entry import Example
 from grader.checks.doctests.judging import as_written, exception_name, is_literal
-from grader.checks.doctests.remote import Shown
 from grader.checks.outcome import Outcome, Step
+from grader.sandbox.operations.doctests import Shown
 from grader.sandbox.session import Session
 from grader.storage import digest
 from grader.text import count, printable

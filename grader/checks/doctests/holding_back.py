@@ -11,7 +11,8 @@ from importlib import import_module
 from typing import Any
 
 from grader.checks.doctests.entry import Example
-from grader.checks.doctests.remote import RemoteDoctest, Shown
+from grader.checks.doctests.remote import RemoteDoctest
+from grader.sandbox.operations.doctests import Shown
 
 _NUMPY = r"(np|numpy)\."
 _COMPARES = re.compile(

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from grader.checks.doctests.entry import Example
-from grader.checks.doctests.remote import Shown
+from grader.sandbox.operations.doctests import Shown
 
 _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:float\d+|u?int\d+|str_)\(([^()]*)\))")
 

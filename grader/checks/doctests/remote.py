@@ -3,22 +3,15 @@
 import ast
 from collections.abc import Iterator, Mapping
 from types import ModuleType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any
 
 from grader.exercise import Exercise, layout
 from grader.exercise.parameters import parse
 from grader.sandbox import faults
-from grader.sandbox.objects.proxy import FunctionProxy, target_of
+from grader.sandbox.objects.proxy import target_of
+from grader.sandbox.operations import doctests as ops
+from grader.sandbox.operations.doctests import Shown
 from grader.sandbox.session import Session
-
-_IN_THE_CHILD = "grader.sandbox.child.doctests"
-
-
-class Shown(NamedTuple):
-    """What came of one example."""
-
-    output: str
-    exception: str | None  # the end of its traceback
 
 
 class RemoteDoctest:
@@ -32,27 +25,25 @@ class RemoteDoctest:
         helpers: dict[str, bytes],
         given: Mapping[str, Any],
     ) -> None:
-        self._session = session
-        # After timeouts, checks are skipped by this label. No other docstring may share it.
-        self._label = f"doctest {name.replace('.', '/')}"
+        self._session, self._name = session, name
         modules = {
             key: each.__name__ for key, each in given.items() if isinstance(each, ModuleType)
         }
         values = {key: each for key, each in given.items() if key not in modules}
         if helpers:
-            session.request("put_helpers", helpers)
-        session.request("begin_examples", name, module, values, modules)
+            session.perform(ops.PutHelpers(helpers))
+        session.perform(ops.BeginExamples(name, module, values, modules))
 
     def run(self, source: str) -> Shown:
-        return self._shown(self._call("run", source))
+        return self._session.perform(ops.RunExample(self._name, source))
 
     def evaluate(self, expression: str) -> Shown:
         """If it raises nothing, `value` gives its value."""
-        return self._shown(self._call("evaluate", expression))
+        return self._session.perform(ops.EvaluateExample(self._name, expression))
 
     def value(self) -> Any:
         """A copy. Raises NotPlainData for an object that compares in a way of its own."""
-        match self._call("value"):
+        match self._session.perform(ops.TakeValue(self._name)):
             case []:
                 return object()
             case [value] if target_of(value) is None:
@@ -62,29 +53,12 @@ class RemoteDoctest:
 
     def unanswered(self, names: list[str]) -> str | None:
         """The first of these names that holds `...`."""
-        found = self._call("unanswered", names)
-        if type(found) is not list:
-            self._end_as_garbled()
+        found = self._session.perform(ops.FindUnanswered(self._name, names))
         return next((name for name in names if name in found), None)
-
-    def _call(self, function: str, *args: Any) -> Any:
-        proxy = FunctionProxy(self._session.request, f"{_IN_THE_CHILD}:{function}")
-        proxy._grade_.label = self._label
-        return proxy(*args)
-
-    def _shown(self, reply: Any) -> Shown:
-        match reply:
-            case (str(output), str() | None as exception):
-                return Shown(output, exception)
-        self._end_as_garbled()
-
-    def _end_as_garbled(self) -> NoReturn:
-        self._session.fault = faults.garbled()
-        raise self._session.fault
 
     def raise_again(self) -> None:
         """Raises what the last example raised, as a proxy."""
-        self._session.request("raise_again")
+        self._session.perform(ops.RaiseAgain())
 
 
 def helpers_for(exercise: Exercise, hidden: bool, sources: list[str]) -> dict[str, bytes]:

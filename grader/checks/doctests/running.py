@@ -7,10 +7,12 @@ from msgspec.structs import replace
 from grader.checks import evidence
 from grader.checks.context import CheckContext
 from grader.checks.doctests.entry import Example
-from grader.checks.doctests.remote import RemoteDoctest, Shown
+from grader.checks.doctests.remote import RemoteDoctest
 from grader.checks.outcome import Outcome
 from grader.exercise.copies import is_handed_out
 from grader.sandbox import faults
+from grader.sandbox.operations.doctests import Shown
+from grader.sandbox.operations.notebook import EnterQuestion
 from grader.sandbox.session import Session
 from grader.storage import digest
 
@@ -36,7 +38,7 @@ class Doctest:
 
     def start(self, session: Session) -> RemoteDoctest:
         if self.question:
-            session.request("enter_question", session.module, self.question)
+            session.perform(EnterQuestion(session.module, self.question))
             session.take_printed()  # a whole notebook's output says nothing about one question
         return RemoteDoctest(session, self.name, self.module, self.helpers, given={})
 

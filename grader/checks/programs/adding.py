@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from grader.checks import Check
 from grader.checks.adding import CaseRequest, Disagreement, NewCase
 from grader.checks.context import CheckContext
+from grader.checks.programs.dialogue import Dialogue, StillAsking
 from grader.checks.programs.entry import (
     ProgramInput,
     RunEntry,
@@ -24,7 +25,6 @@ from grader.exercise import Exercise
 from grader.exercise.cases_file import as_text
 from grader.exercise.yaml.loader import Loader
 from grader.exercise.yaml.writing import case_text, read_value
-from grader.sandbox.dialogue import Dialogue, StillAsking
 from grader.sandbox.faults import Fault
 from grader.text import decode_utf8, suggest
 
@@ -94,7 +94,7 @@ def as_the_reference_does(reference: CheckContext, entry: RunEntry) -> RunEntry:
     dialogue, ending = Dialogue(command), None
     with program_session(reference) as session:
         try:
-            ending = session.run_program(dialogue)
+            ending = dialogue.run(session)
         except StillAsking:
             pass
         except Fault as fault:

@@ -10,7 +10,7 @@ from grader.checks.context import CheckContext
 from grader.exercise import Exercise, SubjectCase, SubjectEntry, several
 from grader.exercise.layout import declared_files, reference_files
 from grader.sandbox.children import Children
-from grader.sandbox.dialogue import Command
+from grader.sandbox.operations.programs import Command
 from grader.sandbox.session import Session
 from grader.storage import digest
 

@@ -11,6 +11,7 @@ from grader.checks import Check, CheckOptions, evidence
 from grader.checks.context import CheckContext
 from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
+from grader.checks.programs.dialogue import Dialogue, StillAsking
 from grader.checks.programs.entry import (
     RunEntry,
     input_key,
@@ -21,10 +22,9 @@ from grader.checks.programs.entry import (
 from grader.checks.programs.output import MatchTooSlow, OutputMismatch, in_lines, in_output, tidied
 from grader.checks.programs.probes import RunProbes
 from grader.exercise import Exercise, layout
-from grader.sandbox.dialogue import Dialogue, StillAsking
 from grader.sandbox.faults import Fault
 from grader.sandbox.objects.proxy import target_of
-from grader.sandbox.protocol import PROGRAM
+from grader.sandbox.operations.programs import PROGRAM, RaiseCrash, ReadFile
 from grader.sandbox.session import Session
 from grader.storage import digest
 from grader.text import decode_utf8, printable
@@ -122,7 +122,7 @@ class _ProgramRun:
         """Return the exit status, or None if it rightly waits. Raises an unwanted crash."""
         entry = self._entry
         try:
-            ending = self._session.run_program(self._dialogue)
+            ending = self._dialogue.run(self._session)
         except StillAsking:
             if entry.waits:
                 return None
@@ -130,7 +130,7 @@ class _ProgramRun:
         # In a terminal, a program that meets the end of its input would be waiting, not failing.
         may_crash = entry.exit in (1, "nonzero") and not self._dialogue.unanswered
         if ending.crashed and not may_crash:
-            self._session.raise_crash()
+            self._session.perform(RaiseCrash())
         return ending.status
 
     def _wrong_ending(self, status: int | None) -> str | None:
@@ -161,7 +161,7 @@ class _ProgramRun:
 
     def _assess_files(self) -> Outcome:
         for name, expected in self._entry.writes.items():
-            content = self._session.read_file(name)
+            content = self._session.perform(ReadFile(name))
             if content is None:
                 return self._failed(OutputMismatch(f"Your program should write {name}."), name)
             written = tidied(decode_utf8(content, "replace"))

@@ -14,6 +14,7 @@ from grader.checks.probes import (
     vary,
     within_room,
 )
+from grader.checks.programs.dialogue import Dialogue
 from grader.checks.programs.entry import (
     ProgramInput,
     input_key,
@@ -24,7 +25,6 @@ from grader.checks.programs.entry import (
 from grader.checks.programs.output import tidied
 from grader.checks.variations import Inputs
 from grader.exercise import Exercise
-from grader.sandbox.dialogue import Dialogue
 from grader.sandbox.session import Session
 from grader.storage import digest
 
@@ -52,7 +52,7 @@ class RunProbes(Probes):
     def answer(self, session: Session, probe: Probe) -> str:
         command = run_command(self._exercise, run_of(probe))
         dialogue = Dialogue(command._replace(is_isolated=True))
-        ending = session.run_program(dialogue)
+        ending = dialogue.run(session)
         if ending.crashed and not dialogue.unanswered:
             return RAISED
         files = ending.written.items()

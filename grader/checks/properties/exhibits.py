@@ -10,8 +10,8 @@ from grader.checks.context import CheckContext
 from grader.checks.outcome import Exhibit
 from grader.errors import GradeError
 from grader.notebook.answers import MAX_TEXT, Piece, parts_called
-from grader.sandbox import protocol
 from grader.sandbox.faults import Fault
+from grader.sandbox.operations.notebook import DrawFigure
 from grader.sandbox.session import Session
 from grader.text import count, printable
 
@@ -104,7 +104,7 @@ class Exhibitor:
     def _picture(self, figure: Figure) -> Exhibit:
         picture = None
         with suppress(Exception, Fault):
-            picture = self._session.request(protocol.PICTURE, figure.number)
+            picture = self._session.perform(DrawFigure(figure.number))
         self._session.raise_if_broken()
         if type(picture) is bytes and picture.startswith(b"\x89PNG"):
             return Exhibit("png", b64encode(picture).decode())

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from grader.checks.programs.dialogue import Dialogue
 from grader.checks.programs.entry import names_problem
 from grader.checks.programs.output import tidied
 from grader.checks.properties.solution import Solution, replaced
 from grader.errors import ExerciseError
-from grader.sandbox.dialogue import Command, Dialogue
+from grader.sandbox.operations.programs import Command, RaiseCrash
 from grader.sandbox.session import Session
 from grader.text import decode_utf8
 
@@ -56,9 +57,9 @@ class RunnableProgram:
             is_isolated=True,
         )
         dialogue = Dialogue(command)
-        ending = session.run_program(dialogue)
+        ending = dialogue.run(session)
         if ending.crashed:
-            session.raise_crash()
+            session.perform(RaiseCrash())
         written = ending.written.items()
         return ProgramRun(
             prints=tidied(dialogue.text("output")),

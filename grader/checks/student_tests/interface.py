@@ -6,11 +6,10 @@ from pathlib import Path
 from grader.exercise import Exercise, module_name, several
 from grader.exercise.modules import is_code, python_stubs
 from grader.exercise.parameters import definitions_in, parse
+from grader.sandbox.operations.student_tests import Interface
 from grader.storage import digest
 from grader.submission import Submission
 from grader.submission.reading import read_submission
-
-Interface = dict[str, list[str]]  # by module
 
 
 def read_implementations(exercise: Exercise) -> dict[Path, Submission]:

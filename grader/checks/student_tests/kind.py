@@ -9,7 +9,6 @@ from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
 from grader.checks.student_tests.explaining import why_not_passed
 from grader.checks.student_tests.interface import (
-    Interface,
     own_interface,
     read_implementations,
     shared_interface,
@@ -21,6 +20,7 @@ from grader.exercise import Exercise
 from grader.exercise.layout import AUTHORS_MODULES
 from grader.exercise.mistakes import hint_of
 from grader.exercise.modules import is_code
+from grader.sandbox.operations.student_tests import Interface
 from grader.storage import digest
 from grader.submission import Submission
 from grader.text import printable

@@ -6,7 +6,6 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
-from grader.checks.student_tests.interface import Interface
 from grader.errors import GraderError
 from grader.sandbox import faults, protocol
 from grader.sandbox.channel import Channel
@@ -16,23 +15,24 @@ from grader.sandbox.launchers import Launcher
 from grader.sandbox.loading import PREPARING_SECONDS, unexpected
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.operations import SPECIAL_METHODS
+from grader.sandbox.operations import student_tests as ops
+from grader.sandbox.operations.patches import RelayLogs, SetRandomState
+from grader.sandbox.operations.shared_values import ExchangeChanges, ShareResult
+from grader.sandbox.operations.student_tests import Interface
 from grader.sandbox.student_code import StudentCode
 from grader.values import wire
 
 _FACADE = "grader.sandbox.child.student_tests.facade"
+# This is a guard: besides special methods, it is all that the tests may ask of an implementation.
 _OFFERED = (
-    "look_up",
-    "assign",
-    "get",
-    "put",
-    "patch",
-    "listen",
-    "share_files",
-    "share_result",
-    "share_values",
+    *(ops.GetName, ops.SetName, ops.DeleteName),
+    *(ops.GetAttribute, ops.SetAttribute, ops.DeleteAttribute),
+    *(ops.PatchIfAllowed, ops.UnpatchIfAllowed, SetRandomState, RelayLogs),
+    *(ops.ExchangeFiles, ShareResult, ExchangeChanges),
 )
-_REACHABLE = {"copy:copy", "copy:deepcopy", *(f"{_FACADE}:{name}" for name in _OFFERED)}
-_ONLY_NAMES = {f"{_FACADE}:look_up", f"{_FACADE}:listen"}
+_OPERATIONS = {*SPECIAL_METHODS, *(kind.tag for kind in _OFFERED)}
+_LIBRARY_FUNCTIONS = {"copy:copy", "copy:deepcopy"}  # all that they may name in its process
+_ONLY_NAMES = {ops.GetName.tag, RelayLogs.tag}
 _PASSED_BACK = protocol.Result, protocol.Unsendable, protocol.CallBack, protocol.UseObject
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}>")
 
@@ -65,11 +65,10 @@ class Relay:
         for _, line, problem in compiled.syntax_errors if compiled else []:
             raise DoesNotLoad(f"Python can't read line {line}: {problem}")
         self._folders = json.dumps(testers_folder)[1:-1], json.dumps(self._child.folder)[1:-1]
-        seal = refs.write_reference(refs.GlobalName(f"{_FACADE}:seal"))
-        arguments = wire.flatten((seal, interface))
+        arguments = wire.flatten(ops.Seal(interface).arguments())
         channel = Channel(self._child, self._student_code.check_seconds, PREPARING_SECONDS)
         channel.send(protocol.Begin(list(self._student_code.classes), True, 0, False))
-        channel.send(protocol.Operate("__call__", arguments, wire.flatten({}), None))
+        channel.send(protocol.Operate(ops.Seal.tag, arguments, wire.flatten({}), None))
         match channel.receive():
             case protocol.Result(raised=False, value=None):
                 pass
@@ -111,9 +110,7 @@ class Relay:
             body = message.replace(testers, own).encode("utf-8", "surrogatepass")
             request = protocol.decode_request(body)
             match request:
-                case protocol.Operate(operation, args, kwargs, None) if (
-                    operation in SPECIAL_METHODS
-                ):
+                case protocol.Operate(operation, args, kwargs, None) if operation in _OPERATIONS:
                     values = [args, kwargs]
                 case protocol.Answer(_, value, changes) if self._open_requests:
                     values = [value, *(changed for _, changed in changes)]
@@ -143,7 +140,7 @@ class Relay:
 
 def _refuse_what_is_out_of_reach(kind: str, *fields: Any) -> object:
     reference = refs.read_reference(kind, fields)
-    if isinstance(reference, refs.GlobalName) and reference.name not in _REACHABLE:
+    if isinstance(reference, refs.GlobalName) and reference.name not in _LIBRARY_FUNCTIONS:
         raise wire.Garbled
     return object()
 
@@ -169,8 +166,8 @@ def _without_tracebacks(flat: wire.Flat) -> wire.Flat:
 def _only_names(request: protocol.Operate | protocol.Answer, reply: protocol.Reply) -> bool:
     """Whether it was an import of a function or a class, or of a name that isn't there."""
     match request, reply:
-        case protocol.Operate(args=[_, ["Ref", "GlobalName", name], *_]), protocol.Result(_, value):
-            return name in _ONLY_NAMES and _holds_no_data(value)
+        case protocol.Operate(operation), protocol.Result(_, value):
+            return operation in _ONLY_NAMES and _holds_no_data(value)
     return False
 
 

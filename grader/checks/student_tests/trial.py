@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from grader.checks.context import student_code_of
 from grader.checks.kind import CheckTools
-from grader.checks.student_tests.interface import Interface
 from grader.checks.student_tests.relay import Relay
 from grader.errors import GradeError
 from grader.exercise.modules import is_code
@@ -16,7 +15,7 @@ from grader.exercise.parameters import definitions_in
 from grader.sandbox import faults
 from grader.sandbox.children import Children
 from grader.sandbox.faults import Fault
-from grader.sandbox.objects.proxy import FunctionProxy
+from grader.sandbox.operations.student_tests import Interface, RunTests
 from grader.sandbox.session import Session
 from grader.sandbox.student_code import StudentCode
 from grader.submission import Submission
@@ -60,9 +59,9 @@ def try_tests(tools: CheckTools, implementation: Submission, interface: Interfac
     ):
         folder = session.loading.folder
         relay.open(interface, folder)
-        run = FunctionProxy(session.request, f"{_TESTER}:run")
+        run = RunTests(str(tests), interface, relay.exchange)
         try:
-            summary = msgspec.convert(run(tests, interface, relay.exchange), TestSummary)
+            summary = msgspec.convert(session.perform(run), TestSummary)
         except Fault as fault:
             return TestRun(TestSummary(), relay, fault, folder)
         except GradeError:

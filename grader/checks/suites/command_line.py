@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from grader.exercise import Exercise, layout
-from grader.sandbox.dialogue import Command
+from grader.sandbox.operations.programs import Command
 from grader.sandbox.session import Session
 
 NO_PROCESS = "A test can't start a process: it could run student code unconfined."

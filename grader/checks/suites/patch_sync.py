@@ -6,7 +6,7 @@ import random
 import sys
 import warnings
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -22,6 +22,7 @@ from grader.checks.context import CheckContext
 from grader.checks.suites.names import Names
 from grader.exercise.layout import authors_folders
 from grader.sandbox import protocol
+from grader.sandbox.calls import Transcript
 from grader.sandbox.faults import Fault
 from grader.sandbox.objects.operations import (
     SMALL_ARGUMENT,
@@ -30,7 +31,7 @@ from grader.sandbox.objects.operations import (
     is_changeable_array,
     write_back,
 )
-from grader.sandbox.objects.proxy import FunctionProxy
+from grader.sandbox.operations import Operation, Value, patches
 from grader.sandbox.session import Session
 from grader.text import printable
 from grader.values import wire
@@ -90,7 +91,7 @@ class SyncedSession(Session):
         self._uses_asyncio = "asyncio" in names.libraries
         self._copies: deque[Copy] = deque(maxlen=_COPIES)
         self._numbers = count()
-        self._due: dict[str, Any] = {}
+        self._is_seeded = False  # since the child was last given the state of `random`
         self._environment: tuple[Any, Any] = None, None
         self._limit = sys.getrecursionlimit()
         self._watched = _namespaces(
@@ -100,7 +101,7 @@ class SyncedSession(Session):
         # Only after a seed, or the student's code could foresee a test's unseeded draws.
         def seed(*args: Any, real: Any = random.seed, **kwargs: Any) -> None:
             real(*args, **kwargs)
-            self._due["random:setstate"] = random.getstate
+            self._is_seeded = True
 
         if "random" in names.libraries:
             vars(random)["seed"] = seed
@@ -110,7 +111,7 @@ class SyncedSession(Session):
         self._journal_folder = self.folder
         self._objects.keep()
         self.restart()
-        self._due.clear()
+        self._is_seeded = False
 
     def start_test(self, abandoned: Collection[str], wants_logs: bool) -> None:
         self._abandoned, self._testing = abandoned, True
@@ -142,13 +143,7 @@ class SyncedSession(Session):
         if not self._testing:
             return super().request(operation, *args, **kwargs)
         with self._lock:
-            self._send_patches()
-            self._send_settings()
-            self._send_changes()
-            declined = self._objects.proxies.declined
-            result = super().request(operation, *args, **kwargs)
-            self._objects.proxies.declined = declined  # our own comparisons are not the test's
-            self._clock += 1
+            result = self._in_step(super().request, operation, *args, **kwargs)
             if operation == "__getattr__" and type(result) in (list, dict, set):
                 self._copies.append(Copy(result, args, self._clock + _REQUESTS))
             elif operation == "__call__" and not isinstance(args[0], FunctionType):
@@ -157,6 +152,25 @@ class SyncedSession(Session):
                 self._fetch_changes()
         if type(result).__name__ == "coroutine" and self._uses_asyncio:
             self.refuse(NO_ASYNC)
+        return result
+
+    def perform(self, operation: Operation[Value], transcript: Transcript | None = None) -> Value:
+        if not self._testing:
+            return super().perform(operation, transcript)
+        with self._lock:
+            result: Value = self._in_step(super().perform, operation, transcript)
+            self._fetch_changes()
+        return result
+
+    def _in_step(self, ask: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Value:
+        """Bring the child up to date, and then make one of the test's own requests."""
+        self._send_patches()
+        self._send_settings()
+        self._send_changes()
+        declined = self._objects.proxies.declined
+        result = ask(*args, **kwargs)
+        self._objects.proxies.declined = declined  # our own comparisons are not the test's
+        self._clock += 1
         return result
 
     def _start(self) -> None:
@@ -204,21 +218,21 @@ class SyncedSession(Session):
         }
         sent, self._sent = self._sent, patched
         for key in sent.keys() - patched.keys():
-            super().request("patch", *key)
+            super().perform(patches.Unpatch(*key))
         for key, value in patched.items():
             if not _same(value, sent.get(key, _UNSET)):
-                super().request("patch", *key, value)
+                super().perform(patches.Patch(*key, value))
 
     def _send_settings(self) -> None:
         if self._limit != sys.getrecursionlimit():
             self._limit = sys.getrecursionlimit()
-            super().request("patch", "sys", "getrecursionlimit()", self._limit)
+            super().perform(patches.Patch("sys", "getrecursionlimit()", self._limit))
         if not self._relaying and self._is_listening():
             self._relaying = True
-            self._inside("relay", _RELAYS)
-        while self._due:
-            function, argument = self._due.popitem()
-            self._inside(function, argument())
+            super().perform(patches.RelayLogs(_log, _warn))
+        if self._is_seeded:
+            self._is_seeded = False
+            super().perform(patches.SetRandomState(random.getstate()))
 
     def _send_changes(self) -> None:
         """`cart.items.append(x)` changed only our copy of the list."""
@@ -227,9 +241,11 @@ class SyncedSession(Session):
                 self._copies.remove(copy)
             elif (now := copy.freeze(copy.value)) != copy.seen:
                 if type(copy.place) is int:
-                    self._inside("change", copy.place, copy.value)
+                    super().perform(patches.ChangeArgument(copy.place, copy.value))
                 else:
-                    self._inside("refill", *copy.place, copy.as_last_seen(), copy.value)
+                    owner, name = copy.place
+                    before = copy.as_last_seen()
+                    super().perform(patches.ChangeAttribute(owner, name, before, copy.value))
                 copy.seen = now
 
     def _keep(self, given: list[Any]) -> None:
@@ -243,11 +259,11 @@ class SyncedSession(Session):
                     self._copies.append(copy)
                     numbers[position] = copy.place
         if numbers:
-            self._inside("keep", numbers)
+            super().perform(patches.KeepArguments(numbers))
 
     def _fetch_changes(self) -> None:
         if arguments := {copy.place: copy for copy in self._copies if type(copy.place) is int}:
-            theirs = dict(self._inside("kept", list(arguments)))
+            theirs = dict(super().perform(patches.FetchArguments(list(arguments))))
             for number, copy in arguments.items():
                 if number not in theirs:
                     copy.expires = 0  # it has grown too large
@@ -255,20 +271,13 @@ class SyncedSession(Session):
                     write_back(copy.value, theirs[number])
                     copy.seen, copy.expires = copy.freeze(copy.value), self._clock + _REQUESTS
 
-    def _inside(self, function: str, *args: Any) -> Any:
-        """Run `module:name`, or a function of child/patch_sync.py. It is no step to show."""
-        name = function if ":" in function else f":{function}"
-        calls = self.calls.copy()
-        try:
-            return super().request("__call__", FunctionProxy(self.request, name), *args)
-        finally:
-            self.calls = calls
+
+def _log(name: str, level: int, text: str) -> None:
+    logging.getLogger(str(name)).log(int(level), "%s", str(text))
 
 
-_RELAYS = (
-    lambda name, level, text: logging.getLogger(str(name)).log(int(level), "%s", str(text)),
-    lambda text, category: warnings.warn(str(text), category, stacklevel=1),
-)
+def _warn(text: str, category: Any) -> None:
+    warnings.warn(str(text), category, stacklevel=1)
 
 
 def _same(one: Any, other: Any) -> bool:

@@ -13,8 +13,8 @@ from types import GenericAlias
 from typing import Any, ClassVar
 
 from grader.checks.authors.placeholder import Placeholder
+from grader.checks.programs.dialogue import Dialogue
 from grader.checks.suites.command_line import NO_PROCESS, CommandLines
-from grader.sandbox.dialogue import Dialogue
 from grader.sandbox.session import Session
 
 _SIGNATURE = inspect.signature(subprocess.Popen)
@@ -112,7 +112,7 @@ class Popen:
             self.placeholder.use()
             self.returncode = 0
             return
-        status = self.session.run_program(dialogue).status
+        status = dialogue.run(self.session).status
         if is_open and dialogue.unanswered:  # it has been told of an end that has not come
             self.session.refuse(_NO_CONVERSATION)
         self.returncode = status

@@ -9,6 +9,8 @@ import pytest
 from grader.checks import CheckOptions
 from grader.checks.authors.placeholder import Placeholder
 from grader.sandbox import faults
+from grader.sandbox.operations.modules import ListNames
+from grader.sandbox.operations.notebook import EnterQuestion
 from grader.sandbox.session import Session
 
 
@@ -52,7 +54,7 @@ class Variables(MutableMapping[str, Any]):
         return len(self._names())
 
     def _names(self) -> list[str]:
-        return list(self._session.request("names", self._session.module))
+        return list(self._session.perform(ListNames(self._session.module)))
 
 
 class QuestionPlugin:
@@ -66,7 +68,7 @@ class QuestionPlugin:
         if self._placeholder:
             return self._placeholder.use()
         if question := with_question(CheckOptions(), request.node).question:
-            self._session.request("enter_question", self._session.module, question)
+            self._session.perform(EnterQuestion(self._session.module, question))
         return Variables(self._session, self._unanswered)
 
     @pytest.hookimpl(wrapper=True)

@@ -10,6 +10,8 @@ from typing import Any
 
 from grader.checks.authors.placeholder import Placeholder
 from grader.checks.suites.command_line import CommandLines
+from grader.sandbox.operations import Operation
+from grader.sandbox.operations.modules import RunFile, RunImport
 from grader.sandbox.session import Session
 
 _RUN_PATH, _RUN_MODULE = runpy.run_path, runpy.run_module
@@ -38,7 +40,7 @@ class Reruns:
         return self.is_testing and is_for_a_run
 
     def run_import(self, is_reload: bool) -> None:
-        self._request("import", is_reload, self._argv())
+        self._perform(RunImport(is_reload, self._argv()))
 
     def _run_path(
         self, path_name: Any, init_globals: Any = None, run_name: str | None = None
@@ -63,20 +65,20 @@ class Reruns:
     def _runpy(
         self, filename: str, is_module: bool, name: str, given: Any, argv: tuple[str, ...]
     ) -> Any:
-        result = self._request("runpy", filename, is_module, name, dict(given or {}), argv)
+        result = self._perform(RunFile(filename, is_module, name, dict(given or {}), argv))
         return result if self._placeholder else _Globals(self._session, *result)
 
     def _argv(self) -> tuple[str, ...]:
         return tuple(self._commands.argument(str(word)) for word in sys.argv)
 
-    def _request(self, operation: str, *args: Any) -> Any:
+    def _perform(self, operation: Operation[Any]) -> Any:
         stdin = type(sys.stdin)
         is_untouched = sys.stdin is sys.__stdin__ or stdin.__module__.startswith("_pytest")
         if not (is_untouched or stdin is StringIO):
             self._session.refuse("A test can replace `sys.stdin` only with an `io.StringIO`.")
         if self._placeholder:
             return self._placeholder.use()
-        return self._session.request(operation, *args)
+        return self._session.perform(operation)
 
 
 class _Globals(Mapping[str, Any]):

@@ -14,6 +14,7 @@ from grader.checks.suites.command_line import NO_PROCESS
 from grader.checks.suites.reruns import Reruns
 from grader.sandbox.objects.exposed import AsSuper
 from grader.sandbox.objects.proxy import Namespace, Proxy, own_names
+from grader.sandbox.operations.modules import ListNames
 from grader.sandbox.session import Session
 
 _PROCESSES = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}
@@ -54,7 +55,7 @@ def install(
                 return []
             session.start()
             if session.student_code.is_script:
-                return list(session.request("names", session.module))
+                return list(session.perform(ListNames(session.module)))
             return session.loading.loaded.names
 
         __doc__ = property(lambda _: placeholder.use() if placeholder else session.module.__doc__)

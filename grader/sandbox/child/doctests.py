@@ -13,6 +13,9 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
+from grader.sandbox.child.handlers import ChildContext, handles
+from grader.sandbox.operations import doctests as ops
+
 _VALUE = "__value__"
 
 
@@ -55,33 +58,30 @@ class _Doctest:
 _current: _Doctest
 
 
-def begin(
-    name: str,
-    module: str | None,
-    values: dict[str, Any],
-    modules: dict[str, str],
-) -> None:
-    """The examples get a copy of the `module`'s names, with these `values` and `modules` added."""
+@handles(ops.BeginExamples)
+def _begin_examples(child: ChildContext, request: ops.BeginExamples) -> None:
     global _current
+    child.module()  # a script is loaded only when something needs it
+    module = request.module
     namespace = dict(vars(import_module(module))) if module else {"__name__": "__main__"}
-    namespace |= values
-    namespace |= {alias: import_module(imported) for alias, imported in modules.items()}
+    namespace |= request.values
+    namespace |= {alias: import_module(name) for alias, name in request.modules.items()}
     vars(builtins).pop("_", None)
-    _current = _Doctest(name, namespace)
+    _current = _Doctest(request.doctest, namespace)
 
 
-def run(source: str) -> tuple[str, str | None]:
-    """What the next example showed, and the end of its traceback if it raised."""
-    return _current.run(source)
+@handles(ops.RunExample)
+def _run_example(_: ChildContext, request: ops.RunExample) -> tuple[str, str | None]:
+    return _current.run(request.source)
 
 
-def evaluate(source: str) -> tuple[str, str | None]:
-    """Like `run`, for an expression. Its value is kept for `value`."""
-    return _current.run(f"{_VALUE} = ({source})\n")
+@handles(ops.EvaluateExample)
+def _evaluate_example(_: ChildContext, request: ops.EvaluateExample) -> tuple[str, str | None]:
+    return _current.run(f"{_VALUE} = ({request.source})\n")
 
 
-def value() -> list[Any]:
-    """The value in a list. The list is empty if the value can't equal any data."""
+@handles(ops.TakeValue)
+def _take_value(_: ChildContext, request: ops.TakeValue) -> list[Any]:
     found = _current.namespace.pop(_VALUE)
     if (numpy := sys.modules.get("numpy")) and _compares_as_array(found, numpy):
         return [numpy.asarray(found)]
@@ -107,19 +107,26 @@ def _is_inert(found: object) -> bool:
     return callable(found) or all(getattr(type(found), m) is getattr(object, m) for m in methods)
 
 
-def unanswered(names: list[str]) -> list[str]:
-    """Those of the names that hold `...`."""
-    return [name for name in names if _current.namespace.get(name) is ...]
+@handles(ops.FindUnanswered)
+def _find_unanswered(_: ChildContext, request: ops.FindUnanswered) -> list[str]:
+    return [name for name in request.names if _current.namespace.get(name) is ...]
 
 
-def raise_again() -> None:
-    """So that the last example's exception can be examined like any other."""
+@handles(ops.RaiseAgain)
+def _raise_again(_: ChildContext, request: ops.RaiseAgain) -> None:
     if _current.error is not None:
         raise _current.error
 
 
-def put_helper(name: str, source: bytes) -> bool:
-    """Put the author's version in place. Gives whether another one had been imported."""
+@handles(ops.PutHelpers)
+def _put_helpers(child: ChildContext, request: ops.PutHelpers) -> None:
+    were_imported = [_put_helper(name, source) for name, source in request.sources.items()]
+    if any(were_imported):  # the student's code would keep the other version's classes
+        child.loader.load({})
+
+
+def _put_helper(name: str, source: bytes) -> bool:
+    """Put the author's version in place, and return whether another one had been imported."""
     path = Path(sys.path[0], name)
     if path.is_file() and _only_adds_to(source, path.read_bytes()):
         return False

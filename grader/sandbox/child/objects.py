@@ -10,7 +10,6 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from grader.sandbox.child import patch_sync
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.operations import PLAIN_TYPES, SPECIAL_METHODS, STREAMS, VIEWS, viewed
 from grader.sandbox.protocol import Place
@@ -121,7 +120,7 @@ class ChildObjects:
     def _look_up(self, name: str) -> Any:
         if ":" in name:
             module, _, function = name.partition(":")
-            return getattr(import_module(module) if module else patch_sync, function)
+            return getattr(import_module(module), function)
         try:
             return getattr(self._module(), name) if name else self._module()
         except AttributeError:

@@ -1,4 +1,4 @@
-"""The child's half of checks/suites/patch_sync.py, which calls these functions by name."""
+"""The child's half of checks/suites/patch_sync.py: it repeats a test's patches and changes."""
 
 import os
 import sys
@@ -8,16 +8,32 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from os import chdir, getcwd  # by name, since a test may patch the module
+from random import setstate  # likewise
 from typing import Any
 
+from grader.sandbox.child.handlers import ChildContext, handles
 from grader.sandbox.objects.operations import SMALL_ARGUMENT, write_back
+from grader.sandbox.operations import patches
 from grader.values import wire
 
-last_arguments: list[Any] = []  # those of the call that ended last
-last_result: list[Any] = [None]
 _kept: dict[int, Any] = {}
 _unpatched: dict[tuple[str, str], Any] = {}
 _relaying = ExitStack()
+
+
+@handles(patches.Patch)
+def _patch(_: ChildContext, request: patches.Patch) -> None:
+    patch(request.module, request.name, request.value)
+
+
+@handles(patches.Unpatch)
+def _unpatch(_: ChildContext, request: patches.Unpatch) -> None:
+    patch(request.module, request.name)
+
+
+@handles(patches.SetRandomState)
+def _set_random_state(_: ChildContext, request: patches.SetRandomState) -> None:
+    setstate(request.state)
 
 
 def patch(module: str, name: str, *value: Any) -> None:
@@ -76,37 +92,40 @@ def undo_all() -> None:
     _relaying.close()
 
 
-def refill(owner: Any, name: str, before: Any, after: Any) -> None:
-    """Repeat a change that a test made to its copy of an attribute, unless the copy was stale."""
-    if (held := getattr(owner, name, None)) == before:
-        write_back(held, after)
+@handles(patches.ChangeAttribute)
+def _change_attribute(_: ChildContext, request: patches.ChangeAttribute) -> None:
+    if (held := getattr(request.owner, request.name, None)) == request.before:
+        write_back(held, request.after)
 
 
-def keep(numbers: dict[int, int]) -> None:
-    """Number the last call's arguments, by position, since an object may have held on to them."""
-    _kept.update({number: last_arguments[position] for position, number in numbers.items()})
+@handles(patches.KeepArguments)
+def _keep_arguments(child: ChildContext, request: patches.KeepArguments) -> None:
+    for position, number in request.numbers.items():
+        _kept[number] = child.last_arguments[position]
 
 
-def change(number: int, value: Any) -> None:
-    write_back(_kept[number], value)
+@handles(patches.ChangeArgument)
+def _change_argument(_: ChildContext, request: patches.ChangeArgument) -> None:
+    write_back(_kept[request.number], request.value)
 
 
-def kept(numbers: list[int]) -> dict[int, Any]:
+@handles(patches.FetchArguments)
+def _fetch_arguments(_: ChildContext, request: patches.FetchArguments) -> dict[int, Any]:
     small = {}
-    for number in numbers:
+    for number in request.numbers:
         with suppress(wire.WireError):
             if len(str(wire.flatten(_kept[number], id))) < SMALL_ARGUMENT:
                 small[number] = _kept[number]
     return small
 
 
-def relay(relays: tuple[Callable[..., None], ...]) -> None:
-    """Pass on every log record and warning. The test's own levels and filters decide."""
+@handles(patches.RelayLogs)
+def _relay_logs(_: ChildContext, request: patches.RelayLogs) -> None:
     import logging
 
-    log, warn = relays
+    log, warn = request.log, request.warn
 
-    class Relay(logging.Handler):
+    class Forwarder(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             log(record.name, record.levelno, record.getMessage())
 
@@ -114,7 +133,7 @@ def relay(relays: tuple[Callable[..., None], ...]) -> None:
     _relaying.callback(root.setLevel, root.level)
     _relaying.callback(setattr, root, "handlers", root.handlers)
     root.setLevel(logging.NOTSET)
-    root.handlers = [Relay()]
+    root.handlers = [Forwarder()]
     _relaying.enter_context(warnings.catch_warnings())
     warnings.simplefilter("always")
     vars(warnings)["showwarning"] = lambda text, category, *_: warn(str(text), category)

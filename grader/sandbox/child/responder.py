@@ -10,19 +10,17 @@ from typing import Any
 
 from grader.errors import MachineError
 from grader.sandbox import protocol
-from grader.sandbox.child import doctests, patch_sync, shared_arrays
+from grader.sandbox.child import features
 from grader.sandbox.child.confine.confining import Confinement
 from grader.sandbox.child.explain.examining import examine
 from grader.sandbox.child.explain.outline import Outlines
 from grader.sandbox.child.explain.tracer import Tracer
+from grader.sandbox.child.handlers import HANDLERS, ChildContext
 from grader.sandbox.child.load.libraries import import_libraries
-from grader.sandbox.child.load.loader import ModuleLoader
 from grader.sandbox.child.load.source import compile_submission
 from grader.sandbox.child.load.survey import Survey
-from grader.sandbox.child.notebook import otter, questions
-from grader.sandbox.child.notebook.plots import SCREEN
+from grader.sandbox.child.modules import names_in
 from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of, traceback_of
-from grader.sandbox.child.programs.running import ProgramRunner
 from grader.sandbox.child.streams import Streams
 from grader.sandbox.objects.operations import SPECIAL_METHODS, can_change, write_back
 from grader.sandbox.provided import seed_chance
@@ -31,20 +29,11 @@ from grader.values import load_deferred_types, wire
 _read, _write = os.read, os.write  # before a student or a test can patch them
 load_deferred_types()  # a confined child could not import them
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {
+_OPERATORS: dict[str, Callable[..., Any]] = {
     **SPECIAL_METHODS,
     "__getattr__": getattr,
     "__setattr__": setattr,
     "__delattr__": delattr,
-    "names": lambda module: [name for name in vars(module) if type(name) is str],
-    "patch": patch_sync.patch,
-    protocol.FIGURES: SCREEN.figures,
-    protocol.PICTURE: SCREEN.picture,
-    "begin_examples": doctests.begin,
-    "raise_again": doctests.raise_again,
-    "share_array": shared_arrays.share_result,
-    "exchange_arrays": shared_arrays.exchange,
-    "enter_question": questions.enter,
 }
 
 
@@ -73,8 +62,7 @@ class Responder:
     """Made before the fork, where it costs once: a child pays for each page that it touches."""
 
     _link: Link
-    _loader: ModuleLoader
-    _script: ProgramRunner
+    _child: ChildContext
     _outlines: Outlines
 
     def __init__(self, confinement: Confinement) -> None:
@@ -86,13 +74,13 @@ class Responder:
         self._handlers: dict[type, Callable[[Any], protocol.Reply | None]] = {
             protocol.Confine: self._confine,
             protocol.Compile: compile_submission,
-            protocol.PreparePlots: SCREEN.prepare,
             protocol.Import: import_libraries,
             protocol.Load: self._load,
             protocol.Begin: self._begin,
             protocol.Operate: self._operate,
             protocol.Examine: self._examine,
         }
+        self._handlers.update(features.PREPARATIONS.items())
 
     def run(self, link: Link) -> None:
         self._link = link
@@ -127,30 +115,29 @@ class Responder:
         return protocol.Ready(held)
 
     def _load(self, request: protocol.Load) -> protocol.Loaded:
-        if "otter" not in (request.module, *request.helpers):
-            otter.install()
-        self._loader = ModuleLoader(request)
-        self._script = ProgramRunner(request, self._loader, self._tell)
+        for prepare in features.BEFORE_LOAD:
+            prepare(request)
+        self._child = ChildContext(request, self._module, self._tell)
         if request.deferred:
             seed_chance()
             return protocol.Loaded([], [], [])
         survey = Survey(self._tell) if request.survey else None
         failures = [
             (line, type(error).__name__, message_of(error), traceback_of(error))
-            for line, error in self._loader.load({}, survey)[:100]
+            for line, error in self._child.loader.load({}, survey)[:100]
         ]
         self._streams.take()  # what was printed so far is no part of any call
-        names = [name for name in vars(self._loader.module) if type(name) is str]
+        names = names_in(self._child.loader.module)
         return protocol.Loaded(names, failures, list(survey.rebound.items()) if survey else [])
 
     def _module(self) -> ModuleType:
         """A script is loaded only now, and as it would have been before the check began."""
-        if not self._script.is_loaded:
-            self._script.is_loaded = True
-            with patch_sync.suspended():
-                self._loader.load({})
+        if not self._child.is_loaded:
+            self._child.is_loaded = True
+            with features.AROUND_LATE_LOAD():
+                self._child.loader.load({})
             self._streams.take()
-        return self._loader.module
+        return self._child.loader.module
 
     def _tell(self, news: protocol.Reply) -> None:
         with self._asking:
@@ -159,16 +146,15 @@ class Responder:
     def _begin(self, request: protocol.Begin) -> None:
         self._echo, self._traces_next_call = request.echo, request.traced
         self._gives_handles = request.echo or bool(request.classes)
-        patch_sync.undo_all()
-        questions.leave()
-        self._loader.begin_check()
+        for reset in features.BEFORE_CHECK:
+            reset()
+        self._child.loader.begin_check()
         self._objects.begin_check(request.classes, request.kept_objects)
 
     def _operate(self, request: protocol.Operate) -> protocol.Result:
-        if request.provide or request.operation == "begin_examples":
-            self._module()
         if request.provide:
-            self._loader.provide(self._revive(request.provide))
+            self._module()
+            self._child.loader.provide(self._revive(request.provide))
         args = self._revive(request.args)
         kwargs = self._revive(request.kwargs) if len(request.kwargs) > 1 else {}
         given = [*args, *kwargs.values()]
@@ -182,9 +168,8 @@ class Responder:
         except BaseException as error:
             raised, value = True, error
         if request.operation == "__call__":
-            patch_sync.last_arguments[:] = given[1:]
-            patch_sync.last_result[0] = value
-        shared_arrays.last_result[0] = value
+            self._child.last_arguments = given[1:]
+        self._child.last_result = value
         printed = self._streams.take()
         changes, same_as = [], -1
         for index, snapshot in snapshots.items():
@@ -201,8 +186,12 @@ class Responder:
         return protocol.Result(raised, flat, changes, same_as, printed if self._echo else [])
 
     def _perform(self, operation: str, args: Any, kwargs: dict[str, Any]) -> Any:
-        perform = _OPERATIONS.get(operation) or self._script.operations[operation]
-        if not (self._traces_next_call and operation in ("__call__", protocol.PROGRAM)):
+        """Apply one of Python's own operators, or pass a feature's record to its handler."""
+        perform, is_step = _OPERATORS.get(operation), operation == "__call__"
+        if perform is None:
+            kind, perform = HANDLERS[operation]
+            args, is_step = (self._child, kind.from_arguments(*args)), kind.is_step
+        if not (self._traces_next_call and is_step):
             return perform(*args, **kwargs)
         self._traces_next_call = False  # a call that the check makes meanwhile is part of this one
         try:

@@ -63,6 +63,7 @@ PLAIN_TYPES = {
 STREAMS: dict[str, Any] = {"StringIO": StringIO, "BytesIO": BytesIO}
 VIEWS = {"dict_keys": dict.keys, "dict_values": dict.values, "dict_items": dict.items}
 SMALL_ARGUMENT = 10_000  # one that an object keeps is watched up to this many characters
+SMALL_ARRAY = 1 << 17  # cells. A larger one is neither kept alike with the student's, nor recorded
 _MUTABLE = list, dict, set, bytearray, deque, StringIO, BytesIO
 
 

@@ -7,9 +7,12 @@ returns its own list.
 from collections.abc import Callable
 from typing import Any
 
-from grader.sandbox.objects.operations import write_back
+from grader.sandbox.objects.operations import SMALL_ARRAY, snapshot, write_back
+from grader.sandbox.operations import Operation
+from grader.sandbox.operations.shared_values import ExchangeChanges, ShareResult
 
 Changes = dict[int, Any]  # the new values, by their numbers
+Perform = Callable[[Operation[Any]], Any]  # has the child do an operation
 
 _MOST_VALUES = 8  # the latest. Each is looked at around every call
 
@@ -24,12 +27,6 @@ class SharedValues:
 
     def __len__(self) -> int:
         return len(self._values)
-
-    def copy(self) -> "SharedValues":
-        """Another record of the same values."""
-        other = SharedValues(self._snapshot)
-        other._values, other._seen = dict(self._values), dict(self._seen)
-        return other
 
     def add(self, number: int, value: Any) -> Any:
         """Gives the value that has this number, which may be one from before."""
@@ -59,3 +56,29 @@ class SharedValues:
         for number in [number for number in self._values if number in changes]:
             write_back(self._values[number], changes[number])
             self._seen[number] = self._snapshot(self._values[number])
+
+
+class SharedArrays(SharedValues):
+    """The arrays that a check has been given, which it may change, as in `grid.cells[0] = 1`."""
+
+    def __init__(self) -> None:
+        super().__init__(snapshot)
+
+    def copy(self) -> "SharedArrays":
+        """Return another record of the same arrays."""
+        other = SharedArrays()
+        other._values, other._seen = dict(self._values), dict(self._seen)
+        return other
+
+    def share(self, array: Any, arguments: list[Any], perform: Perform) -> Any:
+        """Watch the array that a call has just returned, and return the one that is to be used."""
+        if array.size > SMALL_ARRAY or any(array is each for each in arguments):
+            return array
+        return self.add(perform(ShareResult()), array)
+
+    def send_changes(self, perform: Perform) -> None:
+        if changes := self.take_changes():
+            self.apply(perform(ExchangeChanges(changes)))
+
+    def fetch_changes(self, perform: Perform) -> None:
+        self.apply(perform(ExchangeChanges({})))

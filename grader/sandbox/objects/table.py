@@ -4,18 +4,20 @@ import os
 from collections.abc import Collection, Iterable
 from io import IOBase
 from pathlib import Path, PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.errors import GradeError
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.exposed import CheckObjects
 from grader.sandbox.objects.factory import ProxyFactory
-from grader.sandbox.objects.operations import STREAMS, can_change, snapshot
+from grader.sandbox.objects.operations import STREAMS, can_change
 from grader.sandbox.objects.proxy import Proxy, Request, target_of
-from grader.sandbox.objects.shared_values import SharedValues
 from grader.sandbox.protocol import Answer, CallBack, UseObject
 from grader.values import wire
 from grader.values.wire import Flat, Garbled, WireError
+
+if TYPE_CHECKING:
+    from grader.sandbox.objects.shared_values import SharedArrays
 
 
 class ObjectTable:
@@ -29,8 +31,8 @@ class ObjectTable:
         self._exposed = CheckObjects(list(own_folders))
         self._kept_proxies: dict[int, Any] = {}
         self.kept_objects = 0
-        self.shared_arrays = SharedValues(snapshot)
-        self._kept_arrays = SharedValues(snapshot)
+        self.shared_arrays: SharedArrays | None = None  # until the child gives an array
+        self._kept_arrays: SharedArrays | None = None
         self._folder: str | None = None
         self.last_object: str | None = None  # the last thing received that was not plain data
         self.refusal: str | None = None  # why something could not cross
@@ -42,16 +44,23 @@ class ObjectTable:
     def keep(self) -> None:
         """What has crossed so far will be there in every later child too."""
         self._kept_proxies = dict(self.proxies.held)
-        self._kept_arrays = self.shared_arrays.copy()
+        self._kept_arrays = self.shared_arrays.copy() if self.shared_arrays else None
         self.kept_objects = len(self._exposed.by_number)
 
     def reset(self) -> None:
         """Start on a new child."""
         self.proxies.held = dict(self._kept_proxies)
         self.proxies.declined = None
-        self.shared_arrays = self._kept_arrays.copy()
+        self.shared_arrays = self._kept_arrays.copy() if self._kept_arrays else None
         self._exposed.forget_since(self.kept_objects)
         self._folder = self.refusal = None
+
+    def begin_sharing(self) -> "SharedArrays":
+        """Return `shared_arrays`, making it first if this is the first array."""
+        from grader.sandbox.objects.shared_values import SharedArrays
+
+        self.shared_arrays = self.shared_arrays or SharedArrays()
+        return self.shared_arrays
 
     def open_paths_in(self, folder: str) -> None:
         """Any other path from the child is received as a pure path, which can't be opened."""

@@ -14,7 +14,7 @@ from grader.checks.programs.probes import run_of
 from grader.engine.grader import Grader
 from grader.exercise import Exercise, Limits
 from grader.exercise.yaml.writing import one_line
-from grader.sandbox.protocol import PROGRAM
+from grader.sandbox.operations.programs import PROGRAM
 from grader.submission import Submission
 
 _CONFIRMATIONS = 5  # for each mutant

@@ -4,7 +4,7 @@ import os
 import shutil
 from contextlib import suppress
 
-from grader.sandbox.protocol import MAX_OUTPUT
+from grader.sandbox.operations.programs import MAX_OUTPUT
 
 
 def write(folder: str, files: dict[str, bytes]) -> None:

@@ -13,6 +13,7 @@ from weakref import WeakSet
 from grader.sandbox import protocol
 from grader.sandbox.child.streams import descriptor_of
 from grader.sandbox.child.wrapping import wrap
+from grader.sandbox.operations.programs import MAX_OUTPUT
 
 _TOLD_AT_ONCE = 200  # the first writes, so that they are known even if the program never ends
 _BATCH_BYTES = 16 << 10
@@ -85,7 +86,7 @@ class Terminal(ExitStack):
     def _tell_the_rest(self) -> None:
         with self._lock:
             parts, self._untold, self._untold_bytes = self._untold, [], 0
-            most = protocol.MAX_OUTPUT + 1
+            most = MAX_OUTPUT + 1
             if parts:
                 self._tell(protocol.Said([(s, data[:most].decode("latin-1")) for s, data in parts]))
 

@@ -5,42 +5,29 @@ operators, and do nothing else.
 """
 
 import os
-import random
 import sys
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from types import CodeType, FrameType, FunctionType, MethodType, ModuleType, TracebackType
 from typing import Any
 
 from grader.sandbox.child import patch_sync
-from grader.sandbox.child.student_tests.shared_files import Changes, SharedFiles
-from grader.sandbox.objects.operations import snapshot
-from grader.sandbox.objects.shared_values import SharedValues
+from grader.sandbox.child.handlers import ChildContext, handles
+from grader.sandbox.child.student_tests.shared_files import SharedFiles
+from grader.sandbox.operations import student_tests as ops
 
-# What a test may replace in the implementation's process. grade itself uses none of it there.
-PATCHABLE = {
-    "builtins": ("input", "print"),
-    "sys": ("stdin", "argv"),
-    "time": ("time", "sleep"),
-    "random": tuple(name for name in random.__all__ if name.islower()),
-}
 _HARMLESS = "__name__", "__members__"
 _INSIDES = CodeType, FrameType, ModuleType, TracebackType
 _FOLLOW_ATTRIBUTES = "format", "format_map"  # as in "{0.__code__}".format(function)
 
-_interface: dict[str, list[str]] = {}
+_interface: ops.Interface = {}
 _files: SharedFiles
-_values = SharedValues(snapshot)
 
 
-def seal(interface: dict[str, list[str]]) -> str | None:
-    """Import every module, and remove the source. Gives the reason if that can't be done.
-
-    Else a function that reads files could be asked for its own, or be given a module to import.
-    """
+@handles(ops.Seal)
+def _seal(_: ChildContext, request: ops.Seal) -> str | None:
     global _files
-    _interface.update(interface)
+    _interface.update(request.interface)
     folder = Path(sys.path[0])
     sources = [path for path in sorted(folder.rglob("*.py")) if path.name != "__main__.py"]
     for path in sources:
@@ -48,7 +35,7 @@ def seal(interface: dict[str, list[str]]) -> str | None:
         try:
             import_module(module)
         except (Exception, SystemExit) as error:
-            if module in interface:
+            if module in _interface:
                 return f"Importing {module} raised {type(error).__name__}: {error}"
     for path in list(folder.rglob("*.py")):
         os.remove(path)
@@ -57,66 +44,83 @@ def seal(interface: dict[str, list[str]]) -> str | None:
     return None
 
 
-def look_up(module: str, name: str) -> Any:
+@handles(ops.GetName)
+def _get_name(_: ChildContext, request: ops.GetName) -> Any:
+    module, name = request.module, request.name
     if name not in _interface[module] or not hasattr(sys.modules[module], name):
-        raise AttributeError(f"module {module!r} has no attribute {name!r}")
-    return _outside(name, getattr(sys.modules[module], name))
+        raise _no_such_name(module, name)
+    return _unless_it_leads_inside(name, getattr(sys.modules[module], name))
 
 
-def assign(module: str, name: str, *value: Any) -> None:
-    """With no value, the name is deleted."""
-    if name not in (*_interface[module], *PATCHABLE["builtins"]):
-        raise AttributeError(f"module {module!r} has no attribute {name!r}")
-    _write(sys.modules[module], name, value)
+@handles(ops.SetName)
+def _set_name(_: ChildContext, request: ops.SetName) -> None:
+    setattr(_module_to_change(request.module, request.name), request.name, request.value)
 
 
-def get(owner: Any, name: str) -> Any:
+@handles(ops.DeleteName)
+def _delete_name(_: ChildContext, request: ops.DeleteName) -> None:
+    delattr(_module_to_change(request.module, request.name), request.name)
+
+
+@handles(ops.GetAttribute)
+def _get_attribute(_: ChildContext, request: ops.GetAttribute) -> Any:
+    owner, name = request.owner, request.name
     if name == "__doc__":
         return None
     if name == "__dict__":  # a patch looks here for what to put back
-        return {key: _outside(key, each) for key, each in vars(owner).items() if _is_public(key)}
+        public = ((key, value) for key, value in vars(owner).items() if _is_public(key))
+        return {key: _unless_it_leads_inside(key, value) for key, value in public}
     if not (_is_public(name) or (type(name) is str and name in _HARMLESS)):
         raise _private(name)
-    return _outside(name, getattr(owner, name))
+    return _unless_it_leads_inside(name, getattr(owner, name))
 
 
-def put(owner: Any, name: str, *value: Any) -> None:
-    """With no value, the attribute is deleted."""
-    if not _is_public(name):
-        raise _private(name)
-    _write(owner, name, value)
+@handles(ops.SetAttribute)
+def _set_attribute(_: ChildContext, request: ops.SetAttribute) -> None:
+    if not _is_public(request.name):
+        raise _private(request.name)
+    setattr(request.owner, request.name, request.value)
 
 
-def patch(module: str, name: str, *value: Any) -> None:
-    """As patch_sync.patch. The name `state` in `random` stands for that of its generator."""
-    if (module, name) == ("random", "state"):
-        random.Random.setstate(vars(random)["_inst"], *value)
-    elif module == "os.getcwd" or name in PATCHABLE[module]:
-        patch_sync.patch(module, name, *value)
+@handles(ops.DeleteAttribute)
+def _delete_attribute(_: ChildContext, request: ops.DeleteAttribute) -> None:
+    if not _is_public(request.name):
+        raise _private(request.name)
+    delattr(request.owner, request.name)
 
 
-def listen(relays: tuple[Callable[..., None], ...]) -> None:
-    """A warning that was printed would name its line."""
-    patch_sync.relay(relays)
+@handles(ops.PatchIfAllowed)
+def _patch(_: ChildContext, request: ops.PatchIfAllowed) -> None:
+    if _is_patchable(request.module, request.name):
+        patch_sync.patch(request.module, request.name, request.value)
 
 
-def share_files(changes: Changes) -> Changes:
+@handles(ops.UnpatchIfAllowed)
+def _unpatch(_: ChildContext, request: ops.UnpatchIfAllowed) -> None:
+    if _is_patchable(request.module, request.name):
+        patch_sync.patch(request.module, request.name)
+
+
+@handles(ops.ExchangeFiles)
+def _exchange_files(_: ChildContext, request: ops.ExchangeFiles) -> ops.FileChanges:
     own = _files.take_changes()
-    _files.apply(changes)
+    _files.apply(request.changes)
     return own
 
 
-def share_result() -> int:
-    """Gives the number under which the last call's value is kept alike."""
-    [value] = patch_sync.last_result
-    number = _values.number_of(value)
-    _values.add(number, value)
-    return number
+def _module_to_change(module: str, name: str) -> ModuleType:
+    """Return the module, if a test may change this name in it."""
+    if name not in (*_interface[module], *ops.PATCHABLE["builtins"]):
+        raise _no_such_name(module, name)
+    return sys.modules[module]
 
 
-def share_values(changes: dict[int, Any]) -> dict[int, Any]:
-    _values.apply(changes)
-    return _values.take_changes()
+def _no_such_name(module: str, name: str) -> AttributeError:
+    return AttributeError(f"module {module!r} has no attribute {name!r}")
+
+
+def _is_patchable(module: str, name: str) -> bool:
+    return module == "os.getcwd" or name in ops.PATCHABLE[module]
 
 
 def _is_public(name: object) -> bool:
@@ -127,16 +131,9 @@ def _private(name: str) -> AttributeError:
     return AttributeError(f"{name} is not public, so a test can't use it")
 
 
-def _outside(name: str, value: Any) -> Any:
+def _unless_it_leads_inside(name: str, value: Any) -> Any:
     """The value, unless it leads to the code."""
     is_a_strings = name in _FOLLOW_ATTRIBUTES and not isinstance(value, FunctionType | MethodType)
     if isinstance(value, _INSIDES) or (is_a_strings and callable(value)):
         raise _private(name)
     return value
-
-
-def _write(owner: Any, name: str, value: tuple[Any, ...]) -> None:
-    if value:
-        setattr(owner, name, value[0])
-    else:
-        delattr(owner, name)

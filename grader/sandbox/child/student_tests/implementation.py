@@ -17,25 +17,32 @@ from types import ModuleType
 from typing import Any
 
 from grader.sandbox import faults, protocol
-from grader.sandbox.child.student_tests import facade
 from grader.sandbox.child.student_tests.shared_files import SharedFiles
 from grader.sandbox.children import Child, Loading
 from grader.sandbox.launchers import Listener, Usage
 from grader.sandbox.objects.operations import is_changeable_array
-from grader.sandbox.objects.proxy import FunctionProxy, Namespace, own_names, target_of
+from grader.sandbox.objects.proxy import Namespace, own_names, target_of
 from grader.sandbox.objects.shared_values import SharedValues
+from grader.sandbox.operations import Operation
+from grader.sandbox.operations import student_tests as ops
+from grader.sandbox.operations.patches import RelayLogs, SetRandomState
+from grader.sandbox.operations.shared_values import ExchangeChanges, ShareResult
 from grader.sandbox.session import Session
 from grader.sandbox.student_code import StudentCode
 from grader.values import wire
 
 Exchange = Callable[[str], str]
 
-_ON_ATTRIBUTES = {"__getattr__": "get", "__setattr__": "put", "__delattr__": "put"}
+_ON_ATTRIBUTES: dict[str, type[Operation[Any]]] = {
+    "__getattr__": ops.GetAttribute,
+    "__setattr__": ops.SetAttribute,
+    "__delattr__": ops.DeleteAttribute,
+}
 _NO_LIMIT = 1e9  # the engine keeps the time
 _BLANK_CODE = compile("", "", "exec")  # `mock.patch` reads a function's flags
-_RELAYS = (
-    lambda name, level, text: logging.getLogger(name).log(level, "%s", text),
-    lambda text, category: warnings.warn(text, category, stacklevel=1),
+_RELAY_LOGS = RelayLogs(
+    log=lambda name, level, text: logging.getLogger(name).log(level, "%s", text),
+    warn=lambda text, category: warnings.warn(text, category, stacklevel=1),
 )
 
 
@@ -89,27 +96,22 @@ class _EveryClass:
         return name not in ("function", "method", "generator")
 
 
-class Implementation(Session):
+class ImplementationSession(Session):
     """Around each call, it repeats the test's patches there and keeps files and values alike."""
 
     _minds_arrays = False  # the relay passes on no such chores, and `shared` has arrays too
 
     def __init__(self, exchange: Exchange, folder: str) -> None:
-        program = StudentCode("", {}, seconds=_NO_LIMIT, check_seconds=_NO_LIMIT)
+        no_code = StudentCode("", {}, seconds=_NO_LIMIT, check_seconds=_NO_LIMIT)
         tunnel = _Tunnel(exchange, folder)
-        super().__init__(tunnel, program, own_folders=[Path(folder)], proxies=True, echo=True)
+        super().__init__(tunnel, no_code, own_folders=[Path(folder)], proxies=True, echo=True)
         self._objects.proxies.classes = _EveryClass()
         self._files = SharedFiles(folder)
         self._values = SharedValues(self._objects.flatten)
         self._working_folder = folder
         self._unpatched = self._sent = _patchable()
         self._chance = random.getstate()
-        self.ask("listen", _RELAYS)
-
-    def ask(self, function: str, *args: Any) -> Any:
-        """Call a function of the facade."""
-        theirs = FunctionProxy(self.request, f"{facade.__name__}:{function}")
-        return super().request("__call__", theirs, *args)
+        self.perform(_RELAY_LOGS)  # a warning that was printed would name its line
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         if operation == "__getattr__" and args[1] == "__code__":
@@ -118,12 +120,12 @@ class Implementation(Session):
         if target and target.ref in ("builtins:dir", "inspect:signature"):
             raise TypeError("A test can use the implementation, but can't inspect it.")
         if changes := self._values.take_changes():
-            self._values.apply(self.ask("share_values", changes))
+            self._values.apply(self.perform(ExchangeChanges(changes)))
         if operation == "__call__":
-            return self._call(*args, **kwargs)
+            return self._call_function(*args, **kwargs)
         try:
             if operation in _ON_ATTRIBUTES:
-                return self.shared(self.ask(_ON_ATTRIBUTES[operation], *args))
+                return self.shared(self.perform(_ON_ATTRIBUTES[operation](*args)))
             return super().request(operation, *args, **kwargs)
         finally:
             self._fetch_values()
@@ -132,36 +134,38 @@ class Implementation(Session):
         """The result of the last call, kept alike with the implementation's from now on."""
         if type(result) not in (list, dict, set) and not is_changeable_array(result):
             return result
-        return self._values.add(self.ask("share_result"), result)
+        return self._values.add(self.perform(ShareResult()), result)
 
-    def _call(self, /, *args: Any, **kwargs: Any) -> Any:
+    def _call_function(self, /, *args: Any, **kwargs: Any) -> Any:
         if changes := self._files.take_changes():
-            self.ask("share_files", changes)
+            self.perform(ops.ExchangeFiles(changes))
         self._send_patches()
         try:
             result = super().request("__call__", *args, **kwargs)
             return result if any(result is each for each in args) else self.shared(result)
         finally:
-            self._files.apply(self.ask("share_files", {}))
+            self._files.apply(self.perform(ops.ExchangeFiles({})))
             self._fetch_values()
 
     def _fetch_values(self) -> None:
         if self._values:
-            self._values.apply(self.ask("share_values", {}))
+            self._values.apply(self.perform(ExchangeChanges({})))
 
     def _send_patches(self) -> None:
         now = _patchable()
         for place, value in now.items():
             if value is self._sent[place]:
                 continue
-            is_their_own = value is self._unpatched[place] or not _can_cross(place, value)
-            self.ask("patch", *place, *([] if is_their_own else [value]))
+            if value is self._unpatched[place] or not _can_cross(place, value):
+                self.perform(ops.UnpatchIfAllowed(*place))
+            else:
+                self.perform(ops.PatchIfAllowed(*place, value))
         self._sent = now
         if (folder := _current_folder()) != self._working_folder:
-            self.ask("patch", "os.getcwd", "cwd", folder)
+            self.perform(ops.PatchIfAllowed("os.getcwd", "cwd", folder))
             self._working_folder = folder
         if (chance := _get_state()) != self._chance:  # as after `random.seed(1)`
-            self.ask("patch", "random", "state", chance)
+            self.perform(SetRandomState(chance))
             _draw()  # so that the same seed again is a change again
             self._chance = _get_state()
 
@@ -172,7 +176,7 @@ _get_state, _draw, _current_folder = random.getstate, random.random, os.getcwd
 def _patchable() -> dict[tuple[str, str], Any]:
     return {
         (module, name): getattr(import_module(module), name)
-        for module, names in facade.PATCHABLE.items()
+        for module, names in ops.PATCHABLE.items()
         for name in names
     }
 
@@ -182,7 +186,7 @@ def _can_cross(place: tuple[str, str], value: Any) -> bool:
     return place != ("sys", "stdin") or type(value) is StringIO
 
 
-def install(implementation: Implementation, interface: dict[str, list[str]]) -> None:
+def install(implementation: ImplementationSession, interface: dict[str, list[str]]) -> None:
     """Have each of its modules be imported as a stand-in."""
     for name in sorted(interface):
         module = sys.modules[name] = _stand_in(implementation, name, interface[name])
@@ -191,21 +195,21 @@ def install(implementation: Implementation, interface: dict[str, list[str]]) -> 
             own_names(sys.modules[parent])[last] = module
 
 
-def _stand_in(implementation: Implementation, name: str, public: list[str]) -> ModuleType:
+def _stand_in(implementation: ImplementationSession, name: str, public: list[str]) -> ModuleType:
     class StandIn(ModuleType):
         def __getattr__(self, attribute: str) -> Any:
             if attribute == "__all__":
                 return [each for each in public if hasattr(self, each)]
             if attribute.startswith("_"):
                 raise AttributeError(f"module {name!r} has no attribute {attribute!r}")
-            return implementation.shared(implementation.ask("look_up", name, attribute))
+            return implementation.shared(implementation.perform(ops.GetName(name, attribute)))
 
         def __setattr__(self, attribute: str, value: Any) -> None:
             if not attribute.startswith("__"):
-                implementation.ask("assign", name, attribute, value)
+                implementation.perform(ops.SetName(name, attribute, value))
 
         def __delattr__(self, attribute: str) -> None:
-            implementation.ask("assign", name, attribute)
+            implementation.perform(ops.DeleteName(name, attribute))
 
         def __dir__(self) -> list[str]:
             return public

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-Changes = dict[str, bytes | bool]  # by path: a file's content, True for a folder, False if gone
+from grader.sandbox.operations.student_tests import FileChanges
 
 _SMALL_BYTES = 1 << 14
 
@@ -16,16 +16,18 @@ class SharedFiles:
         self._folder = Path(folder)
         self._seen = self._look()
 
-    def take_changes(self) -> Changes:
+    def take_changes(self) -> FileChanges:
         before, self._seen = self._seen, self._look()
-        changes: Changes = dict.fromkeys(sorted(before.keys() - self._seen, reverse=True), False)
+        changes: FileChanges = dict.fromkeys(
+            sorted(before.keys() - self._seen, reverse=True), False
+        )
         for name, state in self._seen.items():
             if name not in before or before[name] != state:
                 with suppress(OSError):
                     changes[name] = state is None or (self._folder / name).read_bytes()
         return changes
 
-    def apply(self, changes: Changes) -> None:
+    def apply(self, changes: FileChanges) -> None:
         for name, content in changes.items():
             path = self._folder / name
             if name.endswith(".py") or Path(name).is_absolute() or ".." in Path(name).parts:

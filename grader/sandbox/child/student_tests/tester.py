@@ -7,8 +7,10 @@ from typing import Any
 
 import pytest
 
+from grader.sandbox.child.handlers import ChildContext, handles
 from grader.sandbox.child.objects import message_of
 from grader.sandbox.child.student_tests import implementation
+from grader.sandbox.operations.student_tests import RunTests
 
 _UNUSED = "cacheprovider doctest faulthandler junitxml pastebin stepwise"
 _OPTIONS = [
@@ -73,11 +75,11 @@ class _Watcher:
         failure["message"] = message_of(error).replace(sys.path[0] + os.sep, "")
 
 
-def run(
-    file: str, interface: dict[str, list[str]], exchange: implementation.Exchange
-) -> dict[str, Any]:
-    folder = sys.path[0]
-    implementation.install(implementation.Implementation(exchange, folder), interface)
+@handles(RunTests)
+def _run_tests(_: ChildContext, request: RunTests) -> dict[str, Any]:
+    file, folder = request.file, sys.path[0]
+    session = implementation.ImplementationSession(request.exchange, folder)
+    implementation.install(session, request.interface)
     if "hypothesis" in sys.modules:
         _make_hypothesis_steady()
     watcher = _Watcher(os.path.join(folder, file))

@@ -1,0 +1,30 @@
+"""What the grader may ask about otter's questions and about figures."""
+
+from typing import Any
+
+from grader.sandbox import protocol
+from grader.sandbox.child.handlers import ChildContext, handles
+from grader.sandbox.child.notebook import otter, questions
+from grader.sandbox.child.notebook.plots import SCREEN
+from grader.sandbox.operations.notebook import DescribeFigures, DrawFigure, EnterQuestion
+
+
+def stand_in_for_otter(request: protocol.Load) -> None:
+    """Have `import otter` give our stand-in, unless the submission has a module of that name."""
+    if "otter" not in (request.module, *request.helpers):
+        otter.install()
+
+
+@handles(EnterQuestion)
+def _enter_question(_: ChildContext, request: EnterQuestion) -> None:
+    questions.enter(request.module, request.question)
+
+
+@handles(DescribeFigures)
+def _describe_figures(_: ChildContext, request: DescribeFigures) -> Any:
+    return SCREEN.figures()
+
+
+@handles(DrawFigure)
+def _draw_figure(_: ChildContext, request: DrawFigure) -> bytes:
+    return SCREEN.picture(request.number)
