@@ -8,8 +8,6 @@ or inside a block is not, since it is often scratch, like the `f` of `with open(
 student may use that name for something else, as after `from provided import *`.
 """
 
-import __future__
-
 import ast
 import builtins
 import os
@@ -20,6 +18,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from grader.pysource import Definition, bound_names, name_bound_by, parse, walk_scope
+from grader.sandbox.statements import is_text
 
 EditedCopy = tuple[int, str]  # a line, and the provided name that it defines differently
 
@@ -111,23 +110,6 @@ def run_provided(code: CodeType) -> dict[str, Any]:
     return vars(module)
 
 
-def compile_apart(
-    statements: list[ast.stmt], whole: CodeType, flags: int = 0
-) -> list[tuple[int, CodeType]]:
-    """Return each statement's line and code, so that a try-out line that raises stops only itself.
-
-    `whole` is the file compiled as one, which gives the file's name and its future imports.
-    """
-    flags |= whole.co_flags & __future__.annotations.compiler_flag
-    compiled: list[tuple[int, CodeType]] = []
-    for statement in statements:
-        if not (compiled and _is_text(statement)):  # alone, it would become the file's docstring
-            module = ast.Module([statement], [])
-            code = compile(module, whole.co_filename, "exec", flags, dont_inherit=True)
-            compiled.append((statement.lineno, code))
-    return compiled
-
-
 def seed_chance() -> None:
     """Seed `random` and numpy, so that code which draws without a seed is repeatable."""
     random.seed(0)
@@ -207,14 +189,10 @@ def _taking_from_provided(name: str, place: ast.stmt) -> ast.stmt:
     return statement
 
 
-def _is_text(node: ast.AST) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-
-
 def _essence(node: Any) -> Any:
     """Return code as comparable data, without docstrings and annotations, which change nothing."""
     if isinstance(node, list):
-        return [_essence(item) for item in node if not _is_text(item)]
+        return [_essence(item) for item in node if not is_text(item)]
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return _essence(_targets(node)), _essence(node.value)
     if isinstance(node, ast.AST):

@@ -12,6 +12,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -19,13 +20,14 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from grader.pysource import parse
-from grader.sandbox.provided import Provided, compile_apart, run_provided, seed_chance
+from grader.sandbox.provided import Provided, run_provided, seed_chance
+from grader.sandbox.statements import HelperFinder, compile_apart, run_helper
 
 Call = tuple[str, tuple[Any, ...], dict[str, Any]]  # a function's name, and its arguments
 ProgramRun = tuple[tuple[str, ...], str, dict[str, str]]  # its arguments, its input and its files
 
 # Modules that the student should never find themselves in. Their own program is `__main__`.
-_MACHINERY = __name__, "bdb", "pdb", "codecs"
+_MACHINERY = __name__, HelperFinder.__module__, "bdb", "pdb", "codecs"
 
 
 class DebugJob(NamedTuple):
@@ -33,7 +35,8 @@ class DebugJob(NamedTuple):
 
     path: str
     source: bytes
-    left_out: list[int]  # the lines of top-level statements that the sandbox couldn't get past
+    helpers: list[str]  # the names of the student's other modules and packages
+    left_out: list[tuple[str, int]]  # the file and the line of each skipped statement
     earlier: list[Call]  # made first, where checks share a process
     call: Call | None
     run: ProgramRun | None = None
@@ -150,19 +153,28 @@ def _load(job: DebugJob) -> dict[str, Any]:
     names, provided = _new_module(job, name)
     fixed = {each: names[each] for each in provided.fixed if each in names}
     tree = parse(job.source, job.path)
-    if not tree.body and os.path.isdir(name):  # a package of the exercise's name
-        folder = os.path.abspath(name)
-        start = os.path.join(folder, "__init__.py")
-        names.update(__path__=[folder], __package__=name, __file__=start)
+    helpers = HelperFinder(job.helpers, partial(_run_helper, job))
+    helpers.install()
+    if name in job.helpers and not tree.body:
         with suppress(Exception, SystemExit):
-            exec(compile(Path(start).read_bytes(), start, "exec"), names)
+            helpers.run_as_package(name, sys.modules[name])
     statements, _ = provided.without_copies(tree)
     for line, code in compile_apart(statements, whole=compile(tree, job.path, "exec")):
-        if line not in job.left_out:
+        if (f"{name}.py", line) not in job.left_out:
             with suppress(Exception, SystemExit):
                 exec(code, names)
     names.update(fixed)
     return names
+
+
+def _run_helper(job: DebugJob, filename: str, source: bytes, module: ModuleType) -> bool:
+    """Run a helper module as a check does. Its statements go by their lines."""
+    path = module.__file__ or filename
+    tree = parse(source, path)
+    compiled = compile_apart(tree.body, whole=compile(tree, path, "exec"))
+    left_out = [line for file, line in job.left_out if file == filename]
+    run_helper([(line, line, code) for line, code in compiled], vars(module), left_out)
+    return True
 
 
 def _look_back(debugger: pdb.Pdb, error: BaseException) -> None:

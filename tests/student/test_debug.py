@@ -100,3 +100,9 @@ def test_a_call_is_the_one_that_was_graded(copy):
     source = "RATE = 3\ndef total(xs, rate=RATE):\n    return rate * STEP"
     (copy / "total.py").write_text(source)
     assert "total returned 200" in debug(copy, "c\n")
+
+
+def test_a_helper_module_loads_as_it_was_graded(copy):
+    (copy / "helper.py").write_text("name = input()\nimport os\nos._exit(3)\nRATE = 7")
+    (copy / "total.py").write_text("import helper\ndef total(xs):\n    return helper.RATE")
+    assert "total returned 7" in debug(copy, "c\n")

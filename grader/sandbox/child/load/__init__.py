@@ -5,5 +5,5 @@
 - `loader` makes its module, with the provided names in place.
 - `top_level` runs its files a statement at a time, and `survey` watches the first such run.
 
-The rules for provided names are in `sandbox/provided.py`, since `grade debug` follows them too.
+What `grade debug` shares with these lies in `sandbox/provided.py` and `sandbox/statements.py`.
 """

@@ -126,7 +126,7 @@ class ModuleLoader:
             failures = self._top_level.run_main(namespace)
             if request.module in request.helpers and self._is_blank:
                 try:
-                    self._import_own_package()
+                    self._top_level.helpers.run_as_package(request.module, self.module)
                 except (Exception, SystemExit) as error:
                     failures.append((1, error))
             self._top_level.survey = None
@@ -135,16 +135,6 @@ class ModuleLoader:
         self._live.update(replacements)
         self._load_seconds = min(self._load_seconds, perf_counter() - began)
         return failures
-
-    def _import_own_package(self) -> None:
-        """Make the main module into the package that has the exercise's name, and run that."""
-        name = self._request.module
-        vars(self.module).update(__path__=[os.path.abspath(name)], __package__=name)
-        if os.path.isfile(start := os.path.abspath(f"{name}/__init__.py")):
-            self.module.__file__ = start
-        spec = self._top_level.find_spec(name)
-        if spec and spec.loader and spec.origin == start:
-            spec.loader.exec_module(self.module)
 
     def _unload(self) -> None:
         request = self._request

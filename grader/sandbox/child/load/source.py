@@ -15,7 +15,8 @@ from grader.sandbox.child.load.libraries import libraries_in
 from grader.sandbox.child.load.top_level import Files
 from grader.sandbox.child.notebook.name_flow import name_flow
 from grader.sandbox.protocol import Compile, Compiled, Finding
-from grader.sandbox.provided import Provided, compile_apart, run_provided
+from grader.sandbox.provided import Provided, run_provided
+from grader.sandbox.statements import compile_apart
 from grader.values import wire
 
 _PLOTTING_PACKAGES = {"matplotlib", "pylab", "seaborn", "datascience"}
