@@ -1,17 +1,19 @@
 """Children that have loaded a program, and are ready for a check."""
 
 import os
-from typing import NamedTuple, Protocol
+import shutil
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from grader.errors import MachineError
 from grader.sandbox import faults, protocol, scratch
 from grader.sandbox.channel import Channel, Watched
-from grader.sandbox.data_file_cache import DataFileCache
 from grader.sandbox.faults import Fault
-from grader.sandbox.fonts import FontCache
 from grader.sandbox.launchers import Launcher, Usage
-from grader.sandbox.loading import PREPARING_SECONDS, ProgramLoader, Stopped
+from grader.sandbox.loading import PREPARING_SECONDS, ChildLoader, Stopped
 from grader.sandbox.student_code import StudentCode
+
+if TYPE_CHECKING:
+    from grader.sandbox.data_file_cache import DataFileCache
 
 MAX_THREADS = 256
 _POOL_THREADS = 3  # a ThreadPool's own, besides its workers
@@ -50,7 +52,7 @@ class RunningChild:
     loading: Loading
 
     def __init__(
-        self, launcher: Launcher, student_code: StudentCode, data_files: DataFileCache
+        self, launcher: Launcher, student_code: StudentCode, data_files: "DataFileCache | None"
     ) -> None:
         self._launcher, self._student_code, self._data_files = launcher, student_code, data_files
         self.folder = os.path.join(launcher.root, os.urandom(8).hex())
@@ -58,7 +60,8 @@ class RunningChild:
         self.cpu_seconds = 0.0  # known once it has ended
         self._exit_code: int | None = None
         try:
-            self._laid_out = student_code.lay_out(self.folder, data_files.lend)
+            copy = data_files.lend if data_files else shutil.copyfile
+            self._laid_out = student_code.lay_out(self.folder, copy)
             self._process, self.transport = launcher.start()
         except OSError as error:
             scratch.remove(self.folder)
@@ -91,11 +94,13 @@ class RunningChild:
         self._end(wait=True)
 
     def close(self) -> None:
-        lent = self._data_files.lent_to(self.folder)
+        data_files = self._data_files
+        lent = data_files.lent_to(self.folder) if data_files else []
         self._end(wait=bool(lent))
         self.transport.close()
-        for path in lent:
-            self._data_files.take_back(path)
+        if data_files:
+            for path in lent:
+                data_files.take_back(path)
         scratch.remove(self.folder)
 
     def _end(self, wait: bool) -> int:
@@ -110,11 +115,15 @@ class Children:
 
     def __init__(self, launcher: Launcher, student_code: StudentCode, shared_by: int = 0) -> None:
         self._launcher, self.student_code, self._shared_by = launcher, student_code, shared_by
-        self.loader = ProgramLoader(student_code)
+        self.loader = ChildLoader(student_code, launcher)
         self.limits_held = True
         self.most_cpu_seconds = 0.0  # of any child that has ended
         self._waiting: RunningChild | None = None
-        self._data_files = DataFileCache(launcher)
+        self._data_files = None
+        if student_code.data:
+            from grader.sandbox.data_file_cache import DataFileCache
+
+            self._data_files = DataFileCache(launcher)
 
     @property
     def has_waiting(self) -> bool:
@@ -145,12 +154,13 @@ class Children:
         child, self._waiting = self._waiting, None
         if child:
             self._close(child)
-        self._data_files.clear()
+        if self._data_files:
+            self._data_files.clear()
 
     def start_over(self) -> None:
         """Forget what stopped earlier children from loading."""
         self.close()
-        self.loader = ProgramLoader(self.student_code)
+        self.loader = ChildLoader(self.student_code, self._launcher)
 
     def _close(self, child: RunningChild) -> None:
         child.close()
@@ -172,7 +182,7 @@ class Children:
         self._confine(child)
         loaded, fault = protocol.Loaded([], [], []), None
         try:
-            loaded = self.loader.load(child, deferred, FontCache(self._launcher))
+            loaded = self.loader.load(child, deferred)
         except Fault as error:
             fault = error
             child.stop()

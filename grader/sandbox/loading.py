@@ -7,7 +7,7 @@ from grader.errors import ExerciseError, MachineError
 from grader.sandbox import faults, protocol
 from grader.sandbox.channel import Channel, Watched, backstop
 from grader.sandbox.faults import Fault
-from grader.sandbox.fonts import FontCache
+from grader.sandbox.launchers import Launcher
 from grader.sandbox.readable import cannot_read
 from grader.sandbox.student_code import StudentCode
 from grader.values import wire
@@ -37,11 +37,11 @@ class Stopped(Exception):
     """The child met an obstacle. Another child may get further."""
 
 
-class ProgramLoader:
+class ChildLoader:
     """The first child compiles the program and surveys it. Later ones skip what stopped it."""
 
-    def __init__(self, student_code: StudentCode) -> None:
-        self._student_code = student_code
+    def __init__(self, student_code: StudentCode, launcher: Launcher) -> None:
+        self._student_code, self._launcher = student_code, launcher
         self.compiled: protocol.Compiled | None = None
         self.skipped_statements: list[SkippedStatement] = []
         self.is_surveyed = False
@@ -51,13 +51,13 @@ class ProgramLoader:
         """Take an earlier survey's word for it."""
         self.skipped_statements, self.is_surveyed = list(skipped_statements), True
 
-    def load(self, child: Watched, deferred: bool, fonts: FontCache) -> protocol.Loaded:
+    def load(self, child: Watched, deferred: bool) -> protocol.Loaded:
         """Raises Stopped, or a Fault if the whole file is at fault. `deferred` runs none of it."""
         student_code = self._student_code
         self.compiled = self.compiled or self._compile(child)
         left_out = [skipped_statement.number for skipped_statement in self.skipped_statements]
         if self.compiled.libraries and LIBRARIES not in left_out:
-            self._import(child, self.compiled.libraries, fonts)
+            self._import(child, self.compiled.libraries)
         request = protocol.Load(
             module=student_code.module,
             code=self.compiled.code,
@@ -92,8 +92,11 @@ class ProgramLoader:
             raise ExerciseError(f"exercises/{student_code.module}/provided.py raised {error}")
         return compiled
 
-    def _prepare_plots(self, child: Watched, fonts: FontCache) -> None:
-        student_code, request = self._student_code, protocol.PreparePlots(fonts.recall())
+    def _prepare_plots(self, child: Watched) -> None:
+        from grader.sandbox.fonts import FontCache
+
+        student_code, fonts = self._student_code, FontCache(self._launcher)
+        request = protocol.PreparePlots(fonts.recall())
         made = self._ask(child, request, protocol.PlotsReady, PREPARING_SECONDS).font_lists
         # A helper could pose as a module that matplotlib imports, and provided.py has run.
         is_untouched = (
@@ -103,10 +106,10 @@ class ProgramLoader:
         if made and is_untouched:
             fonts.keep(made)
 
-    def _import(self, child: Watched, libraries: list[str], fonts: FontCache) -> None:
+    def _import(self, child: Watched, libraries: list[str]) -> None:
         try:
             if "matplotlib.pyplot" in libraries:
-                self._prepare_plots(child, fonts)
+                self._prepare_plots(child)
             request = protocol.Import(libraries)
             imported = self._ask(child, request, protocol.Imported, PREPARING_SECONDS)
         except Fault as fault:

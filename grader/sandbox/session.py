@@ -16,7 +16,7 @@ from grader.sandbox.children import Child, ChildSupply, Loading
 from grader.sandbox.faults import CannotCross, Fault, NotPlainData, UndefinedFunction, UndefinedName
 from grader.sandbox.launchers import MAX_PRINTED
 from grader.sandbox.loading import PREPARING_SECONDS, unexpected
-from grader.sandbox.objects.operations import (
+from grader.sandbox.objects import (
     SMALL_ARRAY,
     are_equal,
     can_change,

@@ -9,7 +9,7 @@ from cells import notebook
 from grader.course import load_exercise
 from grader.sandbox import data_file_cache
 from grader.sandbox.kernel import landlock
-from grader.sandbox.loading import ProgramLoader
+from grader.sandbox.loading import ChildLoader
 
 RIGHT = "def total(xs):\n    return sum(xs)"
 SHORT = '"""The first is lost."""\ndef total(xs):\n    return sum(xs[1:])'
@@ -25,13 +25,13 @@ def _notebook_exercise(course):
 @pytest.fixture
 def runs(monkeypatch):
     """How often each notebook's cells were run, by the comment on its last line."""
-    counted, load = Counter(), ProgramLoader.load
+    counted, load = Counter(), ChildLoader.load
 
     def counting(self, *args):
         counted[self._program.files["total.py"].decode().rpartition("# ")[2]] += 1
         return load(self, *args)
 
-    monkeypatch.setattr(ProgramLoader, "load", counting)
+    monkeypatch.setattr(ChildLoader, "load", counting)
     return counted
 
 

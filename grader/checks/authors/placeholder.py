@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from grader.sandbox.objects.operations import SPECIAL_METHODS
+from grader.sandbox.objects import SPECIAL_METHODS
 
 _MAX_USES = 1000
 

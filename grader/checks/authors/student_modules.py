@@ -4,7 +4,7 @@ The module itself is imported in the child. The stub's files are never read.
 """
 
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from importlib import import_module
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
@@ -14,8 +14,10 @@ from typing import Any
 from grader.checks.authors.placeholder import Placeholder
 from grader.exercise import Exercise
 from grader.exercise.modules import is_students_module
-from grader.sandbox.objects.proxy import FunctionProxy, Namespace, Proxy, own_names
-from grader.sandbox.operations.modules import ForgetModule
+from grader.sandbox.objects.exposed import AsSuper
+from grader.sandbox.objects.proxy import FunctionProxy, Proxy
+from grader.sandbox.objects.remote_module import RemoteModule, own_names
+from grader.sandbox.operations.modules import ForgetModule, ListNames
 from grader.sandbox.session import Session
 
 
@@ -28,6 +30,8 @@ class StudentModules(Loader):
         self.placeholder: Placeholder | None = None
         self.starred: Collection[str] = ()
         self._imported: set[str] = set()
+        self._main: RemoteModule | None = None  # only a suite can import it
+        self._main_is_new = False  # an import makes a module first, and a reload doesn't
         sys.meta_path.insert(0, self)
 
     def connect(
@@ -39,22 +43,36 @@ class StudentModules(Loader):
         """With a placeholder there is no solution, and every name exists."""
         self.session, self.starred, self.placeholder = session, starred, placeholder
 
-    def take_over_main_module(self) -> None:
-        """Where the package has the exercise's name, `import NAME` must give the package."""
-        if is_students_module(self.exercise, self.exercise.name):
-            sys.modules.pop(self.exercise.name, None)
-            sys.meta_path.remove(self)
-            sys.meta_path.insert(0, self)
+    def serve_main_module(self, on_import: Callable[[bool], None]) -> None:
+        """Let checks import the main module too. `on_import` is told whether each is a reload.
+
+        Where a declared package has the exercise's name, `import NAME` gives the package.
+        """
+        name = self.exercise.name
+        if is_students_module(self.exercise, name):
+            sys.modules.pop(name, None)  # this process may have a library of that name
+        else:
+            self._main, self._on_main_import = RemoteModule(name, _MainNames(self, name)), on_import
+            own_names(self._main)["__spec__"] = ModuleSpec(name, None)
 
     def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-        if not is_students_module(self.exercise, name):
-            return None
-        return ModuleSpec(name, self, is_package=True)  # only the child knows if it is one
+        if self._main and name == self.exercise.name:
+            return ModuleSpec(name, self)
+        if is_students_module(self.exercise, name):
+            return ModuleSpec(name, self, is_package=True)  # only the child knows if it is one
+        return None
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
-        return _stand_in(spec.name, self)
+        if self._main and spec.name == self.exercise.name:
+            self._main_is_new = True
+            return self._main
+        return RemoteModule(spec.name, _DeclaredNames(self, spec.name))
 
     def exec_module(self, module: ModuleType) -> None:
+        if module is self._main:
+            is_reload, self._main_is_new = not self._main_is_new, False
+            self._on_main_import(is_reload)
+            return
         if self.placeholder or not self.session:
             return
         is_reload = not getattr(module.__spec__, "_initializing", False)
@@ -131,39 +149,82 @@ class _LateName:
     __hash__ = object.__hash__
 
 
-def _stand_in(name: str, modules: StudentModules) -> ModuleType:
-    class StandIn(ModuleType):
-        def __getattr__(self, attribute: str) -> Any:
-            if attribute == "__all__":
-                return [wanted for wanted in sorted(modules.starred) if hasattr(self, wanted)]
-            if attribute == "__file__":
-                return _path_in_stub(modules.exercise, name)  # a checker reads the submission's
-            if attribute.startswith(("__", "_pytest")):
-                raise AttributeError(attribute)
-            return modules.look_up(name, attribute)
+class _DeclaredNames:
+    """The `RemoteNames` of one of the student's declared modules."""
 
-        def __setattr__(self, attribute: str, value: Any) -> None:
-            is_submodule = isinstance(value, ModuleType) and not isinstance(value, Proxy)
-            if attribute.startswith("__"):
-                ours[attribute] = value
-            elif not (is_submodule or modules.placeholder):
-                setattr(modules.theirs(name), attribute, value)
+    def __init__(self, modules: StudentModules, module: str) -> None:
+        self._modules, self._module = modules, module
 
-        def __delattr__(self, attribute: str) -> None:
-            if not modules.placeholder:
-                delattr(modules.theirs(name), attribute)
+    def offered(self) -> list[str]:
+        return sorted(self._modules.starred)
 
-        def __dir__(self) -> list[str]:
-            return dir(modules.theirs(name)) if modules.session and not modules.placeholder else []
+    def listed(self) -> list[str]:
+        is_there = self._modules.session and not self._modules.placeholder
+        return dir(self._real()) if is_there else []
 
-        __doc__ = property(lambda _: modules.look_up(name, "__doc__"))
-        locals()["__dict__"] = property(lambda self: Namespace(ours, self.__getattr__))
+    def doc(self) -> Any:
+        return self._look_up("__doc__")
 
-    module = StandIn(name)
-    ours = own_names(module)
-    return module
+    def get(self, name: str) -> Any:
+        if name == "__file__":
+            return self._path_in_stub()  # a checker that opens it gets the submission's file
+        if name.startswith(("__", "_pytest")):
+            raise AttributeError(name)
+        return self._look_up(name)
+
+    def set(self, module: RemoteModule, name: str, value: Any) -> None:
+        is_submodule = isinstance(value, ModuleType) and not isinstance(value, Proxy)
+        if name.startswith("__"):
+            own_names(module)[name] = value
+        elif not (is_submodule or self._modules.placeholder):
+            setattr(self._real(), name, value)
+
+    def delete(self, name: str) -> None:
+        if not self._modules.placeholder:
+            delattr(self._real(), name)
+
+    def _real(self) -> Any:
+        return self._modules.theirs(self._module)
+
+    def _look_up(self, name: str) -> Any:
+        return self._modules.look_up(self._module, name)
+
+    def _path_in_stub(self) -> str:
+        path = self._modules.exercise.folder / self._module.replace(".", "/")
+        return str(path / "__init__.py") if path.is_dir() else f"{path}.py"
 
 
-def _path_in_stub(exercise: Exercise, module: str) -> str:
-    path = exercise.folder / module.replace(".", "/")
-    return str(path / "__init__.py") if path.is_dir() else f"{path}.py"
+class _MainNames(_DeclaredNames):
+    """The `RemoteNames` of the main module, which the child has loaded without being asked."""
+
+    def listed(self) -> list[str]:
+        if placeholder := self._modules.placeholder:
+            placeholder.use()
+            return []
+        session = self._session()
+        session.start()
+        if session.student_code.is_script:
+            return list(session.perform(ListNames(session.module)))
+        return session.loading.loaded.names
+
+    def doc(self) -> Any:
+        placeholder = self._modules.placeholder
+        return placeholder.use() if placeholder else self._real().__doc__
+
+    def set(self, module: RemoteModule, name: str, value: Any) -> None:
+        if not (name.startswith("__") or self._modules.placeholder):
+            setattr(self._real(), name, AsSuper(value) if name == "super" else value)
+
+    def _session(self) -> Session:
+        assert self._modules.session
+        return self._modules.session
+
+    def _real(self) -> Any:
+        return self._session().module
+
+    def _look_up(self, name: str) -> Any:
+        placeholder = self._modules.placeholder
+        return placeholder.use() if placeholder else self._session().look_up(name)
+
+    def _path_in_stub(self) -> str:
+        return str(self._modules.exercise.stub)

@@ -1,12 +1,13 @@
 """Having the child run a doctest's examples. It is sent their source, and nothing else of them."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
 
 from grader.exercise import Exercise, layout
 from grader.exercise.parameters import parse
+from grader.pysource import imported_packages
 from grader.sandbox import faults
 from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.operations import doctests as ops
@@ -69,7 +70,7 @@ def helpers_for(exercise: Exercise, hidden: bool, sources: list[str]) -> dict[st
     helpers: dict[str, bytes] = {}
     unread = [source.encode(errors="replace") for source in sources]
     while unread:
-        wanted = set(_imports(unread.pop()))
+        wanted = imported_packages(ast.walk(ast.Module(parse(unread.pop()), [])))
         for name, path in available.items():
             is_helper = name.endswith(".py") and not layout.is_authors_module(name)
             top = name.split("/")[0].removesuffix(".py")
@@ -77,11 +78,3 @@ def helpers_for(exercise: Exercise, hidden: bool, sources: list[str]) -> dict[st
                 helpers[name] = path.read_bytes()
                 unread.append(helpers[name])
     return helpers
-
-
-def _imports(source: bytes) -> Iterator[str]:
-    for node in ast.walk(ast.Module(parse(source), [])):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]

@@ -13,8 +13,8 @@ from grader.sandbox.children import Children
 from grader.sandbox.faults import Fault
 from grader.sandbox.launchers import Launcher
 from grader.sandbox.loading import PREPARING_SECONDS, unexpected
+from grader.sandbox.objects import SPECIAL_METHODS
 from grader.sandbox.objects import references as refs
-from grader.sandbox.objects.operations import SPECIAL_METHODS
 from grader.sandbox.operations import student_tests as ops
 from grader.sandbox.operations.patches import RelayLogs, SetRandomState
 from grader.sandbox.operations.shared_values import ExchangeChanges, ShareResult

@@ -12,6 +12,7 @@ from grader.errors import ExerciseError
 from grader.exercise import Exercise, layout
 from grader.exercise.modules import is_students_module
 from grader.exercise.parameters import definitions_in, parse
+from grader.pysource import name_bound_by
 
 _PATCHERS = {"patch", "monkeypatch", "setattr"}
 
@@ -30,7 +31,6 @@ class _Uses(ast.NodeVisitor):
         self._exercise = exercise
         self._aliases = {exercise.name, *exercise.packages}  # of the student's modules
         self.taken: set[str] = set()  # from the student's modules
-        self.bound: set[str] = set()
         self.loaded: set[str] = set()
         self.called: set[str] = set()
         self.libraries: set[str] = set()
@@ -40,13 +40,11 @@ class _Uses(ast.NodeVisitor):
 
     def visit_Import(self, node: ast.Import) -> None:
         for alias in node.names:
-            self.bound.add(alias.asname or alias.name.partition(".")[0])
             self.libraries.add(alias.name)
             if self._is_students(alias.name):
                 self._aliases.add(alias.asname or alias.name.partition(".")[0])
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
-        self.bound.update(alias.asname or alias.name for alias in node.names)
         self.libraries.add(node.module or "")
         if self._is_students(node.module or ""):
             self.taken.update(alias.name for alias in node.names)
@@ -55,7 +53,8 @@ class _Uses(ast.NodeVisitor):
                 self._aliases.add(alias.asname or alias.name)
 
     def visit_Name(self, node: ast.Name) -> None:
-        (self.loaded if isinstance(node.ctx, ast.Load) else self.bound).add(node.id)
+        if isinstance(node.ctx, ast.Load):
+            self.loaded.add(node.id)
 
     def visit_Attribute(self, node: ast.Attribute) -> None:
         first, *further = _dotted_name(node.value)
@@ -73,40 +72,38 @@ class _Uses(ast.NodeVisitor):
                 self.libraries.add(target.rpartition(".")[0])
         self.generic_visit(node)
 
-    def visit_FunctionDef(self, node: ast.FunctionDef | ast.ClassDef) -> None:
-        self.bound.add(node.name)
-        self.generic_visit(node)
-
-    visit_ClassDef = visit_FunctionDef
-
-    def visit_arg(self, node: ast.arg) -> None:
-        self.bound.add(node.arg)
-        self.generic_visit(node)
-
 
 def names_in(context: CheckContext, hidden: bool) -> Names:
     exercise, defined = context.exercise, context.definitions
-    uses = _Uses(exercise)
+    uses, bound = _Uses(exercise), set[str]()
     for folder in layout.checks_folders(exercise, hidden):
         is_hidden = folder != exercise.folder
         for path in sorted(folder.glob("*.py")):
             is_authors = layout.role(exercise, is_hidden, path.name) is layout.Role.AUTHORS
             if is_authors and path.name != layout.PROVIDED:
-                uses.visit(ast.Module(parse(path), []))
+                tree = ast.Module(parse(path), [])
+                uses.visit(tree)
+                bound |= _bound_anywhere(tree)
     classes = set(defined.classes if defined else ())
     functions = {*exercise.functions, *(defined.functions if defined else ())} - classes
     # A star import must not let the student replace `pytest` or `len` in the test's own module.
-    starred = uses.loaded & (classes | functions) | uses.loaded - uses.bound - {*dir(builtins)}
+    starred = uses.loaded & (classes | functions) | uses.loaded - bound - {*dir(builtins)}
     taken = uses.taken
     if "*" in taken:
         taken |= starred
         if not (classes or functions):
-            _refuse_unclear_builtins(context, uses.loaded - uses.bound - starred)
+            _refuse_unclear_builtins(context, uses.loaded - bound - starred)
     # Nor may the student choose which names are classes: `class total` would get operators.
     capitalised = {name for name in taken - functions if name[0].isupper()}
     constants = {name for name in capitalised if name.isupper()} - uses.called
     named = taken & classes | capitalised - constants
     return Names(frozenset(named), frozenset(starred), frozenset(uses.libraries))
+
+
+def _bound_anywhere(tree: ast.Module) -> set[str]:
+    """Return the names that a file binds in any scope, parameters included."""
+    names = (n.arg if isinstance(n, ast.arg) else name_bound_by(n) for n in ast.walk(tree))
+    return set(filter(None, names))
 
 
 def _refuse_unclear_builtins(context: CheckContext, used: set[str]) -> None:

@@ -24,7 +24,7 @@ from grader.exercise.layout import authors_folders
 from grader.sandbox import protocol
 from grader.sandbox.calls import Transcript
 from grader.sandbox.faults import Fault
-from grader.sandbox.objects.operations import (
+from grader.sandbox.objects import (
     SMALL_ARGUMENT,
     STREAMS,
     can_change,

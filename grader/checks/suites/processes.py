@@ -18,6 +18,7 @@ from grader.checks.suites.command_line import NO_PROCESS, CommandLines
 from grader.sandbox.session import Session
 
 _SIGNATURE = inspect.signature(subprocess.Popen)
+_OTHER_WAYS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}
 _OUTPUT, _ERRORS = ("prompt", "output"), ("errors", "traceback")
 _NO_CONVERSATION = (
     "A test can't take turns with the student's program. Give it all its input first, as "
@@ -26,7 +27,13 @@ _NO_CONVERSATION = (
 
 
 def install(session: Session, commands: CommandLines, placeholder: Placeholder | None) -> None:
-    """`run`, `call` and `check_output` all go through `Popen`."""
+    """Replace `Popen`, which all of `subprocess` uses, and refuse other ways to start a process."""
+
+    def audit(event: str, args: tuple[Any, ...]) -> None:
+        if event in _OTHER_WAYS:
+            session.refuse(NO_PROCESS)
+
+    sys.addaudithook(audit)
     Popen.session, Popen.commands, Popen.placeholder = session, commands, placeholder
     vars(subprocess)["Popen"] = Popen
 

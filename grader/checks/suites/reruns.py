@@ -27,20 +27,21 @@ class Reruns:
         sys.argv = [session.student_code.filename]  # the checker's own would mean nothing there
         self._unpatched = builtins.input, sys.argv
         self.is_testing = False
+        self._imports = 0
         vars(runpy).update(run_path=self._run_path, run_module=self._run_module)
 
-    @property
-    def first_import_runs(self) -> bool:
-        """Otherwise it gives the module that has been loaded already, try-out lines and all."""
+    def on_import(self, is_reload: bool) -> None:
+        """Run the main module's top level, unless this import can have it as it was loaded."""
+        self._imports += not is_reload
+        if is_reload or self._imports > 1 or self._is_set_up_for_a_run():
+            self._perform(RunImport(is_reload, self._argv()))
+
+    def _is_set_up_for_a_run(self) -> bool:
+        """Whether a test imports the file in order to run it, as with its input patched."""
         real_input, real_argv = self._unpatched
         is_patched = builtins.input is not real_input or sys.argv is not real_argv
-        is_for_a_run = (
-            self._session.student_code.is_script or is_patched or type(sys.stdin) is StringIO
-        )
-        return self.is_testing and is_for_a_run
-
-    def run_import(self, is_reload: bool) -> None:
-        self._perform(RunImport(is_reload, self._argv()))
+        is_script = self._session.student_code.is_script
+        return self.is_testing and (is_script or is_patched or type(sys.stdin) is StringIO)
 
     def _run_path(
         self, path_name: Any, init_globals: Any = None, run_name: str | None = None

@@ -20,7 +20,7 @@ from grader.checks.context import CheckContext
 from grader.checks.doctests.adapter import SuiteDoctests
 from grader.checks.doctests.plugin import DoctestPlugin
 from grader.checks.outcome import Outcome
-from grader.checks.suites import ListedTest, processes, pytest_adapter, stand_in
+from grader.checks.suites import ListedTest, processes, pytest_adapter
 from grader.checks.suites.command_line import CommandLines
 from grader.checks.suites.names import names_in
 from grader.checks.suites.patch_sync import NO_ASYNC, SyncedSession
@@ -29,6 +29,8 @@ from grader.checks.suites.reruns import Reruns
 from grader.errors import ExerciseError, GraderError
 from grader.exercise import layout
 from grader.sandbox.faults import CannotCross
+from grader.sandbox.objects.proxy import Proxy
+from grader.sandbox.session import Session
 from grader.text import printable
 
 _NOT_RUN = pytest.skip.Exception, pytest.xfail.Exception
@@ -90,12 +92,9 @@ class Suite:
         commands = CommandLines(exercise, self._session)
         reruns = Reruns(self._session, commands, self._placeholder)
         processes.install(self._session, commands, self._placeholder)
-        stand_in.install(
-            str(exercise.stub), self._session, names.starred, self._placeholder, reruns
-        )
         self._authors.students.connect(self._session, names.starred, self._placeholder)
-        self._authors.students.take_over_main_module()
-        stand_in.forbid_other_ways(self._session)
+        self._authors.students.serve_main_module(reruns.on_import)
+        _refuse_to_inspect(self._session)
         doctests = SuiteDoctests(exercise, hidden, self._session, self._placeholder)
         self._doctests = DoctestPlugin(doctests, "doctest" in names.libraries)
         vars(pytest)["importorskip"] = _import_or_fail
@@ -235,6 +234,17 @@ class Suite:
         )
         refusal = refusal or evidence.refused_file(session, error)
         return replace(outcome, refusal=refusal and printable(refusal))
+
+
+def _refuse_to_inspect(session: Session) -> None:
+    """Refuse a test that asks for a proxy's source, since it would get ours."""
+
+    def getfile(thing: Any, real: Callable[[Any], str] = inspect.getfile) -> str:
+        if isinstance(thing, Proxy):
+            session.refuse("A test can't inspect the student's source. See `forbid` instead.")
+        return real(thing)
+
+    vars(inspect)["getfile"] = getfile
 
 
 def _on_skip(action: Callable[[], None]) -> None:

@@ -10,8 +10,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from grader.sandbox.objects import PLAIN_TYPES, SPECIAL_METHODS, STREAMS, VIEWS, viewed
 from grader.sandbox.objects import references as refs
-from grader.sandbox.objects.operations import PLAIN_TYPES, SPECIAL_METHODS, STREAMS, VIEWS, viewed
 from grader.sandbox.protocol import Place
 from grader.values import type_name, wire
 

@@ -12,7 +12,7 @@ from random import setstate  # likewise
 from typing import Any
 
 from grader.sandbox.child.handlers import ChildContext, handles
-from grader.sandbox.objects.operations import SMALL_ARGUMENT, write_back
+from grader.sandbox.objects import SMALL_ARGUMENT, write_back
 from grader.sandbox.operations import patches
 from grader.values import wire
 

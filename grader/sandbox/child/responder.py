@@ -22,7 +22,7 @@ from grader.sandbox.child.load.survey import Survey
 from grader.sandbox.child.modules import names_in
 from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of, traceback_of
 from grader.sandbox.child.streams import Streams
-from grader.sandbox.objects.operations import SPECIAL_METHODS, can_change, write_back
+from grader.sandbox.objects import SPECIAL_METHODS, can_change, write_back
 from grader.sandbox.provided import seed_chance
 from grader.values import load_deferred_types, wire
 

@@ -1,7 +1,7 @@
 """The child's half of keeping a list or an array alike with the copy that a test was given."""
 
 from grader.sandbox.child.handlers import ChildContext, handles
-from grader.sandbox.objects.operations import snapshot
+from grader.sandbox.objects import snapshot
 from grader.sandbox.objects.shared_values import Changes, SharedValues
 from grader.sandbox.operations.shared_values import ExchangeChanges, ShareResult
 

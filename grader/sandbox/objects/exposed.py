@@ -15,14 +15,8 @@ from pathlib import Path
 from types import BuiltinMethodType, FunctionType, GeneratorType, MethodType
 from typing import Any, NamedTuple
 
+from grader.sandbox.objects import PLAIN_TYPES, PROTOCOLS, SPECIAL_METHODS, STREAMS, viewed
 from grader.sandbox.objects import references as refs
-from grader.sandbox.objects.operations import (
-    PLAIN_TYPES,
-    PROTOCOLS,
-    SPECIAL_METHODS,
-    STREAMS,
-    viewed,
-)
 from grader.values import type_name, wire
 
 # What a test's own subclass of StringIO or BytesIO inherits that only moves its content.

@@ -7,13 +7,17 @@ could get by writing such a class.
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Collection, Mapping
+import sys
+from collections import abc
+from collections.abc import Callable, Collection, Container, Mapping
 from contextlib import suppress
 from functools import partialmethod
-from types import FunctionType, ModuleType
+from types import FunctionType, GeneratorType
 from typing import Any
 
-from grader.values.wire import plain
+from grader.sandbox.objects import OPERATORS, PLAIN_TYPES, PROTOCOLS, VIEWS
+from grader.sandbox.objects.references import ClassInfo, StudentError, StudentObject
+from grader.values.wire import Garbled, plain
 
 Request = Callable[..., Any]
 
@@ -24,7 +28,15 @@ _READABLE_DUNDERS = {
 }
 # A check that expects text or a set asks it these, and an impostor would answer True.
 _PREDICATES = {"startswith", "endswith", "issubset", "issuperset", "isdisjoint"}
-IMMUTABLE = int, float, complex, str, bytes, tuple, frozenset
+_IMMUTABLE = int, float, complex, str, bytes, tuple, frozenset
+# Whose exception classes are raised as themselves. Not unittest's: they skip or end a test.
+_LIBRARIES = {
+    *("builtins", "provided", "binascii", "_csv", "dataclasses", "decimal", "graphlib", "io"),
+    *("json.decoder", "queue", "_queue", "re", "statistics", "struct"),
+}
+# What `inspect.isfunction` and `inspect.isgenerator` look for.
+_POSES = {("builtins", kind.__name__): kind for kind in (FunctionType, GeneratorType)}
+_PAIRED = {f"__{name}__" for name in ("eq", "lt", "le", "gt", "ge", "add", "sub", "mul")}
 
 
 class Proxy:
@@ -112,7 +124,7 @@ def target_of(value: Any) -> Target | None:
 def _forward(this: Any, operation: str, /, *args: Any, **kwargs: Any) -> Any:
     if operation in ("__eq__", "__ne__") and not isinstance(args[0], Proxy):
         # A student's object never equals plain data. One that holds plain data is that data.
-        inside = plain(this) if isinstance(this, IMMUTABLE) else object()
+        inside = plain(this) if isinstance(this, _IMMUTABLE) else object()
         return getattr(inside, operation)(args[0])
     if operation == "__exit__":
         swallowed = this._grade_.request(operation, this, *args[:2], None)
@@ -121,12 +133,13 @@ def _forward(this: Any, operation: str, /, *args: Any, **kwargs: Any) -> Any:
     return this._grade_.request(operation, this, *args, **kwargs)
 
 
-def forwarders(names: Collection[str]) -> dict[str, Any]:
+def _forwarders(names: Collection[str]) -> dict[str, Any]:
     """Special methods that each ask the student's object."""
     return {name: partialmethod(_forward, name) for name in names}
 
 
-remote_doc = property(lambda this: this._grade_.request("__getattr__", this, "__doc__"))
+_remote_doc = property(lambda this: this._grade_.request("__getattr__", this, "__doc__"))
+_vars = property(lambda this: this._grade_.request("__getattr__", this, "__dict__"))
 
 
 class FunctionProxy(Proxy):
@@ -135,7 +148,7 @@ class FunctionProxy(Proxy):
     `module:name` is a library's function, run on the student's side.
     """
 
-    __doc__ = remote_doc
+    __doc__ = _remote_doc
 
     def __init__(self, request: Request, name: str) -> None:
         vars(self)["_grade_"] = Target(request, name, name)
@@ -162,12 +175,6 @@ class Namespace(dict[str, Any]):
             return self[name]
         except KeyError:
             return default
-
-
-def own_names(module: ModuleType) -> dict[str, Any]:
-    """The real `__dict__` of a module whose class shows a Namespace in its place."""
-    names: dict[str, Any] = vars(ModuleType)["__dict__"].__get__(module)
-    return names
 
 
 def _class_namespace(cls: Any) -> Namespace:
@@ -199,4 +206,135 @@ class ClassProxy(Proxy, type):
 
 
 class EnumProxy(ClassProxy):
-    locals().update(forwarders(["__iter__", "__len__", "__getitem__", "__reversed__"]))
+    locals().update(_forwarders(["__iter__", "__len__", "__getitem__", "__reversed__"]))
+
+
+class ProxyFactory:
+    """The proxies of one child, by the numbers that it gave them."""
+
+    def __init__(self, request: Request, classes: Container[str]) -> None:
+        self._request = request
+        self.classes = classes  # the names of those whose objects take operators
+        self.held: dict[int, Any] = {}
+        self.declined: str | None = None  # an unnamed class, two of whose objects met an operator
+
+    def for_class(self, description: tuple[Any, ...]) -> Any:
+        info = ClassInfo(*description)
+        if info.number in self.held:
+            return self.held[info.number]
+        return _real_class(info.module, info.name) or self._new_class(info)
+
+    def _new_class(self, info: ClassInfo) -> Any:
+        number, module, name = info.number, info.module, info.name
+        bases = [self.for_class(base) for base in info.bases]
+        named = name in self.classes or any(map(_is_named, bases))
+        bases = [base for base in dict.fromkeys(bases) if base not in PLAIN_TYPES.values()]
+        methods = _all_methods(info)
+        members = {
+            **{m: self._decline() for m in methods if m in _PAIRED and not named},
+            **_forwarders([m for m in methods if m in PROTOCOLS or (named and m in OPERATORS)]),
+            "_grade_": Target(self._request, number, name, named),
+            "_grade_file": f"<{module}.py>",
+            "__doc__": _Doc(),
+            "__dict__": _vars,
+            "__module__": "submission",
+        }
+        if any(issubclass(base, BaseException) for base in bases):
+            members["__str__"] = lambda this: vars(this).get("_grade_message", "")
+            members["__dict__"] = vars(BaseException)["__dict__"]
+            members.pop("__repr__", None)
+        if pose := _POSES.get((module, name)):
+            members["__class__"] = property(lambda _: pose)
+        if not named:
+            members["__hash__"] = object.__hash__
+        if not any(issubclass(base, Proxy) for base in bases):
+            bases.insert(0, Proxy)
+        is_enum = module == "enum" or any(isinstance(base, EnumProxy) for base in bases)
+        self.held[number] = (EnumProxy if is_enum else ClassProxy)(name, tuple(bases), members)
+        if module == "collections.abc" and name in abc.__all__:
+            getattr(abc, name).register(self.held[number])
+        return self.held[number]
+
+    def _decline(self) -> Callable[..., Any]:
+        def decline(this: Any, other: Any) -> Any:
+            if type(other) is type(this) and other is not this:
+                self.declined = type(this).__name__
+            return NotImplemented
+
+        return decline
+
+    def for_object(self, theirs: StudentObject) -> Any:
+        if type(theirs.member) is dict:
+            return VIEWS[ClassInfo(*theirs.info).name](theirs.member)
+        if theirs.number not in self.held:
+            kind = self.for_class(theirs.info)
+            of_class = target_of(kind)
+            if not of_class or issubclass(kind, BaseException):
+                raise Garbled
+            if type(theirs.inside) in _IMMUTABLE:
+                proxy = _holding(theirs.inside, kind, of_class)
+            else:
+                proxy = object.__new__(kind)
+            label = f"{of_class.label}.{theirs.member}" if theirs.member else of_class.label.lower()
+            target = Target(self._request, theirs.number, label, of_class.named)
+            object.__setattr__(proxy, "_grade_", target)
+            self.held[theirs.number] = proxy
+        return self.held[theirs.number]
+
+    def for_error(self, theirs: StudentError) -> Any:
+        kind, args = self.for_class(theirs.info), theirs.args
+        error = None
+        if not isinstance(kind, ClassProxy):
+            with suppress(Exception):
+                error = kind(*args)
+        if type(error) is not kind:
+            native = next(k for k in kind.__mro__ if k.__module__ == "builtins")
+            error = native.__new__(kind)
+            BaseException.args.__set__(error, tuple(args))  # type: ignore[attr-defined]
+        if not isinstance(error, BaseException):
+            raise Garbled
+        vars(error).update(
+            _grade_=Target(self._request, theirs.number, kind.__name__),
+            _grade_message=theirs.message,
+            _grade_traceback=[tuple(place) for place in theirs.traceback[-50:]],
+        )
+        self.held[theirs.number] = error
+        return error
+
+
+def _holding(inside: Any, kind: Any, of_class: Target) -> Any:
+    """The proxy of a named tuple, say: its plain value, and its own attributes besides."""
+    plain_type = type(inside)
+    if of_class.named:
+        members = _forwarders(["__eq__"])
+    else:
+        members = {name: getattr(plain_type, name) for name in _PAIRED if hasattr(plain_type, name)}
+    members |= {"_grade_": of_class, "__hash__": plain_type.__hash__}
+    both = type(kind)(kind.__name__, (kind, plain_type), members)
+    return plain_type.__new__(both, inside)
+
+
+def _is_named(kind: type) -> bool:
+    target = target_of(kind)
+    return target is not None and target.named
+
+
+class _Doc:
+    def __get__(self, instance: Any, owner: Any) -> Any:
+        return _remote_doc.__get__(owner if instance is None else instance)
+
+
+def _all_methods(info: ClassInfo) -> list[str]:
+    inherited = [method for base in info.bases for method in _all_methods(ClassInfo(*base))]
+    return [*info.methods, *inherited]
+
+
+def _real_class(module: str, name: str) -> type | None:
+    if module == "builtins" and name in PLAIN_TYPES:
+        return PLAIN_TYPES[name]
+    kind = getattr(sys.modules.get(module), name, None) if module in _LIBRARIES else None
+    if not (isinstance(kind, type) and issubclass(kind, BaseException)):
+        return None
+    # The likes of KeyboardInterrupt would stop the grader, and a group can't be rebuilt.
+    harmless = issubclass(kind, Exception | SystemExit) and "Group" not in name
+    return kind if harmless else Exception

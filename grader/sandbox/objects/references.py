@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple, cast
 
-from grader.sandbox.protocol import Place
-from grader.sandbox.records import RecordReader
+from grader.sandbox.protocol import Place, RecordReader
 from grader.values.wire import Ref
 
 Lineage = list[tuple[str, str]]  # the module and the name of a class, and of each of its bases

@@ -7,7 +7,7 @@ returns its own list.
 from collections.abc import Callable
 from typing import Any
 
-from grader.sandbox.objects.operations import SMALL_ARRAY, snapshot, write_back
+from grader.sandbox.objects import SMALL_ARRAY, snapshot, write_back
 from grader.sandbox.operations import Operation
 from grader.sandbox.operations.shared_values import ExchangeChanges, ShareResult
 

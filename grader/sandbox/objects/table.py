@@ -7,11 +7,10 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from grader.errors import GradeError
+from grader.sandbox.objects import STREAMS, can_change
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.exposed import CheckObjects
-from grader.sandbox.objects.factory import ProxyFactory
-from grader.sandbox.objects.operations import STREAMS, can_change
-from grader.sandbox.objects.proxy import Proxy, Request, target_of
+from grader.sandbox.objects.proxy import Proxy, ProxyFactory, Request, target_of
 from grader.sandbox.protocol import Answer, CallBack, UseObject
 from grader.values import wire
 from grader.values.wire import Flat, Garbled, WireError

@@ -13,15 +13,15 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec
 from io import StringIO
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from grader.sandbox import faults, protocol
 from grader.sandbox.child.student_tests.shared_files import SharedFiles
 from grader.sandbox.children import Child, Loading
 from grader.sandbox.launchers import Listener, Usage
-from grader.sandbox.objects.operations import is_changeable_array
-from grader.sandbox.objects.proxy import Namespace, own_names, target_of
+from grader.sandbox.objects import is_changeable_array
+from grader.sandbox.objects.proxy import target_of
+from grader.sandbox.objects.remote_module import RemoteModule, own_names
 from grader.sandbox.objects.shared_values import SharedValues
 from grader.sandbox.operations import Operation
 from grader.sandbox.operations import student_tests as ops
@@ -186,36 +186,40 @@ def _can_cross(place: tuple[str, str], value: Any) -> bool:
     return place != ("sys", "stdin") or type(value) is StringIO
 
 
-def install(implementation: ImplementationSession, interface: dict[str, list[str]]) -> None:
-    """Have each of its modules be imported as a stand-in."""
+def install(session: ImplementationSession, interface: ops.Interface) -> None:
+    """Put a remote module in place of each of the implementation's, for the tests to import."""
     for name in sorted(interface):
-        module = sys.modules[name] = _stand_in(implementation, name, interface[name])
+        module = sys.modules[name] = RemoteModule(
+            name, _PublicNames(session, name, interface[name])
+        )
+        own_names(module).update(__spec__=ModuleSpec(name, None, is_package=True), __path__=[])
         parent, _, last = name.rpartition(".")
         if parent:
             own_names(sys.modules[parent])[last] = module
 
 
-def _stand_in(implementation: ImplementationSession, name: str, public: list[str]) -> ModuleType:
-    class StandIn(ModuleType):
-        def __getattr__(self, attribute: str) -> Any:
-            if attribute == "__all__":
-                return [each for each in public if hasattr(self, each)]
-            if attribute.startswith("_"):
-                raise AttributeError(f"module {name!r} has no attribute {attribute!r}")
-            return implementation.shared(implementation.perform(ops.GetName(name, attribute)))
+class _PublicNames:
+    """The `RemoteNames` of one of the implementation's modules."""
 
-        def __setattr__(self, attribute: str, value: Any) -> None:
-            if not attribute.startswith("__"):
-                implementation.perform(ops.SetName(name, attribute, value))
+    def __init__(self, session: ImplementationSession, module: str, public: list[str]) -> None:
+        self._session, self._module, self._public = session, module, public
 
-        def __delattr__(self, attribute: str) -> None:
-            implementation.perform(ops.DeleteName(name, attribute))
+    def listed(self) -> list[str]:
+        return self._public
 
-        def __dir__(self) -> list[str]:
-            return public
+    offered = listed
 
-        locals()["__dict__"] = property(lambda self: Namespace(own_names(self), self.__getattr__))
+    def doc(self) -> None:
+        return None
 
-    module = StandIn(name)
-    own_names(module).update(__spec__=ModuleSpec(name, None, is_package=True), __path__=[])
-    return module
+    def get(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(f"module {self._module!r} has no attribute {name!r}")
+        return self._session.shared(self._session.perform(ops.GetName(self._module, name)))
+
+    def set(self, module: RemoteModule, name: str, value: Any) -> None:
+        if not name.startswith("__"):
+            self._session.perform(ops.SetName(self._module, name, value))
+
+    def delete(self, name: str) -> None:
+        self._session.perform(ops.DeleteName(self._module, name))
