@@ -8,6 +8,7 @@ GUIDE = Path(__file__).parents[2] / "docs/write/authoring.md"
 BLOCK = re.compile(r"(?:^`([^`\n]+)`\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)
 
 
+@pytest.mark.slow
 def test_the_guide_from_an_empty_folder(command, tmp_path, monkeypatch):
     (tmp_path / "empty").mkdir()
     monkeypatch.chdir(tmp_path / "empty")

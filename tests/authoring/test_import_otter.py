@@ -153,6 +153,7 @@ def test_a_hidden_comparison_is_made_outside_the_students_process(hw):
     assert "77" not in str(told.detail.actual)
 
 
+@pytest.mark.slow
 def test_what_is_held_back_is_judged_as_in_python(hw):
     others = [">>> mean != ...\nTrue", ">>> pair.dtype == 'int64'\nTrue", ">>> pair[0]\n771"]
     hw.take("mean = ...", tests=[ok("q1", *map(hidden, HELD_BACK + others))])

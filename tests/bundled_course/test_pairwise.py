@@ -47,6 +47,7 @@ def test_judge_trust_strategies_reach_close_and_clearly_longer_lengths():
     assert min(seen.values()) >= 0.05 * seen.total()
 
 
+@pytest.mark.slow
 def test_hard_coding_the_visible_cases_fails_properties_and_hidden_cases(tmp_path):
     exercise = ROOT / "exercises" / "judge_trust"
     cases = yaml.safe_load((exercise / "cases.yaml").read_text(encoding="utf-8"))

@@ -88,6 +88,7 @@ def test_a_bullet_needs_no_space(name, bullet):
     assert criteria(prompt, "must_not") == ["30 days", "receipt"]
 
 
+@pytest.mark.slow
 def test_invented_figures_fail_the_capstone(tmp_path):
     (tmp_path / "calibrated_judge.py").write_text(JUDGE)
     invented = DOCUMENT.replace("0.588", "0.59").replace("0.80", "0.85").replace("0.15", "0")

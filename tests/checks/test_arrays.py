@@ -146,6 +146,7 @@ LIBRARY = """
 """
 
 
+@pytest.mark.slow
 def test_a_suite_uses_them_as_in_plain_pytest(course):
     course.only()
     course.visible("exercise.yaml", "title: Total")
@@ -179,6 +180,7 @@ PROPERTIES = """
 """
 
 
+@pytest.mark.slow
 def test_properties_draw_arrays_and_frames(course):
     course.only()
     course.visible("exercise.yaml", "title: Total\nclasses: Grid")

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from support.marks import slow
 
 from grader import grade
 from grader.errors import ExerciseError, UsageError
@@ -100,7 +101,7 @@ def verdicts(course, path):
     return {check.name: check.verdict for check in grade(course.exercise, path).checks}
 
 
-@pytest.mark.parametrize("files", ["[shop]", json.dumps(list(RIGHT))])
+@pytest.mark.parametrize("files", ["[shop]", slow(json.dumps(list(RIGHT)))])
 def test_every_kind_of_check_gets_the_students_modules(course, files):
     course.visible("exercise.yaml", f"title: Shop\nfiles: {files}\nfunction: shop.cart.total\n")
     course.visible("test_shop.py", SUITE)
@@ -190,6 +191,7 @@ def test_one_declared_file_in_a_package_of_the_exercises_name(example, tmp_path)
         assert grade(exercise, tmp_path / "work").score == score
 
 
+@pytest.mark.slow
 def test_a_class_hands_in_folders_and_zips(example, tmp_path, command):
     package, download = example / "solutions/shop/shop", tmp_path / "download"
     shutil.copytree(package, download / "ada/shop")
@@ -226,6 +228,7 @@ def test_a_project_of_modules_that_import_each_other(course):
         assert found == {"even.test": verdict, "test_odd": verdict}
 
 
+@pytest.mark.slow
 def test_verify_mutates_every_file_and_names_a_mistake_of_one(example, command):
     code, out = command("verify", "--json", cwd=example)
     [found] = json.loads(out)["exercises"]
@@ -237,6 +240,7 @@ def test_verify_mutates_every_file_and_names_a_mistake_of_one(example, command):
     assert {survivor["file"] for survivor in found["mutants"]["survivors"]} == {"shop/prices.py"}
 
 
+@pytest.mark.slow
 def test_a_students_copy_is_started_diagnosed_and_reset(example, tmp_path, command):
     copy = tmp_path / "copy"
     assert command("release", copy, cwd=example)[0] == 0

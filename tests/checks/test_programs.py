@@ -234,6 +234,7 @@ def test_a_survivor_comes_with_a_run_that_catches_it(script, command):
     assert command(*shlex.split(witnesses[0]["command"])[1:])[0] == 0
 
 
+@pytest.mark.slow
 def test_a_students_copy_names_the_mistake_and_no_look_alike(example, command, tmp_path):
     assert command("release", tmp_path / "copy", cwd=example)[0] == 0
     mistake = VENDING.replace('"Change:", paid - price', '"Change:", price - paid')

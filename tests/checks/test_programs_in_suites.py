@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.marks import first_is_quick
 
 from grader import ExerciseError
 from grader.site.portability import warnings_for
@@ -53,7 +54,7 @@ def passed_by_plain_pytest(folder, source):
     return re.findall(r"PASSED test_it.py::(\w+)", done.stdout)
 
 
-@pytest.mark.parametrize("answer", ANSWERS)
+@pytest.mark.parametrize("answer", first_is_quick(ANSWERS))
 def test_each_way_to_run_it_agrees_with_plain_pytest(script, tmp_path, answer):
     script.visible("test_it.py", (Path(__file__).parent / "suites/running.py").read_text())
     plain = passed_by_plain_pytest(

@@ -100,6 +100,7 @@ def test_only_a_failing_test_is_a_catch(course, reaction):
     assert [check.verdict for check in graded(course, tests).checks] == ["passed", "failed"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("revealed", [False, True])
 def test_a_page_gives_the_hint_of_a_missed_mistake(course, revealed):
     report = graded(course, MISSES, reveal=revealed)
@@ -107,6 +108,7 @@ def test_a_page_gives_the_hint_of_a_missed_mistake(course, revealed):
     assert result_html(report).count("Try a refund.") == 1
 
 
+@pytest.mark.slow
 def test_a_mistake_that_is_named_like_a_test_file_is_code(course):
     course.visible("exercise.yaml", "{title: T, student_tests: test_total.py}")
     (course.exercise / "total.py").unlink()
@@ -123,6 +125,7 @@ def test_a_value_that_cannot_cross_is_explained(course):
     assert "another process" in graded(course, tests).checks[0].detail.clue
 
 
+@pytest.mark.slow
 def test_a_file_that_also_calls_its_own_tests_catches_the_same(course):
     assert graded(course, CATCHES + "test_refund()\n").score == 1
     assert graded(course, MISSES + "test_two()\n").score == 0
@@ -140,6 +143,7 @@ def total(cart): return sum(cart.items)
 """
 
 
+@pytest.mark.slow
 def test_a_list_that_the_code_gives_out_stays_the_same_list(course):
     course.reference(CART)
     course.write(
@@ -163,6 +167,7 @@ def test_a_list_that_the_code_gives_out_stays_the_same_list(course):
     assert graded(course, tests).score == 1
 
 
+@pytest.mark.slow
 def test_a_mistake_that_never_returns_is_caught(course):
     looping = "def total(xs):\n    while min(xs) < 0: pass\n    return sum(xs)\n"
     course.write("solutions/total/mistakes/no_refunds.py", looping)
@@ -343,6 +348,7 @@ def example(tmp_path):
     return tmp_path / "example"
 
 
+@pytest.mark.slow
 def test_a_students_copy_runs_the_tests_on_their_own_code(example, tmp_path, command):
     copy = tmp_path / "copy"
     assert command("release", copy, cwd=example)[0] == 0
@@ -382,12 +388,14 @@ def test_a_helper_of_the_tests_is_not_taken_for_the_code(example, tmp_path):
     assert grade(example / "exercises/leap", work).score == 1
 
 
+@pytest.mark.slow
 def test_a_self_study_copy_tries_the_mistakes(example, tmp_path, command):
     assert command("release", tmp_path / "copy", "--self-study", cwd=example)[0] == 0
     code, out = command("leap", cwd=tmp_path / "copy")
     assert code == 1 and "Try a year that 400 divides" in out, out
 
 
+@pytest.mark.slow
 def test_verify_holds_the_authors_own_tests_to_the_mistakes(example, command):
     code, out = command("verify", "--json", cwd=example)
     [found] = json.loads(out)["exercises"]

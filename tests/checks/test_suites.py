@@ -4,6 +4,7 @@ from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
+from support.marks import slow
 
 from grader import ExerciseError, grade
 from grader.report.json import to_json
@@ -23,7 +24,7 @@ def one_test(suite, body, header="import pytest, total"):
     suite.visible("test_it.py", f"{header}\ndef test_it():\n{indent(dedent(body), '    ')}")
 
 
-@pytest.mark.parametrize("with_reference", [True, False])
+@pytest.mark.parametrize("with_reference", [slow(True), False])
 def test_everything_that_must_cross(suite, with_reference):
     right = (EXAMPLES / "answer.py").read_text()
     suite.visible("test_crossing.py", (EXAMPLES / "crossing.py").read_text())

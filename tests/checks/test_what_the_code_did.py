@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from support.marks import slow
 
 from grader.report.gradescope import results
 from grader.report.html import result_html
@@ -95,8 +96,8 @@ def test_a_property_and_a_test_show_values_too(course):
             "while i < len(xs):",
             ["i = 0", "len(xs) = 6"],
         ),
-        ("while True:\n        for x in xs:\n            helper()", "while True:", []),
-        ("helper()\n    return 7 ** 10**9", "return 7 ** 10**9", []),
+        slow("while True:\n        for x in xs:\n            helper()", "while True:", []),
+        slow("helper()\n    return 7 ** 10**9", "return 7 ** 10**9", []),
     ],
 )
 def test_a_timeout_shows_where_it_was(course, body, code, values):

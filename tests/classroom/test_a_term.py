@@ -56,6 +56,7 @@ def untimed(said):
     return re.sub(r"in [\d.]+ s", "in no time", said)
 
 
+@pytest.mark.slow
 def test_the_page_that_walks_through_a_term(course, command):
     course.write("roster.csv", ROSTER)
     first = {"lovelaceada_LATE_1_7_total.py": course.right, "raybob_2_7_total.py": FIRST_ONLY}
@@ -154,6 +155,7 @@ def test_an_essay_under_another_name_is_pointed_out(course, command):
     assert notes == {"ada": unread, "bob": "", "cy": ""}
 
 
+@pytest.mark.slow
 def test_a_change_in_what_a_marked_item_is_worth_is_told(course, command):
     course.write("class/ada/essay.md", "Because.")
     course.write("class/ada/essay.py", "answer = 1\n")

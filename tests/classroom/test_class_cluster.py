@@ -49,6 +49,7 @@ def cluster(room):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_outlives_its_client_and_a_worker(room, cluster):
     address, workers = cluster
     sources = {f"s{n}": f"{room.FIRST_ONLY if n % 2 else room.RIGHT}# {n}" for n in range(12)}

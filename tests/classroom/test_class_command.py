@@ -38,7 +38,7 @@ def test_each_student_gets_what_grading_alone_gives(room, monkeypatch):
         "huge": "#" * (2 << 20),
     }
     room.hand_in(**sources)
-    said = room.grade("--jobs", "2", cwd=room.root / "class")
+    said = room.grade_in_new_process("--jobs", "2", cwd=room.root / "class")
     assert "Graded 7 of 8 students" in said and "6 distinct submissions" in said
     assert "huge (needs_review): total.py is larger than 1 MB" in said
     assert room.grades() == {
@@ -74,6 +74,7 @@ def test_a_regrade_runs_only_the_new_case_and_says_who_changed(room):
     assert "Ran 10 checks" in room.grade()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["'{'", "NULL", "replace(by_check, 'passed', 'failed')"])
 def test_a_damaged_row_of_the_store_is_graded_afresh(room, damage):
     room.hand_in(ada=room.RIGHT)
@@ -113,19 +114,22 @@ def test_a_stopped_run_leaves_no_process_and_resumes(room, how):
     assert room.grades() == {"ada": "4", "bob": "2", "cy": "4"}
 
 
+@pytest.mark.slow
 def test_a_run_that_cant_write_stops_and_resumes(room):
     room.hand_in(**{f"s{n}": f"{room.RIGHT}# {n}" for n in range(20)})
 
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, resource.RLIM_INFINITY))
 
-    assert "run the command again to resume" in room.grade(code=3, preexec_fn=small_disk)
+    said = room.grade_in_new_process(code=3, preexec_fn=small_disk)
+    assert "run the command again to resume" in said
     done = [json.loads(path.read_text())["score"] for path in room.out.glob("results/*")]
     assert 0 < len(done) < 20 and set(done) == {4}
     assert f"Ran {4 * (20 - len(done))} checks" in room.grade()
     assert list(room.grades().values()) == ["4"] * 20
 
 
+@pytest.mark.slow
 def test_a_killed_worker_is_replaced(room):
     room.hand_in(ada=room.HELD)
     room.gate.mkdir()
@@ -136,6 +140,7 @@ def test_a_killed_worker_is_replaced(room):
     assert (process.returncode, room.grades()) == (0, {"ada": "4"})
 
 
+@pytest.mark.slow
 def test_a_checker_that_keeps_dying_is_nobodys_zero(room):
     room.hand_in(ada=room.KILLER, bob=room.RIGHT)
     assert "ended early" in room.grade(code=3)
@@ -160,9 +165,9 @@ def test_it_refuses_where_students_could_read_the_secrets(room, monkeypatch):
     room.hand_in(ada=room.RIGHT)
     room.write("startup/sitecustomize.py", "import sys; sys.modules['wasmtime'] = None")
     room.environment["PYTHONPATH"] = str(room.root / "startup")  # as if without the extra
-    said = room.grade(code=2)
+    said = room.grade_in_new_process(code=2)
     assert "grade doctor" in said and "`wasm`" in said
-    room.grade("--allow-unconfined")
+    room.grade_in_new_process("--allow-unconfined")
     assert room.grades() == {"ada": "4"}
 
 

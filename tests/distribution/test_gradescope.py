@@ -100,6 +100,7 @@ def test_a_student_is_told_what_to_hand_in(image):
     assert "There is no .py or .ipynb file, only essay.pdf" in results["output"]
 
 
+@pytest.mark.slow
 @needs_landlock
 @pytest.mark.parametrize(
     ("name", "work", "points"), [("shop", "shop/*.py", 4), ("leap", "test_leap.py", 2)]

@@ -71,6 +71,7 @@ def test_releasing_again_updates_the_course_and_keeps_work(course, command, copy
         assert (folder / name).read_text() == "# my work"
 
 
+@pytest.mark.slow
 def test_a_copy_of_a_copy_keeps_the_count(command, copy):
     command("release", copy)
     command("release", copy.with_name("again"), cwd=copy)

@@ -72,6 +72,7 @@ def test_updating_keeps_work_and_drops_withdrawn_checks(course, command, copy):
     assert not any(name.startswith("hidden_tests") for name in contents(copy))
 
 
+@pytest.mark.slow
 def test_a_copy_keeps_its_kind(course, command, copy, tmp_path):
     ordinary = tmp_path / "ordinary"
     command("release", ordinary)
@@ -93,6 +94,7 @@ def test_a_copy_keeps_its_kind(course, command, copy, tmp_path):
     assert contents(tmp_path / "again").keys() == contents(ordinary).keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("check", "message"),
     [
@@ -109,6 +111,7 @@ def test_a_hidden_check_must_work_in_the_copy(course, command, tmp_path, check, 
     assert not (tmp_path / "copy").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("args", [["release"], ["release", "--self-study"], ["init"]])
 def test_course_files_are_carried_and_history_is_left(course, command, tmp_path, monkeypatch, args):
     monkeypatch.setattr(release, "BUNDLED", course.root / "grader/bundled_course")

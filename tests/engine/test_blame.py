@@ -130,6 +130,7 @@ def test_a_stopped_child_is_set_going_again(course):
     assert len(hit) == 1
 
 
+@pytest.mark.slow
 @on_linux
 @pytest.mark.own_sandbox
 def test_waiting_for_a_core_is_not_the_students_time(course):

@@ -7,6 +7,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from support.marks import slow
 
 from grader import ExerciseError, grade
 from grader.course import load_exercise
@@ -64,6 +65,7 @@ def test_chance_is_the_same_in_every_run(course, write_checks):
     assert first == second
 
 
+@pytest.mark.own_sandbox
 def test_the_graders_environment_is_out_of_sight(course, write_checks, monkeypatch):
     monkeypatch.setenv("API_KEY", "secret")
     write_checks("import os", "assert total([]) == 0 and 'API_KEY' not in os.environ")
@@ -75,6 +77,7 @@ def test_memory_is_limited(course, write_checks):
     assert course.verdicts("def total(times): return len(times('x', 900_000_000))") == ["memory"]
 
 
+@pytest.mark.slow
 def test_a_value_that_keeps_the_check_busy_is_a_timeout(course):
     course.configure("limits: {seconds: 0.02}")
     course.visible("properties.py", "def test_it(solution): sum(range(solution.total([])))")
@@ -82,8 +85,9 @@ def test_a_value_that_keeps_the_check_busy_is_a_timeout(course):
     assert (check.verdict, "could not finish" in check.message) == ("timeout", True)
 
 
-@pytest.mark.parametrize("landlock", ["99", "0"])
-@pytest.mark.parametrize("with_reference", [True, False])
+@pytest.mark.own_sandbox
+@pytest.mark.parametrize("landlock", ["99", slow("0")])
+@pytest.mark.parametrize("with_reference", [True, slow(False)])
 def test_a_name_from_the_student_opens_no_other_file(
     course, write_checks, monkeypatch, landlock, with_reference
 ):

@@ -126,6 +126,7 @@ def test_a_top_level_loop_does_not_hide_the_mistake(last):
     assert diagnoses(last.exercise, "while True: pass\n" + total("return xs.pop()")) == [HINT]
 
 
+@pytest.mark.slow
 def test_every_route_gives_the_same_diagnosis(last, command, monkeypatch, tmp_path):
     expected = {"same": HINT, "other": None}
     last.write("class/same.py", total("return xs.pop()"))
@@ -205,6 +206,7 @@ def test_one_small_number_is_varied_too(course):
     assert diagnoses(course.exercise, *sources) == ["Cube it.", None]
 
 
+@pytest.mark.slow
 def test_giving_up_after_the_first_clause_is_not_a_mistake_about_negation(tmp_path):
     right = (ROOT / "solutions/code_graders/reference.py").read_text()
     early = right.replace("break\n    return False", "break\n        return False")
@@ -232,11 +234,13 @@ def evaluate_judge(pairs):
 """
 
 
+@pytest.mark.slow
 def test_comparing_a_slot_with_the_persons_answer_is_named():
     [hint] = diagnoses(ROOT / "exercises/judge_trust", SLOT_FOR_ANSWER)
     assert hint.startswith("You compare the judge's reply with the person's label")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "right, slip",
     [

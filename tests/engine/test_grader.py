@@ -125,6 +125,7 @@ def test_the_list_notices_a_file_that_a_check_only_looks_for(course):
     assert standing(course.exercise).state == "started"
 
 
+@pytest.mark.slow
 def test_a_propertys_own_code_runs_for_every_submission(course):
     course.only()
     course.visible(

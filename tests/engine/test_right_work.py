@@ -178,6 +178,7 @@ def judge(question, first, second):
 TRY_OUT = "print(evaluate_judge([dict(question='q', a='x', b='y', human='a')]))"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "before, extra, ask, after",
     [

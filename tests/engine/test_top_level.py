@@ -70,6 +70,7 @@ def test_a_notebooks_cell_is_named(course):
     assert "cell 2, line 1 kept asking" in report.notes[0]
 
 
+@pytest.mark.slow
 def test_a_slow_statement_that_ends_is_kept(course):
     course.configure("limits: {seconds: 0.5}")
     course.only("- {name: It, input: {xs: [1]}, expect: 1}")
@@ -77,6 +78,7 @@ def test_a_slow_statement_that_ends_is_kept(course):
     assert (report.score, len(report.notes)) == (1, 1)
 
 
+@pytest.mark.slow
 def test_the_slowest_goes_where_they_are_too_slow_together(course):
     course.configure("limits: {seconds: 2, check_seconds: 0.8}")
     course.only("- {name: It, input: {xs: [1]}, expect: 1}")
@@ -85,6 +87,7 @@ def test_the_slowest_goes_where_they_are_too_slow_together(course):
     assert "burn(0.7)" in report.notes[0]
 
 
+@pytest.mark.slow
 def test_many_try_outs_of_an_endless_function(course):
     endless = "def wait():\n    while True: pass\n" + "print(wait())\n" * 12
     assert course.grade(RIGHT + endless + LAST).score == 3
@@ -174,6 +177,7 @@ def test_numpys_chance_is_the_same_in_every_run(course):
     assert first == second
 
 
+@pytest.mark.slow
 def test_twenty_thousand_statements(course):
     course.configure("")
     assert course.grade(RIGHT + "x=1\n" * 20_000 + LAST).score == 3

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from support.marks import first_is_quick
 
 from grader import grade
 from grader.course import load_exercise
@@ -115,7 +116,9 @@ def test_the_stub_scores_nothing():
     assert {check.verdict for check in report.checks if check.kind == "property"} == {"skipped"}
 
 
-@pytest.mark.parametrize("mistake", load_exercise(JUDGE_TRUST).mistakes, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "mistake", first_is_quick(load_exercise(JUDGE_TRUST).mistakes), ids=lambda path: path.stem
+)
 def test_each_mistake_is_named_in_other_words(mistake, tmp_path, judge_trust):
     (file := tmp_path / "a.py").write_text(mistake.read_text().split('"""', 2)[2] + "\nx = 1")
     report = judge_trust.grade(read_submission(judge_trust.exercise, file)).report
@@ -149,6 +152,7 @@ def test_nothing_is_carried_from_one_check_to_the_next(course):
     assert [check.verdict for check in report.checks if check.hidden] == ["passed", "passed"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "stall",
     [
@@ -178,6 +182,7 @@ def test_a_loop_in_one_function_spares_the_other(course):
     assert course.verdicts(source) == ["timeout", "timeout", "skipped", "passed"]
 
 
+@pytest.mark.slow
 def test_many_calls_share_the_checks_limit(course):
     course.configure("limits: {seconds: 1, check_seconds: 0.2}")
     course.only()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from support.marks import slow
 
 from grader.cli.common import rubric_judge
 from grader.course import load_exercise
@@ -64,7 +65,7 @@ def marks(outcome):
 PENDING = 0, "pending", 3, 3
 
 
-@pytest.mark.parametrize("provider", ["anthropic", "openai"])
+@pytest.mark.parametrize("provider", [slow("anthropic"), "openai"])
 def test_points_come_only_with_a_calibration(run, server, course, essay, monkeypatch, provider):
     monkeypatch.setenv("GRADE_MODEL", f"{provider}:tiny")
     assert marks(run(*essay())) == PENDING and not server.requests
@@ -80,6 +81,7 @@ def test_points_come_only_with_a_calibration(run, server, course, essay, monkeyp
     assert marks(run(*essay())) == PENDING
 
 
+@pytest.mark.slow
 def test_any_change_ends_the_trust(run, server, course, essay, monkeypatch):
     run("calibrate", course.exercise)
     for change in (
@@ -197,6 +199,7 @@ def test_missing_and_damaged_files(run, course, essay):
     assert "no rubric item with a `criterion`" in run("calibrate", course.exercise)[1]
 
 
+@pytest.mark.slow
 def test_the_capstone(run, server, tmp_path, monkeypatch):
     for part in ("exercises", "hidden_tests", "solutions"):
         shutil.copytree(ROOT / part / "calibrated_judge", tmp_path / part / "calibrated_judge")
@@ -222,6 +225,7 @@ def test_grading_without_a_model_imports_nothing_for_one(server):
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
+@pytest.mark.slow
 def test_an_outage_in_a_class_is_nobodys_zero(run, server, course, essay, tmp_path):
     run("calibrate", course.exercise)
     for name, text in {"ann": "sound", "bob": "shaky", "cy": "sound, late"}.items():

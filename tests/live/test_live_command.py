@@ -1,11 +1,11 @@
 """`grade live`, through both SDKs, against a server on loopback."""
 
-import io
 import re
 import sys
 from pathlib import Path
 
 import pytest
+from support.commands import run_here
 
 from grader.errors import how_to_install
 
@@ -49,6 +49,7 @@ def test_a_model_that_always_picks_the_first(run, server, provider):
     assert len(server.requests) == 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name, options, reply, figures",
     [
@@ -158,12 +159,10 @@ def test_a_prompt_that_the_server_shortened_is_left_out(run, server, tmp_path, p
     assert "Rows 2 of 2" in run(*command)[1]
 
 
-def test_a_terminal_that_has_only_ascii(run, server, monkeypatch):
+def test_a_terminal_that_has_only_ascii(server):
     server.reply = lambda prompt: "Né" if "Great question" in prompt else "A"
-    with monkeypatch.context() as patch:
-        patch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
-        assert run(*live(), *server.options())[0] == 0
-        assert rb"N\xe9" in sys.stdout.buffer.getvalue()
+    result = run_here(*live(), *server.options(), encoding="ascii")
+    assert result.code == 0 and r"N\xe9" in result.out
 
 
 def test_code_cannot_turn_an_unreadable_reply_into_a_verdict(run, server, tmp_path):
@@ -179,6 +178,7 @@ def test_the_capstone_counts_replies_without_a_verdict(run, server):
     assert (result["unreadable"], result["rows_left_out"]) == (["7/10"], [3])
 
 
+@pytest.mark.own_sandbox
 def test_the_key_is_not_in_the_students_process_or_the_cache(run, server, tmp_path):
     body = "import os; return [judge('q', 'a', 'b'), 'test-key' in str(os.environ)]"
     _, result = run(*student(tmp_path, body), *server.options(), "--json")

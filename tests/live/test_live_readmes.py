@@ -16,6 +16,7 @@ def reply(prompt):
     return "PASS" if "PASS or FAIL" in prompt else "A"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_the_readmes_command(run, server, monkeypatch, name):
     readme = (ROOT / "exercises" / name / "README.md").read_text().replace("\\\n", "")

@@ -1,6 +1,9 @@
 """One submission, one score, for cases with frames. The shop can't have them: a browser runs it."""
 
+import pytest
 from routes import command, comparable
+
+pytestmark = pytest.mark.slow
 
 CASES = """
     - name: A refund

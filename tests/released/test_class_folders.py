@@ -55,6 +55,7 @@ def test_the_zeros_for_unmarked_essays_leave_the_import_file(old, command):
     assert column(graded / "canvas_import.csv", "An essay (5)") == ["3", "2"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [(b"bob,4,", b"bob,5,"), (b"bob.html,", b"bob.html,Was ill")])
 def test_edits_to_an_old_grades_csv_are_kept(old, command, change):
     edit(old / "class/grades.csv", *change)

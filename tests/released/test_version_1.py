@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.commands import run_process
+from support.commands import run_here
 
 RIGHT = "def total(xs):\n    return sum(xs)\n"
 
@@ -24,7 +24,7 @@ def old(tmp_path, monkeypatch):
 
 
 def grade(*args, cwd):
-    return run_process(*args, cwd=cwd).output()
+    return run_here(*args, cwd=cwd).output()
 
 
 def standings(copy):
@@ -66,6 +66,7 @@ def test_a_students_copy_tells_work_from_what_was_delivered(old):
     assert standings(copy) == {"total": "4/4 visible", "essay": "not started"}
 
 
+@pytest.mark.slow
 def test_a_new_release_updates_the_copy_and_keeps_the_work(old):
     source, copy = old / "course/exercises/total", old / "students_copy/exercises/total"
     (copy / "total.py").write_text(RIGHT)
@@ -86,12 +87,14 @@ def test_a_regrade_gives_the_stored_scores(old):
     assert class_scores(old) == {"ada": "5", "bob": "4"}
 
 
+@pytest.mark.slow
 def test_a_regrade_reports_changes_against_the_stored_scores(old):
     (old / "submissions/bob.py").write_text(RIGHT)
     assert "1 score changed since the last run:\n  bob: 4 -> 5\n" in regrade(old)
     assert json.loads((old / "class/results/bob.json").read_bytes())["score"] == 5
 
 
+@pytest.mark.slow
 def test_a_regrade_removes_the_pages_of_a_student_who_left(old):
     (old / "submissions/bob.py").unlink()
     regrade(old)

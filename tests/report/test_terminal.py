@@ -78,6 +78,7 @@ def test_errors_have_their_own_exit_codes_and_json(course, run):
     assert "cases.yaml, line 1" in run(course.right).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("redirection", ["<&-", ">&-", "2>&-", "| true", "--json | true"])
 def test_closed_streams_change_no_exit_code(course, redirection):
     course.visible("total.py", course.right)

@@ -5,13 +5,14 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support.marks import slow
 
 FILES = {"read_a_secret", "read_an_environment", "write_outside"}
 LIMITS = {"allocate", "make_a_huge_file"}
 MODES = {"ignore_file_modes"}
 
 
-@pytest.mark.parametrize("abi", [0, 1, 4, 99])
+@pytest.mark.parametrize("abi", [slow(0), slow(1), slow(4), 99])
 def test_each_attempt_works_until_its_guard_is_on(user, abi):
     for name in ("attempts.py", "try_all.py"):
         shutil.copy(Path(__file__).with_name(name), user.folder)

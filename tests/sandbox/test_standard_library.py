@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from support.marks import slow
 
 from grader.sandbox.children import Children
 from grader.sandbox.kernel import landlock
@@ -54,7 +55,7 @@ def test_every_row_works_in_plain_python(plain):
 
 
 @pytest.mark.parametrize(
-    "kind, abi", [(ForkLauncher, 99), (ForkLauncher, 1), (SubprocessLauncher, 99)]
+    "kind, abi", [(ForkLauncher, 99), slow(ForkLauncher, 1), slow(SubprocessLauncher, 99)]
 )
 def test_every_row_gives_the_same_in_a_check(plain, kind, abi, monkeypatch):
     monkeypatch.setenv("GRADE_LANDLOCK_ABI", str(abi))

@@ -68,6 +68,7 @@ def test_a_hog_is_stopped_by_its_limit(course, monkeypatch, hog, module, limit):
     assert course.verdicts(source) == ["passed"]
 
 
+@pytest.mark.slow
 def test_a_flood_of_results_is_stopped(course):
     course.only()
     course.visible(

@@ -76,6 +76,7 @@ def test_nothing_to_debug(command, copy):
     assert "nothing to debug" in command("debug", "--only", "three", cwd=copy)[1]
 
 
+@pytest.mark.slow
 def test_a_function_in_a_package(command, tmp_path):
     assert command("new", "school", "--kind", "package")[0] == 0
     assert command("release", tmp_path / "released")[0] == 0

@@ -9,8 +9,11 @@ import time
 import zlib
 from base64 import b64decode
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
+
+from support.commands import run_here
 
 CASES = """\
 - {name: Two numbers, input: {xs: [1, 2]}, expect: 3, why: 1 + 2}
@@ -62,21 +65,32 @@ class Classroom:
         for student, source in sources.items():
             self.write(f"class/{student}.py", source)
 
-    def start(self, *options, submissions="class", **how):
-        arguments = ["class", self.exercise, self.root / submissions, "--out", self.out, *options]
+    def grade(self, *options, code=0, submissions="class"):
+        """Run `grade class` in this process, with one worker, and return what it said."""
+        with patch.dict(os.environ, self.environment), patch("tempfile.tempdir", None):
+            result = run_here(*self._words(submissions, "--jobs", "1", *options), cwd=self.root)
+        assert result.code == code, result.said
+        return result.said
+
+    def grade_in_new_process(self, *options, code=0, **how):
+        """Do as `grade` does, for a test of how the process starts. `how` goes to Popen."""
+        process = self.start("--jobs", "1", *options, **how)
+        said, _ = process.communicate(timeout=120)
+        assert process.returncode == code, said
+        return said
+
+    def start(self, *options, **how):
+        """Start the installed script. `python -m` would import from the current folder."""
         return subprocess.Popen(
-            [Path(sys.executable).with_name("grade"), *arguments],
+            [Path(sys.executable).with_name("grade"), *self._words("class", *options)],
             **{"env": self.environment, "cwd": self.root} | how,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
         )
 
-    def grade(self, *options, code=0, **how):
-        process = self.start("--jobs", "1", *options, **how)
-        said, _ = process.communicate(timeout=120)
-        assert process.returncode == code, said
-        return said
+    def _words(self, submissions, *options):
+        return ["class", self.exercise, self.root / submissions, "--out", self.out, *options]
 
     def grades(self, column="score"):
         with (self.out / "grades.csv").open(encoding="utf-8", newline="") as file:

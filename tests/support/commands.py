@@ -33,16 +33,16 @@ class Result(_CodeAndText):
         return self.out
 
 
-def run_here(*args, cwd=None):
+def run_here(*args, cwd=os.curdir, encoding="utf-8"):
     """Run `grade` in this process, which is quick and lets a test patch it."""
-    out, err = (
-        io.TextIOWrapper(io.BytesIO(), "utf-8", newline="", write_through=True) for _ in "12"
-    )
+    out, err = _stream(encoding), _stream(encoding)
     with pytest.MonkeyPatch.context() as patch, redirect_stdout(out), redirect_stderr(err):
-        patch.chdir(cwd or os.curdir)
+        patch.chdir(cwd)
         with pytest.raises(SystemExit) as ended:
             main([str(arg) for arg in args])
-    return Result(ended.value.code, *(stream.buffer.getvalue().decode() for stream in (out, err)))
+    out.seek(0)
+    err.seek(0)
+    return Result(ended.value.code, out.read(), err.read())
 
 
 def run_process(*args, cwd=None, typed="", **variables):
@@ -57,3 +57,7 @@ def run_process(*args, cwd=None, typed="", **variables):
         errors="replace",
     )
     return Result(done.returncode, done.stdout, done.stderr)
+
+
+def _stream(encoding):
+    return io.TextIOWrapper(io.BytesIO(), encoding, newline="")

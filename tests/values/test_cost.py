@@ -10,6 +10,7 @@ CPU_SECONDS = 20  # several times what any needs, and far less than a quadratic 
 MEMORY = 400 << 20
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces both limits")
 @pytest.mark.parametrize("values", ["deep", "deep_and_wide", "wide", "huge", "shared"])
 def test_large_values_cross_compare_and_show_within_limits(values):
