@@ -31,6 +31,7 @@ class CallTrace:
         return len(self.events) >= TOLD_LINES
 
     def add(self, message: Tracing) -> None:
+        """Take down a message, unless enough lines have been told."""
         if isinstance(message, Lingers):
             self.lingers = message
         elif not self.is_cut:

@@ -22,7 +22,7 @@ Attend = Callable[[protocol.Reply], bool]
 
 
 def backstop(cpu_seconds: float) -> float:
-    """How long code with this much CPU time may sleep."""
+    """Return how long code that has this much CPU time may sleep."""
     return 3 * cpu_seconds + 1
 
 
@@ -33,10 +33,10 @@ class Watched(Protocol):
     def transport(self) -> Transport: ...
 
     def look(self) -> Usage:
-        """Raises a Fault if it has passed a limit other than time."""
+        """Return what it has used. Raise a Fault if it has passed a limit other than time."""
 
     def cause_of_death(self) -> Fault:
-        """For a child whose transport has closed."""
+        """Return the fault to report, once its transport has closed."""
 
 
 class _Spent(NamedTuple):
@@ -45,9 +45,10 @@ class _Spent(NamedTuple):
 
 
 class Channel:
-    """A child is charged for its CPU time, and for the time that it sleeps while we wait.
+    """The messages of one child, and its clock.
 
-    Neither grows while it waits for a core, so a busy machine doesn't fail right answers.
+    A child is charged for its CPU time, and for the time that it sleeps while we wait. Neither
+    grows while it waits for a core, so a busy machine doesn't fail right answers.
     """
 
     def __init__(self, child: Watched, call_seconds: float, check_seconds: float) -> None:
@@ -63,19 +64,19 @@ class Channel:
 
     @property
     def share_of_call_used(self) -> float:
-        """1 is the limit, on CPU time or on sleep."""
+        """How much of its CPU time or its sleep this call has used, where 1 is the limit."""
         spent, seconds = self._spent, self._call_seconds
         before = self._before_call or spent
         cpu, asleep = spent.cpu - before.cpu, spent.asleep - before.asleep
         return max(cpu / seconds, asleep / backstop(seconds))
 
     def start_call(self, seconds: float | None = None) -> None:
-        """By default under the same limit as the last one."""
+        """Start the clock of a new call, by default with the same limit as the last one."""
         self._before_call = None
         self._call_seconds = seconds or self._call_seconds
 
     def ask_off_the_clock(self, request: protocol.Request, seconds: float) -> protocol.Reply:
-        """For work that is not the student's. It has this much time of its own."""
+        """Ask for work that is not the student's, and give it this much time of its own."""
         before = self._spent, self._before_call, self._call_seconds, self._check_seconds
         self._spent, self._before_call, self._last_usage = _Spent(0, 0), None, None
         self._call_seconds = self._check_seconds = seconds
@@ -95,7 +96,7 @@ class Channel:
             raise self._child.cause_of_death() from None
 
     def receive(self, attend: Attend = lambda _: False) -> protocol.Reply:
-        """The next message that `attend` doesn't deal with."""
+        """Return the next message that `attend` doesn't deal with."""
         listener = partial(self._overhear, attend)
         while attend(reply := self._next_message(listener)):
             pass
@@ -122,6 +123,7 @@ class Channel:
         return _decode(body)
 
     def _overhear(self, attend: Attend, message: bytes) -> bool:
+        """Deal with a message that a transport hands over at once. An empty one means silence."""
         if not message:
             self._look(silent=True)
             return True

@@ -1,4 +1,4 @@
-"""Children that have loaded a program, and are ready for a check."""
+"""Children that have loaded a student's code, and are ready for a check."""
 
 import os
 import shutil
@@ -32,6 +32,8 @@ class Loading(NamedTuple):
 
 
 class Child(Watched, Protocol):
+    """A loaded child, as a session needs it."""
+
     @property
     def loading(self) -> Loading: ...
 
@@ -40,10 +42,12 @@ class Child(Watched, Protocol):
 
 
 class ChildSupply(Protocol):
+    """Where a session gets its child, and gives it back."""
+
     def take(self) -> Child: ...
 
     def release(self, child: Child) -> None:
-        """The check is done with it."""
+        """Take back a child that the check is done with."""
 
 
 class RunningChild:
@@ -135,11 +139,11 @@ class Children:
         return child or self._start(deferred=self.student_code.is_script)
 
     def for_programs(self) -> ChildSupply:
-        """Children that have run none of the file, and that no other check shares."""
+        """Return a supply of children that have run none of the file, and are never shared."""
         return self if self.student_code.is_script and not self._shared_by else _Unloaded(self)
 
     def release(self, child: Child, unused: bool = False) -> None:
-        """One that is `unused` is as good as a fresh one."""
+        """Close a child, or keep it for the next check. An `unused` one is as good as new."""
         assert isinstance(child, RunningChild)
         if self._shared_by and not unused:  # the next check shows only its own prints
             child.transport.take_printed()
@@ -167,6 +171,7 @@ class Children:
         self.most_cpu_seconds = max(self.most_cpu_seconds, child.cpu_seconds)
 
     def _start(self, deferred: bool) -> RunningChild:
+        """Return a loaded child. One that meets a statement that must be skipped is replaced."""
         while True:
             child = RunningChild(self._launcher, self.student_code, self._data_files)
             try:
@@ -197,7 +202,10 @@ class Children:
         )
 
     def _confine(self, child: RunningChild) -> None:
-        """No student code has run yet, so the reply can be believed, and no fault is theirs."""
+        """Have the child confine itself.
+
+        No student code has run yet, so the reply can be believed, and no fault is the student's.
+        """
         student_code = self.student_code
         # The system's own limit on CPU time is for when the grader has stopped watching.
         lifetime = 2 * PREPARING_SECONDS + 2 * student_code.load_seconds

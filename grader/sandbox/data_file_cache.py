@@ -12,24 +12,24 @@ from grader.sandbox import scratch
 from grader.sandbox.launchers import Launcher
 
 LEAST_BYTES = 1 << 20  # to copy less is quicker than to wait for a child's end
-# With these a child can't reach the shelf, set a file's time, or leave a process that writes on.
+# With these a child can't reach a kept file, set a file's time, or leave a process that writes on.
 _GUARDS = {"landlock", "seccomp"}
 _BACKDATED_SECONDS = 60  # so that a write changes the time, however coarse the clock
 
 
 class DataFileCache:
-    """For one submission's children. Each has its own file, and never the course's."""
+    """The data files of one submission's children. Each has a copy, never the course's own."""
 
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
-        self._shelved: dict[Path, str] = {}  # by the course's file
+        self._kept: dict[Path, str] = {}  # by the course's file
         self._lent: dict[str, tuple[Path, object]] = {}  # by place: the course's file, and a stamp
 
     def lend(self, source: Path, target: str) -> None:
         """Put a copy of `source` at `target`."""
-        if shelved := self._shelved.pop(source, None):
-            os.rename(shelved, target)
-            os.rmdir(os.path.dirname(shelved))
+        if kept := self._kept.pop(source, None):
+            os.rename(kept, target)
+            os.rmdir(os.path.dirname(kept))
         else:
             shutil.copyfile(source, target)
         if os.path.getsize(target) >= LEAST_BYTES and self._is_safe():
@@ -37,19 +37,21 @@ class DataFileCache:
             self._lent[target] = source, _stamp(target)
 
     def lent_to(self, folder: str) -> list[str]:
+        """Return the files in this folder that may be taken back."""
         return [path for path in self._lent if path.startswith(folder)]
 
     def take_back(self, path: str) -> None:
-        """Only once its child has ended. A file that was changed stays, to go with the folder."""
+        """Keep a file for the next child, if it is unchanged. Its child must have ended."""
         source, stamp = self._lent.pop(path)
         with suppress(OSError):
-            if source not in self._shelved and _stamp(path) == stamp:
+            if source not in self._kept and _stamp(path) == stamp:
                 folder = tempfile.mkdtemp(dir=self._launcher.root)
-                self._shelved[source] = shutil.move(path, folder)
+                self._kept[source] = shutil.move(path, folder)
 
     def clear(self) -> None:
-        while self._shelved:
-            scratch.remove(os.path.dirname(self._shelved.popitem()[1]))
+        """Remove the files that are being kept."""
+        while self._kept:
+            scratch.remove(os.path.dirname(self._kept.popitem()[1]))
 
     def _is_safe(self) -> bool:
         return _GUARDS.issubset(self._launcher.protections) and _shows_writes(self._launcher.root)

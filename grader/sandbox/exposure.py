@@ -18,11 +18,12 @@ _READ = b"def attempt(path): open(path, 'rb').close()"
 def succeeds(
     launcher: Launcher, source: bytes, *args: Any, stopped_as: str | None = None, seconds: float = 5
 ) -> bool:
-    """Whether `attempt` in the source returns, and is neither refused nor `stopped_as` a verdict.
+    """Run the source's `attempt` in a child, and return whether it got through.
 
-    Any other end proves nothing, so it is an error.
+    It did not if it raised an OSError, or was `stopped_as` that verdict. Any other fault proves
+    nothing, so it is an error.
     """
-    student_code = StudentCode("probe", {"probe.py": source}, seconds=seconds, memory_mb=128)
+    student_code = StudentCode("attempt", {"attempt.py": source}, seconds=seconds, memory_mb=128)
     with Session(Children(launcher, student_code), student_code) as session:
         try:
             session.look_up("attempt")(*args)
@@ -36,7 +37,7 @@ def succeeds(
 
 
 def exposed_secrets(launcher: Launcher, secrets: Iterable[Path]) -> list[Path]:
-    """Those of the secrets from which student code can read a file."""
+    """Return those of the secret files and folders that student code can read from."""
     exposed = []
     for secret in secrets:
         file = next(filter(Path.is_file, chain([secret], secret.rglob("*"))), None)

@@ -15,7 +15,7 @@ _SENT_BY_OTHERS = {"SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT"}
 class Fault(BaseException):
     """The student's code ended the check. No `except Exception` in a check can swallow it.
 
-    A fault is `suspect` if the machine could have caused it as well.
+    `maybe_machine_fault` is true where a busy or broken machine could have caused it as well.
     """
 
     def __init__(
@@ -37,7 +37,7 @@ class NotPlainData(Fault):
 
 
 class CannotSend(Fault):
-    """A result can't cross, as for its size. The same may go for a right answer's."""
+    """A result can't cross, as when it is too large. A right answer's may be no different."""
 
 
 class Unanswered(Fault):
@@ -57,6 +57,7 @@ class FileRefused(PermissionError):
 
 
 def garbled() -> Fault:
+    """Return the fault for a message that no honest child would send."""
     return Fault("crashed", "Your code garbled its link with the grader.")
 
 
@@ -72,11 +73,12 @@ def out_of_memory(memory_mb: int) -> Fault:
 
 
 def abandoned() -> Fault:
+    """Return the fault for a call of a function that has timed out too often."""
     return Fault("skipped", "Checks were skipped after your code ran out of time twice.")
 
 
 def ended(exit_code: int) -> Fault:
-    """For a child that ended in the middle of a conversation."""
+    """Return the fault for a child that ended in the middle of a conversation."""
     if exit_code >= 0:
         return Fault("crashed", f"Your code ended its process (exit code {exit_code}).")
     names = {number.value: number.name for number in signal.Signals}

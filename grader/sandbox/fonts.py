@@ -11,18 +11,20 @@ FontLists = list[tuple[str, str]]  # each file's name and text
 
 
 class FontCache:
+    """Keeps the lists between runs, for each kind of sandbox."""
+
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
 
     def recall(self) -> FontLists:
-        """Empty if none is kept yet."""
+        """Return the lists that were kept, if there are any."""
         try:
             return [(name, text) for name, text in json.loads(self._path().read_bytes())]
         except (OSError, ValueError, TypeError):
             return []
 
     def keep(self, lists: FontLists) -> None:
-        """Every student gets these, so no student may have had a hand in them."""
+        """Store the lists. Every student gets these, so no student may have had a hand in them."""
         with suppress(OSError):
             write_whole(self._path(), json.dumps(lists).encode())
 

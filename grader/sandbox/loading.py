@@ -1,4 +1,4 @@
-"""Having a new child load its program, and finding the top-level statements that stop it."""
+"""Having a new child load a student's code, and finding the top-level statements that stop it."""
 
 import math
 from typing import Literal, NamedTuple, TypeVar
@@ -16,9 +16,9 @@ R = TypeVar("R")
 
 PREPARING_SECONDS = 30  # to compile, and again to import libraries. Neither is the student's time
 MAX_LEFT_OUT = 30
-_PATIENCE = 3  # after this many obstacles, each further statement gets a tenth of the time
-_PATIENCE_WITH_CELLS = 10  # there, right statements take seconds too
-LIBRARIES = -1  # in place of a statement's number: importing them ahead of it
+_PATIENCE = 3  # once this many statements are skipped, each further one gets a tenth of the time
+_PATIENCE_WITH_CELLS = 10  # in a notebook, where right statements take seconds too
+LIBRARIES = -1  # in place of a statement's number: the import of libraries before the first
 
 Cause = Literal["loops", "sleeps", "asks", "memory", "crashed"]
 
@@ -34,11 +34,15 @@ class SkippedStatement(NamedTuple):
 
 
 class Stopped(Exception):
-    """The child met an obstacle. Another child may get further."""
+    """The child met a statement that must be skipped. Another child may get further."""
 
 
 class ChildLoader:
-    """The first child compiles the program and surveys it. Later ones skip what stopped it."""
+    """Loads one submission into each of its children.
+
+    The first child compiles the code and surveys it: it runs the top level a statement at a time,
+    to find those that hang or crash. Later children skip them.
+    """
 
     def __init__(self, student_code: StudentCode, launcher: Launcher) -> None:
         self._student_code, self._launcher = student_code, launcher
@@ -48,14 +52,17 @@ class ChildLoader:
         self._furthest = 0  # how many steps the last survey got past
 
     def skip(self, skipped_statements: list[SkippedStatement]) -> None:
-        """Take an earlier survey's word for it."""
+        """Skip the statements that an earlier survey found, and make no new survey."""
         self.skipped_statements, self.is_surveyed = list(skipped_statements), True
 
     def load(self, child: Watched, deferred: bool) -> protocol.Loaded:
-        """Raises Stopped, or a Fault if the whole file is at fault. `deferred` runs none of it."""
+        """Have the child load the code, or with `deferred` only receive it.
+
+        Raises Stopped if one statement is to blame, and a Fault if the whole file is.
+        """
         student_code = self._student_code
         self.compiled = self.compiled or self._compile(child)
-        left_out = [skipped_statement.number for skipped_statement in self.skipped_statements]
+        left_out = [skipped.number for skipped in self.skipped_statements]
         if self.compiled.libraries and LIBRARIES not in left_out:
             self._import(child, self.compiled.libraries)
         request = protocol.Load(
@@ -130,10 +137,10 @@ class ChildLoader:
         try:
             return survey.follow(request)
         except Fault as fault:
-            skipped_statement = survey.skipped_statement(fault)
-            if skipped_statement is None or len(self.skipped_statements) >= MAX_LEFT_OUT:
+            skipped = survey.skipped_statement(fault)
+            if skipped is None or len(self.skipped_statements) >= MAX_LEFT_OUT:
                 raise
-            self.skipped_statements.append(skipped_statement)
+            self.skipped_statements.append(skipped)
             self._furthest = survey.steps - 1
             raise Stopped from None
 
@@ -147,7 +154,7 @@ class ChildLoader:
 
 
 class _Survey:
-    """Holds each statement to its limit, and all of them together to theirs."""
+    """Follows a first load, and holds each statement, and all of them together, to a limit."""
 
     def __init__(self, child: Watched, student_code: StudentCode, hurry_after: float) -> None:
         self._student_code, self._hurry_after = student_code, hurry_after
@@ -180,7 +187,7 @@ class _Survey:
         return True
 
     def skipped_statement(self, fault: Fault) -> SkippedStatement | None:
-        """The statement that is to blame, if one is."""
+        """Return the statement that is to blame for a fault, if one is."""
         current = self._current
         if current is None or current.file not in self._student_code.files:
             return None
@@ -195,11 +202,8 @@ class _Survey:
         self._end_statement()
         slowest = self._slowest[1] or current
         cause: Cause = "sleeps" if fault.maybe_machine_fault else "loops"
-        return SkippedStatement(
-            *slowest,
-            cause,
-            maybe_machine_fault=fault.maybe_machine_fault and slowest not in self._sleeps,
-        )
+        maybe_machine_fault = fault.maybe_machine_fault and slowest not in self._sleeps
+        return SkippedStatement(*slowest, cause, maybe_machine_fault)
 
     def _start_statement(self, statement: protocol.Reached) -> None:
         self._current, seconds = statement, self._student_code.statement_seconds
@@ -211,14 +215,14 @@ class _Survey:
             self._slowest = share, self._current
 
     def _add_sleep(self, seconds: float) -> None:
-        """There is no need to wait out a sleep that is known to be too long."""
+        """Count a sleep that has been announced. One that is too long is not waited out."""
         total = self._sleeps[self._current] = self._sleeps.get(self._current, 0) + seconds
         if total > (most := backstop(self._student_code.statement_seconds)):
             raise Fault("timeout", f"Your code sleeps for over {most:g} s.")
 
 
 def unexpected(reply: protocol.Reply, student_code: StudentCode) -> Fault:
-    """The fault that a reply shows, when it is not the one that was asked for."""
+    """Return the fault that a reply shows, when it is not the one that was asked for."""
     if isinstance(reply, protocol.OutOfMemory):
         return faults.out_of_memory(student_code.memory_mb)
     if isinstance(reply, protocol.Unsendable):

@@ -28,25 +28,33 @@ Finding = tuple[str, int, str]  # a file, a line, and what was found there
 Place = tuple[str, int, str]  # a file, a line, and the function that it is in
 NameFlow = tuple[int, list[str], list[str]]  # a statement's line, and the names it uses and sets
 
-TOLD_LINES = 1000  # of a traced call, one by one
-WATCHED_LINES = 256_000  # after which it runs on by itself
+TOLD_LINES = 1000  # how many lines of a traced call are told one by one
+WATCHED_LINES = 256_000  # after this many, the call runs on untraced
 
 
 class Confine(NamedTuple):
+    """Move into the scratch folder, and take on the limits and the kernel's guards."""
+
     folder: str
     cpu_seconds: float
     memory_mb: int
 
 
 class Ready(NamedTuple):
-    limits_held: bool
+    """The child is confined."""
+
+    limits_held: bool  # whether the system enforces the memory limit
 
 
 class Broken(NamedTuple):
+    """The child could not confine itself."""
+
     reason: str
 
 
 class Compile(NamedTuple):
+    """Compile and read the submission, without running it."""
+
     filename: str
     sources: Flat  # the bytes of each Python file, by name
     provided: Flat
@@ -56,6 +64,8 @@ class Compile(NamedTuple):
 
 
 class Compiled(NamedTuple):
+    """The submission's code, and what was found in its source."""
+
     code: str  # the grader passes it on to later children, and never opens it
     syntax_errors: list[Finding]
     forbidden_uses: list[Finding]
@@ -70,29 +80,39 @@ class Compiled(NamedTuple):
 
 
 class PreparePlots(NamedTuple):
+    """Import matplotlib, with the list of fonts that an earlier child made."""
+
     font_lists: list[tuple[str, str]]  # matplotlib's files, each with its name
 
 
 class PlotsReady(NamedTuple):
+    """Matplotlib has been imported, if it can be."""
+
     font_lists: list[tuple[str, str]]  # those that it made, if it was given none
 
 
 class Import(NamedTuple):
+    """Import these modules, before the student's clock starts."""
+
     libraries: list[str]
 
 
 class Imported(NamedTuple):
+    """The modules have been imported, as far as they can be."""
+
     unreadable: str = ""  # a part of an installed package that the child was refused
 
 
 class Load(NamedTuple):
+    """Run the submission's top level."""
+
     module: str
     code: str
     helpers: list[str]
     is_notebook: bool
     cell_starts: list[int]  # the first line of each
-    left_out: list[int]  # the numbers of statements
-    survey: bool
+    left_out: list[int]  # the numbers of the statements to skip
+    survey: bool  # whether to tell of each statement, so that one which never ends can be skipped
     deferred: bool  # the top level waits until something needs the module
     seconds: float  # the limits on a call and on a check
     check_seconds: float
@@ -107,20 +127,26 @@ class Reached(NamedTuple):
 
 
 class Sleeps(NamedTuple):
+    """A top-level statement is about to sleep."""
+
     seconds: float
 
 
 class AsksForInput(NamedTuple):
-    """Again and again, although there is none."""
+    """A top-level statement keeps asking for input, although there is none."""
 
 
 class Loaded(NamedTuple):
+    """The top level has run."""
+
     names: list[str]
     failures: list[tuple[int, str, str, list[Place]]]  # line, exception, message, traceback
     rebound: list[tuple[str, int]]  # in a survey: names of functions and classes, and where
 
 
 class Begin(NamedTuple):
+    """A check starts. The child forgets what an earlier one left behind."""
+
     classes: list[str]  # those whose objects take operators
     echo: bool  # whether each Result carries what was printed
     kept_objects: int  # how many of the check's objects that the child has met are still alive
@@ -128,6 +154,8 @@ class Begin(NamedTuple):
 
 
 class Operate(NamedTuple):
+    """Apply one of Python's operators, or do a feature's operation."""
+
     operation: str  # a special method such as `__call__`, or the `tag` of a record in operations/
     args: Flat
     kwargs: Flat
@@ -135,6 +163,8 @@ class Operate(NamedTuple):
 
 
 class Result(NamedTuple):
+    """What an Operate returned or raised, and what else it did."""
+
     raised: bool
     value: Flat
     changes: list[tuple[int, Flat]]  # the arguments that were changed, by position
@@ -143,27 +173,35 @@ class Result(NamedTuple):
 
 
 class NoSuchFunction(NamedTuple):
-    pass
+    """The submission doesn't define the function that was to be called."""
 
 
 class Unsendable(NamedTuple):
+    """The result can't cross."""
+
     reason: str
 
 
 class OutOfMemory(NamedTuple):
-    pass
+    """The child has reached its memory limit."""
 
 
 class Examine(NamedTuple):
+    """Look at the line that raised an exception."""
+
     error: int  # its number among the child's objects
 
 
 class Examined(NamedTuple):
+    """What the line that raised an exception held."""
+
     values: list[str]  # on the line that raised, each as `name = value`
     clue: str  # may be empty
 
 
 class LineStarts(NamedTuple):
+    """A traced call has reached a statement."""
+
     place: Place
     depth: int  # among the student's own calls, from 1
     loops: list[int]  # the first lines of those that it is in
@@ -171,12 +209,12 @@ class LineStarts(NamedTuple):
 
 
 class CallEnds(NamedTuple):
-    """It `returned` or `ran out` of lines; `ended` is either, and `left` is a raise or a yield."""
+    """A traced call ends."""
 
     place: Place
     depth: int
     changes: list[tuple[str, str]]
-    ending: str
+    ending: str  # `returned`, `ran out` of lines, `ended` (either), or `left` by a raise or a yield
     value: str
     single_turn_loop: int  # the line of a loop that it returned from, and that can't repeat; or 0
 
@@ -201,7 +239,7 @@ class InputEnded(NamedTuple):
 
 
 class Printed(NamedTuple):
-    """The echo so far, which must come before whatever a test's own function prints."""
+    """What has been printed so far, which must come before what a test's own function prints."""
 
     printed: list[str]
 
@@ -214,12 +252,16 @@ class CallBack(NamedTuple):
 
 
 class UseObject(NamedTuple):
+    """The student's code uses an object that the check gave it."""
+
     operation: str
     args: Flat
     kwargs: Flat
 
 
 class Answer(NamedTuple):
+    """What the check's object returned or raised."""
+
     raised: bool
     value: Flat
     changes: list[tuple[int, Flat]]
@@ -241,7 +283,7 @@ _FieldTest = Callable[[Any], bool]
 
 
 class RecordReader:
-    """Knows some named tuples by their names. It holds each field to its annotation."""
+    """Reads named tuples from fields that may be forged, and holds each to its annotation."""
 
     def __init__(self, kinds: UnionType) -> None:
         self._kinds = {
@@ -250,6 +292,7 @@ class RecordReader:
         }
 
     def read(self, name: Any, fields: Sequence[Any]) -> Any:
+        """Return the record of this name and these fields, or raise Garbled."""
         if type(name) is not str or name not in self._kinds:
             raise wire.Garbled
         kind, length, tests = self._kinds[name]
@@ -290,17 +333,19 @@ _REPLIES = RecordReader(Reply)
 
 
 def encode(message: Request | Reply) -> bytes:
+    """Return a message's bytes, with its length in front."""
     return wire.pack(type(message).__name__, *message)
 
 
 def decode_request(body: bytes | bytearray) -> Request:
+    """Read a message from the grader. A child trusts it, so the fields are not checked."""
     parts = wire.unpack(body)
     request: Request = tuple.__new__(_REQUESTS[parts[0]], parts[1:])
     return request
 
 
 def decode_reply(body: bytes | bytearray) -> Reply:
-    """Raises Garbled unless every field is of its declared type."""
+    """Read a message from a child. Raise Garbled unless every field is of its declared type."""
     parts = wire.unpack(body)
     reply: Reply = _REPLIES.read(parts[0], parts[1:])
     return reply

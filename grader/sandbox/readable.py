@@ -1,6 +1,6 @@
-"""Proving that a confined process can read what it was granted. If not, right answers would fail.
+"""Proving that a confined process can read its allowed files. If not, right answers would fail.
 
-The kernel accepts a grant on any folder, but doesn't honour it on some that another system shares.
+The kernel accepts a rule for any folder, but doesn't honour it on some that another system shares.
 """
 
 import os
@@ -10,21 +10,21 @@ from grader.errors import MachineError
 
 
 def sample_files(paths: Iterable[str]) -> list[str]:
-    """One file from each of these files and folders that has any. Ask before confining."""
+    """Return one file from each of these files and folders. Call it before confining."""
     return [file for path in paths if (file := _sample(path))]
 
 
 def _sample(path: str) -> str | None:
     inside = (os.path.join(parent, name) for parent, _, names in os.walk(path) for name in names)
     for file in inside if os.path.isdir(path) else [path]:
-        # A link may lead out of the grant.
+        # A link may lead out of the allowed folder.
         if os.path.isfile(file) and not os.path.islink(file) and os.access(file, os.R_OK):
             return file
     return None
 
 
 def prove_readable(paths: Iterable[str]) -> None:
-    """Raises a MachineError unless each file can be opened, and each folder listed."""
+    """Raise a MachineError unless each file can be opened, and each folder listed."""
     for path in paths:
         try:
             if os.path.isdir(path):
@@ -38,7 +38,7 @@ def prove_readable(paths: Iterable[str]) -> None:
 
 
 def cannot_read(path: str) -> str:
-    """What to tell whoever runs the machine."""
+    """Return the message for whoever runs the machine, when a needed file can't be read."""
     return (
         f"Confined code can't read {path}, which it needs. Python, its packages, the course and "
         "TMPDIR must be on Linux's own disk: not under /mnt/c in WSL2, nor in a bind mount of "

@@ -14,7 +14,7 @@ _FULL_BYTES = 1 << 20
 
 
 def overflows(folder: str, allowance: int = MAX_BYTES) -> bool:
-    """Whether the files in the folder pass the allowance."""
+    """Whether the files in the folder take more room than the allowance."""
     pending = [folder]
     while pending and allowance >= 0:
         try:
@@ -31,6 +31,7 @@ def overflows(folder: str, allowance: int = MAX_BYTES) -> bool:
 
 
 def disk_is_full(folder: str) -> bool:
+    """Whether the disk that holds the folder has next to no room left."""
     return shutil.disk_usage(os.path.dirname(folder)).free < _FULL_BYTES
 
 
@@ -46,7 +47,7 @@ def disk_has_room(folder: str) -> bool:
 
 
 def remove(folder: str) -> None:
-    """Unlike shutil.rmtree, this copes with any depth and mode, by moving folders to the top."""
+    """Remove a folder. Unlike shutil.rmtree, this copes with any depth and any mode."""
     pending = [folder]
     with suppress(OSError):
         while pending:

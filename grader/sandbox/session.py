@@ -37,14 +37,16 @@ T = TypeVar("T")
 LOADING = "<loading>"
 _MAX_NESTING = 30
 _CALLS_OF_THE_CHECK = protocol.CallBack, protocol.UseObject
+# After any other reply the child is in an unknown state, and is stopped.
 _ORDERLY = protocol.Result, protocol.NoSuchFunction, protocol.Unsendable, protocol.Examined
 
 
 class Session:
-    """Takes its child at the first request. After `restart`, the next request takes another.
+    """Sends a check's operations to a child, and turns the replies into values or faults.
 
-    Without `proxies`, results must be plain data. With `echo`, the child's prints are repeated
-    here, and paths in its folder can be opened. A call of an `abandoned` function is not made.
+    It takes its child at the first request, and after `restart` another. Without `proxies`, results
+    must be plain data. With `echo`, the child's prints are repeated here, and paths in its folder
+    can be opened. A call of an `abandoned` function is not made.
     """
 
     _minds_arrays = True  # whether it imports their libraries in the child, and shares them
@@ -76,11 +78,13 @@ class Session:
         self.close()
 
     def close(self) -> None:
+        """Give the child back to its supply."""
         child, self._child = self._child, None
         if child and self._supply:
             self._supply.release(child)
 
     def restart(self) -> None:
+        """Give the child back, and forget all that was recorded of it."""
         self.close()
         self._objects.reset()
         self._channel: Channel | None = None
@@ -88,9 +92,9 @@ class Session:
         self._provide: dict[str, Any] | None = None
         self.fault: Fault | None = None
         self.refused = False  # the check itself asked for something that can't cross
-        self.running = LOADING
+        self.running = LOADING  # what a timeout would be put down to
         self.called: set[str] = set()
-        self.calls: deque[Call] = deque(maxlen=6)
+        self.calls: deque[Call] = deque(maxlen=6)  # the last steps, for a failure to show
         self.results: deque[Flat] = deque(maxlen=50)
         self.changed_argument = False
         self.libraries_sent: set[str] = set()  # those whose values the child has been given
@@ -99,7 +103,7 @@ class Session:
 
     @property
     def loading(self) -> Loading:
-        """How the child loaded, and where. Asking takes the child, but doesn't call it."""
+        """How the child loaded, and where. Asking takes the child, but sends it no request."""
         if self._child is None:
             assert self._supply, "there is no submission"
             self._child = self._supply.take()
@@ -118,20 +122,24 @@ class Session:
 
     @property
     def gave_provided_objects(self) -> bool:
-        """Objects of a class in provided.py, which the student's code can't recognise."""
+        """Whether the check passed an object of a class in provided.py.
+
+        The student's code can't recognise one, since its process has classes of its own.
+        """
         return self._objects.has_provided_objects
 
     def raise_if_ended(self) -> None:
-        """After a fault the check is over, even if it catches the exception and carries on."""
+        """Raise what ended the check, which is over even if it caught that and carried on."""
         if cause := self._broken or self.fault:
             raise cause
 
     def raise_if_broken(self) -> None:
+        """Raise the error, if the grader or the machine has failed during this session."""
         if self._broken:
             raise self._broken
 
     def take_printed(self) -> str:
-        """What the child has printed since this was last asked."""
+        """Return what the child has printed since this was last asked."""
         printed, self._printed = self._printed, b""
         if self._channel and self._child:
             printed += self._child.transport.take_printed()
@@ -142,7 +150,7 @@ class Session:
         self._provide = provide
 
     def look_up(self, name: str) -> Any:
-        """A name in the student's module."""
+        """Return the value of a name in the student's module, or raise UndefinedName."""
         if name in self.student_code.functions and name not in self.student_code.classes:
             return FunctionProxy(self.request, name)
         try:
@@ -151,7 +159,7 @@ class Session:
             raise UndefinedName(name) from None
 
     def read_variable(self, name: str) -> Any:
-        """The value of a name in the student's module, held to the same rules as a result."""
+        """Return a variable of the student's module, held to the same rules as a result."""
         try:
             value = self.request("__getattr__", self.module, name)
         except AttributeError:
@@ -169,6 +177,7 @@ class Session:
             self._guarded(self._start)
 
     def refuse(self, reason: str) -> NoReturn:
+        """End the check, which asked for what the boundary can't do. That is the author's error."""
         self._objects.refusal, self.refused = reason, True
         raise CannotCross(reason)
 
@@ -218,7 +227,7 @@ class Session:
         return self._guarded(operation.read, value)
 
     def examine(self, error: int) -> protocol.Examined:
-        """What the line held that raised this exception, by its number. It is never a fault."""
+        """Ask what the line held that raised the exception of this number. It is never a fault."""
         with self._lock, suppress(Fault, Garbled, WireError):
             reply = self._exchange(protocol.Examine(error)) if self._channel else None
             if isinstance(reply, protocol.Examined):
@@ -235,7 +244,10 @@ class Session:
         return request
 
     def _guarded(self, action: Callable[..., T], *args: Any) -> T:
-        """Decides whose fault it is when an exchange fails. Only decoding can be garbled."""
+        """Run a part of an exchange, and decide whose fault it is if that fails.
+
+        Only the reading of a reply can be garbled. Any other error of ours is the grader's own.
+        """
         self.raise_if_ended()
         try:
             return action(*args)
@@ -275,6 +287,7 @@ class Session:
         )
 
     def _note_running(self, label: str) -> None:
+        """Record that this is called next, and raise a Fault if it has been abandoned."""
         self.running = label
         self.called.add(label)
         if label in self._abandoned:
@@ -396,7 +409,7 @@ class Session:
         return reply
 
     def _attend(self, message: protocol.Reply) -> bool:
-        """Deal with what the child says in the middle of a request. False for anything else."""
+        """Deal with what the child says in the middle of a request. Return False for a reply."""
         assert self._channel
         if isinstance(message, _CALLS_OF_THE_CHECK):
             self._channel.send(self._objects.answer(message))
@@ -413,11 +426,13 @@ class Session:
 
 
 def printed_text(printed: bytes) -> str:
+    """Return a child's prints as text, cut to the length that a report may hold."""
     text = printed[:MAX_PRINTED].decode(errors="replace")
     return f"{text}\n… (the rest was cut)" if len(printed) > MAX_PRINTED else text
 
 
 def _label(operation: str, args: tuple[Any, ...]) -> str:
+    """Return the name that an outcome gives to an operator's use: for a call, the function's."""
     target = target_of(args[0]) if args else None
     if target and (operation == "__call__" or isinstance(target.ref, str)):
         return target.label

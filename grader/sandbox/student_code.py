@@ -9,6 +9,8 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class StudentCode:
+    """A submission's files, the exercise's public parts, and the limits under which they run."""
+
     module: str
     files: dict[str, bytes]  # the module's own file, and what was handed in with it
     provided: bytes = b""
@@ -42,7 +44,7 @@ class StudentCode:
 
     @property
     def sources(self) -> dict[str, bytes]:
-        """Its Python files."""
+        """The Python files among `files`."""
         return {name: content for name, content in self.files.items() if name.endswith(".py")}
 
     @property
@@ -57,7 +59,7 @@ class StudentCode:
         return any(file == f"{path}.py" or file.startswith(f"{path}/") for file in self.sources)
 
     def lay_out(self, folder: str, copy: Callable[[Path, str], object] = shutil.copyfile) -> int:
-        """Put the files into a new scratch folder, and return their size. `copy` brings data."""
+        """Put the files into a new scratch folder, and return their size. `copy` copies data."""
         os.mkdir(folder, 0o700)
         size = 0
         for name in (*self.files, *self.data):

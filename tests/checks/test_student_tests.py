@@ -292,14 +292,14 @@ def test_a_failure_that_the_mistake_did_not_cause_is_no_catch(course, monkeypatc
     """As if the tests could tell the order of the runs: the file is swapped after the first."""
     from grader.checks.student_tests import trial
 
-    real, runs = trial._testers_program, []
+    real, runs = trial._testers_code, []
 
     def program(tools):
         runs.append(real(tools))
         runs[-1].files["test_total.py"] += b"def test_later(): assert %d == 1" % len(runs)
         return runs[-1]
 
-    monkeypatch.setattr(trial, "_testers_program", program)
+    monkeypatch.setattr(trial, "_testers_code", program)
     assert "got only right answers" in graded(course, MISSES, reveal=True).checks[1].message
 
 

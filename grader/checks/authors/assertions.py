@@ -29,7 +29,7 @@ def keep_sides(tree: ast.Module) -> ast.Module:
 
 
 def explain(frame: FrameSummary, error: BaseException) -> str:
-    """The statement that failed, without an assert's message, which is shown already."""
+    """Return the statement that failed, with a comparison's two sides and without its message."""
     node = _statement(frame)
     if not isinstance(node, ast.Assert):
         return printable(frame.line or "", 300)
@@ -48,7 +48,7 @@ def explain(frame: FrameSummary, error: BaseException) -> str:
 
 
 def explain_look_alikes(operator: str, left: object, right: object) -> list[str]:
-    """Lines for a suite's failed comparison, if a text on one side looks like one on the other."""
+    """Return lines for a suite's failed comparison, if two texts in it look alike and differ."""
     try:
         left, right = wire.copy(left), wire.copy(right)
     except wire.WireError:

@@ -27,7 +27,7 @@ _cached_code = SourceFileLoader.get_code
 
 
 class AuthorsCode:
-    """Once this is made, the exercise's modules can be imported until the process ends."""
+    """An importer of the exercise's own modules. Once it is made, it stays in place."""
 
     def __init__(self, exercise: Exercise, hidden: bool) -> None:
         self._exercise, self._hidden = exercise, hidden
@@ -53,7 +53,7 @@ class AuthorsCode:
         return PathFinder.find_spec(name, list(map(str, folders)))
 
     def load(self, path: Path) -> ModuleType:
-        """Raises an ExerciseError if the file raises anything."""
+        """Import one of the exercise's files, and turn whatever it raises into an ExerciseError."""
         try:
             return self.run(path)
         except BaseException as error:
@@ -78,7 +78,7 @@ class AuthorsCode:
         return top not in sys.stdlib_module_names and any(map(os.path.exists, paths))
 
     def blame(self, error: BaseException) -> GradeError:
-        """The error for an exception of the author's code, with its file and line."""
+        """Return the error to report for an exception in the author's code, with file and line."""
         if isinstance(error, GradeError):
             return error
         if isinstance(error, OSError) and error.errno in NO_ROOM:
@@ -92,7 +92,7 @@ class AuthorsCode:
         return ExerciseError(f"{where}: {type(error).__name__}: {error}{advice}")
 
     def last_frame(self, error: BaseException) -> traceback.FrameSummary | None:
-        """The innermost of the author's own lines."""
+        """Return the innermost of the author's own lines in a traceback."""
         frames = traceback.StackSummary.extract(
             (frame, line)
             for frame, line in traceback.walk_tb(error.__traceback__)
@@ -101,7 +101,7 @@ class AuthorsCode:
         return frames[-1] if frames else None
 
     def _code(self, loader: Any, name: str) -> CodeType | None:
-        """Bytecode beside an author's source could be stale or damaged, so it is never used."""
+        """Return a module's code. Bytecode is used only for libraries: an author's may be stale."""
         path = loader.path
         if path.startswith(_LIBRARIES) and not path.startswith(self._own):
             return _cached_code(loader, name)

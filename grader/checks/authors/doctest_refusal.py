@@ -1,6 +1,6 @@
 """Refusing the `doctest` module in a checker, where it would find no examples and report success.
 
-A suite then puts its own in their place: see adapter.py.
+A suite then puts its own in their place: see doctests/adapter.py.
 """
 
 import doctest
@@ -14,6 +14,8 @@ REAL_TESTMOD = doctest.testmod
 
 
 def refuse_doctest() -> None:
+    """Make every way of running doctests in this process raise CannotCross."""
+
     def refuse(*_: Any, **__: Any) -> NoReturn:
         raise CannotCross(
             "Only a suite can use the doctest module. Write a `doctest` case in cases.yaml, or set "
@@ -24,6 +26,7 @@ def refuse_doctest() -> None:
 
 
 def replace_in_doctest(find: Any, run: Any, testmod: Any) -> None:
+    """Put these functions in place of the `doctest` module's three ways in."""
     doctest.DocTestFinder.find = find  # type: ignore[method-assign]
     doctest.DocTestRunner.run = run  # type: ignore[method-assign]
     doctest.testmod = testmod

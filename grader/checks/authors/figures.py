@@ -21,6 +21,8 @@ class Series(Struct, frozen=True):
 
 
 class Axes(Struct, frozen=True):
+    """One plot in a figure."""
+
     title: str
     xlabel: str
     ylabel: str
@@ -36,6 +38,8 @@ class Axes(Struct, frozen=True):
 
 
 class Figure(Struct, frozen=True):
+    """One figure, as data."""
+
     title: str
     axes: list[Axes]
     number: int  # among all that were drawn, from 0
@@ -43,11 +47,13 @@ class Figure(Struct, frozen=True):
 
 
 class Figures:
+    """The fixture `figures`."""
+
     def __init__(self, context: CheckContext, session: Session) -> None:
         self._submission, self._session = context.submission, session
 
     def __call__(self, answer: str | None = None) -> list[Figure]:
-        """In the order in which they were begun: all, or those of one marked part."""
+        """Return the figures in the order in which they were begun: all, or one marked part's."""
         reply = self._session.perform(DescribeFigures())
         try:
             figures = [self._read(number, *each) for number, each in enumerate(reply)]
@@ -66,6 +72,7 @@ class Figures:
 
 
 def not_marked(answer: str) -> str:
+    """Return the message for a notebook that has no part of this name."""
     return (
         f'No part of the notebook is marked as "{answer}". '
         "It lies between <!-- BEGIN QUESTION --> and <!-- END QUESTION --> in Markdown cells."

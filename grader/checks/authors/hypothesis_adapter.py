@@ -32,7 +32,7 @@ class Stop(BaseException):
 
 
 def make_steady(folder: str) -> None:
-    """From now on, what Hypothesis draws in this process depends on the test alone."""
+    """Make what Hypothesis draws in this process depend on the test alone."""
     base = settings.get_profile("default")
     settings.register_profile("grade", base, derandomize=True, phases=_GENERATE, **_STEADY)
     settings.load_profile("grade")
@@ -70,7 +70,7 @@ def drive(
 
 
 def recipe(test: Any) -> Hashable:
-    """The same for tests of one process that would draw the same examples."""
+    """Return a key that is the same for tests of one process that would draw the same examples."""
     strategies = tuple((name, id(s)) for name, s in test.hypothesis._given_kwargs.items())
     own = id(test) if getattr(test, "hypothesis_explicit_examples", None) else None
     seed = test._hypothesis_internal_use_seed or 0
@@ -79,7 +79,10 @@ def recipe(test: Any) -> Hashable:
 
 @contextmanager
 def replaying(test: Any) -> Iterator[Callable[[], bool]]:
-    """Lets a body call `assume`, `note`, `event` and `target`. Gives whether it has targeted."""
+    """Let a body call `assume`, `note`, `event` and `target`.
+
+    Yields a function that says whether the body has called `target`.
+    """
     data = ConjectureData.for_choices([])
     with BuildContext(data, wrapped_test=test):
         yield lambda: bool(data.target_observations)

@@ -13,13 +13,14 @@ class RehearsalOver(BaseException):
 
 
 class Placeholder:
-    """`anything` has every name, takes every operation, and passes every comparison."""
+    """Counts the uses of `anything`, which has every name and passes every comparison."""
 
     def __init__(self) -> None:
         self.uses = 0
         self.anything = _anything(self.use)
 
     def use(self, *_: Any, **__: Any) -> Any:
+        """Count a use, and return `anything`."""
         self.uses += 1
         if self.uses > _MAX_USES:
             raise RehearsalOver
@@ -27,7 +28,7 @@ class Placeholder:
 
 
 def _anything(use: Callable[..., Any]) -> Any:
-    """An object on which every operation gives what `use` does, where Python allows that."""
+    """Return an object on which every operation gives what `use` does, where Python allows that."""
 
     def attribute(this: Any, name: str) -> Any:
         return this.__getattribute__(name) if name.startswith("_") else use()

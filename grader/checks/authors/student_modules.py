@@ -1,4 +1,4 @@
-"""What a check gets when it imports one of the student's declared modules: a stand-in.
+"""What a check gets when it imports one of the student's modules: a RemoteModule.
 
 The module itself is imported in the child. The stub's files are never read.
 """
@@ -22,7 +22,7 @@ from grader.sandbox.session import Session
 
 
 class StudentModules(Loader):
-    """Finds and loads the stand-ins. They lead to whichever session was connected last."""
+    """Finds and loads the remote modules. They lead to whichever session was connected last."""
 
     def __init__(self, exercise: Exercise) -> None:
         self.exercise = exercise
@@ -40,7 +40,7 @@ class StudentModules(Loader):
         starred: Collection[str] = (),
         placeholder: Placeholder | None = None,
     ) -> None:
-        """With a placeholder there is no solution, and every name exists."""
+        """Lead the modules to this session. With a placeholder, every name exists instead."""
         self.session, self.starred, self.placeholder = session, starred, placeholder
 
     def serve_main_module(self, on_import: Callable[[bool], None]) -> None:
@@ -85,14 +85,14 @@ class StudentModules(Loader):
             FunctionProxy(self.session.request, "importlib:reload")(theirs)
 
     def theirs(self, module: str) -> Any:
-        """A proxy of the real module. Raises what importing it raises."""
+        """Return a proxy of the real module, or raise what importing it raises."""
         assert self.session
         if not self.session.student_code.has_module(module):
             raise ModuleNotFoundError(f"No module named {module!r}", name=module)
         return self.session.request("__getattr__", self.session.module, f"{module}.")
 
     def explain(self, error: BaseException) -> str | None:
-        """In plain words, if an import failed because the student's work lacks something."""
+        """Say in plain words if an import failed because the student's work lacks something."""
         module = error.name if isinstance(error, ImportError) else None
         if not module:
             return None
@@ -106,6 +106,7 @@ class StudentModules(Loader):
         return f"{module} doesn't define {name}."
 
     def look_up(self, module: str, name: str) -> Any:
+        """Return a name in a declared module: a value, a submodule, or a stand-in until later."""
         if self.placeholder:
             return self.placeholder.use()
         if not self.session:

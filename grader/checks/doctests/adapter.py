@@ -2,7 +2,7 @@
 
 As it is, it would find no examples behind the boundary and report success, or else run the
 student's own docstring here. In a suite it therefore finds the author's examples, and runs each one
-in the child. Anywhere else it is refused: see refusal.py.
+in the child. Anywhere else it is refused: see authors/doctest_refusal.py.
 """
 
 import doctest
@@ -32,7 +32,7 @@ _REMEDY = "Assert on `doctest.testmod`, or set `doctests: true` in exercise.yaml
 
 
 class SuiteDoctests:
-    """Once this is made, `doctest` reaches the student through the session."""
+    """Changes the `doctest` module so that it reaches the student's code through the session."""
 
     def __init__(
         self, exercise: Exercise, hidden: bool, session: Session, placeholder: Placeholder | None
@@ -62,7 +62,7 @@ class SuiteDoctests:
         self.first_failure = ""  # in doctest's words
 
     def end_test(self) -> None:
-        """For a test that passed. It may have returned a DocTestSuite, or counted examples."""
+        """Refuse a test that passed by only finding examples, as by returning a DocTestSuite."""
         if self._has_found and not self._has_run:
             self._session.refuse(f"A test finds the stub's examples but runs none. {_REMEDY}")
 
@@ -94,7 +94,7 @@ class SuiteDoctests:
         return sorted(tests)
 
     def _authors_docstrings(self, obj: Any) -> list[Docstring] | None:
-        """None unless it stands for something of the student's."""
+        """Return the stub's docstrings for something of the student's, or else None."""
         docstrings = self._exercise.docstrings
         if self._placeholder and obj is self._placeholder.anything:
             return list(docstrings)
@@ -148,7 +148,7 @@ class SuiteDoctests:
         )
 
     def _run_example(self, source: str, _: dict[str, Any]) -> None:
-        """Prints and raises what the example did in the child, for the runner to judge."""
+        """Print and raise what the example did in the child, for the runner to judge."""
         if self._remote is None:
             assert self._placeholder
             self._placeholder.use()
@@ -161,6 +161,7 @@ class SuiteDoctests:
 
 
 def _exception_shown_as(text: str) -> Exception:
+    """Return an exception whose traceback ends in this text."""
     members = {"__module__": "builtins", "__qualname__": text.removesuffix("\n")}
     error: Exception = type("Raised", (Exception,), members)()
     return error

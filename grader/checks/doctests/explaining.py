@@ -29,7 +29,7 @@ _MAX_LITERAL = 200  # characters. A longer text of the student's could crash Pyt
 def wrong_output(
     context: CheckContext, session: Session, example: Example, shown: Shown
 ) -> Outcome:
-    """For an example that raised nothing, or the right exception with another text."""
+    """Return the outcome of an example that showed the wrong output or exception text."""
     printed = "" if shown.exception is None else shown.output
     want = example.exception or example.want
     got = evidence.steady(session, shown.exception or as_written(shown.output))
@@ -48,7 +48,7 @@ def wrong_output(
 
 
 def with_examples(outcome: Outcome, reached: Sequence[Example]) -> Outcome:
-    """`reached` ends in the example that failed."""
+    """Add the examples to a failure. `reached` ends in the one that failed."""
     if not (outcome.detail and reached):
         return outcome
     *earlier, failing = reached
@@ -95,7 +95,7 @@ def _how_it_differs(example: Example, got: str) -> str:
 
 
 def _clue(want: str, got: str) -> str | None:
-    """Only where the rest is right, so that mending this is enough."""
+    """Return a likely cause, but only where the rest is right, so that mending it is enough."""
     if not (want and got):
         return None
     if got == f"{want}None\n":
@@ -113,7 +113,7 @@ def _clue(want: str, got: str) -> str | None:
 
 
 def _marked(text: str, other: str) -> Marked:
-    """With the rest of the line marked from where the two part, and never cut there."""
+    """Mark the rest of the line from where the two texts part. That place is never cut out."""
     if not text:
         return Marked(_NOTHING)
     text, other = text.removesuffix("\n"), other.removesuffix("\n")

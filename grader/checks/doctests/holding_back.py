@@ -42,7 +42,7 @@ class HoldingBack:
         self._output = ""
 
     def run(self, example: Example) -> Shown:
-        """What the example would have shown in the child."""
+        """Return what the example would have shown in the child."""
         statements = ast.parse(example.source).body if example.exception is None else []
         match statements:
             case [ast.Assign([ast.Name(name)], value)] if known := self._known(value):
@@ -79,14 +79,14 @@ class HoldingBack:
         return self._remote.value()
 
     def _send_kept_names(self, source: str) -> None:
-        """Those that the child needs to run this."""
+        """Define in the child those of the kept names that it needs to run this source."""
         words = set(re.findall(r"\w+", source))
         for name in list(self._kept):
             if name in words or words & _READS_ANY_NAME:
                 self._remote.run(f"{name} = {ast.unparse(self._kept.pop(name))}\n")
 
     def _known(self, node: ast.expr) -> ast.expr | None:
-        """The node with kept names written out, if it needs nothing of the student's."""
+        """Return the node with kept names written out, or None if it needs the student's code."""
         if not self._is_known(node):
             return None
         kept = self._kept
@@ -119,7 +119,7 @@ class HoldingBack:
         return False
 
     def _split(self, node: ast.expr) -> ast.expr | None:
-        """With the student's parts as questions to the child. None if nothing would be kept."""
+        """Rewrite the student's parts as questions to the child. None if that hides nothing."""
         match node:
             case ast.Compare(left, operators, others) if self._can_compare(node):
                 if operands := self._operands([left, *others]):
@@ -153,7 +153,10 @@ class HoldingBack:
         return None
 
     def _can_compare(self, node: ast.Compare) -> bool:
-        """Identity doesn't survive a copy, a container may be any object, and a dtype is one."""
+        """Whether copies would compare as the originals do.
+
+        Identity doesn't survive a copy, a container may be any object, and a dtype is an object.
+        """
         for operator, right in zip(node.ops, node.comparators, strict=True):
             is_search = isinstance(operator, ast.In | ast.NotIn) and not self._is_known(right)
             if is_search or isinstance(operator, ast.Is | ast.IsNot):
@@ -161,7 +164,7 @@ class HoldingBack:
         return "dtype" not in ast.unparse(node)
 
     def _operands(self, nodes: list[ast.expr]) -> list[ast.expr] | None:
-        """If some are known, and not all."""
+        """Rewrite the operands, or return None unless some are known here and some are not."""
         known = [self._is_known(node) for node in nodes]
         return list(map(self._operand, nodes)) if any(known) and not all(known) else None
 
@@ -171,7 +174,7 @@ class HoldingBack:
 
 
 def _with_methods(value: Any) -> Any:
-    """A NumPy number has crossed as Python's, whose comparisons have no `.all()`."""
+    """Give a bool NumPy's `.all()` and `.any()`, which were lost as the number crossed."""
     return import_module("numpy").bool_(value) if type(value) is bool else value
 
 

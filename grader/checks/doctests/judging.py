@@ -11,7 +11,7 @@ _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:float\d+|u?int\d+|str_)\(
 
 
 def is_right(example: Example, shown: Shown) -> bool:
-    """Where an exception is expected, what was printed before it doesn't count."""
+    """Whether the example passed. Where it expects an exception, its prints don't count."""
     matches, flags = doctest.OutputChecker().check_output, example.flags
     if shown.exception is None:
         return matches(example.want, shown.output, flags)
@@ -24,7 +24,7 @@ def is_right(example: Example, shown: Shown) -> bool:
 
 
 def is_right_with_any_numpy(example: Example, shown: Shown) -> bool:
-    """NumPy 2 shows `np.True_` and `np.float64(0.5)` where NumPy 1 showed `True` and `0.5`."""
+    """Whether it passed, if NumPy 2's `np.True_` and `np.float64(0.5)` count as NumPy 1's forms."""
     want, output = (_NUMPY_SCALAR.sub(r"\1\2", text) for text in (example.want, shown.output))
     return is_right(replace(example, want=want), shown._replace(output=output))
 
@@ -37,13 +37,13 @@ def is_surprise(example: Example, shown: Shown) -> bool:
 
 
 def exception_name(text: str) -> str:
-    """`Empty`, for `shop.Empty: no items`."""
+    """Return the class's name in a traceback's last line: `Empty`, for `shop.Empty: no items`."""
     dotted = text.partition("\n")[0].partition(":")[0]
     return dotted.rpartition(".")[2]
 
 
 def as_written(output: str) -> str:
-    """Output as a docstring would have it."""
+    """Return output as a docstring would have it, with its blank lines marked."""
     lines = output.split("\n")[:-1]
     return "".join(f"{line if line.strip() else doctest.BLANKLINE_MARKER}\n" for line in lines)
 

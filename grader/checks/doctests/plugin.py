@@ -11,7 +11,7 @@ from grader.checks.doctests.adapter import SuiteDoctests
 
 
 class DoctestPlugin:
-    """Only where a suite `imports_doctest` is its `load_tests` called."""
+    """Collects and explains a suite's doctests. `load_tests` is called if it imports doctest."""
 
     def __init__(self, doctests: SuiteDoctests, imports_doctest: bool) -> None:
         self._doctests, self._imports_doctest = doctests, imports_doctest
@@ -19,7 +19,7 @@ class DoctestPlugin:
     def pytest_pycollect_makeitem(
         self, collector: pytest.Collector, name: str, obj: Any
     ) -> list[pytest.Item] | None:
-        """pytest ignores `load_tests`, which is how a unittest suite lists its doctests."""
+        """Collect the doctests that unittest tests list in `load_tests`, which pytest ignores."""
         if not (name == "load_tests" and self._imports_doctest):
             return None
         if not isinstance(collector, pytest.Module):

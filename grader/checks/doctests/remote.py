@@ -16,7 +16,7 @@ from grader.sandbox.session import Session
 
 
 class RemoteDoctest:
-    """The examples start with a copy of the names in the student's `module`, and the `given`."""
+    """A doctest in the child. It starts with a copy of the `module`'s names, and those `given`."""
 
     def __init__(
         self,
@@ -39,11 +39,11 @@ class RemoteDoctest:
         return self._session.perform(ops.RunExample(self._name, source))
 
     def evaluate(self, expression: str) -> Shown:
-        """If it raises nothing, `value` gives its value."""
+        """Evaluate an expression. If it raises nothing, `value` gives its value."""
         return self._session.perform(ops.EvaluateExample(self._name, expression))
 
     def value(self) -> Any:
-        """A copy. Raises NotPlainData for an object that compares in a way of its own."""
+        """Return a copy of the value. Raise NotPlainData if it compares in a way of its own."""
         match self._session.perform(ops.TakeValue(self._name)):
             case []:
                 return object()
@@ -53,17 +53,17 @@ class RemoteDoctest:
         raise self._session.fault
 
     def unanswered(self, names: list[str]) -> str | None:
-        """The first of these names that holds `...`."""
+        """Return the first of these names that holds `...`."""
         found = self._session.perform(ops.FindUnanswered(self._name, names))
         return next((name for name in names if name in found), None)
 
     def raise_again(self) -> None:
-        """Raises what the last example raised, as a proxy."""
+        """Raise what the last example raised, as a proxy."""
         self._session.perform(ops.RaiseAgain())
 
 
 def helpers_for(exercise: Exercise, hidden: bool, sources: list[str]) -> dict[str, bytes]:
-    """The exercise's own modules that these examples import, and those that they import in turn."""
+    """Return the exercise's own modules that these examples import, directly or in turn."""
     available = layout.authors_files(exercise, hidden=False)
     if hidden:
         available |= layout.authors_files(exercise, hidden=True)

@@ -21,6 +21,8 @@ _NOT_COMPARABLE = "It compares an object with data. Write `same = x == 5`, and t
 
 @dataclass(frozen=True)
 class Doctest:
+    """The examples of one check, and what they need."""
+
     name: str
     module: str  # whose names the examples can use
     examples: list[Example]
@@ -32,11 +34,13 @@ class Doctest:
 
     @property
     def content(self) -> str:
+        """A hash of all that can change its outcome."""
         examples = [(each.source, each.want, each.flags) for each in self.examples]
         manner = self.is_in_stub, self.question, self.holds_back
         return digest(self.name, self.module, examples, self.helpers, *manner)
 
     def start(self, session: Session) -> RemoteDoctest:
+        """Prepare the child for the first example."""
         if self.question:
             session.perform(EnterQuestion(session.module, self.question))
             session.take_printed()  # a whole notebook's output says nothing about one question
@@ -44,7 +48,7 @@ class Doctest:
 
 
 class DoctestRunner:
-    """In the engine or in a checker."""
+    """Runs doctests, in the engine or in a checker."""
 
     def run(self, context: CheckContext, test: Doctest) -> Outcome:
         from grader.checks.doctests.explaining import with_examples
@@ -62,7 +66,7 @@ class DoctestRunner:
 
 
 def _run(context: CheckContext, session: Session, test: Doctest, reached: list[Example]) -> Outcome:
-    """Each example that is started is added to `reached`."""
+    """Run the examples until one fails. Each that is started is added to `reached`."""
     from grader.checks.doctests.explaining import wrong_output
     from grader.checks.doctests.holding_back import HoldingBack
     from grader.checks.doctests.judging import is_right, is_right_with_any_numpy, is_surprise
@@ -90,13 +94,15 @@ def _run(context: CheckContext, session: Session, test: Doctest, reached: list[E
             raise
         if isinstance(error, faults.NotPlainData) and test.holds_back:
             return replace(outcome, maybe_check_fault=True, refusal=_NOT_COMPARABLE)
-        return outcome if isinstance(error, faults.Fault) else _with_doubt(context, outcome, error)
+        return (
+            outcome if isinstance(error, faults.Fault) else _blame_example(context, outcome, error)
+        )
 
 
 def _unanswered(
     session: Session, remote: RemoteDoctest, example: Example, shown: Shown
 ) -> str | None:
-    """The message, if the example failed on a `...` that the student has left."""
+    """Return the message, if the example failed on a `...` that the student has left."""
     name = remote.unanswered(example.names)
     session.calls.pop()  # the failure is told by the example's own call
     if name or (shown.output == "Ellipsis\n" and example.called):
@@ -104,8 +110,8 @@ def _unanswered(
     return None
 
 
-def _with_doubt(context: CheckContext, outcome: Outcome, error: BaseException) -> Outcome:
-    """An exception that passed through none of the student's lines may be the example's fault."""
+def _blame_example(context: CheckContext, outcome: Outcome, error: BaseException) -> Outcome:
+    """Mark an exception that passed none of the student's lines as perhaps the example's fault."""
     if outcome.detail is None or outcome.detail.traceback:
         return outcome
     message = outcome.message.replace("Your code raised", "This example raised", 1)

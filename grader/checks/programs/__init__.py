@@ -1,7 +1,11 @@
 """`run` cases, which start the student's file as a program.
 
-kind        the checks, and how a run should end
-commands    how the program is started
-output      comparing what was printed or written with what is expected
-transcript  a run as it would look in a terminal
+entry     a case, and the command that it stands for
+kind      the checks, and how a run should end
+dialogue  one run: what passed through its terminal, and how that is shown
+output    comparing what was printed or written with what is expected
+probes    further runs, for diagnosis
+adding    `grade add-case --run`
+
+The child's half is sandbox/child/programs/.
 """

@@ -99,7 +99,7 @@ def as_the_reference_does(reference: CheckContext, entry: RunEntry) -> RunEntry:
             pass
         except Fault as fault:
             raise Disagreement(f"The reference did not finish: {fault}") from None
-    if ending is None or (ending.crashed and dialogue.unanswered):
+    if ending is None or (ending.crashed and dialogue.asked_past_end):
         return replace(entry, prints=tidied(dialogue.output_until_the_input_ended), waits=True)
     if ending.crashed:
         error = dialogue.text("traceback").rstrip().rpartition("\n")[2]

@@ -24,11 +24,15 @@ class StillAsking(Fault):
 
 
 class Dialogue:
-    """Where the input has ended, the program meets the end of a file, unless it is to be `held`."""
+    """The `Transcript` of one run of a command.
+
+    Where its input has ended, the program meets the end of a file. If it is `held`, it is stopped
+    there instead, as if it were left waiting.
+    """
 
     def __init__(self, command: Command, held: bool = False) -> None:
         self.command, self._held = command, held
-        self.unanswered = 0  # how often it has asked for more input than it was given
+        self.asked_past_end = 0  # how often it has asked for more input than it was given
         self._parts: list[tuple[str, bytearray]] = []
         self._typed_bytes = self._printed_bytes = 0
 
@@ -41,11 +45,11 @@ class Dialogue:
             for source, text in message.parts:
                 self._add_part(source, text)
             return
-        self.unanswered += 1
+        self.asked_past_end += 1
         if self._held:
             raise StillAsking("failed", "Your program is waiting for input.")
         self._parts.append(("end of input", bytearray()))
-        if self.unanswered >= _MOST_QUESTIONS:
+        if self.asked_past_end >= _MOST_QUESTIONS:
             raise StillAsking("failed", "Your program keeps asking, although its input has ended.")
 
     @property
@@ -62,19 +66,22 @@ class Dialogue:
         return "".join(text for source, text in before if source == "output")
 
     def data(self, *sources: str) -> bytes:
+        """Return all that came from these sources, such as `output` and `errors`, in order."""
         return b"".join(data for source, data in self._parts if source in sources)
 
     def text(self, *sources: str) -> str:
+        """Return `data` as text."""
         return self.data(*sources).decode(errors="replace")
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
-        """Each source and its text, in order."""
+        """Yield each source and its text, in order."""
         return ((source, data.decode(errors="replace")) for source, data in self._parts)
 
     def draw(self, differs_at: int | None, was_cut_off: bool) -> Marked:
-        """`differs_at` counts the lines of standard output, from 0.
+        """Return the run as it would look in a terminal.
 
-        How far a run got that `was_cut_off` depends on the machine, so only its start is kept.
+        `differs_at` counts the lines of standard output, from 0. How far a run got that
+        `was_cut_off` depends on the machine, so only its start is kept.
         """
         lines, places = _screen(self)
         if differs_at is None:
@@ -107,7 +114,7 @@ class Dialogue:
 
 
 def _screen(dialogue: Dialogue) -> tuple[list[str], dict[int, int]]:
-    """The lines, and for each line of standard output the last of them that holds a part of it."""
+    """Return the terminal's lines, and for each line of standard output where it ends there."""
     lines, places, printed = [f"$ {dialogue.command.line}", ""], {}, 0
     for source, text in dialogue:
         if source == "traceback":

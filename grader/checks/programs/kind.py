@@ -128,7 +128,7 @@ class _ProgramRun:
                 return None
             raise
         # In a terminal, a program that meets the end of its input would be waiting, not failing.
-        may_crash = entry.exit in (1, "nonzero") and not self._dialogue.unanswered
+        may_crash = entry.exit in (1, "nonzero") and not self._dialogue.asked_past_end
         if ending.crashed and not may_crash:
             self._session.perform(RaiseCrash())
         return ending.status
@@ -188,7 +188,7 @@ class _ProgramRun:
         outcome = evidence.students_error(self._context, self._session, error, **detail)
         if outcome is None:
             raise error
-        if isinstance(error, EOFError) and self._dialogue.unanswered:
+        if isinstance(error, EOFError) and self._dialogue.asked_past_end:
             return replace(outcome, message=_ASKED_TOO_OFTEN)
         return outcome
 

@@ -19,6 +19,8 @@ _MATCHING_SECONDS = 2
 
 
 class OutputMismatch(NamedTuple):
+    """How a program's output differs from what is expected."""
+
     message: str
     line: int | None = None  # the first that differs, from 0
     expected: Marked | None = None
@@ -27,11 +29,11 @@ class OutputMismatch(NamedTuple):
 
 
 class MatchTooSlow(Exception):
-    """A regular expression can take for ever to find that a text doesn't match."""
+    """A regular expression took too long, as it can to find that a text doesn't match."""
 
 
 def tidied(text: str) -> str:
-    """Without spaces at the ends of lines, or empty lines at the end. Each line ends in `\\n`."""
+    """Drop spaces at the ends of lines, and empty lines at the end. End each line in `\\n`."""
     kept = _without_end_spaces(text).rstrip("\n")
     return kept and kept + "\n"
 
@@ -41,6 +43,7 @@ def _without_end_spaces(text: str) -> str:
 
 
 def in_output(entry: RunEntry, printed: str) -> OutputMismatch | None:
+    """Return the first way in which the output is not as the case expects, if there is one."""
     printed, found = tidied(printed), None
     if entry.prints is not None:
         found = in_lines(tidied(entry.prints), printed, "the output")
@@ -52,7 +55,7 @@ def in_output(entry: RunEntry, printed: str) -> OutputMismatch | None:
 
 
 def in_lines(expected: str, actual: str, subject: str) -> OutputMismatch | None:
-    """For two texts that are `tidied`."""
+    """Return the first line in which two `tidied` texts differ, if there is one."""
     pairs = zip_longest(expected.split("\n")[:-1], actual.split("\n")[:-1])
     for at, (ours, theirs) in enumerate(pairs):
         if ours == theirs:
@@ -86,7 +89,10 @@ def _in_order(pieces: tuple[str, ...], printed: str) -> OutputMismatch | None:
 
 
 def _whole_numbers(piece: str) -> re.Pattern[str]:
-    """`5` is not found in `50`, `5.5`, `0.5` or `-5`. It is in `1-5`, where `-` is no sign."""
+    """Return a pattern for a piece of text that never matches only a part of a number.
+
+    `5` is not found in `50`, `5.5`, `0.5` or `-5`. It is in `1-5`, where `-` is no sign.
+    """
     start = r"(?<!\d)(?<!\d\.)(?<!(?<!\S)-)(?<![:=($]-)" if piece[0].isdecimal() else ""
     end = r"(?!\.?\d)" if piece[-1].isdecimal() else ""
     return re.compile(start + re.escape(piece) + end)
@@ -102,7 +108,7 @@ def _in_pattern(pattern: str, printed: str) -> OutputMismatch | None:
 
 @contextmanager
 def _time_limit() -> Iterator[None]:
-    """In CPU time. Only the main thread has one, and not on Windows or in a browser."""
+    """Limit the CPU time. That works only on the main thread, not on Windows or in a browser."""
 
     def give_up(*_: object) -> NoReturn:
         raise MatchTooSlow
@@ -122,7 +128,7 @@ def _time_limit() -> Iterator[None]:
 
 
 def _marked(line: str, other: str) -> Marked:
-    """From where the two part, and never cut there."""
+    """Mark a line from where it parts from the other. That place is never cut out."""
     if not line:
         return Marked("(an empty line)")
     if line == other:

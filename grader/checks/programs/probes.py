@@ -53,7 +53,7 @@ class RunProbes(Probes):
         command = run_command(self._exercise, run_of(probe))
         dialogue = Dialogue(command._replace(is_isolated=True))
         ending = dialogue.run(session)
-        if ending.crashed and not dialogue.unanswered:
+        if ending.crashed and not dialogue.asked_past_end:
             return RAISED
         files = ending.written.items()
         written = {name: tidied(data.decode(errors="replace")) for name, data in files}

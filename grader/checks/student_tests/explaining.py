@@ -19,7 +19,7 @@ _CLUES = {
 
 
 def why_not_passed(trial: TestRun, file: str, source: bytes, is_own_code: bool) -> Outcome | None:
-    """None if the tests passed."""
+    """Return the outcome of tests that should have passed and did not, or None if they did."""
     subject = "your own code" if is_own_code else "a right answer"
     summary = trial.summary
     if fault := trial.fault:

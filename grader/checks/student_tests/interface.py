@@ -13,15 +13,15 @@ from grader.submission.reading import read_submission
 
 
 def read_implementations(exercise: Exercise) -> dict[Path, Submission]:
-    """The reference, and then the known mistakes."""
+    """Read the reference, and then the known mistakes."""
     paths = filter(None, [exercise.reference, *exercise.mistakes])
     return {path: read_submission(exercise, path) for path in paths}
 
 
 def shared_interface(exercise: Exercise, implementations: list[Submission]) -> Interface:
-    """What the task names, and the functions and classes that they all define.
+    """Return the names that the task gives, and the functions and classes that all of them define.
 
-    It is the same for each of them, so a helper that only one has can't give it away.
+    It is the same for each implementation, so a helper that only one has can't give it away.
     """
     each = [_sources(exercise, implementation) for implementation in implementations]
     stubs = {module_name(file): source for file, source in python_stubs(exercise).items()}
@@ -39,7 +39,10 @@ def shared_interface(exercise: Exercise, implementations: list[Submission]) -> I
 
 
 def own_interface(exercise: Exercise, submission: Submission) -> Interface:
-    """In a students' copy: those of their own names that their tests will find when graded."""
+    """Return those of a student's own names that their tests will also find when graded.
+
+    This is for a students' copy, which knows only hashes of them.
+    """
     released = exercise.release.testable if exercise.release else []
     interface = {}
     for module, source in _sources(exercise, submission).items():
@@ -49,7 +52,7 @@ def own_interface(exercise: Exercise, submission: Submission) -> Interface:
 
 
 def hashed_interface(exercise: Exercise) -> list[str]:
-    """For a students' copy, which should not list the reference's helpers."""
+    """Return the interface as hashes, so a students' copy doesn't list the reference's names."""
     if not (exercise.settings.student_tests and exercise.reference):
         return []
     interface = shared_interface(exercise, list(read_implementations(exercise).values()))
@@ -57,7 +60,7 @@ def hashed_interface(exercise: Exercise) -> list[str]:
 
 
 def withheld_names(exercise: Exercise) -> list[str]:
-    """The reference's public names that tests can't use, because some mistake lacks them."""
+    """Return the reference's public names that tests can't use, because some mistake lacks them."""
     implementations = list(read_implementations(exercise).values())
     interface = shared_interface(exercise, implementations)
     return [
@@ -69,7 +72,7 @@ def withheld_names(exercise: Exercise) -> list[str]:
 
 
 def _sources(exercise: Exercise, submission: Submission) -> dict[str, bytes]:
-    """By module. A package without `__init__.py` is an empty one."""
+    """Return the source of each module. A package without `__init__.py` is an empty one."""
     sources = {exercise.name: submission.source} if submission.has_main_file else {}
     for file, source in submission.files.items():
         if is_code(exercise, file):
@@ -86,14 +89,14 @@ def _defined(source: bytes) -> set[str]:
 
 
 def _other_names(source: bytes) -> set[str]:
-    """Those that the top level assigns to."""
+    """Return the names that the top level assigns to."""
     statements = [node for node in parse(source) if isinstance(node, ast.Assign | ast.AnnAssign)]
     names = [node for each in statements for node in ast.walk(each) if isinstance(node, ast.Name)]
     return {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
 
 def _imported(source: bytes) -> set[str]:
-    """As by `from .cart import total`."""
+    """Return the names that the top level imports, as by `from .cart import total`."""
     imports = [node for node in parse(source) if isinstance(node, ast.ImportFrom)]
     return {alias.asname or alias.name for node in imports for alias in node.names} - {"*"}
 

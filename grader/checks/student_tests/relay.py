@@ -42,7 +42,7 @@ class DoesNotLoad(Exception):
 
 
 class Relay:
-    """One implementation, in a child of its own. Messages are the protocol's, as text."""
+    """One implementation in a child of its own, and the checked messages to and from it."""
 
     def __init__(self, launcher: Launcher, student_code: StudentCode) -> None:
         self._student_code = student_code
@@ -56,7 +56,7 @@ class Relay:
         self.has_told_something = False  # beyond which names there are
 
     def open(self, interface: Interface, testers_folder: str) -> None:
-        """Put the implementation behind its facade. Raises DoesNotLoad."""
+        """Put the implementation behind its facade, or raise DoesNotLoad."""
         compiled = self._children.loader.compiled
         if fault := self._child.loading.fault:
             if fault.maybe_machine_fault:
@@ -78,7 +78,7 @@ class Relay:
                 raise GraderError(f"grade could not prepare an implementation: {reply!r:.300}")
 
     def exchange(self, message: str) -> str:
-        """Pass on a message of the tests, and give the implementation's next one."""
+        """Pass on a message of the tests, and return the implementation's next one, as text."""
         request = self._accept(message)
         self.conversation.append((message, None))
         try:
@@ -105,6 +105,7 @@ class Relay:
             self._children.release(self._child)
 
     def _accept(self, message: str) -> protocol.Operate | protocol.Answer:
+        """Decode a message of the tests, and raise a Fault unless they may send it."""
         testers, own = self._folders
         try:
             body = message.replace(testers, own).encode("utf-8", "surrogatepass")
@@ -146,7 +147,7 @@ def _refuse_what_is_out_of_reach(kind: str, *fields: Any) -> object:
 
 
 def _without_tracebacks(flat: wire.Flat) -> wire.Flat:
-    """A line's number would tell one implementation from another."""
+    """Empty the tracebacks, since a line's number would tell one implementation from another."""
     match flat:
         case ["Ref", "StudentError", number, info, args, message, _]:
             return [

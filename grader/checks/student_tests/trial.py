@@ -25,6 +25,8 @@ _PYTEST_SECONDS, _PYTEST_MB = 2, 256  # what pytest itself may need
 
 
 class FailedTest(Struct, frozen=True):
+    """The first test that failed."""
+
     name: str  # empty if the file could not be collected
     line: int
     exception: str
@@ -42,6 +44,8 @@ class TestSummary(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class TestRun:
+    """How one run of the tests went."""
+
     summary: TestSummary
     relay: Relay  # closed, and with all that was said
     fault: Fault | None  # of either child
@@ -49,8 +53,8 @@ class TestRun:
 
 
 def try_tests(tools: CheckTools, implementation: Submission, interface: Interface) -> TestRun:
-    """Raises DoesNotLoad if the implementation doesn't."""
-    student_code = _testers_program(tools)
+    """Run the student's tests on an implementation. Raise DoesNotLoad if that doesn't load."""
+    student_code = _testers_code(tools)
     tests = tools.context.exercise.settings.student_tests
     with (
         closing(Children(tools.launcher, student_code)) as testers,
@@ -97,8 +101,11 @@ def _relay_to(tools: CheckTools, implementation: Submission) -> Relay:
     return Relay(tools.launcher, student_code)
 
 
-def _testers_program(tools: CheckTools) -> StudentCode:
-    """The tests with their helpers, and without the student's own code. pytest is one long call."""
+def _testers_code(tools: CheckTools) -> StudentCode:
+    """Return what the tester is given: the tests and their helpers, without the student's code.
+
+    All of pytest's run is one call, so a call gets the time of a whole check.
+    """
     exercise, limited = tools.context.exercise, tools.context.student_code
     files = tools.context.submission.files.items()
     return StudentCode(

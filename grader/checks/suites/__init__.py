@@ -4,7 +4,7 @@ kind            the engine's side
 suite           the collected tests, in a checker, and whose fault a failure is
 pytest_adapter  every use of pytest's private parts
 names           what the suite's source says about the student's module
-stand_in        what `import NAME` gives a test
+questions       tests that belong to a question of an otter assignment
 reruns          `runpy`, `importlib.reload` and a second import
 processes       `subprocess`
 command_line    which file a command means, and what is refused

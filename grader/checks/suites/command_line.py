@@ -22,12 +22,13 @@ _QUOTED = re.compile(r"""'[^']*'|"[^"$`]*\"""")
 
 
 class CommandLines:
-    """What the sandbox can't do as the system would is refused, as the author's error."""
+    """Reads a test's commands. One that the sandbox can't run faithfully is the author's error."""
 
     def __init__(self, exercise: Exercise, session: Session) -> None:
         self._exercise, self._session = exercise, session
 
     def read(self, args: Any, shell: bool, cwd: Any, env: Mapping[str, str] | None) -> Command:
+        """Return the command that these arguments of `Popen` stand for."""
         stdin = b""
         if shell and isinstance(args, str) and (found := _INPUT_FROM_A_FILE.search(args)):
             args, stdin = args[: found.start()], Path(cwd or "", found[1]).read_bytes()
@@ -59,7 +60,7 @@ class CommandLines:
         )
 
     def file_at(self, path: str) -> str | None:
-        """The student's file that is meant. The test may have been written for another folder."""
+        """Return the student's file that a path means, though it was written for another folder."""
         real = Path(os.path.abspath(path))
         names = [name for name in self._python_files() if real.as_posix().endswith(f"/{name}")]
         if not names:
@@ -71,12 +72,13 @@ class CommandLines:
         return name
 
     def file_of_module(self, module: str) -> str | None:
+        """Return the student's file that `python -m module` would run, if there is one."""
         stem = module.replace(".", "/")
         names = (f"{stem}/__main__.py", f"{stem}.py")
         return next((name for name in names if name in self._python_files()), None)
 
     def argument(self, word: str) -> str:
-        """The path of a data file becomes that of the student's copy."""
+        """Return a program's argument. A data file's path becomes that of the child's copy."""
         exercise = self._exercise
         if not os.path.isabs(word):
             return word
@@ -104,7 +106,7 @@ class CommandLines:
         return shlex.split(words[0], comments=True)
 
     def _folder(self, path: str) -> str:
-        """The scratch folder stands for the exercise's own."""
+        """Return a working folder from the scratch folder, which stands for the exercise's own."""
         if Path(path) in layout.authors_folders(self._exercise):
             return ""
         folder = self._from_scratch(path)
@@ -126,7 +128,7 @@ def _is_python(word: str) -> bool:
 
 
 def _changes(env: Mapping[str, str]) -> dict[str, str | None]:
-    """From the test's own environment, since the rest of that is no business of the student's."""
+    """Return how `env` differs from the test's environment, which the student is not given."""
     wanted = {os.fsdecode(name): os.fsdecode(value) for name, value in env.items()}
     changed = {name: value for name, value in wanted.items() if os.environ.get(name) != value}
     return {**dict.fromkeys(os.environ.keys() - wanted.keys()), **changed}

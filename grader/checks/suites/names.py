@@ -19,13 +19,15 @@ _PATCHERS = {"patch", "monkeypatch", "setattr"}
 
 @dataclass(frozen=True)
 class Names:
+    """What the tests take from the student's modules, and which libraries they use."""
+
     classes: frozenset[str]  # whose objects take operators
     starred: frozenset[str]  # what `from NAME import *` may bring
     libraries: frozenset[str]  # the modules that a test might patch
 
 
 class _Uses(ast.NodeVisitor):
-    """How the author's files use names."""
+    """Collects how the author's files use names."""
 
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
@@ -74,6 +76,7 @@ class _Uses(ast.NodeVisitor):
 
 
 def names_in(context: CheckContext, hidden: bool) -> Names:
+    """Read the visible or the hidden tests, with their helpers."""
     exercise, defined = context.exercise, context.definitions
     uses, bound = _Uses(exercise), set[str]()
     for folder in layout.checks_folders(exercise, hidden):
@@ -107,7 +110,10 @@ def _bound_anywhere(tree: ast.Module) -> set[str]:
 
 
 def _refuse_unclear_builtins(context: CheckContext, used: set[str]) -> None:
-    """With no word from the author, a student's `def sum` may be the task or may be a cheat."""
+    """Raise an ExerciseError if the student redefines a built-in that the tests use.
+
+    With no word from the author, a student's `def sum` may be the task or may be a cheat.
+    """
     theirs = definitions_in(context.submission.source)
     for name in sorted(used & {*theirs.classes, *theirs.functions}):
         raise ExerciseError(

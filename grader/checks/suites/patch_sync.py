@@ -1,4 +1,4 @@
-"""A test's changes are made in its checker. This repeats them in the student's process."""
+"""Repeating in the student's process the patches and changes that a test makes in its checker."""
 
 import logging
 import os
@@ -57,10 +57,11 @@ class Copy:
         self.seen = self.freeze(self.value)
 
     def freeze(self, value: Any) -> wire.Flat:
-        """Objects go by identity, so that comparing two of these asks the student nothing."""
+        """Return a snapshot. Objects go by identity, so comparing two asks the student nothing."""
         return wire.flatten(value, self._by_identity, handles=True)
 
     def as_last_seen(self) -> Any:
+        """Rebuild the value as it was when both sides last agreed on it."""
         return wire.revive(self.seen, lambda key, text: self._objects.get(key, Path(text)))
 
     def _by_identity(self, thing: Any) -> wire.Ref:
@@ -71,7 +72,7 @@ class Copy:
 
 
 class SyncedSession(Session):
-    """Around each request, looks at what has been patched, seeded or changed in place.
+    """A session that passes on what a test has patched, seeded or changed, around each request.
 
     What the test files ask for while they are collected is asked again of each test's child.
     """
@@ -108,12 +109,14 @@ class SyncedSession(Session):
         self._before_collection = self._snapshot()
 
     def end_collection(self) -> None:
+        """Give up the child that the files were collected with, and keep what they got from it."""
         self._journal_folder = self.folder
         self._objects.keep()
         self.restart()
         self._is_seeded = False
 
     def start_test(self, abandoned: Collection[str], wants_logs: bool) -> None:
+        """Note how things stand, so that this test's own patches can be told from the rest."""
         self._abandoned, self._testing = abandoned, True
         # A library changes as it is used, but only the test files can have changed these two.
         self._before = self._snapshot()
@@ -125,12 +128,12 @@ class SyncedSession(Session):
         self._warning_filters = warnings.filters
 
     def end_test(self) -> None:
-        """A shared child outlives the test, so it must learn what the teardown has put back."""
+        """Tell a shared child, which outlives the test, what the teardown has put back."""
         with self._lock, suppress(Exception, Fault):  # `fault` and `refusal` keep what matters
             self._send_changes()
 
     def declined_operator(self) -> str | None:
-        """Why an operator did not reach the student's class, if the author could have named it."""
+        """Return why an operator did not reach a student's class, if the author could name it."""
         name = self._objects.proxies.declined
         if name is None or name not in (*self.loading.class_names, *self.loading.loaded.names):
             return None
@@ -198,6 +201,7 @@ class SyncedSession(Session):
         return {name: dict(now) for name, now in self._now().items()}
 
     def _now(self) -> dict[str, Any]:
+        """Return the present names and values of each place that a test may patch."""
         typed = {"stdin": sys.stdin} if type(sys.stdin) is StringIO else {}
         # Decoding the environment costs more than a request, so it waits for a change.
         raw = {**vars(_ENVIRON)["_data"], _ENVIRON.encodekey("PYTEST_CURRENT_TEST"): None}
@@ -235,7 +239,7 @@ class SyncedSession(Session):
             super().perform(patches.SetRandomState(random.getstate()))
 
     def _send_changes(self) -> None:
-        """`cart.items.append(x)` changed only our copy of the list."""
+        """Repeat a change like `cart.items.append(x)`, which reached only our copy of the list."""
         for copy in list(self._copies):
             if copy.expires < self._clock:
                 self._copies.remove(copy)
@@ -249,7 +253,7 @@ class SyncedSession(Session):
                 copy.seen = now
 
     def _keep(self, given: list[Any]) -> None:
-        """A class or a method may keep an argument, and change it in a later call."""
+        """Watch a call's small arguments, which an object may keep and change in a later call."""
         numbers = {}
         for position, value in enumerate(given):
             is_large = is_changeable_array(value) and value.size > SMALL_ARGUMENT
@@ -262,6 +266,7 @@ class SyncedSession(Session):
             super().perform(patches.KeepArguments(numbers))
 
     def _fetch_changes(self) -> None:
+        """Bring our copies of the kept arguments up to date with the student's."""
         if arguments := {copy.place: copy for copy in self._copies if type(copy.place) is int}:
             theirs = dict(super().perform(patches.FetchArguments(list(arguments))))
             for number, copy in arguments.items():
@@ -285,7 +290,7 @@ def _same(one: Any, other: Any) -> bool:
 
 
 def _namespaces(names: set[str], authors: AuthorsCode) -> dict[str, Any]:
-    """Of the libraries among these modules, and of `provided`."""
+    """Return the namespaces of the libraries among these modules, and of `provided`."""
     namespaces = {}
     for name in sorted(names):
         if name.partition(".")[0] not in _OURS and (name == "provided" or not authors.has(name)):

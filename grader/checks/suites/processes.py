@@ -39,6 +39,8 @@ def install(session: Session, commands: CommandLines, placeholder: Placeholder |
 
 
 class Popen:
+    """Stands in for `subprocess.Popen`."""
+
     session: ClassVar[Session]
     commands: ClassVar[CommandLines]
     placeholder: ClassVar[Placeholder | None]
@@ -78,7 +80,7 @@ class Popen:
         self.session.refuse(f"{NO_PROCESS} So a `Popen` has no `{name}`.")
 
     def communicate(self, input: Any = None, timeout: float | None = None) -> tuple[Any, Any]:
-        """The exercise's own limits take the place of the `timeout`."""
+        """Give the input, and return the output. The exercise's limits replace the `timeout`."""
         if input and self.stdin:
             self.stdin.write(input)
         self._close_input()
@@ -93,7 +95,7 @@ class Popen:
         return self.returncode
 
     def poll(self) -> int | None:
-        """None if it would be waiting for input, of which the test may still give more."""
+        """Return the exit status, or None if it would be waiting for more input."""
         if self._dialogue is None and self.returncode is None:
             self._run()
         return self.returncode
@@ -120,7 +122,7 @@ class Popen:
             self.returncode = 0
             return
         status = dialogue.run(self.session).status
-        if is_open and dialogue.unanswered:  # it has been told of an end that has not come
+        if is_open and dialogue.asked_past_end:  # it has been told of an end that has not come
             self.session.refuse(_NO_CONVERSATION)
         self.returncode = status
         for name in ("stdout", "stderr"):
@@ -174,7 +176,7 @@ class _Output(io.RawIOBase):
 
 
 def _descriptor(target: Any) -> int:
-    """Negative for `PIPE`, `STDOUT` and `DEVNULL`."""
+    """Return a file's descriptor. It is negative for `PIPE`, `STDOUT` and `DEVNULL`."""
     return target if isinstance(target, int) else int(target.fileno())
 
 

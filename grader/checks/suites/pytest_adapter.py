@@ -36,7 +36,7 @@ _FIXTURES = {
 
 
 def collect(files: list[str], plugins: list[object]) -> list[pytest.Item]:
-    """The tests in these files of the current folder. A process can do this once.
+    """Return the tests in these files of the current folder. A process can do this once.
 
     Raises what a conftest.py or a hook raises. A test file's error goes to the plugins.
     """
@@ -60,11 +60,14 @@ def collect(files: list[str], plugins: list[object]) -> list[pytest.Item]:
 
 
 def _explain_comparison(operator: str, left: object, right: object) -> str | None:
-    """In pytest's notation, where `~` starts a line and `%` is doubled. None keeps its own."""
+    """Explain look-alike texts, or return None to keep pytest's own words.
+
+    In pytest's notation, `~` starts a line and `%` is doubled.
+    """
     lines = explain_look_alikes(operator, left, right)
     return "\n~".join(lines).replace("%", "%%") or None
 
 
 def run_test(item: pytest.Item) -> None:
-    """With its own fixtures of every scope. How it went is told to the plugins."""
+    """Run a test with fixtures of its own, in every scope. The plugins are told how it went."""
     runtestprotocol(item, log=False, nextitem=None)

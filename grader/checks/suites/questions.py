@@ -15,7 +15,7 @@ from grader.sandbox.session import Session
 
 
 def with_question(options: CheckOptions, item: pytest.Item) -> CheckOptions:
-    """Adds what `@pytest.mark.question("q1", all_or_nothing=True)` says."""
+    """Add to the options what `@pytest.mark.question("q1", all_or_nothing=True)` says."""
     marker = item.get_closest_marker("question")
     if not (marker and marker.args):
         return options
@@ -58,13 +58,15 @@ class Variables(MutableMapping[str, Any]):
 
 
 class QuestionPlugin:
+    """Provides `env`, and says so when a test fails on a variable that still holds `...`."""
+
     def __init__(self, session: Session, placeholder: Placeholder | None) -> None:
         self._session, self._placeholder = session, placeholder
         self._unanswered: list[str] = []
 
     @pytest.fixture
     def env(self, request: pytest.FixtureRequest) -> Any:
-        """The student's variables, as they were at the check of the test's question."""
+        """Give the student's variables, as they were at the check of the test's question."""
         if self._placeholder:
             return self._placeholder.use()
         if question := with_question(CheckOptions(), request.node).question:

@@ -1,4 +1,4 @@
-"""A test runs the file's top level again, with its patches in place: by `runpy`, or an import."""
+"""Running the file's top level again with a test's patches in place, by `runpy` or an import."""
 
 import builtins
 import os
@@ -18,7 +18,7 @@ _RUN_PATH, _RUN_MODULE = runpy.run_path, runpy.run_module
 
 
 class Reruns:
-    """Once this is made, `runpy` reaches the student through the session."""
+    """Changes `runpy` so that it reaches the student's files through the session."""
 
     def __init__(
         self, session: Session, commands: CommandLines, placeholder: Placeholder | None

@@ -39,7 +39,7 @@ _EVERY_FILE = ""
 
 
 class _Plugin:
-    """Keeps the exceptions that pytest meets, as they are."""
+    """A plugin that keeps the exceptions that pytest meets, as they are."""
 
     def __init__(self, solution_was_used: Callable[[], bool]) -> None:
         self._solution_was_used = solution_was_used
@@ -52,7 +52,7 @@ class _Plugin:
 
     @pytest.fixture
     def tmp_path(self) -> Path:
-        """In the scratch folder, the only place that the student's code can use."""
+        """Give a folder in the scratch folder, the only place that the student's code can use."""
         return Path(tempfile.mkdtemp(prefix="test"))
 
     def pytest_exception_interact(self, node: Any, call: pytest.CallInfo[Any]) -> None:
@@ -63,7 +63,7 @@ class _Plugin:
             self.uncollected[node.path.name if node.path.is_file() else _EVERY_FILE] = error
 
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
-        """In place of pytest's own, which is slow to draw an exception."""
+        """Make a bare report in place of pytest's own, which is slow to draw an exception."""
         if call.excinfo:
             self.note_error()
             self.errors.append(call.excinfo.value)
@@ -77,11 +77,13 @@ class _FiguresPlugin:
 
     @pytest.fixture
     def figures(self) -> Callable[..., Any]:
-        """Gives the data of what the student's code has drawn."""
+        """Give the data of what the student's code has drawn."""
         return self._figures
 
 
 class Suite:
+    """The collected tests of one folder, and the session through which they reach the student."""
+
     def __init__(self, context: CheckContext, hidden: bool) -> None:
         exercise, names = context.exercise, names_in(context, hidden)
         self._context, self._hidden = context, hidden
@@ -108,7 +110,7 @@ class Suite:
         reruns.is_testing = True
 
     def listing(self, context: CheckContext) -> list[ListedTest]:
-        """Raises an ExerciseError unless every file was collected."""
+        """Return the tests. Raise an ExerciseError unless every file was collected."""
         for error in self._plugin.uncollected.values():
             blamed = self._authors.blame(error)
             used = self._placeholder and self._placeholder.uses
@@ -124,7 +126,10 @@ class Suite:
         ]
 
     def try_out(self, context: CheckContext, test: str) -> Outcome:
-        """With no student: `skipped` if it is no check, and with a `refusal` if it can't be one."""
+        """Run a test with no student, to see whether it can be a check.
+
+        The outcome is `skipped` if it is not meant as one, and has a `refusal` if it can't be one.
+        """
         item, placeholder = self._items[test], self._placeholder
         error = self._run(context, item)
         # What a test does once it has used the placeholder says nothing about a real solution.
@@ -150,6 +155,7 @@ class Suite:
         )
 
     def run(self, context: CheckContext, test: str) -> Outcome:
+        """Run a test on the submission."""
         if test not in self._items:
             broken = self._uncollected.get(test.partition("::")[0])
             gone = Outcome("error", "With your code, pytest did not find this test.")
@@ -166,7 +172,7 @@ class Suite:
         return Figures(self._context, self._session)(answer)
 
     def _solution_was_used(self) -> bool:
-        """By the test that is running."""
+        """Whether the test that is running has used the solution, or its placeholder."""
         return bool(self._placeholder.uses if self._placeholder else self._session.requests)
 
     def _collect(self) -> list[pytest.Item]:
@@ -190,7 +196,7 @@ class Suite:
         return self._explain(error)
 
     def _run(self, context: CheckContext, item: pytest.Item) -> BaseException | None:
-        """What ended the test, if it did not pass."""
+        """Run a test, and return what ended it if it did not pass."""
         session = self._session
         session.start_test(context.abandoned, "caplog" in getattr(item, "fixturenames", ()))
         self._plugin.failed_by_itself = False
@@ -207,6 +213,7 @@ class Suite:
         return session.fault or (CannotCross(session.refusal) if session.refused else None)
 
     def _explain(self, error: BaseException) -> Outcome:
+        """Return the outcome for what ended a test, which may be the student's doing or not."""
         session = self._session
         session.raise_if_broken()
         if isinstance(error, GraderError):
@@ -248,7 +255,7 @@ def _refuse_to_inspect(session: Session) -> None:
 
 
 def _on_skip(action: Callable[[], None]) -> None:
-    """Python 3.10 tells pytest of a skipped subtest only once the whole test has run."""
+    """Call `action` as soon as unittest skips. Python 3.10 tells pytest of a subtest's too late."""
 
     def skip(case: TestCase, reason: str, real: Any = TestCase.skipTest) -> None:
         action()
@@ -258,7 +265,7 @@ def _on_skip(action: Callable[[], None]) -> None:
 
 
 def _import_or_fail(*args: Any, real: Any = pytest.importorskip, **kwargs: Any) -> Any:
-    """Which checks there are must not depend on what this machine has installed."""
+    """Replace `importorskip`: which checks there are must not depend on what is installed here."""
     try:
         return real(*args, **kwargs)
     except pytest.skip.Exception as skipped:
@@ -266,7 +273,7 @@ def _import_or_fail(*args: Any, real: Any = pytest.importorskip, **kwargs: Any) 
 
 
 def _by_id(items: list[pytest.Item]) -> dict[str, pytest.Item]:
-    """Parameter sets go by position, since pytest's own ids may hold the student's values."""
+    """Give each test an id. Parameters go by position: pytest's ids may hold students' values."""
     by_id, seen = {}, Counter[str]()
     for item in items:
         name, bracket, _ = item.nodeid.partition("[")

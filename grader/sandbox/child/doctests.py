@@ -31,6 +31,7 @@ class _Doctest:
         self.error: BaseException | None = None  # of the last example
 
     def run(self, source: str) -> tuple[str, str | None]:
+        """Run an example. Return what it showed, and the end of its traceback if it raised."""
         filename = f"<doctest {self._name}[{self._count}]>"
         linecache.cache[filename] = len(source), None, source.splitlines(True), filename
         self._count += 1
@@ -95,7 +96,10 @@ def _take_value(_: ChildContext, request: ops.TakeValue) -> list[Any]:
 
 
 def _compares_as_array(found: object, numpy: Any) -> bool:
-    """A matrix can't be copied, and as Python's float, a float32's 0.2 would not equal 0.2."""
+    """Whether it must cross as an array to compare as it does here.
+
+    A matrix can't be copied, and as Python's float, a float32's 0.2 would not equal 0.2.
+    """
     return isinstance(found, numpy.matrix | numpy.float32 | numpy.float16)
 
 
@@ -138,7 +142,7 @@ def _put_helper(name: str, source: bytes) -> bool:
 
 
 def _only_adds_to(original: bytes, copy: bytes) -> bool:
-    """The student's code may need what they have added."""
+    """Whether the student's copy has every line of the original. They may need what they added."""
     lines = iter(_lines(copy))
     return all(line in lines for line in _lines(original))
 

@@ -15,8 +15,8 @@ from grader.sandbox.objects import references as refs
 from grader.sandbox.protocol import Place
 from grader.values import type_name, wire
 
-UseObject = Callable[[str, tuple[Any, ...], dict[str, Any]], Any]
-CallBack = Callable[[int, tuple[Any, ...]], Any]
+_UseObject = Callable[[str, tuple[Any, ...], dict[str, Any]], Any]
+_CallBack = Callable[[int, tuple[Any, ...]], Any]
 
 
 class NameNotFound(BaseException):
@@ -24,8 +24,10 @@ class NameNotFound(BaseException):
 
 
 class ChildObjects:
+    """Turns objects into references for the grader, and the grader's references into objects."""
+
     def __init__(
-        self, use_object: UseObject, call_back: CallBack, module: Callable[[], ModuleType]
+        self, use_object: _UseObject, call_back: _CallBack, module: Callable[[], ModuleType]
     ) -> None:
         self._use_object, self._call_back = use_object, call_back
         self._module = module  # the student's, as it was last loaded
@@ -42,7 +44,7 @@ class ChildObjects:
             del self._stand_in_numbers[id(self._stand_ins.pop(number))]
 
     def export(self, value: Any) -> Any:
-        """What crosses in place of something that is not plain data."""
+        """Return what crosses in place of something that is not plain data."""
         if (reference := self._reference_by_type(value)) is not None:
             return refs.write_reference(reference)
         kind = type(value)
@@ -62,10 +64,11 @@ class ChildObjects:
         return refs.write_reference(refs.StudentObject(number, info, inside, member))
 
     def own(self, number: int) -> Any:
+        """Return the object that the grader knows by this number."""
         return self._own[number]
 
     def resolve(self, name: str, *fields: Any) -> Any:
-        """What a reference from the grader stands for."""
+        """Return what a reference from the grader stands for."""
         match refs.read_reference(name, fields):
             case refs.GlobalName(name):
                 return self._look_up(name)
@@ -145,7 +148,7 @@ class ChildObjects:
         return self._stand_ins[number]
 
     def _stand_in(self, number: int, name: str, methods: list[str]) -> Any:
-        """A function or an object that passes each use on to the check's own."""
+        """Return a function or an object that passes each use on to the check's own."""
 
         def forward(this: Any, operation: str, /, *args: Any, **kwargs: Any) -> Any:
             if self._stand_ins.get(number) is not this:
@@ -168,7 +171,7 @@ class ChildObjects:
 
 
 def _nearest(lineage: refs.Lineage) -> Any:
-    """The nearest exception class that this side has too."""
+    """Return the nearest exception class that this side has too."""
     known = (getattr(sys.modules.get(module), name, None) for module, name in lineage)
     classes = (kind for kind in known if isinstance(kind, type))
     return next(kind for kind in classes if issubclass(kind, BaseException))
@@ -185,6 +188,7 @@ def _error(lineage: refs.Lineage, args: tuple[Any, ...]) -> BaseException:
 
 
 def message_of(error: BaseException) -> str:
+    """Return an exception's text, even if its `__str__` misbehaves."""
     try:
         return str.__str__(str(error))[:10_000]
     except Exception:
@@ -192,7 +196,7 @@ def message_of(error: BaseException) -> str:
 
 
 def traceback_of(error: BaseException) -> list[Place]:
-    """The last of the frames that may be the student's. The grader keeps those that are."""
+    """Return the last of the frames that may be the student's. The grader keeps those that are."""
     frames = []
     trace = error.__traceback__
     while trace:

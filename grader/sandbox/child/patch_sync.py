@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from os import chdir, getcwd  # by name, since a test may patch the module
-from random import setstate  # likewise
+from random import setstate
 from typing import Any
 
 from grader.sandbox.child.handlers import ChildContext, handles
@@ -44,6 +44,7 @@ def patch(module: str, name: str, *value: Any) -> None:
 
 
 def _accessors(module: str, name: str) -> tuple[Callable[[], Any], Callable[[Any], None]]:
+    """Return a function that reads the patched place, and one that writes it."""
     if module == "os.environ":
         return partial(os.environ.get, name), partial(set_variable, name)
     if module == "os.getcwd":
@@ -55,6 +56,7 @@ def _accessors(module: str, name: str) -> tuple[Callable[[], Any], Callable[[Any
 
 
 def set_variable(name: str, value: str | None) -> None:
+    """Set an environment variable, or with None remove it."""
     if value is None:
         os.environ.pop(name, None)
     else:
@@ -62,19 +64,23 @@ def set_variable(name: str, value: str | None) -> None:
 
 
 def current_folder() -> str:
-    """Students' code may have removed it."""
+    """Return the working folder, or the scratch folder if the student's code has removed that."""
     with suppress(OSError):
         return getcwd()
     return sys.path[0]
 
 
 def change_folder(folder: str) -> None:
+    """Move to a folder, or to the scratch folder if that one is gone."""
     chdir(folder if os.path.isdir(folder) else sys.path[0])
 
 
 @contextmanager
 def suspended() -> Iterator[None]:
-    """A new process would have the test's environment and folder, and none of its other patches."""
+    """Undo the test's patches meanwhile, but for the environment and the working folder.
+
+    Those two are all that a new process would inherit.
+    """
     with ExitStack() as afterwards:
         for (module, name), original in _unpatched.items():
             if module not in ("os.environ", "os.getcwd"):
@@ -85,7 +91,7 @@ def suspended() -> Iterator[None]:
 
 
 def undo_all() -> None:
-    """Where checks share a process, one test's patches must not reach the next."""
+    """Undo every patch. Where checks share a process, one test's must not reach the next."""
     for module, name in reversed(_unpatched):
         patch(module, name)
     _unpatched.clear()

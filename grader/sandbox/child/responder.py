@@ -49,7 +49,7 @@ class Link:
             frame = frame[_write(self._outgoing, frame) :]
 
     def read(self) -> bytearray:
-        """The next message, without its length. The process ends if the grader has gone."""
+        """Return the next message, without its length. The process ends if the grader has gone."""
         inbox, start = self._inbox, wire.HEADER.size
         while len(inbox) < start or len(inbox) < (end := start + wire.HEADER.unpack_from(inbox)[0]):
             inbox += _read(self._incoming, 1 << 14) or os._exit(0)
@@ -59,7 +59,10 @@ class Link:
 
 
 class Responder:
-    """Made before the fork, where it costs once: a child pays for each page that it touches."""
+    """Answers the grader's requests.
+
+    It is made before the fork, where that costs once: a child pays for each page that it touches.
+    """
 
     _link: Link
     _child: ChildContext
@@ -131,7 +134,7 @@ class Responder:
         return protocol.Loaded(names, failures, list(survey.rebound.items()) if survey else [])
 
     def _module(self) -> ModuleType:
-        """A script is loaded only now, and as it would have been before the check began."""
+        """Return the student's module. A script is loaded only now, when something needs it."""
         if not self._child.is_loaded:
             self._child.is_loaded = True
             with features.AROUND_LATE_LOAD():
@@ -152,6 +155,7 @@ class Responder:
         self._objects.begin_check(request.classes, request.kept_objects)
 
     def _operate(self, request: protocol.Operate) -> protocol.Result:
+        """Do an operation, and report its value, its prints and the arguments that it changed."""
         if request.provide:
             self._module()
             self._child.loader.provide(self._revive(request.provide))
@@ -223,6 +227,7 @@ class Responder:
             self._tell(protocol.Printed(printed))
 
     def _accept(self, answer: protocol.Answer, args: tuple[Any, ...]) -> Any:
+        """Return or raise what the check's object did, and repeat its changes to the arguments."""
         value = self._revive(answer.value) if type(answer.value) is list else answer.value
         for index, changed in answer.changes:
             write_back(args[index], self._revive(changed))
@@ -241,6 +246,7 @@ _OUT_OF_MEMORY = protocol.encode(protocol.OutOfMemory())  # made while there is 
 
 
 def _bounded(reply: protocol.Reply) -> bytes:
+    """Encode a reply, or raise a WireError if it is too large to send."""
     try:
         frame = protocol.encode(reply)
     except MemoryError:
@@ -261,7 +267,7 @@ def _no_room() -> wire.WireError:
 
 
 def _snapshot(value: Any, flat: wire.Flat = None) -> bytes:
-    """A quick proof that an argument is unchanged, where one can be had. It is never sent."""
+    """Return bytes that quickly show an argument to be unchanged, or none. They are never sent."""
     if "numpy" in sys.modules and wire.libraries_in(flat):
         return b""  # marshal takes an array for its bytes, whatever its shape or its objects
     try:

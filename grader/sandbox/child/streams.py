@@ -17,13 +17,13 @@ _DESCRIPTORS = {0: 0, 1: 1, 2: 2, "/dev/stdin": 0, "/dev/stdout": 1, "/dev/stder
 
 
 def descriptor_of(file: Any) -> int | None:
-    """If this argument of `open` names a standard stream."""
+    """Return the number of the standard stream that this argument of `open` names, if any."""
     name = os.fspath(file) if isinstance(file, os.PathLike) else file
     return _DESCRIPTORS.get(name) if isinstance(name, int | str) else None
 
 
 class Tee(io.FileIO):
-    """Passes on the start of what a call prints, so that a flood of prints costs little time."""
+    """Keeps what a call prints, and passes on only the start, so that a flood costs little."""
 
     def __init__(self, descriptor: int, kept: bytearray) -> None:
         super().__init__(descriptor, "w", closefd=False)
@@ -42,11 +42,11 @@ class Tee(io.FileIO):
 
 
 class _SharedBuffer(io.BufferedWriter):
-    """Outlives the wrappers that a submission puts around it.
+    """A buffer that outlives the wrappers that a submission puts around it.
 
-    A file may be loaded several times in one child. If it says
-    `sys.stdout = TextIOWrapper(sys.stdout.buffer)`, each load drops the last one's wrapper, which
-    closes its buffer as it goes.
+    A file may be loaded several times in one child. If it says `sys.stdout =
+    TextIOWrapper(sys.stdout.buffer)`, each load drops the last one's wrapper, which closes its
+    buffer as it goes.
     """
 
     def write(self, data: Any) -> int:
@@ -67,6 +67,8 @@ class _StandardStream(io.TextIOWrapper):
 
 
 class Streams:
+    """Replaces standard output and error, so that what each call prints can be told apart."""
+
     def __init__(self) -> None:
         self._kept = {1: bytearray(), 2: bytearray()}
         buffers = [_SharedBuffer(Tee(number, kept)) for number, kept in self._kept.items()]
@@ -80,7 +82,7 @@ class Streams:
         builtins.open = io.open
 
     def take(self) -> list[str]:
-        """What was printed to each since this was last asked."""
+        """Return what was printed to each stream since this was last asked."""
         # By exact type, since anything else may be a check's mock, which counts its calls.
         rewrapped = [text for text in (sys.stdout, sys.stderr) if type(text) is io.TextIOWrapper]
         for text in (*self._texts, *rewrapped):
@@ -94,7 +96,7 @@ class Streams:
         return printed
 
     def _open(self, original: Callable[..., Any], /, file: Any, *args: Any, **kwargs: Any) -> Any:
-        """As `open`. The system can't open a socket by its name, and would bypass the Tee."""
+        """Stand in for `open`. The system can't open a socket by name, and would bypass the Tee."""
         if (descriptor := descriptor_of(file)) is not None:
             return self._reopen(original, descriptor, *args, **kwargs)
         return original(file, *args, **kwargs)
@@ -111,7 +113,7 @@ class Streams:
         closefd: bool = True,
         opener: object = None,
     ) -> Any:
-        """Closing the result leaves the descriptor open, for the file's next load."""
+        """Open a standard stream. Closing it leaves the descriptor open, for the next load."""
         if descriptor == 0 or "r" in mode:
             return original(descriptor, mode, buffering, encoding, errors, newline, closefd=False)
         tee = Tee(descriptor, self._kept[descriptor])

@@ -11,7 +11,7 @@ _ABILITIES = os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks
 
 
 def wrap(module: ModuleType, name: str, handler: Callable[..., Any]) -> None:
-    """From now on, `module.name(*args)` is `handler(original, *args)`."""
+    """Make `module.name(*args)` call `handler(original, *args)` from now on."""
     original = getattr(module, name)
     wrapped = _Wrapped(original, handler)
     wrapped.__module__ = module.__name__
@@ -22,7 +22,7 @@ def wrap(module: ModuleType, name: str, handler: Callable[..., Any]) -> None:
 
 
 class _Wrapped:
-    """Not a function: kept in a class, that would become a method, which a built-in doesn't."""
+    """A callable that is no function, since a built-in that is kept in a class isn't bound."""
 
     __name__: str
 

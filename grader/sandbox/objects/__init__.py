@@ -1,4 +1,15 @@
-"""What one side may ask of an object on the other. Both sides import this module."""
+"""Objects that stay on their own side of the boundary, and are used by reference.
+
+This module has the rules that both sides share: which special methods one may ask of the other's
+objects, and how a change to an argument that crossed as a copy is written back.
+
+references      what stands for an object in a message
+table           the grader's record of what has crossed
+proxy           what a check holds in place of a student's object
+exposed         what a student's code may do with a check's object
+remote_module   what a test holds in place of a module
+shared_values   keeping a list or an array alike on both sides
+"""
 
 import math
 import operator
@@ -68,7 +79,7 @@ _MUTABLE = list, dict, set, bytearray, deque, StringIO, BytesIO
 
 
 def viewed(value: Any) -> dict[Any, Any] | None:
-    """For a view of a dict, a dict that gives the same view and holds nothing else."""
+    """Return a dict that gives the same view as this one and holds nothing else, or None."""
     if type(value).__module__ != "builtins" or (name := type(value).__name__) not in VIEWS:
         return None
     if name == "dict_keys":
@@ -88,7 +99,7 @@ def is_changeable_array(value: Any) -> bool:
 
 
 def are_equal(argument: Any, theirs: Any) -> bool:
-    """For an argument and the other side's copy of it."""
+    """Whether an argument equals the other side's copy of it."""
     if "numpy" in sys.modules:
         ours = snapshot(argument)
         if wire.libraries_in(ours):  # for which `==` gives no plain answer
@@ -150,17 +161,20 @@ def _write_back_array(original: Any, changed: Any) -> Any:
 
 
 def _looks(item: Any) -> str:
-    """A library's own text for a large array leaves most of it out."""
+    """Return text that tells an item from others. A large array's repr leaves most of it out."""
     return str(snapshot(item)) if "numpy" in sys.modules else ascii(item)
 
 
 def snapshot(value: Any) -> wire.Flat:
-    """Changes when the value does. Objects go by identity, so the other side is asked nothing."""
+    """Return data that changes when the value does. It never asks the other side anything."""
     return wire.flatten(value, lambda thing: wire.Ref((id(thing),)), handles=True)
 
 
 def _keep_identities(original: list[Any], changed: list[Any]) -> list[Any]:
-    """An item that only moved, as in a sort, is not rewritten to look like its new neighbour."""
+    """Return the changed list, made of the original's items where they are still in it.
+
+    An item that only moved, as in a sort, is not rewritten to look like its new neighbour.
+    """
     spare: dict[str, list[Any]] = {}
     for item in filter(can_change, reversed(original)):
         spare.setdefault(_looks(item), []).append(item)

@@ -24,7 +24,7 @@ _STREAM_METHODS = {"read", "readline", "readlines", "write", "seek", "tell", "fl
 
 
 class AsSuper(NamedTuple):
-    """A double that a test puts in place of `super`. That gives its `__init__` too."""
+    """A double that a test puts in place of `super`. The student may call its `__init__` too."""
 
     double: Any
 
@@ -46,11 +46,15 @@ class CheckObjects:
 
     @property
     def has_provided_objects(self) -> bool:
-        """The child has its own `provided`, to whose classes these don't belong."""
+        """Whether any is of a class in provided.py, of which the child has its own copy."""
         return any(type(value).__module__ == "provided" for value in self.by_number.values())
 
     def export(self, value: Any, given: bool) -> Any:
-        """`given` is true for what the check itself passes, not what the student's code reaches."""
+        """Return what crosses in place of a value that is not plain data.
+
+        `given` is true for what the check itself passes, and false for what the student's code
+        reaches from there.
+        """
         kind = type(value)
         if kind is _OffLimits:
             raise wire.WireError(value.reason)
@@ -126,6 +130,7 @@ class CheckObjects:
         return number
 
     def _methods(self, value: Any, given: bool) -> list[str]:
+        """Return the special methods that the student's code may use on a value."""
         if id(value) in self._allowed:
             return self._allowed[id(value)]
         kind = type(value)
@@ -151,7 +156,7 @@ class CheckObjects:
         return self._is_own(value)
 
     def _is_public(self, target: Any, name: str, written: list[Any]) -> bool:
-        """`written` holds the new value, where the attribute is to be set."""
+        """Whether the student may use an attribute. `written` holds its new value, if any."""
         owner = next((base for base in type(target).__mro__ if name in vars(base)), None)
         if _is_mock(target):
             # An object written into a mock could answer the test's `assert_called` itself.
@@ -176,6 +181,7 @@ class CheckObjects:
         return stream and self._is_own(kind) and name in _STREAM_METHODS
 
     def _is_own(self, thing: Any) -> bool:
+        """Whether it is a class or a function from the exercise's own files."""
         if not isinstance(thing, type | FunctionType | MethodType):
             return False
         file = getattr(sys.modules.get(thing.__module__), "__file__", None) or ""

@@ -94,7 +94,7 @@ def _signature(this: Proxy) -> inspect.Signature:
 
 
 def _fields(this: Proxy) -> dict[str, Any]:
-    """Enough for `dataclasses.asdict`, which reads each name: so none may be a proxy's own."""
+    """Return enough fields for `dataclasses.asdict`. It reads each, so none may be the proxy's."""
     fields = {}
     for name, theirs in this._grade_.request("__getattr__", this, "__dataclass_fields__").items():
         if not plain(name).startswith(("__", "_grade_")) and theirs._field_type.name == "_FIELD":
@@ -105,14 +105,17 @@ def _fields(this: Proxy) -> dict[str, Any]:
 
 
 class Target:
-    """Where a proxy leads."""
+    """Where a proxy leads: a session's `request`, and an object's number or a function's name.
+
+    It is `named` if the author named its class, so that it takes operators.
+    """
 
     def __init__(self, request: Request, ref: int | str, label: str, named: bool = False) -> None:
         self.request, self.ref, self.label, self.named = request, ref, label, named
 
 
 def target_of(value: Any) -> Target | None:
-    """Where a value leads, if it is a proxy."""
+    """Return where a value leads, or None if it is no proxy."""
     target: Target | None = None
     if issubclass(type(value), BaseException):
         target = vars(value).get("_grade_")
@@ -134,7 +137,7 @@ def _forward(this: Any, operation: str, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _forwarders(names: Collection[str]) -> dict[str, Any]:
-    """Special methods that each ask the student's object."""
+    """Return special methods that each ask the student's object."""
     return {name: partialmethod(_forward, name) for name in names}
 
 
@@ -158,7 +161,7 @@ class FunctionProxy(Proxy):
 
 
 class Namespace(dict[str, Any]):
-    """The `__dict__` of a class or the module. A patch looks in it for what to put back."""
+    """The `__dict__` of a remote class or module. A patch looks in it for what to put back."""
 
     def __init__(self, ours: Mapping[str, Any], theirs: Callable[[str], Any]) -> None:
         super().__init__(ours)
@@ -206,11 +209,13 @@ class ClassProxy(Proxy, type):
 
 
 class EnumProxy(ClassProxy):
+    """Stands for an enum, which can be iterated over and indexed."""
+
     locals().update(_forwarders(["__iter__", "__len__", "__getitem__", "__reversed__"]))
 
 
 class ProxyFactory:
-    """The proxies of one child, by the numbers that it gave them."""
+    """Makes proxies from a child's descriptions, and holds them by the numbers that it gave."""
 
     def __init__(self, request: Request, classes: Container[str]) -> None:
         self._request = request
@@ -219,6 +224,7 @@ class ProxyFactory:
         self.declined: str | None = None  # an unnamed class, two of whose objects met an operator
 
     def for_class(self, description: tuple[Any, ...]) -> Any:
+        """Return the proxy of a class, or the real class where it is a harmless built-in one."""
         info = ClassInfo(*description)
         if info.number in self.held:
             return self.held[info.number]
@@ -256,6 +262,8 @@ class ProxyFactory:
         return self.held[number]
 
     def _decline(self) -> Callable[..., Any]:
+        """Return an operator that declines, and notes that naming the class would have helped."""
+
         def decline(this: Any, other: Any) -> Any:
             if type(other) is type(this) and other is not this:
                 self.declined = type(this).__name__
@@ -264,6 +272,7 @@ class ProxyFactory:
         return decline
 
     def for_object(self, theirs: StudentObject) -> Any:
+        """Return the proxy of an object: the same one each time."""
         if type(theirs.member) is dict:
             return VIEWS[ClassInfo(*theirs.info).name](theirs.member)
         if theirs.number not in self.held:
@@ -282,6 +291,7 @@ class ProxyFactory:
         return self.held[theirs.number]
 
     def for_error(self, theirs: StudentError) -> Any:
+        """Return an exception that can be raised here, and that leads to the student's."""
         kind, args = self.for_class(theirs.info), theirs.args
         error = None
         if not isinstance(kind, ClassProxy):
@@ -303,7 +313,7 @@ class ProxyFactory:
 
 
 def _holding(inside: Any, kind: Any, of_class: Target) -> Any:
-    """The proxy of a named tuple, say: its plain value, and its own attributes besides."""
+    """Return a proxy that is also its plain value, as for a named tuple or an IntEnum."""
     plain_type = type(inside)
     if of_class.named:
         members = _forwarders(["__eq__"])

@@ -29,20 +29,28 @@ class Dots(NamedTuple):
 
 
 class FilePath(NamedTuple):
+    """A `pathlib.Path`."""
+
     text: str
 
 
 class Stream(NamedTuple):
+    """A copy of a StringIO or a BytesIO."""
+
     kind: str
     content: str | bytes | None  # None once it is closed
     position: int
 
 
 class StudentClass(NamedTuple):
+    """A class in the child. `info` is a ClassInfo, here and below."""
+
     info: Any
 
 
 class StudentObject(NamedTuple):
+    """An object in the child."""
+
     number: int
     info: Any
     inside: Any  # the plain value that it holds, as a named tuple or an IntEnum does
@@ -50,6 +58,8 @@ class StudentObject(NamedTuple):
 
 
 class StudentError(NamedTuple):
+    """An exception in the child."""
+
     number: int
     info: Any
     args: Any
@@ -58,16 +68,20 @@ class StudentError(NamedTuple):
 
 
 class GlobalName(NamedTuple):
-    """In the student's module. `module:name` is a library's, and "" is the module itself."""
+    """A name in the student's module. `module:name` is a library's, and "" is the module itself."""
 
     name: str
 
 
 class PlainType(NamedTuple):
+    """A built-in type, such as `int`."""
+
     name: str
 
 
 class DictView(NamedTuple):
+    """A dict's keys, values or items."""
+
     kind: str
     source: Any
 
@@ -81,16 +95,22 @@ class NamedValues(NamedTuple):
 
 
 class CheckObject(NamedTuple):
+    """A check's object, with the special methods that the student's code may use."""
+
     number: int
     name: str
     methods: list[str]
 
 
 class CheckErrorClass(NamedTuple):
+    """A check's exception class."""
+
     lineage: Lineage
 
 
 class CheckError(NamedTuple):
+    """A check's exception."""
+
     number: int
     lineage: Lineage
     args: Any
@@ -110,4 +130,5 @@ def write_reference(reference: Reference) -> Ref:
 
 
 def read_reference(name: Any, fields: tuple[Any, ...]) -> Reference:
+    """Return the reference of this name and these fields, or raise Garbled."""
     return cast(Reference, _REFERENCES.read(name, fields))

@@ -53,6 +53,6 @@ class RemoteModule(ModuleType):
 
 
 def own_names(module: ModuleType) -> dict[str, Any]:
-    """The real `__dict__` of a module whose class shows a Namespace in its place."""
+    """Return the real `__dict__` of a module whose class shows a Namespace in its place."""
     names: dict[str, Any] = vars(ModuleType)["__dict__"].__get__(module)
     return names

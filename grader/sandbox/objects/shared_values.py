@@ -18,7 +18,7 @@ _MOST_VALUES = 8  # the latest. Each is looked at around every call
 
 
 class SharedValues:
-    """This side's half. Equal `snapshot`s mean that a value has not changed."""
+    """This side's copies of the shared values. Equal snapshots mean that one has not changed."""
 
     def __init__(self, snapshot: Callable[[Any], object]) -> None:
         self._snapshot = snapshot
@@ -29,7 +29,7 @@ class SharedValues:
         return len(self._values)
 
     def add(self, number: int, value: Any) -> Any:
-        """Gives the value that has this number, which may be one from before."""
+        """Watch a value, and return the one that has this number, which may be an earlier copy."""
         if number in self._values:
             earlier = self._values.pop(number)
             value = earlier if earlier is value else write_back(earlier, value)
@@ -41,18 +41,19 @@ class SharedValues:
         return value
 
     def number_of(self, value: Any) -> int:
-        """A new one, unless this very object has been added."""
+        """Return this very object's number, or a new number if it has not been added."""
         known = (number for number, each in self._values.items() if each is value)
         return next(known, max(self._values, default=0) + 1)
 
     def take_changes(self) -> Changes:
+        """Return the values that have changed on this side since they were last looked at."""
         before = self._seen
         self._seen = {number: self._snapshot(value) for number, value in self._values.items()}
         changed = [number for number in self._values if self._seen[number] != before[number]]
         return {number: self._values[number] for number in changed}
 
     def apply(self, changes: Changes) -> None:
-        """The other side may still have one that has been forgotten here."""
+        """Make the other side's changes, except to values that have been forgotten here."""
         for number in [number for number in self._values if number in changes]:
             write_back(self._values[number], changes[number])
             self._seen[number] = self._snapshot(self._values[number])

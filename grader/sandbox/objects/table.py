@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 
 class ObjectTable:
-    """Without `proxies`, an object that holds a plain value is received as that value."""
+    """Turns values into messages and back, for one session.
+
+    Without `proxies`, an object that holds a plain value is received as that value.
+    """
 
     def __init__(
         self, request: Request, classes: Collection[str], own_folders: Iterable[Path], proxies: bool
@@ -41,7 +44,7 @@ class ObjectTable:
         return self._exposed.has_provided_objects
 
     def keep(self) -> None:
-        """What has crossed so far will be there in every later child too."""
+        """Have what has crossed so far survive `reset`, since every later child will have it."""
         self._kept_proxies = dict(self.proxies.held)
         self._kept_arrays = self.shared_arrays.copy() if self.shared_arrays else None
         self.kept_objects = len(self._exposed.by_number)
@@ -62,7 +65,7 @@ class ObjectTable:
         return self.shared_arrays
 
     def open_paths_in(self, folder: str) -> None:
-        """Any other path from the child is received as a pure path, which can't be opened."""
+        """Let the check open the child's paths in this folder. Any other stays a pure path."""
         self._folder = folder
 
     def flatten(self, value: Any) -> Flat:

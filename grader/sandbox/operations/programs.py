@@ -27,13 +27,13 @@ class Command(NamedTuple):
 
     @property
     def line(self) -> str:
-        """As it is typed into a shell."""
+        """The command as it is typed into a shell."""
         start = ["-m", self.module] if self.module else [self.filename]
         return shlex.join(["python", *start, *self.args])
 
     @property
     def piped_line(self) -> str:
-        """The same, with its input."""
+        """The command as it is typed into a shell, with its input piped in."""
         typed = self.stdin.decode(errors="replace")
         escaped = typed.replace("\\", "\\\\").replace("%", "%%").replace("\n", "\\n")
         printf = "printf --" if typed.startswith("-") else "printf"

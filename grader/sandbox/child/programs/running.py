@@ -124,7 +124,7 @@ def _exit_status(code: object) -> int:
 
 
 def _traceback(error: BaseException) -> str:
-    """From the first of the student's lines, which are compiled under relative names."""
+    """Format a traceback from the first of the student's lines, which have relative names."""
     import traceback
 
     frames: TracebackType | None = error.__traceback__
@@ -134,7 +134,7 @@ def _traceback(error: BaseException) -> str:
 
 
 def _wait_for_threads() -> None:
-    """But not for a pool's idle workers, which Python would tell to end."""
+    """Wait for the program's threads, but not for a pool's idle workers, which Python would end."""
     threading = sys.modules.get("threading")
     for thread in threading.enumerate() if threading else ():
         is_ours = threading and thread in (threading.current_thread(), threading.main_thread())
@@ -144,7 +144,7 @@ def _wait_for_threads() -> None:
 
 @contextmanager
 def _usual_logs_and_warnings() -> Iterator[None]:
-    """Whatever a test or an earlier run has set up. Else `basicConfig` would do nothing."""
+    """Reset logging and warnings meanwhile, or else `basicConfig` might do nothing."""
     before = _swap_logging([], _WARNING)
     try:
         with warnings.catch_warnings():
@@ -156,7 +156,7 @@ def _usual_logs_and_warnings() -> Iterator[None]:
 
 
 def _swap_logging(handlers: list[Any], level: int) -> tuple[list[Any], int]:
-    """Gives what the root logger had."""
+    """Give the root logger these handlers and this level, and return those that it had."""
     logging = sys.modules.get("logging")
     if logging is None:
         return [], _WARNING

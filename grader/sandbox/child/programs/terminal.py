@@ -21,7 +21,7 @@ _SOURCES = {1: "output", 2: "errors"}
 
 
 class Terminal(ExitStack):
-    """In place while it is entered."""
+    """Replaces the standard streams, `input`, `open`, `os.read` and `os.write` while entered."""
 
     def __init__(self, typed: bytes, tell: Callable[[protocol.Talk], None]) -> None:
         super().__init__()
@@ -53,6 +53,7 @@ class Terminal(ExitStack):
         return self
 
     def say(self, source: str, data: bytes) -> None:
+        """Note what passed, and tell the grader at once or, for a talkative program, in batches."""
         with self._lock:
             if not (self._untold and self._untold[-1][0] == source):
                 self._untold.append((source, bytearray()))
@@ -63,7 +64,7 @@ class Terminal(ExitStack):
                 self._tell_the_rest()
 
     def next_line(self, most_bytes: int) -> bytes:
-        """As a keyboard gives it: never more than one."""
+        """Return more input, as a keyboard gives it: never more than one line."""
         self.flush()
         line = self._typed.readline(most_bytes)
         if line:
@@ -78,7 +79,7 @@ class Terminal(ExitStack):
         _flush(sys.stdout, self._output, sys.stderr, self._errors)
 
     def _finish(self) -> None:
-        """As it ends, Python writes out the files that were left open."""
+        """Write out the files that were left open, as Python does when it ends."""
         self.flush()
         _flush(*self._opened)
         self._tell_the_rest()

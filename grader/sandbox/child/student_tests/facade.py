@@ -1,7 +1,7 @@
 """All that a student's tests can reach of an implementation: its public names, and what they do.
 
-It runs in the implementation's child. The engine lets the tests call these functions, apply
-operators, and do nothing else.
+It runs in the implementation's child. Every request may be forged, since the tests are the
+student's. checks/student_tests/relay.py lists the few other operations that they may ask for.
 """
 
 import os
@@ -132,7 +132,7 @@ def _private(name: str) -> AttributeError:
 
 
 def _unless_it_leads_inside(name: str, value: Any) -> Any:
-    """The value, unless it leads to the code."""
+    """Return the value, or raise an AttributeError if it leads to the code."""
     is_a_strings = name in _FOLLOW_ATTRIBUTES and not isinstance(value, FunctionType | MethodType)
     if isinstance(value, _INSIDES) or (is_a_strings and callable(value)):
         raise _private(name)

@@ -1,4 +1,4 @@
-"""An implementation as a student's tests see it: stand-in modules, whose names are proxies.
+"""An implementation as a student's tests see it: remote modules, whose names are proxies.
 
 None of this is a guard, for the tests can change it. The guards are the engine's and the facade's.
 """
@@ -47,7 +47,7 @@ _RELAY_LOGS = RelayLogs(
 
 
 class _Tunnel:
-    """To a Session it is a supply of children, the child, and its transport."""
+    """Leads through the engine. To a Session it is the supply, the child and the transport."""
 
     def __init__(self, exchange: Exchange, folder: str) -> None:
         self._exchange, self._unread = exchange, b""
@@ -90,16 +90,16 @@ class _Tunnel:
 
 
 class _EveryClass:
-    """Operators are kept from a student's objects in case they lie. These are the author's."""
+    """Gives every class operators. A student's objects might lie, but these are the author's."""
 
     def __contains__(self, name: object) -> bool:
         return name not in ("function", "method", "generator")
 
 
 class ImplementationSession(Session):
-    """Around each call, it repeats the test's patches there and keeps files and values alike."""
+    """A session that repeats the test's patches, and keeps files and values alike, at each call."""
 
-    _minds_arrays = False  # the relay passes on no such chores, and `shared` has arrays too
+    _minds_arrays = False  # the relay passes on no imports, and `shared` covers arrays too
 
     def __init__(self, exchange: Exchange, folder: str) -> None:
         no_code = StudentCode("", {}, seconds=_NO_LIMIT, check_seconds=_NO_LIMIT)
@@ -131,7 +131,7 @@ class ImplementationSession(Session):
             self._fetch_values()
 
     def shared(self, result: Any) -> Any:
-        """The result of the last call, kept alike with the implementation's from now on."""
+        """Return the last operation's result, kept alike with the implementation's from now on."""
         if type(result) not in (list, dict, set) and not is_changeable_array(result):
             return result
         return self._values.add(self.perform(ShareResult()), result)
@@ -182,7 +182,7 @@ def _patchable() -> dict[tuple[str, str], Any]:
 
 
 def _can_cross(place: tuple[str, str], value: Any) -> bool:
-    """pytest has a stream of its own in place of the input."""
+    """Whether a patch can be repeated. The stream that pytest puts in place of the input can't."""
     return place != ("sys", "stdin") or type(value) is StringIO
 
 

@@ -10,13 +10,14 @@ _SMALL_BYTES = 1 << 14
 
 
 class SharedFiles:
-    """This child's half. Python files are left out: neither side may see or add the other's."""
+    """This child's folder. Python files are left out: neither side may see or add the other's."""
 
     def __init__(self, folder: str) -> None:
         self._folder = Path(folder)
         self._seen = self._look()
 
     def take_changes(self) -> FileChanges:
+        """Return what has changed in this folder since it was last looked at."""
         before, self._seen = self._seen, self._look()
         changes: FileChanges = dict.fromkeys(
             sorted(before.keys() - self._seen, reverse=True), False
@@ -28,6 +29,7 @@ class SharedFiles:
         return changes
 
     def apply(self, changes: FileChanges) -> None:
+        """Make the other side's changes, except any that lead out of the folder."""
         for name, content in changes.items():
             path = self._folder / name
             if name.endswith(".py") or Path(name).is_absolute() or ".." in Path(name).parts:
@@ -45,7 +47,7 @@ class SharedFiles:
             self._seen = self._look()
 
     def _look(self) -> dict[str, tuple[int, int, int] | None]:
-        """Each file's size and time, and None for each folder."""
+        """Return each file's state, and None for each folder."""
         found: dict[str, tuple[int, int, int] | None] = {}
         for parent, folders, names in os.walk(self._folder):
             for name in sorted([*folders, *names]):
@@ -57,7 +59,7 @@ class SharedFiles:
 
 
 def _state(path: Path) -> tuple[int, int, int]:
-    """Two writes can fall in one tick of the clock, so a small file's content counts too."""
+    """Return a file's size, its time and, if small, its hash: two writes can fall in one tick."""
     status = path.stat()
     content = path.read_bytes() if status.st_size < _SMALL_BYTES else b""
     return status.st_size, status.st_mtime_ns, hash(content)

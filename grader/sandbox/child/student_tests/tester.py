@@ -15,21 +15,15 @@ from grader.sandbox.operations.student_tests import RunTests
 _UNUSED = "cacheprovider doctest faulthandler junitxml pastebin stepwise"
 _OPTIONS = [
     *(f"-pno:{name}" for name in _UNUSED.split()),
-    *(
-        "-c",
-        os.devnull,
-        "--rootdir=.",
-        "--confcutdir=.",
-        "--noconftest",
-        "--disable-plugin-autoload",
-    ),
+    *("-c", os.devnull, "--rootdir=.", "--confcutdir=."),
+    *("--noconftest", "--disable-plugin-autoload"),
     *("--capture=sys", "--tb=no", "--disable-warnings", "-qq", "--exitfirst", "--basetemp=.tmp"),
 ]
 _RAN_TO_THE_END = pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED
 
 
 class _Watcher:
-    """A plugin. Its summary has the fields of `Summary` in checks/student_tests/trial.py."""
+    """A plugin that notes what pytest finds, as the fields of the engine's `TestSummary`."""
 
     def __init__(self, path: str) -> None:
         self._path = path
@@ -54,15 +48,16 @@ class _Watcher:
             self.note(call.excinfo.value)
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
-        """As from `unittest.main()` or `sys.exit()` at the top level."""
+        """Note an error such as `unittest.main()` or `sys.exit()` raises at the top level."""
         self.note(excinfo.value)
         return True
 
     def pytest_keyboard_interrupt(self) -> None:
-        """`pytest.exit` comes here, and can give any exit code."""
+        """Note an early end. `pytest.exit` comes here too, and can give any exit code."""
         self.was_interrupted = True
 
     def note(self, error: BaseException) -> None:
+        """Record an exception as the failure, with its last line in the test file."""
         while isinstance(error, pytest.Collector.CollectError) and error.__context__:
             error = error.__context__
         steps = traceback.walk_tb(error.__traceback__)
