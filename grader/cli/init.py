@@ -6,7 +6,7 @@ import click
 
 from grader.cli.release import hand_over
 from grader.course import course_root
-from grader.distribution.delivery import check_target
+from grader.distribution.delivery import check_target, refuse_another_course
 from grader.distribution.release import bundled_copy
 from grader.text import how_to_start, printable, shell_word
 
@@ -18,7 +18,9 @@ def command(folder: Path) -> int:
     check_target(folder)
     if _repeats_this_course(folder) and not _wants_another(folder):
         return 2
-    hand_over(bundled_copy(), folder)
+    files = bundled_copy()
+    refuse_another_course(files, folder)
+    hand_over(files, folder)
     click.echo(how_to_start(folder))
     return 0
 

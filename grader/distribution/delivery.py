@@ -43,6 +43,16 @@ def check_target(target: Path, course: Path | None = None, self_study: bool = Fa
         raise UsageError(f"{secrets[0]} is not for students. Name another folder than {target}.")
 
 
+def refuse_another_course(files: Files, target: Path) -> None:
+    """Raise a UsageError if the folder holds a delivered exercise that these files would remove."""
+    for name in read_ledger(target):
+        if name.endswith("/exercise.yaml") and name not in files:
+            raise UsageError(
+                f"{target} holds another course, with the exercise {Path(name).parent.name}, so "
+                "nothing was changed. Get its updates from your instructor, or name a new folder."
+            )
+
+
 def _refuse_ordinary_copy(place: Path) -> None:
     for folder in (place, *place.parents):
         is_copy = read_ledger(folder) or any(folder.glob(f"exercises/*/{RELEASE_FILE}"))

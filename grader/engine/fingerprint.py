@@ -31,6 +31,7 @@ class FileUse(Struct, frozen=True, order=True, array_like=True):
 
 
 Dependencies = list[tuple[FileUse, str]]  # each with a hash of what it found
+AllowedFiles = frozenset[FileUse] | None  # beyond the exercise's own folders. None allows anything
 
 
 class Fingerprint:

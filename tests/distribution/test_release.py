@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -130,3 +131,14 @@ def test_a_file_that_a_visible_check_reads_must_be_in_the_copy(course, command, 
     code, output = command("release", copy)
     assert code == 2
     assert "reads shared/three, which students would not get" in output
+
+
+def test_init_leaves_another_course_as_it_is(course, command, copy, tmp_path, monkeypatch):
+    assert command("release", copy)[0] == 0
+    bundled = tmp_path / "bundled"
+    shutil.copytree(copy / "exercises/total", bundled / "exercises/other")
+    monkeypatch.setattr(release, "BUNDLED", bundled)
+    before = {path: path.read_bytes() for path in copy.rglob("*") if path.is_file()}
+    code, said = command("init", ".", cwd=copy)
+    assert code == 2 and "holds another course, with the exercise total" in said
+    assert {path: path.read_bytes() for path in copy.rglob("*") if path.is_file()} == before

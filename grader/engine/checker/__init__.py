@@ -23,7 +23,7 @@ import msgspec
 
 from grader import errors
 from grader.checks.context import CheckContext
-from grader.engine.fingerprint import FileUse
+from grader.engine.fingerprint import AllowedFiles, FileUse
 from grader.sandbox.launchers import Sandbox
 
 if TYPE_CHECKING:
@@ -32,8 +32,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 ENTRY = "grader.engine.checker.process:run_checker"  # what a launcher runs in a new checker
-
-AllowedFiles = frozenset[FileUse] | None  # beyond the exercise's own folders. None allows anything
 
 _ERRORS = {
     "CannotCross": errors.ExerciseError,

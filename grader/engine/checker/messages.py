@@ -8,9 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from grader.checks.context import CheckContext
-from grader.engine.checker import AllowedFiles
 from grader.engine.checker.recording import Recording
-from grader.engine.fingerprint import FileUse
+from grader.engine.fingerprint import AllowedFiles, FileUse
 
 
 @dataclass(frozen=True)

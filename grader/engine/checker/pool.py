@@ -1,14 +1,16 @@
 """The engine's side of checkers: keeping loaded ones, and seeing a task through."""
 
+from __future__ import annotations
+
 import os
 import pickle
 from contextlib import ExitStack
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.checks.context import CheckContext, student_code_of
 from grader.checks.registry import kind_named
-from grader.engine.checker import CheckerSource, messages
+from grader.engine.checker import messages
 from grader.engine.checker.messages import Done, SentContext
 from grader.engine.checker.recording import Recording
 from grader.errors import GradeError, MachineError
@@ -17,6 +19,9 @@ from grader.sandbox.children import Child
 from grader.sandbox.faults import Fault
 from grader.sandbox.launchers import CheckerProcess, Sandbox
 from grader.submission import NO_SUBMISSION
+
+if TYPE_CHECKING:
+    from grader.engine.checker import CheckerSource
 
 _TICK = 0.25
 
