@@ -40,10 +40,6 @@ class CannotSend(Fault):
     """A result can't cross, as when it is too large. A right answer's may be no different."""
 
 
-class Unanswered(Fault):
-    """A variable still holds `...`, or a function returns it."""
-
-
 class UndefinedName(AttributeError):
     """The submission lacks a name that a check asked for."""
 
@@ -61,11 +57,11 @@ def garbled() -> Fault:
     return Fault("crashed", "Your code garbled its link with the grader.")
 
 
-def unanswered(variable: str | None = None) -> Unanswered:
+def unanswered(variable: str | None = None) -> Fault:
     """Return the fault for a variable that holds `...`, or else for a function that returns it."""
     if variable:
-        return Unanswered("failed", f"`{variable}` is {UNANSWERED}: it is still `...`.")
-    return Unanswered("failed", f"This is {UNANSWERED}: your function returns `...`.")
+        return Fault("failed", f"`{variable}` is {UNANSWERED}: it is still `...`.")
+    return Fault("failed", f"This is {UNANSWERED}: your function returns `...`.")
 
 
 def out_of_memory(memory_mb: int) -> Fault:

@@ -1,14 +1,14 @@
 """The engine's seams, and what it keeps between runs."""
 
+import re
 import sys
 from contextlib import closing
+from textwrap import dedent
+from types import ModuleType
 
 import pytest
 
 from grader import grade
-from grader.checks import Check, CheckOptions
-from grader.checks.evidence import failure, passed
-from grader.checks.kind import CheckKind
 from grader.checks.registry import KINDS, Registration
 from grader.course import load_exercise
 from grader.engine.grader import Grader
@@ -47,43 +47,21 @@ def test_cases_of_one_name_have_ids_of_their_own(course):
     assert len(set(forwards)) == 3 and ids(course)[-1] == forwards[0]
 
 
-class Names(CheckKind):
-    """Each line of names.txt is a name that the student must define."""
-
-    name, heading = "name", "Names"
-
-    def files(self, exercise, hidden):
-        return list(exercise.checks_folder(hidden).glob("names.txt"))
-
-    def collect(self, exercise, hidden, checker):
-        for line in self.files(exercise, hidden)[0].read_text().split():
-            yield Check(
-                id=line,
-                name=line,
-                kind=self.name,
-                hidden=hidden,
-                options=CheckOptions(),
-                spec=line,
-                content=line,
-                runs_authors_code=False,
-            )
-
-    def run(self, check, tools):
-        with tools.context.session() as session:
-            defined = check.spec in session.loading.loaded.names
-            if defined:
-                return passed(session)
-            return failure(tools.context, session, "failed", "It is missing.")
-
-
-def test_a_new_kind_of_check_is_one_class(course, monkeypatch):
-    monkeypatch.setitem(KINDS, "name", Registration(f"{__name__}:Names", files=("names.txt",)))
+def test_the_guides_new_kind_of_check_is_one_class_and_one_line(course, monkeypatch, pytestconfig):
+    guide = (pytestconfig.rootpath / "docs/develop/extending.md").read_text("utf-8")
+    source, entry = map(dedent, re.findall(r"```python\n(.*?) *```", guide, re.S))
+    module = ModuleType("grader.checks.names.kind")
+    exec(source, vars(module))
+    [(name, registration)] = eval(f"{{{entry}}}", {"Registration": Registration}).items()
+    for added in ("grader.checks.names", module.__name__):
+        monkeypatch.setitem(sys.modules, added, module)
+    monkeypatch.setitem(KINDS, name, registration)
     course.only()
-    course.visible("names.txt", "total\nmean")
-    checks = course.grade(course.right).checks
-    assert [(check.kind, check.verdict) for check in checks] == [
-        ("name", "passed"),
-        ("name", "failed"),
+    course.visible("names.txt", "LIMIT\nmean")
+    checks = course.grade("LIMIT = 3").checks
+    assert [(check.kind, check.verdict, check.message) for check in checks] == [
+        ("name", "passed", ""),
+        ("name", "error", "Your file doesn't define mean."),
     ]
     assert "Names" in map(str, draw_rows(checks))
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.checks import Check
 from grader.checks.adding import CaseRequest, Disagreement, NewCase, numbered_name
-from grader.checks.cases.kind import case_check
+from grader.checks.cases.checks import case_check
 from grader.checks.context import CheckContext
 from grader.errors import GradeError, UsageError
 from grader.exercise import Case, CaseEntry, Exercise

@@ -3,16 +3,14 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.checks import Check, CheckOptions
+from grader.checks import Check
+from grader.checks.cases.checks import KIND, case_check, variable_check
 from grader.checks.cases.judging import AnyCase, run_case
-from grader.checks.cases.variables import VariableCase, VariableEntry, variable_cases
+from grader.checks.cases.variables import VariableEntry, variable_cases
 from grader.checks.context import CheckContext
 from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
-from grader.exercise import Case, Exercise, layout
-from grader.storage import digest
-from grader.values import wire
-from grader.values.hashes import content_hash
+from grader.exercise import Exercise, layout
 
 if TYPE_CHECKING:
     from grader.checks.adding import CaseRequest, NewCase
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
 class Cases(CheckKind):
     """Calls and variables. They run in the engine, unless one names an author's comparison."""
 
-    name = "case"
+    name = KIND
     heading = "Visible cases"
     diagnoses = True
     is_case = True
@@ -39,7 +37,7 @@ class Cases(CheckKind):
         if compared := [case for case in cases if case.entry.compare]:
             checker.ask("try_out", bool, compared)
         # Variables first: where checks share a process, a call could change one.
-        return [*map(_variable_check, variables), *map(case_check, calls)]
+        return [*map(variable_check, variables), *map(case_check, calls)]
 
     def run(self, check: Check, tools: CheckTools) -> Outcome:
         if check.runs_authors_code:
@@ -55,41 +53,3 @@ class Cases(CheckKind):
         from grader.checks.cases.adding import NewCall
 
         return NewCall(exercise, request)
-
-
-def case_check(case: Case) -> Check:
-    """Return the check that makes this call."""
-    entry = case.entry
-    call = case.function, wire.flatten([case.args, case.kwargs])
-    rules = entry.tolerance, entry.any_order, entry.compare and (entry.compare, list(entry.input))
-    expectation = entry.raises, None if entry.raises else wire.flatten(entry.expect)
-    return Check(
-        id=entry.name,
-        name=entry.name,
-        kind=Cases.name,
-        hidden=case.hidden,
-        options=CheckOptions(entry.points, entry.hint),
-        spec=case,
-        content=digest(call, expectation, rules),
-        runs_authors_code=bool(entry.compare),
-        function=case.function,
-        expected=entry.raises or content_hash(entry.expect),
-        why=entry.why.strip() or None,
-    )
-
-
-def _variable_check(case: VariableCase) -> Check:
-    entry = case.entry
-    rules = entry.tolerance, entry.any_order, entry.compare
-    return Check(
-        id=entry.name,
-        name=entry.name,
-        kind=Cases.name,
-        hidden=case.hidden,
-        options=CheckOptions(entry.points, entry.hint),
-        spec=case,
-        content=digest(entry.variable, wire.flatten(entry.expect), rules),
-        runs_authors_code=bool(entry.compare),
-        subject=entry.variable,
-        why=entry.why.strip() or None,
-    )

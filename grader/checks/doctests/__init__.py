@@ -1,7 +1,8 @@
 """Doctests. Each example runs in the child, and what it should show stays outside.
 
 entry         the examples of a docstring, and of a `doctest` case
-kind          the checks
+kind          what the engine asks of them
+checks        making a check of each
 running       one doctest on one submission
 remote        having the child run examples
 holding_back  making an example's comparison outside the child

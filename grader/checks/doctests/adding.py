@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from grader.checks import Check
 from grader.checks.adding import CaseRequest, Disagreement, NewCase
 from grader.checks.context import CheckContext
+from grader.checks.doctests.checks import doctest_case_check
 from grader.checks.doctests.entry import DoctestEntry, Example, doctest_cases, read_examples
 from grader.checks.doctests.judging import as_written
-from grader.checks.doctests.kind import doctest_case_check
 from grader.errors import UsageError
 from grader.exercise import Exercise, SubjectCase
 from grader.exercise.yaml.writing import case_text

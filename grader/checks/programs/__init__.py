@@ -1,7 +1,7 @@
 """`run` cases, which start the student's file as a program.
 
-entry     a case, and the command that it stands for
-kind      the checks, and how a run should end
+entry     a case, its check, and the command that it stands for
+kind      running a check, and how a run should end
 dialogue  one run: what passed through its terminal, and how that is shown
 output    comparing what was printed or written with what is expected
 probes    further runs, for diagnosis

@@ -16,9 +16,9 @@ from grader.checks.programs.entry import (
     input_key,
     program_session,
     run_cases,
+    run_check,
     run_command,
 )
-from grader.checks.programs.kind import run_check
 from grader.checks.programs.output import tidied
 from grader.errors import UsageError
 from grader.exercise import Exercise

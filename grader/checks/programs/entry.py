@@ -6,13 +6,16 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct, field
 
+from grader.checks import Check, CheckOptions
 from grader.checks.context import CheckContext
 from grader.exercise import Exercise, SubjectCase, SubjectEntry, several
 from grader.exercise.layout import declared_files, reference_files
 from grader.sandbox.children import Children
-from grader.sandbox.operations.programs import Command
+from grader.sandbox.operations.programs import PROGRAM, Command
 from grader.sandbox.session import Session
 from grader.storage import digest
+
+KIND = "program"
 
 
 class ProgramInput(Struct, frozen=True):
@@ -121,4 +124,21 @@ def program_session(context: CheckContext) -> Session:
     assert isinstance(context.children, Children)
     return Session(
         context.children.for_programs(), context.student_code, abandoned=context.abandoned
+    )
+
+
+def run_check(entry: RunEntry, hidden: bool) -> Check:
+    """Return the check that makes this run."""
+    output = entry.prints, entry.prints_in_order, entry.prints_match, entry.writes
+    return Check(
+        id=entry.name,
+        name=entry.name,
+        kind=KIND,
+        hidden=hidden,
+        options=CheckOptions(entry.points, entry.hint),
+        spec=entry,
+        content=digest(input_key(entry.run), output, entry.waits, entry.exit),
+        runs_authors_code=False,
+        subject=PROGRAM,
+        why=entry.why.strip() or None,
     )

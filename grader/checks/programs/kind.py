@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from grader.checks import Check, CheckOptions, evidence
+from grader.checks import Check, evidence
 from grader.checks.context import CheckContext
 from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
 from grader.checks.programs.dialogue import Dialogue, StillAsking
 from grader.checks.programs.entry import (
+    KIND,
     RunEntry,
-    input_key,
     program_session,
     run_cases,
+    run_check,
     run_command,
 )
 from grader.checks.programs.output import MatchTooSlow, OutputMismatch, in_lines, in_output, tidied
@@ -38,7 +39,7 @@ _ASKED_TOO_OFTEN = "Your program asked for more input than this case gives it."
 class Programs(CheckKind):
     """Runs of the student's file as a program. The engine makes them, and only compares text."""
 
-    name = "program"
+    name = KIND
     heading = "Runs of your program"
     diagnoses = True
     is_case = True
@@ -68,23 +69,6 @@ class Programs(CheckKind):
         from grader.checks.programs.adding import NewRun
 
         return NewRun(exercise, request)
-
-
-def run_check(entry: RunEntry, hidden: bool) -> Check:
-    """Return the check that makes this run."""
-    output = entry.prints, entry.prints_in_order, entry.prints_match, entry.writes
-    return Check(
-        id=entry.name,
-        name=entry.name,
-        kind=Programs.name,
-        hidden=hidden,
-        options=CheckOptions(entry.points, entry.hint),
-        spec=entry,
-        content=digest(input_key(entry.run), output, entry.waits, entry.exit),
-        runs_authors_code=False,
-        subject=PROGRAM,
-        why=entry.why.strip() or None,
-    )
 
 
 class _ProgramRun:

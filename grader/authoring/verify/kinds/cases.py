@@ -9,8 +9,8 @@ from grader.authoring.add_case import try_check
 from grader.authoring.verify.findings import Witness
 from grader.authoring.verify.kinds.properties import calls_made
 from grader.checks.cases.adding import CallResult, ask, input_key, make_case
+from grader.checks.cases.checks import case_check
 from grader.checks.cases.commands import command_for, named_inputs
-from grader.checks.cases.kind import case_check
 from grader.checks.outcome import LiteralCall
 from grader.engine.grader import Grader
 from grader.errors import UsageError

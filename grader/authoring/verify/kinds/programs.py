@@ -8,8 +8,7 @@ from grader.authoring.add_case import try_check
 from grader.authoring.verify.findings import Witness
 from grader.checks.adding import Disagreement
 from grader.checks.programs.adding import as_the_reference_does, run_fields
-from grader.checks.programs.entry import RunEntry, run_cases, run_command
-from grader.checks.programs.kind import run_check
+from grader.checks.programs.entry import RunEntry, run_cases, run_check, run_command
 from grader.checks.programs.probes import run_of
 from grader.engine.grader import Grader
 from grader.exercise import Exercise, Limits

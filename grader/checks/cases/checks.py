@@ -1,0 +1,49 @@
+"""Making a check of a call or a variable."""
+
+from grader.checks import Check, CheckOptions
+from grader.checks.cases.variables import VariableCase
+from grader.exercise import Case
+from grader.storage import digest
+from grader.values import wire
+from grader.values.hashes import content_hash
+
+KIND = "case"
+
+
+def case_check(case: Case) -> Check:
+    """Return the check that makes this call."""
+    entry = case.entry
+    call = case.function, wire.flatten([case.args, case.kwargs])
+    rules = entry.tolerance, entry.any_order, entry.compare and (entry.compare, list(entry.input))
+    expectation = entry.raises, None if entry.raises else wire.flatten(entry.expect)
+    return Check(
+        id=entry.name,
+        name=entry.name,
+        kind=KIND,
+        hidden=case.hidden,
+        options=CheckOptions(entry.points, entry.hint),
+        spec=case,
+        content=digest(call, expectation, rules),
+        runs_authors_code=bool(entry.compare),
+        function=case.function,
+        expected=entry.raises or content_hash(entry.expect),
+        why=entry.why.strip() or None,
+    )
+
+
+def variable_check(case: VariableCase) -> Check:
+    """Return the check that reads this variable."""
+    entry = case.entry
+    rules = entry.tolerance, entry.any_order, entry.compare
+    return Check(
+        id=entry.name,
+        name=entry.name,
+        kind=KIND,
+        hidden=case.hidden,
+        options=CheckOptions(entry.points, entry.hint),
+        spec=case,
+        content=digest(entry.variable, wire.flatten(entry.expect), rules),
+        runs_authors_code=bool(entry.compare),
+        subject=entry.variable,
+        why=entry.why.strip() or None,
+    )
