@@ -28,7 +28,7 @@ def runs(monkeypatch):
     counted, load = Counter(), ChildLoader.load
 
     def counting(self, *args):
-        counted[self._program.files["total.py"].decode().rpartition("# ")[2]] += 1
+        counted[self._student_code.files["total.py"].decode().rpartition("# ")[2]] += 1
         return load(self, *args)
 
     monkeypatch.setattr(ChildLoader, "load", counting)
