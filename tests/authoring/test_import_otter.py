@@ -209,6 +209,7 @@ EXCEPTION_FORMAT = """
 """
 
 
+@pytest.mark.slow
 def test_the_exception_format(hw, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     hw.beside("tests/q1.py", EXCEPTION_FORMAT)

@@ -60,6 +60,7 @@ def test_a_visible_case_cannot_name_a_hidden_file(shops):
         shops.grade(RIGHT)
 
 
+@pytest.mark.slow
 def test_a_released_copy_has_the_visible_file_and_names_the_mistake(shops, command, tmp_path):
     shops.configure("process: submission")
     shops.write("solutions/total/mistakes/unweighted.py", f'"""Use the weights."""{UNWEIGHTED}')

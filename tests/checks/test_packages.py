@@ -260,6 +260,7 @@ def test_a_students_copy_is_started_diagnosed_and_reset(example, tmp_path, comma
     assert "not started" in command("list", cwd=copy)[1]
 
 
+@pytest.mark.slow
 def test_the_template_verifies_and_takes_a_new_case(command):
     assert command("new", "school", "--kind", "package")[0] == 0
     code, out = command("add-case", "school", "--input", "{marks: [50, 49]}", "--from-reference")
@@ -286,6 +287,7 @@ def test_imported_afresh(monkeypatch, capsys):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["shop", "till"])
 def test_a_package_with_no_main_file_is_run_as_a_module(course, name):
     start = {"shop/__main__.py": "from .cart import total\nprint(total([input()]))\n"}

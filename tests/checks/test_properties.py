@@ -70,6 +70,7 @@ def test_a_failure_is_shrunk_to_a_call_that_can_be_pasted(course, write):
     assert check.detail.assertion == "assert solution.total(xs) == expected\nleft:  0\nright: 1234"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_reference", [True, False])
 def test_assume_note_and_event(course, write, with_reference):
     if with_reference:

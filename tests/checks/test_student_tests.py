@@ -91,6 +91,7 @@ def test_tests_that_do_not_pass_on_the_reference_earn_nothing(course, tests, sai
     assert said in report.checks[0].message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reaction",
     ["import pytest; pytest.skip()", "import os; os._exit(1)", "import pytest; pytest.xfail()"],
@@ -411,6 +412,7 @@ def test_verify_holds_the_authors_own_tests_to_the_mistakes(example, command):
     assert code == 0 and "Nothing shows" in out and "can't use leap.main" in out
 
 
+@pytest.mark.slow
 def test_the_template_verifies(command):
     assert command("new", "passes", "--kind", "tests")[0] == 0
     code, out = command("verify", "passes")

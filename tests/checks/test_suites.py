@@ -296,7 +296,7 @@ def test_a_path_from_the_student_cannot_lead_the_test_to_a_secret(suite):
         ("exec(open(total.__file__).read())", "can't run the student's file"),
     ],
 )
-@pytest.mark.parametrize("with_reference", [True, False])
+@pytest.mark.parametrize("with_reference", [slow(True), False])
 def test_what_cannot_cross_is_the_authors_error(suite, body, reason, with_reference):
     right = """
         class Base: pass

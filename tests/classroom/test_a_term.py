@@ -78,6 +78,7 @@ def test_the_page_that_walks_through_a_term(course, command):
     assert ran == 8
 
 
+@pytest.mark.slow
 def test_marks_outlive_everything_else_in_the_folder(course, command):
     out = course.root / "out"
     words = "class", "total", "class", "--out", out, "--jobs", "1"

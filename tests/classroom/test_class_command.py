@@ -12,6 +12,7 @@ from dataclasses import replace
 
 import psutil
 import pytest
+from support.marks import slow
 
 import grader
 from grader.classroom.grading.grade import ClassOptions, grade_class
@@ -97,7 +98,7 @@ def test_from_canvass_zip_to_its_import_file(room):
     assert lines[2:] == ['"Núñez, José",7,,,A,5']
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("how", [slow(signal.SIGKILL), signal.SIGINT])
 def test_a_stopped_run_leaves_no_process_and_resumes(room, how):
     room.hand_in(ada=room.RIGHT, bob=room.FIRST_ONLY, cy=room.HELD)
     room.gate.mkdir()

@@ -138,6 +138,7 @@ def test_the_students_file_does_not_choose_which_classes_take_operators(course, 
     assert grade(course.exercise).score == 0
 
 
+@pytest.mark.slow
 def test_a_copy_knows_the_references_classes(course, command, tmp_path):
     course.only()
     right = "class bag:\n    def __contains__(self, item): return True\nclass Secret: pass"

@@ -69,6 +69,7 @@ def test_one_check_alone_runs_after_those_before_it(course):
     assert outcome.verdict == "passed"
 
 
+@pytest.mark.slow
 def test_a_second_try_starts_from_the_same_state(course):
     course.only(cases((1, 1), (2, 3), (3, 3)))
     source = RUNNING.replace("print(seen)", "seen == [1, 2] and __import__('time').sleep(9)")

@@ -109,6 +109,7 @@ def test_a_regrade_does_not_look_for_it_again(course, starts):
     assert len(starts) == 1
 
 
+@pytest.mark.slow
 def test_a_wait_that_the_machine_may_have_caused_is_not_kept(course):
     course.configure("limits: {seconds: 0.05}")
     graded = grading(course, RIGHT + "os.read(os.pipe()[0], 1)" + LAST)
@@ -116,6 +117,7 @@ def test_a_wait_that_the_machine_may_have_caused_is_not_kept(course):
     assert not any(isinstance(record, Inspection) for record in graded.new_records.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "slow",
     [
@@ -144,6 +146,7 @@ def test_replacing_a_provided_name_does_not_pay_for_it_each_time(course, slow):
     assert course.verdicts(f"import time\n{BURN}{answer}{slow}") == ["passed"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "source",
     [

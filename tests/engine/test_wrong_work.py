@@ -99,6 +99,7 @@ def test_a_forged_report_is_a_crash(course, launcher, act):
     assert course.verdicts(source) == ["crashed"] * 3
 
 
+@pytest.mark.slow
 def test_hard_coding_the_visible_cases_fails_the_rest(tmp_path, judge_trust):
     cases = [case for case in load_exercise(JUDGE_TRUST).cases if not case.hidden]
     table = {repr(case.args[0]): case.entry.expect for case in cases}

@@ -78,6 +78,7 @@ def test_checks_and_people_see_the_figures(course):
     assert forms == [["text", "png", "png"], ["text", "png"]]
 
 
+@pytest.mark.slow
 def test_the_fonts_are_searched_for_once_and_by_no_students_code(course, monkeypatch, tmp_path):
     monkeypatch.setenv("GRADE_CACHE", str(tmp_path))
     kept, keep = [], FontCache.keep

@@ -4,12 +4,13 @@ import ast
 import json
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.commands import run_process
+from support.commands import run_here, run_process
 
 from grader.text import wrap_call
 
@@ -18,25 +19,26 @@ WRONG = "def total(xs):\n    print('adding', xs)\n    return xs[1] + sum(xs[1:])
 
 
 @pytest.fixture
-def run(course):
-    def run(source, *options, **environment):
+def run(course, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "120")
+
+    def run(source, *options, using=run_here, **variables):
         course.visible("total.py", source)
-        variables = {"COLUMNS": "120"} | environment
-        return run_process("exercises/total", *options, cwd=course.root, **variables)
+        return using("exercises/total", *options, cwd=course.root, **variables)
 
     return run
 
 
 def test_the_whole_report(course, run):
     course.write("solutions/total/mistakes/second.py", f'"""You start at the second."""\n{WRONG}')
-    result = run(WRONG)
+    result = run(WRONG, using=run_process)
     lines = [line.rstrip() for line in result.out.splitlines()]
     assert lines[:-1] == (SAVED / "report.txt").read_text(encoding="utf-8").splitlines()
     assert lines[-1].startswith("Sandbox: process") and result.code == 1
 
 
 def test_the_whole_json(run):
-    document = json.loads(run(WRONG, "--json").out)
+    document = json.loads(run(WRONG, "--json", using=run_process).out)
     assert "process" in document.pop("protections")
     assert document == json.loads((SAVED / "report.json").read_text())
 
@@ -59,6 +61,7 @@ def test_the_students_text_stays_text(run):
 
 
 def test_colour_and_narrow_encodings(course, run):
+    run = partial(run, using=run_process)
     assert "\x1b[32m" in run(course.right, FORCE_COLOR="1", NO_COLOR="", TERM="xterm").out
     assert "\x1b[32m" not in run(course.right, FORCE_COLOR="1", NO_COLOR="1").out
     result = run(course.right, PYTHONIOENCODING="ascii")

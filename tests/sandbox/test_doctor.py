@@ -24,6 +24,7 @@ def test_every_protection_holds_on_linux(command):
     assert (code, said.count("holds")) == (0, 10)
 
 
+@pytest.mark.slow
 def test_without_guards_only_the_limits_hold():
     policy = replace(choose_policy([]), landlock=0, seccomp=False, user=None, unprivileged=False)
     protections, layers = doctor.examine(policy)

@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from support.commands import GRADE
+from support.marks import slow
 
 from grader import GraderError, grade
 from grader.course import load_exercise
@@ -128,7 +129,7 @@ def test_a_killed_fork_server_is_started_again(course):
 
 @pytest.mark.parametrize("launcher", ["fork", "subprocess"])
 @pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL])
-@pytest.mark.parametrize("suite", [False, True])
+@pytest.mark.parametrize("suite", [False, slow(True)])
 def test_ending_the_grader_leaves_no_process(course, tmp_path, launcher, end, suite):
     course.configure("limits: {seconds: 100}")
     course.visible(

@@ -86,6 +86,7 @@ def test_a_function_in_a_package(command, tmp_path):
     assert "raised ZeroDivisionError" in debug(tmp_path / "released", "q\n", "school")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("provided", ["RATE = 2", "RATE, OTHER = 2, 0"])
 def test_a_program_is_the_one_that_was_graded(copy, provided):
     (copy / "exercise.yaml").write_text("title: Total")
