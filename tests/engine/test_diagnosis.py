@@ -7,7 +7,6 @@ from random import Random
 
 import msgspec
 import pytest
-from grader.engine.explain.probing import Prober
 
 from grader import grade
 from grader.checks.variations import Variations
@@ -15,6 +14,7 @@ from grader.course import load_exercise
 from grader.distribution.manifest import manifest_of
 from grader.engine.explain import ExplainOptions
 from grader.engine.explain.diagnosis import hint_of
+from grader.engine.explain.prober import Prober
 from grader.local import open_grader
 from grader.submission import Submission
 from grader.values import wire

@@ -14,8 +14,8 @@ needs_landlock = pytest.mark.skipif(not landlock.abi(), reason="needs Linux with
 
 
 def only(monkeypatch, *attempts):
-    trials = [trial for trial in doctor._TRIALS if trial.attempt in attempts]
-    monkeypatch.setattr(doctor, "_TRIALS", trials)
+    attacks = [attack for attack in doctor._ATTACKS if attack.attempt in attempts]
+    monkeypatch.setattr(doctor, "_ATTACKS", attacks)
 
 
 @needs_landlock
