@@ -53,6 +53,7 @@ def failure(
 ) -> Outcome:
     """Return the outcome of a check that failed, with what the session saw.
 
+    `signature` tells one way of failing from another, for diagnosis. By default all are alike.
     `detail` holds fields of a Detail. The steps are by default the last calls.
     If the last one ran a program, `differs_at` may give the line of its output to mark.
     """

@@ -45,8 +45,8 @@ class CheckKind(ABC):
     name: str  # as in the registry, and in a report's JSON
     heading: str  # above the visible checks of this kind
 
-    # Its inputs are fixed, so how it fails tells one mistake from another.
-    diagnoses = False
+    # How it fails can tell one known mistake from another, so diagnosis compares these first.
+    has_fixed_inputs = False
     # It is one worked example, with its answer written out. `verify` counts its catches apart.
     is_case = False
     # Its failure shows one call or run, so the failure with the shortest is explained first.

@@ -13,8 +13,8 @@ from grader.engine.cache import Cache, Records
 from grader.engine.collecting import CollectingChecker, all_checks
 from grader.engine.explain import ExplainOptions, explain
 from grader.engine.fingerprint import FileUse
-from grader.engine.graded import GradedSubmission
 from grader.engine.loaded import LoadedExercise
+from grader.engine.open_submission import OpenSubmission
 from grader.engine.rehearsal import rehearse
 from grader.engine.reporting import make_report
 from grader.engine.scoring import ScoreOptions, Scores, score, score_alone
@@ -76,11 +76,11 @@ class Grader:
         Those of the `earlier` records that still hold are reused.
         """
         checks = self._chosen(scoring)
-        with self._open(submission, scoring, earlier) as graded:
-            scores = score(graded, checks, scoring)
+        with self._open(submission, scoring, earlier) as opened:
+            scores = score(opened, checks, scoring)
             if scoring.blame_exercise:
                 self._blame.withhold_unfair(scores)
-            feedback = explain(graded, scores, explaining, self._known_mistakes)
+            feedback = explain(opened, scores, explaining, self._known_mistakes)
         report = make_report(
             self.exercise,
             submission,
@@ -89,7 +89,7 @@ class Grader:
             feedback.mistake,
             self.sandbox.children.protections,
         )
-        return Grading(scores, report, graded.new_records, is_self_study(self.exercise.root))
+        return Grading(scores, report, opened.new_records, is_self_study(self.exercise.root))
 
     def score(self, submission: Submission, options: ScoreOptions = _EVERY_CHECK) -> Scores:
         """Return each check's outcome, with no explanation and no report."""
@@ -156,8 +156,8 @@ class Grader:
 
     def _open(
         self, submission: Submission, options: ScoreOptions, earlier: Records | None
-    ) -> GradedSubmission:
-        return GradedSubmission(self._loaded, submission, options.limits, options.remember, earlier)
+    ) -> OpenSubmission:
+        return OpenSubmission(self._loaded, submission, options.limits, options.remember, earlier)
 
     def _chosen(self, options: ScoreOptions) -> Sequence[Check]:
         return self.checks if options.checks is None else options.checks

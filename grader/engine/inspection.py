@@ -143,8 +143,8 @@ def _failed_lines(context: CheckContext, loaded: Loaded) -> Iterator[str]:
 
 def _rebound_names(context: CheckContext, loaded: Loaded) -> Iterator[str]:
     student_code, right = context.student_code, context.definitions or Definitions()
-    graded = {*student_code.functions, *student_code.classes, *right.functions, *right.classes}
-    for name, line in [each for each in loaded.rebound if each[0] in graded][:_MAX_NOTES]:
+    opened = {*student_code.functions, *student_code.classes, *right.functions, *right.classes}
+    for name, line in [each for each in loaded.rebound if each[0] in opened][:_MAX_NOTES]:
         yield (
             f"`{name}` is replaced at {place(context, student_code.filename, line)}, so what you "
             f"defined earlier under that name is not graded.\n"

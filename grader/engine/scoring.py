@@ -8,8 +8,8 @@ from grader.checks.outcome import Outcome
 from grader.checks.registry import kind_named
 from grader.engine.cache import Inspection
 from grader.engine.fingerprint import FileUse
-from grader.engine.graded import GradedSubmission
 from grader.engine.loaded import LoadedExercise
+from grader.engine.open_submission import OpenSubmission
 from grader.engine.rules import Results, TimeoutRule, skip_incomplete_questions, skip_vacuous_checks
 from grader.exercise import Limits
 from grader.submission import Submission
@@ -41,16 +41,16 @@ class Scores:
     most_cpu_seconds: float = 0  # that one child took. Only `score_alone` can tell
 
 
-def score(graded: GradedSubmission, checks: Sequence[Check], options: ScoreOptions) -> Scores:
+def score(opened: OpenSubmission, checks: Sequence[Check], options: ScoreOptions) -> Scores:
     """Find the outcome of each check in turn, and then apply the rules across checks."""
     wanted = {check.id for check in checks}
-    needed = graded.processes.checks_needed_for(checks)
+    needed = opened.processes.checks_needed_for(checks)
     if not needed or any(kind_named(check.kind).judges_code for check in needed):
-        graded.inspect()
+        opened.inspect()
     timeouts = TimeoutRule()
     outcomes: Results = []
     for check in needed:
-        outcome = timeouts.apply(graded.outcome_of(check, timeouts.abandoned))
+        outcome = timeouts.apply(opened.outcome_of(check, timeouts.abandoned))
         if check.id not in wanted:
             continue
         outcomes.append((check, outcome))
@@ -59,12 +59,12 @@ def score(graded: GradedSubmission, checks: Sequence[Check], options: ScoreOptio
         if options.until_failure and outcome.failed:
             break
     return Scores(
-        inspection=graded.inspection,
+        inspection=opened.inspection,
         results=skip_incomplete_questions(skip_vacuous_checks(outcomes)),
         before_rules=outcomes,
-        uses=graded.uses,
-        checks_run=graded.checks_run,
-        missing_features=graded.missing_features(),
+        uses=opened.uses,
+        checks_run=opened.checks_run,
+        missing_features=opened.missing_features(),
     )
 
 
@@ -72,6 +72,6 @@ def score_alone(
     loaded: LoadedExercise, submission: Submission, checks: Sequence[Check], options: ScoreOptions
 ) -> Scores:
     """Open a submission, score it and close it, where there is nothing to explain."""
-    with GradedSubmission(loaded, submission, options.limits, options.remember) as graded:
-        scores = score(graded, checks, options)
-    return replace(scores, most_cpu_seconds=graded.processes.children.most_cpu_seconds)
+    with OpenSubmission(loaded, submission, options.limits, options.remember) as opened:
+        scores = score(opened, checks, options)
+    return replace(scores, most_cpu_seconds=opened.processes.children.most_cpu_seconds)

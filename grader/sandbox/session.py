@@ -150,7 +150,10 @@ class Session:
         self._provide = provide
 
     def look_up(self, name: str) -> Any:
-        """Return the value of a name in the student's module, or raise UndefinedName."""
+        """Return a name in the student's module, or raise UndefinedName.
+
+        A function that the exercise names is not looked for until it is called.
+        """
         if name in self.student_code.functions and name not in self.student_code.classes:
             return FunctionProxy(self.request, name)
         try:

@@ -8,7 +8,7 @@ from types import ModuleType
 
 import pytest
 
-from grader import grade
+from grader import ExerciseError, grade
 from grader.checks.registry import KINDS, Registration
 from grader.course import load_exercise
 from grader.engine.grader import Grader
@@ -50,20 +50,24 @@ def test_cases_of_one_name_have_ids_of_their_own(course):
 def test_the_guides_new_kind_of_check_is_one_class_and_one_line(course, monkeypatch, pytestconfig):
     guide = (pytestconfig.rootpath / "docs/develop/extending.md").read_text("utf-8")
     source, entry = map(dedent, re.findall(r"```python\n(.*?) *```", guide, re.S))
-    module = ModuleType("grader.checks.names.kind")
+    module = ModuleType("grader.checks.constants.kind")
     exec(source, vars(module))
     [(name, registration)] = eval(f"{{{entry}}}", {"Registration": Registration}).items()
-    for added in ("grader.checks.names", module.__name__):
+    for added in ("grader.checks.constants", module.__name__):
         monkeypatch.setitem(sys.modules, added, module)
     monkeypatch.setitem(KINDS, name, registration)
     course.only()
-    course.visible("names.txt", "LIMIT\nmean")
-    checks = course.grade("LIMIT = 3").checks
+    course.visible("constants.txt", "LIMIT\nRATE\nSIZE")
+    checks = course.grade("LIMIT, RATE = 3, 0.5").checks
     assert [(check.kind, check.verdict, check.message) for check in checks] == [
-        ("name", "passed", ""),
-        ("name", "error", "Your file doesn't define mean."),
+        ("constant", "passed", ""),
+        ("constant", "failed", "It is a float."),
+        ("constant", "error", "Your file doesn't define SIZE."),
     ]
-    assert "Names" in map(str, draw_rows(checks))
+    assert "Constants" in map(str, draw_rows(checks))
+    course.reference("LIMIT, RATE, SIEZ = 3, 1, 2")
+    with pytest.raises(ExerciseError, match="fails for a right answer too"):
+        course.grade("LIMIT, RATE = 3, 0.5")
 
 
 def test_the_launcher_is_passed_in(course):

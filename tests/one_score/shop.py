@@ -313,6 +313,21 @@ SUITES = Kind(
     ],
 )
 
+RUBRIC = Kind(
+    files={
+        f"{VISIBLE}/rubric.py": """
+            def test_a_refund_is_a_number(solution):
+                assert solution.total([4, -4]) is not None
+
+            def test_nothing_is_a_number(solution):
+                assert solution.total([]) is not None
+        """,
+    },
+    passes=["A refund is a number"],
+    fails=["Nothing is a number"],
+    edits=[Edit(f"{VISIBLE}/rubric.py", breaks="A refund is a number", old="[4, -4]", new="[]")],
+)
+
 QUIZ = Kind(
     files={
         f"{VISIBLE}/exercise.yaml": FILES[f"{VISIBLE}/exercise.yaml"] + "    quiz: true\n",
@@ -405,6 +420,7 @@ KINDS = {
     "doctest": DOCTESTS,
     "program": PROGRAMS,
     "property": PROPERTIES,
+    "rubric": RUBRIC,
     "test": SUITES,
     "quiz": QUIZ,
     "student_test": STUDENT_TESTS,

@@ -21,7 +21,7 @@ class Cases(CheckKind):
 
     name = KIND
     heading = "Visible cases"
-    diagnoses = True
+    has_fixed_inputs = True
     is_case = True
     shows_one_call = True
     entry_type = VariableEntry

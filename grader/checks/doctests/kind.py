@@ -29,7 +29,7 @@ class Doctests(CheckKind):
 
     name = KIND
     heading = "Examples"
-    diagnoses = True
+    has_fixed_inputs = True
     is_case = True
     entry_type = DoctestEntry
 

@@ -41,7 +41,7 @@ class Programs(CheckKind):
 
     name = KIND
     heading = "Runs of your program"
-    diagnoses = True
+    has_fixed_inputs = True
     is_case = True
     shows_one_call = True
     entry_type = RunEntry

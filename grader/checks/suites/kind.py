@@ -17,7 +17,7 @@ class Suites(CheckKind):
 
     name = "test"
     heading = "Tests"
-    diagnoses = True
+    has_fixed_inputs = True
     loads_submission = True
     libraries = (__name__, "grader.checks.suites.suite")
 

@@ -13,7 +13,9 @@ from grader.report import CheckResult, Report
 def is_missed_by_cases(report: Report) -> bool:
     """Return whether only a general check, such as a property, shows that the code is wrong."""
     kinds = [kind_named(check.kind) for check in report.checks if check.failed]
-    return any(kind.is_general for kind in kinds) and not any(kind.diagnoses for kind in kinds)
+    return any(kind.is_general for kind in kinds) and not any(
+        kind.has_fixed_inputs for kind in kinds
+    )
 
 
 def add_case_commands(exercise: Exercise, report: Report) -> list[str]:

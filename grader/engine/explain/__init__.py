@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from grader.engine.explain.reruns import shrink_failures, trace_failures
-from grader.engine.graded import GradedSubmission
+from grader.engine.open_submission import OpenSubmission
 from grader.engine.rules import Results
 from grader.engine.scoring import Scores
 from grader.exercise import KnownMistake
@@ -41,26 +41,26 @@ class Feedback:
 
 
 def explain(
-    graded: GradedSubmission, scores: Scores, options: ExplainOptions, mistakes: "Mistakes | None"
+    opened: OpenSubmission, scores: Scores, options: ExplainOptions, mistakes: "Mistakes | None"
 ) -> Feedback:
     """Shrink, trace and diagnose a submission's failures."""
-    if not graded.loaded.runs_once(graded.submission):  # else its one child has to answer probes
-        graded.processes.close()
-    results = _rerun_failures(graded, scores, options) if options.rerun else scores.results
+    if not opened.loaded.runs_once(opened.submission):  # else its one child has to answer probes
+        opened.processes.close()
+    results = _rerun_failures(opened, scores, options) if options.rerun else scores.results
     if cell_by_name := scores.inspection.failed_cell_by_name:
         from grader.engine.failed_cells import with_failed_cell
 
         results = [(check, with_failed_cell(check, out, cell_by_name)) for check, out in results]
-    mistake = mistakes.diagnose(graded, results) if mistakes and options.diagnose else None
+    mistake = mistakes.diagnose(opened, results) if mistakes and options.diagnose else None
     return Feedback(results, mistake)
 
 
-def _rerun_failures(graded: GradedSubmission, scores: Scores, options: ExplainOptions) -> Results:
+def _rerun_failures(opened: OpenSubmission, scores: Scores, options: ExplainOptions) -> Results:
     results = scores.results
-    runs_once = graded.loaded.runs_once(graded.submission)
+    runs_once = opened.loaded.runs_once(opened.submission)
     if not runs_once:
-        results = shrink_failures(graded, scores, options.hidden_too)
+        results = shrink_failures(opened, scores, options.hidden_too)
     if (options.trace or not runs_once) and not scores.inspection.outcome.failed:
-        results = trace_failures(graded, results, options.trace, options.hidden_too)
+        results = trace_failures(opened, results, options.trace, options.hidden_too)
     # What a rerun found may be the launcher's doing, and so untrue of the submission.
-    return scores.results if graded.missing_features() else results
+    return scores.results if opened.missing_features() else results

@@ -9,8 +9,8 @@ from functools import cache, partial
 from grader.checks import Check
 from grader.checks.registry import kind_named
 from grader.engine.explain.prober import NO_PROBE_HASH, Prober
-from grader.engine.graded import GradedSubmission
 from grader.engine.loaded import LoadedExercise
+from grader.engine.open_submission import OpenSubmission
 from grader.engine.reporting import signatures
 from grader.engine.rules import Results
 from grader.engine.scoring import ScoreOptions, score_alone
@@ -48,15 +48,19 @@ class Mistakes:
         self._paths = {path.stem: path for path in exercise.mistakes}
         self._released = {mistake.name: mistake for mistake in released}
 
-    def diagnose(self, graded: GradedSubmission, results: Results) -> KnownMistake | None:
+    def diagnose(self, opened: OpenSubmission, results: Results) -> KnownMistake | None:
         """Return the one known mistake that fails as this submission does, if there is just one."""
         results = [(check, out) for check, out in results if kind_named(check.kind).judges_code]
         if not any(signatures(results)):
             return None
         # Cases tell the most and cost the least. The other checks run on the mistakes they leave.
-        cases = [(check, outcome) for check, outcome in results if kind_named(check.kind).diagnoses]
+        cases = [
+            (check, outcome)
+            for check, outcome in results
+            if kind_named(check.kind).has_fixed_inputs
+        ]
         names = list(self._paths or self._released)
-        behaves_like = self._comparison(graded)
+        behaves_like = self._comparison(opened)
         matches = self._matching(names, cases)
         if not any(signatures(cases)):
             matches = self._matching([match.name for match in matches], results)
@@ -91,11 +95,11 @@ class Mistakes:
             self._probe_hashes[name, function] = self.prober.hash_of_mistake(mistake, function)
         return self._probe_hashes[name, function]
 
-    def _comparison(self, graded: GradedSubmission) -> BehavesLike:
+    def _comparison(self, opened: OpenSubmission) -> BehavesLike:
         """Return a test of the submission against a mistake. With no probes, every one passes."""
-        if graded.inspection.outcome.failed:  # none of its functions may be called
+        if opened.inspection.outcome.failed:  # none of its functions may be called
             return lambda mistake, function: True
-        own_hash = cache(partial(self.prober.hash_of_student, graded))
+        own_hash = cache(partial(self.prober.hash_of_student, opened))
 
         def behaves_like(mistake: KnownMistake, function: str) -> bool:
             probe_hash = self._probe_hash(mistake.name, function)

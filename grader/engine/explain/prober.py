@@ -8,8 +8,8 @@ from random import Random
 from grader.checks.context import student_code_of
 from grader.checks.probes import RAISED, CallProbes, Probe, Probes
 from grader.checks.registry import kinds_in
-from grader.engine.graded import GradedSubmission
 from grader.engine.loaded import LoadedExercise
+from grader.engine.open_submission import OpenSubmission
 from grader.errors import retry_once
 from grader.exercise import Limits, ProbeHash
 from grader.sandbox.children import Children
@@ -50,13 +50,13 @@ class Prober:
         """Return one hash of a known mistake's answers to the subject's probes."""
         return _hash_of(self._authors_answers(mistake, subject, self.probes(subject)))
 
-    def hash_of_student(self, graded: GradedSubmission, subject: str, count: int) -> ProbeHash:
+    def hash_of_student(self, opened: OpenSubmission, subject: str, count: int) -> ProbeHash:
         """Return the same for a student, on the first `count` probes: those a mistake got past."""
-        submission, probes = graded.submission, self.probes(subject)[:count]
+        submission, probes = opened.submission, self.probes(subject)[:count]
         if self._loaded.runs_once(submission):
-            answers = self._ask_in(graded.processes.children, submission, subject, probes)
+            answers = self._ask_in(opened.processes.children, submission, subject, probes)
         else:
-            answers = self._ask(submission, subject, probes, graded.inspection.skipped_statements)
+            answers = self._ask(submission, subject, probes, opened.inspection.skipped_statements)
         return _hash_of(answers.hashes)
 
     def unlike_the_reference(self, wrong: Submission, subject: str, limits: Limits) -> list[Probe]:

@@ -13,7 +13,7 @@ from grader.checks import Check
 from grader.checks.kind import CheckTools
 from grader.checks.outcome import Outcome
 from grader.checks.registry import kind_named
-from grader.engine.graded import GradedSubmission
+from grader.engine.open_submission import OpenSubmission
 from grader.engine.processes import Attempt, FreshProcesses
 from grader.engine.rehearsal import with_allowed_files
 from grader.engine.reporting import check_results
@@ -28,7 +28,7 @@ from grader.sandbox.student_code import StudentCode
 _STUCK_SECONDS = 1.0  # for a call that has run out of time once already
 
 
-def shrink_failures(graded: GradedSubmission, scores: Scores, hidden_too: bool) -> Results:
+def shrink_failures(opened: OpenSubmission, scores: Scores, hidden_too: bool) -> Results:
     """Return the results, with the failures that will be shown told by smaller examples."""
     results = list(scores.results)
     for place, (check, outcome) in enumerate(scores.results):
@@ -37,53 +37,53 @@ def shrink_failures(graded: GradedSubmission, scores: Scores, hidden_too: bool) 
         before = scores.before_rules[:place]
         is_among_first = sum(earlier.failed for _, earlier in before) < DETAILED
         if check.hidden:
-            is_shown = hidden_too or (is_among_first and _is_self_study(graded))
+            is_shown = hidden_too or (is_among_first and _is_self_study(opened))
         else:
             is_shown = is_among_first
         if is_shown and not constant_functions(before):
-            shrink = partial(_shrink, graded, check, outcome)
-            key = graded.key("shrunk", check, outcome)
-            results[place] = check, graded.recall_or_make(key, shrink)
+            shrink = partial(_shrink, opened, check, outcome)
+            key = opened.key("shrunk", check, outcome)
+            results[place] = check, opened.recall_or_make(key, shrink)
     return results
 
 
 def trace_failures(
-    graded: GradedSubmission, results: Results, keeps_trace: bool, hidden_too: bool
+    opened: OpenSubmission, results: Results, keeps_trace: bool, hidden_too: bool
 ) -> Results:
     """Return the results, with what running the first failures line by line has shown."""
     results = list(results)
-    for place in _worth_tracing(results, keeps_trace, hidden_too or _is_self_study(graded)):
+    for place in _worth_tracing(results, keeps_trace, hidden_too or _is_self_study(opened)):
         check, outcome = results[place]
-        trace = partial(_trace, graded, check, outcome, keeps_trace)
-        key = graded.key("traced", check, outcome, keeps_trace)
-        results[place] = check, graded.recall_or_make(key, trace)
+        trace = partial(_trace, opened, check, outcome, keeps_trace)
+        key = opened.key("traced", check, outcome, keeps_trace)
+        results[place] = check, opened.recall_or_make(key, trace)
     return results
 
 
-def _is_self_study(graded: GradedSubmission) -> bool:
-    return is_self_study(graded.loaded.exercise.root)
+def _is_self_study(opened: OpenSubmission) -> bool:
+    return is_self_study(opened.loaded.exercise.root)
 
 
-def _shrink(graded: GradedSubmission, check: Check, failure: Outcome) -> Attempt:
+def _shrink(opened: OpenSubmission, check: Check, failure: Outcome) -> Attempt:
     def work(check: Check, tools: CheckTools) -> Outcome:
         with suppress(Fault):
             return kind_named(check.kind).shrink(check, failure, tools)
         return failure
 
-    with FreshProcesses.beside(graded.processes) as own:
-        return with_allowed_files(graded.loaded, own, partial(own.run, check, work=work))
+    with FreshProcesses.beside(opened.processes) as own:
+        return with_allowed_files(opened.loaded, own, partial(own.run, check, work=work))
 
 
-def _trace(graded: GradedSubmission, check: Check, failure: Outcome, keeps_trace: bool) -> Attempt:
+def _trace(opened: OpenSubmission, check: Check, failure: Outcome, keeps_trace: bool) -> Attempt:
     def work(check: Check, tools: CheckTools) -> Outcome:
         with suppress(Fault, MachineError):
             return _with_findings(failure, kind_named(check.kind).run(check, tools), keeps_trace)
         return failure
 
-    traced = _traced_code(graded.processes.children.student_code, failure)
-    with FreshProcesses.beside(graded.processes, traced) as own:
+    traced = _traced_code(opened.processes.children.student_code, failure)
+    with FreshProcesses.beside(opened.processes, traced) as own:
         run = partial(own.attempt, check, frozenset(), work)
-        return with_allowed_files(graded.loaded, own, run)
+        return with_allowed_files(opened.loaded, own, run)
 
 
 def _worth_tracing(results: Results, is_asked_for: bool, shows_hidden: bool) -> list[int]:

@@ -17,7 +17,7 @@ from grader.exercise import Limits
 from grader.submission import Submission
 
 
-class GradedSubmission:
+class OpenSubmission:
     """Gives a check's outcome from a record that still holds, or else by running the check.
 
     Use it in a `with` block. The records come from `earlier` or, with `remember`, from the cache.
@@ -46,7 +46,7 @@ class GradedSubmission:
         self._outcomes_without_code: dict[str, Outcome] = {}
         self._missed_before = len(loaded.sandbox.missing_features())
 
-    def __enter__(self) -> "GradedSubmission":
+    def __enter__(self) -> "OpenSubmission":
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
