@@ -142,7 +142,8 @@ def _new_module(job: DebugJob, module_name: str) -> tuple[dict[str, Any], Provid
     provided = Provided(parse(source), list(values))
     module = sys.modules[module_name] = ModuleType(module_name)
     names = vars(module)
-    names.update({name: values[name] for name in provided.names if name in values})
+    given = provided.names_for(parse(job.source, job.path) if job.is_main_file else None)
+    names.update({name: values[name] for name in given if name in values})
     names["__file__"] = os.path.abspath(Path(job.path).name)
     return names, provided
 

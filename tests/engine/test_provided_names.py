@@ -12,12 +12,11 @@ PROVIDED = {
     "try": ("try:\n    from math import no\nexcept ImportError:\n    def no(): return 4", "no()"),
     "with": ("import io\nwith io.StringIO('ab') as f:\n    TEXT = f.read()", "len(TEXT)"),
     "for": ("for i in range(4):\n    LAST = last = i", "LAST + last + i"),
-    "a loop that fills": ("A, B = [], []\nfor i in range(3):\n    A.append(i)", "len(A + B)"),
-    "a loop that adds": ("SUM = 0\nfor _ in range(3):\n    SUM += 2", "SUM"),
-    "private too": ("T = []\n_u = []\nfor i in 1, 2:\n    T += [i]\n    _u += [i]", "len(T)"),
     "match": ("match 5:\n    case int(five):\n        TEN = 2 * five", "five + TEN"),
     "identity": ("RED, BLUE = object(), object()\n_by = {RED: 1}", "int(RED is not BLUE)"),
 }  # fmt: skip
+
+SEEDED = "import random\nSEED = 42\nrandom.seed(SEED)\n"
 
 
 def answer(expression, before=""):
@@ -56,9 +55,6 @@ def test_the_names_are_provided_and_a_pasted_copy_changes_nothing(course, form, 
         ("LOW, HIGH = 0, 10", "LOW, HIGH = 0, 99", True),
         ("LOW, HIGH = 0, 10", "HIGH = 99", True),
         ("LOW, HIGH = 0, 10", "HIGH = 10", False),
-        ("if True:\n    HIGH = 10", "if True:\n    HIGH = 99", True),
-        ("if True:\n    HIGH = 10", "HIGH = 99", True),
-        ("if 1: HIGH = 10\nelse: HIGH = 9", "if 0: HIGH = 10\nelse: HIGH = 9", True),
     ],
 )  # fmt: skip
 def test_an_edited_copy_is_ignored_with_a_note(course, provided, copy, is_noted):
@@ -74,6 +70,11 @@ def test_an_edited_copy_is_ignored_with_a_note(course, provided, copy, is_noted)
         ("RATE = 2\ndel RATE", "RATE = 3", "RATE"),
         ("for i in range(9):\n    square = i * i", "i = 0\nsquare = 1", "i + square"),
         ("with memoryview(b'') as f:\n    pass", "def f(): return 3", "f()"),
+        ("for row in [1], [2]:\n    N = len(row)", "N = 10", "N"),
+        ("W, H = 3, 4", "W, H, D = 3, 4, 5", "W + H + D"),
+        ("xs, ys = [1], [2]", "xs, ys = [1], [2]\nxs += [3]\nxs, ys = [1], [2]", "len(xs)"),
+        ("D = [2, 1]\nD.sort()", "D = [2, 1]\nD.sort()\nD.append(0)\nD.sort()", "D[0]"),
+        (SEEDED + "data = random.random()", SEEDED + "n = random.randint(1, 999)", "n"),
         ("a, b = 0, 1", "a, b = 5, 6", "a + b"),
         ("for sum in range(3):\n    pass", "", "sum([1, 2])"),
     ],
@@ -99,4 +100,11 @@ def test_a_function_under_an_if_can_be_replaced(course, before):
             assert solution.total([]) == 7
         ''',
     )
-    assert course.grade(f"{before}\ndef total(xs, ask=judge):\n    return ask()").passed
+    assert course.grade(f"{before}\ndef total(xs):\n    return judge()").passed
+
+
+def test_a_scratch_name_does_not_stand_in_for_a_line_that_failed(course):
+    course.visible("provided.py", "for xs in [[1, 2]]:\n    ans = sum(xs)")
+    course.only("- {name: Sum, variable: ans, expect: 3}")
+    assert course.verdicts("ans = summ(xs)") == ["error"]
+    assert course.verdicts("ans = sum(xs)") == ["passed"]

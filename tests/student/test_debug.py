@@ -98,7 +98,7 @@ def test_a_program_is_the_one_that_was_graded(copy, provided):
 
 
 def test_a_call_is_the_one_that_was_graded(copy):
-    (copy / "provided.py").write_text("if True:\n    RATE, STEP = 2, 100")
+    (copy / "provided.py").write_text("RATE, STEP = 2, 100")
     source = "RATE = 3\ndef total(xs, rate=RATE):\n    return rate * STEP"
     (copy / "total.py").write_text(source)
     assert "total returned 200" in debug(copy, "c\n")

@@ -6,7 +6,7 @@ import math
 import os
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import nullcontext
 from functools import cache, partial, wraps
 from importlib import import_module
@@ -130,7 +130,7 @@ class ModuleLoader:
                 except (Exception, SystemExit) as error:
                     failures.append((1, error))
             self._top_level.survey = None
-        self._give(provided, namespace)
+        self._give(provided, replacements)
         # Only now, so that a judge which counts its calls doesn't count those of a try-out line.
         self._live.update(replacements)
         self._load_seconds = min(self._load_seconds, perf_counter() - began)
@@ -153,15 +153,17 @@ class ModuleLoader:
         self._live.clear()
         self._live.update(replacements)
         namespace = vars(self.module)
-        self._give(self._provided_with(replacements), namespace)
+        self._give(self._provided_with(replacements), replacements)
         for value in list(namespace.values()):
             if isinstance(value, _CACHE):
                 value.cache_clear()
 
-    def _give(self, provided: dict[str, Any], namespace: dict[str, Any]) -> None:
+    def _give(self, provided: dict[str, Any], replaced: Collection[str]) -> None:
         """Set the provided names, except one that isn't fixed and that the student has reused."""
+        namespace = vars(self.module)
         for name, value in provided.items():
-            if name in self._fixed_names or namespace.get(name) is self._given.get(name):
+            is_reused = namespace.get(name) is not self._given.get(name)
+            if name in self._fixed_names or name in replaced or not is_reused:
                 namespace[name] = value
         self._given = provided
 

@@ -52,7 +52,8 @@ def compile_submission(request: Compile) -> Compiled:
         provided_names, provided_error = [], repr(error)
     provided = Provided(provided_tree, provided_names)
     to_run, edited = _statements_to_run(files.values(), request.filename, provided)
-    code = marshal.dumps((provided_code, provided.names, provided.fixed, to_run))
+    given = provided.names_for(main.tree if main else None)
+    code = marshal.dumps((provided_code, given, provided.fixed, to_run))
     statements = [
         *provided_tree.body,
         *(each for file in files.values() for each in file.tree.body),
@@ -64,7 +65,7 @@ def compile_submission(request: Compile) -> Compiled:
         forbidden_uses=forbidden,
         breakpoints=breakpoints,
         edited_copies=edited,
-        not_imported=_not_imported(main, {*provided.names} & {*provided_names}) if main else [],
+        not_imported=_not_imported(main, {*given} & {*provided_names}) if main else [],
         class_names=[name for file in files.values() for name in _class_names(file.code)],
         provided_names=provided_names,
         provided_error=provided_error,
