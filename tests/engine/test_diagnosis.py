@@ -9,6 +9,7 @@ import msgspec
 import pytest
 
 from grader import grade
+from grader.checks.probes import CallProbes
 from grader.checks.variations import Variations
 from grader.course import load_exercise
 from grader.distribution.manifest import manifest_of
@@ -64,14 +65,14 @@ def folder(request, last, tmp_path):
 
 @pytest.fixture
 def trials(monkeypatch):
-    """Each program that is tried on probes."""
-    tried, original = [], Prober._try
+    """Each submission that is tried on probes."""
+    tried, original = [], Prober._ask_in
 
-    def spy(self, submission, *rest):
+    def spy(self, children, submission, *rest):
         tried.append(submission)
-        return original(self, submission, *rest)
+        return original(self, children, submission, *rest)
 
-    monkeypatch.setattr(Prober, "_try", spy)
+    monkeypatch.setattr(Prober, "_ask_in", spy)
     return tried
 
 
@@ -114,8 +115,8 @@ def test_a_passing_run_and_an_unknown_failure_are_not_probed(folder, trials):
 def test_a_loop_is_waited_for_once(last, monkeypatch):
     last.configure("limits: {seconds: 0.2}")
     assert diagnoses(last.exercise, total("return xs.pop()")) == [HINT]
-    calls, original = [], Prober._answer
-    monkeypatch.setattr(Prober, "_answer", lambda *args: calls.append(args) or original(*args))
+    calls, original = [], CallProbes.answer
+    monkeypatch.setattr(CallProbes, "answer", lambda *args: calls.append(args) or original(*args))
     loops = total("while xs not in ([1, 2, 3], [5], [2, 3]): pass\n    return xs[-1]")
     assert diagnoses(last.exercise, loops) == [None]
     assert len(calls) == 1
