@@ -20,6 +20,7 @@ student_code      what a child is given
 children          starting, confining, watching and reusing children
 loading           having a child load the code, and skipping statements that stop it
 provided          the names of provided.py, and pasted copies of them
+chance            seeding every source of randomness
 session           one check's conversation with a child
 calls             what a session records of each operation
 channel           sending and receiving, under the time limits

@@ -12,7 +12,6 @@ after `from provided import *`, and it never hides a built-in.
 import ast
 import builtins
 import os
-import random
 import sys
 from collections.abc import Collection, Iterator
 from types import CodeType, ModuleType
@@ -88,15 +87,6 @@ def run_provided(code: CodeType) -> dict[str, Any]:
     module.__file__ = os.path.join(sys.path[0], "provided.py")
     exec(code, vars(module))
     return vars(module)
-
-
-def seed_chance() -> None:
-    """Seed `random` and numpy, so that code which draws without a seed is repeatable."""
-    random.seed(0)
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed(0)
-        # Where `default_rng()` gets a seed from.
-        numpy_random.bit_generator.randbits = random.Random(0).getrandbits
 
 
 def _plainly_defined(statement: ast.stmt) -> list[str]:

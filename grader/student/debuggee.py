@@ -20,14 +20,15 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from grader.pysource import parse
-from grader.sandbox.provided import Provided, run_provided, seed_chance
+from grader.sandbox.chance import replace_entropy, seed_chance
+from grader.sandbox.provided import Provided, run_provided
 from grader.sandbox.statements import HelperFinder, compile_apart, run_helper
 
 Call = tuple[str, tuple[Any, ...], dict[str, Any]]  # a function's name, and its arguments
 ProgramRun = tuple[tuple[str, ...], str, dict[str, str]]  # its arguments, its input and its files
 
 # Modules that the student should never find themselves in. Their own program is `__main__`.
-_MACHINERY = __name__, HelperFinder.__module__, "bdb", "pdb", "codecs"
+_MACHINERY = __name__, HelperFinder.__module__, seed_chance.__module__, "bdb", "pdb", "codecs"
 
 
 class DebugJob(NamedTuple):
@@ -56,6 +57,7 @@ def main(job_file: str, folder: str) -> int:
     job: DebugJob = pickle.loads(Path(job_file).read_bytes())
     with suppress(ImportError):
         import_module("numpy.random")  # so that it can be seeded, as in a check
+    replace_entropy()
     os.chdir(folder)
     sys.path.insert(0, folder)
     if job.run:

@@ -2,13 +2,10 @@
 
 import os
 import random
-import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
-from importlib.machinery import ModuleSpec, PathFinder
 from pickle import loads  # by name, since a test may patch the module
-from types import ModuleType
 from typing import Any
 
 from grader.checks.context import CheckContext
@@ -17,6 +14,7 @@ from grader.engine.checker import messages
 from grader.engine.checker.guard import FileGuard
 from grader.engine.checker.recording import PlaybackTransport, Recording, RecordingTransport
 from grader.errors import GradeError, GraderError
+from grader.sandbox.chance import replace_entropy, restart_entropy, when_imported
 from grader.sandbox.children import Child, Loading
 from grader.sandbox.faults import Fault
 from grader.sandbox.launchers import CheckerHost, Line, Transport, Usage
@@ -55,6 +53,7 @@ class _Checker:
         self._line = line
         task: messages.Task = _receive(line)
         random.setstate(self._random_state)  # forking has seeded it anew
+        restart_entropy("checker's task")
         context = self._context(task.context)
         self._guard.submission = context.student_code.files
         self._answer(lambda: getattr(self._loaded, task.method)(context, *task.args))
@@ -76,8 +75,9 @@ class _Checker:
         tempfile.tempdir = self._temporary
         os.chdir(context.exercise.root)
         random.seed("checker")  # not a child's seed, or their draws would agree
-        _when_imported("hypothesis", self._steady_hypothesis)
-        _when_imported("doctest", _refuse_doctest)
+        replace_entropy("checker's files")
+        when_imported("hypothesis", lambda _: self._steady_hypothesis())
+        when_imported("doctest", lambda _: _refuse_doctest())
 
     def _steady_hypothesis(self) -> None:
         from grader.checks.authors.hypothesis_adapter import make_steady
@@ -174,25 +174,3 @@ def _refuse_doctest() -> None:
 
 def _receive(line: Line) -> Any:
     return loads(line.receive() or b"")
-
-
-def _when_imported(library: str, action: Callable[[], None]) -> None:
-    """Act now if the library is loaded, or else as soon as it is."""
-
-    class Finder:
-        def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-            spec = PathFinder.find_spec(name) if name == library else None
-            if spec and spec.loader:
-                execute = spec.loader.exec_module
-
-                def execute_and_act(module: ModuleType) -> None:
-                    execute(module)
-                    action()
-
-                vars(spec.loader)["exec_module"] = execute_and_act
-            return spec
-
-    if library in sys.modules:
-        action()
-    else:
-        sys.meta_path.insert(0, Finder())

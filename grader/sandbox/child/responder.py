@@ -10,6 +10,7 @@ from typing import Any
 
 from grader.errors import MachineError
 from grader.sandbox import protocol
+from grader.sandbox.chance import replace_entropy, seed_chance
 from grader.sandbox.child import features
 from grader.sandbox.child.confine.confining import Confinement
 from grader.sandbox.child.explain.examining import examine
@@ -23,7 +24,6 @@ from grader.sandbox.child.modules import names_in
 from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of, traceback_of
 from grader.sandbox.child.streams import Streams
 from grader.sandbox.objects import SPECIAL_METHODS, can_change, write_back
-from grader.sandbox.provided import seed_chance
 from grader.values import load_deferred_types, wire
 
 _read, _write = os.read, os.write  # before a student or a test can patch them
@@ -69,6 +69,7 @@ class Responder:
     _outlines: Outlines
 
     def __init__(self, confinement: Confinement) -> None:
+        replace_entropy()
         self._confinement = confinement
         self._objects = ChildObjects(self._use_object, self._call_back, self._module)
         self._streams = Streams()

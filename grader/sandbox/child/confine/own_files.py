@@ -10,6 +10,7 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from os import urandom  # the real one, so that the student's seeded draws stay as they are
 from typing import Any
 
 from grader.sandbox.child.wrapping import wrap
@@ -98,7 +99,7 @@ def _move(original: Callable[..., None], src: Any, dst: Any, **dir_fds: int | No
     is_folder = os.path.isdir(source)
     copy, remove = (shutil.copytree, shutil.rmtree) if is_folder else (shutil.copy, os.unlink)
     # Beside the target first, so that the system still decides what may replace what.
-    beside = os.path.join(os.path.dirname(target), os.urandom(8).hex())
+    beside = os.path.join(os.path.dirname(target), urandom(8).hex())
     copy(source, beside)
     try:
         original(beside, target)

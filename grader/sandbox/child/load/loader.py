@@ -15,12 +15,13 @@ from time import perf_counter
 from types import FunctionType, ModuleType
 from typing import Any
 
+from grader.sandbox.chance import seed_chance
 from grader.sandbox.child.load.survey import Survey
 from grader.sandbox.child.load.top_level import Failures, TopLevel
 from grader.sandbox.child.notebook import jupyter
 from grader.sandbox.child.notebook.plots import SCREEN
 from grader.sandbox.protocol import Load
-from grader.sandbox.provided import run_provided, seed_chance
+from grader.sandbox.provided import run_provided
 
 _SECONDS_TO_FILL_MEMORY = 0.002
 _CACHE = type(cache(print))

@@ -12,12 +12,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from types import ModuleType, TracebackType
 from typing import Any, NoReturn
 
+from grader.sandbox.chance import seed_chance
 from grader.sandbox.child import patch_sync
 from grader.sandbox.child.handlers import ChildContext, handles
 from grader.sandbox.child.programs import run_folder
 from grader.sandbox.child.programs.terminal import Terminal
 from grader.sandbox.operations.programs import Command, RaiseCrash, ReadFile, RunProgram
-from grader.sandbox.provided import seed_chance
 
 _USUAL_FILTERS, _SHOW_WARNING = list(warnings.filters), warnings.showwarning
 _WARNING = 30  # logging's level, which needs no import of it

@@ -7,6 +7,7 @@ from typing import Any
 
 import pytest
 
+from grader.sandbox.chance import restart_entropy
 from grader.sandbox.child.handlers import ChildContext, handles
 from grader.sandbox.child.objects import message_of
 from grader.sandbox.child.student_tests import implementation
@@ -73,6 +74,7 @@ class _Watcher:
 @handles(RunTests)
 def _run_tests(_: ChildContext, request: RunTests) -> dict[str, Any]:
     file, folder = request.file, sys.path[0]
+    restart_entropy("tests")  # or a test's `uuid4()` would be the implementation's
     session = implementation.ImplementationSession(request.exchange, folder)
     implementation.install(session, request.interface)
     if "hypothesis" in sys.modules:
