@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from grader.values import SEQUENCES, SETS, value_type
-from grader.values.numbers import NUMBERS, close
+from grader.values.numbers import NUMBERS, Margins, close
 from grader.values.show import Marked, Path, show
 from grader.values.texts import look_alike_among, text_problem
 
@@ -51,7 +51,7 @@ def difference(
     if (registered := value_type(expected)) and registered.difference:
         found: Difference | None = registered.difference(expected, actual, tolerance, any_order)
         return found
-    comparison = _Comparison(tolerance)
+    comparison = _Comparison(expected, tolerance)
     if any_order and isinstance(expected, list | tuple) and type(actual) is type(expected):
         return comparison.run(comparison.in_any_order(list(expected), list(actual)))
     return comparison.run(_ask(expected, actual))
@@ -77,8 +77,8 @@ class _Comparison:
     itself, it would pass Python's recursion limit on values that the wire accepts.
     """
 
-    def __init__(self, tolerance: float | None) -> None:
-        self._tolerance = tolerance
+    def __init__(self, expected: Any, tolerance: float | None) -> None:
+        self._tolerance, self._margins = tolerance, Margins(lambda: expected)
         self._shared_matcher: Matcher | None = None
         self._known: dict[tuple[int, int], Difference | None] = {}
 
@@ -131,7 +131,7 @@ class _Comparison:
         if theirs and theirs.compared_as:
             actual = theirs.compared_as(actual)
         if isinstance(expected, NUMBERS) and isinstance(actual, NUMBERS):
-            same = close(expected, actual, self._tolerance)
+            same = close(expected, actual, self._tolerance, self._margins)
         elif type(expected) is not type(actual) and _family(expected) != _family(actual):
             return Difference(lambda: f"expected {_typed(expected)}, but got {_typed(actual)}")
         else:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from grader.values import SEQUENCES, SETS
-from grader.values.numbers import DEFAULT_TOLERANCE, NUMBERS
+from grader.values.numbers import NUMBERS, widest_margin
 from grader.values.show import show
 
 _ROUNDING = 1e-13  # of a position, after as many sums as a value can have levels
@@ -55,8 +55,8 @@ class Sketcher:
             return Sketch(0, _checksum(show(number, 100)), self._tolerance or 0)
         # The imaginary part counts for little, so that the reach need hardly pass the tolerance.
         position = max(-_FARTHEST, min(point.real + point.imag / 1000, _FARTHEST))
-        size = max(hypot(point.real, point.imag), 1)
-        margin = DEFAULT_TOLERANCE * size if self._tolerance is None else self._tolerance
+        margin = widest_margin(point) if self._tolerance is None else self._tolerance
+        size = hypot(point.real, point.imag) + margin
         return Sketch(position, hash(number), margin * (1 + 1e-6) + _ROUNDING * size)
 
 

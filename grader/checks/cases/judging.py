@@ -18,7 +18,7 @@ from grader.checks.evidence import (
     students_error,
 )
 from grader.checks.outcome import Outcome, Reason, Step
-from grader.errors import GradeError
+from grader.errors import ExerciseError, GradeError
 from grader.exercise import Case
 from grader.sandbox import faults
 from grader.sandbox.faults import Fault
@@ -27,6 +27,7 @@ from grader.sandbox.session import Session
 from grader.values import wire
 from grader.values.compare import Difference, difference
 from grader.values.hashes import content_hash, value_hash
+from grader.values.numbers import doubtful_residue
 from grader.values.show import Marked, has_table, highlight, show_alone
 
 CHANGED_ARGUMENT = "Your function changed its argument. Work on a copy."
@@ -101,7 +102,20 @@ class _CaseRun:
             clue = clue_in_values(entry.expect, actual, entry.tolerance, any_order)
             clue = clue or clue_in_result(self._session)
             return self._failed(str(found), actual, found, clue=clue)
+        if entry.tolerance is None:
+            self._refuse_to_guess(actual)
         return None
+
+    def _refuse_to_guess(self, actual: Any) -> None:
+        """Give no score if a value passes only because a number that may be meant counts as 0."""
+        case, entry = self._case, self._entry
+        inputs = [case.args, case.kwargs] if isinstance(case, Case) else []
+        number = doubtful_residue(entry.expect, inputs)
+        if number and difference(entry.expect, actual, abs(number) / 1e6, bool(entry.any_order)):
+            raise ExerciseError(
+                f'The case "{entry.name}" expects a tiny number that may be only a rounding error. '
+                "If it stands for zero, expect 0. If it is meant, give the case a `tolerance`."
+            )
 
     def _refusal(self, comparison: Comparison, actual: Any) -> Outcome | None:
         message = "The exercise's comparison did not accept your result"

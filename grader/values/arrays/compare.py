@@ -6,6 +6,7 @@ Sizes are compared before any cell is read, so the work is bounded by the author
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from grader.text import count
@@ -22,7 +23,7 @@ from grader.values.arrays.tables import (
 )
 from grader.values.arrays.written import Written, has_dtype
 from grader.values.compare import Difference, difference
-from grader.values.numbers import NUMBERS, close
+from grader.values.numbers import NUMBERS, Margins, close
 from grader.values.pairing import Matcher
 from grader.values.show import Marked, Verbatim, show
 from grader.values.texts import look_alike_among
@@ -219,18 +220,23 @@ class _Comparison:
         pairs = enumerate(map(self._is_same, ours, theirs))
         return next((at for at, is_same in pairs if not is_same), None)
 
+    @cached_property
+    def _margins(self) -> Margins:
+        expected = self.written.value
+        columns = [flat(expected)] if sort_of(expected) == ARRAY else columns_of(expected)
+        return Margins(lambda: list(map(cells_of, columns)))
+
     def _is_same(self, wanted: Any, given: Any) -> bool:
         if type(wanted) is type(given) and type(wanted) in _SIMPLE and wanted == given:
             return True
         if isinstance(wanted, NUMBERS) and isinstance(given, NUMBERS):
-            return close(wanted, given, self.tolerance)
+            return close(wanted, given, self.tolerance, self._margins)
         return type(wanted) not in _SIMPLE and not difference(wanted, given, self.tolerance)
 
     def _instead(self, wanted: Any, given: Any, dtype: Any) -> str:
         is_plain = not isinstance(wanted, datetime | timedelta | Verbatim)
-        if type(wanted) is type(given) and is_plain:
-            found = difference(wanted, given, self.tolerance)
-            assert found
+        is_alike = type(wanted) is type(given) and is_plain
+        if is_alike and (found := difference(wanted, given, self.tolerance)):
             return found.problem()
         problem = f"expected {cell_text(wanted)}, but got {cell_text(given)}"
         are_numbers = isinstance(wanted, NUMBERS) and isinstance(given, NUMBERS)
@@ -316,7 +322,11 @@ def _is_hashable(label: Any) -> bool:
 
 def _rounded(row: Row) -> Row:
     """Round a row's floats, so that the order in which they were added seldom matters."""
-    return tuple([round(cell, 6) if type(cell) is float else cell for cell in row])
+    return tuple([_few_digits(cell) if type(cell) is float else cell for cell in row])
+
+
+def _few_digits(number: float) -> float:
+    return round(number, 6) or float(f"{number:.4g}")
 
 
 def _clipped(theirs: list[Any], ours: list[Any], keep: int = 0) -> list[Any]:
