@@ -10,6 +10,7 @@ from support.commands import run_process
 
 from grader import ExerciseError, grade
 from grader.checks.programs import output
+from grader.checks.programs.entry import RunEntry
 from grader.report import gradescope
 from grader.report.html import result_html
 from grader.sandbox.channel import Channel
@@ -278,3 +279,63 @@ def test_debug_gives_the_program_its_input_and_pdb_the_keyboard(script, tmp_path
     done = run_process("debug", cwd=folder, typed="n\np n * 2\nc\n")
     assert "total.py(1)<module>()" in done.out and "Number: 20\n" in done.out
     assert "(Pdb) 42\n" in done.out and "The program has ended." in done.out
+
+
+@pytest.mark.parametrize(
+    "pieces, holding, lacking",
+    [
+        (
+            ["500"],
+            ["500.", "1, 500", "1-500", "a,1,500,b", "1000,500"],
+            ["1,500", "500,000", "1_500", ".500"],
+        ),
+        (
+            ["5"],
+            ["5,6", "4,5", "...5", "5em", "- 5"],
+            ["5,000", "5e-03", "1e-5", "1E+5", "[-5]", "-$5", "\u22125"],
+        ),
+        (["$5"], ["$5, please"], ["$5,000", "-$5"]),
+        (["1,500"], ["$1,500, net"], ["1,500,000", "21,500", "1,500.5"]),
+        (["100", "200", "300"], ["100,200,300"], ["100,200,3000", "1,100,200,300"]),
+    ],
+)
+def test_a_number_is_not_found_inside_a_longer_one(pieces, holding, lacking):
+    entry = RunEntry(name="", prints_in_order=tuple(pieces))
+    assert [text for text in holding + lacking if not output.in_output(entry, text)] == holding
+
+
+@pytest.mark.parametrize(
+    "printed, shown",
+    [
+        ("\x1b[1;32mok\x1b[0m\a", "ok"),
+        ("10%\r100%", "100%"),
+        ("working\rdone", "doneing"),
+        ("working\r\x1b[Kdone", "done"),
+        ("working\x1b[2K\rdone", "done"),
+        ("a, b, \b\b.", "a, b."),
+        ("\x1b[2J\x1b[H\x1b]0;title\aa\r\nb", "a\nb"),
+    ],
+)
+def test_output_is_judged_as_a_terminal_shows_it(printed, shown):
+    assert not output.in_output(RunEntry(name="", prints=shown), printed)
+    assert not output.in_output(RunEntry(name="", prints=printed), printed)
+    assert output.in_output(RunEntry(name="", prints=printed), shown)
+
+
+UNTIL_THE_END = "try:\n  while True: input(%r)\nexcept EOFError: print()\nprint('a'); print(%r)"
+
+
+def test_the_end_of_a_prompts_line_is_no_empty_line(script):
+    for expected in (r"a\nb", r"\na\nb"):
+        case = f'run: {{stdin: [x]}}, prints: "{expected}"'
+        assert one(script, case, UNTIL_THE_END % ("Word: ", "b")).verdict == "passed"
+        wrong = one(script, case, UNTIL_THE_END % ("Word: ", "c"))
+        assert wrong.detail.terminal.marked == "c"
+    assert one(script, r'run: {}, prints: "a\nb"', UNTIL_THE_END % ("", "b")).verdict == "failed"
+
+
+@pytest.mark.parametrize(
+    "source", ["raise NotImplementedError", "main()", "import sys; sys.exti(1)"]
+)
+def test_an_unfinished_program_has_not_refused_its_input(script, source):
+    assert one(script, "run: {}, exit: nonzero", source).verdict == "error"

@@ -20,6 +20,7 @@ from grader.checks.programs.entry import (
     run_command,
 )
 from grader.checks.programs.output import tidied
+from grader.checks.programs.screen import as_shown
 from grader.errors import UsageError
 from grader.exercise import Exercise
 from grader.exercise.cases_file import as_text
@@ -100,7 +101,8 @@ def as_the_reference_does(reference: CheckContext, entry: RunEntry) -> RunEntry:
         except Fault as fault:
             raise Disagreement(f"The reference did not finish: {fault}") from None
     if ending is None or (ending.crashed and dialogue.asked_past_end):
-        return replace(entry, prints=tidied(dialogue.output_until_the_input_ended), waits=True)
+        printed = tidied(as_shown(dialogue.output_until_the_input_ended))
+        return replace(entry, prints=printed, waits=True)
     if ending.crashed:
         error = dialogue.text("traceback").rstrip().rpartition("\n")[2]
         raise Disagreement(f"The reference raised {error}. If it should, give --exit nonzero.")
@@ -108,7 +110,7 @@ def as_the_reference_does(reference: CheckContext, entry: RunEntry) -> RunEntry:
         writes = {name: tidied(decode_utf8(data)) for name, data in ending.written.items()}
     except UnicodeDecodeError:
         raise Disagreement("The reference writes a file that isn't UTF-8 text.") from None
-    printed = tidied(dialogue.text("output"))
+    printed = tidied(as_shown(dialogue.own_lines("output")[0]))
     return replace(entry, prints=printed, writes=writes, exit=ending.status or None)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
+from grader.checks.programs.screen import as_shown
 from grader.sandbox import protocol
 from grader.sandbox.faults import Fault
 from grader.sandbox.operations.programs import MAX_OUTPUT, Command, Ending, RunProgram
@@ -64,6 +65,22 @@ class Dialogue:
     def output_until_the_input_ended(self) -> str:
         before = takewhile(lambda part: part[0] != "end of input", self)
         return "".join(text for source, text in before if source == "output")
+
+    def own_lines(self, *sources: str) -> tuple[str, list[int]]:
+        """Return `text` without the line feeds that only end a prompt's line, and their numbers.
+
+        Ctrl-D leaves the cursor after the prompt, so a `print()` there shows no empty line.
+        """
+        text, left_out, is_after_prompt = "", list[int](), False
+        for source, part in self:
+            if source in ("prompt", "typed") and part:
+                is_after_prompt = source == "prompt" and not part.endswith("\n")
+            if source in sources and part:
+                if is_after_prompt and part[0] == "\n" and text[-1:] in ("", "\n"):
+                    left_out.append(text.count("\n") + len(left_out))
+                    part = part[1:]
+                text, is_after_prompt = text + part, False
+        return text, left_out
 
     def data(self, *sources: str) -> bytes:
         """Return all that came from these sources, such as `output` and `errors`, in order."""
@@ -144,4 +161,4 @@ def _folded(lines: list[str], first: int, last: int) -> list[str]:
 
 
 def _text(lines: list[str]) -> str:
-    return "\n".join(printable(line.rstrip(), _WIDTH) for line in lines)
+    return "\n".join(printable(as_shown(line).rstrip(), _WIDTH) for line in lines)

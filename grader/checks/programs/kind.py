@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from grader.checks.adding import CaseRequest, NewCase
 
 _ASKED_TOO_OFTEN = "Your program asked for more input than this case gives it."
+# These show that a program is unwritten or broken, whatever its input.
+_UNFINISHED = NotImplementedError, NameError, AttributeError, ImportError, SyntaxError
 
 
 class Programs(CheckKind):
@@ -115,7 +117,17 @@ class _ProgramRun:
         may_crash = entry.exit in (1, "nonzero") and not self._dialogue.asked_past_end
         if ending.crashed and not may_crash:
             self._session.perform(RaiseCrash())
+        elif ending.crashed:
+            self._raise_if_unfinished()
         return ending.status
+
+    def _raise_if_unfinished(self) -> None:
+        """Raise the program's crash, unless it can be a way to refuse its input."""
+        try:
+            self._session.perform(RaiseCrash())
+        except BaseException as error:
+            if isinstance(error, _UNFINISHED) or not target_of(error):
+                raise
 
     def _wrong_ending(self, status: int | None) -> str | None:
         wanted = self._entry.exit or 0
@@ -130,18 +142,32 @@ class _ProgramRun:
         return None
 
     def _wrong_output(self) -> OutputMismatch | None:
-        entry, dialogue = self._entry, self._dialogue
-        mismatch = in_output(entry, dialogue.text("output"))
+        entry = self._entry
+        mismatch = self._mismatch_in(entry, "output")
         if mismatch is None:
             return None
-        if not in_output(entry, dialogue.text("output", "errors")):
+        if not self._mismatch_in(entry, "output", "errors"):
             if entry.exit:  # a program that fails may say why on either, as `sys.exit("...")` does
                 return None
             return mismatch._replace(clue="Some of that went to standard error. Use plain `print`.")
-        if not in_output(entry, dialogue.text("output", "prompt")):
+        if not in_output(entry, self._dialogue.text("output", "prompt")):
             clue = "The prompt of `input` doesn't count as output. Use `print` for this text."
             return mismatch._replace(clue=clue)
         return mismatch
+
+    def _mismatch_in(self, entry: RunEntry, *sources: str) -> OutputMismatch | None:
+        """Compare what came from these sources. A case may count the end of a prompt's line."""
+        whole = in_output(entry, self._dialogue.text(*sources))
+        text, left_out = self._dialogue.own_lines(*sources)
+        if not (whole and left_out):
+            return whole
+        own = in_output(entry, text)
+        if own is None or own.line is None:
+            return own
+        line = own.line
+        for number in left_out:
+            line += number <= line
+        return own._replace(line=line) if line >= (whole.line or 0) else whole
 
     def _assess_files(self) -> Outcome:
         for name, expected in self._entry.writes.items():
@@ -167,7 +193,7 @@ class _ProgramRun:
     def _stopped_by(self, error: BaseException) -> Outcome:
         """Return the outcome of a run that broke off, with any wrong line that came before."""
         exact = RunEntry(name="", prints=self._entry.prints)
-        mismatch = in_output(exact, self._dialogue.text("output"))
+        mismatch = self._mismatch_in(exact, "output")
         detail = self._detail(mismatch if mismatch and mismatch.actual else OutputMismatch(""))
         outcome = evidence.students_error(self._context, self._session, error, **detail)
         if outcome is None:

@@ -9,6 +9,7 @@ from os.path import commonprefix
 from typing import NamedTuple, NoReturn
 
 from grader.checks.programs.entry import RunEntry
+from grader.checks.programs.screen import as_shown, has_controls
 from grader.exercise import several
 from grader.text import printable
 from grader.values.show import Marked
@@ -16,6 +17,18 @@ from grader.values.texts import text_problem
 
 _CONTEXT = 100  # characters on each side of the first difference
 _MATCHING_SECONDS = 2
+_NUMBER = re.compile(
+    r"""
+    (?: (?<![^\s:=(\[{,$€£]) [-\u2212] [$€£]? )?  # in `1-5` the dash is no sign
+    (?: (?<![,\d]) [1-9]\d{0,2} (?:,\d{3})+ (?!\d|,[^\s"'])  # thousands, and not a row of a table
+      | \d+ (?:_\d{3})*
+      | (?<![\w.]) (?=\.\d)
+    )
+    (?:\.\d+)* (?:[eE][-+]?\d+)?
+    """,
+    re.VERBOSE,
+)
+_CONTROL_IN_PATTERN = re.compile(r"\\(?:x1[bB]|x0[78]|033|u001[bB]|r(?!\??\\n)|a)")
 
 
 class OutputMismatch(NamedTuple):
@@ -44,7 +57,7 @@ def _without_end_spaces(text: str) -> str:
 
 def in_output(entry: RunEntry, printed: str) -> OutputMismatch | None:
     """Return the first way in which the output is not as the case expects, if there is one."""
-    printed, found = tidied(printed), None
+    printed, found = tidied(printed if _asks_for_controls(entry) else as_shown(printed)), None
     if entry.prints is not None:
         found = in_lines(tidied(entry.prints), printed, "the output")
     if entry.prints_in_order is not None:
@@ -52,6 +65,13 @@ def in_output(entry: RunEntry, printed: str) -> OutputMismatch | None:
     if entry.prints_match is not None:
         found = found or _in_pattern(entry.prints_match, printed)
     return found
+
+
+def _asks_for_controls(entry: RunEntry) -> bool:
+    """Whether a case is about colours or the like, and so about the very characters printed."""
+    texts = entry.prints, entry.prints_match, *several(entry.prints_in_order or ())
+    is_in_pattern = _CONTROL_IN_PATTERN.search(entry.prints_match or "")
+    return bool(is_in_pattern) or any(has_controls(text) for text in texts if text)
 
 
 def in_lines(expected: str, actual: str, subject: str) -> OutputMismatch | None:
@@ -76,10 +96,11 @@ def in_lines(expected: str, actual: str, subject: str) -> OutputMismatch | None:
 
 
 def _in_order(pieces: tuple[str, ...], printed: str) -> OutputMismatch | None:
-    end, previous = 0, None
-    for piece in map(_without_end_spaces, pieces):
-        if found := _whole_numbers(piece).search(printed, end):
-            end, previous = found.end(), piece
+    end, previous, inside = 0, None, _places_inside_numbers(printed)
+    pieces = tuple(map(_without_end_spaces, pieces))
+    for index, piece in enumerate(pieces):
+        if found := _end_of(pieces[index:], printed, end, inside):
+            end, previous = found, piece
             continue
         after = "" if previous is None else f" after {previous!r:.100}"
         line = printed.count("\n", 0, end - 1) + 1 if end else 0
@@ -88,14 +109,26 @@ def _in_order(pieces: tuple[str, ...], printed: str) -> OutputMismatch | None:
     return None
 
 
-def _whole_numbers(piece: str) -> re.Pattern[str]:
-    """Return a pattern for a piece of text that never matches only a part of a number.
+def _places_inside_numbers(text: str) -> set[int]:
+    """Return the places between two characters of one number."""
+    return {at for found in _NUMBER.finditer(text) for at in range(found.start() + 1, found.end())}
 
-    `5` is not found in `50`, `5.5`, `0.5` or `-5`. It is in `1-5`, where `-` is no sign.
+
+def _end_of(pieces: tuple[str, ...], printed: str, start: int, inside: set[int]) -> int | None:
+    """Find the first of the pieces, but not as a part of a number. Return where it ends.
+
+    `100,200` is one number, unless the pieces ask for 100 and then 200.
     """
-    start = r"(?<!\d)(?<!\d\.)(?<!(?<!\S)-)(?<![:=($]-)" if piece[0].isdecimal() else ""
-    end = r"(?!\.?\d)" if piece[-1].isdecimal() else ""
-    return re.compile(start + re.escape(piece) + end)
+    piece, at = pieces[0], start - 1
+    while (at := printed.find(piece, at + 1)) >= 0:
+        end = at + len(piece)
+        is_next_in_list = start > 0 and at == start + 1 and printed[start] == ","
+        list_goes_on = len(pieces) > 1 and printed.startswith(f",{pieces[1]}", end)
+        starts_inside = at in inside and piece.lstrip("$€£")[:1].isdecimal() and not is_next_in_list
+        ends_inside = end in inside and piece[-1].isdecimal() and not list_goes_on
+        if not (starts_inside or ends_inside):
+            return end
+    return None
 
 
 def _in_pattern(pattern: str, printed: str) -> OutputMismatch | None:

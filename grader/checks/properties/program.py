@@ -1,11 +1,12 @@
 """What a property knows as `program` and `reference_program`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from grader.checks.programs.dialogue import Dialogue
 from grader.checks.programs.entry import names_problem
 from grader.checks.programs.output import tidied
+from grader.checks.programs.screen import as_shown
 from grader.checks.properties.solution import Solution, replaced
 from grader.errors import ExerciseError
 from grader.sandbox.operations.programs import Command, RaiseCrash
@@ -18,6 +19,7 @@ class ProgramRun:
     """What came of one run of the program. Its texts are tidied as a `run` case's are."""
 
     prints: str
+    raw: str = field(repr=False, compare=False)  # the output untidied, with any colours
     errors: str
     exit: int
     writes: dict[str, str]  # the files that it made or changed
@@ -62,8 +64,9 @@ class RunnableProgram:
             session.perform(RaiseCrash())
         written = ending.written.items()
         return ProgramRun(
-            prints=tidied(dialogue.text("output")),
-            errors=tidied(dialogue.text("errors")),
+            prints=tidied(as_shown(dialogue.own_lines("output")[0])),
+            raw=dialogue.output,
+            errors=tidied(as_shown(dialogue.text("errors"))),
             exit=ending.status,
             writes={name: tidied(decode_utf8(data, "replace")) for name, data in written},
         )
