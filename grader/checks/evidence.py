@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sized
 from contextlib import suppress
 from typing import Any
 
@@ -33,6 +34,8 @@ from grader.values.show import Marked, Verbatim, show
 
 _STEPS = 4
 _VALUES = 5
+_LONGEST_TO_PASTE = 5000  # characters of one argument
+_START = 300  # of a longer one, or of one in a call that never ended
 _DISK_FULL = "The disk for temporary files is full. Make room, and grade again."
 
 
@@ -184,13 +187,36 @@ def text_of(error: BaseException) -> str:
 
 
 def call_text(call: Call) -> str:
-    """Return a call as it could be pasted into Python, or a program's run into a shell."""
+    """Return a call as it could be pasted into Python, or a program's run into a shell.
+
+    Of a long argument it gives the start and the length.
+    """
     if call.transcript:
-        return printable(call.transcript.heading, 5000)
+        return printable(call.transcript.heading, _LONGEST_TO_PASTE)
     args, kwargs = _arguments(call)
-    parts = [show(arg, 5000) for arg in args]
-    parts += [f"{name}={show(value, 5000)}" for name, value in kwargs.items()]
+    most = _START if call.result is None else _LONGEST_TO_PASTE
+    parts = [_argument_text(arg, most) for arg in args]
+    parts += [f"{name}={_argument_text(value, most)}" for name, value in kwargs.items()]
     return printable(f"{call.label}({', '.join(parts)})")
+
+
+def call_size(call: Call) -> int:
+    """Return a measure of a call, by which the simplest failing one is chosen."""
+    if call.transcript:
+        return len(call_text(call))
+    args, kwargs = _arguments(call)
+    return sum(len(show(value, _LONGEST_TO_PASTE)) for value in (*args, *kwargs.values()))
+
+
+def _argument_text(value: Any, most: int) -> str:
+    text = show(value, most)
+    if len(text) <= most:
+        return text
+    start = f"{text[:_START]}…"
+    if not isinstance(value, Sized) or getattr(value, "ndim", None) == 0:
+        return start
+    unit = "character" if isinstance(value, str) else "item"
+    return f"{start} <{len(value):,} {unit}{'s' * (len(value) != 1)}>"
 
 
 def literal_call(context: CheckContext, call: Call) -> LiteralCall | None:

@@ -7,6 +7,7 @@ Each file imports only from those below it, so the engine never calls itself:
     blame            withholding a score where the exercise or the launcher is at fault
     reporting        from outcomes to a Report
     scoring          running the checks in order: all that decides the grade
+    retiming         running a check with less or more time, to learn what a timeout means
     rules            what one check's outcome means for another's
     open_submission  a submission being graded: reuse a check's outcome, or run the check
     rehearsal        running a check with no student, to learn which files it uses

@@ -10,6 +10,7 @@ from grader.checks.outcome import DID_NOT_LOAD, IS_FORBIDDEN, Detail, Outcome
 from grader.engine.cache import Inspection
 from grader.exercise import Definitions
 from grader.sandbox.children import Children, Loading
+from grader.sandbox.faults import SLOW_OR_ENDLESS
 from grader.sandbox.loading import LIBRARIES, SkippedStatement
 from grader.sandbox.protocol import Compiled, Loaded
 from grader.sandbox.session import LOADING, printed_text
@@ -58,7 +59,7 @@ def _left_out(
 ) -> Iterator[str]:
     student_code = context.student_code
     causes = {
-        "loops": "took too long. Does every loop end?",
+        "loops": f"took too long. {SLOW_OR_ENDLESS}",
         "sleeps": "waited for too long.",
         "asks": "kept asking for input.",
         "memory": f"needed over {student_code.memory_mb} MB.",

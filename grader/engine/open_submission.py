@@ -45,6 +45,7 @@ class OpenSubmission:
         self._earlier = earlier or {}
         self._outcomes_without_code: dict[str, Outcome] = {}
         self._missed_before = len(loaded.sandbox.missing_features())
+        self._also_missed: list[str] = []
 
     def __enter__(self) -> "OpenSubmission":
         return self
@@ -98,7 +99,11 @@ class OpenSubmission:
 
     def missing_features(self) -> list[str]:
         """Return what code has asked of the launcher in vain since this submission was opened."""
-        return self.loaded.sandbox.missing_features()[self._missed_before :]
+        return [*self.loaded.sandbox.missing_features()[self._missed_before :], *self._also_missed]
+
+    def note_missing(self, feature: str) -> None:
+        """Add to the missing features one that the launcher itself can't notice."""
+        self._also_missed.append(feature)
 
     def _outcome_without_code(self, check: Check) -> Outcome:
         """Run a check that doesn't judge the student's code, such as one of their own tests.

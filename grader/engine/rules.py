@@ -1,6 +1,7 @@
 """The rules that look across checks. Their `skipped` verdicts are never kept."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from grader.checks import Check
 from grader.checks.outcome import Outcome
@@ -11,23 +12,27 @@ Results = list[tuple[Check, Outcome]]
 
 
 class TimeoutRule:
-    """Skips a function's remaining checks after two timeouts and no pass."""
+    """Skips a function's remaining checks after two timeouts, unless it is seen to finish.
 
-    def __init__(self) -> None:
+    `finishes_later` says whether a function gets through one of the checks after a given one.
+    """
+
+    def __init__(self, finishes_later: Callable[[str, Check], bool]) -> None:
         self.abandoned: frozenset[str] = frozenset()
+        self._finishes_later = finishes_later
         self._timeouts: Counter[str] = Counter()
-        self._passed: set[str] = set()
+        self._finishing: set[str] = set()
 
-    def apply(self, outcome: Outcome) -> Outcome:
+    def apply(self, check: Check, outcome: Outcome) -> Outcome:
         """Take note of the next check's outcome, and return the one that counts."""
         if self.abandoned.intersection(outcome.called):
             return Outcome("skipped", faults.abandoned().message, signature="timeout")
-        if outcome.verdict == "passed":
-            self._passed.update(outcome.called)
+        if outcome.verdict not in faults.ENDS_THE_PROCESS:
+            self._finishing.update(outcome.called)
         elif name := outcome.stuck_in:
             self._timeouts[name] += 1
-            if self._timeouts[name] >= 2 and name not in self._passed:
-                self.abandoned |= {name}
+            if self._timeouts[name] == 2 and name not in self._finishing:
+                self.abandoned |= set() if self._finishes_later(name, check) else {name}
         return outcome
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from grader.checks import Check
 from grader.checks.outcome import Outcome
@@ -47,10 +48,10 @@ def score(opened: OpenSubmission, checks: Sequence[Check], options: ScoreOptions
     needed = opened.processes.checks_needed_for(checks)
     if not needed or any(kind_named(check.kind).judges_code for check in needed):
         opened.inspect()
-    timeouts = TimeoutRule()
+    timeouts = TimeoutRule(partial(_finishes_later, opened))
     outcomes: Results = []
     for check in needed:
-        outcome = timeouts.apply(opened.outcome_of(check, timeouts.abandoned))
+        outcome = timeouts.apply(check, opened.outcome_of(check, timeouts.abandoned))
         if check.id not in wanted:
             continue
         outcomes.append((check, outcome))
@@ -58,6 +59,11 @@ def score(opened: OpenSubmission, checks: Sequence[Check], options: ScoreOptions
             options.on_result(check, outcome)
         if options.until_failure and outcome.failed:
             break
+    is_late = opened.inspection.skipped_statements or "timeout" in {o.verdict for _, o in outcomes}
+    if options.blame_exercise and is_late and any(outcome.failed for _, outcome in outcomes):
+        from grader.engine.retiming import allow_for_webassembly
+
+        outcomes = allow_for_webassembly(opened, outcomes)
     return Scores(
         inspection=opened.inspection,
         results=skip_incomplete_questions(skip_vacuous_checks(outcomes)),
@@ -66,6 +72,12 @@ def score(opened: OpenSubmission, checks: Sequence[Check], options: ScoreOptions
         checks_run=opened.checks_run,
         missing_features=opened.missing_features(),
     )
+
+
+def _finishes_later(opened: OpenSubmission, function: str, after: Check) -> bool:
+    from grader.engine.retiming import finishes_later
+
+    return finishes_later(opened, function, after)
 
 
 def score_alone(

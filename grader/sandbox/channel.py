@@ -158,7 +158,7 @@ class Channel:
         spent, call, check = self._spent, self._call_seconds, self._check_seconds
         before = self._before_call = self._before_call or spent
         if spent.cpu - before.cpu > call:
-            raise Fault("timeout", f"Your code ran for over {call:g} s. Does every loop end?")
+            raise Fault("timeout", f"Your code ran for over {call:g} s. {faults.SLOW_OR_ENDLESS}")
         if spent.asleep - before.asleep > backstop(call):
             raise Fault("timeout", f"Your code gave no answer in {backstop(call):g} s.", True)
         if spent.cpu > check or spent.asleep > backstop(check):

@@ -9,6 +9,7 @@ FaultVerdict = Literal["failed", "error", "timeout", "memory", "crashed", "skipp
 
 ENDS_THE_PROCESS: Final = "timeout", "memory", "crashed"
 UNANSWERED = "not answered yet"
+SLOW_OR_ENDLESS = "It is too slow, or a loop never ends."
 _SENT_BY_OTHERS = {"SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT"}
 
 
@@ -65,12 +66,14 @@ def unanswered(variable: str | None = None) -> Fault:
 
 
 def out_of_memory(memory_mb: int) -> Fault:
-    return Fault("memory", f"Your code needed over {memory_mb} MB. Does something grow for ever?")
+    causes = "It keeps too much, or something grows for ever."
+    return Fault("memory", f"Your code needed over {memory_mb} MB. {causes}")
 
 
 def abandoned() -> Fault:
     """Return the fault for a call of a function that has timed out too often."""
-    return Fault("skipped", "Checks were skipped after your code ran out of time twice.")
+    reason = "your code ran out of time twice, and finished no other check in a shorter try"
+    return Fault("skipped", f"Checks were skipped: {reason}.")
 
 
 def ended(exit_code: int) -> Fault:

@@ -103,7 +103,7 @@ def test_what_passes(script, case, source):
         ("run: {}, writes: {out: a}", "pass", "should write out"),
         ("run: {}, writes: {out: a}", "open('out', 'w').write('b')", "Line 1 of out is not right"),
         ("run: {}", "while True: print('x' * 999)", "printed over 1 MB"),
-        ("run: {}", "print('a')\nwhile True: pass", "Does every loop end?"),
+        ("run: {}", "print('a')\nwhile True: pass", "too slow, or a loop never ends"),
     ],
 )
 def test_what_fails(script, case, source, message):

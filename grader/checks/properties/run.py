@@ -124,7 +124,7 @@ class PropertyRun(ExitStack):
         return True
 
     def _note(self, outcome: Outcome) -> None:
-        size = sum(len(evidence.call_text(call)) for call in self.session.calls)
+        size = sum(map(evidence.call_size, self.session.calls))
         is_a_fault = self.session.fault is not None
         if size <= self._smallest_size and not (is_a_fault and self.smallest_failure):
             # Whenever the reference takes part, it may be the one that is at fault.

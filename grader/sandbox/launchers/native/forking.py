@@ -49,7 +49,10 @@ class ForkClient:
 
     def _ask(self, command: int, descriptors: list[int]) -> int:
         with suppress(OSError):
-            socket.send_fds(self._control, [_COMMAND.pack(command)], descriptors)
+            if descriptors:
+                socket.send_fds(self._control, [_COMMAND.pack(command)], descriptors)
+            else:  # older macOS answers ENOMEM to an empty list of them (python/cpython#74387)
+                self._control.sendall(_COMMAND.pack(command))
         return self._answer()
 
     def _answer(self) -> int:
