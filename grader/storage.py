@@ -1,4 +1,4 @@
-"""Keeping things on disk: content hashes, whole-file writes, and the cache's folder."""
+"""Keeping things on disk: content hashes, whole-file writes, and the user's own folders."""
 
 import hashlib
 import os
@@ -37,7 +37,7 @@ def write_files(files: Mapping[str, bytes], folder: Path) -> None:
 
 
 def cache_folder() -> Path:
-    """Return the cache's folder, and make it if it is missing.
+    """Return the cache's folder, and make it if it is missing. Losing it only costs time.
 
     It holds hidden examples, so it is as secret as the hidden tests, and only its owner may open
     it.
@@ -50,3 +50,28 @@ def cache_folder() -> Path:
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True)
     return folder
+
+
+def data_folder() -> Path:
+    """Return the folder for what can't be made again for free: hints taken, and models' replies.
+
+    It is as secret as the cache, and may not exist yet.
+    """
+    if not (chosen := os.environ.get("GRADE_DATA")):
+        from platformdirs import user_data_dir
+
+        chosen = user_data_dir("grade", appauthor=False)
+    return Path(chosen).resolve()
+
+
+def move_data_out_of_cache() -> None:
+    """Move the hints and replies that version 0.1.0 kept in the cache to the data folder."""
+    cache, data = cache_folder(), data_folder()
+    for old in [*cache.glob("hints-*"), *cache.glob("replies/*.json")]:
+        new = data / old.relative_to(cache)
+        if not new.exists():
+            with suppress(OSError):  # it stays where it is, for another try
+                data.mkdir(mode=0o700, parents=True, exist_ok=True)
+                new.parent.mkdir(exist_ok=True)
+                write_whole(new, old.read_bytes())
+                old.unlink()

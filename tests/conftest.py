@@ -57,6 +57,7 @@ def _ctrl_c_reaches_new_processes():
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory, pytestconfig):
     os.environ["GRADE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["GRADE_DATA"] = str(tmp_path_factory.mktemp("data"))
     # WebAssembly's image takes a minute to build, so every test and every later run shares one.
     os.environ.setdefault("GRADE_WASM_CACHE", str(pytestconfig.rootpath / ".pytest_cache/wasm"))
 

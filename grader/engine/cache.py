@@ -1,22 +1,27 @@
 """Results that are kept for later. Losing or damaging one only costs time.
 
 The cache and a class's `store.sqlite` hold the same records. Their keys cover grade's own code, so
-no version ever reads another's.
+no version ever reads another's. Each version has a folder in the cache, and removes the others'.
 """
 
 import json
+import re
+import shutil
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from grader.checks.outcome import Outcome
-from grader.engine.fingerprint import Dependencies
+from grader.engine.fingerprint import Dependencies, own_code
 from grader.sandbox.loading import SkippedStatement
-from grader.storage import cache_folder, digest, write_whole
+from grader.storage import cache_folder, digest, move_data_out_of_cache, write_whole
 
 T = TypeVar("T")
+
+_HASH = "[0-9a-f]{32}"
 
 
 class Record(Struct, frozen=True, array_like=True, tag=True):
@@ -48,9 +53,8 @@ def seal(value: Any) -> bytes:
 def unseal(sealed: bytes, kind: type[T]) -> T | None:
     """Return the value that was sealed, or None if it is damaged or of another type."""
     with suppress(ValueError, msgspec.ValidationError):
-        hashed, _, text = sealed.decode().partition(" ")
-        if hashed == digest(text):
-            return msgspec.convert(json.loads(text), kind)
+        if _is_sealed(sealed):
+            return msgspec.convert(json.loads(sealed.partition(b" ")[2]), kind)
     return None
 
 
@@ -59,12 +63,35 @@ class Cache:
 
     def recall(self, key: str, kind: type[T]) -> T | None:
         with suppress(OSError):
-            return unseal((cache_folder() / key).read_bytes(), kind)
+            return unseal((_own_folder() / key).read_bytes(), kind)
         return None
 
     def keep(self, key: str, value: Any) -> None:
         with suppress(OSError):
-            write_whole(cache_folder() / key, seal(value))
+            if not (folder := _own_folder()).is_dir():
+                folder.mkdir(exist_ok=True)
+                move_data_out_of_cache()
+                _remove_other_versions(folder)
+            write_whole(folder / key, seal(value))
+
+
+def _own_folder() -> Path:
+    return cache_folder() / f"results-{own_code()}"
+
+
+def _remove_other_versions(own: Path) -> None:
+    """Remove their folders, and the loose entries of 0.1.0, but nothing that a user put there."""
+    for path in own.parent.iterdir():
+        with suppress(OSError):
+            if re.fullmatch(f"results-{_HASH}", path.name) and path != own:
+                shutil.rmtree(path)
+            elif re.fullmatch(_HASH, path.name) and _is_sealed(path.read_bytes()):
+                path.unlink()
+
+
+def _is_sealed(content: bytes) -> bool:
+    hashed, _, text = content.decode(errors="replace").partition(" ")
+    return hashed == digest(text)
 
 
 class MemoryCache(Cache):

@@ -56,7 +56,7 @@ class Fingerprint:
         )
         data = {name: _content(path) for name, path in exercise.data.items()}
         given = exercise.name, exercise.provided, data
-        self.context = digest(_own_code(), surroundings, rules, given)
+        self.context = digest(own_code(), surroundings, rules, given)
         self._authors: dict[bool, str] = {}
         self._found: dict[FileUse, str] = {}
 
@@ -116,7 +116,7 @@ def _content(path: Path) -> str:
 
 
 @cache
-def _own_code() -> str:
+def own_code() -> str:
     """Return a hash of grade's own code, so that nothing that is kept outlives an upgrade."""
     hashed = hashlib.blake2b(digest_size=16)
     for parent, folders, names in os.walk(Path(__file__).parents[1]):

@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from grader.exercise import REFERENCE_FILES, RELEASE_FILE, Exercise
-from grader.storage import cache_folder
+from grader.storage import cache_folder, data_folder
 
 CASES, COMPARISONS, CONFTEST = "cases.yaml", "compare.py", "conftest.py"
 PROPERTIES, RUBRIC, PROVIDED = "properties.py", "rubric.py", "provided.py"
@@ -172,4 +172,4 @@ def secrets(exercise: Exercise) -> list[Path]:
     """
     folders = [exercise.hidden_folder, exercise.solutions_folder]
     parents = [folder.parent for folder in folders]
-    return [*folders, *parents, exercise.root / ".git", cache_folder()]
+    return [*folders, *parents, exercise.root / ".git", cache_folder(), data_folder()]

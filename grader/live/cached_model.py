@@ -7,7 +7,7 @@ import msgspec
 
 from grader.errors import GraderError
 from grader.live.providers import Connection, Model, Reply
-from grader.storage import cache_folder, digest, write_whole
+from grader.storage import data_folder, digest, move_data_out_of_cache, write_whole
 
 Progress = Callable[[int, int], None]  # is told how many steps are done, and of how many
 
@@ -38,13 +38,14 @@ class CachedModel:
         self._connection: Connection | None = None
         self._replies: dict[str, Reply] = {}
         self._calls = 0
+        move_data_out_of_cache()
 
     def ask(self, prompt: str) -> Reply:
         """Return the kept reply to this prompt, or else get a new one and keep it."""
         # Not in the engine's `Cache`: replies cost money, so they outlive an upgrade of the grader.
         key = digest(str(self.model), self.model.base_url, self._max_tokens, prompt)
         if key not in self._replies:
-            path = cache_folder() / "replies" / f"{key}.json"
+            path = data_folder() / "replies" / f"{key}.json"
             self._replies[key] = _kept_reply(path) or self._call_and_keep(prompt, path)
         return self._replies[key]
 
@@ -64,7 +65,7 @@ class CachedModel:
 
     def _call_and_keep(self, prompt: str, path: Path) -> Reply:
         try:
-            cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
             path.parent.mkdir(exist_ok=True)
             reply = self._call(prompt)
             if reply.flaw != "too_long":  # the server may have a larger context next time
@@ -72,7 +73,7 @@ class CachedModel:
         except OSError as error:
             raise GraderError(
                 f"Replies can't be kept in {path.parent}: {error.strerror}. "
-                "Set GRADE_CACHE to a folder that you can write to."
+                "Set GRADE_DATA to a folder that you can write to."
             ) from None
         return reply
 

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from grader.engine.explain.hints import hint_order
 from grader.exercise import Exercise, Hint
-from grader.storage import cache_folder, digest, write_whole
+from grader.storage import data_folder, digest, move_data_out_of_cache, write_whole
 from grader.text import printable
 
 
@@ -20,7 +20,8 @@ def take_hint(exercise: Exercise, failing: list[str]) -> list[Text]:
     """
     hints = exercise.hints
     order = hint_order(hints, failing)
-    path = cache_folder() / f"hints-{digest(str(exercise.folder))}"
+    move_data_out_of_cache()
+    path = data_folder() / f"hints-{digest(str(exercise.folder))}"
     taken = _read_taken(path, len(hints))
     for shown, index in enumerate(order, 1):
         if index not in taken:

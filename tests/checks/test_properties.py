@@ -46,7 +46,7 @@ def test_a_damaged_cache_is_drawn_again(course, write, monkeypatch, tmp_path, da
     monkeypatch.setenv("GRADE_CACHE", str(tmp_path / "cache"))
     write(CLOCKED)
     first = examples_of(course)
-    [entry] = (tmp_path / "cache").iterdir()
+    [entry] = tmp_path.glob("cache/results-*/*")
     entry.write_bytes(damage(entry.read_bytes()))
     [again] = examples_of(course)
     assert again != first[0] and again.startswith(b'[["dict","moment"')

@@ -59,7 +59,7 @@ class _Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch, tmp_path):
     with ModelServer() as running:
-        monkeypatch.setenv("GRADE_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("GRADE_DATA", str(tmp_path / "data"))
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         monkeypatch.setenv("COLUMNS", "80")
         for name in ("GRADE_MODEL", "GRADE_BASE_URL"):

@@ -183,7 +183,7 @@ def test_the_key_is_not_in_the_students_process_or_the_cache(run, server, tmp_pa
     body = "import os; return [judge('q', 'a', 'b'), 'test-key' in str(os.environ)]"
     _, result = run(*student(tmp_path, body), *server.options(), "--json")
     assert result["live"]["figures"] == {"result": "['first', False]"}
-    [kept] = (tmp_path / "cache/replies").iterdir()
+    [kept] = (tmp_path / "data/replies").iterdir()
     assert "test-key" not in kept.read_text()
 
 
@@ -267,14 +267,14 @@ def test_a_rerun_resumes(run, server, provider):
 
 def test_the_cache(run, server, tmp_path):
     run(*live(), *server.options())
-    next((tmp_path / "cache/replies").iterdir()).write_text("{")
+    next((tmp_path / "data/replies").iterdir()).write_text("{")
     assert run(*live(), *server.options(), "--json")[1]["usage"]["new_calls"] == 1
     other = "--model", "openai:other"
     assert run(*live(), *server.options(), *other, "--json")[1]["usage"]["new_calls"] == 6
-    (tmp_path / "cache/replies").rename(tmp_path / "moved")
-    (tmp_path / "cache/replies").touch()
+    (tmp_path / "data/replies").rename(tmp_path / "moved")
+    (tmp_path / "data/replies").touch()
     code, text = run(*live(), *server.options())
-    assert code == 3 and "Set GRADE_CACHE" in text
+    assert code == 3 and "Set GRADE_DATA" in text
 
 
 @both_sdks

@@ -18,6 +18,7 @@ def old(tmp_path, monkeypatch):
     folder = tmp_path / "version_1"
     shutil.copytree(Path(__file__).with_name("version_1"), folder)
     monkeypatch.setenv("GRADE_CACHE", str(folder / "cache"))
+    monkeypatch.setenv("GRADE_DATA", str(folder / "data"))
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.delenv("GRADE_MODEL", raising=False)
     return folder
@@ -125,3 +126,24 @@ def test_hints_go_on_from_the_stored_count(old):
 
     assert "Hint 2 of 3" in shown
     assert "Hint 3 of 3" not in shown
+
+
+def test_a_first_grading_empties_the_old_cache_and_keeps_what_was_paid_for(old):
+    cache = old / "cache"
+    replies = {path.name: path.read_bytes() for path in cache.glob("replies/*")}
+    (cache / "hints-abc").write_bytes(b"[0]")
+    # An entry as 0.1.0 wrote it, another version's folder, and a user's file of a like name.
+    seal = hashlib.blake2b(ascii(("[]",)).encode(), digest_size=16).hexdigest()
+    (entry := cache / ("a" * 32)).write_text(f"{seal} []")
+    (other := cache / f"results-{'b' * 32}").mkdir()
+    (other / entry.name).write_text(f"{seal} []")
+    (users := cache / ("c" * 32)).write_text("notes")
+
+    (old / "students_copy/exercises/total/total.py").write_text(RIGHT)
+    grade("list", cwd=old / "students_copy")
+
+    assert not entry.exists() and not other.exists() and users.exists()
+    assert list(cache.glob("results-*/*"))
+    shutil.rmtree(cache)
+    assert {path.name: path.read_bytes() for path in old.glob("data/replies/*")} == replies
+    assert len(replies) == 2 and (old / "data/hints-abc").read_bytes() == b"[0]"

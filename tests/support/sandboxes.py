@@ -20,7 +20,7 @@ from grader import local
 
 _MOST_KEPT = 16
 # These differ from one test to the next, and no test asks whether they reach a sandbox.
-_IGNORED = "PYTEST_CURRENT_TEST", "COLUMNS", "GRADE_CACHE", "_BASE_URL"
+_IGNORED = "PYTEST_CURRENT_TEST", "COLUMNS", "GRADE_CACHE", "GRADE_DATA", "_BASE_URL"
 
 
 class WarmLaunchers:

@@ -11,6 +11,7 @@ const ENVIRONMENT = {
   USER: "student",
   LOGNAME: "student",
   GRADE_CACHE: "/tmp/cache",
+  GRADE_DATA: "/tmp/data",
 };
 const NO_ACCESS = 2; // Emscripten's EACCES
 
