@@ -40,6 +40,12 @@ def printable(text: str, limit: int | None = None) -> str:
     return _NOT_PLAIN_ASCII.sub(lambda m: m[0] if m[0].isprintable() else ascii(m[0])[1:-1], text)
 
 
+def shared_length(first: str, second: str) -> int:
+    """Return the length of the start that two texts have in common."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(first), len(second)))
+
+
 def first_few(names: list[str], most: int) -> str:
     """List the first names and count the rest, as in "ada, bob and 3 more"."""
     more = f" and {len(names) - most} more" if len(names) > most else ""

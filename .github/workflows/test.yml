@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 5 * * 1" # a new release of a library can break grade with no push
 
 permissions:
   contents: read
@@ -41,6 +43,22 @@ jobs:
       - run: make verify
       - run: make test-all
       - run: .venv/bin/python packaging/hatch_build.py --check
+
+  versions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { libraries: lowest, python: "3.10" }
+          - { libraries: newest, python: "3.15" }
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - run: .ci/versions ${{ matrix.libraries }} ${{ matrix.python }}
 
   laptops:
     runs-on: ${{ matrix.system }}

@@ -1,6 +1,5 @@
 """Drawing one failure in a terminal, whole or shortened to fit."""
 
-from os.path import commonprefix
 from textwrap import TextWrapper
 
 from rich.console import Group, RenderableType
@@ -11,7 +10,7 @@ from grader.checks.outcome import Detail, Frame
 from grader.report.details import DetailRow, check_rows
 from grader.report.failures import Failure
 from grader.report.widgets import WIDTH, height, label_grid, verdict_look
-from grader.text import printable, wrap_call
+from grader.text import printable, shared_length, wrap_call
 from grader.values.show import Marked
 
 Row = tuple[str, Text]  # a label and its value
@@ -170,5 +169,5 @@ def _difference_at(value: Marked, other: Marked | None) -> int:
     if other is None:
         return 0
     if value.marked or other.marked:
-        return len(value.before) + len(commonprefix([value.marked, other.marked]))
-    return len(commonprefix([str(value), str(other)]))
+        return len(value.before) + shared_length(value.marked, other.marked)
+    return shared_length(str(value), str(other))

@@ -4,11 +4,11 @@ import sys
 from collections import Counter, OrderedDict, deque
 from collections.abc import Collection, Iterable
 from itertools import chain, cycle, repeat
-from os.path import commonprefix
 from typing import Any
 
 from msgspec import Struct
 
+from grader.text import shared_length
 from grader.values import parts_of, value_type
 
 TOO_MANY_DIGITS = "<a number with too many digits to show>"
@@ -136,7 +136,7 @@ def highlight(
     ours = text_within(expected_part)
     theirs = text_within(actual_part, len(ours) + _CONTEXT + 1)
     is_sequence = isinstance(expected_part, str | bytes | list | tuple | deque)
-    shared = len(commonprefix([ours, theirs])) if is_sequence else 0
+    shared = shared_length(ours, theirs) if is_sequence else 0
     return _marked(around_expected, ours, shared), _marked(around_actual, theirs, shared)
 
 

@@ -3,9 +3,9 @@
 import unicodedata
 from functools import lru_cache
 from itertools import compress, takewhile
-from os.path import commonprefix
 from typing import Any
 
+from grader.text import shared_length
 from grader.values import CONTAINERS, parts_of
 from grader.values.show import show
 
@@ -55,7 +55,7 @@ def look_alike_among(item: Any, others: list[Any]) -> str | None:
 
 
 def _first_difference(first: str, second: str) -> tuple[int, str, str]:
-    at = len(commonprefix([first, second]))
+    at = shared_length(first, second)
     return at, _letter_at(first, at), _letter_at(second, at)
 
 

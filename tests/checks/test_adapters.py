@@ -1,5 +1,5 @@
 """The private parts of Hypothesis and pytest that the adapters use. If one has moved, mend the
-adapter before raising that library's cap in pyproject.toml."""
+adapter."""
 
 import pkgutil
 

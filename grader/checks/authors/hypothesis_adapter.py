@@ -1,6 +1,6 @@
 """Driving Hypothesis, so that every student meets the same examples on every run.
 
-Every use of its private parts is here. pyproject.toml caps its version for that reason.
+Every use of its private parts is here. tests/checks/test_adapters.py says if one has moved.
 """
 
 import inspect
@@ -39,6 +39,7 @@ def make_steady(folder: str) -> None:
     set_hypothesis_home_dir(os.path.join(folder, "hypothesis"))
     # It also draws constants from whichever local modules are loaded, and has no setting for that.
     nothing = type(providers._local_constants)()
+    assert callable(providers._get_local_constants)  # or setting it would silently do nothing
     providers._get_local_constants = lambda: nothing
     providers.CONSTANTS_CACHE.cache.clear()
 

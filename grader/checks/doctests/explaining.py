@@ -4,7 +4,6 @@ import ast
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import zip_longest
-from os.path import commonprefix
 
 from msgspec.structs import replace
 
@@ -17,7 +16,7 @@ from grader.checks.outcome import Outcome, Step
 from grader.sandbox.operations.doctests import Shown
 from grader.sandbox.session import Session
 from grader.storage import digest
-from grader.text import count, printable
+from grader.text import count, printable, shared_length
 from grader.values.show import Marked
 from grader.values.texts import text_problem
 
@@ -117,7 +116,7 @@ def _marked(text: str, other: str) -> Marked:
     if not text:
         return Marked(_NOTHING)
     text, other = text.removesuffix("\n"), other.removesuffix("\n")
-    at = 0 if text == other else len(commonprefix([text, other]))
+    at = 0 if text == other else shared_length(text, other)
     end = at if text == other else (text + "\n").index("\n", min(at + 1, len(text)))
     before = text[:at] if at <= _CONTEXT else "…" + text[at - _CONTEXT : at]
     parts = before, text[at:end], text[end:]

@@ -47,12 +47,31 @@ def _doctests_in(suite: Any) -> Iterator[doctest.DocTestCase]:
             yield from _doctests_in(each)
 
 
+class _Errors(unittest.TestResult):
+    """A result that keeps the exceptions. From Python 3.15, each example is a subtest."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.raised: list[BaseException] = []
+
+    def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
+        if err:
+            self.raised.append(err[1])
+
+    def addError(self, test: Any, err: Any) -> None:
+        self.raised.append(err[1])
+
+    addFailure = addError
+
+    def addSkip(self, test: Any, reason: str) -> None:
+        if isinstance(test, doctest.DocTestCase):
+            self.raised.append(unittest.SkipTest(reason))
+
+
 def _item(module: pytest.Module, case: doctest.DocTestCase) -> pytest.Item:
     def run() -> None:
-        case.setUp()
-        try:
-            case.runTest()
-        finally:
-            case.tearDown()
+        case.run(errors := _Errors())
+        if errors.raised:
+            raise errors.raised[0]
 
     return pytest.Function.from_parent(module, name=case.id(), callobj=run)

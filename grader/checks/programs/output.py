@@ -5,13 +5,12 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import zip_longest
-from os.path import commonprefix
 from typing import NamedTuple, NoReturn
 
 from grader.checks.programs.entry import RunEntry
 from grader.checks.programs.screen import as_shown, has_controls
 from grader.exercise import several
-from grader.text import printable
+from grader.text import printable, shared_length
 from grader.values.show import Marked
 from grader.values.texts import text_problem
 
@@ -166,6 +165,6 @@ def _marked(line: str, other: str) -> Marked:
         return Marked("(an empty line)")
     if line == other:
         return Marked(printable(line, 2 * _CONTEXT))
-    at = len(commonprefix([line, other]))
+    at = shared_length(line, other)
     before = line[:at] if at <= _CONTEXT else "…" + line[at - _CONTEXT : at]
     return Marked(printable(before), printable(line[at:], _CONTEXT))

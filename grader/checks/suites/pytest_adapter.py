@@ -1,6 +1,6 @@
 """Driving pytest: collect once, and run one test at a time.
 
-Every use of its private parts in a checker is here. pyproject.toml therefore caps its version.
+Every use of its private parts in a checker is here. `.ci/versions` tries the newest release.
 """
 
 import os

@@ -1,6 +1,7 @@
 """Putting our own code around a built-in function, without the libraries noticing."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import update_wrapper
 from types import ModuleType
@@ -19,6 +20,11 @@ def wrap(module: ModuleType, name: str, handler: Callable[..., Any]) -> None:
     for functions in _ABILITIES:
         if original in functions:
             functions.add(wrapped)
+    # In Python 3.10, pathlib keeps references of its own.
+    if accessor := getattr(sys.modules.get("pathlib"), "_NormalAccessor", None):
+        for kept_as, function in list(vars(accessor).items()):
+            if function is original:
+                setattr(accessor, kept_as, wrapped)
 
 
 class _Wrapped:

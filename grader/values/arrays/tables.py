@@ -1,10 +1,9 @@
 """A few rows and columns of an array, a series or a frame, around the cell that differs."""
 
 from datetime import datetime, time, timedelta
-from os.path import commonprefix
 from typing import Any, NamedTuple
 
-from grader.text import count, printable
+from grader.text import count, printable, shared_length
 from grader.values.arrays import ARRAY, FRAME
 from grader.values.arrays.cells import cells_of, columns_of, flat, is_numbering, labels_of, sort_of
 from grader.values.show import Marked, show
@@ -146,7 +145,7 @@ def _text(cell: Any, other: Any, quoted: bool) -> str:
     """Write a cell, cut to fit, but never so that it looks like the `other` cell."""
     lead = ""
     if type(cell) is str:
-        shared = len(commonprefix([cell, other])) if type(other) is str else 0
+        shared = shared_length(cell, other) if type(other) is str else 0
         if shared > _CELL_WIDTH - 8:
             lead, cell = _CUT, cell[shared - 8 :]
         text = repr(cell[:_CELL_WIDTH]) if quoted else cell[: _CELL_WIDTH + 1].replace("\n", " ")

@@ -1,7 +1,6 @@
 """Blackboard: "Assignment File Download", and the Grade Center's "Work Offline" file."""
 
 import codecs
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,7 +12,7 @@ from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.systems.base import Lms, latest
 from grader.classroom.records import Student
 from grader.submission.files import File, Unusable
-from grader.text import decode_utf8
+from grader.text import decode_utf8, shared_length
 
 _ENTRY = re.compile(r"(?P<who>.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)")
 # Not a calculated column ("up to 100"), nor one that takes letters or percentages.
@@ -41,7 +40,8 @@ class Blackboard(Lms):
             if match := _ENTRY.fullmatch(file.parts[0]):
                 attempts[match["who"]][match["time"]].append((match["file"] or "", file))
         # Titles and usernames can both hold underscores, so the title is what all names share.
-        shared = os.path.commonprefix(list(attempts))
+        first, last = min(attempts, default=""), max(attempts, default="")
+        shared = first[: shared_length(first, last)]
         title = shared[: shared.rfind("_") + 1]
         for who, by_time in attempts.items():
             yield latest([_student(who, title, time, each) for time, each in by_time.items()])
