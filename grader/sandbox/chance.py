@@ -9,12 +9,14 @@ import sys
 from collections.abc import Callable
 from functools import wraps
 from importlib.machinery import ModuleSpec
+from math import isfinite
 from time import time  # by name, since a test may patch the module
 from types import ModuleType
 from typing import Any
 
 _CLOCK_UNITS = 1, 10**3, 10**6, 10**9  # in a second
 _RECENT_SECONDS = 600
+_HASH_MODULUS = 2**61 - 1
 
 
 def seed_chance() -> None:
@@ -26,7 +28,7 @@ def seed_chance() -> None:
         numpy_random.bit_generator.randbits = random.Random(0).getrandbits
 
 
-def replace_entropy(seed: str = "student") -> None:
+def replace_entropy(seed: str = "libraries") -> None:
     """Have everything that would ask the system for random bytes draw from one seeded stream.
 
     A load or a run doesn't start the stream again. So two runs of a program in one check get
@@ -48,7 +50,7 @@ def replace_entropy(seed: str = "student") -> None:
     when_imported("sqlite3.dbapi2", _give_to_sqlite)
 
 
-def restart_entropy(seed: str) -> None:
+def restart_entropy(seed: str = "student") -> None:
     """Start another stream. Processes that talk to each other need different ones."""
     _entropy.stream.seed(seed)
     if tempfile := sys.modules.get("tempfile"):
@@ -76,7 +78,7 @@ class _Entropy:
             if given not in self._for_times:
                 self._for_times[given] = self.stream.getrandbits(128)
             return self._for_times[given]
-        return given
+        return _hash_in_64_bits(given) if type(given) is float and isfinite(given) else given
 
 
 _entropy = _Entropy()
@@ -85,6 +87,15 @@ _entropy = _Entropy()
 def _is_the_time(number: float) -> bool:
     now = time()
     return any((now - _RECENT_SECONDS) * unit < number < (now + 1) * unit for unit in _CLOCK_UNITS)
+
+
+def _hash_in_64_bits(number: float) -> int:
+    """Return the seed that `random` makes of a float, as it would outside WebAssembly too."""
+    top, bottom = abs(number).as_integer_ratio()
+    hashed = top * pow(bottom, -1, _HASH_MODULUS) % _HASH_MODULUS
+    if number < 0:
+        hashed = -2 if hashed == 1 else -hashed
+    return hashed % 2**64
 
 
 def _give_to_sqlite(module: ModuleType) -> None:

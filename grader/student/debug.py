@@ -25,6 +25,8 @@ from grader.exercise.layout import PROVIDED, instructors_files
 from grader.local import open_grader
 from grader.report.failures import first_to_mend
 from grader.sandbox.faults import ENDS_THE_PROCESS
+from grader.sandbox.launchers.native.policy import library_path
+from grader.sandbox.launchers.native.processes import PACKAGE, clean_environment
 from grader.sandbox.operations.programs import Command
 from grader.student import debuggee
 from grader.student.debuggee import Call, DebugJob, ProgramRun
@@ -34,7 +36,11 @@ from grader.submission.reading import own_file
 from grader.values import wire
 
 _NOT_REPEATED = *ENDS_THE_PROCESS, "skipped"
-_START = f"import sys; from {debuggee.__name__} import main; sys.exit(main(*sys.argv[1:]))"
+_START = (
+    "import sys; sys.path[:] = sys.argv[3:]; "
+    f"from {debuggee.__name__} import main; sys.exit(main(*sys.argv[1:3]))"
+)
+_FOR_PDB = "TERM", "TERMINFO", "NO_COLOR", "HOME", "USERPROFILE"
 
 
 @dataclass(frozen=True)
@@ -113,6 +119,7 @@ def find_failure(
     start = Command(exercise.stub.name) if check.function else bare_command(exercise)
     job = DebugJob(
         path=str(exercise.folder / start.filename),
+        filename=start.filename,
         source=submission.files.get(start.filename, submission.source),
         package=start.module or None,
         is_main_file=start.filename == exercise.stub.name,
@@ -153,7 +160,9 @@ def open_debugger(exercise: Exercise, submission: Submission, job: DebugJob) -> 
         (folder / PROVIDED).write_bytes(exercise.provided)
         job_file.write_bytes(pickle.dumps(job))
         command = [sys.executable, "-B", "-c", _START, str(job_file), str(folder)]
-        environment = {**os.environ, "PYTHONHASHSEED": "0"}  # sets keep the sandbox's order
+        command += [*library_path(), str(PACKAGE.parent)]
+        kept = {name: os.environ[name] for name in _FOR_PDB if name in os.environ}
+        environment = clean_environment() | kept
         # Ctrl-C is for pdb, which stops a loop with it. SIG_IGN would be inherited.
         handler = signal.signal(signal.SIGINT, lambda *_: None)
         try:

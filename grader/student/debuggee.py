@@ -10,7 +10,6 @@ import pdb
 import pickle
 import sys
 import traceback
-from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from functools import partial
 from importlib import import_module
@@ -20,7 +19,7 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from grader.pysource import parse
-from grader.sandbox.chance import replace_entropy, seed_chance
+from grader.sandbox.chance import replace_entropy, restart_entropy, seed_chance
 from grader.sandbox.provided import Provided, run_provided
 from grader.sandbox.statements import HelperFinder, compile_apart, run_helper
 
@@ -29,12 +28,14 @@ ProgramRun = tuple[tuple[str, ...], str, dict[str, str]]  # its arguments, its i
 
 # Modules that the student should never find themselves in. Their own program is `__main__`.
 _MACHINERY = __name__, HelperFinder.__module__, seed_chance.__module__, "bdb", "pdb", "codecs"
+_INPUT = input
 
 
 class DebugJob(NamedTuple):
     """What to debug: the student's file, and either a `call` or a `run`."""
 
-    path: str
+    path: str  # in the student's copy, for pdb to show
+    filename: str  # from the working folder
     source: bytes
     helpers: list[str]  # the names of the student's other modules and packages
     left_out: list[tuple[str, int]]  # the file and the line of each skipped statement
@@ -46,6 +47,18 @@ class DebugJob(NamedTuple):
 
 
 class _Debugger(pdb.Pdb):
+    """A pdb that alone has the keyboard. The student's code reads what it read in the check."""
+
+    def interaction(self, frame: Any, traceback: Any) -> None:
+        with patch("sys.stdin", sys.__stdin__), patch("builtins.input", _INPUT):
+            super().interaction(frame, traceback)
+
+    def stop_at_breakpoints(self) -> None:
+        def stop(*_: Any, **__: Any) -> None:
+            self.set_trace(sys._getframe(1))
+
+        sys.breakpointhook = vars(pdb)["set_trace"] = stop
+
     def set_quit(self) -> None:
         # pdb would raise an exception, which the student's own `except:` could swallow.
         sys.stdout.flush()
@@ -58,22 +71,25 @@ def main(job_file: str, folder: str) -> int:
     with suppress(ImportError):
         import_module("numpy.random")  # so that it can be seeded, as in a check
     replace_entropy()
+    restart_entropy()
+    debugger = _Debugger(skip=_MACHINERY)  # now, while it can find the student's own ~/.pdbrc
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), folder))
     os.chdir(folder)
     sys.path.insert(0, folder)
     if job.run:
-        return _debug_run(job, *job.run)
+        return _debug_run(debugger, job, job.run)
     assert job.call
-    return _debug_call(job, job.call)
+    return _debug_call(debugger, job, job.call)
 
 
-def _debug_run(job: DebugJob, args: tuple[str, ...], typed: str, files: dict[str, str]) -> int:
+def _debug_run(debugger: _Debugger, job: DebugJob, run: ProgramRun) -> int:
     """Run the file as a program. It reads the case's input, so the keyboard is left to pdb."""
+    args, typed, files = run
     for name, text in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(text.encode(errors="replace"))
-    debugger = _Debugger(stdin=sys.stdin, stdout=sys.stdout, skip=_MACHINERY)
-    sys.breakpointhook = lambda *_, **__: debugger.set_trace(sys._getframe(1))
-    sys.argv = [Path(job.path).name, *args]
+    debugger.stop_at_breakpoints()
+    sys.argv = [job.filename, *args]
     sys.stdin = io.TextIOWrapper(io.BytesIO(typed.encode(errors="replace")), "utf-8", newline="\n")
     vars(builtins)["input"] = _input_with_echo
     names, provided = _new_module(job, "__main__")
@@ -82,6 +98,8 @@ def _debug_run(job: DebugJob, args: tuple[str, ...], typed: str, files: dict[str
     if job.is_main_file:
         tree.body, _ = provided.without_copies(tree)
     try:
+        if job.package:
+            import_module(job.package)
         debugger.run(compile(tree, job.path, "exec"), names)
     except SystemExit as end:
         print(f"The program ended with sys.exit({end.code!r}).")
@@ -92,18 +110,18 @@ def _debug_run(job: DebugJob, args: tuple[str, ...], typed: str, files: dict[str
     return 0
 
 
-def _input_with_echo(prompt: object = "", real: Callable[[object], str] = input) -> str:
-    line = real(prompt)
+def _input_with_echo(prompt: object = "") -> str:
+    line = _INPUT(prompt)
     print(line)
     return line
 
 
-def _debug_call(job: DebugJob, call: Call) -> int:
+def _debug_call(debugger: _Debugger, job: DebugJob, call: Call) -> int:
     """Load the file and repeat the earlier calls quietly, and then make this call in pdb."""
-    debugger = _Debugger(skip=_MACHINERY)
+    sys.stdin = io.TextIOWrapper(io.BytesIO(), "utf-8")
     # Until the call, nothing may take the keyboard or fill the screen.
     with (
-        patch("sys.stdin", io.StringIO()),
+        patch("pdb.set_trace"),
         patch("sys.breakpointhook"),
         redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")),
     ):
@@ -120,7 +138,7 @@ def _debug_call(job: DebugJob, call: Call) -> int:
     if not callable(function):
         print(f"Your file doesn't define a function `{name}`, so there is nothing to step through.")
         return 2
-    sys.breakpointhook = lambda *_, **__: debugger.set_trace(sys._getframe(1))
+    debugger.stop_at_breakpoints()
     try:
         result = debugger.runcall(function, *args, **kwargs)
     except (Exception, SystemExit) as error:
@@ -146,7 +164,7 @@ def _new_module(job: DebugJob, module_name: str) -> tuple[dict[str, Any], Provid
     names = vars(module)
     given = provided.names_for(parse(job.source, job.path) if job.is_main_file else None)
     names.update({name: values[name] for name in given if name in values})
-    names["__file__"] = os.path.abspath(Path(job.path).name)
+    names["__file__"] = os.path.abspath(job.filename)
     return names, provided
 
 

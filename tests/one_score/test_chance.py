@@ -36,13 +36,16 @@ def test_every_launcher_draws_the_same(course, monkeypatch, launcher):
     assert len(set(str(first).split())) == 12
 
 
-def test_seeds_and_sizes_mean_what_they_do_in_plain_python(course):
+@pytest.mark.parametrize("launcher", ["fork", pytest.param("wasm", marks=pytest.mark.slow)])
+def test_seeds_and_sizes_mean_what_they_do_in_plain_python(course, monkeypatch, launcher):
+    monkeypatch.setenv("GRADE_LAUNCHER", launcher)
     source = """
 import os, random, time
 def total(xs):
     now = time.time()
     alike = random.Random(now).random() == random.Random(now).random()
-    given = [random.Random(seed).randrange(10**6) for seed in (0, 7, "text", 10**400)]
+    seeds = 0, 7, "text", 10**400, 0.1, -1.0, -2.5, 3.0, 1e300, float("inf")
+    given = [random.Random(seed).randrange(10**6) for seed in seeds]
     return [alike, random.Random().random() == random.Random().random(), len(os.urandom(5)), *given]
 """
     exec(source, plain := {})

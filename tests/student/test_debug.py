@@ -3,6 +3,8 @@ import shutil
 import pytest
 from support.commands import run_process
 
+from grader import grade
+
 WRONG = """\
 input("Ready?")
 breakpoint()
@@ -108,3 +110,42 @@ def test_a_helper_module_loads_as_it_was_graded(copy):
     (copy / "helper.py").write_text("name = input()\nimport os\nos._exit(3)\nRATE = 7")
     (copy / "total.py").write_text("import helper\ndef total(xs):\n    return helper.RATE")
     assert "total returned 7" in debug(copy, "c\n")
+
+
+SURROUNDINGS = """\
+import os, random, sys, uuid
+try:
+    import pdb; pdb.set_trace()
+except Exception:
+    pass
+def total(xs):
+    try:
+        typed = input()
+    except EOFError:
+        typed = "nothing"
+    at_home = os.path.samefile(os.path.expanduser("~"), ".")
+    drawn = random.randrange(99), random.Random().randrange(99), uuid.uuid4().hex[:4]
+    return f"{typed} {os.environ.get('MINE')} {__debug__} {sys.flags.utf8_mode} {at_home} {drawn}"
+"""
+
+
+def test_a_call_has_the_surroundings_that_it_was_graded_in(copy, monkeypatch):
+    (copy / "total.py").write_text(SURROUNDINGS)
+    graded = str(grade(copy).checks[0].detail.actual)
+    monkeypatch.setenv("MINE", "set")
+    monkeypatch.setenv("PYTHONOPTIMIZE", "1")
+    assert "nothing None True 1 True" in graded
+    assert f"total returned {graded}" in debug(copy, "c\n")
+
+
+@pytest.mark.slow
+def test_a_package_that_is_a_program_finds_its_own_files(copy):
+    (copy / "exercise.yaml").write_text("title: Total\nfiles: [total/]")
+    (copy / "cases.yaml").write_text("- {name: Bare, run: {}, prints: '10'}")
+    (copy / "total.py").unlink()
+    (copy / "total").mkdir()
+    (copy / "total/__init__.py").write_text("print('first')")
+    source = "import os, sys\nprint(os.path.relpath(__file__), sys.argv[0])"
+    (copy / "total/__main__.py").write_text(source)
+    for said in str(grade(copy).checks[0].detail.terminal), debug(copy, "c\n"):
+        assert "first\n" in said and "total/__main__.py total/__main__.py" in said

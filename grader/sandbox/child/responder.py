@@ -10,7 +10,7 @@ from typing import Any
 
 from grader.errors import MachineError
 from grader.sandbox import protocol
-from grader.sandbox.chance import replace_entropy, seed_chance
+from grader.sandbox.chance import replace_entropy, restart_entropy, seed_chance
 from grader.sandbox.child import features
 from grader.sandbox.child.confine.confining import Confinement
 from grader.sandbox.child.explain.examining import examine
@@ -119,6 +119,7 @@ class Responder:
         return protocol.Ready(held)
 
     def _load(self, request: protocol.Load) -> protocol.Loaded:
+        restart_entropy()  # whatever libraries drew as they were imported
         for prepare in features.BEFORE_LOAD:
             prepare(request)
         self._child = ChildContext(request, self._module, self._tell)

@@ -43,15 +43,21 @@ _NEEDED_TO_START = "LD_LIBRARY_PATH", "SYSTEMROOT"
 _EXITING = 4  # among the flags in /proc/PID/stat
 
 
+def clean_environment() -> dict[str, str]:
+    """Return the variables with which a student's or an author's code starts."""
+    return _ENVIRONMENT | {
+        name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ
+    }
+
+
 def start_interpreter(entry: str, **streams: Any) -> "subprocess.Popen[bytes]":
     """Run `module:function` with nothing of our environment, and no checkout on its path."""
-    kept = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
     # On Windows a virtual environment's python.exe only starts the real one, under another id.
     python = vars(sys)["_base_executable"] if sys.platform == "win32" else sys.executable
     try:
         return subprocess.Popen(
             [python, "-S", "-c", _START, entry, *library_path(), str(PACKAGE.parent)],
-            env=_ENVIRONMENT | kept,
+            env=clean_environment(),
             start_new_session=True,  # Ctrl-C is for the grader, which then ends the rest
             **streams,
         )

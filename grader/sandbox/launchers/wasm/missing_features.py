@@ -60,7 +60,7 @@ def watch(tell: Callable[[str, str], None]) -> None:
         # grade's own code acts for the student, as when it makes an array or runs an `await`.
         is_own = code.co_filename.startswith(_OWN) and not isinstance(error, AttributeError)
         if is_own or _is_students(code):
-            is_of_name = isinstance(error, ImportError | AttributeError)
+            is_of_name = isinstance(error, ImportError | AttributeError | NameError)
             note(_missing_name(error) if is_of_name else _missing_feature(error))
 
     _watch_empty_answers(note)
@@ -109,6 +109,8 @@ def _missing_name(error: BaseException) -> Missing | None:
     match error:
         case ModuleNotFoundError(name=str(name)):
             return "module", name
+        case NameError(name=str(name)):  # such as `frozendict`, where grade runs on Python 3.15
+            return "attribute", f"builtins.{name}"
         case ImportError(name=str(module), name_from=str(name)):  # type: ignore[misc]
             return "attribute", f"{module}.{name}"
         case AttributeError(obj=owner, name=str(name)) if type(owner) is ModuleType:

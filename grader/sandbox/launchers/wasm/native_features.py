@@ -19,6 +19,7 @@ _COMPARED = {
     *("os", "posixpath", "select", "shutil", "signal", "socket", "sys", "time"),
     *("ast", "asyncio", "configparser", "hashlib", "locale", "pkgutil", "random", "unittest"),
     *("gettext", "inspect", "sqlite3", "threading", "typing", "urllib.request"),
+    *("builtins", "collections", "functools", "itertools", "math", "re", "statistics"),
     "unittest.TestCase",
 }
 
