@@ -10,6 +10,7 @@ from there, so none of them runs student code.
 Each part imports only from those above it:
 
 - records, cells: a student and an exercise as data; the text of a spreadsheet's cells.
+- identity: the one place that decides who is who.
 - lms/: who handed in what, and the files that an LMS takes back.
 - marking/: the instructor's marks and late policy, and the final grade.
 - storage/: the reports and outcomes that a class's folder keeps, and `open_class`.

@@ -11,6 +11,11 @@ from grader.submission.files import File
 NOTHING_HANDED_IN = "Nothing was handed in."
 
 
+def is_excusal(cell: str) -> bool:
+    """Return whether a cell of an LMS's gradebook excuses its student."""
+    return cell.casefold() in ("ex", "excused", "exempt")
+
+
 @dataclass(slots=True)
 class Student:
     """One member of the class and their files, as the download and the roster describe them."""
@@ -29,6 +34,13 @@ class Student:
     email: str = ""
     attachment: str = ""  # Canvas's id of a file that was handed in, which feedback must name
     roster_id: str = ""  # of the person on the roster, whether or not that is an LMS's
+    ids: dict[str, str] = field(default_factory=dict)  # any further ids, by identity.py's kinds
+    group_id: str = ""  # the number by which the LMS gives one page to a whole group
+    earlier_files: list[File] = field(default_factory=list)  # of the attempts before the latest
+    due: str = ""  # the LMS's due time for this student, in ISO 8601, where it gives one
+    time_doubt: str = ""  # why the LMS's time for this work can't be trusted
+    lms_grade: str = ""  # what the roster had in the exercise's column
+    locked: bool = False  # the LMS lets no import change that grade
 
     @property
     def submitted_at(self) -> datetime | None:
@@ -36,13 +48,9 @@ class Student:
         return datetime.fromisoformat(self.submitted) if self.submitted else None
 
     @property
-    def identity(self) -> str:
-        """A name for this person that holds in every assignment of a course, as a key may not."""
-        if self.lms == "moodle" and self.email:  # it numbers people anew for each assignment
-            return self.email.casefold()
-        if self.lms_id and self.lms != "moodle":
-            return f"{self.lms}:{self.lms_id.casefold()}"
-        return self.key
+    def excused(self) -> bool:
+        """Whether the LMS excuses the student from this exercise."""
+        return is_excusal(self.lms_grade)
 
 
 class ListedCheck(NamedTuple):
@@ -68,3 +76,4 @@ class ExerciseInfo(Struct, frozen=True, kw_only=True):
     column: str | None = None  # the LMS's column that --column named
     roster_path: str = ""
     roster: bytes = b""  # the file's content, as it was for this run
+    groups: bytes = b""  # the content of the file that --groups named

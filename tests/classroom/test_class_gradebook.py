@@ -12,7 +12,9 @@ from grader.classroom.lms.roster_file import read_roster
 from grader.classroom.lms.uploads import find_lms_column, import_files
 from grader.classroom.records import Student
 from grader.errors import UsageError
+from grader.submission.files import File
 
+FILE = File(("total.py",), 0, bytes)
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Total (5512),Current Score
 ,,,,,Manual Posting,,
@@ -81,15 +83,16 @@ def test_canvas_without_a_roster():
 def test_moodles_worksheet_changes_only_in_its_grades(roster):
     listed = roster(MOODLE, "utf-8-sig")
     handed_in = [
-        Student("a", "Ada Lovelace", "moodle", "11", files=["file"]),
-        Student("j", "Jose Nunez", "moodle", "12", files=["file"]),
-        Student("group", "Team Red", "moodle", "13", files=["file"]),  # not participant 13
+        Student("a", "Ada Lovelace", "moodle", "11", files=[FILE]),
+        Student("j", "Jose Nunez", "moodle", "12", files=[FILE]),
+        Student("group", "Team Red", "moodle", "13", files=[FILE]),  # not participant 13
     ]
     students = enrol(handed_in, listed)
     assert [student.late for student in students] == [True, False, None, None]
     assert students[2].notes == ["Matches nobody on the roster."]
     expected = cells(MOODLE)
     expected[1][3], expected[2][3] = "100", "33.33"
+    expected[1][-1] = '<p>two</p><p>lines, "quoted" too</p>'  # Moodle imports it as HTML
     assert cells(lms_file(listed, students, 3, 1, 3)) == expected
 
 
@@ -98,7 +101,7 @@ def test_a_translated_worksheet_needs_its_column_named(roster):
         "ID;Vollständiger Name;Status;Bewertung;Bestwertung;Zuletzt geändert\n"
         "Teilnehmer/in11;Ada Lovelace;Zur Bewertung abgegeben;;10,00;-\n"
     )
-    students = enrol([Student("a", "Ada Lovelace", "moodle", "11", files=["file"])], listed)
+    students = enrol([Student("a", "Ada Lovelace", "moodle", "11", files=[FILE])], listed)
     assert students[0].late is None
     with pytest.raises(UsageError, match=r"--column.*Bewertung"):
         lms_file(listed, students, 1)

@@ -10,21 +10,21 @@ Participant 13,Cy Young,Submitted for grading,Blue,,8.00,
 """
 
 
-def test_each_member_of_a_moodle_group_gets_their_own_feedback_with_no_hidden_detail(room):
-    room.write("class/Red_13_assignsubmission_file/total.py", room.FIRST_ONLY)
+def test_a_moodle_groups_page_has_nothing_personal_and_no_hidden_detail(room):
+    room.write("class/Red_12_assignsubmission_file/total.py", room.FIRST_ONLY)
     room.write("class/Blue_11_assignsubmission_file/total.py", room.RIGHT)
     room.write("worksheet.csv", WORKSHEET)
     assert room.grade("--roster", "worksheet.csv").count("download a new worksheet") == 1
     sheet = (room.out / "moodle_worksheet.csv").read_text(encoding="utf-8-sig")
     rows = [line.split(",") for line in sheet.splitlines()[1:]]
     assert [row[4] for row in rows] == ["4", "4", "8"]
-    assert "2 of 4" in rows[0][6]
+    assert "Score: 4 of 8." in rows[0][6]
     with zipfile.ZipFile(room.out / "moodle_feedback.zip") as archive:
         pages = {name.split("_")[1]: archive.read(name).decode() for name in archive.namelist()}
-    names = {row[0].split()[1]: row[1] for row in rows}
-    for id, page in pages.items():
-        assert [name for name in names.values() if name in page] == [names[id]]
-    assert list(pages) == ["11", "12", "13"]
+    # An older Moodle would give Blue's page to participant 11, who is in Red.
+    assert list(pages) == ["12"]
+    assert "Two numbers" in pages["12"]
+    assert not any(word in pages["12"] for word in ("Ada", "Bob", "Red", "final score"))
     assert "987650" in room.report_text()
     assert "98765" not in "".join([sheet, *pages.values()])
 

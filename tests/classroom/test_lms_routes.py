@@ -26,8 +26,8 @@ class Class:
     def __init__(self, tree, roster=None, encoding="utf-8"):
         tree = tree if isinstance(tree, dict) else dict.fromkeys(tree, "")
         files = [File((*path.split("/"),), len(text), text.encode) for path, text in tree.items()]
-        students = find_students(files, "total")
         self.roster = roster and parse_roster(roster.encode(encoding), Path("roster.csv"))
+        students = find_students(files, "total", self.roster)
         students = enrol(students, self.roster) if roster else students
         self.students = {student.key: student for student in students}
 
@@ -176,13 +176,14 @@ def test_a_moodle_groups_work_is_each_members(header):
     }
     rows, _ = room.imported(room.column(3, 3, 2, 1, chosen=header and "Bewertung"))
     assert [row[4] for row in rows[1:]] == ["3", "3", "2", ""]
-    assert [name.split("_")[1] for name in room.feedback()] == ["11", "12", "13"]
+    assert [name.split("_")[1] for name in room.feedback()] == ["12"]  # the group's number
 
 
 def test_moodle_groups_with_one_name_go_to_a_person():
     room = Class(TEAMS | {"Ramp;D 1_13_assignsubmission_file/total.py": "X"}, GROUPS)
     assert room.students["Ramp;D 1_12"].doubt == "Several groups go by 'Ramp;D 1'."
-    assert list(room.feedback().values()) == ["Cy Young_13"]
+    assert "Moodle has work of theirs" in room.students["Ada Lovelace_11"].doubt
+    assert room.feedback() == {}
 
 
 def test_without_a_worksheet_moodle_gets_nothing_for_an_id_may_be_a_groups():
@@ -239,12 +240,14 @@ def test_a_moodle_draft_gets_a_note():
 def test_moodles_comment_is_text_and_replaces_only_its_own():
     room = moodle(comment="- See me.")
     rows, notes = room.imported(room.column(1, comment="<b> and x <= 1\nGood"))
-    written = "- See me.<p>Marks and feedback:<br>&lt;b&gt; and x &lt;<wbr>= 1<br>Good</p>"
-    assert rows[1][-1] == written
+    written = rows[1][-1]
+    assert written.startswith(
+        "<p>- See me.</p><p>Marks and feedback:<br>&lt;b&gt; and x &lt;<wbr>= 1<br>Good<br>"
+    )
     assert "download a new worksheet" in notes
     again = moodle(comment=written)
     rows, _ = again.imported(again.column(1, comment="New"))
-    assert rows[1][-1] == "- See me.<p>Marks and feedback:<br>New</p>"
+    assert rows[1][-1].startswith("<p>- See me.</p><p>Marks and feedback:<br>New<br>")
 
 
 def test_a_students_text_stays_text_in_the_worksheet_and_the_zip():

@@ -1,7 +1,7 @@
 """Grading a class from start to finish."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,23 +10,18 @@ from grader.checks.context import RubricJudge
 from grader.classroom.grading.messages import Setup, WorkerConfig, Workers
 from grader.classroom.grading.run import ClassRun, WorkDone
 from grader.classroom.grading.worker import local_workers
-from grader.classroom.lms.download import find_students
-from grader.classroom.lms.enrolment import enrol
-from grader.classroom.lms.roster import Roster
-from grader.classroom.lms.roster_file import read_roster
-from grader.classroom.lms.uploads import find_lms_column
+from grader.classroom.lms.class_list import ClassList, read_class_list
 from grader.classroom.marking.decisions import Decisions, marks_lock, refuse_decisions_in
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.outputs.output import OutputWriter, WrittenOutputs
 from grader.classroom.records import ExerciseInfo, Student
 from grader.classroom.storage.folder import ClassFolder, open_class
-from grader.classroom.storage.reports import draft_reports
+from grader.classroom.storage.reports import REPORTS_FILE, draft_reports, open_reports
 from grader.classroom.storage.store import STORE_FILE, open_store
 from grader.errors import UsageError, how_to_install
 from grader.exercise import Exercise
 from grader.exercise.copies import is_self_study
 from grader.submission.archives import open_download
-from grader.submission.files import File
 from grader.text import count
 from grader.workers import usable_cores
 
@@ -38,6 +33,7 @@ class ClassOptions:
     submissions: Path
     out: Path
     roster: Path | None = None
+    groups: Path | None = None
     column: str | None = None
     jobs: int | None = None
     cluster: str | None = None
@@ -77,23 +73,28 @@ def grade_class(
         raise UsageError("The results would land among the submissions. Use another --out.")
     if options.together:
         refuse_decisions_in(options.out)
-    roster = read_roster(options.roster) if options.roster else None
-    find_lms_column(roster, exercise.title, options.column)  # refuse before grading
+    last_info, last_rows = _last_run(out)
+    listed = read_class_list(
+        exercise.title, options.roster, options.groups, options.column, last_info
+    )
     if options.similar and not find_spec("copydetect"):
         raise UsageError(f"--similar needs copydetect. {how_to_install('similar')}")
-    secrets = options.out, options.submissions, options.roster
-    private = [path.resolve() for path in secrets if path]
+    secrets = options.out, options.submissions, options.groups, listed.roster and listed.roster.path
+    private = [
+        path.resolve() for path in secrets if path and (path == options.out or path.exists())
+    ]
     config = WorkerConfig(exercise.folder, private, options.judge, options.allow_unconfined)
 
     with ExitStack() as stack:
         files = stack.enter_context(open_download(options.submissions, leave_out=private))
-        students = _students(exercise, options, files, roster)
+        if not (students := listed.students(exercise, files)):
+            raise UsageError(f"{options.submissions} holds no submissions.")
         _make_folder(out)
         store = stack.enter_context(open_store(out / STORE_FILE, exercise.name))
         output = OutputWriter(out, students, store)
         reports = stack.enter_context(draft_reports(out))
         with _workers(exercise, config, options, len(students)) as workers:
-            info = _exercise_info(exercise, workers.setup, options, roster)
+            info = _exercise_info(exercise, workers.setup, listed)
             decisions = Decisions(out, info, students)
             run = ClassRun(exercise, workers, store, reports)
             by_key = {}
@@ -102,6 +103,7 @@ def grade_class(
                 by_key[row.student.key] = row
                 progress(len(students))
         rows = [by_key[student.key] for student in students]
+        listed.doubt_times(_works(rows), _works(last_rows))
         reports.keep_class(info, rows)
         with marks_lock(out):
             decisions = Decisions(out, info, students)  # marking may have gone on meanwhile
@@ -113,20 +115,23 @@ def grade_class(
         earlier = store.scores()
         written = output.write_class(graded)
         written.notes.extend(worth_notes)
+        written.notes.extend(listed.notes())
         store.keep_scores((row.student.key, row.score) for row in rows)
         if options.similar:
             written = _with_similar_work(written, exercise, graded, output)
     return ClassRunSummary(graded.rows, earlier, run.work_done, written, info.max_score)
 
 
-def _students(
-    exercise: Exercise, options: ClassOptions, files: list[File], roster: Roster | None
-) -> list[Student]:
-    students = find_students(files, exercise.name)
-    if not students:
-        raise UsageError(f"{options.submissions} holds no submissions.")
-    students = enrol(students, roster) if roster else students
-    return sorted(students, key=lambda student: (student.key.casefold(), student.key))
+def _last_run(out: Path) -> tuple[ExerciseInfo | None, list[GradebookRow]]:
+    """Return what the folder has from the last run, or nothing if that can't be read."""
+    if (out / REPORTS_FILE).is_file():
+        with suppress(UsageError), open_reports(out) as reports:
+            return reports.info(), reports.rows()
+    return None, []
+
+
+def _works(rows: list[GradebookRow]) -> list[tuple[Student, str]]:
+    return [(row.student, row.work) for row in rows]
 
 
 def _make_folder(out: Path) -> None:
@@ -136,9 +141,8 @@ def _make_folder(out: Path) -> None:
         raise UsageError(f"The folder {out} can't be made: {error.strerror}.") from error
 
 
-def _exercise_info(
-    exercise: Exercise, setup: Setup, options: ClassOptions, roster: Roster | None
-) -> ExerciseInfo:
+def _exercise_info(exercise: Exercise, setup: Setup, listed: ClassList) -> ExerciseInfo:
+    roster = listed.roster
     return ExerciseInfo(
         exercise=exercise.name,
         title=exercise.title,
@@ -146,9 +150,10 @@ def _exercise_info(
         checks=setup.checks,
         max_score=setup.max_score,
         self_study=is_self_study(exercise.root),
-        column=options.column,
+        column=listed.column,
         roster_path=str(roster.path.resolve()) if roster else "",
         roster=roster.content if roster else b"",
+        groups=listed.groups.content if listed.groups else b"",
     )
 
 

@@ -1,8 +1,9 @@
 """Every route between a class and an LMS.
 
-- download: whose each file is. Nothing is ever unpacked.
+- download, attempts: whose each file is, and which attempt counts. Nothing is ever unpacked.
 - roster, roster_file: the list of the class, and reading it.
-- directory, enrolment: looking people up on it, and matching them to the download.
+- enrolment, repositories, groups: matching its people to the download.
+- class_list: the roster and groups of one run, which a class folder keeps for the next.
 - grades, uploads: the files that the LMS takes back.
 - systems/: what is particular to one LMS.
 """

@@ -2,6 +2,7 @@
 
 import re
 
+from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.systems import PLAIN, SYSTEMS
 from grader.classroom.lms.systems.base import Lms
 from grader.classroom.records import Student
@@ -11,7 +12,9 @@ from grader.submission.files import File
 _NOBODYS = {"index.html", "submission_metadata.yml", "provided.py", ""}
 
 
-def find_students(files: list[File], exercise_name: str) -> list[Student]:
+def find_students(
+    files: list[File], exercise_name: str, roster: Roster | None = None
+) -> list[Student]:
     """Return everyone who has something in the download, each with the files of one attempt."""
     files = _unwrapped(files, exercise_name)
     lms = _lms_of(files)
@@ -22,7 +25,7 @@ def find_students(files: list[File], exercise_name: str) -> list[Student]:
         elif file.path not in _NOBODYS:
             others.append(file)
     students: dict[str, Student] = {}
-    for found in (*lms.students(named), *PLAIN.students(others)):
+    for found in (*lms.students(named, roster), *PLAIN.students(others, roster)):
         student = students.setdefault(found.key, found)
         if student is not found:
             student.files += found.files
@@ -30,10 +33,19 @@ def find_students(files: list[File], exercise_name: str) -> list[Student]:
             student.attachment = student.attachment or found.attachment
     for key, student in students.items():
         # The stem is the student, so only a person can say whether this is a second attempt.
-        first = re.sub(r" ?\(\d+\)$|-\d$", "", key)
+        first = earlier_key(key)
         if first != key and first in students:
             student.notes.append(f"This may be another attempt by {first}.")
+            if key.endswith(")"):  # `ada-1` may well be a name, but `ada (1)` is not
+                student.doubt = students[first].doubt = (
+                    f"{first} and {key} may be two attempts by one student. Remove or rename one."
+                )
     return list(students.values())
+
+
+def earlier_key(key: str) -> str:
+    """Return a key without what a browser or a file manager adds to a name that is taken."""
+    return re.sub(r" ?\(\d+\)$|-\d$", "", key)
 
 
 def _unwrapped(files: list[File], exercise_name: str) -> list[File]:

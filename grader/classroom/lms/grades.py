@@ -38,6 +38,8 @@ class Grade:
     score: float | None = None  # on the exercise's scale
     excused: bool = False
     comment: str = ""  # plain text, which the student will read
+    has_penalty: bool = False  # for lateness
+    locked: bool = False  # the LMS's own grade must stay
 
 
 @dataclass(frozen=True)

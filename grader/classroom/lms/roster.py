@@ -1,8 +1,10 @@
 """The LMS's list of the class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
+from grader.classroom.identity import Identity
 from grader.tables import Cells
 
 
@@ -14,7 +16,11 @@ class Person:
     id: str
     name: str
     email: str
-    other_ids: tuple[str, ...]  # logins and student numbers, which hold outside the LMS too
+    ids: dict[str, str] = field(compare=False)  # that hold in every assignment, by their kind
+
+    @property
+    def identity(self) -> Identity:
+        return Identity.of(self.name, self.ids)
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class Roster:
     rows: Cells  # from the header on, as they were
     people: tuple[Person, ...] = ()  # one for each id, in the file's order
 
-    @property
+    @cached_property
     def header(self) -> list[str]:
         return [title.strip() for title in self.rows[0]]
 

@@ -35,7 +35,7 @@ class Decisions:
         except UsageError as error:
             problems.append(str(error))
         try:
-            self._policy = read_late_policy(folder, names)
+            self._policy = read_late_policy(folder, names, students)
         except UsageError as error:
             problems.append(str(error))
         if problems:

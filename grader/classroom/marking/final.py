@@ -110,7 +110,7 @@ def final_grade(
 
     state: State = "final"
     score = None
-    if student.key in policy.excused:
+    if student.excused or student.key in policy.excused:
         state, penalty = "excused", None
     elif raw is None:
         state = "unmarked" if report else "not_graded"

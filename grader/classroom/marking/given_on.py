@@ -1,12 +1,12 @@
 """Which work each mark was given on. It is kept beside marks.csv, which stays the instructor's."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from grader.classroom.identity import lasting_ids
 from grader.classroom.marking.marks import Mark, Place
 from grader.classroom.records import Student
 from grader.errors import UsageError
@@ -38,7 +38,7 @@ class GivenOn(Struct):
 
         A key changes with a student's name, and may change when one who had no work hands some in.
         """
-        present = _people(students)
+        present = lasting_ids(students)
         latest = {person: key for key, person in self.people.items() if key in self.shown}
         latest |= {person: key for key, person in present.items()}
         keys = {student.key for student in students}
@@ -89,18 +89,6 @@ def read_given_on(folder: Path) -> GivenOn:
             f"{path} is damaged: {error}. Restore it, or delete it to take every mark as given "
             "on the present work."
         ) from error
-
-
-def _people(students: Sequence[Student]) -> dict[str, str]:
-    """Return who each key stands for. Those who can't be told from a classmate are left out."""
-    people = {}
-    for student in students:
-        if student.identity != student.key:
-            people[student.key] = student.identity
-        elif student.roster_id:  # with the name, since Moodle numbers people anew
-            people[student.key] = f"{student.name}:{student.roster_id}"
-    claims = Counter(people.values())
-    return {key: person for key, person in people.items() if claims[person] == 1}
 
 
 def _hash(mark: Mark) -> str:

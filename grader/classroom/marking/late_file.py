@@ -1,7 +1,8 @@
 """Reading late.yaml: the due time, the penalty, and what holds for single students."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -9,8 +10,16 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import yaml
 
-from grader.classroom.marking.lateness import UNITS, Amount, LatePolicy, instants
+from grader.classroom.marking.lateness import (
+    UNITS,
+    Amount,
+    LatePolicy,
+    instants,
+    is_same_minute,
+    lms_due,
+)
 from grader.classroom.marking.names import StudentNames
+from grader.classroom.records import Student
 from grader.errors import ExerciseError, UsageError
 from grader.exercise.yaml.document import Document
 from grader.text import suggest
@@ -32,7 +41,7 @@ _TIME = re.compile(
 )
 
 
-def read_late_policy(folder: Path, students: StudentNames) -> LatePolicy:
+def read_late_policy(folder: Path, names: StudentNames, students: Sequence[Student]) -> LatePolicy:
     """Read a folder's late.yaml.
 
     Without one, lateness costs nothing. A UsageError lists every problem, with its line.
@@ -44,10 +53,13 @@ def read_late_policy(folder: Path, students: StudentNames) -> LatePolicy:
         document = Document(path, str(path), problems)
     except ExerciseError as error:
         raise UsageError(str(error)) from error
-    policy = _Reader(document, students).policy()
+    policy = _Reader(document, names).policy()
     if problems:
         raise UsageError("\n".join(problems))
-    return policy
+    due, others = policy.due, (lms_due(student, policy.zone) for student in students)
+    return replace(
+        policy, is_the_lmss=any(is_same_minute(due, each) for each in others if due and each)
+    )
 
 
 class _Reader:
@@ -77,7 +89,7 @@ class _Reader:
         self._require("penalty", by=["grace", "cap"], example="10% per day")
         self._require("zone", by=["due"], example="America/New_York")
         zone = self._value("zone", _zone)
-        due = zone and self._value("due", lambda text: _time(text, zone, _END_OF_DAY))
+        due = zone and self._value("due", lambda text: _due_time(text, zone, _END_OF_DAY))
         if not zone or not due:
             return LatePolicy(excused=excused)
         return LatePolicy(
@@ -165,6 +177,13 @@ def _time(text: str, zone: tzinfo, default_clock: time | None) -> datetime:
         raise UsageError(f"there is no such time as `{text}`. {advice}") from error
 
 
+def _due_time(text: str, zone: tzinfo, default_clock: time) -> datetime:
+    """Parse a due time. One that has no seconds runs to the end of its minute."""
+    moment = _time(text, zone, default_clock)
+    match = _TIME.fullmatch(text)
+    return moment.replace(second=59) if match and (match["clock"] or "").count(":") == 1 else moment
+
+
 def _in_zone(moment: datetime, zone: tzinfo) -> datetime:
     if len(instants(moment, zone)) > 1:
         example = moment.replace(tzinfo=zone).isoformat(" ", "minutes")
@@ -184,7 +203,7 @@ def _extension(text: str, due: datetime, zone: tzinfo) -> datetime | Literal["wa
         return "waived"
     clock = due.astimezone(zone)
     if re.match(r"\d{4}-", text):
-        return _time(text, zone, clock.time())
+        return _due_time(text, zone, clock.time())
     try:
         span = _span(text)
     except UsageError:

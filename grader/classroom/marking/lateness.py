@@ -28,7 +28,10 @@ class Amount:
 
 @dataclass(frozen=True)
 class LatePolicy:
-    """What late.yaml says. Every time in it has a zone, and students go by their keys."""
+    """What late.yaml says.
+
+    Every time in it has a zone, and students go by their keys. A due time is its last second.
+    """
 
     due: datetime | None = None
     zone: tzinfo = timezone.utc
@@ -40,6 +43,7 @@ class LatePolicy:
     extensions: dict[str, datetime | Literal["waived"]] = field(default_factory=dict)
     submitted: dict[str, datetime] = field(default_factory=dict)
     excused: frozenset[str] = frozenset()
+    is_the_lmss: bool = False  # the LMS gives somebody this due time, so it sets the others' too
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +57,7 @@ class Lateness:
 
 @dataclass(frozen=True, slots=True)
 class _Delay:
-    """The least and the most seconds after the class's due time at which the work came."""
+    """The least and the most seconds after a due time at which the work came."""
 
     least: float
     most: float
@@ -67,21 +71,25 @@ def assess_lateness(
     has_no_work = student.doubt == NOTHING_HANDED_IN and student.key not in policy.submitted
     if policy.due is None or has_no_work:
         return Lateness(student.late, student.late_seconds), 0
-    due = policy.extensions.get(student.key, policy.due)
-    if due == "waived":
+    extension = policy.extensions.get(student.key)
+    if extension == "waived":
         return Lateness(late=False, note="Any penalty for lateness is waived."), 0
-    extension = due.timestamp() - policy.due.timestamp()
-    delay = _delay(policy, student, policy.due, is_extended=extension != 0)
+    due = _own_due(policy, policy.due, student)
+    delay = _delay(policy, student, due)
     if delay is None:
         return Lateness(note=NO_TIME_NOTE), 0
+    if extension and extension.timestamp() > due.timestamp():
+        delay, due = _extended(policy, student, delay, due, extension), extension
 
-    least, most = max(0, delay.least - extension), max(0, delay.most - extension)
+    least, most = max(0, delay.least), max(0, delay.most)
     cost = _cost(policy, least, out_of)
     if cost != _cost(policy, most, out_of):
         return Lateness(late=True, note=f"{delay.note} So the penalty is not known yet."), None
     notes = [delay.note] if delay.note and most else []
-    if extension:
+    if due.timestamp() != policy.due.timestamp():
         notes.append(f"The due time was moved to {due.astimezone(policy.zone):%Y-%m-%d %H:%M}.")
+    elif extension and extension.timestamp() < due.timestamp():
+        notes.append("The extension ends before the due time, so it changes nothing.")
     if least != most:
         return Lateness(late=True if least else None, note=" ".join(notes)), cost
     if least:
@@ -110,13 +118,38 @@ def instants(time: datetime, zone: tzinfo) -> list[float]:
     return sorted({time.replace(tzinfo=zone, fold=fold).timestamp() for fold in (0, 1)})
 
 
-def _delay(policy: LatePolicy, student: Student, due: datetime, is_extended: bool) -> _Delay | None:
+def lms_due(student: Student, zone: tzinfo) -> datetime | None:
+    """Return the last second of the LMS's due time for a student, if it gives one."""
+    if not student.due:
+        return None
+    return datetime.fromisoformat(student.due).replace(second=59, tzinfo=zone, fold=1)
+
+
+def _own_due(policy: LatePolicy, usual: datetime, student: Student) -> datetime:
+    """Return a student's due time before any extension in late.yaml.
+
+    The LMS's counts if it is later, or if late.yaml only repeats another student's from there.
+    """
+    own = lms_due(student, policy.zone)
+    if own is None or is_same_minute(own, usual):
+        return usual
+    return own if policy.is_the_lmss or own.timestamp() > usual.timestamp() else usual
+
+
+def is_same_minute(one: datetime, other: datetime) -> bool:
+    """Return whether two times that have zones fall in one minute."""
+    return one.timestamp() // 60 == other.timestamp() // 60
+
+
+def _delay(policy: LatePolicy, student: Student, due: datetime) -> _Delay | None:
     """Return how long after the due time the work came, or None if nothing is known.
 
     A time that the instructor gives outranks the LMS's.
     """
     if given := policy.submitted.get(student.key):
         return _after(due, given, policy.zone)
+    if student.time_doubt:
+        return _Delay(0, _FOR_EVER, student.time_doubt)
     measured = _lms_measure(student)
     if student.submitted_at is None:
         if measured is not None:
@@ -125,14 +158,31 @@ def _delay(policy: LatePolicy, student: Student, due: datetime, is_extended: boo
             return None
         return _only_late(policy) if student.late else _Delay(0, 0)
     delay = _after(due, student.submitted_at, policy.zone)
-    # The LMS knows of extensions that were given there. Its measure may be cut down to the hour.
-    if measured is not None and not is_extended:
-        leeway = UNITS["hour" if measured >= UNITS["day"] else "minute"]
-        if measured + leeway < delay.least or measured == 0 < delay.least:
-            return _Delay(measured, measured, "The LMS has a later due time for this work.")
-    if student.late is False and not delay.note:  # it may have no due time at all
-        return replace(delay, note="The LMS doesn't call this late.")
+    if measured is None:
+        if student.late is False and not delay.note:  # it may have no due time at all
+            return replace(delay, note="The LMS doesn't call this late.")
+        return delay
+    # Under an hour, the LMS's measure has the seconds that its time lacks.
+    if 0 < measured < UNITS["hour"] and 0 <= measured - (delay.least + due.second) < 60:
+        return _Delay(measured, measured)
+    # It knows of extensions that were given there. Its measure may be cut down to the hour.
+    leeway = UNITS["hour" if measured >= UNITS["day"] else "minute"]
+    if measured + leeway < delay.least or measured == 0 < delay.least:
+        return _Delay(measured, measured, "The LMS has a later due time for this work.")
     return delay
+
+
+def _extended(
+    policy: LatePolicy, student: Student, delay: _Delay, due: datetime, extension: datetime
+) -> _Delay:
+    """Return the delay after an extension. It is never more than the `delay` without one."""
+    time = policy.submitted.get(student.key) or (
+        None if student.time_doubt else student.submitted_at
+    )
+    if time:
+        return min(_after(extension, time, policy.zone), delay, key=lambda each: each.most)
+    gained = extension.timestamp() - due.timestamp()
+    return _Delay(delay.least - gained, delay.most - gained, delay.note)
 
 
 def _after(due: datetime, time: datetime, zone: tzinfo) -> _Delay:

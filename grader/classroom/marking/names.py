@@ -1,10 +1,10 @@
 """Telling which student or check the instructor means, in a file that they typed."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
+from grader.classroom.identity import Directory, Identity, folded, identity_of
 from grader.classroom.records import ListedCheck, Student
 from grader.errors import UsageError
 
@@ -24,10 +24,10 @@ class StudentNames:
         """
         self._keys = {student.key for student in students} | set(former)
         self._by_key = _index([*((key, key) for key in self._keys), *renamed.items()])
-        self._by_alias = _index(
-            (alias, student.key)
-            for student in students
-            for alias in (student.name, student.lms_id, student.email)
+        # Within one class folder, Moodle's number for a participant is an id too.
+        self._directory = Directory(
+            (each.key, identity_of(each) | Identity.of(each.name, {each.lms: each.lms_id}))
+            for each in students
         )
 
     def key_of(self, typed: str) -> str:
@@ -38,8 +38,8 @@ class StudentNames:
             return typed
         if typed.startswith("'") and typed[1:] in self._keys:
             return typed[1:]
-        folded = _folded(typed.removeprefix("'"))
-        found = sorted(self._by_key.get(folded) or self._by_alias.get(folded) or ())
+        bare = typed.removeprefix("'")
+        found = sorted(self._by_key.get(folded(bare)) or self._directory.typed(bare))
         if len(found) > 1:
             example = self.spelling(found[0])
             raise UsageError(f"`{typed}` could be {' or '.join(found)}. Write it as `{example}`.")
@@ -53,7 +53,7 @@ class StudentNames:
         return f"'{key}" if self._may_have_lost_zeros(key) else key
 
     def _may_have_lost_zeros(self, key: str) -> bool:
-        return key.isdecimal() and key[0] != "0" and len(self._by_key[_folded(key)]) > 1
+        return key.isdecimal() and key[0] != "0" and len(self._by_key[folded(key)]) > 1
 
 
 class ItemNames:
@@ -69,9 +69,9 @@ class ItemNames:
             raise UsageError(f"the item is missing. Give a check's name, or `{TOTAL}`.")
         if typed in self._names:
             return typed
-        if _folded(typed) == TOTAL:
+        if folded(typed) == TOTAL:
             return TOTAL
-        found = sorted(self._by_name.get(_folded(typed), ()))
+        found = sorted(self._by_name.get(folded(typed), ()))
         if len(found) > 1:
             ids = " or ".join(f"`{id}`" for id in found)
             raise UsageError(f"several checks are called `{typed}`. Write {ids}.")
@@ -84,7 +84,7 @@ class ItemNames:
     def spelling(self, id: str) -> str:
         """Return an item's name, or its id if the name could be taken for another's."""
         name = self._names.get(id, TOTAL)
-        is_clear = _folded(name) != TOTAL and self._by_name[_folded(name)] == {id}
+        is_clear = folded(name) != TOTAL and self._by_name[folded(name)] == {id}
         return name if is_clear else id
 
 
@@ -92,15 +92,8 @@ def _index(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
     index = defaultdict(set)
     for name, owner in pairs:
         if name:
-            index[_folded(name)].add(owner)
+            index[folded(name)].add(owner)
     return dict(index)
-
-
-def _folded(name: str) -> str:
-    """Drop what typing or a spreadsheet changes: case, spacing, apostrophes and leading zeros."""
-    name = unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'")
-    name = " ".join(name.split())
-    return name.lstrip("0") if name.isdecimal() else name
 
 
 def _closest(typed: str, known: Iterable[str]) -> str:

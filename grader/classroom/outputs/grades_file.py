@@ -18,13 +18,13 @@ _VERSION_1_COLUMNS = 11
 
 def grades_csv(rows: Sequence[GradebookRow]) -> bytes:
     """Return grades.csv for the whole class. A score that is not known has an empty cell."""
-    header = "student score max_score status name lms_id late submitted file feedback note"
-    header += " raw_score penalty final_score out_of final_status unmarked lateness"
+    header = "student final_score out_of status name lms_id late submitted file feedback note"
+    header += " raw_score penalty score max_score final_status unmarked lateness"
     lines = [
         [
             inert(row.student.key),
-            number(row.score),
-            number(row.max_score),
+            number(row.final.score),
+            number(row.final.out_of),
             row.status,
             inert(row.student.name),
             inert(row.student.lms_id),
@@ -35,8 +35,8 @@ def grades_csv(rows: Sequence[GradebookRow]) -> bytes:
             inert(row.notes),
             number(row.final.raw),
             number(row.final.penalty),
-            number(row.final.score),
-            number(row.final.out_of),
+            number(row.score),
+            number(row.max_score),
             row.final.state,
             inert("; ".join(item.name for item in row.final.unmarked)),
             row.final.lateness.note,

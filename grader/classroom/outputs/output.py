@@ -90,7 +90,7 @@ class OutputWriter:
                 "Not in this download, so their marks and extensions are not used: "
                 f"{', '.join(graded.departed)}."
             )
-        for_lms = uploads(info, rows, self._feedback)
+        for_lms = uploads(graded, self._feedback)
         files: dict[str, Content] = {GRADES_FILE: grades, "report.html": overview(graded)}
         files |= for_lms.files
         self.finish(files, Path(info.roster_path) if info.roster_path else None)

@@ -180,7 +180,7 @@ def open_reports(folder: Path) -> Iterator[Reports]:
 
 def _stored(row: GradebookRow) -> _Row:
     values = {name: getattr(row, name) for name in _Row.__struct_fields__}
-    names = [field.name for field in fields(Student) if field.name != "files"]
+    names = [field.name for field in fields(Student) if not field.name.endswith("files")]
     values["student"] = {name: getattr(row.student, name) for name in names}
     return _Row(**values)
 

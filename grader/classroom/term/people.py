@@ -1,12 +1,13 @@
-"""Telling who is who from one exercise to the next. Where that is unsure, rows stay apart."""
+"""Joining each person's rows from every exercise. Where that is unsure, they stay apart."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from grader.classroom.lms.directory import words
-from grader.classroom.lms.enrolment import enrol
-from grader.classroom.lms.roster import Roster
+from grader.classroom.identity import ANONYMOUS, Candidates, Directory, Identity, identity_of, words
+from grader.classroom.lms.enrolment import fill_in
+from grader.classroom.lms.roster import Person, Roster
+from grader.classroom.lms.systems import SYSTEMS
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.records import Student
 from grader.classroom.term.sheets import GradeSheet
@@ -17,91 +18,133 @@ class Member:
     """One person in the gradebook."""
 
     student: Student  # as the exercise that knows most of them has it
+    identity: Identity  # all that the exercises know of them
     rows: dict[str, GradebookRow] = field(default_factory=dict)  # by the sheet's name
     matched_by_name: bool = False
+    person: Person | None = None  # on the roster that the import file goes by
     notes: list[str] = field(default_factory=list)
-    unmatched: set[str] = field(default_factory=set)  # sheets where a namesake's row may be theirs
+    unmatched: set[str] = field(default_factory=set)  # sheets where another's row may be theirs
+
+    @property
+    def name(self) -> str:
+        """The name to match them by, which is empty if they are anonymous."""
+        return (
+            "" if self.student.name == ANONYMOUS else words(self.student.name or self.student.key)
+        )
 
 
-def members_of(sheets: Sequence[GradeSheet]) -> list[Member]:
+def members_of(sheets: Sequence[GradeSheet], roster: Roster | None) -> list[Member]:
     """Join the sheets' rows into one member for each person.
 
-    Rows are joined by the LMS's lasting id or the same key, and then by a unique name.
+    Rows are joined by their ids, then by the same key, and then by a name that is one person's.
     """
-    members: dict[object, Member] = {}
-    for sheet in sheets:
-        claims = Counter(row.student.identity for row in sheet.rows)
-        for row in sheet.rows:
-            student = row.student
-            who = student.identity if claims[student.identity] == 1 else ("shared", student.key)
-            members.setdefault(who, Member(student)).rows[sheet.name] = row
-    return _joined_by_name(list(members.values()))
+    listed = Counter(words(person.name) for person in roster.people) if roster else Counter()
+    members = _joined(_by_ids(sheets), _key_in(sheets))
+    members = _joined(
+        members, lambda each: each.name if listed[each.name] < 2 else "", by_name=True
+    )
+    return _in_order(members)
 
 
 def enrolled(members: list[Member], roster: Roster) -> list[Member]:
     """Return the members with their ids on the roster, and also those who are only on it."""
+    directory = Directory((person, person.identity) for person in roster.people)
+    claims: dict[Person, list[Member]] = defaultdict(list)
+    found = []
     for member in members:
-        # `enrol` changes its students. Moodle's ids and groups are those of one assignment.
-        student = member.student = replace(member.student, notes=[], doubt="")
-        if student.lms == "moodle":
-            student.lms = student.lms_id = student.group = ""
-    students = enrol([member.student for member in members], roster)
-    found = [Member(student) for student in students[len(members) :]]
-    rivals: dict[str, list[Member]] = defaultdict(list)  # one doubt names all who fit one person
-    for member in members:
-        member.notes = member.student.notes
-        if member.student.doubt:
-            rivals[member.student.doubt].append(member)
+        match = _on_roster(member, directory)
+        if match.certain:
+            claims[match.certain].append(member)
         else:
-            found.append(member)
-    for doubt, alike in rivals.items():
-        if _never_meet(alike):
-            found.append(_join(alike))
+            whom = "several people" if match.fitting else "nobody"
+            member.notes.append(f"Matches {whom} on the roster.")
+            found.append(without_id(member, roster))
+    taken = {member.student.key for member in members}
+    for person in roster.people:
+        rivals = claims[person]
+        if not rivals:
+            key = SYSTEMS[roster.lms].key(person)
+            rivals = [Member(Student(f"{key} (roster)" if key in taken else key), person.identity)]
+        if _never_meet(rivals):
+            found.append(_put_on_roster(_join(rivals), person, roster))
             continue
-        for member in alike:
-            member.notes.append(doubt)
-            member.student.lms_id = ""
-            found.append(member)
+        keys = " and ".join(member.student.key for member in rivals)
+        for member in rivals:
+            member.notes.append(f"{keys} are the same person on the roster.")
+            found.append(without_id(_put_on_roster(member, person, roster), roster))
     return _in_order(found)
 
 
-def note_namesakes(members: list[Member]) -> None:
-    """Note the sheets where a member has no row, but a namesake's row may be theirs.
+def without_id(member: Member, roster: Roster) -> Member:
+    """Keep a member out of the import file for this roster's LMS."""
+    if member.student.lms == roster.lms:
+        member.student = replace(member.student, lms_id="")
+    return member
 
-    That is so if the namesake has no id from the LMS.
+
+def _by_ids(sheets: Sequence[GradeSheet]) -> list[Member]:
+    shared = _shared_ids(sheets)
+    members, directory = [], Directory[Member]()
+    for sheet in sheets:
+        for row in sheet.rows:
+            identity = identity_of(row.student)
+            own = Identity(identity.name, identity.ids - shared)
+            member = Candidates(directory.by_ids(own)).certain
+            if member is None or sheet.name in member.rows:
+                member = Member(row.student, identity)
+                members.append(member)
+            member.rows[sheet.name] = row
+            member.identity |= identity
+            directory.add(member, own)
+    return members
+
+
+def _shared_ids(sheets: Sequence[GradeSheet]) -> set[tuple[str, str]]:
+    """Return the ids that two rows of one sheet have, as when two students share an email."""
+    shared = set()
+    for sheet in sheets:
+        holders = Counter(id for row in sheet.rows for id in identity_of(row.student).ids)
+        shared |= {id for id, rows in holders.items() if rows > 1}
+    return shared
+
+
+def _key_in(sheets: Sequence[GradeSheet]) -> Callable[[Member], Hashable]:
+    """Return a function that gives a member's key.
+
+    Moodle's keys hold one assignment's numbers, so they are equal only within one download.
     """
-    strays: dict[str, set[str]] = defaultdict(set)
+    downloads = {
+        sheet.name: hash((sheet.info.roster, *(row.student.key for row in sheet.rows)))
+        for sheet in sheets
+    }
+
+    def key(member: Member) -> Hashable:
+        student = member.student
+        is_numbered = student.lms == "moodle" and student.key.endswith(f"_{student.lms_id}")
+        return (student.key, downloads[next(iter(member.rows))]) if is_numbered else student.key
+
+    return key
+
+
+def _joined(
+    members: list[Member], label: Callable[[Member], Hashable], by_name: bool = False
+) -> list[Member]:
+    """Join the members who have the same label, unless they could be different people."""
+    labelled: dict[Hashable, list[Member]] = defaultdict(list)
     for member in members:
-        if not _is_identified(member.student):
-            strays[_name(member.student)].update(member.rows)
-    for member in members:
-        member.unmatched = strays[_name(member.student)] - set(member.rows)
-
-
-def _in_order(members: list[Member]) -> list[Member]:
-    return sorted(members, key=lambda member: (member.student.key.casefold(), member.student.key))
-
-
-def _joined_by_name(members: list[Member]) -> list[Member]:
-    namesakes: dict[str, list[Member]] = defaultdict(list)
-    for member in members:
-        namesakes[_name(member.student)].append(member)
+        labelled[label(member) or member].append(member)
     joined = []
-    for name, alike in namesakes.items():
-        if name and _are_one_person(alike):
-            joined.append(replace(_join(alike), matched_by_name=True))
+    for alike in labelled.values():
+        if len(alike) > 1 and _never_meet(alike) and not any(_disagreements(alike)):
+            joined.append(_join(alike))
+            joined[-1].matched_by_name |= by_name
         else:
             joined += alike
-    return _in_order(joined)
+    return joined
 
 
-def _are_one_person(alike: list[Member]) -> bool:
-    """Return whether these namesakes are one person.
-
-    They are not if they are side by side in some exercise, or if the LMS tells them apart.
-    """
-    identified = [member for member in alike if _is_identified(member.student)]
-    return len(alike) > 1 and _never_meet(alike) and len(identified) <= 1
+def _disagreements(members: list[Member]) -> Iterator[set[str]]:
+    return (one.identity.disagreements(other.identity) for one in members for other in members)
 
 
 def _never_meet(members: list[Member]) -> bool:
@@ -110,19 +153,30 @@ def _never_meet(members: list[Member]) -> bool:
 
 
 def _join(alike: list[Member]) -> Member:
-    student = max((member.student for member in alike), key=_is_identified)
-    rows = {sheet: row for member in alike for sheet, row in member.rows.items()}
-    return Member(student, rows)
+    best = max(alike, key=lambda member: len(member.identity.ids))
+    joined = Member(best.student, best.identity)
+    for member in alike:
+        joined.identity |= member.identity
+        joined.rows |= member.rows
+        joined.matched_by_name |= member.matched_by_name
+    return joined
 
 
-def _is_identified(student: Student) -> bool:
-    return student.identity != student.key
+def _on_roster(member: Member, directory: Directory[Person]) -> Candidates[Person]:
+    student = member.student
+    # Moodle's key holds a number that stands for somebody else in another assignment.
+    labels = [] if student.lms == "moodle" and student.name else [student.key]
+    if student.lms == "canvas" and not student.name:
+        labels.append(student.lms_id)  # which a plain list may have
+    return directory.find(member.identity, *labels)
 
 
-def _name(student: Student) -> str:
-    """Return the name to match a student by.
+def _put_on_roster(member: Member, person: Person, roster: Roster) -> Member:
+    member.student, member.person = replace(member.student), person
+    fill_in(member.student, person, roster, column=None)
+    member.identity = person.identity | member.identity
+    return member
 
-    It is "" for the one name that blind marking gives everyone, which must not join anybody.
-    """
-    name = words(student.name or student.key)
-    return "" if name == "participant" else name
+
+def _in_order(members: list[Member]) -> list[Member]:
+    return sorted(members, key=lambda member: (member.student.key.casefold(), member.student.key))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from grader.classroom.cells import csv_bytes, inert, number
 from grader.classroom.marking.lateness import NO_TIME_NOTE
 from grader.classroom.term.people import Member
-from grader.classroom.term.totals import MISSING, Part, Total, score_or_reason
+from grader.classroom.term.totals import MISSING, UNMATCHED, Part, Total, is_missing
 from grader.text import count, first_few
 
 _NAMED = 5  # students in one line
@@ -51,6 +51,8 @@ def _notes(line: GradebookLine) -> Iterator[str]:
         yield f"Marked on work that has since changed: {', '.join(stale)}."
     if untimed := _untimed(line):
         yield f"No penalty, as no time of handing in is known: {', '.join(untimed)}."
+    if locked := _locked(line):
+        yield f"The LMS may have another grade, which is locked: {', '.join(locked)}."
     if line.member.matched_by_name:
         keys = dict.fromkeys(row.student.key for row in line.member.rows.values())
         yield f"Matched by name: {', '.join(keys)}."
@@ -59,12 +61,16 @@ def _notes(line: GradebookLine) -> Iterator[str]:
 
 def _zeroed(line: GradebookLine) -> list[str]:
     rows = line.member.rows
-    missing = [name for name in line.scores if score_or_reason(rows.get(name), False) == MISSING]
+    missing = [name for name in line.scores if is_missing(rows.get(name))]
     return [name for name in missing if line.scores[name] == 0]
 
 
 def _stale(line: GradebookLine) -> list[str]:
     return [name for name, row in line.member.rows.items() if row.final.stale]
+
+
+def _locked(line: GradebookLine) -> list[str]:
+    return [name for name, row in line.member.rows.items() if row.student.locked]
 
 
 def _untimed(line: GradebookLine) -> list[str]:
@@ -93,10 +99,18 @@ def summary_lines(parts: Sequence[Part], lines: list[GradebookLine]) -> Iterator
         yield f"  {name}, {why}: {_who(waiters)}"
     if any(why == MISSING for _, why in waiting):
         yield "To count missing work as 0, pass --missing-as-zero."
+    if any(why == UNMATCHED for _, why in waiting):
+        yield (
+            "Unmatched work may be anonymous, a group's, or under another name. Grade that "
+            "exercise again with --roster, and for groups with --groups."
+        )
     remarks = {
         "Missing work counts as 0 for": [line for line in lines if _zeroed(line)],
         "Marked on work that has since changed": [line for line in lines if _stale(line)],
         "No penalty, as no time of handing in is known": [line for line in lines if _untimed(line)],
+        "The LMS may have another grade, which is locked": [
+            line for line in lines if _locked(line)
+        ],
         "Absent from some folder, or under another name there": [
             line for line in lines if 0 < len(line.member.rows) < len(parts)
         ],

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from grader.classroom.marking.final import GradebookRow
-from grader.classroom.records import NOTHING_HANDED_IN
+from grader.classroom.records import NOTHING_HANDED_IN, is_excusal
 from grader.report import total
 
 MISSING, EXCUSED, UNMATCHED = "missing", "excused", "unmatched"
+GRADED_IN_LMS, NO_LONGER_EXCUSED = "graded in the LMS", "no longer excused"
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,31 @@ class Total:
     waits_for: dict[str, str] = field(default_factory=dict)  # why each such exercise has no score
 
 
-def score_or_reason(row: GradebookRow | None, missing_as_zero: bool) -> float | str:
-    """Return the final score, or a word for why there is none."""
+def score_or_reason(
+    row: GradebookRow | None, missing_as_zero: bool, in_lms: str = ""
+) -> float | str:
+    """Return the final score, or a word for why there is none.
+
+    `in_lms` is what the LMS's gradebook has for this student and exercise.
+    """
+    if is_excusal(in_lms):
+        return EXCUSED
+    if row and row.student.excused:
+        return NO_LONGER_EXCUSED
     if row and row.final.score is not None:
         return row.final.score
-    if row is None or (row.final.state == "not_graded" and row.note.startswith(NOTHING_HANDED_IN)):
-        return 0 if missing_as_zero else MISSING
-    return row.final.state.replace("_", " ")
+    if row and not is_missing(row):
+        return row.final.state.replace("_", " ")
+    if in_lms.strip("0.,-"):  # as for work on paper, whose grade a zero would replace
+        return GRADED_IN_LMS
+    return 0 if missing_as_zero else MISSING
+
+
+def is_missing(row: GradebookRow | None) -> bool:
+    """Return whether the class folder has neither work nor a score for a student."""
+    return row is None or (
+        row.final.state == "not_graded" and row.note.startswith(NOTHING_HANDED_IN)
+    )
 
 
 def weighted_total(

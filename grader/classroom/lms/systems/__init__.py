@@ -4,16 +4,16 @@ from grader.classroom.lms.systems.base import Lms, Plain
 from grader.classroom.lms.systems.blackboard import Blackboard
 from grader.classroom.lms.systems.brightspace import Brightspace
 from grader.classroom.lms.systems.canvas import Canvas
-from grader.classroom.lms.systems.github import GitHubClassroom
+from grader.classroom.lms.systems.github import GitHub
 from grader.classroom.lms.systems.gradescope import Gradescope
 from grader.classroom.lms.systems.moodle import Moodle
 
 PLAIN = Plain()
 
-# The first to recognise a download or a roster wins, so the order matters: GitHub's roster has
-# Moodle's "identifier", and Brightspace's has Blackboard's "username".
+# The first to recognise a download or a roster wins, so the order matters: GitHub's roster may have
+# Moodle's "identifier", and both it and Brightspace's have Blackboard's "username".
 _IN_ORDER = (
-    GitHubClassroom(),
+    GitHub(),
     Moodle(),
     Brightspace(),
     Blackboard(),

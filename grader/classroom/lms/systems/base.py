@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from posixpath import splitext
 
-from grader.classroom.lms.directory import Directory
+from grader.classroom.identity import LISTED, Candidates
 from grader.classroom.lms.grades import GradeColumn, ImportRow, LmsColumn, Uploads
 from grader.classroom.lms.roster import Person, Roster
 from grader.classroom.records import Student
@@ -28,11 +29,14 @@ class Lms:
     name = ""  # as `Student.lms` and `Roster.lms` have it
     title = ""  # as people write it
     id_titles: tuple[str, ...] = ()  # the roster's columns with a person's id, the best first
+    id_kind = ""  # of that id, as identity.py has it. Empty if it holds for one assignment only
     roster_is_gradebook = False  # its roster has a column for every assignment
     import_names: tuple[str, ...] = ()  # every file that `import_file` can give
     excused = ""  # the cell that excuses a student, if there is one
     feedback_zip = ""
     feedback_lead = b""  # stands before each page in that zip
+    penalty_note = ""  # what to say of an import file that holds a late penalty
+    lists_times = False  # its roster, and not its download, says when work was handed in
 
     # Its download
 
@@ -40,18 +44,13 @@ class Lms:
         """Return whether this LMS gives such a name to a file or folder at its download's top."""
         return False
 
-    def students(self, files: list[File]) -> Iterator[Student]:
+    def students(self, files: list[File], roster: Roster | None) -> Iterator[Student]:
         """Yield the students whose files these are. Those with one key are joined afterwards."""
         return iter(())
 
-    def find(self, student: Student, directory: Directory) -> set[Person]:
-        """Return everyone that this student could be, on this LMS's roster or on another."""
-        lms = directory.roster.lms
-        if lms and lms == self.name:
-            return directory.with_id(student.lms_id)
-        if lms:  # one LMS's ids mean nothing in another's roster
-            return directory.called(student.key, student.name)
-        return directory.called(student.key, student.name, student.lms_id)
+    def names_a_person(self, student: Student) -> bool:
+        """Return whether this student's id in the download is a person's, and not a group's."""
+        return False
 
     # Its roster
 
@@ -74,6 +73,25 @@ class Lms:
         """Settle what only the roster can, before anyone is matched: who is in a group, say."""
         return students
 
+    def match_own(self, students: list[Student], roster: Roster) -> dict[str, Candidates[Person]]:
+        """Match this LMS's students to its own roster, by their keys.
+
+        Any that are left out are matched as those of another download are.
+        """
+        people: dict[str, set[Person]] = {}
+        for person in roster.people:
+            people.setdefault(person.id.casefold(), set()).add(person)
+        return {
+            each.key: Candidates(people.get(each.lms_id.casefold(), set())) for each in students
+        }
+
+    def filed_as_groups(self, named: Sequence[tuple[Student, str]]) -> list[str]:
+        """Return the keys of the work that seems a group's, though it is filed under one member.
+
+        Each student comes with the name that they have elsewhere.
+        """
+        return []
+
     def key(self, person: Person) -> str:
         """Return the key that a download would give this person.
 
@@ -81,8 +99,14 @@ class Lms:
         """
         return person.id
 
-    def read_status(self, student: Student, person: Person, roster: Roster) -> None:
-        """Give the student what the roster says of their submission."""
+    def read_statuses(
+        self, enrolled: Sequence[tuple[Student, Person]], roster: Roster, is_its_download: bool
+    ) -> None:
+        """Give the students what the roster says of their submissions, or of their having none."""
+
+    def is_locked(self, person: Person, roster: Roster) -> bool:
+        """Return whether the roster says that this person's grade can't be changed."""
+        return False
 
     # Its uploads. These methods are only ever given this LMS's own roster.
 
@@ -96,20 +120,22 @@ class Lms:
         """Make the file of grades, or only a note of what it would take to make one."""
         return Uploads()
 
-    def feedback_name(self, student: Student, roster: Roster | None) -> str:
-        """Return the name of a student's page in the zip of feedback.
+    def feedback_names(self, students: Sequence[Student], roster: Roster | None) -> dict[str, str]:
+        """Return the names of the pages in the zip of feedback, by the students' keys.
 
-        It is "" if the LMS might give the page to anyone else, or to nobody.
+        A group has one page, under each member's key. Whoever's page might go to somebody outside
+        their group, or to nobody, is left out.
         """
-        return ""
+        return {}
 
 
 class Plain(Lms):
     """No LMS: a file or folder named after each student, and a list with a "student" column."""
 
     id_titles = ("student",)
+    id_kind = LISTED
 
-    def students(self, files: list[File]) -> Iterator[Student]:
+    def students(self, files: list[File], roster: Roster | None) -> Iterator[Student]:
         for file in files:
             top, *inside = file.parts
             if inside:
@@ -121,21 +147,20 @@ class Plain(Lms):
         return "student" in titles
 
 
-def latest(attempts: list[Student]) -> Student:
-    """Return the latest of one student's attempts, which is never mixed with another."""
-    if len(attempts) == 1:
-        return attempts[0]
-    if not all(attempt.submitted for attempt in attempts):
-        attempts[0].doubt = f"Which of {len(attempts)} attempts is the latest can't be told."
-        return attempts[0]
-    student = max(attempts, key=lambda attempt: attempt.submitted)
-    student.notes.append(f"This is the latest of {len(attempts)} attempts.")
-    return student
-
-
-def group_member(group: Student, name: str, key: str, lms: str, person: Person) -> Student:
-    """Make a student of one member of a group, with the group's files. `name` is the group's."""
-    return Student(key=key, lms=lms, lms_id=person.id, files=list(group.files), group=name)
+def group_member(group: Student, name: str, key: str, lms: str = "", lms_id: str = "") -> Student:
+    """Make a student of one member of a group, with the group's work. `name` is the group's."""
+    return replace(
+        group,
+        key=key,
+        name="",
+        lms=lms,
+        lms_id=lms_id,
+        email="",
+        ids={},
+        files=list(group.files),
+        notes=list(group.notes),
+        group=name,
+    )
 
 
 def local_time(text: str) -> str:

@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from grader.classroom.cells import csv_bytes, inert
+from grader.classroom.identity import LOGIN
+from grader.classroom.lms.attempts import latest
 from grader.classroom.lms.grades import GradeColumn, ImportRow, LmsColumn, Uploads, column_like
 from grader.classroom.lms.roster import Roster
-from grader.classroom.lms.systems.base import Lms, latest
+from grader.classroom.lms.systems.base import Lms
 from grader.classroom.records import Student
 from grader.submission.files import File, Unusable
 from grader.text import decode_utf8, shared_length
@@ -28,13 +30,14 @@ class Blackboard(Lms):
     name = "blackboard"
     title = "Blackboard"
     id_titles = ("username",)
+    id_kind = name
     roster_is_gradebook = True
     import_names = ("blackboard_import.csv",)
 
     def owns(self, entry: str) -> bool:
         return bool(_ENTRY.fullmatch(entry))
 
-    def students(self, files: list[File]) -> Iterator[Student]:
+    def students(self, files: list[File], roster: Roster | None) -> Iterator[Student]:
         attempts: dict[str, dict[str, Attempt]] = defaultdict(lambda: defaultdict(list))
         for file in files:
             if match := _ENTRY.fullmatch(file.parts[0]):
@@ -45,6 +48,9 @@ class Blackboard(Lms):
         title = shared[: shared.rfind("_") + 1]
         for who, by_time in attempts.items():
             yield latest([_student(who, title, time, each) for time, each in by_time.items()])
+
+    def names_a_person(self, student: Student) -> bool:
+        return bool(student.name)  # only a person's receipt is signed
 
     def is_its_header(self, titles: set[str]) -> bool:
         return "username" in titles and not {"student", "id"} <= titles  # those are Canvas's
@@ -86,6 +92,7 @@ def _student(who: str, title: str, time: str, attempt: Attempt) -> Student:
         name=name,
         lms=Blackboard.name,
         lms_id=username,
+        ids={LOGIN: username} if name else {},
         submitted=f"{day} {clock}",
         files=handed_in,
     )

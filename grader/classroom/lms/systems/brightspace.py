@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from grader.classroom.cells import csv_bytes, inert, number
-from grader.classroom.lms.directory import Directory, words
+from grader.classroom.identity import Candidates
+from grader.classroom.lms.attempts import latest
 from grader.classroom.lms.grades import GradeColumn, ImportRow, LmsColumn, Uploads, column_like
 from grader.classroom.lms.roster import Person, Roster
-from grader.classroom.lms.systems.base import Lms, latest, local_time
+from grader.classroom.lms.systems.base import Lms, local_time
 from grader.classroom.records import Student
 from grader.submission.files import File
 
@@ -20,6 +21,7 @@ _ENTRY = re.compile(
 )
 _COLUMN = re.compile(r"(?i)(?P<name>.+) Points Grade( <Numeric MaxPoints:(?P<points>[\d.,]+).*>)?")
 _IDS = ("OrgDefinedId", "Username")
+_USER = "brightspace user"  # the kind of id in a download
 _LAST = "End-of-Line Indicator"
 
 
@@ -29,13 +31,14 @@ class Brightspace(Lms):
     name = "brightspace"
     title = "Brightspace"
     id_titles = _IDS
+    id_kind = name
     roster_is_gradebook = True
     import_names = ("brightspace_import.csv",)
 
     def owns(self, entry: str) -> bool:
         return bool(_ENTRY.fullmatch(entry))
 
-    def students(self, files: list[File]) -> Iterator[Student]:
+    def students(self, files: list[File], roster: Roster | None) -> Iterator[Student]:
         attempts: dict[str, dict[str, Student]] = defaultdict(dict)
         for file in files:
             if match := _ENTRY.fullmatch(file.parts[0]):
@@ -44,6 +47,7 @@ class Brightspace(Lms):
                     key=f"{match['name']}_{match['id']}",
                     name=match["name"],
                     lms=self.name,
+                    ids={_USER: match["id"]},
                     submitted=local_time(match["time"]),
                 )
                 attempt = attempts[match["id"]].setdefault(match["time"], attempt)
@@ -53,13 +57,8 @@ class Brightspace(Lms):
         for by_time in attempts.values():
             yield latest(list(by_time.values()))
 
-    def find(self, student: Student, directory: Directory) -> set[Person]:
-        """Match a student by name, beside which some sites put a login or a student number."""
-        found = set(directory.called(student.name))
-        for word in student.name.split():
-            rest = words(student.name.replace(word, "", 1))
-            found |= {each for each in directory.with_other_id(word) if words(each.name) == rest}
-        return found
+    def match_own(self, students: list[Student], roster: Roster) -> dict[str, Candidates[Person]]:
+        return {}  # by name, like any other download
 
     def is_its_header(self, titles: set[str]) -> bool:
         return "orgdefinedid" in titles or {"username", _LAST.casefold()} <= titles

@@ -14,15 +14,11 @@ from grader.classroom.lms.grades import (
 )
 from grader.classroom.lms.roster import Person, Roster
 from grader.classroom.lms.systems.base import Lms
+from grader.classroom.lms.systems.canvas_names import groups_among, likeliest_readings, readings
 from grader.classroom.records import Student
 from grader.errors import UsageError
 from grader.submission.files import File
 
-_ASSIGNMENT = re.compile(
-    r"(((?P<anon_late>LATE_)?(?P<anon>anon_[a-zA-Z0-9]+))"
-    r"|(?P<name>[^_]+(_[^_]+)*?)(?P<late>_LATE|_late)?_(?P<id>\d+))"
-    r"_((?P<attachment>\d+)_(?P<file>.+)|(?P<page>(text|link)\.html))"
-)
 # No two ids stand before "question", so it can't be part of what a student called their file.
 _QUIZ = re.compile(r"(?P<name>((?!_\d+_\d+_)[-\w])*?)(?P<id>\d+)_question_\d+_\d+_(?P<file>.+)")
 # Canvas works these out itself, and skips any column whose title holds one.
@@ -40,17 +36,24 @@ class Canvas(Lms):
     name = "canvas"
     title = "Canvas"
     id_titles = ("id",)
+    id_kind = name
     roster_is_gradebook = True
     import_names = ("canvas_import.csv",)
     excused = "EX"
     feedback_zip = "canvas_feedback.zip"
     # Canvas gives a re-uploaded file the name of the one that was handed in, such as total.py.
     feedback_lead = b"<!-- This is a web page. To read it, rename it to feedback.html. -->\n"
+    penalty_note = (
+        "The file for Canvas holds late penalties. If the course has a late policy in Canvas, turn "
+        "that off before you import, or Canvas takes its own penalty off as well."
+    )
 
     def owns(self, entry: str) -> bool:
-        return bool(_QUIZ.fullmatch(entry) or _ASSIGNMENT.fullmatch(entry))
+        return bool(_QUIZ.fullmatch(entry) or readings(entry))
 
-    def students(self, files: list[File]) -> Iterator[Student]:
+    def students(self, files: list[File], roster: Roster | None) -> Iterator[Student]:
+        own_roster = roster if roster and roster.lms == self.name else None
+        chosen = likeliest_readings({file.parts[0] for file in files}, own_roster)
         for file in files:
             top, *inside = file.parts
             if match := _QUIZ.fullmatch(top):
@@ -60,15 +63,18 @@ class Canvas(Lms):
                     lms_id=match["id"],
                     files=[file.at(match["file"], *inside)],
                 )
-            elif match := _ASSIGNMENT.fullmatch(top):
+            elif reading := chosen.get(top):
                 yield Student(
-                    key=match["anon"] or f"{match['name']}_{match['id']}",
+                    key=f"{reading.name}_{reading.id}" if reading.id else reading.name,
                     lms=self.name,
-                    lms_id=match["id"] or "",
-                    late=bool(match["late"] or match["anon_late"]),
-                    files=[file.at(match["file"] or match["page"], *inside)],
-                    attachment=match["attachment"] or "",
+                    lms_id=reading.id,
+                    late=reading.late,
+                    files=[file.at(reading.file, *inside)],
+                    attachment=reading.attachment,
                 )
+
+    def names_a_person(self, student: Student) -> bool:
+        return bool(student.lms_id)
 
     def is_its_header(self, titles: set[str]) -> bool:
         return "id" in titles and bool(titles & {"student", "lastname"})
@@ -82,6 +88,11 @@ class Canvas(Lms):
             if student.lms == self.name and not student.attachment:
                 student.lms_id = ids.get(student.key.replace("_", ""), student.lms_id)
         return students
+
+    def filed_as_groups(self, named: Sequence[tuple[Student, str]]) -> list[str]:
+        # A quiz says nothing of lateness, and has no groups.
+        assigned = [(each, name) for each, name in named if each.late is not None]
+        return groups_among([(each.key, name) for each, name in assigned if each.lms == self.name])
 
     def key(self, person: Person) -> str:
         return re.sub(r"\W", "", person.name.lower()) + f"_{person.id}"
@@ -116,12 +127,14 @@ class Canvas(Lms):
             lines.append([*map(inert, who), *row.cells])
         return Uploads({self.import_names[0]: csv_bytes(lines)}, list(_notes(roster, columns)))
 
-    def feedback_name(self, student: Student, roster: Roster | None) -> str:
-        if not student.attachment:
-            return ""
-        # Canvas takes the first two numbers between underscores for the user's id and the file's.
-        name = "".join(filter(str.isalpha, student.key))[:50] or "student"
-        return f"{name}_{student.lms_id}_{student.attachment}_feedback.html"
+    def feedback_names(self, students: Sequence[Student], roster: Roster | None) -> dict[str, str]:
+        names = {}
+        for student in (each for each in students if each.attachment):
+            # Canvas takes the first two numbers in the name for the user's id and the file's.
+            name = "".join(filter(str.isalpha, student.group or student.key))[:50] or "student"
+            user = student.group_id or student.lms_id
+            names[student.key] = f"{name}_{user}_{student.attachment}_feedback.html"
+        return names
 
 
 def _is_anonymous(student: Student) -> bool:

@@ -9,9 +9,10 @@ from typing import Any
 
 import yaml
 
-from grader.classroom.lms.directory import Directory
-from grader.classroom.lms.roster import Person
-from grader.classroom.lms.systems.base import Lms, Plain, latest
+from grader.classroom.identity import NUMBER
+from grader.classroom.lms.attempts import latest
+from grader.classroom.lms.roster import Roster
+from grader.classroom.lms.systems.base import Lms, Plain
 from grader.classroom.records import Student
 from grader.errors import UsageError
 from grader.submission.files import File
@@ -32,10 +33,10 @@ class Gradescope(Lms):
     def owns(self, entry: str) -> bool:
         return entry == METADATA or bool(re.fullmatch(r"submission_\d+", entry))
 
-    def students(self, files: list[File]) -> Iterator[Student]:
+    def students(self, files: list[File], roster: Roster | None) -> Iterator[Student]:
         submitters = next((_submitters(file) for file in files if file.path == METADATA), {})
         attempts: dict[str, list[Student]] = defaultdict(list)
-        for found in Plain().students([file for file in files if file.path != METADATA]):
+        for found in Plain().students([file for file in files if file.path != METADATA], roster):
             if not submitters.get(found.key):
                 yield found
             for student in submitters.get(found.key, []):
@@ -44,17 +45,6 @@ class Gradescope(Lms):
             for student in students:
                 attempts[student.key].append(student)
         yield from map(latest, attempts.values())
-
-    def find(self, student: Student, directory: Directory) -> set[Person]:
-        """Match a student by email or student number, or else by name.
-
-        The student number is never taken for another LMS's own id.
-        """
-        ids = [student.email, student.lms_id]
-        found = {person for id in ids for person in directory.with_other_id(id)}
-        if not directory.roster.lms:
-            found |= {person for id in ids for person in directory.with_id(id)}
-        return found or directory.called(student.name)
 
 
 def _submitters(metadata: File) -> dict[str, list[Student]]:
@@ -82,6 +72,7 @@ def _students(folder: str, entry: dict[str, Any]) -> Iterator[Student]:
             submitted=_instant(str(entry.get(":created_at"))),
             group=folder if len(submitters) > 1 else "",
             email=email,
+            ids={NUMBER: sid} if sid else {},
         )
 
 

@@ -1,9 +1,10 @@
 """Moodle: "Download all submissions", the grading worksheet, and the zip of feedback files."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from grader.classroom.lms.directory import Directory, is_part_of
+from grader.classroom.identity import ANONYMOUS, Candidates, words
 from grader.classroom.lms.grades import (
     GradeColumn,
     ImportRow,
@@ -13,12 +14,17 @@ from grader.classroom.lms.grades import (
     column_in_points,
 )
 from grader.classroom.lms.roster import Person, Roster
-from grader.classroom.lms.systems.base import Lms, group_member, local_time
+from grader.classroom.lms.systems.base import Lms, group_member
 from grader.classroom.lms.systems.moodle_import import (
     GRADEBOOK_IMPORT,
     WORKSHEET,
     filled_worksheet,
     gradebook_import,
+)
+from grader.classroom.lms.systems.moodle_worksheet import (
+    is_english,
+    people_with_work,
+    read_statuses,
 )
 from grader.classroom.records import Student
 from grader.submission.files import File
@@ -26,9 +32,6 @@ from grader.tables import Cells
 
 _ENTRY = re.compile(r"(?P<who>(?P<name>.+?)(_(?P<id>\d+))?)_assignsubmission_[a-z]+_?(?P<file>.*)")
 _PARTICIPANT = re.compile(r"[^\W\d][^\d,;\t]*[^\W\d][ /]?(\d+)")
-_SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
-_SPAN = re.compile(rf"(\d+) ({'|'.join(_SECONDS)})s? ")
-_LATE = re.compile(rf"({_SPAN.pattern})+late|\blate\b")
 
 
 class Moodle(Lms):
@@ -39,11 +42,12 @@ class Moodle(Lms):
     id_titles = ("identifier",)
     import_names = (WORKSHEET, GRADEBOOK_IMPORT)
     feedback_zip = "moodle_feedback.zip"
+    lists_times = True
 
     def owns(self, entry: str) -> bool:
         return bool(_ENTRY.fullmatch(entry))
 
-    def students(self, files: list[File]) -> Iterator[Student]:
+    def students(self, files: list[File], roster: Roster | None) -> Iterator[Student]:
         for file in files:
             if match := _ENTRY.fullmatch(file.parts[0]):
                 inside = file.parts[1:]
@@ -55,13 +59,6 @@ class Moodle(Lms):
                     lms_id=match["id"] or "",
                     files=[file.at(*parts)],
                 )
-
-    def find(self, student: Student, directory: Directory) -> set[Person]:
-        found = super().find(student, directory)
-        if directory.roster.lms != self.name or student.group:
-            return found
-        # The id may be that of a group, and still equal some participant's.
-        return {person for person in found if _is_named(person, student, directory.roster)}
 
     def is_its_header(self, titles: set[str]) -> bool:
         return "identifier" in titles
@@ -94,29 +91,41 @@ class Moodle(Lms):
                 people.append(student)
                 continue
             (name,) = names
-            people += [
-                group_member(student, name, self.key(p), self.name, p) for p in groups[filed]
-            ]
+            for person in groups[filed]:
+                people.append(group_member(student, name, self.key(person), self.name, person.id))
+                people[-1].group_id = student.lms_id
         return people
 
     def key(self, person: Person) -> str:
-        return f"{person.name or 'Participant'}_{person.id}"
+        return f"{person.name or ANONYMOUS}_{person.id}"
 
-    def read_status(self, student: Student, person: Person, roster: Roster) -> None:
-        status = roster.value(person, "status")
-        if not status or roster.column("identifier") is None:  # only English can be read
-            return
-        late = _LATE.search(status)
-        student.late = bool(late)
-        if late and (spans := _SPAN.findall(late[0])):
-            student.late_seconds = sum(int(many) * _SECONDS[unit] for many, unit in spans)
-        elif not late and "Extension granted" in status:
-            # Otherwise "not late" may only mean that Moodle was given no due time.
-            student.late_seconds = 0
-        modified = local_time(roster.value(person, "last modified (submission)"))
-        student.submitted = modified or student.submitted
-        if status.startswith("Draft"):
-            student.notes.append("Moodle has this as a draft, which was never submitted.")
+    def match_own(self, students: list[Student], roster: Roster) -> dict[str, Candidates[Person]]:
+        """Match by the participant's number, unless it may be a group's or another assignment's.
+
+        It is neither if it comes with the person's name, or if most of the download's numbers do.
+        """
+        matches = super().match_own(students, roster)
+        people = {each.key: matches[each.key].certain for each in students if not each.group}
+        named = {
+            each.key
+            for each in students
+            if (person := people.get(each.key)) and _is_named(person, each, roster)
+        }
+        has_groups = len(people) < len(students) or roster.column("group") is not None
+        is_its_download = not has_groups and 2 * len(named) >= len(people)
+        may_be_renamed = (people_with_work(roster) or set()) if is_its_download else set()
+        for key, person in people.items():
+            if key not in named and person not in may_be_renamed:
+                matches[key] = Candidates()
+        return matches
+
+    def read_statuses(
+        self, enrolled: Sequence[tuple[Student, Person]], roster: Roster, is_its_download: bool
+    ) -> None:
+        read_statuses(enrolled, roster, is_its_download)
+
+    def is_locked(self, person: Person, roster: Roster) -> bool:
+        return roster.value(person, "grade can be changed").casefold() == "no"
 
     def find_column(self, roster: Roster, title: str, chosen: str | None) -> LmsColumn:
         index = column_called(roster, chosen or "Grade", dict(enumerate(roster.header)), True)
@@ -134,12 +143,34 @@ class Moodle(Lms):
             return filled_worksheet(roster, index, columns[0].target.points, rows)
         return gradebook_import(columns, rows)
 
-    def feedback_name(self, student: Student, roster: Roster | None) -> str:
-        if roster is None:  # the id may be a group's, which Moodle would take for a participant's
-            return ""
-        # Moodle takes what follows the first underscore for the id.
-        name = " ".join(re.findall(r"[^\W_]+", student.name))[:50] or "Participant"
-        return f"{name}_{student.lms_id}_assignfeedback_file_feedback.html"
+    def feedback_names(self, students: Sequence[Student], roster: Roster | None) -> dict[str, str]:
+        """Name each page by a number that Moodle can read in only one way, or in two harmless ones.
+
+        In group work, Moodle 4.5 takes it for a group's, and older ones for a participant's.
+        """
+        if roster is None:
+            return {}
+        participants = {person.id for person in roster.people}
+        members: dict[str, set[str]] = defaultdict(set)
+        for student in students:
+            members[student.group_id].add(student.lms_id)
+        # A translated worksheet doesn't show whether it is for groups, but its own download does.
+        is_known = is_english(roster) or not any(student.group for student in students)
+        is_for_each = is_known and roster.column("group") is None
+        names = {}
+        for student in students:
+            if number := student.group_id:
+                if number in members[number] or number not in participants:
+                    names[student.key] = _page_name("Group", number)
+            elif is_for_each and (is_english(roster) or student.key.endswith(f"_{student.lms_id}")):
+                names[student.key] = _page_name(student.name, student.lms_id)
+        return names
+
+
+def _page_name(name: str, number: str) -> str:
+    # Moodle takes what follows the first underscore for the number.
+    name = " ".join(re.findall(r"[^\W_]+", name))[:50] or ANONYMOUS
+    return f"{name}_{number}_assignfeedback_file_feedback.html"
 
 
 def _as_filed(name: str) -> str:
@@ -157,7 +188,11 @@ def _is_named(person: Person, student: Student, roster: Roster) -> bool:
     participant = roster.cell(person.row, roster.column("identifier") or 0).rstrip("0123456789")
     names = [participant, person.name or roster.cell(person.row, 1)]
     spellings = [*names, *map(_as_filed, names)]
-    return any(is_part_of(name, student.name) for name in spellings)
+    return any(_words(name) and _words(name) <= _words(student.name) for name in spellings)
+
+
+def _words(name: str) -> set[str]:
+    return set(words(name).split())
 
 
 def _group_column(students: list[Student], roster: Roster) -> int | None:
@@ -166,7 +201,7 @@ def _group_column(students: list[Student], roster: Roster) -> int | None:
     Under a translated header, that is the column which holds most of the download's names that are
     no person's.
     """
-    if roster.column("identifier") is not None:
+    if is_english(roster):
         return roster.column("group")
 
     def names_in(column: int) -> set[str]:

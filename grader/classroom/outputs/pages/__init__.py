@@ -3,7 +3,7 @@
 Each page is one file that needs no network.
 
 - overview, statistics: report.html, for the instructor, and what it counts.
-- feedback: a student's own page.
+- feedback, group: a student's own page, and the one that a whole group gets.
 - similar: similar.html, for the instructor.
 """
 
