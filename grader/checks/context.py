@@ -1,7 +1,7 @@
 """What a check is given when it runs, and how it names the student's lines."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from grader.checks.outcome import Frame
@@ -28,6 +28,7 @@ class CheckContext:
     reference: ChildSupply | None = None
     abandoned: Collection[str] = ()  # functions not to be waited for again
     definitions: Definitions | None = None  # of a right answer, if that is known
+    files_read: set[str] = field(default_factory=set)  # the student's, that a checker has looked at
 
     def session(self) -> Session:
         """Return a new conversation with the submission. Use it in a `with` block."""

@@ -12,7 +12,7 @@ from grader.checks.clues.in_results import clue_in_objects
 from grader.checks.clues.in_traces import how_it_returned, where_it_stuck
 from grader.checks.clues.trace_lines import trace_lines
 from grader.checks.context import CheckContext, own_frames
-from grader.checks.outcome import Detail, LiteralCall, Outcome, Step, Trace, Verdict
+from grader.checks.outcome import Detail, Lack, LiteralCall, Outcome, Step, Trace, Verdict
 from grader.errors import MachineError
 from grader.sandbox import scratch
 from grader.sandbox.calls import Call
@@ -36,6 +36,8 @@ _STEPS = 4
 _VALUES = 5
 _LONGEST_TO_PASTE = 5000  # characters of one argument
 _START = 300  # of a longer one, or of one in a call that never ended
+_NO_MODULE = re.compile(r"No module named '(\w+)'")
+_NO_FILE = re.compile(r"'([^']+)'$|^(.+) not found\.$")  # as Python and as NumPy put it
 _DISK_FULL = "The disk for temporary files is full. Make room, and grade again."
 
 
@@ -142,10 +144,23 @@ def students_error(
     outcome = failure(
         context, session, "error", message, f"raised {kind}", maybe_machine_fault, **detail
     )
+    outcome = replace(outcome, lacks=lacks_in(kind, state["_grade_message"], session.folder))
     if not isinstance(error, OSError):
         return outcome
     # Confinement may be the cause, and then it is the same for a right answer.
     return replace(outcome, maybe_check_fault=True, refusal=_path_out_of_reach(session, error))
+
+
+def lacks_in(exception: str, message: str, folder: str | None) -> list[Lack]:
+    """Return the library or file that an exception says is missing. `folder` is the scratch."""
+    message = message[:1000]
+    if exception == "ModuleNotFoundError" and (found := _NO_MODULE.match(message)):
+        return [Lack("library", found[1])]
+    if exception == "FileNotFoundError" and (found := _NO_FILE.search(message)):
+        path = re.sub(r"\\+", "/", found[1] or found[2])
+        inside = path.removeprefix(f"{folder}/".replace("\\", "/")).removeprefix("./")
+        return [Lack("file", printable(inside, 200))]
+    return []
 
 
 def _path_out_of_reach(session: Session, error: OSError) -> str | None:

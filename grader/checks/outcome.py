@@ -100,6 +100,26 @@ class Exhibit(Struct, frozen=True):
     content: str  # a picture is in base64
 
 
+class Lack(Struct, frozen=True):
+    """A library or a file that code asked for in vain. The child says so, and may be lying."""
+
+    sort: Literal["library", "file"]
+    name: str
+
+    @property
+    def explanation(self) -> str:
+        """Return the cause and its remedy, as words that follow whoever lacked it."""
+        if self.sort == "library":
+            return f"imports `{self.name}`, which is not installed here. Install it beside grade."
+        return f"opens {self.name}, which it is not given. List it under `data` in exercise.yaml."
+
+    def is_of(self, path: str) -> bool:
+        """Return whether what was asked for is the file at this path from the exercise's folder."""
+        if self.sort == "library":
+            return path.removesuffix(".py").split("/")[0] == self.name and path.endswith(".py")
+        return f"/{self.name}".endswith(f"/{path}")
+
+
 class Outcome(Struct, frozen=True, omit_defaults=True):
     """What came of one check on one submission. The rules across checks may still replace it."""
 
@@ -112,8 +132,10 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     signature: str = ""  # the same for submissions that fail this check in the same way
     returned: str | None = None  # a hash of the value that a case got
     maybe_machine_fault: bool = field(default=False, name="suspect")  # tried again, and never kept
-    maybe_check_fault: bool = field(default=False, name="doubtful")  # the reference is asked too
+    # The reference is asked about every failure. With this, about a pass too, and `refusal` counts.
+    maybe_check_fault: bool = field(default=False, name="doubtful")
     refusal: str | None = None  # what could not cross the boundary
+    lacks: list[Lack] = []
     exhibits: list[Exhibit] = []
 
     @property

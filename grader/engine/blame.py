@@ -1,64 +1,158 @@
-"""Withholding a score where a failure may not be the student's: it is never a zero."""
+"""Withholding a score where a failure may not be the student's: it is never a zero.
 
+The reference is asked about each check that a student fails. With no reference, the exercise is
+blamed only on evidence: something can't cross the boundary, or what it counts on is not there.
+"""
+
+import ast
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from grader import pysource
 from grader.checks import Check
-from grader.checks.outcome import Outcome
+from grader.checks.outcome import Lack, Outcome
 from grader.checks.registry import kind_named
 from grader.engine.collecting import all_checks
 from grader.engine.loaded import LoadedExercise
 from grader.engine.rehearsal import unfinished_reference
 from grader.engine.scoring import ScoreOptions, Scores, score_alone
 from grader.errors import ExerciseError, missing_feature_error
+from grader.exercise import Exercise, layout
+from grader.exercise.copies import is_handed_out
+from grader.exercise.modules import is_students_module, python_stubs
 from grader.submission import Submission
+from grader.submission.reading import read_submission
 
-_REMEMBERED = ScoreOptions(remember=True)
+_REMEMBERED, _AFRESH = ScoreOptions(remember=True), ScoreOptions()
 
 
 class Blame:
-    """Asks the reference about a check that may be at fault. It is asked once for each check."""
+    """Decides whether a failure is the exercise's. The reference is asked once about each check."""
 
     def __init__(self, loaded: LoadedExercise) -> None:
-        self._loaded = loaded
+        self._loaded, self._exercise = loaded, loaded.exercise
         self._reference_outcomes: dict[str, Outcome] = {}  # by the check's id
 
-    def withhold_unfair(self, scores: Scores) -> None:
+    def withhold_unfair(self, submission: Submission, scores: Scores) -> None:
         """Raise an error in place of a score that the launcher or the exercise may have lowered."""
         # Work that passes every check has shown that it can do without what it missed.
         if scores.missing_features and any(out.verdict != "passed" for _, out in scores.results):
             raise missing_feature_error(scores.missing_features[0])
-        for check, outcome in scores.before_rules:
-            if outcome.maybe_check_fault and (flaw := check.flaw or self._flaw(check, outcome)):
-                raise ExerciseError(
-                    f'The check "{check.name}" can\'t be graded: {flaw}\n'
-                    "Run `grade verify` for more."
-                )
+        doubted = [
+            (c, out) for c, out in scores.before_rules if out.failed or out.maybe_check_fault
+        ]
+        self._refuse_flawed([check for check, _ in doubted], reveal=False)
+        unasked = [(check, outcome) for check, outcome in doubted if not self._can_ask(check)]
+        for check, outcome in unasked:
+            if outcome.maybe_check_fault and (refusal := _refusal(check, outcome)):
+                raise _broken(check, refusal)
+        if unasked and scores.lacks:
+            # Outside a copy, the stub itself may be what the student has worked in.
+            is_copy = is_handed_out(self._exercise)
+            stubs = python_stubs(self._exercise).values()
+            self._refuse_lacks(
+                scores.lacks, [s for s in stubs if is_copy or s != submission.source]
+            )
 
-    def _flaw(self, check: Check, students: Outcome) -> str | None:
-        """Say why a right answer would fail the check too, or return None if it would not.
+    def refuse_broken(self) -> None:
+        """Raise an error if a right answer would fail any check. The message is for the author."""
+        loaded, exercise = self._loaded, self._exercise
+        self._refuse_flawed(all_checks(loaded), reveal=True)
+        if not loaded.reference and exercise.starter.is_file() and not is_handed_out(exercise):
+            stub = score_alone(loaded, read_submission(exercise), [], _REMEMBERED)
+            self._refuse_lacks(stub.inspection.outcome.lacks, python_stubs(exercise).values())
 
-        Of a hidden check, nothing is quoted that could hold an input or a student's words.
-        """
-        if self._loaded.reference is None:
-            if students.refusal and check.hidden:
-                return "it needs something that can't cross to the student's code. Add a reference."
-            return students.refusal
-        if check.id not in self._reference_outcomes:
-            self._reference_outcomes[check.id] = self._try_reference(self._loaded.reference, check)
-        own = self._reference_outcomes[check.id]
-        is_skipped_by_rule = own.verdict == "skipped" and own.signature
-        if not own.failed or is_skipped_by_rule:
-            return None
-        frames = own.detail.traceback if own.detail else []
-        where = f" The reference {own.signature} at {frames[-1].place}." if frames else ""
-        said = where if check.hidden else f" {own.message}{where}"
-        return f"it fails for a right answer too.{said}"
-
-    def _try_reference(self, reference: Submission, check: Check) -> Outcome:
+    def _can_ask(self, check: Check) -> bool:
+        """Return whether the reference can vouch for a check. No model is asked about its prose."""
         loaded = self._loaded
-        if loaded.runs_once(reference):
+        return (
+            bool(loaded.reference) and loaded.is_for_reference(check) and not check.is_written_work
+        )
+
+    def _refuse_lacks(self, lacks: list[Lack], stubs: Iterable[bytes]) -> None:
+        """Raise an error if code lacked a library that the author imports, or an author's file."""
+        exercise, reference = self._exercise, self._loaded.reference
+        sources = [*stubs, *([reference.source] if reference else [])]
+        for lack in lacks:
+            if lack.sort == "file" and (name := _left_out_of_data(exercise, lack)):
+                raise ExerciseError(
+                    f"{exercise.name} can't be graded: the code opens {name}, which lies in "
+                    f"{exercise.shown(exercise.folder)} but is not under `data` in exercise.yaml."
+                )
+            is_students = lack.name == exercise.name or is_students_module(exercise, lack.name)
+            if lack.sort == "library" and not is_students and _is_imported(lack.name, sources):
+                raise ExerciseError(f"{exercise.name} can't be graded: it {lack.explanation}")
+
+    def _refuse_flawed(self, checks: Sequence[Check], reveal: bool) -> None:
+        """Raise an error if one of these checks has a known flaw, or the reference fails it."""
+        for check in checks:
+            if check.flaw:
+                raise _broken(check, check.flaw)
+        asked, known = list(filter(self._can_ask, checks)), self._reference_outcomes
+        if unknown := [check for check in asked if check.id not in known]:
+            known |= self._try_reference(unknown, _REMEMBERED)
+        for check in asked:
+            if known[check.id].failed:  # the machine may have been mended since that was kept
+                known[check.id] = self._try_reference([check], _AFRESH)[check.id]
+            if known[check.id].failed and known[check.id].maybe_machine_fault:
+                raise unfinished_reference(check)
+            if known[check.id].failed:
+                raise _broken(check, _how_it_fails(known[check.id], reveal or not check.hidden))
+
+    def _try_reference(self, checks: list[Check], options: ScoreOptions) -> dict[str, Outcome]:
+        loaded = self._loaded
+        assert loaded.reference
+        if options.remember and loaded.runs_once(loaded.reference):
             # All are run and kept, or each check that is asked about would run the notebook again.
-            of_code = [each for each in all_checks(loaded) if kind_named(each.kind).judges_code]
-            score_alone(loaded, reference, of_code, _REMEMBERED)
-        [(_, outcome)] = score_alone(loaded, reference, [check], _REMEMBERED).results
-        if outcome.maybe_machine_fault:
-            raise unfinished_reference(check)
-        return outcome
+            wanted = {check.id for check in checks}
+            checks = [
+                check
+                for check in all_checks(loaded)
+                if check.id in wanted
+                or (kind_named(check.kind).judges_code and not check.is_written_work)
+            ]
+        scores = score_alone(loaded, loaded.reference, checks, options)
+        if scores.missing_features and any(outcome.failed for _, outcome in scores.before_rules):
+            raise missing_feature_error(scores.missing_features[0])
+        at_load = scores.inspection.outcome.lacks
+        return {c.id: replace(out, lacks=[*out.lacks, *at_load]) for c, out in scores.before_rules}
+
+
+def _broken(check: Check, flaw: str) -> ExerciseError:
+    return ExerciseError(
+        f'The check "{check.name}" can\'t be graded: {flaw}\nRun `grade verify` for more.'
+    )
+
+
+def _how_it_fails(own: Outcome, reveal: bool) -> str:
+    """Say how the reference fails. Without `reveal`, nothing is quoted that could hold an input."""
+    parts = ["it fails for a right answer too.", *([own.message] if reveal else [])]
+    if own.detail and own.detail.traceback:
+        parts.append(f"The reference {own.signature} at {own.detail.traceback[-1].place}.")
+    if named := [lack for lack in own.lacks if reveal or lack.sort == "library"]:
+        parts.append(f"The reference {named[0].explanation}")
+    return " ".join(parts)
+
+
+def _refusal(check: Check, students: Outcome) -> str | None:
+    """Say what could not cross the boundary. Of a hidden check, no detail is given."""
+    if students.refusal and check.hidden:
+        return "it needs something that can't cross to the student's code. Add a reference."
+    return students.refusal
+
+
+def _is_imported(library: str, sources: list[bytes]) -> bool:
+    for source in sources:
+        with suppress(SyntaxError, ValueError):
+            if library in pysource.imported_packages(ast.walk(pysource.parse(source))):
+                return True
+    return False
+
+
+def _left_out_of_data(exercise: Exercise, lack: Lack) -> str | None:
+    """Return the author's file that the code looked for. In a copy, it may be the student's own."""
+    names = [] if is_handed_out(exercise) else layout.authors_files(exercise, hidden=False)
+    left_out = (name for name in names if name not in exercise.data and not name.endswith(".py"))
+    return next(filter(lack.is_of, left_out), None)

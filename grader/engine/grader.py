@@ -79,7 +79,7 @@ class Grader:
         with self._open(submission, scoring, earlier) as opened:
             scores = score(opened, checks, scoring)
             if scoring.blame_exercise:
-                self._blame.withhold_unfair(scores)
+                self._blame.withhold_unfair(submission, scores)
             feedback = explain(opened, scores, explaining, self._known_mistakes)
         report = make_report(
             self.exercise,
@@ -95,8 +95,12 @@ class Grader:
         """Return each check's outcome, with no explanation and no report."""
         scores = score_alone(self._loaded, submission, self._chosen(options), options)
         if options.blame_exercise:
-            self._blame.withhold_unfair(scores)
+            self._blame.withhold_unfair(submission, scores)
         return scores
+
+    def refuse_broken(self) -> None:
+        """Raise an error if a right answer would fail any check. The message is for the author."""
+        self._blame.refuse_broken()
 
     @property
     def checks(self) -> list[Check]:
@@ -118,9 +122,7 @@ class Grader:
     @property
     def reference_checks(self) -> list[Check]:
         """Return the checks that the reference should pass. It need not have tests of its own."""
-        tests = self.exercise.settings.student_tests
-        has_no_tests = tests and self.reference and self.reference.lacks(tests)
-        return self.code_checks if has_no_tests else self.checks
+        return [check for check in self.checks if self._loaded.is_for_reference(check)]
 
     @cached_property
     def mistakes(self) -> "Mistakes":

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from msgspec.structs import replace
 
 from grader.checks.context import CheckContext, code_at, place
+from grader.checks.evidence import lacks_in
 from grader.checks.outcome import DID_NOT_LOAD, IS_FORBIDDEN, Detail, Outcome
 from grader.engine.cache import Inspection
 from grader.exercise import Definitions
@@ -34,7 +35,11 @@ def inspect(context: CheckContext, children: Children) -> Inspection:
         outcome, reasons = _refusal(context, compiled)
         notes = [*context.submission.notes, *reasons]
     else:
-        outcome, loaded = Outcome("passed"), child.loading.loaded
+        loaded, folder = child.loading.loaded, child.loading.folder
+        lacks = [
+            lack for _, kind, said, _ in loaded.failures for lack in lacks_in(kind, said, folder)
+        ]
+        outcome = Outcome("passed", lacks=lacks)
         if context.submission.is_notebook:
             from grader.engine.failed_cells import failed_cells
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from grader.checks import Check
 from grader.checks.context import CheckContext, RubricJudge, student_code_of
-from grader.checks.registry import kinds_in
+from grader.checks.registry import kind_named, kinds_in
 from grader.engine.cache import Cache
 from grader.engine.checker import Checkers
 from grader.engine.fingerprint import FileUse, Fingerprint
@@ -46,6 +46,12 @@ class LoadedExercise:
     def runs_once(self, submission: Submission) -> bool:
         """Return whether this is a notebook that is too slow to run again just to explain it."""
         return self.exercise.shares_process and submission.is_notebook
+
+    def is_for_reference(self, check: Check) -> bool:
+        """Return whether the reference should pass a check. It need not have tests of its own."""
+        tests = self.exercise.settings.student_tests
+        has_no_tests = tests and self.reference and self.reference.lacks(tests)
+        return kind_named(check.kind).judges_code or not has_no_tests
 
     def shared_reference(self, checks: int) -> Children | None:
         """Return one child for so many checks, if the reference runs once. Close it afterwards."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from grader.checks import Check
-from grader.checks.outcome import Outcome
+from grader.checks.outcome import Lack, Outcome
 from grader.checks.registry import kind_named
 from grader.engine.cache import Inspection
 from grader.engine.fingerprint import FileUse
@@ -40,6 +40,13 @@ class Scores:
     checks_run: int  # the others were reused or skipped
     missing_features: list[str]  # what the code asked of the launcher in vain
     most_cpu_seconds: float = 0  # that one child took. Only `score_alone` can tell
+
+    @property
+    def lacks(self) -> list[Lack]:
+        """Return the libraries and files that the code asked for in vain, if it failed a check."""
+        failed = [outcome for _, outcome in self.before_rules if outcome.failed]
+        outcomes = [self.inspection.outcome, *failed] if failed else []
+        return list(dict.fromkeys(lack for outcome in outcomes for lack in outcome.lacks))
 
 
 def score(opened: OpenSubmission, checks: Sequence[Check], options: ScoreOptions) -> Scores:

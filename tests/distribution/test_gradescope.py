@@ -140,7 +140,7 @@ def test_nothing_runs_where_secrets_could_be_read(image, monkeypatch):
 def test_the_image_fails_to_build_if_the_reference_fails_in_it(image):
     runner.rehearse(image)
     (image / "source/course/solutions/total/reference.py").write_text("import absent")
-    with pytest.raises(GradeError, match=r"reference fails .*absent"):
+    with pytest.raises(GradeError, match=r"fails for a right answer too.*absent"):
         runner.rehearse(image)
 
 

@@ -197,7 +197,8 @@ def test_a_path_that_no_answer_could_open(course, with_reference, form):
         course.reference(right)
     with pytest.raises(ExerciseError, match="can't be graded"):
         course.grade(right)
-    assert course.verdicts("def total(path): return 0") == ["failed"]
+    if not with_reference:
+        assert course.verdicts("def total(path): return 0") == ["failed"]
 
 
 def test_an_object_of_a_provided_class_that_no_answer_could_recognise(course):

@@ -97,7 +97,9 @@ class PropertyRun(ExitStack):
                 if not isinstance(error, Exception):
                     raise  # how Hypothesis ends an example that draws too much
             reads_work = "files" in self._fixtures or "answer" in self._fixtures
-            met_solution = self._requests() > requests or reads_work
+            met_solution = (
+                self._requests() > requests or reads_work or bool(self._context.files_read)
+            )
             self._note(self._explain(error, met_solution))
             return False
         self._accepted += 1

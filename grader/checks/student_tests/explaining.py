@@ -3,6 +3,7 @@
 import builtins
 import re
 
+from grader.checks.evidence import lacks_in
 from grader.checks.outcome import Detail, Frame, Outcome, Verdict
 from grader.checks.student_tests.trial import FailedTest, TestRun
 from grader.text import decode_utf8, printable
@@ -68,4 +69,5 @@ def _failure(
         message += f" It raised {failure.exception}."
     detail = Detail(traceback=frames, clue=_CLUES.get(failure.exception))
     verdict: Verdict = "failed" if failure.name else "error"
-    return Outcome(verdict, printable(message, 1000), detail, signature=verdict)
+    lacks = lacks_in(failure.exception, failure.message, folder=None)
+    return Outcome(verdict, printable(message, 1000), detail, signature=verdict, lacks=lacks)

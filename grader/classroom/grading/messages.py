@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.checks.context import RubricJudge
+from grader.checks.outcome import Lack
 from grader.classroom.records import ListedCheck
 from grader.report import Report
 from grader.submission import Submission
@@ -50,6 +51,7 @@ class Graded:
     report: Report | None = None  # with hidden detail
     records: bytes = b""  # empty if there are no new ones
     checks_run: int = 0
+    lacks: list[Lack] = field(default_factory=list)  # where no reference says whose fault they are
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """One run: every student's file goes to a worker, and every result goes to disk as it comes."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from grader.classroom.marking.final import GradebookRow
 from grader.classroom.records import Student
 from grader.classroom.storage.reports import Reports, SubmissionResult, without_details
 from grader.classroom.storage.store import Store
-from grader.errors import GradeError, GraderError, UsageError
+from grader.errors import ExerciseError, GradeError, GraderError, UsageError
 from grader.exercise import Exercise
 from grader.report.code import listings
 from grader.submission import Submission
@@ -39,6 +40,8 @@ class ClassRun:
         self._running: dict[Future[Graded], Submission] = {}
         self._waiting: dict[str, list[GradebookRow]] = {}  # who handed in each running submission
         self._finished: dict[str, Graded] = {}  # without details, so that memory stays small
+        self._lacking: list[tuple[Submission, Graded]] = []  # these wait for the rest of the class
+        self._handed_in = 0
         self._setup, self.work_done = workers.setup, WorkDone()
 
     def rows(
@@ -63,6 +66,7 @@ class ClassRun:
                 yield from self._collect()
         while self._running:
             yield from self._collect()
+        yield from self._settle_lacks()
 
     def _ungraded(self, row: GradebookRow, reason: Graded) -> GradebookRow:
         work, code = ungraded_work(row.student)
@@ -71,6 +75,7 @@ class ClassRun:
 
     def _start(self, row: GradebookRow, submission: Submission) -> Iterator[GradebookRow]:
         key = submission.key
+        self._handed_in += 1
         if key in self._waiting:
             self._waiting[key].append(row)
         elif key in self._finished:
@@ -84,10 +89,35 @@ class ClassRun:
 
     def _collect(self) -> Iterator[GradebookRow]:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
-            submission = self._running.pop(future)
-            self._keep(submission, _result_of(future))
-            for row in self._waiting.pop(submission.key):
-                yield _with_result(row, self._finished[submission.key])
+            submission, graded = self._running.pop(future), _result_of(future)
+            if graded.lacks:
+                self._lacking.append((submission, graded))
+            else:
+                yield from self._finish(submission, graded)
+
+    def _settle_lacks(self) -> Iterator[GradebookRow]:
+        """Yield the rows of those who failed for want of a library or a file.
+
+        What most of the class lacks is taken to be missing from the exercise, and costs no marks.
+        """
+        students = Counter(
+            lack
+            for submission, graded in self._lacking
+            for lack in graded.lacks * len(self._waiting[submission.key])
+        )
+        for submission, graded in self._lacking:
+            if common := [lack for lack in graded.lacks if 2 * students[lack] > self._handed_in]:
+                note = (
+                    f"Most of the class's work {common[0].explanation} If that is the students' "
+                    "mistake, add a reference that does without it."
+                )
+                graded = Graded(ExerciseError.status, note)
+            yield from self._finish(submission, graded)
+
+    def _finish(self, submission: Submission, graded: Graded) -> Iterator[GradebookRow]:
+        self._keep(submission, graded)
+        for row in self._waiting.pop(submission.key):
+            yield _with_result(row, self._finished[submission.key])
 
     def _keep(self, submission: Submission, graded: Graded) -> None:
         key, report = submission.key, graded.report

@@ -57,6 +57,7 @@ def start_worker(
         if not config.allow_unconfined:
             _refuse_exposure(grader, [*layout.secrets(exercise), *secrets])
         setup = _setup(grader)
+        grader.refuse_broken()
         yield lambda task: _grade(grader, setup, task) if task else setup
 
 
@@ -103,6 +104,7 @@ def _grade(grader: Grader, setup: Setup, task: GradingTask) -> Graded:
         report=report,
         records=seal(earlier | new) if new else b"",
         checks_run=grading.scores.checks_run,
+        lacks=[] if grader.reference else grading.scores.lacks,
     )
 
 

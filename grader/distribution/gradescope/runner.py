@@ -13,7 +13,7 @@ from pathlib import Path
 from grader.course import list_exercises, load_exercise
 from grader.engine.grader import Grader
 from grader.engine.scoring import ScoreOptions
-from grader.errors import ExerciseError, GradeError, GraderError, UsageError
+from grader.errors import GradeError, GraderError, UsageError
 from grader.exercise import layout
 from grader.local import open_grader, policy_for
 from grader.report import gradescope
@@ -43,14 +43,12 @@ def rehearse(root: Path) -> None:
     """Fail the image's build if the exercise doesn't work in it, and draw the examples once."""
     with _guarded_grader(root) as grader:
         exercise = grader.exercise
+        grader.refuse_broken()
         if exercise.starter.is_file() or not exercise.needs_main_file:
             grader.grade(read_submission(exercise))
         if exercise.reference:
             options = ScoreOptions(checks=grader.reference_checks)
             report = grader.grade(read_submission(exercise, exercise.reference), options).revealed
-            if lost := [check for check in report.checks if check.failed]:
-                said = " ".join([lost[0].message, *report.notes])
-                raise ExerciseError(f'The reference fails "{lost[0].name}" in this image. {said}')
             print(f"The reference scores {report.score:g}/{report.max_score:g}.")
 
 

@@ -48,6 +48,7 @@ class FileGuard:
     def __init__(self, request: LoadFiles) -> None:
         self._request, self._exercise = request, request.context.context.exercise
         self.submission: dict[str, bytes] | None = None  # its files, once there is one
+        self.files_read: set[str] = set()  # those of them that were asked for, by the stub's path
         self.uses: set[FileUse] = set()  # those that the exercise's fingerprint doesn't cover
         self.refused: set[FileUse] = set()
         exercise = self._exercise
@@ -237,6 +238,7 @@ class FileGuard:
         if name in layout.students_files(self._exercise):  # pytest asks for `helper.py/conftest.py`
             copy.parent.mkdir(parents=True, exist_ok=True)
         self._has_copies = True
+        self.files_read.add(name)
         for path, content in submission.items():
             if path == name or path.startswith(f"{name}/"):
                 Path(self._copies, path).parent.mkdir(parents=True, exist_ok=True)

@@ -56,6 +56,7 @@ class _Checker:
         restart_entropy("checker's task")
         context = self._context(task.context)
         self._guard.submission = context.student_code.files
+        self._guard.files_read = context.files_read
         self._answer(lambda: getattr(self._loaded, task.method)(context, *task.args))
 
     def _load(self) -> None:
