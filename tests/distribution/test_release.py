@@ -41,7 +41,7 @@ def test_the_copy_has_no_secrets_and_still_diagnoses(course, command, copy):
 
 
 def test_a_quiz_keeps_no_fingerprints(course, command, copy):
-    course.only("- {name: Form, expect: 0, points: 0}")
+    course.only("- {name: Form, expect: b, points: 0}")
     course.hidden("cases.yaml", "- {name: Answer, expect: b}")
     course.write("solutions/total/reference.py", "def total(): return 'b'")
     course.write("solutions/total/mistakes/upper.py", '"""Use b."""\ndef total(): return "B"')
