@@ -27,6 +27,11 @@ def decode_utf8(content: bytes, errors: str = "strict") -> str:
     return content.decode("utf-8-sig", errors)
 
 
+def is_binary(content: bytes) -> bool:
+    """Return whether a file is of no use when it is shown as text."""
+    return b"\0" in content or content.startswith(b"%PDF-")
+
+
 def read_utf8(path: Path, errors: str = "strict") -> str:
     """Read a file as `decode_utf8` would decode it, but with a line feed for every line ending."""
     return path.read_text("utf-8-sig", errors)

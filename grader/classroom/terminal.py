@@ -99,8 +99,9 @@ def _finals(summary: ClassRunSummary) -> Iterator[str]:
 
 
 def _marking(rows: Sequence[GradebookRow], out: Path) -> Iterator[str]:
-    unmarked = Counter(item.name for row in rows for item in row.final.unmarked)
-    if waiting := [row for row in rows if row.final.unmarked]:
+    never_marked = ([each for each in row.final.unmarked if each.points is None] for row in rows)
+    if waiting := list(filter(None, never_marked)):
+        unmarked = Counter(item.name for items in waiting for item in items)
         items = ", ".join(f"{name} ({students})" for name, students in unmarked.items())
         yield f"Left to a person: {items}."
         yield (
@@ -108,7 +109,12 @@ def _marking(rows: Sequence[GradebookRow], out: Path) -> Iterator[str]:
             f"no grade in the LMS's file. Run `grade review {out}`, or fill in {MARKS_FILE}."
         )
     stale = [_about(row, ", ".join(row.final.stale)) for row in rows if row.final.stale]
-    yield from _listed("Marked on work that has since changed (the marks still count)", stale)
+    yield from _listed("Marks to confirm", stale)
+    if stale:
+        yield (
+            "Their points give no final score until then. Mark them again, or run "
+            f"`grade review {out} --confirm-marks` to keep them all."
+        )
 
 
 def _lateness(rows: Sequence[GradebookRow]) -> Iterator[str]:

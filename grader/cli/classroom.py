@@ -1,3 +1,4 @@
+import os
 from itertools import count
 from pathlib import Path
 from time import monotonic
@@ -41,6 +42,7 @@ def command(exercises: tuple[str, ...], **options: Any) -> int:
         raise UsageError("Two of the exercises have one name, and would share a folder.")
     if together and options["column"]:
         raise UsageError("--column is for one exercise. Give it to `grade gradebook` for the sum.")
+    options["model_is_set"] = bool(os.environ.get("GRADE_MODEL"))
     statuses = set()
     for exercise in loaded:
         if together:

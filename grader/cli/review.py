@@ -2,13 +2,28 @@ from pathlib import Path
 
 import click
 
+from grader.errors import UsageError
+
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 @click.option("--write", is_flag=True, help="Open no page. Apply marks.csv and late.yaml, and end.")
-def command(folder: Path, no_browser: bool, write: bool) -> None:
-    """Mark a graded class by hand, in the browser. DIR is the --out of `grade class`."""
+@click.option("--restore-marks", is_flag=True, help="Put back the marks that marks.csv has lost.")
+@click.option("--accept-edits", is_flag=True, help="Go on without the marks that it has lost.")
+@click.option("--confirm-marks", is_flag=True, help="Keep every mark that is to be confirmed.")
+def command(
+    folder: Path,
+    no_browser: bool,
+    write: bool,
+    restore_marks: bool,
+    accept_edits: bool,
+    confirm_marks: bool,
+) -> None:
+    """Mark a graded class by hand, in the browser. DIR is the --out of `grade class`.
+
+    The last three options open no page, as with --write.
+    """
     import webbrowser
 
     from grader.classroom.review.app import serve
@@ -23,6 +38,14 @@ def command(folder: Path, no_browser: bool, write: bool) -> None:
         if not no_browser:
             webbrowser.open(address)
 
+    if restore_marks and accept_edits:
+        raise UsageError("Give --restore-marks or --accept-edits, and not both.")
+    if restore_marks or accept_edits or confirm_marks:
+        write = True
+        restore = restore_marks if restore_marks or accept_edits else None
+        with open_class(folder, restore) as graded, graded.editing_marks() as marks:
+            if confirm_marks:
+                marks.confirm_all()
     written = Publisher(folder).write_now() if write else serve(folder, announce)
     with open_class(folder) as graded:
         lines = [*waiting_lines(graded.rows, folder), *written.notes]

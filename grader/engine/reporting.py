@@ -29,7 +29,7 @@ def make_report(
     max_score = total(check.max_score for check in checks)
     has_hidden = any(check.hidden for check in checks)
     remaining = exercise.release.hidden if exercise.release and not has_hidden else 0
-    pass_mark = None if remaining else _pass_mark(exercise, max_score)
+    pass_mark = None if remaining else pass_mark_of(exercise, max_score)
     flawless = not any(check.failed for check in checks)
     notes = list(inspection.notes)
     if "limits" in protections and not inspection.limits_held:
@@ -54,7 +54,8 @@ def make_report(
     )
 
 
-def _pass_mark(exercise: Exercise, max_score: float) -> float | None:
+def pass_mark_of(exercise: Exercise, max_score: float) -> float | None:
+    """Return the points that pass, or None if the exercise has no pass mark."""
     mark = exercise.settings.pass_mark
     if isinstance(mark, str):
         mark = float(mark.rstrip(" %")) / 100 * max_score
@@ -125,6 +126,7 @@ def _row(check: Check, outcome: Outcome, cause: str | None, explained: bool) -> 
         id=check.id,
         pending_points=points_of([check]) if is_pending else 0,
         exhibits=outcome.exhibits,
+        by_model=outcome.reason == "ruled_by_model",
     )
 
 

@@ -33,6 +33,7 @@ class CheckResult(Struct, frozen=True):
     id: str = ""  # the same while other checks come and go
     pending_points: float = 0  # what a person may give. `max_score` leaves them out
     exhibits: list[Exhibit] = []  # what that person is to look at
+    by_model: bool = False  # a language model gave the verdict
 
     @property
     def shown_hint(self) -> str | None:

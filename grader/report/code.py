@@ -11,7 +11,7 @@ from msgspec import Struct
 from pygments import lexers, token  # type: ignore[import-untyped]
 
 from grader.submission import Submission
-from grader.text import decode_utf8, printable
+from grader.text import decode_utf8, is_binary, printable
 
 MAX_CHARACTERS = 100_000  # of one file
 _MAX_HIGHLIGHTED = 30_000  # some of Pygments' patterns are slow on long, odd text
@@ -46,6 +46,7 @@ class Listing(Struct, frozen=True):
     name: str
     text: str
     is_python: bool = True
+    is_text: bool = True  # if not, `text` only says how large the file is
 
 
 def listings(submission: Submission) -> list[Listing]:
@@ -59,9 +60,15 @@ def listings(submission: Submission) -> list[Listing]:
 
 
 def _listing(name: str, content: bytes, is_python: bool) -> Listing:
-    if b"\0" in content:
-        return Listing(name, f"({len(content):,} bytes that are not text)", is_python=False)
+    if is_binary(content):
+        return binary_listing(name, content)
     return Listing(name, decode_utf8(content, "replace"), is_python)
+
+
+def binary_listing(name: str, content: bytes) -> Listing:
+    """Return what stands for a file that is not text."""
+    said = f"({len(content):,} bytes that are not text. `grade review` can open the file.)"
+    return Listing(name, said, is_python=False, is_text=False)
 
 
 def code_html(code: Iterable[Listing]) -> Markup:

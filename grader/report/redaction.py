@@ -26,4 +26,5 @@ def _bare(check: CheckResult) -> CheckResult:
         hint=check.hint,
         explained=check.explained,
         pending_points=check.pending_points,
+        by_model=check.by_model,
     )

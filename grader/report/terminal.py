@@ -83,6 +83,7 @@ def draw_rows(checks: Sequence[CheckResult]) -> Iterator[RenderableType]:
         for check in group:
             symbol, style = verdict_look(check.verdict)
             name = Text(printable(check.name), "dim" if check.verdict == "skipped" else "")
+            name.append(" (marked by a model)" if check.by_model else "", "dim")
             verdict = Text(check.verdict, style)
             points = Text(_points(check), "dim")
             table.add_row(Text(symbol, style), name, verdict, points)

@@ -104,7 +104,7 @@ def test_marks_outlive_everything_else_in_the_folder(course, command):
     course.visible("cases.yaml", "- {name: New, input: {xs: [4]}, expect: 4}\n")
     assert command(*words)[0] == 0
     grades = {key: (final.score, final.stale) for key, final in finals(out).items()}
-    assert grades == {"ada": (1.5, []), "bob": (2, ["total"])}
+    assert grades == {"ada": (1.5, []), "bob": (None, ["total (the work has changed)"])}
     assert marks.read_bytes() == typed
 
 
@@ -157,15 +157,18 @@ def test_an_essay_under_another_name_is_pointed_out(course, command):
 
 
 @pytest.mark.slow
-def test_a_change_in_what_a_marked_item_is_worth_is_told(course, command):
+def test_a_change_in_what_a_marked_item_is_worth_holds_its_marks_back(course, command):
     course.write("class/ada/essay.md", "Because.")
     course.write("class/ada/essay.py", "answer = 1\n")
     course.write("out/marks.csv", "student,item,points\nada,Argues soundly,4\n")
     words = "class", "essay", "class", "--out", "out", "--jobs", "1"
-    assert "not scaled" not in command(*words)[1]
+    assert "to confirm" not in command(*words)[1]
     course.write("exercises/essay/rubric.py", RUBRIC.replace("points=4", "points=8"))
-    assert "`Argues soundly` was out of 4, and is now out of 8." in command(*words)[1]
-    assert finals(course.root / "out")["ada"].score == 4
+    for _ in range(2):
+        assert "ada: Argues soundly (it was out of 4, and is now out of 8)" in command(*words)[1]
+        assert table(course.root / "out/grades.csv")["ada"]["final_score"] == ""
+    assert command("review", "out", "--confirm-marks")[0] == 0
+    assert table(course.root / "out/grades.csv")["ada"]["final_score"] == "4"
 
 
 def test_files_that_stop_loading_for_different_reasons_are_not_one_group(course, command):

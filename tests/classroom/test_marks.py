@@ -14,6 +14,7 @@ from grader.errors import UsageError
 
 HEADER = "student,item,points,comment\n"
 CLASS = [("007", 6), (Student("zoë_12", "Zoë O'Neil", "canvas", "12"), 3), ("bob", None)]
+SUMS_CHANGED, ESSAY_CHANGED = "Sums (the work has changed)", "Essay (the work has changed)"
 
 
 @pytest.fixture
@@ -170,21 +171,22 @@ def test_changes_made_at_once_are_all_kept(tmp_path):
     assert [final.score for final in finals(week).values()] == [9] * 24
 
 
-def test_a_mark_on_work_that_has_changed_is_flagged_until_it_is_given_again(week):
+def test_a_mark_on_work_that_has_changed_gives_no_grade_until_it_is_given_again(week):
     write(week, HEADER + "007,Essay,2,Typed\n12,Essay,2,Typed\n")
     mark(week, "007", SUMS.id, "5", "")
     (week / "reports.sqlite").unlink()
     for work in ("second", "second"):
         graded_folder(week, CLASS, work=work)
-        assert finals(week)["007"].stale == ["Sums", "Essay"]
-    assert finals(week)["007"].score == 7
+        assert finals(week)["007"].stale == [SUMS_CHANGED, ESSAY_CHANGED]
+    assert (finals(week)["007"].score, finals(week)["007"].state) == (None, "unmarked")
 
     mark(week, "007", SUMS.id, "5", "")
     text = (week / "marks.csv").read_text(encoding="utf-8-sig")
     write(week, text.replace("12,Essay,2,Typed", "12,Essay,2,Read again"))
-    assert [final.stale for final in finals(week).values()] == [["Essay"], [], []]
+    assert [final.stale for final in finals(week).values()] == [[ESSAY_CHANGED], [], []]
+    assert [final.score for final in finals(week).values()] == [None, 5, None]
     graded_folder(week, CLASS, work="first")
-    assert [final.stale for final in finals(week).values()] == [["Sums"], ["Essay"], []]
+    assert [final.stale for final in finals(week).values()] == [[SUMS_CHANGED], [ESSAY_CHANGED], []]
 
 
 def test_the_marks_of_a_student_who_left_wait_for_their_return(week):
@@ -284,8 +286,9 @@ def test_marks_and_extensions_follow_a_student_whose_key_changes(tmp_path, befor
 
     graded_folder(week, [(replace(after, late=True), 5), ("bob", 6)], work="second")
     final = finals(week)[after.key]
-    assert (final.score, final.stale) == (5 + 3, ["Essay"])
+    assert (final.score, final.stale) == (None, [ESSAY_CHANGED])
     mark(week, after.key, ESSAY.id, "4", "")
+    assert finals(week)[after.key].score == 5 + 4
     assert table(week / "marks.csv")[before.key]["points"] == "4"
 
     graded_folder(week, [("bob", 6)])

@@ -242,3 +242,48 @@ def test_an_outage_in_a_class_is_nobodys_zero(run, server, course, essay, tmp_pa
     assert grade_class() == [("graded", "6"), ("graded", "3"), ("grader_error", "")]
     server.reply = working
     assert grade_class() == [("graded", "6"), ("graded", "3"), ("graded", "6")]
+
+
+@pytest.mark.slow
+def test_a_models_marks_outlive_a_regrade_with_no_model(run, server, course, essay, monkeypatch):
+    run("calibrate", course.exercise)
+    course.configure("files: [essay.md]\npass_mark: 90%")
+    for name, text in {"ann": "sound", "bob": "shaky", "cy": "sound", "dee": "sound too"}.items():
+        course.write(f"class/{name}/total.py", course.right)
+        course.write(f"class/{name}/essay.md", text)
+    out = course.root / "out"
+    course.write("out/marks.csv", "student,item,points\ncy,Honest,1\n")
+
+    def grade_class():
+        said = run("class", course.exercise, course.root / "class", "--out", out, "--jobs", 1)[1]
+        with (out / "grades.csv").open(encoding="utf-8") as file:
+            return said, [(row["final_score"], row["model_marked"]) for row in csv.DictReader(file)]
+
+    def results():
+        return [json.loads((out / f"results/{name}.json").read_bytes()) for name in ("ann", "bob")]
+
+    assert grade_class()[1] == [("6", "Honest"), ("3", "Honest"), ("4", ""), ("6", "Honest")]
+    with_model, calls = results(), len(server.requests)
+    monkeypatch.delenv("GRADE_MODEL")
+    course.write("class/ann/total.py", f"{course.right}\n# The essay is the same.\n")
+    course.write("class/dee/essay.md", "written again")
+    for _ in range(2):
+        said, grades = grade_class()
+        assert grades == [("6", "Honest"), ("3", "Honest"), ("4", ""), ("", "")]
+        assert "GRADE_MODEL is not set" in said and "3 marks that a model gave" in said
+        assert results() == with_model and len(server.requests) == calls
+    assert [check["name"] for check in with_model[1]["checks"] if check["by_model"]] == ["Honest"]
+    assert "Marked by a language model" in (out / "feedback/bob.html").read_text(encoding="utf-8")
+    assert "model" not in (out / "feedback/cy.html").read_text(encoding="utf-8")
+
+    course.visible("rubric.py", RUBRIC.replace("is honest", "is long"))
+    assert grade_class()[1] == [("", ""), ("", ""), ("4", ""), ("", "")]
+
+
+def test_an_essay_that_is_missing_or_not_text_gets_no_zero(run, server, course, essay):
+    run("calibrate", course.exercise)
+    words, calls = essay("%PDF-1.4 shaky"), len(server.requests)
+    assert marks(run(*words)) == PENDING and "essay.md is not plain text" in run(*words[:2])[1]
+    (course.root / "in/essay.md").rename(course.root / "in/essay.pdf")
+    assert marks(run(*words)) == PENDING and "essay.md was not handed in" in run(*words[:2])[1]
+    assert len(server.requests) == calls

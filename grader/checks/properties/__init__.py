@@ -6,6 +6,7 @@ file        the author's file, in a checker: listing, drawing, replaying and shr
 run         one example after another on one child, and whose fault a failure is
 solution    what a property knows as `solution` and `reference`
 program     what it knows as `program` and `reference_program`
+files       what it knows as `files`
 exhibits    what a rubric item returns, for a person to mark
 mutating    the reference, made to change its arguments, for `verify`
 """

@@ -13,7 +13,7 @@ from grader.notebook.answers import MAX_TEXT, Piece, parts_called
 from grader.sandbox.faults import Fault
 from grader.sandbox.operations.notebook import DrawFigure
 from grader.sandbox.session import Session
-from grader.text import count, printable
+from grader.text import count, is_binary, printable
 
 MAX_EXHIBITS = 30
 MAX_CHARACTERS = 2 << 20  # of them all, with pictures in base64
@@ -55,6 +55,16 @@ def lost_answer(works: list[object]) -> str | None:
     """Say which answer's marks were not found, if any."""
     lost = [work.name for work in works if isinstance(work, NotebookAnswer) and not work.pieces]
     return not_marked(lost[0]) if lost else None
+
+
+def why_unreadable(context: CheckContext, text: str) -> str | None:
+    """Say why an item's text is not the student's answer, which may be in another form."""
+    files = context.submission.files
+    binary = [name for name in files if context.exercise.declares(name) and is_binary(files[name])]
+    if binary and ("\0" in text or "%PDF-" in text):
+        return f"{binary[0]} is not plain text."
+    missing = [name for name in context.exercise.files if context.submission.lacks(name)]
+    return f"{missing[0]} was not handed in." if missing and not text.strip() else None
 
 
 class Exhibitor:

@@ -13,8 +13,8 @@ from grader.checks import options_of
 from grader.checks.authors.code import AuthorsCode
 from grader.checks.context import CheckContext
 from grader.checks.evidence import call_text, literal_call
-from grader.checks.outcome import LiteralCall, Outcome
-from grader.checks.properties.exhibits import Exhibitor, lost_answer, works_in
+from grader.checks.outcome import Exhibit, LiteralCall, Outcome
+from grader.checks.properties.exhibits import Exhibitor, lost_answer, why_unreadable, works_in
 from grader.checks.properties.mutating import ArgumentMutator
 from grader.checks.properties.replies import ListedProperty, MutationTrial, Writing
 from grader.checks.properties.run import Drawn, Property, PropertyRun, Rejected
@@ -105,13 +105,17 @@ class PropertyFile:
         context = replace(context, student_code=student_code)
         with PropertyRun(context, self._authors, self._properties[name]) as run:
             if not run.attempt({}):
-                return Writing(failure=run.outcome())
+                lost = run.missing_file
+                return _nothing_to_read(lost) if lost else Writing(failure=run.outcome())
             if context.children is None:  # it was only rehearsed
                 return Writing()
             works, session = works_in(run.result), run.session
+            text = "\n\n".join(map(str, works))
+            if lost := why_unreadable(context, text):
+                return _nothing_to_read(lost)
             exhibits = Exhibitor(context, session).exhibits(works)
             return Writing(
-                text="\n\n".join(map(str, works)),
+                text=text,
                 exhibits=exhibits,
                 lost=lost_answer(works),
                 maybe_machine_fault=bool(session.fault and session.fault.maybe_machine_fault),
@@ -217,6 +221,10 @@ class PropertyFile:
         except Exception as error:
             if not (run.smallest_failure or isinstance(error, Unsatisfiable)):
                 raise _undrawable(found, error) from error
+
+
+def _nothing_to_read(why: str) -> Writing:
+    return Writing(exhibits=[Exhibit("text", f"({why})")], lost=why)
 
 
 def _draw(found: Property) -> list[bytes] | None:

@@ -108,7 +108,13 @@ def _judge_writing(check: Check, criterion: str, tools: CheckTools) -> Outcome:
     meets, critique = judge.rule(criterion, writing.text)
     if meets is None:
         return replace(pending, reason="undecided")
-    return Outcome("passed" if meets else "failed", printable(critique, 400), Detail())
+    return Outcome(
+        "passed" if meets else "failed",
+        printable(critique, 400),
+        Detail(),
+        reason="ruled_by_model",
+        exhibits=writing.exhibits,
+    )
 
 
 def _left_to_a_person(check: Check, writing: Writing) -> Outcome:

@@ -21,7 +21,7 @@ class Writing(Struct, frozen=True):
 
     text: str = ""
     exhibits: list[Exhibit] = []
-    lost: str | None = None  # which answer's marks were not found
+    lost: str | None = None  # why there is nothing that a model could judge
     maybe_machine_fault: bool = False  # the machine may have kept a figure from being drawn
     failure: Outcome | None = None
 

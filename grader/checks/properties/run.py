@@ -20,10 +20,10 @@ from grader.checks.context import CheckContext
 from grader.checks.outcome import Outcome
 from grader.checks.programs.entry import bare_command
 from grader.checks.properties.exhibits import find_answer
+from grader.checks.properties.files import DeclaredFiles, NotHandedIn
 from grader.checks.properties.program import RunnableProgram
 from grader.checks.properties.solution import Solution, replaced, start_example
 from grader.errors import GradeError, MachineError
-from grader.text import decode_utf8
 
 Drawn = dict[str, Any]
 
@@ -65,7 +65,7 @@ class PropertyRun(ExitStack):
             self._reference = self.enter_context(context.reference_session())
             reference = self._modules["reference"] = Solution(self._reference)
             programs["reference_program"] = RunnableProgram(self._reference, reference, bare)
-        supplied: dict[str, Any] = {**self._modules, **programs, "files": _texts(context)}
+        supplied: dict[str, Any] = {**self._modules, **programs, "files": DeclaredFiles(context)}
         supplied["answer"] = partial(find_answer, context)
         supplied["figures"] = Figures(context, self.session)
         self._fixtures = {name: supplied[name] for name in found.fixtures}
@@ -74,6 +74,7 @@ class PropertyRun(ExitStack):
         self._smallest_size = sys.maxsize
         self.smallest_failure: Outcome | None = None
         self.result: Any = None  # what the body last returned
+        self.missing_file: str | None = None  # says which file the body asked for in vain
 
     def attempt(self, drawn: Drawn) -> bool:
         """Run the body on one example, and return whether it passes."""
@@ -158,6 +159,8 @@ class PropertyRun(ExitStack):
         is_verdict = isinstance(error, AssertionError) or not isinstance(error, Exception)
         if is_verdict:
             message = said or "This doesn't hold for your code."
+        elif isinstance(error, NotHandedIn):
+            message = self.missing_file = error.message
         else:
             message = f"The check could not use what you gave it: {type(error).__name__}: {said}"
         if self._property.is_rubric:
@@ -178,12 +181,3 @@ class PropertyRun(ExitStack):
         return replace(
             outcome, maybe_check_fault=not isinstance(error, AssertionError), refusal=refusal
         )
-
-
-def _texts(context: CheckContext) -> dict[str, str]:
-    files = context.submission.files
-    return {
-        name: "\n".join(decode_utf8(files[name], "replace").splitlines()) + "\n"
-        for name in files
-        if context.exercise.declares(name)
-    }

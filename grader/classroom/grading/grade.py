@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
 from grader.checks.context import RubricJudge
 from grader.classroom.grading.messages import Setup, WorkerConfig, Workers
+from grader.classroom.grading.model_marks import ModelMarks
+from grader.classroom.grading.own_work import attachments
 from grader.classroom.grading.run import ClassRun, WorkDone
 from grader.classroom.grading.worker import local_workers
 from grader.classroom.lms.class_list import ClassList, read_class_list
@@ -16,7 +18,7 @@ from grader.classroom.marking.final import GradebookRow
 from grader.classroom.outputs.output import OutputWriter, WrittenOutputs
 from grader.classroom.records import ExerciseInfo, Student
 from grader.classroom.storage.folder import ClassFolder, open_class
-from grader.classroom.storage.reports import REPORTS_FILE, draft_reports, open_reports
+from grader.classroom.storage.reports import REPORTS_FILE, Reports, draft_reports, open_reports
 from grader.classroom.storage.store import STORE_FILE, open_store
 from grader.errors import UsageError, how_to_install
 from grader.exercise import Exercise
@@ -39,6 +41,7 @@ class ClassOptions:
     cluster: str | None = None
     allow_unconfined: bool = False
     judge: RubricJudge | None = None
+    model_is_set: bool = False  # though it may not be trusted as a `judge`
     similar: bool = False
     # Each exercise that this download is graded on, if there are several.
     together: Sequence[Exercise] = ()
@@ -95,27 +98,30 @@ def grade_class(
         reports = stack.enter_context(draft_reports(out))
         with _workers(exercise, config, options, len(students)) as workers:
             info = _exercise_info(exercise, workers.setup, listed)
-            decisions = Decisions(out, info, students)
+            with marks_lock(out):
+                decisions = Decisions(out, info, students)
             run = ClassRun(exercise, workers, store, reports)
+            model_marks = ModelMarks(exercise, info, out, options.model_is_set)
             by_key = {}
             for row in run.rows(students, output.pages, others):
+                row = _with_attachments(exercise, model_marks.apply(row, reports), reports)
                 output.write_student(info, decisions.apply(row), reports.result(row.submission))
                 by_key[row.student.key] = row
                 progress(len(students))
         rows = [by_key[student.key] for student in students]
         listed.doubt_times(_works(rows), _works(last_rows))
         reports.keep_class(info, rows)
+        model_marks.keep(reports)
         with marks_lock(out):
             decisions = Decisions(out, info, students)  # marking may have gone on meanwhile
             reports.put_in_place(out)
-            worth_notes = list(decisions.worth_notes())
             decisions.note_work(rows)
 
         graded = stack.enter_context(open_class(out))
         earlier = store.scores()
         written = output.write_class(graded)
-        written.notes.extend(worth_notes)
         written.notes.extend(listed.notes())
+        written.notes.extend(model_marks.notes())
         store.keep_scores((row.student.key, row.score) for row in rows)
         if options.similar:
             written = _with_similar_work(written, exercise, graded, output)
@@ -132,6 +138,11 @@ def _last_run(out: Path) -> tuple[ExerciseInfo | None, list[GradebookRow]]:
 
 def _works(rows: list[GradebookRow]) -> list[tuple[Student, str]]:
     return [(row.student, row.work) for row in rows]
+
+
+def _with_attachments(exercise: Exercise, row: GradebookRow, reports: Reports) -> GradebookRow:
+    files = attachments(exercise, row.student)
+    return replace(row, attachments={path: reports.keep_attachment(files[path]) for path in files})
 
 
 def _make_folder(out: Path) -> None:
@@ -165,7 +176,9 @@ def _with_similar_work(
     pairs, page = similar_page(exercise, graded)
     output.write(SIMILAR_FILE, page)
     note = f"Similar work: {count(pairs, 'pair')}, in {SIMILAR_FILE}. No score has changed."
-    return WrittenOutputs([*written.files, SIMILAR_FILE], [*written.notes, note])
+    return WrittenOutputs(
+        [*written.files, SIMILAR_FILE], [*written.notes, *output.take_notes(), note]
+    )
 
 
 def _workers(

@@ -5,13 +5,13 @@ from posixpath import basename, splitext
 
 from grader.classroom.records import NOTHING_HANDED_IN, Student
 from grader.exercise import Exercise
-from grader.report.code import MAX_CHARACTERS, Listing
+from grader.report.code import MAX_CHARACTERS, Listing, binary_listing
 from grader.storage import digest
 from grader.submission import Submission
 from grader.submission.archives import open_zips
 from grader.submission.files import File, Unusable, is_named_for, listed, original_name
 from grader.submission.uploads import from_files
-from grader.text import decode_utf8
+from grader.text import decode_utf8, is_binary
 
 _LISTED = 20  # files of work that could not be graded
 
@@ -59,6 +59,32 @@ def unread_notes(exercise: Exercise, student: Student, submission: Submission) -
     return [f"Missing: {', '.join(missing)}. Handed in, and not read: {listed(unread)}."]
 
 
+def attachments(exercise: Exercise, student: Student) -> dict[str, bytes]:
+    """Return the files that a marker must open to see, such as a PDF, by their paths."""
+    try:
+        opened = open_zips(_outside_other_exercises(exercise, student.files))
+    except Unusable:
+        return {}
+    files = [file for file in _outside_other_exercises(exercise, opened) if not _is_code(file)]
+    handed_out = {path.name for path in exercise.folder.rglob("*")} if files else set()
+    found = {}
+    for file in sorted(files, key=lambda file: (len(file.parts), file.path)):
+        name = original_name(file.parts[-1])
+        if not name or any(part.startswith(".") for part in file.parts):
+            continue
+        is_declared = any(exercise.declares(path) for path in _endings(file))
+        if is_declared and not is_binary(_content(file)):
+            continue  # it is shown with the code
+        if len(found) < _LISTED and (is_declared or name not in handed_out):
+            found[file.path] = _content(file)
+    return found
+
+
+def _endings(file: File) -> list[str]:
+    """Return the file's path from each folder around it, without a copy's suffix."""
+    return [original_name("/".join(file.parts[start:])) for start in range(len(file.parts))]
+
+
 def _outside_other_exercises(exercise: Exercise, files: list[File]) -> list[File]:
     """Leave out the other exercises' folders, where a whole students' copy was handed in."""
     settings = [file.parts for file in files if file.parts[-3::2] == ("exercises", "exercise.yaml")]
@@ -100,7 +126,7 @@ def _content(file: File) -> bytes:
 
 
 def _listing(path: str, content: bytes) -> Listing:
-    if b"\0" in content:
-        return Listing(path, f"({len(content):,} bytes that are not text)", is_python=False)
+    if is_binary(content):
+        return binary_listing(path, content)
     text = decode_utf8(content[:MAX_CHARACTERS], "replace")
     return Listing(path, text, is_python=path.endswith(".py"))

@@ -1,30 +1,50 @@
 """What the instructor has decided about a class: the marks, and the late policy."""
 
+import os
 import sqlite3
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from textwrap import shorten
 
+from grader.classroom.cells import number
 from grader.classroom.marking.final import GradebookRow, final_grade
 from grader.classroom.marking.given_on import GIVEN_ON_FILE, read_given_on
+from grader.classroom.marking.history import HISTORY_FILE, MarkHistory
 from grader.classroom.marking.late_file import LATE_FILE, read_late_policy
-from grader.classroom.marking.marks import MARKS_FILE, Mark, MarkSheet
+from grader.classroom.marking.marks import MARKS_FILE, Mark, MarkSheet, Place
 from grader.classroom.marking.names import ItemNames, StudentNames
 from grader.classroom.records import ExerciseInfo, Student
 from grader.errors import GraderError, UsageError
 from grader.storage import write_whole
-from grader.text import count
+from grader.text import count, shell_word
+
+
+class LostMarks(UsageError):
+    """Marks that were applied are no longer in marks.csv."""
 
 
 class Decisions:
     """The instructor's files as they are now.
 
-    Making one raises a UsageError that lists every problem in them.
+    Making one raises a UsageError that lists every problem in them. Its maker must hold
+    `marks_lock` until the last call that writes.
     """
 
-    def __init__(self, folder: Path, info: ExerciseInfo, students: Sequence[Student]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        info: ExerciseInfo,
+        students: Sequence[Student],
+        restore: bool | None = None,
+    ) -> None:
+        """Read the files, and add their new marks to the history.
+
+        Marks that have gone from marks.csv raise `LostMarks`, unless `restore` says whether to put
+        them back.
+        """
         self._folder, self._info = folder, info
         self._given_on = read_given_on(folder)
         renamed = self._given_on.follow(students)
@@ -40,6 +60,8 @@ class Decisions:
             problems.append(str(error))
         if problems:
             raise UsageError("\n".join(problems))
+        self._history = MarkHistory(folder, renamed)
+        self._settle_lost_marks({student.key for student in students}, restore)
         self._items: dict[str, set[str]] = defaultdict(set)  # that each student may have a mark on
         for student, item in self._sheet.marks:
             self._items[student].add(item)
@@ -62,19 +84,30 @@ class Decisions:
         place = row.student.key, item
         if (mark := self._sheet.marks.get(place)) is None:
             return None
-        is_stale = self._given_on.work(place, mark) not in (None, row.work)
-        return replace(mark, stale=True) if is_stale else mark
+        worth = self._sheet.worth[item]
+        return replace(mark, stale=self._given_on.change_since(place, mark, row, worth))
 
-    def set_mark(self, row: GradebookRow, item: str, points: str, comment: str) -> None:
-        """Give a mark on the row's present work. It is not saved until `save_marks`."""
+    def comments_so_far(self, student: str, item: str) -> list[str]:
+        """Return every comment that the student has had on an item."""
+        return [mark.comment for mark in self._history.versions((student, item))]
+
+    def set_mark(
+        self, row: GradebookRow, item: str, points: str, comment: str, confirm: bool = True
+    ) -> None:
+        """Give a mark on the row's present work. It is not saved until `save_marks`.
+
+        Without `confirm`, it is a stale mark that is put back, and it stays stale.
+        """
         place = row.student.key, item
         self._sheet.set(*place, points, comment)
         self._items[row.student.key].add(item)
-        if mark := self._sheet.marks.get(place):
-            self._given_on.stamp(place, mark, row.work)
+        mark = self._sheet.marks.get(place, Mark())
+        self._history.add(place, mark)
+        work = row.marked_work if confirm else "other work"
+        self._given_on.stamp(place, mark, work, self._sheet.worth[item])
 
     def save_marks(self) -> None:
-        """Write marks.csv. The caller must hold `marks_lock` from before the files were read."""
+        """Write marks.csv, and the records beside it."""
         path = self._sheet.path
         try:
             write_whole(path.resolve(), self._sheet.content())  # a link to a backup stays a link
@@ -82,29 +115,56 @@ class Decisions:
             raise UsageError(
                 f"{path} can't be written: {error.strerror}. Is it open in a spreadsheet?"
             ) from error
+        self._history.save()
         write_whole(self._folder / GIVEN_ON_FILE, self._given_on.content())
-
-    def worth_notes(self) -> Iterator[str]:
-        """Yield a note for each marked item whose worth changed, as 4 of 4 may now be 4 of 8."""
-        marks = self._sheet.marks
-        marked = Counter(item for (_, item), mark in marks.items() if mark.points is not None)
-        names = ItemNames(self._info.checks)
-        for item, worth in self._sheet.worth.items():
-            before = self._given_on.worth.get(item, worth)
-            if marked[item] and before != worth:
-                yield (
-                    f"`{names.spelling(item)}` was out of {before:g}, and is now out of {worth:g}. "
-                    f"Marks are not scaled, so check its {count(marked[item], 'mark')}."
-                )
 
     def note_work(self, rows: Sequence[GradebookRow]) -> None:
-        """Record each student's present work as the work that new marks are about.
-
-        The caller must hold `marks_lock` from before the files were read.
-        """
-        self._given_on.worth = self._sheet.worth
-        self._given_on.show({row.student.key: row.work for row in rows}, self._sheet.marks)
+        """Record each student's present work as the work that new marks are about."""
+        works = {row.student.key: row.marked_work for row in rows}
+        self._given_on.show(works, self._sheet.worth, self._sheet.marks)
         write_whole(self._folder / GIVEN_ON_FILE, self._given_on.content())
+
+    def _settle_lost_marks(self, students: set[str], restore: bool | None) -> None:
+        sheet = self._sheet
+        # The mark of a student or a check that has left changes no grade, until they come back.
+        lost = {
+            (student, item): mark
+            for (student, item), mark in self._history.lost(sheet.marks).items()
+            if student in students and item in sheet.worth
+        }
+        if lost and restore is None:
+            raise LostMarks("\n".join(self._say_lost(lost)))
+        if lost and restore:
+            for place, mark in lost.items():
+                sheet.put(place, mark)
+        for place in (*sheet.marks, *lost):
+            self._history.add(place, sheet.marks.get(place, Mark()))
+        if lost and restore:
+            self.save_marks()
+        elif _is_writable(self._folder):
+            self._history.save()
+
+    def _say_lost(self, lost: dict[Place, Mark]) -> Iterator[str]:
+        names, review = ItemNames(self._info.checks), f"grade review {shell_word(self._folder)}"
+        yield (
+            f"{self._sheet.path} has lost {count(len(lost), 'mark')}, as when a spreadsheet saves "
+            "an older copy. No grade has changed."
+        )
+        for (student, item), mark in lost.items():
+            present = self._sheet.marks.get((student, item), Mark())
+            yield f"  {student}, {names.spelling(item)}: {_said(mark)} has become {_said(present)}"
+        yield f"To put back what was lost: {review} --restore-marks"
+        yield f"If you meant it: {review} --accept-edits"
+
+
+def _said(mark: Mark) -> str:
+    comment = f'"{shorten(mark.comment, 60, placeholder="…")}"' if mark.comment else ""
+    return f"{number(mark.points)} {comment}".strip() or "nothing"
+
+
+def _is_writable(folder: Path) -> bool:
+    """Return whether a folder can be changed. One that can't may still join a gradebook."""
+    return os.access(folder, os.W_OK)
 
 
 def refuse_decisions_in(parent: Path) -> None:
@@ -129,7 +189,7 @@ def _misnamed(folder: Path, name: str) -> Iterator[str]:
         return
     for path in sorted(folder.iterdir()):
         is_alike = path.name.casefold().split(".")[0] == name.split(".")[0]
-        if is_alike and path.is_file() and path.name != GIVEN_ON_FILE:
+        if is_alike and path.is_file() and path.name not in (GIVEN_ON_FILE, HISTORY_FILE):
             yield f"{path} is not read. Save it as {name}, or move it away."
 
 
@@ -139,6 +199,9 @@ def marks_lock(folder: Path) -> Iterator[None]:
 
     The lock is SQLite's, which is the same on every system.
     """
+    if not _is_writable(folder):
+        yield
+        return
     with closing(sqlite3.connect(folder / ".marks.lock", timeout=30)) as database:
         try:
             database.execute("PRAGMA journal_mode = OFF")

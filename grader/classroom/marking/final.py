@@ -10,6 +10,7 @@ from grader.classroom.marking.marks import Mark
 from grader.classroom.marking.names import TOTAL
 from grader.classroom.records import ListedCheck, Student
 from grader.report import CheckResult, Report, total
+from grader.storage import digest
 
 State = Literal["final", "unmarked", "lateness_unknown", "not_graded", "excused"]
 
@@ -24,8 +25,14 @@ class MarkedItem:
     worth: float
     points: float | None  # the person's
     comment: str
-    stale: bool
+    stale: str  # as in `Mark`
     automatic: float | None  # the check's own score, or None if it is left to a person
+    by_model: bool = False  # a model gave the automatic score
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a person has yet to give its points, or to confirm them."""
+        return self.automatic is None if self.points is None else bool(self.stale)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,13 +59,21 @@ class FinalGrade:
         """The items that the score waits for."""
         if self.state != "unmarked":
             return []
-        return [item for item in self.items if item.points is None and item.automatic is None]
+        return [item for item in self.items if item.is_waiting]
 
     @property
     def stale(self) -> list[str]:
-        """The names of the items that were marked on work that has since changed."""
-        names = [item.name for item in self.items if item.stale]
-        return [*names, TOTAL] if self.total and self.total.stale else names
+        """The items whose marks are to be confirmed, each with what has changed since."""
+        changes = [(item.name, item.stale) for item in self.items]
+        changes.append((TOTAL, self.total.stale if self.total else ""))
+        return [f"{name} ({change})" for name, change in changes if change]
+
+    @property
+    def marked_by_model(self) -> list[str]:
+        """The names of the items whose points are a model's, with no person's in their place."""
+        if self.total and self.total.points is not None:
+            return []
+        return [item.name for item in self.items if item.by_model and item.points is None]
 
     @property
     def comments(self) -> list[str]:
@@ -94,15 +109,12 @@ def final_grade(
     items = [
         _item(index, check, marks.get(check.id, Mark()))
         for index, check in enumerate(checks)
-        if check.id in marks or check.verdict == "pending"
+        if check.id in marks or check.verdict == "pending" or check.by_model
     ]
     overall = marks.get(TOTAL)
-    raw: float | None
-    so_far: float | None
+    so_far, raw = _sums(report, items)
     if overall and overall.points is not None:
-        raw = so_far = overall.points
-    else:
-        so_far, raw = _sums(report, items)
+        so_far, raw = (so_far or 0, None) if overall.stale else (overall.points, overall.points)
     lateness, cost = assess_lateness(policy, student, out_of)
     penalty = None if cost is None else total([round(cost, 6)])
     if raw is not None and penalty is not None:
@@ -113,7 +125,7 @@ def final_grade(
     if student.excused or student.key in policy.excused:
         state, penalty = "excused", None
     elif raw is None:
-        state = "unmarked" if report else "not_graded"
+        state = "not_graded" if so_far is None else "unmarked"
     elif penalty is None:
         state = "lateness_unknown"
     else:
@@ -147,6 +159,7 @@ def _item(index: int, check: CheckResult, mark: Mark) -> MarkedItem:
         comment=mark.comment,
         stale=mark.stale,
         automatic=None if check.verdict == "pending" else check.score,
+        by_model=check.by_model,
     )
 
 
@@ -154,10 +167,10 @@ def _sums(report: Report | None, items: list[MarkedItem]) -> tuple[float | None,
     """Return the score so far, and the raw score, which is None while an item is unmarked."""
     if report is None:
         return None, None
-    changes = [item.points - (item.automatic or 0) for item in items if item.points is not None]
+    marked = [item for item in items if not item.stale]
+    changes = [item.points - (item.automatic or 0) for item in marked if item.points is not None]
     so_far = total([report.score, *changes])
-    is_waiting = any(item.points is None and item.automatic is None for item in items)
-    return so_far, None if is_waiting else so_far
+    return so_far, None if any(item.is_waiting for item in items) else so_far
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,11 +188,17 @@ class GradebookRow:
     work: str = ""  # a hash of what was handed in, or "" if nothing was
     report: Report | None = None  # without messages, details or exhibits
     final: FinalGrade = field(default_factory=FinalGrade)
+    attachments: dict[str, str] = field(default_factory=dict)  # each one's hash, by its path
+
+    @property
+    def marked_work(self) -> str:
+        """A hash of all that a marker may look at: the work, and the files that no check reads."""
+        return self.work and digest(self.work, sorted(self.attachments.values()))
 
     @property
     def notes(self) -> str:
         """The notes on the result, on the student's files and on stale marks, as one text."""
         notes = [self.note, *self.student.notes]
         if stale := self.final.stale:
-            notes.append(f"The work has changed since this was marked: {', '.join(stale)}.")
+            notes.append(f"Marks to confirm: {', '.join(stale)}.")
         return " ".join(notes).strip()

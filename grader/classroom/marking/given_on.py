@@ -1,4 +1,4 @@
-"""Which work each mark was given on. It is kept beside marks.csv, which stays the instructor's."""
+"""Which work each mark was given on, and out of what. It is kept beside the instructor's file."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from grader.classroom.identity import lasting_ids
+from grader.classroom.marking.final import GradebookRow
 from grader.classroom.marking.marks import Mark, Place
 from grader.classroom.records import Student
 from grader.errors import UsageError
@@ -14,17 +15,20 @@ from grader.report.json import to_json
 from grader.storage import digest
 
 GIVEN_ON_FILE = "marks.given-on.json"
+WORK_CHANGED = "the work has changed"
 
 
 class _Stamp(Struct, frozen=True, array_like=True):
     mark: str  # a hash of the points and the comment: changing either counts as a new mark
     work: str
+    worth: float | None = None  # of its item. None stands for the worth as last graded
 
 
 class GivenOn(Struct):
     """The content of marks.given-on.json.
 
-    A mark that was typed by hand is taken to be about the work that the folder then showed.
+    A mark that was typed by hand is taken to be about the work that the folder then showed, and
+    out of what its item was then worth.
     """
 
     format: int = 1
@@ -52,25 +56,42 @@ class GivenOn(Struct):
         self.people |= present
         return renamed
 
-    def work(self, place: Place, mark: Mark) -> str | None:
-        """Return the work that a mark was given on, or None if no work of theirs was shown yet."""
+    def change_since(self, place: Place, mark: Mark, row: GradebookRow, worth: float) -> str:
+        """Say what has changed since a mark was given, or return "" if nothing has."""
+        stamp = self._stamp_of(place, mark)
+        # A stamp from before attachments were kept has the hash of the work without them.
+        if stamp and stamp.work not in (row.marked_work, row.work):
+            return WORK_CHANGED
+        if stamp and mark.points and stamp.worth not in (None, worth):
+            return f"it was out of {stamp.worth:g}, and is now out of {worth:g}"
+        return ""
+
+    def stamp(self, place: Place, mark: Mark, work: str, worth: float | None) -> None:
+        """Note that the mark was given on this work, and out of so many points."""
+        student, item = place
+        self.stamps.setdefault(student, {})[item] = _Stamp(_hash(mark), work, worth)
+
+    def show(
+        self, works: Mapping[str, str], worth: dict[str, float], marks: Mapping[Place, Mark]
+    ) -> None:
+        """Record each student's new work, and each item's worth. The marks stay with the old."""
+        for (student, item), mark in marks.items():
+            old = self._stamp_of((student, item), mark) or _Stamp("", works[student])
+            # Points that wouldn't have fitted the old worth were typed for the new.
+            was_worth = old.worth if old.worth and (mark.points or 0) <= old.worth else worth[item]
+            self.stamp((student, item), mark, old.work, was_worth)
+        self.shown.update(works)
+        self.worth = worth
+
+    def _stamp_of(self, place: Place, mark: Mark) -> _Stamp | None:
+        """Return what a mark was given on, or None if no work of the student's was shown yet."""
         student, item = place
         stamp = self.stamps.get(student, {}).get(item)
         if stamp and stamp.mark == _hash(mark):
-            return stamp.work
-        return self.shown.get(student)
-
-    def stamp(self, place: Place, mark: Mark, work: str) -> None:
-        """Note that the mark was given on this work."""
-        student, item = place
-        self.stamps.setdefault(student, {})[item] = _Stamp(_hash(mark), work)
-
-    def show(self, works: Mapping[str, str], marks: Mapping[Place, Mark]) -> None:
-        """Record each student's new work. The marks so far stay with the work before it."""
-        for place, mark in marks.items():
-            work = self.work(place, mark)
-            self.stamp(place, mark, works[place[0]] if work is None else work)
-        self.shown.update(works)
+            return stamp if stamp.worth else _Stamp(stamp.mark, stamp.work, self.worth.get(item))
+        if student in self.shown:
+            return _Stamp(_hash(mark), self.shown[student], self.worth.get(item))
+        return None
 
     def content(self) -> bytes:
         """Return the bytes of the file."""

@@ -32,7 +32,7 @@ class Mark:
 
     points: float | None = None
     comment: str = ""
-    stale: bool = False  # it was given on work that has since changed
+    stale: str = ""  # what has changed since it was given. Its points count once it is confirmed
 
 
 Place = tuple[str, str]  # a student's key, and a check's id or TOTAL
@@ -61,10 +61,15 @@ class MarkSheet:
     def set(self, student: str, item: str, points: str, comment: str) -> None:
         """Set a mark, or remove it if it has no points and no comment.
 
-        Bad points raise a UsageError.
+        `item` is a check's id, or TOTAL. Bad points raise a UsageError.
         """
-        place = self._students.key_of(self._students.spelling(student)), self._items.id_of(item)
-        mark = Mark(self._points(points.strip(), place[1]), _tidy(comment))
+        if item not in self.worth:
+            raise UsageError(f"there is no check `{item}` any more.")
+        place = self._students.key_of(self._students.spelling(student)), item
+        self.put(place, Mark(self._points(points.strip(), item), _tidy(comment)))
+
+    def put(self, place: Place, mark: Mark) -> None:
+        """Put a mark in its place as it is. An empty one removes what is there."""
         if mark == Mark():
             self._remove(place)
             return

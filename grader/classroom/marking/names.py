@@ -9,6 +9,7 @@ from grader.classroom.records import ListedCheck, Student
 from grader.errors import UsageError
 
 TOTAL = "total"  # in place of a check
+_TOTAL_ID = "exercise/total"  # for an exercise that has a check called total
 
 
 class StudentNames:
@@ -61,7 +62,8 @@ class ItemNames:
 
     def __init__(self, checks: Sequence[ListedCheck]) -> None:
         self._names = {check.id: check.name for check in checks}
-        self._by_name = _index((check.name, check.id) for check in checks)
+        named = [(check.name, check.id) for check in checks]
+        self._by_name = _index([*named, (TOTAL, TOTAL)])
 
     def id_of(self, typed: str) -> str:
         """Return the id of the item that is meant. Raise a UsageError unless just one fits."""
@@ -69,11 +71,16 @@ class ItemNames:
             raise UsageError(f"the item is missing. Give a check's name, or `{TOTAL}`.")
         if typed in self._names:
             return typed
-        if folded(typed) == TOTAL:
+        if folded(typed) == _TOTAL_ID:
             return TOTAL
         found = sorted(self._by_name.get(folded(typed), ()))
         if len(found) > 1:
-            ids = " or ".join(f"`{id}`" for id in found)
+            ids = " or ".join(f"`{id}`" for id in found if id != TOTAL)
+            if TOTAL in found:
+                raise UsageError(
+                    f"a check is called `{typed}` too. Write {ids} for the check, or "
+                    f"`{_TOTAL_ID}` for the whole score."
+                )
             raise UsageError(f"several checks are called `{typed}`. Write {ids}.")
         if not found:
             known = [*self._names.values(), TOTAL]
@@ -84,8 +91,10 @@ class ItemNames:
     def spelling(self, id: str) -> str:
         """Return an item's name, or its id if the name could be taken for another's."""
         name = self._names.get(id, TOTAL)
-        is_clear = folded(name) != TOTAL and self._by_name[folded(name)] == {id}
-        return name if is_clear else id
+        is_an_id = name in self._names or folded(name) == _TOTAL_ID
+        if self._by_name[folded(name)] == {id} and not is_an_id:
+            return name
+        return _TOTAL_ID if id == TOTAL else id
 
 
 def _index(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:

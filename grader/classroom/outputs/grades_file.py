@@ -1,17 +1,15 @@
-"""grades.csv, and keeping a table of grades that somebody edited from being overwritten."""
+"""grades.csv, and telling whether a table of grades from an earlier version was edited."""
 
 import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 from grader.classroom.cells import csv_bytes, inert, number
 from grader.classroom.marking.final import GradebookRow
-from grader.classroom.marking.marks import MARKS_FILE
-from grader.storage import digest, write_whole
+from grader.storage import digest
 
 _VERSION_1_COLUMNS = 11
 
@@ -19,7 +17,7 @@ _VERSION_1_COLUMNS = 11
 def grades_csv(rows: Sequence[GradebookRow]) -> bytes:
     """Return grades.csv for the whole class. A score that is not known has an empty cell."""
     header = "student final_score out_of status name lms_id late submitted file feedback note"
-    header += " raw_score penalty score max_score final_status unmarked lateness"
+    header += " raw_score penalty score max_score final_status unmarked lateness model_marked"
     lines = [
         [
             inert(row.student.key),
@@ -40,38 +38,21 @@ def grades_csv(rows: Sequence[GradebookRow]) -> bytes:
             row.final.state,
             inert("; ".join(item.name for item in row.final.unmarked)),
             row.final.lateness.note,
+            inert("; ".join(row.final.marked_by_model)),
         ]
         for row in rows
     ]
     return csv_bytes([header.split(), *lines])
 
 
-def set_edits_aside(
-    path: Path, new: bytes, scores: Mapping[str, float | None] | None = None
-) -> list[str]:
-    """Rename the file if somebody has edited it, and return the notes that say so.
-
-    Call this just before `new` is written. `scores` are the last run's.
-    """
+def is_unedited_old_table(path: Path, new: bytes, scores: Mapping[str, float | None]) -> bool:
+    """Return whether a table is as an earlier version wrote it. `scores` are the last run's."""
+    if not path.is_file():
+        return False
     hashes_path = path.with_name(f".{path.stem}.hashes")
-    present = path.read_bytes() if path.is_file() else new
     if hashes_path.is_file():
-        is_ours = digest(present).encode() in hashes_path.read_bytes().split()
-    else:
-        is_ours = _is_unedited_version_1(present, new, scores or {})
-    notes = []
-    if present != new and not is_ours:
-        endings = (f".edited-{n}.csv" if n > 1 else ".edited.csv" for n in count(1))
-        aside = next(each for each in map(path.with_suffix, endings) if not each.exists())
-        path.replace(aside)
-        present = new
-        notes.append(
-            f"{path.name} had been edited, and is kept as {aside.name}. Edits there change no "
-            f"grade: put points and comments in the exercise's {MARKS_FILE}."
-        )
-    # Both hashes are kept, since a crash may leave either file in place.
-    write_whole(hashes_path, f"{digest(present)}\n{digest(new)}\n".encode())
-    return notes
+        return digest(path.read_bytes()).encode() in hashes_path.read_bytes().split()
+    return _is_unedited_version_1(path.read_bytes(), new, scores)
 
 
 def _is_unedited_version_1(old: bytes, new: bytes, scores: Mapping[str, float | None]) -> bool:

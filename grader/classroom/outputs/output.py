@@ -4,15 +4,16 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.classroom.lms.uploads import UPLOAD_FILES
 from grader.classroom.marking.decisions import marks_lock
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.outputs.for_lms import uploads
-from grader.classroom.outputs.grades_file import grades_csv, set_edits_aside
+from grader.classroom.outputs.grades_file import grades_csv, is_unedited_old_table
+from grader.classroom.outputs.own_files import Content, OwnFiles
 from grader.classroom.outputs.pages.feedback import feedback_page
 from grader.classroom.outputs.pages.overview import overview
 from grader.classroom.outputs.results import result_json
@@ -21,9 +22,7 @@ from grader.classroom.storage.folder import GRADES_FILE, ClassFolder, open_class
 from grader.classroom.storage.reports import SubmissionResult
 from grader.classroom.storage.store import STORE_FILE, Store, open_store
 from grader.errors import GraderError
-from grader.storage import digest, write_whole
-
-Content = bytes | Iterable[bytes]
+from grader.storage import digest
 
 _FOLDERS = {"results": ".json", "feedback": ".html"}
 
@@ -34,6 +33,7 @@ class WrittenOutputs:
 
     files: list[str]
     notes: list[str]
+    copies: list[str] = field(default_factory=list)  # those of the notes that name a kept file
 
 
 def write_outputs(folder: ClassFolder) -> WrittenOutputs:
@@ -57,7 +57,12 @@ class OutputWriter:
         """
         self.folder, self._store = folder, store
         self.pages = _page_names(students)
-        self._former = store.pages() - set(self.pages.values())
+        earlier = store.pages()
+        self._former = earlier - set(self.pages.values())
+        with self._writing():
+            self._files = OwnFiles(folder)
+            if earlier:
+                self._files.upgrade([*UPLOAD_FILES, "report.html", *_files_of(earlier)])
         drawn = store.take_drawn()
         self._drawn = drawn if same_reports else {}
         store.keep_pages([*self._former, *self.pages.values()])
@@ -84,7 +89,9 @@ class OutputWriter:
         self._store.keep_drawn(self._drawn)
         grades = grades_csv(rows)
         with self._writing():
-            notes = set_edits_aside(self.folder / GRADES_FILE, grades, self._store.scores())
+            if is_unedited_old_table(self.folder / GRADES_FILE, grades, self._store.scores()):
+                self._files.adopt(GRADES_FILE)
+        notes = []
         if graded.departed:
             notes.append(
                 "Not in this download, so their marks and extensions are not used: "
@@ -94,21 +101,27 @@ class OutputWriter:
         files: dict[str, Content] = {GRADES_FILE: grades, "report.html": overview(graded)}
         files |= for_lms.files
         self.finish(files, Path(info.roster_path) if info.roster_path else None)
-        return WrittenOutputs(list(files), [*notes, *for_lms.notes])
+        copies = self.take_notes()
+        return WrittenOutputs(list(files), [*copies, *notes, *for_lms.notes], copies)
+
+    def take_notes(self) -> list[str]:
+        """Return the notes on the files that were kept aside since the last call."""
+        return self._files.take_notes()
 
     def finish(self, files: Mapping[str, Content], roster: Path | None) -> None:
         """Write the class's own files, and take away what no longer belongs to this class."""
         for name, content in files.items():
             self.write(name, content)
         stale = [name for name in UPLOAD_FILES if name not in files]
-        stale += [f"{kind}/{page}{end}" for page in self._former for kind, end in _FOLDERS.items()]
-        for path in (self.folder / name for name in stale):
-            if not (roster and path.resolve() == roster.resolve()):
-                path.unlink(missing_ok=True)
+        with self._writing():
+            for name in (*stale, *_files_of(self._former)):
+                if not (roster and (self.folder / name).resolve() == roster.resolve()):
+                    self._files.remove(name)
+            self._files.tidy()
         self._store.keep_pages(self.pages.values())
 
     def _is_drawn(self, row: GradebookRow) -> bool:
-        paths = [self.folder / f"{kind}/{row.page}{end}" for kind, end in _FOLDERS.items()]
+        paths = [self.folder / name for name in _files_of([row.page])]
         is_current = self._drawn.get(row.student.key) == digest(row.final)
         return is_current and all(path.is_file() for path in paths)
 
@@ -117,11 +130,8 @@ class OutputWriter:
 
     def write(self, name: str, content: Content) -> None:
         """Write one file of the folder, unless it has this content already."""
-        with suppress(OSError):
-            if isinstance(content, bytes) and (self.folder / name).read_bytes() == content:
-                return
         with self._writing():
-            write_whole(self.folder / name, content)
+            self._files.write(name, content)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -132,6 +142,10 @@ class OutputWriter:
                 f"Writing to {self.folder} failed: {error.strerror}. "
                 "Mend that, and run the command again to resume."
             ) from error
+
+
+def _files_of(pages: Iterable[str]) -> list[str]:
+    return [f"{kind}/{page}{end}" for page in pages for kind, end in _FOLDERS.items()]
 
 
 def _page_names(students: Sequence[Student]) -> dict[str, str]:

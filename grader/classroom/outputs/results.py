@@ -50,13 +50,15 @@ def _final_fields(final: FinalGrade) -> dict[str, Any]:
         "out_of": final.out_of,
         "lateness": final.lateness.note,
         "comment": final.total.comment if final.total else "",
+        "marked_by_model": final.marked_by_model,
         "marks": [
             {
                 "name": item.name,
-                "points": item.points,
+                "points": None if item.stale else item.points,
                 "out_of": item.worth,
                 "comment": item.comment,
             }
             for item in final.items
+            if item.points is not None or item.comment or not item.by_model
         ],
     }

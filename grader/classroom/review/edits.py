@@ -40,7 +40,7 @@ def save_edits(folder: ClassFolder, edits: Sequence[MarkEdit]) -> list[str]:
 
 
 def _save(edit: MarkEdit, row: GradebookRow | None, marks: MarkEditor) -> None:
-    if row and row.work != edit.work:
+    if row and row.marked_work != edit.work:
         raise UsageError("Other work has been graded since. Read it, and press Enter to save.")
     saved = typed_mark(marks.get(edit.student, edit.item))
     known = (edit.over.points, edit.over.comment), (edit.points, edit.comment)

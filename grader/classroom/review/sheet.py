@@ -15,7 +15,7 @@ class TypedMark(Struct, frozen=True):
 
     points: str = ""
     comment: str = ""
-    stale: bool = False
+    stale: str = ""
 
 
 class SheetItem(Struct, frozen=True):
@@ -85,7 +85,7 @@ def _student(row: GradebookRow) -> SheetStudent:
         key=row.student.key,
         name=row.student.name or row.student.key,
         submission=row.submission,
-        work=row.work,
+        work=row.marked_work,
         grade=f"{_grade(final)} {final.lateness.note}".strip(),
         notes=row.notes,
         marks={item: typed_mark(mark) for item, mark in marks.items()},

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from grader.classroom.cells import number
 from grader.classroom.marking.decisions import Decisions, marks_lock
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.marking.marks import Mark
+from grader.classroom.marking.names import TOTAL
 from grader.classroom.storage.reports import REPORTS_FILE, Reports, SubmissionResult, open_reports
 from grader.errors import UsageError
 from grader.report.code import Listing
@@ -26,10 +28,20 @@ class MarkEditor:
         """Return the student's mark, or None if there are neither points nor a comment."""
         return self._decisions.mark(self._row(student), item)
 
-    def set(self, student: str, item: str, points: str, comment: str) -> None:
-        """Give a mark. Bad points raise a UsageError, and a stale mark given again is confirmed."""
-        self._decisions.set_mark(self._row(student), item, points, comment)
+    def set(self, student: str, item: str, points: str, comment: str, confirm: bool = True) -> None:
+        """Give a mark. Bad points raise a UsageError.
+
+        A stale mark that is given again is confirmed. Without `confirm` it is only put back.
+        """
+        self._decisions.set_mark(self._row(student), item, points, comment, confirm)
         self.has_changes = True
+
+    def confirm_all(self) -> None:
+        """Give each stale mark again."""
+        for student, row in self._rows.items():
+            for item in (*(each.id for each in row.final.items), TOTAL):
+                if (mark := self.get(student, item)) and mark.stale:
+                    self.set(student, item, number(mark.points), mark.comment)
 
     def _row(self, student: str) -> GradebookRow:
         if student not in self._rows:
@@ -40,11 +52,13 @@ class MarkEditor:
 class ClassFolder:
     """The last run's reports, with the final grades that the instructor's files give them."""
 
-    def __init__(self, path: Path, reports: Reports) -> None:
+    def __init__(self, path: Path, reports: Reports, restore: bool | None = None) -> None:
         self.path, self._reports = path, reports
         self.info = reports.info()
         self.rows = reports.rows()
-        self._apply(self._decisions())
+        with marks_lock(path):
+            decisions = self._decisions(restore)
+        self._apply(decisions)
 
     def result(self, row: GradebookRow) -> SubmissionResult | None:
         """Return the whole report and the code, if the work was graded."""
@@ -69,19 +83,21 @@ class ClassFolder:
                 decisions.save_marks()
         self._apply(decisions)
 
-    def _decisions(self) -> Decisions:
-        return Decisions(self.path, self.info, [row.student for row in self.rows])
+    def _decisions(self, restore: bool | None = None) -> Decisions:
+        return Decisions(self.path, self.info, [row.student for row in self.rows], restore)
 
     def _apply(self, decisions: Decisions) -> None:
         self.rows = [decisions.apply(row) for row in self.rows]
+        self.comments_so_far = decisions.comments_so_far
         self.departed = decisions.departed  # named in the instructor's files, and no longer here
 
 
 @contextmanager
-def open_class(path: Path) -> Iterator[ClassFolder]:
+def open_class(path: Path, restore: bool | None = None) -> Iterator[ClassFolder]:
     """Open a graded class's folder.
 
     Raise a UsageError if it is no such folder, or if marks.csv or late.yaml has a problem.
+    Marks that have gone from marks.csv are one, unless `restore` says whether to put them back.
     """
     if not (path / REPORTS_FILE).is_file():
         if (path / GRADES_FILE).is_file():
@@ -91,4 +107,4 @@ def open_class(path: Path) -> Iterator[ClassFolder]:
             )
         raise UsageError(f"{path} holds no graded class. Give the --out folder of `grade class`.")
     with open_reports(path) as reports:
-        yield ClassFolder(path, reports)
+        yield ClassFolder(path, reports, restore)

@@ -3,12 +3,14 @@
 A run fills a draft and puts it in place whole, so a reader never sees half of a run.
 """
 
+import hashlib
 import json
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import fields
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -55,6 +57,7 @@ class _Row(Struct):
     submission: str
     work: str
     report: Report | None
+    attachments: dict[str, str] = {}
 
 
 def without_details(report: Report) -> Report:
@@ -69,6 +72,7 @@ def without_details(report: Report) -> Report:
             max_score=check.max_score,
             id=check.id,
             pending_points=check.pending_points,
+            by_model=check.by_model,
         )
         for check in report.checks
     ]
@@ -91,12 +95,28 @@ class Reports:
         for stored in self._required("rows", list[_Row]):
             values = msgspec.structs.asdict(stored)
             values["student"] = Student(**stored.student)
+            if self._may_hide_rulings(stored.report) and (result := self.result(stored.submission)):
+                values["report"] = without_details(result.report)
             rows.append(GradebookRow(**values))
         return rows
 
     def result(self, submission: str) -> SubmissionResult | None:
         """Return the result of the submission with this key, if it has one."""
-        return self._get("result", submission, SubmissionResult)
+        result = self._get("result", submission, SubmissionResult)
+        if result and self._may_hide_rulings(result.report):
+            checks = [
+                replace(each, by_model=self._is_ruling(each)) for each in result.report.checks
+            ]
+            return replace(result, report=replace(result.report, checks=checks))
+        return result
+
+    def rulings(self) -> dict[str, CheckResult] | None:
+        """Return the marks that models have given, or None if the file is too old to list them."""
+        return self._get("rulings", "", dict[str, CheckResult])
+
+    def attachment(self, key: str) -> bytes | None:
+        """Return the content of the attachment with this hash, if there is one."""
+        return self._get("attachment", key, bytes)
 
     def listings(self, work: str) -> list[Listing]:
         """Return the files of work that has no result."""
@@ -114,6 +134,31 @@ class Reports:
     def keep_listings(self, work: str, listings: list[Listing]) -> None:
         """Store the files of work that could not be graded, for a person to read."""
         self._put("listings", work, listings)
+
+    def keep_rulings(self, rulings: dict[str, CheckResult]) -> None:
+        """Store the marks that models have given."""
+        self._put("rulings", "", rulings)
+
+    def keep_attachment(self, content: bytes) -> str:
+        """Store a file for a person to open, and return its hash."""
+        key = hashlib.sha256(content).hexdigest()
+        self._put("attachment", key, content)
+        return key
+
+    def _may_hide_rulings(self, report: Report | None) -> bool:
+        return bool(report and self._unnamed_rulings and any(map(self._is_ruling, report.checks)))
+
+    def _is_ruling(self, check: CheckResult) -> bool:
+        """Return whether a model gave this verdict, in a file from before `by_model`."""
+        is_judged = check.id in self._unnamed_rulings and check.verdict in ("passed", "failed")
+        return is_judged and not check.message.startswith("The check could not use")
+
+    @cached_property
+    def _unnamed_rulings(self) -> set[str]:
+        """The ids of the items of written work, if the file is from before `by_model`."""
+        info = self._get("info", "", ExerciseInfo)
+        written = {check.id for check in info.checks if check.criterion} if info else set()
+        return written if written and self.rulings() is None else set()
 
     def _required(self, kind: str, shape: type[T]) -> T:
         if (value := self._get(kind, "", shape)) is None:

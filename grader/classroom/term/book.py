@@ -9,7 +9,8 @@ from grader.classroom.lms.grades import Grade, GradeColumn, LmsColumn
 from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.roster_file import read_roster, stored_roster
 from grader.classroom.lms.uploads import UPLOAD_FILES, find_lms_column, import_files
-from grader.classroom.outputs.grades_file import set_edits_aside
+from grader.classroom.outputs.grades_file import is_unedited_old_table
+from grader.classroom.outputs.own_files import OwnFiles
 from grader.classroom.records import is_excusal
 from grader.classroom.storage.reports import REPORTS_FILE
 from grader.classroom.term.absence import note_unmatched
@@ -19,7 +20,6 @@ from grader.classroom.term.table import GradebookLine, gradebook_csv, summary_li
 from grader.classroom.term.totals import EXCUSED, UNMATCHED, Part, score_or_reason, weighted_total
 from grader.classroom.term.weights import parts_of
 from grader.errors import UsageError
-from grader.storage import write_whole
 
 GRADEBOOK_FILE = "gradebook.csv"
 
@@ -69,15 +69,25 @@ def write_gradebook(options: GradebookOptions) -> list[str]:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"The folder {out} can't be made: {error.strerror}.") from error
-    edits = set_edits_aside(out / GRADEBOOK_FILE, table)
     files = {GRADEBOOK_FILE: table, **uploads.files}
-    for name, content in files.items():
-        write_whole(out / name, content)
-    for path in (out / name for name in UPLOAD_FILES if name not in files):
-        if not (options.roster and path.resolve() == options.roster.resolve()):
-            path.unlink(missing_ok=True)
+    edits = _write(out, files, options.roster)
     wrote = f"Wrote {' and '.join(files)} in {out}"
     return [*summary_lines(parts, lines), *uploads.notes, *edits, wrote]
+
+
+def _write(out: Path, files: dict[str, bytes], roster: Path | None) -> list[str]:
+    """Write the files, remove earlier uploads, and return notes on what was kept aside."""
+    own = OwnFiles(out)
+    if is_unedited_old_table(out / GRADEBOOK_FILE, files[GRADEBOOK_FILE], {}):
+        own.upgrade(UPLOAD_FILES)
+        own.adopt(GRADEBOOK_FILE)
+    for name, content in files.items():
+        own.write(name, content)
+    for name in UPLOAD_FILES:
+        if name not in files and not (roster and (out / name).resolve() == roster.resolve()):
+            own.remove(name)
+    own.tidy()
+    return own.take_notes()
 
 
 def _newest_with_roster(sheets: Sequence[GradeSheet]) -> GradeSheet | None:

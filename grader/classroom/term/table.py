@@ -48,7 +48,7 @@ def _notes(line: GradebookLine) -> Iterator[str]:
     if zeroed := _zeroed(line):
         yield f"Missing, and counted as 0: {', '.join(zeroed)}."
     if stale := _stale(line):
-        yield f"Marked on work that has since changed: {', '.join(stale)}."
+        yield f"Marks to confirm: {', '.join(stale)}."
     if untimed := _untimed(line):
         yield f"No penalty, as no time of handing in is known: {', '.join(untimed)}."
     if locked := _locked(line):
@@ -106,7 +106,7 @@ def summary_lines(parts: Sequence[Part], lines: list[GradebookLine]) -> Iterator
         )
     remarks = {
         "Missing work counts as 0 for": [line for line in lines if _zeroed(line)],
-        "Marked on work that has since changed": [line for line in lines if _stale(line)],
+        "Marks to confirm": [line for line in lines if _stale(line)],
         "No penalty, as no time of handing in is known": [line for line in lines if _untimed(line)],
         "The LMS may have another grade, which is locked": [
             line for line in lines if _locked(line)

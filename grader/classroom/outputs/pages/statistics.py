@@ -74,7 +74,7 @@ def _by_status(rows: Sequence[GradebookRow]) -> list[Subset]:
     for row in rows:
         subsets[row.final.state].students.append(row.student.key)
     stale = [row.student.key for row in rows if row.final.stale]
-    return [*subsets.values(), Subset("stale", "work changed", stale)]
+    return [*subsets.values(), Subset("stale", "to confirm", stale)]
 
 
 def _by_lateness(rows: Sequence[GradebookRow]) -> list[Subset]:
