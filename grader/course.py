@@ -18,7 +18,7 @@ from grader.exercise import (
     several,
 )
 from grader.exercise.cases_file import with_cases
-from grader.exercise.layout import packages_of
+from grader.exercise.layout import CASES, PROPERTIES, packages_of, suites
 from grader.exercise.yaml.document import Document
 from grader.text import suggest
 
@@ -87,6 +87,7 @@ def _read_exercise(folder: Path, settings: Settings, problems: list[str]) -> Exe
     exercise = replace(exercise, packages=packages_of(exercise))
     if exercise.shares_process and exercise.starter == exercise.notebook:
         exercise = replace(exercise, settings=_with_room_for_cells(folder, settings))
+    exercise = replace(exercise, is_written_work=_is_written_work(exercise))
     exercise = replace(exercise, needs_main_file=_needs_main_file(exercise))
     exercise = with_cases(exercise, entry_type_for, problems)
     kinds, shown = kinds_in(exercise), exercise.shown(folder / "exercise.yaml")
@@ -144,6 +145,20 @@ def _hint_problems(exercise: Exercise) -> list[str]:
         for name in named
         if name not in known
     ]
+
+
+def _is_written_work(exercise: Exercise) -> bool:
+    """Whether the exercise asks for `files`, and for no code: its stub is missing or blank."""
+    settings, folder = exercise.settings, exercise.folder
+    if not exercise.files or exercise.may_lack_main_file or settings.function or settings.classes:
+        return False
+    has_cases = any((each / CASES).is_file() for each in (folder, exercise.hidden_folder))
+    if has_cases or exercise.notebook.is_file():
+        return False
+    if not exercise.stub.is_file():
+        return True
+    has_tests = (folder / PROPERTIES).is_file() or suites(exercise, hidden=False)
+    return not (has_tests or exercise.stub.read_bytes().strip())
 
 
 def _needs_main_file(exercise: Exercise) -> bool:

@@ -208,6 +208,7 @@ class Exercise:
     release: Release | None = None
     docstrings: tuple[Docstring, ...] = ()  # those that may hold examples
     needs_main_file: bool = True  # not where students write only a package or tests
+    is_written_work: bool = False  # its `files` are all that there is to hand in
     is_script: bool = False  # its file is only run; see scripts.py
     packages: tuple[str, ...] = ()  # the top folders of the student's further Python files
 
@@ -256,7 +257,7 @@ class Exercise:
         for name in REFERENCE_FILES:
             if (path := self.solutions_folder / name).is_file():
                 return path
-        return next(filter(self._holds_a_package, self.reference_folders), None)
+        return next(filter(self._holds_an_answer, self.reference_folders), None)
 
     @property
     def reference_folders(self) -> list[Path]:
@@ -277,9 +278,11 @@ class Exercise:
         files = [*folder.glob("*.py"), *folder.glob("*.ipynb")]
         taken = {file.stem for file in files}
         folders = [path for path in folder.glob("*") if path.name not in taken]
-        return sorted([*files, *filter(self._holds_a_package, folders)])
+        return sorted([*files, *filter(self._holds_an_answer, folders)])
 
-    def _holds_a_package(self, folder: Path) -> bool:
+    def _holds_an_answer(self, folder: Path) -> bool:
+        if self.is_written_work:
+            return any((folder / name).exists() for name in self.files)
         return any((folder / name).is_dir() for name in self.packages)
 
     @property
@@ -295,8 +298,8 @@ class Exercise:
 
     @property
     def may_lack_main_file(self) -> bool:
-        """Return whether work that is all in a package, or in tests, can be graded."""
-        return bool(self.packages or self.settings.student_tests)
+        """Return whether work that is all in a package, in tests or in writing can be graded."""
+        return bool(self.packages or self.settings.student_tests or self.is_written_work)
 
     def declares(self, path: str) -> bool:
         """Return whether a path from the exercise's folder is one of `files`, or lies in one."""

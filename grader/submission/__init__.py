@@ -14,6 +14,7 @@ The others are imported only where they are needed:
 | `archives.py` | opens zips |
 | `locating.py`, `pick_file.py` | find the work, and its main file, in an upload |
 | `tests_file.py` | recognises a student's own tests under another name |
+| `own_data.py` | adds the student's own data files |
 | `notebooks.py` | reads a notebook |
 """
 
@@ -36,7 +37,7 @@ class Submission:
 
     filename: str
     source: bytes
-    files: dict[str, bytes] = field(default_factory=dict)  # declared files and helper modules
+    files: dict[str, bytes] = field(default_factory=dict)  # declared files, helper modules and data
     places: tuple[str, ...] = ()  # where each line came from, if not from a plain file
     notes: tuple[str, ...] = ()
     cells: tuple[tuple[int, str], ...] = ()  # a notebook's code as it was typed, by cell number

@@ -3,8 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from importlib.util import decode_source
 from pathlib import Path
 from posixpath import splitext
 
@@ -12,17 +14,25 @@ from grader.errors import UsageError
 from grader.exercise import Exercise, layout
 from grader.exercise.layout import is_notebook
 from grader.submission import NO_MAIN_FILE, Submission
-from grader.submission.files import File, Unusable, files_in, is_named_for, listed, original_name
-from grader.text import COMMENT_OR_TEXT
+from grader.submission.files import (
+    Beside,
+    File,
+    Unusable,
+    files_in,
+    is_named_for,
+    listed,
+    original_name,
+)
+from grader.text import COMMENT_OR_TEXT, decode_utf8
 
 MAX_BYTES = 1 << 20
 MAX_NOTEBOOK_BYTES = 32 << 20  # its outputs may hold pictures
 
 _IMPORTS_BY_NAME = {"importlib", "runpy", "__import__", "exec"}
-
-# Given the bare names of modules or files, the files beside a submission that go by one of them
-# or lie in a folder that does. Their paths start at the submission's folder.
-Beside = Callable[[set[str]], list[File]]
+_MAY_READ_FILES = re.compile(r"open|read|load|[Pp]ath|[Ff]ile|fromtxt|connect|parse|glob|listdir")
+_TEXT_SUFFIXES = (
+    ".md .markdown .txt .text .rst .tex .qmd .html .csv .tsv .json .yaml .yml .toml .sql"
+)
 
 
 def assemble(exercise: Exercise, filename: str, content: bytes, beside: Beside) -> Submission:
@@ -34,7 +44,8 @@ def assemble(exercise: Exercise, filename: str, content: bytes, beside: Beside) 
 
         submission = from_notebook(filename, content, MAX_BYTES)
     declared = {splitext(name.split("/")[0])[0] for name in exercise.files}
-    files = _read(exercise, beside(declared), partial(_is_work, exercise)) if declared else {}
+    found = beside(partial(goes_by, declared)) if declared else []
+    files = _read(exercise, found, partial(_is_work, exercise))
     declared_code = [content for name, content in files.items() if name.endswith(".py")]
     # A check may import a package that the code itself never names.
     imports = [f"import {package}".encode() for package in exercise.packages]
@@ -44,7 +55,36 @@ def assemble(exercise: Exercise, filename: str, content: bytes, beside: Beside) 
         unread = list(helpers.values())
         tried |= modules
         files |= helpers
+    _check_encoding(filename, submission.source, is_python=True)
+    for name, content in files.items():
+        if name.endswith(".py") or _is_writing(exercise, name):
+            _check_encoding(name, content, is_python=name.endswith(".py"))
     return replace(submission, files=files)
+
+
+def with_own_data(exercise: Exercise, submission: Submission, beside: Beside) -> Submission:
+    """Add the student's other files that their code names, such as a list of words."""
+    helpers = [content for name, content in submission.files.items() if name.endswith(".py")]
+    code = b"\n".join([submission.source, *helpers]).decode(errors="replace")
+    if not (helpers or _MAY_READ_FILES.search(code)):
+        return submission
+    from grader.submission.own_data import add_own_data
+
+    return add_own_data(exercise, submission, code, beside)
+
+
+def _is_writing(exercise: Exercise, name: str) -> bool:
+    """Whether a declared file is text for a check or a person, and not a package's own data."""
+    is_text = splitext(name)[1].lower() in _TEXT_SUFFIXES.split()
+    return is_text and (name in exercise.files or name.split("/")[0] not in exercise.packages)
+
+
+def _check_encoding(name: str, content: bytes, is_python: bool) -> None:
+    """Refuse a file that would be garbled. Python's own may name another encoding than UTF-8."""
+    with suppress(ValueError, SyntaxError, LookupError):
+        if "\0" not in (decode_source(content) if is_python else decode_utf8(content)):
+            return
+    raise Unusable(f"{name} is not UTF-8 text, so it can't be read. Save it as UTF-8.")
 
 
 def without_main_file(exercise: Exercise, beside: Beside) -> Submission:
@@ -56,7 +96,7 @@ def without_main_file(exercise: Exercise, beside: Beside) -> Submission:
 
 def expects_main_file(exercise: Exercise) -> bool:
     """Whether a student should be told that the main file is missing."""
-    return exercise.needs_main_file or not exercise.packages
+    return exercise.needs_main_file or not (exercise.packages or exercise.is_written_work)
 
 
 def can_have_main_file(exercise: Exercise) -> bool:
@@ -80,10 +120,11 @@ def _helpers(exercise: Exercise, modules: set[str], beside: Beside) -> dict[str,
         is_own_file = is_named_for(exercise, path) or exercise.declares(path)
         return path.endswith(".py") and not (is_the_authors or is_own_file)
 
-    handed_in = _read(exercise, beside(modules), is_helper)
+    handed_in = _read(exercise, beside(partial(goes_by, modules)), is_helper)
     missing = modules - {splitext(path.split("/")[0])[0] for path in handed_in}
     missing |= modules & {*exercise.packages}  # of which only a part may be the student's to write
-    return _read(exercise, on_disk(exercise, exercise.folder, missing), is_helper) | handed_in
+    handed_out = on_disk(exercise, exercise.folder, partial(goes_by, missing))
+    return _read(exercise, handed_out, is_helper) | handed_in
 
 
 def _read(exercise: Exercise, files: list[File], wanted: Callable[[str], bool]) -> dict[str, bytes]:
@@ -112,15 +153,15 @@ def _check_size(name: str, size: int) -> None:
         raise UsageError(f"{name} is larger than {limit >> 20} MB, the limit for a file.")
 
 
-def on_disk(exercise: Exercise, folder: Path, names: set[str]) -> list[File]:
-    """List the files in a folder that go by these names, or lie in a folder that does.
+def on_disk(exercise: Exercise, folder: Path, wanted: Callable[[str], bool]) -> list[File]:
+    """List the files in a folder whose name is wanted, or that lie in a folder whose name is.
 
     Links are not followed. A copy such as `util (2).py` is left out if its original is there, since
     Python would use the original.
     """
     try:
         leave_out = [exercise.folder.parent, *layout.secrets(exercise)]
-        files = files_in(folder, leave_out, partial(goes_by, names))
+        files = files_in(folder, leave_out, wanted)
     except UsageError:
         return []
     paths = {file.path for file in files}

@@ -51,6 +51,11 @@ class File:
         return replace(self, parts=parts)
 
 
+# Given a test of names, the files beside a submission whose name passes it, or that lie in a folder
+# whose name does. Their paths start at the submission's folder.
+Beside = Callable[[Callable[[str], bool]], list[File]]
+
+
 def files_in(
     folder: Path, leave_out: Collection[Path], wanted: Callable[[str], bool] = bool
 ) -> list[File]:
@@ -130,8 +135,8 @@ def listed(files: list[File]) -> str:
 
 
 def folder_of_declared(exercise: Exercise, parts: tuple[str, ...]) -> tuple[str, ...] | None:
-    """Return the nearest folder from which a Python file's path is that of a declared one."""
-    if not parts[-1].endswith(".py"):
+    """Return the nearest folder from which a file of the work has the path of a declared one."""
+    if not (parts[-1].endswith(".py") or exercise.is_written_work):
         return None
     for depth in reversed(range(len(parts))):
         path = "/".join(parts[depth:])

@@ -29,6 +29,9 @@ def locate(exercise: Exercise, files: list[File]) -> Work:
     if not exercise.may_lack_main_file:
         return _around(pick_file(exercise, files))
     folders = _folders_of_work(exercise, files)
+    if not folders and exercise.is_written_work:
+        found = f", only {listed(files)}" if files else ""
+        raise Unusable(f"There is no {' or '.join(exercise.files)}{found}.")
     if not folders:
         _refuse_loose_files(exercise, files)
         return _around(pick_file(exercise, files))
@@ -40,7 +43,7 @@ def locate(exercise: Exercise, files: list[File]) -> Work:
     if main and main.parts[:-1] in folders:
         return _around(main)
     if len({_contents(folder, declared) for folder in folders}) > 1:
-        code = [file for file in declared if file.path.endswith(".py")]
+        code = [file for file in declared if file.path.endswith(".py")] or declared
         raise Unusable(f"There are several versions of the work: {listed(code)}.")
     return Work(min(folders), main)
 

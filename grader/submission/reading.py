@@ -1,6 +1,7 @@
 """Reads a submission from the path that a command was given, or from the exercise's folder."""
 
 import ast
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from grader.submission.assembling import (
     can_have_main_file,
     on_disk,
     size_limit,
+    with_own_data,
     without_main_file,
 )
 from grader.submission.files import File, folder_of_declared, is_named_for, original_name
@@ -34,6 +36,9 @@ def read_submission(exercise: Exercise, path: Path | str | None = None) -> Submi
             return from_upload(exercise, path)
         if folder := _folder_around(exercise, path):
             return _from_working_folder(exercise, folder)
+        if exercise.is_written_work and path.suffix.lower() not in (".py", ".ipynb"):
+            path.stat()
+            raise UsageError(f"{path.name} is not {' or '.join(exercise.files)}. Rename it.")
         submission = _from_named_file(exercise, path)
         if exercise.settings.student_tests and not is_a_solution:
             from grader.submission.tests_file import could_be_the_tests
@@ -66,7 +71,8 @@ def _folder_around(exercise: Exercise, path: Path) -> Path | None:
     if not (exercise.may_lack_main_file and path.is_file()):
         return None
     parts = folder_of_declared(exercise, path.absolute().parts)
-    if parts is None or (is_named_for(exercise, path.name) and exercise.needs_main_file):
+    is_main = path.suffix == ".py" and is_named_for(exercise, path.name)
+    if parts is None or (is_main and exercise.needs_main_file):
         return None
     return Path(*parts)
 
@@ -90,7 +96,8 @@ def _from_solution_folder(exercise: Exercise, folder: Path) -> Submission:
 def _from_working_folder(exercise: Exercise, folder: Path) -> Submission:
     chosen = own_file(exercise, folder)
     if exercise.may_lack_main_file and not (chosen.is_file() and can_have_main_file(exercise)):
-        return without_main_file(exercise, partial(on_disk, exercise, folder))
+        beside = partial(on_disk, exercise, folder)
+        return with_own_data(exercise, without_main_file(exercise, beside), beside)
     submission = _from_named_file(exercise, chosen)
     notebook = chosen.with_suffix(".ipynb")
     if chosen == notebook or not notebook.is_file():
@@ -103,26 +110,28 @@ def _from_named_file(exercise: Exercise, path: Path) -> Submission:
     with path.open("rb") as file:
         content = file.read(size_limit(path.name) + 1)
     folders = [path.parent]
-    if path.resolve().is_relative_to(exercise.solutions_folder.resolve()):
+    if is_authors := path.resolve().is_relative_to(exercise.solutions_folder.resolve()):
         folders = [path.with_suffix(""), exercise.solutions_folder]
         if exercise.may_lack_main_file:
             folders[1:] = exercise.reference_folders
 
-    def beside(names: set[str]) -> list[File]:
-        found = _overlaid(exercise, folders, names)
+    def beside(wanted: Callable[[str], bool]) -> list[File]:
+        found = _overlaid(exercise, folders, wanted)
         if is_named_for(exercise, path.name):
             return found
         # It may lie among other students' files, which must stay out of its reach.
         return [file for file in found if _is_no_answer(exercise, file)]
 
-    return assemble(exercise, path.name, content, beside)
+    submission = assemble(exercise, path.name, content, beside)
+    # A solution gets only what every student does, so that it shows a file missing from `data`.
+    return submission if is_authors else with_own_data(exercise, submission, beside)
 
 
-def _overlaid(exercise: Exercise, folders: list[Path], names: set[str]) -> list[File]:
-    """List the files that go by these names, each from the first folder that has it."""
+def _overlaid(exercise: Exercise, folders: list[Path], wanted: Callable[[str], bool]) -> list[File]:
+    """List the files whose names are wanted, each from the first folder that has it."""
     found: dict[str, File] = {}
     for folder in reversed(folders):
-        found |= {file.path: file for file in on_disk(exercise, folder, names)}
+        found |= {file.path: file for file in on_disk(exercise, folder, wanted)}
     return list(found.values())
 
 

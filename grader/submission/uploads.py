@@ -1,12 +1,13 @@
 """Reads work that came as a folder, a zip or one student's part of a class's download."""
 
+from collections.abc import Callable
 from pathlib import Path
 from posixpath import splitext
 
 from grader.exercise import Exercise, layout
 from grader.submission import Submission
 from grader.submission.archives import open_download, open_zips
-from grader.submission.assembling import assemble, goes_by, without_main_file
+from grader.submission.assembling import assemble, with_own_data, without_main_file
 from grader.submission.files import File
 from grader.submission.locating import locate
 from grader.submission.tests_file import with_tests_named
@@ -35,11 +36,12 @@ def from_files(
     near = [file for file in files if file.parts[:depth] == folder]
     near = [file.at(*file.parts[depth:]) for file in near if file.parts[depth:] and file != chosen]
 
-    def beside(names: set[str]) -> list[File]:
-        return [file for file in near if goes_by(names, file.parts[0])]
+    def beside(wanted: Callable[[str], bool]) -> list[File]:
+        return [file for file in near if wanted(file.parts[0])]
 
     if chosen is None:
-        submission = without_main_file(exercise, beside)
+        submission = with_own_data(exercise, without_main_file(exercise, beside), beside)
         return "/".join([*folder, submission.filename]), submission
     filename = exercise.name + splitext(chosen.path)[1].lower() if rename else chosen.parts[-1]
-    return chosen.path, assemble(exercise, filename, chosen.read(), beside)
+    submission = assemble(exercise, filename, chosen.read(), beside)
+    return chosen.path, with_own_data(exercise, submission, beside)
