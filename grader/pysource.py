@@ -4,6 +4,7 @@ Children import this too, so it uses only the standard library.
 """
 
 import ast
+import sys
 import warnings
 from _thread import allocate_lock  # a child's parent must stay free of `threading`
 from collections.abc import Iterable, Iterator
@@ -25,6 +26,11 @@ def parse(
     with _PARSING, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return ast.parse(source, filename, feature_version=version)
+
+
+def this_python() -> str:
+    """Name this version of Python, beside a syntax error that a newer one might not have."""
+    return f"read by Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
 def name_bound_by(node: ast.AST) -> str | None:

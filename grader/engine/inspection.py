@@ -114,8 +114,8 @@ def _remarks(context: CheckContext, compiled: Compiled, loaded: Loaded) -> list[
             f"Your copy of `{name}` at {place(context, file, line)} differs from the provided one. "
             "You were graded with the provided one."
         )
-    for file, line, _ in compiled.breakpoints[:1]:
-        notes.append(f"`breakpoint()` at {place(context, file, line)} was ignored. Remove it.")
+    for file, line, name in compiled.breakpoints[:1]:
+        notes.append(f"`{name}()` at {place(context, file, line)} was ignored. Remove it.")
     for file, line, name in compiled.not_imported[:1]:
         notes.append(
             f"`{name}` at {place(context, file, line)} is not imported. That works here, but "

@@ -14,9 +14,10 @@ from grader.notebook.statements import (
     statements,
     without_declarations,
 )
+from grader.pysource import parse, this_python
 
-_PROMPT = r"[ \t]*(?:>>>|In \[\d+\]:)"
-_ANY_PROMPT = re.compile(rf"^(?:{_PROMPT}|[ \t]*\.{{3,}}:?)(?: |$)", re.MULTILINE)
+_PROMPT = r"[ \t]*(?:>>>|(?:\[(?:ins|nav)\] )?In \[\d+\]:)"
+_ANY_PROMPT = re.compile(rf"^(?:{_PROMPT} ?|[ \t]*\.{{3,}}:?(?: |$))", re.MULTILINE)
 _HELP = re.compile(r"[^\n#]*[\w*\]]\?\??[ \t]*")
 _AUTOMAGIC = re.compile(r"(\w+)(?: +[^ =,(].*)?")
 _SHELL_CALL = re.compile(r"[ \t]*get_ipython\(\)\.(?:system|getoutput)\(")
@@ -46,12 +47,13 @@ class Cell:
         self.postpones_annotations = any(map(_POSTPONES.match, statements(python)))
         self._note_shell_calls(python)
         self.python = without_declarations(python)
-        if error := syntax_error(self.python):
+        if (error := syntax_error(self.python)) and not self._skip_statement(error):
             self._give_up(error)
 
     def _as_python(self) -> str:
         code = self.text
-        is_python = not syntax_error(code)
+        # To Python, `In [1]: x = 1` is an assignment with an annotation.
+        is_python = not (syntax_error(code) or ("In [" in code and _is_pasted(code)))
         if not is_python:
             code = _without_margin(_without_prompts(code))
         if self._is_automagic(code.strip(), is_python):
@@ -113,7 +115,9 @@ class Cell:
         if escape == "?":
             return f"{start}pass"
         if escape not in "%!":
-            return start + magics.call_as_python(escape, name, arguments) if name else statement
+            return (
+                start + magics.call_as_python(escape, name, arguments) if name else f"{start}pass"
+            )
         self._note_if_skipped(escape + command, name, arguments, line)
         if name == "run":
             self.scripts_run.append(arguments)
@@ -132,15 +136,40 @@ class Cell:
         if not is_the_students and (reason := magics.why_skipped(name, arguments)):
             self.notes.append(f"{place} was skipped: {reason}.")
 
-    def _give_up(self, error: Exception) -> None:
-        """Skip this cell, which Python can't read, and note the names that it seems to set."""
+    def _skip_statement(self, error: Exception) -> bool:
+        """Skip one statement, such as a stray `return`, and return whether that was enough.
+
+        Jupyter parses a cell as a whole, but compiles it a statement at a time.
+        """
+        if not isinstance(error, SyntaxError) or _is_slow_to_compile(self.python):
+            return False
+        try:
+            body = parse(self.python).body
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return False
+        lines, line = self.python.split("\n"), error.lineno or 0
+        for node in body:
+            start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+            if start <= line <= (end := node.end_lineno or start):
+                lines[start - 1 : end] = [""] * (end - start + 1)
+        if syntax_error("\n".join(lines)):
+            return False
+        self.python = "\n".join(lines)
+        self.notes.append(self._cannot_read(error, "statement"))
+        return True
+
+    def _cannot_read(self, error: Exception, skipped: str) -> str:
         written = self.text.split("\n")
         line = min(getattr(error, "lineno", None) or 1, len(written))
-        self.notes = [
-            f"Python can't read {self.name}, line {line}, so that cell was skipped. "
-            f"{type(error).__name__}: {getattr(error, 'msg', error)}"
+        return (
+            f"Python can't read {self.name}, line {line}, so that {skipped} was skipped. "
+            f"{type(error).__name__}: {getattr(error, 'msg', error)} ({this_python()})"
             f"\n    {written[line - 1].strip()[:200]}"
-        ]
+        )
+
+    def _give_up(self, error: Exception) -> None:
+        """Skip this cell, which Python can't read, and note the names that it seems to set."""
+        self.notes = [self._cannot_read(error, "cell")]
         self.python = ""
         self.unread_names = [first or second for first, second in _SETS.findall(self.text)]
 
@@ -183,12 +212,13 @@ def _numbered(code: str) -> Iterator[tuple[int, str]]:
 
 
 def _without_prompts(code: str) -> str:
-    """Remove the prompts from code that was pasted from a terminal.
+    """Remove the prompts from code that was pasted from a terminal."""
+    return _ANY_PROMPT.sub("", code) if _is_pasted(code) else code
 
-    A prompt inside a docstring is no sign of that.
-    """
-    is_pasted = any(re.match(_PROMPT, statement) for statement in statements(code))
-    return _ANY_PROMPT.sub("", code) if is_pasted else code
+
+def _is_pasted(code: str) -> bool:
+    """Whether a statement starts with a prompt. One inside a docstring doesn't count."""
+    return any(re.match(_PROMPT, statement) for statement in statements(code))
 
 
 def _without_margin(code: str) -> str:

@@ -11,8 +11,11 @@ import sys
 from collections.abc import Callable, Collection, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
+
+from grader.pysource import this_python
 
 Statement = tuple[int, int, CodeType]  # the number by which it can be skipped, its line, its code
 
@@ -92,8 +95,14 @@ class HelperFinder:
         loader, origin, execute = spec.loader, spec.origin, spec.loader.exec_module
 
         def execute_by_statement(module: ModuleType) -> None:
-            if not self._run(filename, loader.get_data(origin), module):
+            if self._run(filename, loader.get_data(origin), module):
+                return
+            try:
                 execute(module)
+            except SyntaxError as error:
+                if error.filename == origin:
+                    error.msg = f"{error.msg} ({this_python()})"
+                raise
 
         vars(loader)["exec_module"] = execute_by_statement
         return spec
@@ -103,6 +112,14 @@ class HelperFinder:
         vars(module).update(__path__=[os.path.abspath(name)], __package__=name)
         if os.path.isfile(start := os.path.abspath(f"{name}/__init__.py")):
             module.__file__ = start
-        spec = self.find_spec(name)
+        spec = self.find_spec(name) if os.path.isfile(start) else _namespace_spec(name)
+        if spec:
+            module.__spec__, module.__loader__ = spec, spec.loader  # for `importlib.resources`
         if spec and spec.loader and spec.origin == start:
             spec.loader.exec_module(module)
+
+
+def _namespace_spec(name: str) -> ModuleSpec | None:
+    """Describe a package that has no `__init__.py`. Python itself would find the main file."""
+    start = os.path.abspath(f"{name}/__init__.py")
+    return spec_from_file_location(name, start, submodule_search_locations=[os.path.dirname(start)])

@@ -123,6 +123,7 @@ def _debug_call(debugger: _Debugger, job: DebugJob, call: Call) -> int:
     with (
         patch("pdb.set_trace"),
         patch("sys.breakpointhook"),
+        patch("pdb.Pdb.set_trace"),
         redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")),
     ):
         names = _load(job)
@@ -159,7 +160,7 @@ def _new_module(job: DebugJob, module_name: str) -> tuple[dict[str, Any], Provid
     seed_chance()
     source = Path("provided.py").read_bytes()
     values = run_provided(compile(source, os.path.abspath("provided.py"), "exec"))
-    provided = Provided(parse(source), list(values))
+    provided = Provided(parse(source), values)
     module = sys.modules[module_name] = ModuleType(module_name)
     names = vars(module)
     given = provided.names_for(parse(job.source, job.path) if job.is_main_file else None)

@@ -3,6 +3,8 @@
 import json
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -339,3 +341,15 @@ def test_the_end_of_a_prompts_line_is_no_empty_line(script):
 )
 def test_an_unfinished_program_has_not_refused_its_input(script, source):
     assert one(script, "run: {}, exit: nonzero", source).verdict == "error"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "class A:\n  def __del__(self): print('bye', word)\na = A()\nword = 'now'\nprint('end')",
+        "def down(n): return n and 1 + down(n - 1)\nprint(down(995))",
+    ],
+)
+def test_a_program_ends_and_recurses_as_under_python(script, source):
+    printed = subprocess.check_output([sys.executable, "-c", source], text=True)
+    assert one(script, f"run: {{}}, prints: {json.dumps(printed)}", source).verdict == "passed"

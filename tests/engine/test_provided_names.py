@@ -14,6 +14,12 @@ PROVIDED = {
     "for": ("for i in range(4):\n    LAST = last = i", "LAST + last + i"),
     "match": ("match 5:\n    case int(five):\n        TEN = 2 * five", "five + TEN"),
     "identity": ("RED, BLUE = object(), object()\n_by = {RED: 1}", "int(RED is not BLUE)"),
+    "filled": ("T = []\nfor i in range(3):\n    T.append(i)\nT.append(9)", "len(T)"),
+    "summed": ("SUM = 0\nfor n in (1, 2):\n    SUM += n\nSUM *= 2", "SUM"),
+    "filled by a call": ("T = []\ndef add(x): T.append(x)\nadd(1)\nadd(1)", "len(T)"),
+    "filled together": ("T = []\na, b = [], []\nfor x in 1, 2: T += [x]; a += [x]", "len(T + a)"),
+    "global": ("def load():\n    global DATA, n\n    DATA, n = [1], 2\nload()", "DATA[0] + n"),
+    "built-in": ("min, max = 1, 10", "max - min"),
 }  # fmt: skip
 
 SEEDED = "import random\nSEED = 42\nrandom.seed(SEED)\n"
@@ -77,6 +83,7 @@ def test_an_edited_copy_is_ignored_with_a_note(course, provided, copy, is_noted)
         (SEEDED + "data = random.random()", SEEDED + "n = random.randint(1, 999)", "n"),
         ("a, b = 0, 1", "a, b = 5, 6", "a + b"),
         ("for sum in range(3):\n    pass", "", "sum([1, 2])"),
+        ("id, max = 1, 2", "", "max([1, 5])"),
     ],
 )
 def test_a_name_that_is_scratch_or_never_set_is_the_students(course, provided, own, expression):
@@ -108,3 +115,10 @@ def test_a_scratch_name_does_not_stand_in_for_a_line_that_failed(course):
     course.only("- {name: Sum, variable: ans, expect: 3}")
     assert course.verdicts("ans = summ(xs)") == ["error"]
     assert course.verdicts("ans = sum(xs)") == ["passed"]
+
+
+def test_a_filling_loop_that_was_retyped_does_not_double_the_data(course):
+    provided = "T = []\nfor i in range(3):\n    T.append(i)"
+    source = answer("len(T)", provided.replace("i)", "n)").replace("for i", "for n"))
+    [note] = grade(course, provided, source, in_plain_python(source))
+    assert "`T` at line 1 differs" in note

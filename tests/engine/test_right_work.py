@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from grader import grade
+from grader import UsageError, grade
 from grader.report.json import to_json
 
 ROOT = Path(__file__).parents[2]
@@ -123,8 +123,18 @@ def test_files_as_editors_save_them(course, saved):
     ],
 )
 def test_bytes_that_python_refuses_name_the_encoding(course, saved):
-    [note] = course.grade(saved).notes
-    assert "Save the file as UTF-8" in note
+    with pytest.raises(UsageError, match=r"answer\.py is not UTF-8"):
+        course.grade(saved)
+
+
+@pytest.mark.parametrize(
+    "use",
+    ["getattr(xs, 'sort')()", "eval('sorted')(xs)", "__import__('heapq')", "exec('xs.sort()')"],
+)
+def test_a_forbidden_name_is_seen_in_a_text_that_reaches_it(course, use):
+    course.configure("forbid: [sorted, .sort, heapq]")
+    assert course.grade(f"def total(xs):\n    print({use!r})\n    return sum(xs)").passed
+    assert "forbids" in course.grade(f"def total(xs):\n    {use}\n    return sum(xs)").notes[0]
 
 
 def test_state_and_changed_arguments_stay_in_their_check(course):

@@ -90,3 +90,31 @@ def test_the_fonts_are_searched_for_once_and_by_no_students_code(course, monkeyp
     course.hidden("cases.yaml", "- {name: Two, input: {xs: [2]}, expect: 2}")
     assert course.grade(source).passed and len(kept) == 1  # the second child made none
     assert "DejaVuSans" in next(tmp_path.glob("fonts-*.json")).read_text()
+
+
+@pytest.mark.slow
+def test_a_figure_that_was_saved_or_shown_outlasts_its_clearing(course):
+    course.only()
+    course.configure("limits: {seconds: 20}")
+    course.visible(
+        "properties.py",
+        """
+        def test_lines(solution, figures):
+            solution.total([])
+            drawn = [[line.y for axes in each.axes for line in axes.lines] for each in figures()]
+            assert drawn == [[[1]], [[2]], [[3], [4]], [[5]], [[6]]], drawn
+        """,
+    )
+    source = """
+        import matplotlib.pyplot as plt
+        def total(xs):
+            plt.plot([0]); plt.clf()
+            plt.plot([1]); plt.savefig("a.png"); plt.clf()
+            plt.plot([2]); plt.savefig("a.svg"); plt.cla(); plt.close()
+            figure, (left, right) = plt.subplots(2)
+            left.plot([3]); right.plot([4]); figure.savefig("b.png"); left.clear(); right.clear()
+            figure = plt.figure(); plt.plot([5]); plt.show(); figure.clear()
+            figure = plt.Figure(); figure.gca().plot([6]); figure.savefig("c.png")
+    """
+    [check] = course.grade(source).checks
+    assert check.verdict == "passed", check.message

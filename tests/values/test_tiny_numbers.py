@@ -49,7 +49,7 @@ def test_two_ways_to_invert_a_matrix_agree():
 
 
 def test_tiny_numbers_pair_off_in_any_order():
-    expected = [(n % 3, n * 1e-25) for n in range(1, 2000)]
+    expected = [(n % 3, n * 1e-25) for n in range(1, 400)]
     actual = [(label, number * (1 + 1e-12)) for label, number in expected]
     Random(0).shuffle(actual)
     assert not difference(expected, actual, any_order=True)

@@ -3,6 +3,7 @@
 import ast
 import dis
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from types import CodeType
 
 
@@ -59,3 +60,25 @@ def _imports_and_attributes(tree: ast.Module) -> Iterator[tuple[int, str]]:
                 yield node.lineno, f"{modules[owner]}.{node.attr}"
             if owner != "self":
                 yield node.lineno, f".{node.attr}"
+        elif isinstance(node, ast.Call | ast.Subscript):
+            yield from ((node.lineno, name) for name in _named_by_text(node, modules))
+
+
+def _named_by_text(node: ast.expr, modules: dict[str, str]) -> Iterator[str]:
+    """Yield what `getattr(xs, "sort")`, `__import__("heapq")` or `eval("sorted")` reaches."""
+    match node:
+        case ast.Call(ast.Name("getattr"), [owner, ast.Constant(str(name)), *_]):
+            yield f".{name}"
+            if isinstance(owner, ast.Name) and owner.id in modules:
+                yield f"{modules[owner.id]}.{name}"
+        case ast.Subscript(ast.Name("__builtins__"), ast.Constant(str(name))):
+            yield name
+        case ast.Call(ast.Name(how) | ast.Attribute(_, how), [ast.Constant(str(text)), *_]):
+            if how in ("__import__", "import_module"):
+                yield text
+            elif how in ("eval", "exec") and isinstance(node.func, ast.Name):
+                with suppress(SyntaxError, ValueError):
+                    tree = ast.parse(text.strip())
+                    code = compile(tree, "<text>", "exec")
+                    uses = *unbound_names(code), *_imports_and_attributes(tree)
+                    yield from (name for _, name in uses)

@@ -7,7 +7,7 @@ import os
 import sys
 import zlib
 from collections.abc import Callable, Collection
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cache, partial, wraps
 from importlib import import_module
 from inspect import unwrap
@@ -50,12 +50,22 @@ def _raise(error: BaseException, /, *_: Any, **__: Any) -> None:
     raise error
 
 
+def _ignore_set_trace() -> None:
+    """Make `pdb.set_trace()` do nothing, as `breakpoint()` does: nobody is here to type."""
+    with suppress(ImportError):
+        pdb: Any = import_module("pdb")
+        pdb.set_trace = pdb.Pdb.set_trace = lambda *_, **__: None
+
+
 class ModuleLoader:
     """The keeper of the student's module, which loads it and replaces its provided names."""
 
     def __init__(self, request: Load) -> None:
         self._request = request
-        code = marshal.loads(zlib.decompress(bytes.fromhex(request.code)))
+        packed = zlib.decompress(bytes.fromhex(request.code))
+        if b"set_trace" in packed:  # pdb is too slow to import for everyone
+            _ignore_set_trace()
+        code = marshal.loads(packed)
         self._provided, self._provided_names, self._fixed_names, files = code
         self._top_level = TopLevel(request, files)
         self._is_blank = not files[f"{request.module}.py"][1]  # the main file has no statement

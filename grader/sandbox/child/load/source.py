@@ -2,6 +2,7 @@
 
 import ast
 import marshal
+import re
 import warnings
 import zlib
 from collections.abc import Collection, Iterable, Iterator
@@ -10,6 +11,7 @@ from itertools import count
 from types import CodeType
 from typing import NamedTuple
 
+from grader.pysource import this_python
 from grader.sandbox.child.load.forbidden import forbidden_uses, unbound_names
 from grader.sandbox.child.load.libraries import libraries_in
 from grader.sandbox.child.load.top_level import Files
@@ -21,6 +23,7 @@ from grader.values import wire
 
 _PLOTTING_PACKAGES = {"matplotlib", "pylab", "seaborn", "datascience"}
 _PLOTS_OF_PANDAS = {"plot", "hist", "boxplot", "plotting"}
+_BREAKS = re.compile(b"breakpoint|set_trace")
 
 
 class _File(NamedTuple):
@@ -41,16 +44,16 @@ def compile_submission(request: Compile) -> Compiled:
     main = files.get(request.filename)
     forbidden = _uses(request.forbid, files.values())
     # Looking at the source first spares nearly every file the search.
-    with_breakpoint = [file for file in files.values() if b"breakpoint" in sources[file.name]]
-    breakpoints = _uses(["breakpoint"], with_breakpoint)
+    with_breakpoint = [file for file in files.values() if _BREAKS.search(sources[file.name])]
+    breakpoints = _uses(["breakpoint", "pdb.set_trace"], with_breakpoint)
     provided_tree = ast.parse(provided_source, "provided.py")
     provided_code = compile(provided_source, "provided.py", "exec", dont_inherit=True)
     warnings.resetwarnings()
     try:
-        provided_names, provided_error = list(run_provided(provided_code)), ""
+        values, provided_error = run_provided(provided_code), ""
     except Exception as error:
-        provided_names, provided_error = [], repr(error)
-    provided = Provided(provided_tree, provided_names)
+        values, provided_error = {}, repr(error)
+    provided, provided_names = Provided(provided_tree, values), list(values)
     to_run, edited = _statements_to_run(files.values(), request.filename, provided)
     given = provided.names_for(main.tree if main else None)
     code = marshal.dumps((provided_code, given, provided.fixed, to_run))
@@ -87,13 +90,32 @@ def _read_files(
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if request.is_notebook and is_main else 0
         try:
             tree = ast.parse(decode_source(source), name)
+            if flags and b"__main__" in source:
+                _run_as_main(tree)
             code = compile(tree, name, "exec", flags, dont_inherit=True)
         except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError) as error:
             if is_main:
-                errors.append((name, *_explain(error, source)))
+                errors.append((name, *_explain(error)))
         else:
             files[name] = _File(name, zlib.crc32(source), tree, code, flags)
     return files, errors
+
+
+def _run_as_main(tree: ast.Module) -> None:
+    """Make a notebook's tests of `__name__ == "__main__"` come out as in a kernel.
+
+    The name itself stays: to a check, classes and loggers belong to the exercise's module.
+    """
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Compare):
+            sides = [node.left, *node.comparators]
+            if any(getattr(each, "value", "") == "__main__" for each in ast.walk(node)):
+                node.left, *node.comparators = map(_as_main, sides)
+
+
+def _as_main(node: ast.expr) -> ast.expr:
+    is_name = isinstance(node, ast.Name) and node.id == "__name__"
+    return ast.copy_location(ast.Constant("__main__"), node) if is_name else node
 
 
 def _uses(names: list[str], files: Iterable[_File]) -> list[Finding]:
@@ -142,6 +164,8 @@ def _not_imported(file: _File, provided: Collection[str]) -> list[Finding]:
     for inner in ast.walk(tree) if unbound else ():
         if isinstance(inner, ast.alias) and inner.name == "*":
             return []
+        if isinstance(inner, ast.Global):
+            unbound -= {*inner.names}
     uses = unbound_names(code) if unbound else ()
     return sorted((file.name, *use) for use in uses if use[1] in unbound)
 
@@ -161,16 +185,8 @@ def _class_names(code: CodeType) -> Iterator[str]:
             yield from _class_names(inner)
 
 
-def _explain(error: Exception, source: bytes) -> tuple[int, str]:
+def _explain(error: Exception) -> tuple[int, str]:
     """Return the line and the words for an error that kept a file from compiling."""
-    remedy = "Save the file as UTF-8."
-    if b"\0" in source:
-        return 1, f"it is in UTF-16 or holds null bytes, which Python can't read. {remedy}"
-    if isinstance(error, UnicodeDecodeError):
-        line = source.count(b"\n", 0, error.start) + 1
-        return line, f"this is not valid {error.encoding.upper()} (the file's encoding). {remedy}"
-    if isinstance(error, SyntaxError) and error.lineno and "encoding" not in error.msg:
-        return error.lineno, f"{type(error).__name__}: {error.msg}"
-    if isinstance(error, SyntaxError | LookupError | ValueError):
-        return 1, f"it is not in UTF-8 or another encoding that Python knows. {remedy}"
+    if isinstance(error, SyntaxError):
+        return error.lineno or 1, f"{type(error).__name__}: {error.msg} ({this_python()})"
     return 1, "it is nested too deeply for Python to read."

@@ -7,6 +7,7 @@ import time
 from _thread import get_ident
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from inspect import unwrap
 from types import CodeType
 from typing import Any
 
@@ -27,6 +28,7 @@ class Survey:
         self._questions = 0
         self._current: Reached | None = None
         self.rebound: dict[str, int] = {}  # the last line that did so, by name
+        self._lost: dict[str, list[object]] = {}  # what that name stood for before
 
     @contextmanager
     def of_file(self) -> Iterator[None]:
@@ -56,6 +58,10 @@ class Survey:
                 is_wrapped = callable(new) and new is not old and _reads(code, name)
                 if new is not old and not is_wrapped:
                     self.rebound[name] = statement.line
+                    self._lost.setdefault(name, []).append(old)
+            for name in () if importing else self._lost.keys() & {*names}:
+                if any(_leads_to(namespace.get(name), old) for old in self._lost[name]):
+                    del self.rebound[name], self._lost[name]  # it has been put back
 
     def _sleep(self, real: Callable[[float], None], seconds: float) -> None:
         if isinstance(seconds, int | float) and seconds > 0:
@@ -77,6 +83,13 @@ def _is_defined_in(namespace: dict[str, Any], name: str) -> bool:
     value = namespace.get(name)
     with suppress(Exception):
         return callable(value) and value.__module__ == namespace["__name__"]
+    return False
+
+
+def _leads_to(value: Any, function: object) -> bool:
+    """Whether a value is this function, or a decorator's wrapper around it."""
+    with suppress(Exception):
+        return unwrap(value, stop=lambda each: each is function) is function
     return False
 
 

@@ -5,7 +5,7 @@ import sys
 from contextlib import ExitStack
 from functools import cache
 from inspect import CO_COROUTINE
-from types import CodeType, ModuleType, SimpleNamespace
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from grader.sandbox.child.notebook.shell import Shell
@@ -37,24 +37,28 @@ def prepare(module: ModuleType) -> None:
 
 def run(statement: CodeType, namespace: dict[str, Any]) -> None:
     """Run one top-level statement, which may `await`."""
-    with ExitStack() as afterwards:
-        # Only for the guard: to a check, classes and loggers belong to the exercise's module.
-        if "__name__" in statement.co_names and "__main__" in statement.co_consts:
-            afterwards.callback(namespace.update, __name__=namespace["__name__"])
-            namespace["__name__"] = "__main__"
-        if _needs_a_loop(statement):
-            _run_in_the_loop(statement, namespace)
-        else:
-            exec(statement, namespace)
+    if _needs_a_loop(statement, namespace):
+        _run_in_the_loop(statement, namespace)
+    else:
+        exec(statement, namespace)
     if "IPython" in sys.modules and "get_ipython" in statement.co_names:
         _drop_imported_get_ipython(namespace)
 
 
-def _needs_a_loop(statement: CodeType) -> bool:
+def _needs_a_loop(statement: CodeType, namespace: dict[str, Any]) -> bool:
     if statement.co_flags & CO_COROUTINE:
         return True
-    names = set(statement.co_names)
-    return "asyncio" in sys.modules and bool(names & _NEED_A_LOOP) and not names & _RUN_A_LOOP
+    if "asyncio" not in sys.modules:
+        return False
+    names, waiting = set[str](), [statement]
+    while waiting:  # through the notebook's own plain functions
+        new = set(waiting.pop().co_names) - names
+        names |= new
+        for function in map(namespace.get, new):
+            if isinstance(function, FunctionType) and function.__globals__ is namespace:
+                code = function.__code__
+                waiting += [] if code.co_flags & CO_COROUTINE else [code]
+    return bool(names & _NEED_A_LOOP) and not names & _RUN_A_LOOP
 
 
 def _run_in_the_loop(statement: CodeType, namespace: dict[str, Any]) -> None:

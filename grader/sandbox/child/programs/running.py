@@ -4,6 +4,7 @@ Unlike a load, a run leaves no statement out, and ends at its first exception.
 """
 
 import atexit
+import gc
 import os
 import sys
 import warnings
@@ -20,6 +21,7 @@ from grader.sandbox.child.programs.terminal import Terminal
 from grader.sandbox.operations.programs import Command, RaiseCrash, ReadFile, RunProgram
 
 _USUAL_FILTERS, _SHOW_WARNING = list(warnings.filters), warnings.showwarning
+_LEVELS_TO_RUN = 8  # between here and the program's first line, and a few for `print`
 _WARNING = 30  # logging's level, which needs no import of it
 
 
@@ -63,6 +65,7 @@ def _run_main(child: ChildContext, command: Command, terminal: Terminal) -> int:
     """Run the file as `__main__`, end as Python would, and return the exit status."""
     loader, filename = child.loader, command.filename
     status, _runs.crash = 0, None
+    _make_room_on_the_stack()
     sys.argv = [filename, *command.args]
     seed_chance()
     module = sys.modules["__main__"] = loader.new_module("__main__", filename)
@@ -82,7 +85,32 @@ def _run_main(child: ChildContext, command: Command, terminal: Terminal) -> int:
         terminal.say("traceback", _traceback(error).encode(errors="backslashreplace"))
     _wait_for_threads()
     atexit._run_exitfuncs()
+    del module
+    _finalize(child, terminal)
     return status
+
+
+def _make_room_on_the_stack() -> None:
+    """Raise the recursion limit by the levels that are in use, which `python` would not need."""
+    depth, frame = _LEVELS_TO_RUN, sys._getframe()
+    while frame.f_back:
+        depth, frame = depth + 1, frame.f_back
+    sys.setrecursionlimit(sys.getrecursionlimit() + depth)
+
+
+def _finalize(child: ChildContext, terminal: Terminal) -> None:
+    """Let go of the program's modules, if it has a `__del__` that Python would now call."""
+    own = {"__main__", child.load.module, *child.load.helpers}
+    modules = _take_out_modules(own)
+    is_needed = any(
+        isinstance(value, type) and value.__module__ in modules and hasattr(value, "__del__")
+        for module in modules.values()
+        for value in list(getattr(module, "__dict__", {}).values())
+    )
+    if is_needed:
+        terminal.flush_files()  # a collection may close a file before its buffer
+        modules.clear()
+        gc.collect()
 
 
 @contextmanager

@@ -78,10 +78,13 @@ class Terminal(ExitStack):
     def flush(self) -> None:
         _flush(sys.stdout, self._output, sys.stderr, self._errors)
 
-    def _finish(self) -> None:
+    def flush_files(self) -> None:
         """Write out the files that were left open, as Python does when it ends."""
-        self.flush()
         _flush(*self._opened)
+
+    def _finish(self) -> None:
+        self.flush()
+        self.flush_files()
         self._tell_the_rest()
 
     def _tell_the_rest(self) -> None:
