@@ -30,7 +30,7 @@ class MachineError(GraderError):
 
 
 class NotRun(GradeError):
-    """Python in WebAssembly lacks something that this needs, which is nobody's fault."""
+    """The sandbox lacks something that this needs, which is nobody's fault."""
 
     status = "not_run"
 

@@ -36,6 +36,7 @@ _STEPS = 4
 _VALUES = 5
 _LONGEST_TO_PASTE = 5000  # characters of one argument
 _START = 300  # of a longer one, or of one in a call that never ended
+_NO_POOL = re.compile("which `multiprocessing` needs|'/dev/shm/")
 _NO_MODULE = re.compile(r"No module named '(\w+)'")
 _NO_FILE = re.compile(r"'([^']+)'$|^(.+) not found\.$")  # as Python and as NumPy put it
 _DISK_FULL = "The disk for temporary files is full. Make room, and grade again."
@@ -152,10 +153,12 @@ def students_error(
 
 
 def lacks_in(exception: str, message: str, folder: str | None) -> list[Lack]:
-    """Return the library or file that an exception says is missing. `folder` is the scratch."""
+    """Return what an exception says is missing, such as a library. `folder` is the scratch."""
     message = message[:1000]
     if exception == "ModuleNotFoundError" and (found := _NO_MODULE.match(message)):
         return [Lack("library", found[1])]
+    if exception == "PermissionError" and _NO_POOL.search(message):
+        return [Lack("processes", "multiprocessing")]
     if exception == "FileNotFoundError" and (found := _NO_FILE.search(message)):
         path = re.sub(r"\\+", "/", found[1] or found[2])
         inside = path.removeprefix(f"{folder}/".replace("\\", "/")).removeprefix("./")

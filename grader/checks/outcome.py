@@ -102,9 +102,9 @@ class Exhibit(Struct, frozen=True):
 
 
 class Lack(Struct, frozen=True):
-    """A library or a file that code asked for in vain. The child says so, and may be lying."""
+    """Something that code asked for in vain. The child says so, and may be lying."""
 
-    sort: Literal["library", "file"]
+    sort: Literal["library", "file", "processes"]
     name: str
 
     @property
@@ -112,6 +112,8 @@ class Lack(Struct, frozen=True):
         """Return the cause and its remedy, as words that follow whoever lacked it."""
         if self.sort == "library":
             return f"imports `{self.name}`, which is not installed here. Install it beside grade."
+        if self.sort == "processes":
+            return "uses `multiprocessing` or a process pool, but checks can't start processes."
         return f"opens {self.name}, which it is not given. List it under `data` in exercise.yaml."
 
     def is_of(self, path: str) -> bool:

@@ -18,7 +18,7 @@ from grader.engine.collecting import all_checks
 from grader.engine.loaded import LoadedExercise
 from grader.engine.rehearsal import unfinished_reference
 from grader.engine.scoring import ScoreOptions, Scores, score_alone
-from grader.errors import ExerciseError, missing_feature_error
+from grader.errors import ExerciseError, NotRun, missing_feature_error
 from grader.exercise import Exercise, layout
 from grader.exercise.copies import is_handed_out
 from grader.exercise.modules import is_students_module, python_stubs
@@ -44,6 +44,11 @@ class Blame:
             (c, out) for c, out in scores.before_rules if out.failed or out.maybe_check_fault
         ]
         self._refuse_flawed([check for check, _ in doubted], reveal=False)
+        if pools := [lack for lack in scores.lacks if lack.sort == "processes"]:
+            raise NotRun(
+                f"This was not graded, because it {pools[0].explanation} It may well be right. "
+                "Threads work, as with `ThreadPoolExecutor`."
+            )
         unasked = [(check, outcome) for check, outcome in doubted if not self._can_ask(check)]
         for check, outcome in unasked:
             if outcome.maybe_check_fault and (refusal := _refusal(check, outcome)):

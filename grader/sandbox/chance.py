@@ -47,7 +47,8 @@ def replace_entropy(seed: str = "libraries") -> None:
     if hasattr(os, "getrandom"):
         vars(os)["getrandom"] = _entropy.getrandom
     when_imported("ssl", lambda ssl: vars(ssl).update(RAND_bytes=_entropy.urandom))
-    when_imported("sqlite3.dbapi2", _give_to_sqlite)
+    for name in "sqlite3", "sqlite3.dbapi2":  # each has a `connect`
+        when_imported(name, _give_to_sqlite)
 
 
 def restart_entropy(seed: str = "student") -> None:
@@ -100,7 +101,7 @@ def _hash_in_64_bits(number: float) -> int:
 
 def _give_to_sqlite(module: ModuleType) -> None:
     """Replace the SQL functions `random` and `randomblob` in each new connection."""
-    real_connect = module.connect
+    real_connect: Any = vars(module).get("connect")  # a student's file may have this name
 
     @wraps(real_connect)
     def connect(*args: Any, **kwargs: Any) -> Any:

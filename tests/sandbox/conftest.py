@@ -33,7 +33,7 @@ def installed():
         os.chmod(name, 0o755)
         subprocess.run([base, "-m", "venv", "--without-pip", name], check=True)
         packages = Path(name, "lib", version, "site-packages")
-        for package in ("grader", "click", "msgspec", "yaml", "psutil"):
+        for package in ("grader", "click", "msgspec", "yaml", "psutil", "platformdirs"):
             shutil.copytree(import_module(package).__path__[0], packages / package)
         yield Path(name, "bin/python")
 

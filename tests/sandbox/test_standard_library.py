@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from support.marks import slow
 
+from grader.errors import NotRun
 from grader.sandbox.children import Children
 from grader.sandbox.kernel import landlock
 from grader.sandbox.launchers.native.children import ForkLauncher, SubprocessLauncher
@@ -142,7 +143,22 @@ def test_prints_arrive_however_often_a_file_that_replaces_its_stream_is_loaded(l
 
 
 def test_a_report_names_the_refusal(course):
-    report = course.grade("import multiprocessing\ndef total(xs): multiprocessing.Pool(2)")
+    report = course.grade("import subprocess\ndef total(xs): subprocess.run('true')")
     assert report.checks[0].message == (
         "Your code raised PermissionError: [Errno 1] Checks can't start processes"
     )
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def total(xs):\n    with Pool(2) as pool: return sum(pool.map(int, xs))",
+        "def total(xs): return ProcessPoolExecutor(2).submit(sum, xs).result()",
+        "POOL = Pool(2)\ndef total(xs): return POOL.apply(sum, [xs])",
+        "def total(xs): return Value('q', sum(xs)).value",
+    ],
+)
+def test_right_work_that_needs_processes_gets_no_score_in_place_of_a_zero(course, source):
+    imports = "from multiprocessing import *\nfrom concurrent.futures import *\n"
+    with pytest.raises(NotRun, match="can't start processes"):
+        course.grade(imports + source)

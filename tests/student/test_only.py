@@ -50,10 +50,12 @@ def test_every_case_decides_whether_a_function_is_constant(course, command, retu
     assert [c["verdict"] for c in graded(command, "--only", "order")["checks"]] == [verdict]
 
 
-def test_earlier_timeouts_still_skip_a_check(course, command):
+@pytest.mark.parametrize(("loops_below", "verdict"), [(9, "passed"), (10**9, "skipped")])
+def test_earlier_timeouts_count_as_in_a_full_run(course, command, loops_below, verdict):
     course.configure("limits: {seconds: 0.1}")
-    course.visible("total.py", "def total(xs):\n    while xs[0] < 9: pass\n    return sum(xs)")
-    assert [c["verdict"] for c in graded(command, "--only", "big")["checks"]] == ["skipped"]
+    loop = f"while xs[0] < {loops_below}: pass"
+    course.visible("total.py", f"def total(xs):\n    {loop}\n    return sum(xs)")
+    assert [c["verdict"] for c in graded(command, "--only", "big")["checks"]] == [verdict]
 
 
 def test_a_chosen_property_is_shrunk_after_other_failures(course, command):

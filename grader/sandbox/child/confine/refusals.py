@@ -9,14 +9,17 @@ import errno
 import io
 import os
 import socket
+import sys
 from collections.abc import Callable
 from functools import partial, partialmethod
+from types import FrameType
 from typing import Any
 
 from grader.sandbox.child.confine.own_files import is_own
 from grader.sandbox.child.wrapping import wrap
 
 _PROCESSES = "Checks can't start processes"
+_FOR_POOLS = ", which `multiprocessing` needs"  # checks/evidence.py knows these words
 _NETWORK = "Checks can't use the network"
 _OUTSIDE = "Checks can't use files outside their own folder"
 
@@ -55,8 +58,15 @@ def _explain(
     try:
         return original(*args, **kwargs)
     except kind as error:
-        _reword(error, reason)
+        _reword(error, reason + _FOR_POOLS * (reason == _PROCESSES and _is_in_multiprocessing()))
         raise
+
+
+def _is_in_multiprocessing() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__package__") != "multiprocessing":
+        frame = frame.f_back
+    return frame is not None
 
 
 def _new_socket(
