@@ -44,8 +44,10 @@ class Document:
 
     def require_text(self, section):
         lines = [line for line in self.lines(section) if not line.startswith("#")]
-        assert lines, f"The section '{section}' is empty."
-        assert not re.search(r"\bTODO\b", " ".join(lines)), f"'{section}' still holds a TODO."
+        assert lines, f"In calibration.md, the section '{section}' is empty."
+        assert not re.search(r"\bTODO\b", " ".join(lines)), (
+            f"In calibration.md, '{section}' still holds a TODO."
+        )
 
     def field(self, section, name, start=FIGURE):
         """The value of `Name: value`, `Name = value` or the table row `| Name | value |`.
@@ -54,11 +56,13 @@ class Document:
         """
         parts = (re.split(r"[:=|]", line.strip("|"), maxsplit=1) for line in self.lines(section))
         values = {part[1].strip() for part in parts if part[1:] and key(part[0]) == key(name)}
-        assert values, f"'{section}' has no line '{name}: ...'."
+        assert values, f"In calibration.md, '{section}' has no line '{name}: ...'."
         values = {value for value in values if re.match(start, value, re.IGNORECASE)} or values
-        assert len(values) == 1, f"'{section}' gives '{name}' more than once. Keep one."
+        assert len(values) == 1, (
+            f"In calibration.md, '{section}' gives '{name}' more than once. Keep one."
+        )
         value = values.pop()
-        assert value not in ("", "TODO"), f"'{name}' is not filled in."
+        assert value not in ("", "TODO"), f"In calibration.md, '{name}' is not filled in."
         return value
 
     def says(self, section, name, text):
@@ -71,18 +75,22 @@ class Document:
         """The figure that a field starts with: 0.85, .85, 0,85, 85% or 17/20."""
         value = self.field(section, name)
         match = re.match(rf"{FIGURE}(?: ?(%)| ?(?:/|of|out of) ?([1-9]\d*))?", value)
-        assert match, f"'{name}' should start with a number, but it is '{value}'."
+        assert match, (
+            f"In calibration.md, '{name}' should start with a number, but it is '{value}'."
+        )
         return float(match[1].replace(",", ".")) / (100 if match[2] else int(match[3] or 1))
 
     def count(self, section, name):
         """The whole number that a field starts with, so that '16 of 20' is 16."""
-        return whole_number(self.field(section, name), f"'{name}'")
+        return whole_number(self.field(section, name), f"In calibration.md, '{name}'")
 
     def matrix(self):
         """Counts by (human, judge). The table's own headers say which cell is which."""
         rows = [cells(line) for line in self.lines("Results") if "|" in line]
         header = next((row for row in rows if set(LABELS) <= set(map(label_in, row))), None)
-        assert header, "'Results' has no table with the columns Judge PASS and Judge FAIL."
+        assert header, (
+            "In calibration.md, 'Results' has no table with the columns Judge PASS and Judge FAIL."
+        )
         turned = any("human" in cell.lower() for cell in header if label_in(cell))
         counts = {}
         for row in rows[rows.index(header) + 1 :]:
@@ -90,11 +98,13 @@ class Document:
             for title, cell in zip(header[::-1], row[:0:-1], strict=False):
                 place = (label_in(row[0]), label_in(title))
                 if all(place):
-                    what = f"The matrix cell '{row[0]}', '{title}'"
+                    what = f"In calibration.md, the matrix cell '{row[0]}', '{title}'"
                     place = place[::-1] if turned else place
                     assert place not in counts, f"{what} is given more than once. Keep one."
                     counts[place] = whole_number(cell, what)
-        assert len(counts) == 4, "The matrix needs two counts each for Human PASS and Human FAIL."
+        assert len(counts) == 4, (
+            "In calibration.md, the matrix needs two counts each for Human PASS and Human FAIL."
+        )
         return counts
 
 

@@ -41,7 +41,7 @@ def confusion(solution):
 def compare(document, section, name, measured):
     written = document.number(section, name)
     assert abs(written - measured) <= TOLERANCE, (
-        f"The document gives '{name}' as {written:g}. Your judge and labels give {measured:.3f}."
+        f"calibration.md gives '{name}' as {written:g}. Your judge and labels give {measured:.3f}."
     )
 
 
@@ -67,11 +67,11 @@ def test_labels_and_matrix(solution, files):
     document, measured = Document(files), confusion(solution)
     count = document.count("Results", "Labels")
     assert count == measured.total(), (
-        f"The document gives 'Labels' as {count}. LABELS holds {measured.total()}."
+        f"calibration.md gives 'Labels' as {count}. LABELS holds {measured.total()}."
     )
     for (human, verdict), written in document.matrix().items():
         assert written == measured[human, verdict], (
-            f"The matrix has {written} for Human {human}, Judge {verdict}. "
+            f"The matrix in calibration.md has {written} for Human {human}, Judge {verdict}. "
             f"Your judge and labels give {measured[human, verdict]}."
         )
 
@@ -87,7 +87,8 @@ def test_agreement_and_kappa(solution, files):
     compare(document, "Results", "Kappa", kappa)
     decision = "yes" if round(kappa, 3) >= 0.6 else "no"
     assert document.says("Results", "Trusted", decision), (
-        f"Your kappa is {kappa:.3f} and the bar is 0.6, so 'Trusted' should be {decision}."
+        f"Your kappa is {kappa:.3f} and the bar is 0.6, so 'Trusted' should be {decision} "
+        "in calibration.md."
     )
     document.require_text("Interpretation")
 
@@ -99,10 +100,14 @@ def test_setup(solution, files):
     assert solution.MODEL == MODEL_NAME, f"MODEL should be {MODEL_NAME!r}: it gave your figures."
     assert solution.TEMPERATURE == 0, "TEMPERATURE should be 0, so that a run can be repeated."
     assert isinstance(version, str) and version.strip(), 'Name your PROMPT_VERSION, such as "v1".'
-    assert document.says("Setup", "Model", MODEL_NAME), f"'Model' should be {MODEL_NAME}."
-    assert document.number("Setup", "Temperature") == 0, "'Temperature' should be 0."
+    assert document.says("Setup", "Model", MODEL_NAME), (
+        f"In calibration.md, 'Model' should be {MODEL_NAME}."
+    )
+    assert document.number("Setup", "Temperature") == 0, (
+        "In calibration.md, 'Temperature' should be 0."
+    )
     assert document.says("Setup", "Prompt version", version), (
-        f"'Prompt version' should be {version}, as in your code."
+        f"In calibration.md, 'Prompt version' should be {version}, as in your code."
     )
 
 

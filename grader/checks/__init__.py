@@ -6,6 +6,7 @@ context     what a check is given: the exercise, the submission and a way to cal
 outcome     what a check gives back
 evidence    making an outcome from what a session saw; `clues/` adds the likely slip
 probes      further inputs, which tell known mistakes apart; `variations` draws them
+self_marks  the marks that a lone learner gives to their own written work
 authors/    what an author's code meets in a checker, whatever its kind
 
 Authors import `check` from here, so this module stays light.

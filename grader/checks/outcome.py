@@ -16,6 +16,7 @@ Reason = Literal[
     "ruled_by_model",  # a model passed or failed written work
     "undecided",  # a model gave no ruling on written work, and is to be asked again
     "nothing_to_mark",  # written work could not be found or fetched
+    "self_marked",  # written work that the learner marks, in a self-study copy
 ]
 
 # These stand for every check. `report/failures.py` knows them again in a stored report.

@@ -72,7 +72,7 @@ class ExerciseInfo(Struct, frozen=True, kw_only=True):
     course: str = ""  # the course's folder
     checks: list[ListedCheck]
     max_score: float  # including the items that are left to a person
-    self_study: bool = False  # then nothing is hidden from the students
+    self_study: bool = False  # only in folders from 0.1.0. Nothing is hidden from their students
     column: str | None = None  # the LMS's column that --column named
     roster_path: str = ""
     roster: bytes = b""  # the file's content, as it was for this run

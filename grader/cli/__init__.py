@@ -27,6 +27,7 @@ _COMMANDS = {
     "debug": "debug",
     "reset": "reset",
     "solution": "solution",
+    "self-mark": "self_mark",
     "init": "init",
     "new": "new",
     "import": "import_",

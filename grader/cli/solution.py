@@ -5,6 +5,7 @@ from grader.course import load_exercise
 from grader.engine.explain import VERDICTS_ONLY
 from grader.engine.scoring import ScoreOptions
 from grader.local import open_grader
+from grader.report.terminal import solution_offer
 from grader.student.screen import print_plainly
 from grader.student.solution import draw_solution, refuse_without_solution
 from grader.submission.reading import read_submission
@@ -33,4 +34,6 @@ def command(exercise: str) -> int:
         return 1
     out = console()
     print_plainly(out, *draw_solution(loaded, own, out.width))
+    if any(check.verdict == "pending" for check in report.ready_to_self_mark):
+        click.echo(printable(f"\n{solution_offer(loaded, report)}"))
     return 0

@@ -81,15 +81,20 @@ class Grader:
             if scoring.blame_exercise:
                 self._blame.withhold_unfair(submission, scores)
             feedback = explain(opened, scores, explaining, self._known_mistakes)
+        results, self_study = feedback.results, is_self_study(self.exercise.root)
+        if self_study:
+            from grader.checks.self_marks import with_self_marks
+
+            results = with_self_marks(self.exercise, results)
         report = make_report(
             self.exercise,
             submission,
             scores.inspection,
-            feedback.results,
+            results,
             feedback.mistake,
             self.sandbox.children.protections,
         )
-        return Grading(scores, report, opened.new_records, is_self_study(self.exercise.root))
+        return Grading(scores, report, opened.new_records, self_study)
 
     def score(self, submission: Submission, options: ScoreOptions = _EVERY_CHECK) -> Scores:
         """Return each check's outcome, with no explanation and no report."""

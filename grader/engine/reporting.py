@@ -10,7 +10,8 @@ from grader.engine.cache import Inspection
 from grader.engine.rules import Results
 from grader.exercise import Exercise, KnownMistake
 from grader.report import CheckResult, Report, total
-from grader.sandbox.faults import ENDS_THE_PROCESS
+from grader.report.redaction import without_answer
+from grader.sandbox.faults import ENDS_THE_PROCESS, UNANSWERED
 from grader.storage import digest
 from grader.submission import Submission
 
@@ -86,8 +87,23 @@ def check_results(results: Results, is_diagnosed: bool = False) -> list[CheckRes
     for check, outcome in results:
         is_explained = is_diagnosed or not faulty.isdisjoint(_functions(check, outcome))
         is_explained &= kind_named(check.kind).judges_code
-        rows.append(_row(check, outcome, cause_of.get(check.id), is_explained and outcome.failed))
+        row = _row(check, outcome, cause_of.get(check.id), is_explained and outcome.failed)
+        if _is_unanswered(check, outcome):
+            row = without_answer(row, is_plain_call=check.function is not None)
+        rows.append(row)
     return rows
+
+
+def _is_unanswered(check: Check, outcome: Outcome) -> bool:
+    """Return whether the check failed on a blank, where its expected value would be the answer.
+
+    An unwritten function is no such blank if it takes an input: one call is then only an example.
+    """
+    detail = outcome.detail or Detail()
+    if outcome.signature == "raised NotImplementedError":
+        return [step.call for step in detail.steps] == [f"{check.function}()"]
+    is_blank = UNANSWERED in outcome.message or UNANSWERED in (detail.clue or "")
+    return outcome.failed and (is_blank or outcome.signature == "undefined")
 
 
 def points_of(checks: Iterable[Check]) -> float:
@@ -126,6 +142,7 @@ def _row(check: Check, outcome: Outcome, cause: str | None, explained: bool) -> 
         id=check.id,
         pending_points=points_of([check]) if is_pending else 0,
         exhibits=outcome.exhibits,
+        self_marked=outcome.reason == "self_marked",
         by_model=outcome.reason == "ruled_by_model",
     )
 

@@ -33,6 +33,7 @@ class CheckResult(Struct, frozen=True):
     id: str = ""  # the same while other checks come and go
     pending_points: float = 0  # what a person may give. `max_score` leaves them out
     exhibits: list[Exhibit] = []  # what that person is to look at
+    self_marked: bool = False  # that person is the learner, in a self-study copy
     by_model: bool = False  # a language model gave the verdict
 
     @property
@@ -65,6 +66,14 @@ class Report(Struct, frozen=True, kw_only=True):
     behaviour: str | None = None  # the same for submissions that fail in the same way
     protections: list[str] = []
     checks: list[CheckResult] = []
+
+    @property
+    def ready_to_self_mark(self) -> list[CheckResult]:
+        """Return the items that the learner may mark. None may be while the rest falls short."""
+        falls_short = any(check.failed and not check.self_marked for check in self.checks)
+        if falls_short and not self.passed:
+            return []
+        return [check for check in self.checks if check.self_marked and check.exhibits]
 
     def _repr_html_(self) -> str:
         """Return the report as HTML. Jupyter calls this to draw it."""

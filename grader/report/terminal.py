@@ -212,7 +212,9 @@ def next_step(report: Report) -> str:
 
 
 def solution_offer(exercise: Exercise, report: Report | None) -> str | None:
-    """Return a pointer to the solution, for a learner who has passed in a self-study copy."""
+    """Return a pointer to the model answer or the solution, for a learner in a self-study copy."""
+    if report and any(check.verdict != "passed" for check in report.ready_to_self_mark):
+        return f"To mark your written work: grade self-mark {exercise.name}"
     if report and report.passed and exercise.reference and is_self_study(exercise.root):
         return f"To compare with the reference: grade solution {exercise.name}"
     return None
@@ -230,7 +232,9 @@ def _notes_on(failures: list[CheckResult]) -> list[str]:
     """Return the notes that say why some checks were skipped or left to a person."""
     skipped = [check.message for check in failures if check.verdict == "skipped"]
     pending = [check for check in failures if check.verdict == "pending"]
-    left = [f'"{check.name}" is left to a person to mark.' for check in pending]
+    left = [f"{check.name}: {check.message}" for check in pending if check.self_marked]
+    pending = [check for check in pending if not check.self_marked]
+    left += [f'"{check.name}" is left to a person to mark.' for check in pending]
     # Further lines say why that person would find nothing.
     return skipped + left + [line for check in pending for line in check.message.split("\n")[1:]]
 

@@ -5,6 +5,7 @@
 - screen: drawing the course's list and the watch screen.
 - reader, figure: a lesson as slides.
 - hints, solution, cards: `grade hint`, `grade solution` and `grade cards`.
+- self_marking: `grade self-mark`.
 - only: grading a few checks, with --only.
 - debug, debuggee: `grade debug`, and the process that it starts.
 """

@@ -30,6 +30,7 @@ class Standing(Struct, frozen=True):
     state: Literal["new", "started", "done", "broken"]
     summary: str
     marked: bool = False  # no missing check could undo a pass. Only then does "done" get a tick
+    to_self_mark: bool = False  # written work waits for the learner's own mark
 
 
 def standings(root: Path | None = None) -> list[Standing]:
@@ -65,6 +66,7 @@ def standing_after(report: Report) -> Standing:
         state="done" if report.passed else "started",
         summary=summary,
         marked=_is_marked(report),
+        to_self_mark=any(check.verdict == "pending" for check in report.ready_to_self_mark),
     )
 
 

@@ -96,8 +96,12 @@ def draw_course(course: list[Standing]) -> Iterator[RenderableType]:
             Text(each.summary, style),
         )
     yield from (table, Text(), draw_progress(course))
-    if any(map(_is_unmarked, course)):
+    to_mark = [each for each in course if each.to_self_mark]
+    if any(_is_unmarked(each) and not each.to_self_mark for each in course):
         yield Text.assemble(_UNMARKED, f" {_NOT_MARKED}")
+    for each in to_mark:
+        command = f"grade self-mark {printable(each.name)}"
+        yield Text.assemble(_UNMARKED, f" Mark your written work: {command}")
     if following := next((each for each in course if each.state != "done"), None):
         verb = "grade" if following.state == "broken" else "grade watch"
         yield Text(f"Next: {verb} {printable(following.name)}")

@@ -190,7 +190,8 @@ def test_document_is_read_as_people_type_it(complaints, old, new):
 )
 def test_a_wrong_document_is_told_why(complaints, old, new, message):
     assert old in DOCUMENT
-    assert message in complaints(DOCUMENT.replace(old, new))[0]
+    complaint = complaints(DOCUMENT.replace(old, new))[0]
+    assert message in complaint and "calibration.md" in complaint
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,11 @@ def grade_class(
 
     `progress` is called after each student, with the size of the class.
     """
+    if is_self_study(exercise.root):
+        raise UsageError(
+            "This is a self-study copy, which shows hidden checks and lets a learner mark their "
+            "own work. Grade a class in the course's own repository."
+        )
     out = options.folder_for(exercise)
     others = {each.name for each in options.together} - {exercise.name}
     written_to = options.out, out, out / "results", out / "feedback"
@@ -160,7 +165,6 @@ def _exercise_info(exercise: Exercise, setup: Setup, listed: ClassList) -> Exerc
         course=str(exercise.root.resolve()),
         checks=setup.checks,
         max_score=setup.max_score,
-        self_study=is_self_study(exercise.root),
         column=listed.column,
         roster_path=str(roster.path.resolve()) if roster else "",
         roster=roster.content if roster else b"",
