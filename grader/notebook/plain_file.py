@@ -1,25 +1,32 @@
-"""A notebook as a Python file to read and edit, where there is no Jupyter."""
+"""A notebook as one text to read and edit, where there is no Jupyter.
 
-from grader.notebook.answers import marked_parts
-from grader.notebook.cell import syntax_error
+A `# %%` line starts each cell. site/page/scripts/notebook.js turns the text back into a notebook.
+"""
+
+import json
+
 from grader.notebook.document import SavedCell
+
+_GRADED_METADATA = "otter", "tags"
 
 
 def as_plain_file(cells: list[SavedCell]) -> str:
-    """Join a notebook's cells into a Python file, with its Markdown as comments."""
-    blocks = [
-        cell.text.rstrip() if cell.kind == "code" else _commented(cell.text)
-        for cell in cells
-        if cell.text.strip()
-    ]
-    return "\n\n".join(blocks) + "\n"
+    """Join a notebook's cells into one text, with its Markdown as comments."""
+    return "\n\n".join(f"{_marker(cell)}\n{_body(cell)}" for cell in cells) + "\n"
 
 
-def works_as_plain_file(cells: list[SavedCell]) -> bool:
-    """Whether a notebook has neither magics nor marked answers, which a plain file would lose."""
-    has_magics = any(syntax_error(cell.text) for cell in cells if cell.kind == "code")
-    return not (has_magics or marked_parts(cells))
+def _marker(cell: SavedCell) -> str:
+    parts = ["# %%"]
+    if cell.kind != "code":
+        parts.append("[markdown]" if cell.kind == "markdown" else "[raw]")
+    metadata = cell.metadata if isinstance(cell.metadata, dict) else {}
+    if kept := {key: value for key, value in metadata.items() if key in _GRADED_METADATA and value}:
+        parts.append(json.dumps(kept, ensure_ascii=False, separators=(",", ":")))
+    return " ".join(parts)
 
 
-def _commented(text: str) -> str:
-    return "\n".join(f"# {line}".rstrip() for line in text.strip().splitlines())
+def _body(cell: SavedCell) -> str:
+    lines = cell.text.replace("\r\n", "\n").rstrip().split("\n")
+    if cell.kind != "code":
+        lines = [f"# {line}" if line else "#" for line in lines]
+    return "\n".join(lines)

@@ -24,7 +24,7 @@ _ENGINE = (
     *("checks", "engine", "exercise", "lessons", "notebook"),
     *("report", "sandbox", "submission", "values"),
 )
-_SERVICE = "site/__init__.py", "site/flashcards.py", "site/older_python.py", "site/service.py"
+_SERVICE = "__init__.py", "flashcards.py", "older_python.py", "quiz_result.py", "service.py"
 _UNUSED_TOOLS = "bin/", "hypothesis/extra/hypofuzz/", "hypothesis/extra/ghostwriter.py"
 _WORKER = "service-worker.js"
 
@@ -97,7 +97,7 @@ def _is_needed(name: str) -> bool:
 
 def engine_files() -> Files:
     """Return the files of grade that run in the browser, by their paths in site-packages."""
-    paths = [*_PACKAGE.glob("*.py"), *(_PACKAGE / name for name in _SERVICE)]
+    paths = [*_PACKAGE.glob("*.py"), *(_PACKAGE / "site" / name for name in _SERVICE)]
     paths += [path for part in _ENGINE for path in course_files(_PACKAGE / part)]
     return {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
 

@@ -9,7 +9,6 @@ from grader.checks.cases.variables import variable_cases
 from grader.course import list_exercises, load_exercise
 from grader.exercise import Exercise, layout
 from grader.exercise.parameters import parse
-from grader.site.page.workspace import has_editable_stub
 from grader.values import wire
 
 # Of the standard library: what needs threads, an event loop, a terminal or an operating system.
@@ -27,11 +26,6 @@ def warnings_for(course: Path, libraries: Collection[str]) -> Iterator[str]:
     """
     present = (sys.stdlib_module_names - _ABSENT) | {*libraries, "grader"}
     for exercise in map(load_exercise, list_exercises(course)):
-        if exercise.needs_main_file and not has_editable_stub(exercise):
-            yield (
-                f"{exercise.name} is a notebook with magics or written answers, "
-                "which the site's editor can't hold."
-            )
         if needed := sorted(_libraries_of_cases(exercise) - present):
             yield f"{exercise.name} has cases that need {', '.join(needed)}, which a browser lacks."
         files = layout.exercise_files(exercise)

@@ -15,10 +15,12 @@ from msgspec import Struct
 
 from grader.checks import Check
 from grader.checks.outcome import Outcome
+from grader.checks.self_marks import SelfMarks, record_marks
 from grader.course import load_exercise
-from grader.engine.cache import MemoryCache, seal
+from grader.engine.cache import MemoryCache, Records, seal
 from grader.engine.explain import ExplainOptions
 from grader.engine.explain.hints import failing_functions, hint_order
+from grader.engine.explain.self_marking import ItemToMark, items_to_mark
 from grader.engine.grader import Grader
 from grader.engine.scoring import ScoreOptions
 from grader.errors import GradeError, GraderError, NotRun, UsageError
@@ -27,6 +29,7 @@ from grader.report.html import result_html
 from grader.sandbox.launchers.browser.launchers import open_sandbox
 from grader.sandbox.launchers.browser.processes import SLOWDOWN
 from grader.site.older_python import VERSION_FILE, first_problem
+from grader.site.quiz_result import in_the_forms_words
 from grader.storage import write_files
 from grader.submission import Submission
 from grader.submission.reading import read_submission
@@ -43,6 +46,8 @@ class Request(Struct):
     exercise: str
     files: dict[str, str] = {}
     options: dict[str, Any] = {}
+    marks: SelfMarks = {}  # they count only on a self-study site
+    reuse: bool = False  # the outcomes of the last grading, where they still hold
 
 
 class Page:
@@ -71,6 +76,7 @@ class _PageCache(MemoryCache):
 
 
 _page, _cache = Page(), _PageCache()
+_last_records: dict[str, Records] = {}  # by exercise
 
 
 def answer(message: str, post: Callable[[str], None], missing_features: Callable[[], str]) -> str:
@@ -100,8 +106,29 @@ def _grade(request: Request) -> dict[str, Any]:
     grader = _grader(request.exercise)
     _page.tell("checks", checks=[_listed(check) for check in grader.checks])
     scoring, explaining = ScoreOptions(on_result=_tell_result), ExplainOptions(**request.options)
-    report = grader.grade(_submission(grader, request), scoring, explaining).report
-    return {"report": msgspec.to_builtins(report), "html": result_html(report)}
+    if request.marks:
+        record_marks(grader.exercise, request.marks)
+    earlier = _last_records.get(request.exercise, {}) if request.reuse else {}
+    grading = grader.grade(_submission(grader, request), scoring, explaining, earlier)
+    _last_records[request.exercise] = earlier | grading.new_records
+    report = grading.report
+    return {
+        "report": msgspec.to_builtins(report),
+        "html": result_html(in_the_forms_words(report)),
+        "toMark": [_to_mark(item) for item in items_to_mark(grader, report)],
+    }
+
+
+def _to_mark(item: ItemToMark) -> dict[str, Any]:
+    return {
+        "key": item.key,
+        "name": item.check.name,
+        "points": item.check.options.points,
+        "criterion": item.check.options.criterion,
+        "own": msgspec.to_builtins(item.own),
+        "model": msgspec.to_builtins(item.model),
+        "meets": item.meets,
+    }
 
 
 def _hints(request: Request) -> list[dict[str, Any]]:
@@ -153,18 +180,21 @@ def _submission(grader: Grader, request: Request) -> Submission:
         files = {name: text.encode(errors="replace") for name, text in request.files.items()}
         write_files(files, Path(folder))
         submission = read_submission(grader.exercise, folder)
-    return replace(submission, notes=(*submission.notes, *_too_new(grader, files)))
+    return replace(submission, notes=(*submission.notes, *_too_new(grader, submission)))
 
 
-def _too_new(grader: Grader, files: dict[str, bytes]) -> Iterator[str]:
+def _too_new(grader: Grader, submission: Submission) -> Iterator[str]:
     """Yield a note for each file that runs here, but would not on the course's Python."""
     major, minor = json.loads((_COURSE / VERSION_FILE).read_bytes())
     provided = definitions_in(grader.exercise.provided).classes
-    for name, source in files.items():
-        if name.endswith(".py") and (found := first_problem(source, (major, minor), provided)):
+    modules = {name: source for name, source in submission.files.items() if name.endswith(".py")}
+    for name, source in {submission.filename: submission.source, **modules}.items():
+        if found := first_problem(source, (major, minor), provided):
             line, problem = found
+            is_in_cell = submission.places and name == submission.filename
+            place = submission.places[line - 1] if is_in_cell else f"line {line}"
             yield (
-                f"Mend line {line} of {name} before you hand it in. It runs here, but not in "
+                f"Mend {place} of {name} before you hand it in. It runs here, but not in "
                 f"Python {major}.{minor}, which this course uses: {problem}"
             )
 

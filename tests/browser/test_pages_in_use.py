@@ -3,122 +3,25 @@
 import gzip
 import json
 import shutil
-from textwrap import dedent
 
 import pytest
 from playwright.sync_api import expect
+from support.site import (
+    MARKUP,
+    PATIENCE_MS,
+    RIGHT,
+    STUB,
+    downloaded,
+    press,
+    shown,
+    upload,
+    wait_for,
+    write,
+)
 
-from benchmarks.browser import serving
-from grader.distribution.release import students_copy
-from grader.site.build import POLICY, site_files
-from grader.site.folder import write_site
+from grader.site.build import POLICY
 from grader.site.page import pages
 from grader.storage import write_files
-
-PATIENCE_MS = 120_000  # for Python, on a busy machine
-STUB = "def total(xs):\n    return 0\n"
-RIGHT = "def total(xs):\n    return sum(xs)\n"
-MARKUP = "<img src=x onerror=alert(1)>"
-# The first worker of a page is the grader's.
-WITHOUT_GRADER = "{ const Real = Worker; Worker = class { constructor() { Worker = Real } } }"
-COURSE = {
-    "exercises/README.md": "# Sums\nSee [the end](total/README.md#the-end) and [this](a%23é.md).",
-    "exercises/cards.yaml": f"""
-        - {{id: one, front: "{MARKUP}", back: Zero}}
-        - {{id: two, front: Held back, back: Yes, after: check}}
-    """,
-    "exercises/total/exercise.yaml": """
-        {title: Total, order: 1, function: total, files: [notes.md], hints: [Loop., Use `sum`.]}
-    """,
-    "exercises/total/README.md": "# Total\n![far](http://localhost/a.png)\n## The end\nAdd.",
-    "exercises/total/total.py": STUB,
-    "exercises/total/notes.md": "TODO\n",
-    "exercises/total/provided.py": "LIMIT = 7\n",
-    "exercises/total/cases.yaml": "- {name: Three numbers, input: {xs: [1, 2, 3]}, expect: 6}",
-    "exercises/total/lesson.md": "# Coins\n\n[Coins](coins.figure.yaml)",
-    "exercises/total/coins.figure.yaml": """
-        title: Two coins
-        steps:
-          - text: Toss them.
-          - text: Count outcomes.
-            predict: {question: They differ?, options: [Third, Half], answer: 2, explanation: Two.}
-    """,
-    "hidden_tests/total/cases.yaml": "- {name: Big, input: {xs: [77001, 11002]}, expect: 88003}",
-    "solutions/total/reference.py": f"# the secret way\n{RIGHT}",
-    "exercises/check/exercise.yaml": "{title: Check, order: 2, quiz: true}",
-    "exercises/check/check.py": '# Fill it in.\nANSWERS = {1: "?"}\n',
-    "exercises/check/quiz.yaml": "- {number: 1, text: Sum of none?, options: {a: Nil, b: Zero}}",
-    "hidden_tests/check/quiz.yaml": "- {number: 1, answer: b, explanations: {a: Odd., b: Good.}}",
-    "solutions/check/reference.py": 'ANSWERS = {1: "b"}\n',
-    "exercises/a#é.md": "# An odd page",
-}
-
-
-@pytest.fixture(scope="module")
-def root(tmp_path_factory):
-    return tmp_path_factory.mktemp("pages")
-
-
-@pytest.fixture(scope="module")
-def host(root, kept_downloads):
-    """The address under which the course is, as `class/` and as `self-study/`."""
-    write_files({name: dedent(text).encode() for name, text in COURSE.items()}, root / "course")
-    for kind in ("class", "self-study"):
-        write_files(students_copy(root / "course", self_study=kind == "self-study"), root / kind)
-        with kept_downloads():
-            write_site(site_files(root / kind), root / "www" / kind)
-    with serving(root / "www") as address:
-        yield address
-
-
-@pytest.fixture
-def visit(browser, host):
-    """Opens a new tab. At the end, no script has failed and no other host has been called."""
-    faults, requests = [], []
-
-    def open_tab(address="#/exercise/total", site="self-study", python=False, before=""):
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        if not python:
-            page.add_init_script(WITHOUT_GRADER)
-        page.add_init_script(before)
-        page.goto(f"{host}{site}/{address}")
-        return page
-
-    with browser.new_context(service_workers="block") as context:
-        context.set_default_timeout(PATIENCE_MS)
-        context.on("request", lambda request: requests.append(request.url))
-        yield open_tab
-    assert faults == []
-    assert [url for url in requests if not url.startswith((host, "blob:", "data:"))] == []
-
-
-def press(page, name, role="button"):
-    page.get_by_role(role, name=name).first.click()
-
-
-def write(page, text):
-    page.locator(".cm-content").click()
-    page.keyboard.press("Control+a")
-    page.keyboard.insert_text(text)
-
-
-def shown(page):
-    return "\n".join(page.locator(".cm-line").all_text_contents())
-
-
-def wait_for(page, selector, text):
-    expect(page.locator(selector)).to_contain_text(text, timeout=PATIENCE_MS)
-
-
-def downloaded(page, button):
-    with page.expect_download() as download:
-        press(page, button)
-    return download.value.suggested_filename, download.value.path().read_text()
-
-
-def upload(page, name, content):
-    page.set_input_files("[type=file]", {"name": name, "mimeType": "", "buffer": content})
 
 
 def test_studying_alone(visit):
@@ -361,3 +264,10 @@ def test_links_and_a_narrow_screen(visit):
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         page.go_back()
     wait_for(visit("#/exercise/gone"), "h1", "no such page")
+
+
+def test_a_wide_table_can_be_read_on_a_phone(visit):
+    page = visit("", site="varied")
+    page.set_viewport_size({"width": 360, "height": 800})
+    assert page.locator("table").evaluate("(table) => table.scrollWidth <= table.clientWidth")
+    assert page.locator("tbody td").last.bounding_box()["width"] > 300

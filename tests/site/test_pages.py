@@ -177,14 +177,13 @@ def use_notebook(course, code):
 def test_a_notebook_is_edited_as_a_python_file(course):
     use_notebook(course, "total = ...")
     [stub] = Site(course.root).workspaces[0]["stubs"]
-    assert stub == {"name": "total.py", "text": "# Add up.\n\ntotal = ...\n"}
+    assert stub == {"name": "total.py", "text": "# %% [markdown]\n# Add up.\n\n# %%\ntotal = ...\n"}
 
 
-def test_a_notebook_with_magics_is_left_to_a_terminal(course):
+def test_a_notebook_with_magics_is_offered_for_download(course):
     use_notebook(course, "%time total = ...")
     site = Site(course.root)
-    assert "Do it in a terminal" in site.text
-    assert "grade" not in site.values("id")
+    assert "Download total.ipynb" in site.text and "grade" in site.values("id")
 
 
 def test_a_task_in_another_encoding_is_named(course):

@@ -22,7 +22,7 @@ export { indentWithTab } from "@codemirror/commands";
 export { python, pythonLanguage } from "@codemirror/lang-python";
 export { indentUnit, syntaxHighlighting } from "@codemirror/language";
 export { EditorState } from "@codemirror/state";
-export { EditorView, keymap } from "@codemirror/view";
+export { EditorView, keymap, lineNumbers } from "@codemirror/view";
 export { classHighlighter, highlightCode } from "@lezer/highlight";
 """
 

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise, takewhile
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -16,6 +17,7 @@ _OUTSIDE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _COMMAND = re.compile(r"(?:^|`)(?:\$ )?(?:grade|python3?|pip|pytest) ", re.MULTILINE)
+_PHONE_CHARACTERS = 60  # of a table's row, if its cells may take two lines
 _PICTURES = {
     ".gif": "image/gif",
     ".jpeg": "image/jpeg",
@@ -55,6 +57,8 @@ class ProseRenderer:
         for index, token in enumerate(tokens):
             if token.type == "heading_open":
                 token.attrSet("data-anchor", _slug(_words(tokens[index + 1])))
+            elif token.type == "table_open":
+                _label_if_wide(tokens[index:])
             elif token.type == "th_open" and not tokens[index + 1].content:
                 token.tag = tokens[index + 2].tag = "td"  # a screen reader expects a name
             elif token.type == "html_block":
@@ -120,6 +124,22 @@ def _without_sections(tokens: list[Token], headings: Collection[str]) -> Iterato
             skipping = token.tag if _words(tokens[index + 1]) in headings else ""
         if not skipping:
             yield token
+
+
+def _label_if_wide(tokens: list[Token]) -> None:
+    """Give each cell its heading, if a phone has no room for the table that these tokens open."""
+    rows: list[list[tuple[Token, str]]] = []
+    for token, following in pairwise(takewhile(lambda each: each.type != "table_close", tokens)):
+        if token.type == "tr_open":
+            rows.append([])
+        elif token.type in ("th_open", "td_open"):
+            rows[-1].append((token, _words(following)))
+    columns = list(zip(*rows, strict=True))
+    if sum(max(len(text) for _, text in column) + 2 for column in columns) > _PHONE_CHARACTERS:
+        tokens[0].attrSet("class", "wide")
+        for (_, heading), *cells in columns:
+            for cell, _ in cells:
+                cell.attrSet("data-heading", heading)
 
 
 def _as_text(html: str) -> str:

@@ -4,13 +4,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.errors import UsageError
 from grader.exercise import Exercise, layout
 from grader.exercise.layout import is_notebook
 from grader.notebook.document import read_cells
-from grader.notebook.plain_file import as_plain_file, works_as_plain_file
+from grader.notebook.plain_file import as_plain_file
 from grader.storage import digest
-from grader.submission.assembling import MAX_BYTES
+from grader.submission.assembling import MAX_BYTES, MAX_NOTEBOOK_BYTES
 from grader.text import read_utf8
 
 _MAX_SHOWN_BYTES = 200_000  # of a file that is only to be read
@@ -32,7 +31,15 @@ class Workspace(Struct, frozen=True, rename="camel"):
     # The learner's own files, with NAME.py first. Empty if a browser can't edit them.
     stubs: list[WorkspaceFile]
     provided: list[WorkspaceFile]
+    notebook: str | None  # its name, if the first stub is a notebook's cells as one text
     max_bytes: int = MAX_BYTES
+    max_notebook_bytes: int = MAX_NOTEBOOK_BYTES
+
+    @property
+    def handed_in(self) -> list[str]:
+        """Return the names under which the learner's files are shown and downloaded."""
+        names = [stub.name for stub in self.stubs]
+        return [self.notebook, *names[1:]] if self.notebook else names
 
 
 def read_workspace(exercise: Exercise, task: str) -> Workspace:
@@ -40,33 +47,29 @@ def read_workspace(exercise: Exercise, task: str) -> Workspace:
 
     `task` is the README's text: a file that it names is one that the learner should see.
     """
-    return Workspace(exercise.name, _version(exercise), _stubs(exercise), _provided(exercise, task))
+    stubs = _stubs(exercise)
+    is_notebook_stub = stubs and exercise.needs_main_file and exercise.starter == exercise.notebook
+    return Workspace(
+        name=exercise.name,
+        version=_version(exercise),
+        stubs=stubs,
+        provided=_provided(exercise, task),
+        notebook=exercise.notebook.name if is_notebook_stub else None,
+    )
 
 
 def reference_files(exercise: Exercise) -> list[WorkspaceFile]:
     """Return the reference's files, under the names that the learner's own have."""
     if not exercise.reference:
         return []
-    paths = {exercise.stub.name: exercise.reference}
+    paths = {exercise.starter.name: exercise.reference}
     paths |= layout.reference_files(exercise)
     return [WorkspaceFile(name, text) for name, path in paths.items() if (text := _code(path))]
 
 
-def has_editable_stub(exercise: Exercise) -> bool:
-    """Return whether the editor can hold the stub. A notebook must work as a Python file."""
-    if exercise.starter == exercise.stub:
-        return exercise.stub.is_file()
-    try:
-        return works_as_plain_file(
-            read_cells(exercise.notebook.name, exercise.notebook.read_bytes())
-        )
-    except UsageError:
-        return False
-
-
 def _stubs(exercise: Exercise) -> list[WorkspaceFile]:
     main = [exercise.stub.name] if exercise.needs_main_file else []
-    if main and not has_editable_stub(exercise):
+    if main and not exercise.starter.is_file():
         return []
     stubs = []
     for name in (*main, *layout.declared_files(exercise)):

@@ -3,12 +3,15 @@
 //   const grader = new Grader({ onProgress: (share) => bar.value = share });
 //   await grader.ready;                    // optional: every request waits for it
 //   grader.prepare("judge_trust");         // optional: makes the first grading quicker
-//   const { report, html } = await grader.grade("judge_trust", { "judge_trust.py": source }, {
+//   const { report, html, toMark } = await grader.grade("judge_trust", { "judge_trust.py": source }, {
 //     onChecks: (checks) => ...,           // [{ id, name, kind, hidden }], before any has run
 //     onResult: (result) => ...,           // { id, verdict }, as each check ends
+//     marks: { [toMark[0].key]: true },    // a lone learner's own marks
+//     reuse: true,                         // checks that last ran on these files need not run again
 //     trace: true,                         // any other key is a field of ExplainOptions
 //   });
 //   const hints = await grader.hints("judge_trust", files);
+//   grader.stop();                         // ends the gradings and hints that were asked for so far
 //
 // `files` has the text of the exercise's own file, and of any further ones, by name.
 // `report` is what `grade --json` prints. `html` is report/html.py's `result_html` of it, with all
@@ -20,6 +23,8 @@
 
 const LOOK_MS = 250;
 const MOST_RESTARTS = 12;
+const START_PATIENCE_MS = 60_000; // with a start in which no byte arrives and no step ends
+const GRACE_MS = 1000; // for a request to end by itself, since stopping it costs a new Python
 
 /** `status` is "not_run" (a browser can't), "usage_error", "exercise_error" or "grader_error". */
 export class GradeError extends Error {
@@ -34,15 +39,31 @@ export class Grader {
   ready;
 
   #onProgress;
+  #onFailure;
+  #stopping = new AbortController();
   #worker = null;
   #isNew; // the worker has had no request yet
   #queue = Promise.resolve();
   #kept = {}; // the engine's cache, which outlives a worker
 
-  /** Starts Python at once. `onProgress` gets a share from 0 to 1, also during a restart. */
-  constructor({ onProgress = () => {} } = {}) {
+  /**
+   * Starts Python at once. At each start, `onProgress` gets a share from 0 to 1, where 1 means that
+   * it is ready, and `onFailure` gets the error if it never will be.
+   */
+  constructor({ onProgress = () => {}, onFailure = () => {} } = {}) {
     this.#onProgress = onProgress;
-    this.#start();
+    this.#onFailure = onFailure;
+    this.start();
+  }
+
+  /** Starts Python unless it is there. Every request does this too. */
+  start() {
+    if (!this.#worker) this.#startWorker();
+  }
+
+  stop() {
+    this.#stopping.abort(new GradeError("not_run", "This was stopped."));
+    this.#stopping = new AbortController();
   }
 
   prepare(exercise) {
@@ -50,12 +71,13 @@ export class Grader {
     return this.#request({ type: "prepare", exercise }).catch(() => {});
   }
 
-  grade(exercise, files, { onChecks, onResult, ...options } = {}) {
-    return this.#request({ type: "grade", exercise, files, options }, { onChecks, onResult });
+  grade(exercise, files, { onChecks, onResult, marks, reuse, ...options } = {}) {
+    const request = { type: "grade", exercise, files, marks, reuse, options };
+    return this.#request(request, { onChecks, onResult, signal: this.#stopping.signal });
   }
 
   hints(exercise, files) {
-    return this.#request({ type: "hints", exercise, files });
+    return this.#request({ type: "hints", exercise, files }, { signal: this.#stopping.signal });
   }
 
   /** Takes a `CardRequest` of site/flashcards.py, and gives its `Deck`. */
@@ -63,29 +85,35 @@ export class Grader {
     return this.#request({ type: "cards", exercise: "", options });
   }
 
-  #start() {
+  #startWorker() {
     // Only a worker that is made from a blob is held to the page's Content-Security-Policy.
     const script = `import ${JSON.stringify(new URL("worker.js", import.meta.url))};`;
     const address = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
     const worker = (this.#worker = new Worker(address, { type: "module" }));
     this.#isNew = true;
     this.#onProgress(0);
+    let [silentMs, watch] = [0, null];
     this.ready = new Promise((resolve, reject) => {
-      const fail = (reason) => {
-        this.#stop();
+      const fail = (reason = "Its files could not be loaded.") => {
+        if (this.#worker === worker) this.#endWorker();
         reject(new GradeError("grader_error", `Python could not start. ${reason}`));
       };
-      worker.onerror = (event) => fail(event.message ?? "Its files could not be loaded.");
+      watch = setInterval(() => {
+        silentMs += LOOK_MS;
+        if (silentMs > START_PATIENCE_MS) fail("Its files have stopped arriving.");
+      }, LOOK_MS);
+      worker.onerror = (event) => fail(event.message);
       worker.onmessage = ({ data }) => {
+        silentMs = 0;
         if (data.type === "starting") this.#onProgress(data.share);
         if (data.type === "ready") resolve();
         if (data.type === "broken") fail(data.message);
       };
     });
-    this.ready.catch(() => {}); // a page need not wait for it
+    this.ready.catch(this.#onFailure).finally(() => clearInterval(watch));
   }
 
-  #stop() {
+  #endWorker() {
     this.#worker?.terminate();
     this.#worker = null;
   }
@@ -100,8 +128,10 @@ export class Grader {
   async #seeThrough(request, listeners) {
     const stuckPlaces = [];
     while (stuckPlaces.length <= MOST_RESTARTS) {
-      if (!this.#worker) this.#start();
+      listeners.signal?.throwIfAborted();
+      this.start();
       await this.ready;
+      listeners.signal?.throwIfAborted();
       const { value, error, stuckAt } = await this.#ask(request, stuckPlaces, listeners);
       if (error) throw new GradeError(error.status, error.message);
       if (stuckAt === undefined) return value;
@@ -112,17 +142,19 @@ export class Grader {
     throw new GradeError("not_run", `This was not graded, because Python got stuck. ${advice}`);
   }
 
-  #ask(request, stuckPlaces, { onChecks, onResult }) {
+  #ask(request, stuckPlaces, { onChecks, onResult, signal }) {
     const worker = this.#worker;
-    let [place, silentMs, patienceMs] = [null, 0, Infinity];
+    let [place, silentMs, patienceMs, unwantedMs] = [null, 0, Infinity, 0];
     let watch;
     return new Promise((resolve) => {
       // Counted in looks and not by the clock, which also runs while a laptop sleeps.
       watch = setInterval(() => {
         silentMs += LOOK_MS;
-        if (silentMs <= patienceMs) return;
-        this.#stop();
-        resolve({ stuckAt: place });
+        if (signal?.aborted) unwantedMs += LOOK_MS;
+        if (silentMs <= patienceMs && unwantedMs <= GRACE_MS) return;
+        this.#endWorker();
+        this.start();
+        resolve(signal?.aborted ? { error: signal.reason } : { stuckAt: place });
       }, LOOK_MS);
       worker.onmessage = ({ data }) => {
         silentMs = 0;
@@ -140,7 +172,7 @@ export class Grader {
           case "answer":
             return resolve(data);
           case "broken":
-            this.#stop();
+            this.#endWorker();
             return resolve({ error: breakdown(data) });
         }
       };

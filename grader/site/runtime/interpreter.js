@@ -15,6 +15,16 @@ const ENVIRONMENT = {
 };
 const NO_ACCESS = 2; // Emscripten's EACCES
 
+// Pyodide only logs this failure, and then waits for ever.
+const failureToInstantiate = new Promise((_, reject) => {
+  const { instantiateStreaming } = WebAssembly;
+  WebAssembly.instantiateStreaming = (...given) => {
+    const instance = instantiateStreaming(...given);
+    instance.catch(() => reject(new Error("pyodide.asm.wasm could not be loaded.")));
+    return instance;
+  };
+});
+
 /** Python asked to end its process. */
 export class Exit {
   constructor(code) {
@@ -43,7 +53,7 @@ export class Interpreter {
       };
       return createModule(settings);
     };
-    interpreter.pyodide = await loadPyodide({
+    const loading = loadPyodide({
       indexURL: new URL("pyodide/", import.meta.url).href,
       createPyodideModule,
       env: { ...ENVIRONMENT },
@@ -51,6 +61,7 @@ export class Interpreter {
       _makeSnapshot: !snapshot,
       _loadSnapshot: snapshot,
     });
+    interpreter.pyodide = await Promise.race([loading, failureToInstantiate]);
     interpreter.files = interpreter.pyodide.FS;
     return interpreter;
   }

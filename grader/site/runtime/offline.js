@@ -1,4 +1,4 @@
-// Call `keepOffline()` once on each page. Its promise gives whether the site now works offline:
+// Call `keepOffline()` when the site has loaded. Its promise gives whether the site now works offline:
 // browsers allow that only over https and on localhost.
 
 export async function keepOffline() {

@@ -1,9 +1,12 @@
-// Keeps a copy of the whole site, for when the server can't be reached. While it can, it is asked
-// first, so an update shows at the next load. build.py puts VERSION and FILES above this.
+// Keeps a copy of the whole site, for when the server is away, hangs or fails. While it works, it is
+// asked first, so an update shows at the next load. build.py puts VERSION and FILES above this.
 
 const PREFIX = `${registration.scope} `; // several courses may share a host
 const CACHE = PREFIX + VERSION;
 const FRESH = { cache: "no-cache" }; // an unchanged file is not sent again
+const PATIENCE_MS = 3000; // with a server that sends nothing
+
+let isServerDown = false; // until the next page load, so that its files don't each wait in turn
 
 addEventListener("install", (event) => {
   const requests = FILES.map((path) => new Request(path, FRESH));
@@ -16,7 +19,7 @@ addEventListener("activate", (event) => event.waitUntil(takeOver()));
 addEventListener("fetch", (event) => {
   const { request } = event;
   if (request.method === "GET" && request.url.startsWith(registration.scope)) {
-    event.respondWith(fetch(request, FRESH).catch(() => kept(request)));
+    event.respondWith(answer(request));
   }
 });
 
@@ -26,8 +29,37 @@ async function takeOver() {
   await clients.claim();
 }
 
-async function kept(request) {
+async function answer(request) {
   const { origin, pathname } = new URL(request.url);
   const address = origin + pathname.replace(/\/$/, "/index.html");
-  return (await caches.match(address, { cacheName: CACHE })) ?? Response.error();
+  const copy = await caches.match(address, { cacheName: CACHE });
+  if (!copy) return fetch(request, FRESH);
+  if (request.mode === "navigate") isServerDown = false;
+  if (isServerDown) return copy;
+  try {
+    return await fetchWhole(request);
+  } catch {
+    isServerDown = true;
+    return copy;
+  }
+}
+
+/** Throws unless the file arrives to its end. A server's request to log in is passed on. */
+async function fetchWhole(request) {
+  const giveUp = new AbortController();
+  let timer;
+  const waitAfresh = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => giveUp.abort(), PATIENCE_MS);
+  };
+  try {
+    waitAfresh();
+    const response = await fetch(request, { ...FRESH, signal: giveUp.signal });
+    if (response.status > 403) throw new Error(response.statusText);
+    const reader = response.clone().body?.getReader();
+    while (reader && !(await reader.read()).done) waitAfresh();
+    return response;
+  } finally {
+    clearTimeout(timer);
+  }
 }

@@ -1,5 +1,6 @@
 // The worker in which Python runs. grading.js starts it, and is the only one that talks to it.
 
+import { watchDownloads } from "./downloads.js";
 import { Interpreter } from "./interpreter.js";
 import { download } from "./packs.js";
 import { Processes } from "./processes.js";
@@ -56,7 +57,7 @@ async function start() {
   return { processes, service };
 }
 
-const started = start();
+const started = Promise.race([watchDownloads(() => tell("alive")), start()]);
 started.then(
   () => tell("ready"),
   (error) => tell("broken", { message: error.message }),

@@ -1,5 +1,6 @@
 // Reviewing flashcards. grader/site/flashcards.py reads the history, adds to it and schedules.
 
+import { protectWork } from "./backup.js";
 import { count, find, findAll, notify, onPress } from "./dom.js";
 import { read, write } from "./storage.js";
 import { download, onUpload, textOf } from "./transfer.js";
@@ -47,6 +48,7 @@ export function openCards(page, { grader, workspaces }) {
     if (isSaving) return;
     isSaving = true;
     const deck = await ask({ review: [queue[0].id, rating] }).finally(() => (isSaving = false));
+    protectWork();
     const card = queue.shift();
     if (rating === "again") queue.push(card);
     draw(deck);

@@ -1,11 +1,13 @@
 // The course's contents, with the learner's progress.
 
+import { openBackup } from "./backup.js";
 import { count, find, findAll } from "./dom.js";
 import { standing } from "./standing.js";
 
 const SYMBOLS = { unmarked: "?", passed: "✓" };
 
-export function openContents(page, { workspaces, signal }) {
+export function openContents(page, site) {
+  const { gradings, workspaces, signal } = site;
   const rows = findAll("[data-exercise]", page);
 
   function draw() {
@@ -25,6 +27,8 @@ export function openContents(page, { workspaces, signal }) {
 
   draw();
   addEventListener("storage", draw, { signal });
+  gradings.onChange(draw, signal);
+  openBackup(find("#backup", page), site, draw);
 }
 
 /** An exercise that has not been started is reached through its lesson. */

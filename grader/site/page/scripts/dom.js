@@ -11,13 +11,25 @@ export function make(tag, properties, ...children) {
 
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
-/** Tells the learner, above every page, until they dismiss it. */
-export function notify(message) {
+/**
+ * Tells the learner, above every page, until they dismiss it or take the `action`, which is
+ * { words, run }. Gives the notice's element.
+ */
+export function notify(message, { action, onClose } = {}) {
   const notices = find("#notices");
-  if (findAll("span", notices).some((shown) => shown.textContent === message)) return;
-  const dismiss = make("button", { onclick: () => notice.remove() }, "Dismiss");
-  const notice = make("p", {}, make("span", {}, message), dismiss);
-  notices.append(notice);
+  const twin = findAll("span", notices).find((shown) => shown.textContent === message);
+  if (twin) return twin.parentElement;
+  const button = ({ words, run }) => {
+    const onclick = () => {
+      notice.remove();
+      run?.();
+      onClose?.();
+    };
+    return make("button", { onclick }, words);
+  };
+  const buttons = [action, { words: "Dismiss" }].filter(Boolean).map(button);
+  const notice = make("p", {}, make("span", {}, message), ...buttons);
+  return notices.appendChild(notice);
 }
 
 /** Runs `action` at a click, unless it is running already. `disabled` would lose the focus. */

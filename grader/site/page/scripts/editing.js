@@ -8,10 +8,12 @@ import {
   indentUnit,
   indentWithTab,
   keymap,
+  lineNumbers,
   python,
   syntaxHighlighting,
 } from "../editor.js";
 import { find } from "./dom.js";
+import { marginOf } from "./notebook.js";
 import { openTabs } from "./tabs.js";
 
 // CodeMirror's own way out lasts two seconds, which not everyone can make.
@@ -52,12 +54,24 @@ function editableView(work, name) {
     shown = state.doc.toString();
     if (shown !== work.files[name]) work.edit(name, shown);
   });
-  const view = makeView(name, shown, [save, keymap.of([indentWithTab]), WAY_OUT]);
+  const { notebook, stubs } = work.workspace;
+  const forCells = notebook && name === stubs[0].name ? [cellNumbers(), EditorView.lineWrapping] : [];
+  const view = makeView(name, shown, [save, keymap.of([indentWithTab]), WAY_OUT, forCells]);
   work.onChange(() => {
     if (shown === work.files[name]) return;
     view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: work.files[name] } });
   });
   return view;
+}
+
+function cellNumbers() {
+  const margins = new WeakMap(); // by version of the text
+  const formatNumber = (number, { doc }) => {
+    if (number > doc.lines) return "cell 99"; // CodeMirror is measuring the margin
+    if (!margins.has(doc)) margins.set(doc, marginOf(doc.toString()));
+    return margins.get(doc)[number - 1] ?? "";
+  };
+  return lineNumbers({ formatNumber });
 }
 
 function makeView(name, doc, more) {

@@ -1,6 +1,7 @@
 // The dialog "Your files": download, upload, reset, and the earlier versions.
 
 import { find, findAll, make } from "./dom.js";
+import { asHandedIn, fromNotebook } from "./notebook.js";
 import { download, onUpload, textOf } from "./transfer.js";
 
 const COPY_NUMBER = / ?\(\d+\)(?=\.[^.]*$)/; // as in "total (1).py"
@@ -17,7 +18,8 @@ export function openFiles(dialog, work) {
   async function upload(chosen) {
     try {
       const files = await readUploads(chosen, work.workspace);
-      replace(files, "Before an upload", `Uploaded ${Object.keys(files).join(" and ")}.`);
+      const names = Object.keys(files).map((name) => shownName(work.workspace, name));
+      replace(files, "Before an upload", `Uploaded ${names.join(" and ")}.`);
     } catch (error) {
       status.textContent = `${error.message} Nothing was changed.`;
     }
@@ -46,33 +48,43 @@ export function openFiles(dialog, work) {
     listEarlier();
   };
   for (const button of findAll(".download", dialog)) {
-    button.onclick = () => download(baseName(button.value), work.files[button.value]);
+    button.onclick = () => download(baseName(button.value), asHandedIn(work.workspace, work.files)[button.value]);
   }
   find("#reset").onclick = () => replace(work.stubs, "Before a reset", "The files are as at the start.");
   onUpload(find("#upload"), find("input", dialog), upload);
 }
 
-async function readUploads(chosen, { stubs, provided, maxBytes }) {
+async function readUploads(chosen, workspace) {
+  const { stubs, notebook, maxBytes, maxNotebookBytes } = workspace;
   const files = {};
   for (const file of chosen) {
-    const name = placeFor(file.name, stubs, provided);
-    if (name in files) throw new Error(`Two of these files could be ${name}.`);
-    files[name] = await textOf(file, maxBytes);
+    const place = placeFor(file.name, workspace);
+    const name = place === notebook ? stubs[0].name : place;
+    if (name in files) throw new Error(`Two of these files could be ${place}.`);
+    if (place === notebook) files[name] = fromNotebook(file.name, await textOf(file, maxNotebookBytes));
+    else files[name] = await textOf(file, maxBytes);
   }
   return files;
 }
 
-/** By its name, or else as the only one of the learner's files with its ending. */
-function placeFor(uploaded, stubs, provided) {
+/** By its name, or else, if the learner agrees, as the only one of their files with its ending. */
+function placeFor(uploaded, workspace) {
+  const { stubs, provided, notebook } = workspace;
+  const own = [...stubs.map(({ name }) => name), ...(notebook ? [notebook] : [])];
   const plain = uploaded.replace(COPY_NUMBER, "").toLowerCase();
-  const isNamesake = ({ name }) => baseName(name).toLowerCase() === plain;
-  const isAlike = ({ name }) => ending(name).toLowerCase() === ending(plain);
-  const mayGoByEnding = !stubs.some(isNamesake) && !provided.some(isNamesake);
-  const places = stubs.filter(mayGoByEnding ? isAlike : isNamesake);
-  if (places.length === 1) return places[0].name;
-  const names = stubs.map(({ name }) => name).join(", ");
-  throw new Error(`${uploaded} is not one of your files for this exercise: ${names}.`);
+  const isNamesake = (name) => baseName(name).toLowerCase() === plain;
+  const isAlike = (name) => ending(name).toLowerCase() === ending(plain);
+  const mayGoByEnding = !own.some(isNamesake) && !provided.some(({ name }) => isNamesake(name));
+  const places = own.filter(mayGoByEnding ? isAlike : isNamesake);
+  if (places.length !== 1) {
+    const names = stubs.map(({ name }) => shownName(workspace, name)).join(", ");
+    throw new Error(`${uploaded} is not one of your files for this exercise: ${names}.`);
+  }
+  const question = `${uploaded} may be for another exercise. Replace your ${shownName(workspace, places[0])} with it?`;
+  if (mayGoByEnding && !confirm(question)) throw new Error(`${uploaded} was not taken.`);
+  return places[0];
 }
 
+const shownName = ({ stubs, notebook }, name) => (notebook && name === stubs[0].name ? notebook : name);
 const baseName = (path) => path.split("/").at(-1);
 const ending = (name) => name.split(".").at(-1);

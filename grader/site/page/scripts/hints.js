@@ -1,6 +1,7 @@
 // Hints, one at a time. The engine puts those for a failing function first.
 
 import { find, make, onPress } from "./dom.js";
+import { asHandedIn } from "./notebook.js";
 import { read, write } from "./storage.js";
 
 export function openHints(panel, work, grader) {
@@ -14,7 +15,8 @@ export function openHints(panel, work, grader) {
   onPress(button, async () => {
     status.textContent = "Finding one…";
     try {
-      const hint = (await grader.hints(name, work.files)).find(({ text }) => !given.includes(text));
+      const hints = await grader.hints(name, asHandedIn(work.workspace, work.files));
+      const hint = hints.find(({ text }) => !given.includes(text));
       if (hint) {
         given.push(hint.text);
         write(["hints", name], given);

@@ -6,6 +6,7 @@ import { openCards } from "./cards.js";
 import { openContents } from "./contents.js";
 import { find, findAll, notify } from "./dom.js";
 import { openFigures } from "./figure.js";
+import { Gradings } from "./gradings.js";
 import { highlightBlocks } from "./highlight.js";
 import { openTask } from "./task.js";
 
@@ -14,19 +15,24 @@ const OPENERS = { contents: openContents, reading: openFigures, task: openTask, 
 const main = find("main");
 const courseTitle = document.title;
 const workspaces = new Map(JSON.parse(find("#workspaces").text).map((each) => [each.name, each]));
-const grader = new Grader({ onProgress: showStarting });
+let failureNotice = null;
+const grader = new Grader({ onProgress: showStarting, onFailure: showFailure });
+const gradings = new Gradings(grader);
 let shown = { template: null, leaving: new AbortController() };
 
 function showStarting(share) {
   Object.assign(find("#starting"), { value: Math.max(share, 0.05), hidden: share === 1 });
   const words = share === 1 ? "Python is ready" : "Starting Python…";
   if (find("#python").textContent !== words) find("#python").textContent = words;
+  failureNotice?.remove();
+  if (share === 1) keepOffline(); // by now the large files are in the browser's cache
 }
 
 function showFailure(error) {
   find("#starting").hidden = true;
   find("#python").textContent = "Python is not running";
-  notify(`${error.message} You can still read and edit. Grading tries again.`);
+  const action = { words: "Try again", run: () => grader.start() };
+  failureNotice = notify(`${error.message} You can still read and edit.`, { action });
 }
 
 function open(template) {
@@ -38,6 +44,7 @@ function open(template) {
   for (const wide of findAll(".prose :is(pre, table)")) wide.tabIndex = 0; // to scroll by keyboard
   OPENERS[template.dataset.kind](main.firstElementChild, {
     grader,
+    gradings,
     workspaces,
     signal: shown.leaving.signal,
   });
@@ -60,5 +67,5 @@ function navigate(event) {
 }
 
 addEventListener("hashchange", navigate);
+addEventListener("online", () => grader.start());
 navigate();
-grader.ready.then(keepOffline, showFailure); // by then the large files are in the browser's cache

@@ -7,62 +7,64 @@ import { areSame } from "./work.js";
 export class Results {
   #panel;
   #work;
-  #files = null; // those that the panel speaks of
-  #rows = new Map(); // by the check's id
+  #about = null; // the `files` and the `version` that the panel speaks of
 
   constructor(panel, work) {
     this.#panel = panel;
     this.#work = work;
-    const { state, summary, files } = standing(work.workspace);
-    if (files) this.#say(`When last graded: ${summary}`, state);
-    else this.#say("Press Grade to check your work.");
-    this.#files = files ?? null;
-    this.#part("onward").hidden = !["passed", "unmarked"].includes(state);
     work.onChange(() => this.#markIfStale());
   }
 
-  start(files) {
-    this.#files = files;
-    this.#clear();
-    this.#say("Waiting for Python…");
+  /** Takes a grading of gradings.js, or null. */
+  draw(grading) {
+    this.#about = grading;
+    this.#part("strip").replaceChildren();
+    this.#part("report").replaceChildren();
+    this.#part("onward").hidden = true;
+    if (!grading) this.#drawStanding();
+    else if (grading.phase === "waiting") this.#say("Waiting for Python…");
+    else if (grading.phase === "running") this.#drawRunning(grading);
+    else if (grading.phase === "done") this.#drawDone(grading);
+    else this.#drawFailed(grading);
     this.#markIfStale();
   }
 
-  list(checks) {
-    this.#say(`Running ${count(checks.length, "check")}…`);
-    this.#rows.clear();
-    for (const { id, name } of checks) {
-      this.#rows.set(id, { cell: make("span"), item: make("li", {}, name, " ", make("span")) });
-    }
-    const rows = [...this.#rows.values()];
-    this.#part("strip").replaceChildren(...rows.map((row) => row.cell));
-    const list = make("ul", { className: "checks" }, ...rows.map((row) => row.item));
-    this.#part("report").replaceChildren(list);
+  /** Where the browser has no room for a result, its summary is still there. */
+  #drawStanding() {
+    const graded = standing(this.#work.workspace);
+    if (!graded.files) return this.#say("Press Grade to check your work.");
+    this.#about = graded;
+    this.#say(`When last graded: ${graded.summary}`, graded.state);
+    this.#part("onward").hidden = graded.state === "started";
   }
 
-  mark({ id, verdict }) {
-    const { cell, item } = this.#rows.get(id);
-    cell.className = verdict;
-    Object.assign(item.lastChild, { className: verdict, textContent: verdict });
-    const isLast = [...this.#rows.values()].every((row) => row.cell.className);
-    if (isLast) this.#say("Looking into the results. The first time, this takes longest…");
+  #drawRunning({ checks }) {
+    const haveEnded = checks.every((check) => check.verdict);
+    const last = "Looking into the results. The first time, this takes longest…";
+    this.#say(haveEnded ? last : `Running ${count(checks.length, "check")}…`);
+    this.#drawStrip(checks);
+    const row = ({ name, verdict = "" }) =>
+      make("li", {}, name, " ", make("span", { className: verdict }, verdict));
+    this.#part("report").append(make("ul", { className: "checks" }, ...checks.map(row)));
   }
 
   /** `html` is the only markup that a script inserts. grader/report/html.py has escaped it. */
-  finish(report, html) {
+  #drawDone({ report, html }) {
     const { state, summary } = standingAfter(report);
     this.#say(state === "unmarked" ? unmarkedHeadline(report) : summary, state);
-    const cells = report.checks.map((check) => make("span", { className: check.verdict }));
-    this.#part("strip").replaceChildren(...cells);
+    this.#drawStrip(report.checks);
     this.#part("onward").hidden = !report.passed;
     this.#part("report").innerHTML = html;
   }
 
-  /** There is no score, so none of the verdicts so far may stay. */
-  fail(error) {
-    this.#clear();
+  #drawFailed({ message }) {
     this.#say("Not graded", "unmarked");
-    this.#part("report").append(make("p", { className: "card advice message" }, error.message));
+    this.#part("report").append(make("p", { className: "card advice message" }, message));
+  }
+
+  #drawStrip(checks) {
+    const cell = ({ verdict }) => make("span", verdict && { className: verdict });
+    this.#part("strip").append(...checks.map(cell));
   }
 
   #part(id) {
@@ -70,24 +72,25 @@ export class Results {
   }
 
   #say(words, state = "") {
-    this.#part("headline").textContent = words;
-    this.#part("headline").dataset.state = state;
-  }
-
-  #clear() {
-    this.#part("strip").replaceChildren();
-    this.#part("report").replaceChildren();
-    this.#part("onward").hidden = true;
+    const headline = this.#part("headline");
+    if (headline.textContent !== words) headline.textContent = words; // or it is read out again
+    headline.dataset.state = state;
   }
 
   #markIfStale() {
-    const isStale = this.#files !== null && !areSame(this.#files, this.#work.files);
+    const { workspace, files } = this.#work;
+    const about = this.#about ?? { files, version: workspace.version };
+    const isUpdated = about.version !== workspace.version;
+    const isStale = isUpdated || !areSame(about.files, files);
+    const words = `${isUpdated ? "The exercise" : "Your work"} has changed since this result. Grade it again.`;
+    if (this.#part("stale").textContent !== words) this.#part("stale").textContent = words;
     this.#part("stale").hidden = !isStale;
     this.#panel.classList.toggle("stale", isStale);
   }
 }
 
-function unmarkedHeadline({ hidden_remaining: hidden }) {
-  if (!hidden) return "Every automatic check passed. The rest is left to a person.";
-  return `The visible checks passed. Your instructor has ${count(hidden, "hidden check")} more.`;
+function unmarkedHeadline({ hidden_remaining: hidden, checks }) {
+  if (hidden) return `The visible checks passed. Your instructor has ${count(hidden, "hidden check")} more.`;
+  const isOwn = checks.some((check) => check.self_marked);
+  return `Every automatic check passed. ${isOwn ? "Now mark your writing." : "The rest is left to a person."}`;
 }

@@ -1,20 +1,21 @@
-// The Run button: `python NAME.py`, in a Python of its own that is thrown away afterwards.
+// The Run button: `python NAME.py`, or a notebook's cells, in a Python that is then thrown away.
 
 import { find } from "./dom.js";
+import { cellsOf, sourceOf } from "./notebook.js";
 
 const MAX_CHARACTERS = 100_000;
 
 export function openRunner(work, showPanel, signal) {
   const [button, status, output] = ["#run", "#output p", "#output pre"].map((part) => find(part));
-  const { name, stubs } = work.workspace;
-  const command = `python ${stubs[0].name}`;
+  const { name, stubs, notebook } = work.workspace;
+  const command = notebook ?? `python ${stubs[0].name}`;
   let worker = null;
 
   function stop(how) {
     worker?.terminate();
     worker = null;
     button.textContent = "Run";
-    status.textContent = `${command} ${how}.`;
+    status.textContent = `${command} ${how.replace(/\.$/, "")}.`;
   }
 
   function hear({ data }) {
@@ -28,7 +29,9 @@ export function openRunner(work, showPanel, signal) {
     worker = startWorker();
     worker.onmessage = hear;
     worker.onerror = () => stop("could not be run: Python's files could not be loaded");
-    worker.postMessage({ name, files: work.files, maxCharacters: MAX_CHARACTERS });
+    const cells = notebook && cellsOf(work.files[stubs[0].name]);
+    const code = cells?.map((cell) => (cell.kind === "code" ? sourceOf(cell) : ""));
+    worker.postMessage({ name, files: work.files, cells: code, maxCharacters: MAX_CHARACTERS });
     button.textContent = "Stop";
     status.textContent = `Running ${command}…`;
     output.replaceChildren();

@@ -6,19 +6,29 @@ import { areSame, isStarted, savedFiles } from "./work.js";
 
 /** `state` is "started", "unmarked" or "passed". */
 export function standingAfter(report) {
-  const passed = report.checks.filter((check) => check.verdict === "passed").length;
-  const kind = report.hidden_remaining ? "visible check" : "check";
-  const tally = `${passed} of ${count(report.checks.length, kind)} passed`;
-  if (!report.passed) return { state: "started", summary: tally };
+  if (!report.passed) return { state: "started", summary: tally(report) };
   if (report.hidden_remaining) {
     return { state: "unmarked", summary: "Not marked: the hidden checks are your instructor's" };
   }
   // An item that is left to a person can't take back a pass mark that has been reached.
-  if (!report.pass_mark && report.checks.some((check) => check.verdict === "pending")) {
-    return { state: "unmarked", summary: "Not marked: an item is left to a person" };
+  const pending = report.checks.find((check) => check.verdict === "pending");
+  if (!report.pass_mark && pending) {
+    const summary = pending.self_marked ? "Mark your writing to finish" : "Not marked: an item is left to a person";
+    return { state: "unmarked", summary };
   }
-  return { state: "passed", summary: "Passed" };
+  return { state: "passed", summary: report.pass_mark ? `Passed, with ${points(report)}` : "Passed" };
 }
+
+/** It is in points where a pass mark is, or where a quiz's questions have them. */
+function tally(report) {
+  const { checks, pass_mark: passMark, hidden_remaining: hidden } = report;
+  if (passMark) return `${points(report)}. You need ${passMark}`;
+  if (checks.every(({ kind }) => kind === "quiz")) return hidden ? "Not every question is answered" : points(report);
+  const passed = checks.filter(({ verdict }) => verdict === "passed").length;
+  return `${passed} of ${count(checks.length, hidden ? "visible check" : "check")} passed`;
+}
+
+const points = (report) => `${report.score} of ${count(report.max_score, "point")}`;
 
 export function record(workspace, files, report) {
   const { name, version } = workspace;
@@ -32,9 +42,7 @@ export const hasEverPassed = (workspace) => Boolean(read(["has passed", workspac
 export function standing(workspace) {
   const graded = read(["graded", workspace.name]);
   const holds = graded?.version === workspace.version && areSame(graded.files, savedFiles(workspace));
-  if (!isStarted(workspace) && !(holds && graded.state !== "started")) {
-    return { state: "new", summary: "Not started" };
-  }
   if (holds) return graded;
+  if (!isStarted(workspace)) return { state: "new", summary: "Not started" };
   return { state: "started", summary: graded ? "Changed since it was graded" : "Not graded yet" };
 }

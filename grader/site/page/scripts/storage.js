@@ -8,6 +8,7 @@ const PREFIX = `grade ${new URL("..", import.meta.url).pathname} `;
 const FAILED =
   "Your work is not being saved: this browser's storage is full or switched off. " +
   "Download it before you close this tab.";
+const MAX_SPARE_CHARACTERS = 300_000;
 const UNREADABLE =
   "Something saved here is damaged, or from a newer version of this site. It was left as it is, " +
   "so your changes to it are not being saved. Reload the page, or download your work.";
@@ -28,14 +29,19 @@ export function write(key, value) {
   const name = nameOf(key);
   unsaved.set(name, value);
   if (valueOf(stored(name)) === undefined) return false;
-  try {
-    if (value === null) localStorage.removeItem(name);
-    else localStorage.setItem(name, JSON.stringify({ format: FORMAT, value }));
-  } catch {
-    notify(FAILED);
-    return false;
-  }
-  return unsaved.delete(name);
+  if (store(name, value)) return unsaved.delete(name);
+  for (const result of keysUnder(["result"])) store(nameOf(result), null); // they can be made again
+  if (store(name, value)) return unsaved.delete(name);
+  notify(FAILED);
+  return false;
+}
+
+/** As `write`, for what the learner can do without: nobody is told if it is not saved. */
+export function writeIfRoom(key, value) {
+  const name = nameOf(key);
+  if (valueOf(stored(name)) === undefined) return false;
+  store(name, null); // or an older value would pass for this one
+  return JSON.stringify(value).length <= MAX_SPARE_CHARACTERS && store(name, value);
 }
 
 /** The keys that go on from this one. */
@@ -56,6 +62,16 @@ export function watch(key, listener, signal) {
     listener(valueOf(event.oldValue), after);
   };
   addEventListener("storage", hear, { signal });
+}
+
+function store(name, value) {
+  try {
+    if (value === null) localStorage.removeItem(name);
+    else localStorage.setItem(name, JSON.stringify({ format: FORMAT, value }));
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function stored(name) {

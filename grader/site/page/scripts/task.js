@@ -1,18 +1,20 @@
 // An exercise's page: it joins the editor or the quiz to grading, hints, running and the files.
 
+import { protectWork } from "./backup.js";
 import { openDividers } from "./dividers.js";
-import { find, findAll, onPress } from "./dom.js";
+import { find, findAll } from "./dom.js";
 import { openEditor } from "./editing.js";
 import { openFiles } from "./files.js";
 import { openHints } from "./hints.js";
 import { Quiz } from "./quiz.js";
 import { Results } from "./results.js";
 import { openRunner } from "./run.js";
-import { hasEverPassed, record } from "./standing.js";
+import { drawSelfMarks } from "./self-marks.js";
+import { hasEverPassed } from "./standing.js";
 import { openTabs } from "./tabs.js";
 import { Work } from "./work.js";
 
-export function openTask(page, { grader, workspaces, signal }) {
+export function openTask(page, { grader, gradings, workspaces, signal }) {
   const workspace = workspaces.get(page.dataset.exercise);
   if (!workspace.stubs.length) return;
   const work = new Work(workspace, signal);
@@ -21,26 +23,33 @@ export function openTask(page, { grader, workspaces, signal }) {
   const showPanel = openPanels(page);
   const reference = find("#reference");
 
-  async function grade() {
-    const { files } = work;
+  function grade(options) {
     showPanel("results");
-    results.start(files);
-    try {
-      const { report, html } = await grader.grade(workspace.name, files, {
-        onChecks: (checks) => results.list(checks),
-        onResult: (result) => results.mark(result),
-        trace: true,
-      });
-      record(workspace, files, report);
-      results.finish(report, html);
-      quiz?.explain(report, files);
-      if (reference && report.passed) reference.hidden = false;
-    } catch (error) {
-      results.fail(error);
-    }
+    gradings.start(workspace, work.files, options);
   }
 
-  onPress(find("#grade"), grade);
+  function applyMarks() {
+    find("#results").focus({ preventScroll: true }); // the button that had it is about to go
+    grade({ reuse: true });
+  }
+
+  function drawGrading() {
+    const grading = gradings.latest(workspace);
+    const isUnderWay = ["waiting", "running"].includes(grading?.phase);
+    if (!isUnderWay && document.activeElement === find("#stop")) find("#grade").focus();
+    find("#stop").hidden = !isUnderWay;
+    if (grading) find(".workbench", page).classList.add("divided");
+    results.draw(grading);
+    drawSelfMarks(find("#self-marks"), workspace, grading?.toMark ?? [], applyMarks);
+    if (grading?.report && grading.version === workspace.version) quiz?.explain(grading.report, grading.files);
+    if (reference) reference.hidden = !hasEverPassed(workspace);
+  }
+
+  drawGrading();
+  gradings.onChange((name) => name === workspace.name && drawGrading(), signal);
+  work.onChange(protectWork);
+  find("#grade").onclick = () => grade();
+  find("#stop").onclick = () => gradings.stop();
   addEventListener("keydown", gradeOnShortcut, { capture: true, signal });
   if (find("#editor")) {
     openEditor(work, signal);
@@ -48,7 +57,7 @@ export function openTask(page, { grader, workspaces, signal }) {
     openRunner(work, () => showPanel("output"), signal);
   }
   if (find("#hints")) openHints(find("#hints"), work, grader);
-  if (reference) openReference(reference, workspace);
+  if (reference) openReference(reference);
   openFiles(find("#files"), work);
   grader.prepare(workspace.name);
 }
@@ -75,8 +84,7 @@ function openPanels(page) {
   };
 }
 
-function openReference(reference, workspace) {
-  reference.hidden = !hasEverPassed(workspace);
+function openReference(reference) {
   find("#compare").onclick = () => {
     reference.open = true;
     find("summary", reference).focus();
