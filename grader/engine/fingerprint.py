@@ -26,7 +26,7 @@ _NOT_FILES = "/proc/", "/sys/", "/dev/"
 class FileUse(Struct, frozen=True, order=True, array_like=True):
     """One thing that a check did with a file."""
 
-    how: Literal["read", "write", "list", "stat"]
+    how: Literal["read", "write", "list", "stat", "run"]
     path: str  # from the course's root if it lies there, so that a course can be moved
 
 
@@ -80,8 +80,11 @@ class Fingerprint:
         return [(use, self._finding(use)) for use in sorted(uses)]
 
     def still_hold(self, dependencies: Dependencies) -> bool:
-        """Return whether each use of a file would find what it found before."""
-        return all(self._finding(use) == found for use, found in dependencies)
+        """Return whether each use of a file would find what it found before.
+
+        What another program read is not known, so nothing holds after one has run.
+        """
+        return all(use.how != "run" and self._finding(use) == found for use, found in dependencies)
 
     def _finding(self, use: FileUse) -> str:
         if use not in self._found:

@@ -236,3 +236,19 @@ def test_an_outcome_is_not_reused_once_a_check_would_find_more(course, is_found)
     with closing(sqlite3.connect(database)) as connection:
         connection.execute("create table new(x)")
     assert regraded(course, records)[0] == 0
+
+
+@pytest.mark.slow
+def test_a_result_that_another_program_had_a_part_in_is_not_reused(course, command):
+    course.visible("total.py", course.right)
+    course.visible(
+        "properties.py",
+        """
+        import subprocess
+        def test_it(solution):
+            assert solution.total([1, 2]) == int(subprocess.check_output(["expr", "1", "+", "2"]))
+        """,
+    )
+    course.write("class/ada/total.py", course.right)
+    runs = [command("class", "total", "class", "--out", "out", "--jobs", "1")[1] for _ in range(2)]
+    assert all("Ran 1 check " in said for said in runs)

@@ -76,6 +76,7 @@ class FileGuard:
             "compile": self._on_compile,
             "exec": self._on_exec,
             "subprocess.Popen": self._on_process,
+            **dict.fromkeys(("os.system", "os.posix_spawn", "os.fork"), self._note_program),
             "sqlite3.connect": self._on_database,
             "glob.glob/2": lambda pattern, _, folder, __: self._on_glob(folder or "", pattern),
             "pathlib.Path.glob": self._on_glob,
@@ -270,6 +271,10 @@ class FileGuard:
         paths = [os.path.abspath(part) for word in words for part in os.fsdecode(word).split()]
         if Role.STUDENTS in map(self._role, [*paths, *map(os.fsdecode, words)]):
             raise CannotCross(_RUNS_THE_FILE)
+        self._note_program()
+
+    def _note_program(self, *_: Any) -> None:
+        self.uses.add(FileUse("run", "."))
 
     def _on_network(self, *_: Any) -> None:
         raise CannotCross("A check can't use the network.")
