@@ -1,14 +1,16 @@
 """What a students' copy is told of the secrets that it lacks: its `.release.json`."""
 
 import re
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from grader.checks import Check
 from grader.checks.student_tests.interface import hashed_interface
 from grader.engine.grader import Grader
+from grader.errors import UsageError
 from grader.exercise import Definitions, Exercise, KnownMistake, ProbeHash, Release
-from grader.exercise.layout import course_files
+from grader.exercise.layout import course_files, is_notebook
 from grader.exercise.modules import (
     declared_parameters,
     python_stubs,
@@ -46,9 +48,14 @@ def manifest_of(grader: Grader) -> Release:
 def as_handed_out(exercise: Exercise, name: str, content: bytes) -> bytes:
     """Return a public file as students get it.
 
-    The notebook loses its outputs, which may be left from when its cells held the answers.
+    A notebook loses its outputs, which may be left from when its cells held the answers.
     """
-    return without_outputs(name, content) if name == exercise.notebook.name else content
+    if name == exercise.notebook.name:
+        return without_outputs(name, content)
+    with suppress(UsageError):  # it may be damaged on purpose, as a task's input
+        if is_notebook(name) and not any(f"/{each}".endswith(f"/{name}") for each in exercise.data):
+            return without_outputs(name, content)
+    return content
 
 
 def _definitions(exercise: Exercise) -> Definitions:

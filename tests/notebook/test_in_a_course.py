@@ -76,3 +76,11 @@ def test_the_stubs_examples_are_checks(course):
         "total.ipynb", notebook('def total(xs):\n    """\n    >>> total([2])\n    2\n    """')
     )
     assert course.verdicts(RIGHT) == ["passed"]
+
+
+def test_no_notebook_is_released_with_its_outputs(course, command, tmp_path):
+    course.visible("draft.ipynb", notebook(TRY_OUT))
+    assert command("release", str(tmp_path / "copy"))[0] == 0
+    released = (tmp_path / "copy/exercises/total/draft.ipynb").read_text()
+    assert "total([40, 2])" in released
+    assert "the answer is 42" not in released
