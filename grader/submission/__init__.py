@@ -13,7 +13,7 @@ The others are imported only where they are needed:
 | `uploads.py` | reads a folder, a zip or a student's part of a class's download |
 | `archives.py` | opens zips |
 | `locating.py`, `pick_file.py` | find the work, and its main file, in an upload |
-| `tests_file.py` | recognises a student's own tests under another name |
+| `tests_file.py`, `essay_file.py` | recognise a student's tests or essay under another name |
 | `own_data.py` | adds the student's own data files |
 | `notebooks.py` | reads a notebook |
 """

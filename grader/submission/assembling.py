@@ -75,14 +75,25 @@ def with_own_data(exercise: Exercise, submission: Submission, beside: Beside) ->
 
 def _is_writing(exercise: Exercise, name: str) -> bool:
     """Whether a declared file is text for a check or a person, and not a package's own data."""
-    is_text = splitext(name)[1].lower() in _TEXT_SUFFIXES.split()
-    return is_text and (name in exercise.files or name.split("/")[0] not in exercise.packages)
+    suffix, stub = splitext(name)[1].lower(), exercise.folder / name
+    if name not in exercise.files:
+        return suffix in _TEXT_SUFFIXES.split() and name.split("/")[0] not in exercise.packages
+    is_handed_out_as_text = stub.is_file() and stub.stat().st_size and _is_utf8(stub.read_bytes())
+    return suffix in ("", *_TEXT_SUFFIXES.split()) or bool(
+        is_handed_out_as_text and suffix != ".pdf"
+    )
+
+
+def _is_utf8(content: bytes) -> bool:
+    with suppress(UnicodeDecodeError):
+        return "\0" not in decode_utf8(content)
+    return False
 
 
 def _check_encoding(name: str, content: bytes, is_python: bool) -> None:
     """Refuse a file that would be garbled. Python's own may name another encoding than UTF-8."""
     with suppress(ValueError, SyntaxError, LookupError):
-        if "\0" not in (decode_source(content) if is_python else decode_utf8(content)):
+        if _is_utf8(decode_source(content).encode() if is_python else content):
             return
     raise Unusable(f"{name} is not UTF-8 text, so it can't be read. Save it as UTF-8.")
 

@@ -93,9 +93,9 @@ def _read(path: str) -> bytes:
     return Path(path).read_bytes()
 
 
-def composed(name: str) -> str:
-    """Write a name's accents in one way. macOS stores them as separate characters."""
-    return unicodedata.normalize("NFC", name)
+def composed(text: str) -> str:
+    """Write accents in one way. macOS may store them as separate characters."""
+    return unicodedata.normalize("NFC", text)
 
 
 def is_clutter(name: str) -> bool:

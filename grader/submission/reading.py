@@ -37,8 +37,11 @@ def read_submission(exercise: Exercise, path: Path | str | None = None) -> Submi
         if folder := _folder_around(exercise, path):
             return _from_working_folder(exercise, folder)
         if exercise.is_written_work and path.suffix.lower() not in (".py", ".ipynb"):
-            path.stat()
-            raise UsageError(f"{path.name} is not {' or '.join(exercise.files)}. Rename it.")
+            from grader.submission.uploads import from_files
+
+            return from_files(exercise, [File((path.name,), path.stat().st_size, path.read_bytes)])[
+                1
+            ]
         submission = _from_named_file(exercise, path)
         if exercise.settings.student_tests and not is_a_solution:
             from grader.submission.tests_file import could_be_the_tests
@@ -60,7 +63,7 @@ def _is_a_solution(exercise: Exercise, path: Path) -> bool:
 
 def _is_working_folder(exercise: Exercise, path: Path) -> bool:
     """Whether a folder has the work at its top, under the names that were asked for."""
-    if not (path.is_dir() and own_file(exercise, path).is_file()):
+    if exercise.is_written_work or not (path.is_dir() and own_file(exercise, path).is_file()):
         return False
     tests = [exercise.settings.student_tests] if exercise.settings.student_tests else []
     return all((path / name).exists() for name in (*exercise.packages, *tests))

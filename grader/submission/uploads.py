@@ -8,6 +8,7 @@ from grader.exercise import Exercise, layout
 from grader.submission import Submission
 from grader.submission.archives import open_download, open_zips
 from grader.submission.assembling import assemble, with_own_data, without_main_file
+from grader.submission.essay_file import with_essay_named
 from grader.submission.files import File
 from grader.submission.locating import locate
 from grader.submission.tests_file import with_tests_named
@@ -30,7 +31,7 @@ def from_files(
     With `rename` it goes by the exercise's name, so that identical files can share one report.
     """
     files = [file for file in open_zips(files) if file.parts[-1]]
-    files = with_tests_named(exercise, files)
+    files = with_essay_named(exercise, with_tests_named(exercise, files))
     folder, chosen = locate(exercise, files)
     depth = len(folder)
     near = [file for file in files if file.parts[:depth] == folder]

@@ -88,10 +88,14 @@ def test_an_essay_is_graded_alone(essay):
     assert not essay.grade("Turing", "why.md").passed
     assert essay.grade("Gödel".encode("utf-8-sig"), "why.md").passed
     assert grade(essay.exercise, essay.root / "handed_in").passed
+    assert essay.grade("Go\u0308del", "Ann's essay.MD").passed
+    essay.write("handed_in/why.md", "")
+    with pytest.raises(UsageError, match="Several files"):
+        grade(essay.exercise, essay.root / "handed_in")
     essay.write("other/why.pdf", "Gödel")
     with pytest.raises(UsageError, match=r"no why\.md, only why\.pdf"):
         grade(essay.exercise, essay.root / "other")
-    with pytest.raises(UsageError, match=r"why\.pdf is not why\.md"):
+    with pytest.raises(UsageError, match=r"no why\.md, only why\.pdf"):
         grade(essay.exercise, essay.root / "other/why.pdf")
 
 
