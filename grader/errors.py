@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 OTHER_ROUTES = (
     "Grade it on Linux, in WSL2 or in Docker. Code that you trust can also be graded here, "
-    "unconfined: without GRADE_LAUNCHER=wasm and, for a class, with --allow-unconfined."
+    "unconfined: with GRADE_LAUNCHER=native and, for a class, with --allow-unconfined."
 )
 
 

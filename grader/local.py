@@ -13,6 +13,7 @@ from grader.engine.explain import ExplainOptions
 from grader.engine.grader import Grader
 from grader.errors import MachineError, UsageError, how_to_install
 from grader.exercise import Exercise, layout
+from grader.exercise.copies import is_handed_out
 from grader.report import Report
 from grader.sandbox.launchers import WASM, Sandbox
 from grader.sandbox.launchers.native.checkers import NativeCheckers
@@ -52,9 +53,27 @@ def grader_for_file(
 ) -> Iterator[Grader]:
     """Open a grader that is warmed up, and keeps the file's neighbours from the student's code."""
     policy = policy_for(exercise, nearby=[Path(file_path).parent] if file_path else [])
-    with open_grader(exercise, policy, judge=judge) as grader:
+    is_chosen = bool(os.environ.get("GRADE_LAUNCHER"))
+    is_guarded = not is_chosen and file_path and _is_someone_elses(exercise, Path(file_path))
+    launcher = confining_launcher(policy) if is_guarded else None
+    with open_grader(exercise, policy, judge=judge, launcher=launcher) as grader:
         grader.warm_up()
         yield grader
+
+
+def _is_someone_elses(exercise: Exercise, file: Path) -> bool:
+    """Return whether an instructor is grading a file that is no part of the exercise."""
+    own_folders = {exercise.folder.resolve(), exercise.solutions_folder.resolve()}
+    return not is_handed_out(exercise) and own_folders.isdisjoint(file.resolve().parents)
+
+
+def confining_launcher(policy: Policy) -> str | None:
+    """Return "wasm" where only that can confine students, or else None for the usual launcher."""
+    if policy.landlock or policy.user is not None:
+        return None
+    from grader.sandbox.launchers import wasm
+
+    return WASM if wasm.is_installed() else None
 
 
 def policy_for(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from grader import grade
 from grader.sandbox.launchers.native.policy import choose_policy
 
 pytestmark = pytest.mark.slow
@@ -36,3 +37,15 @@ def test_an_exercise_that_needs_numpy_is_refused(room):
     room.hand_in(ada=room.RIGHT)
     assert "WSL2" in room.grade(code=3)
     assert not (room.out / "grades.csv").exists()
+
+
+def test_one_students_file_is_confined_as_the_class_is(room, monkeypatch):
+    exercise = room.root / "course/exercises/total"
+    hidden = room.root / "course/hidden_tests/total/cases.yaml"
+    source = f"def total(xs): return open({str(hidden)!r}) and sum(xs)"
+    room.write("ada/total.py", source)
+    room.write("course/solutions/total/accepted/own.py", source)
+    assert grade(exercise, room.root / "ada/total.py").score == 0
+    assert grade(exercise, room.root / "course/solutions/total/accepted/own.py").passed
+    monkeypatch.setenv("GRADE_LAUNCHER", "native")
+    assert grade(exercise, room.root / "ada/total.py").passed

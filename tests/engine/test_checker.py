@@ -92,6 +92,7 @@ def test_a_name_from_the_student_opens_no_other_file(
     course, write_checks, monkeypatch, landlock, with_reference
 ):
     monkeypatch.setenv("GRADE_LANDLOCK_ABI", landlock)
+    monkeypatch.setenv("GRADE_LAUNCHER", "native")
     if with_reference:
         course.reference("import os\ndef total(xs): return os.devnull")
     write_checks("", "text = open(total([])).read()\n    assert not text, text")

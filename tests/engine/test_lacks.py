@@ -39,7 +39,10 @@ NEEDS = {
     ),
     "64 bits": ("def total(xs): return len(range(2**40)) and sum(xs)", "over 32 bits"),
 }
+if sys.version_info >= (3, 15):
+    NEEDS["a newer built-in"] = "def total(xs): return frozendict(a=sum(xs))['a']", "frozendict"
 SCORES = {
+    "a misspelt name": ("def total(xs): return smu(xs)", 0),
     "a misspelt import": ("import nmupy\ndef total(xs): return nmupy.sum(xs)", 0),
     "a misspelt submodule": ("def total(xs):\n import os.pth\n return sum(xs)", 0),
     "a misspelt function": ("import os\ndef total(xs): return os.get_cwd() and sum(xs)", 0),

@@ -22,8 +22,9 @@ ONE_CASE = "- {name: Größe →, input: {xs: [1, 2]}, expect: 3}"
 
 
 @pytest.fixture
-def grade(course):
+def grade(course, monkeypatch):
     """Runs a command in the course's folder. Gives its output, if it has the exit code."""
+    monkeypatch.setenv("GRADE_LAUNCHER", "native")  # a single file is graded as a student's is
 
     def run(*args, code=0, cwd=course.root):
         result = run_process(*args, cwd=cwd)

@@ -19,7 +19,7 @@ from grader.engine.grader import Grader
 from grader.engine.reporting import points_of
 from grader.errors import ExerciseError, GraderError, NotRun, UsageError, how_to_install
 from grader.exercise import layout
-from grader.local import open_grader, open_sandbox, policy_for
+from grader.local import confining_launcher, open_grader, open_sandbox, policy_for
 from grader.report import Report
 from grader.sandbox.exposure import exposed_secrets
 from grader.sandbox.launchers import WASM, wasm
@@ -115,9 +115,7 @@ def _why_zero(report: Report) -> str:
 
 
 def _launcher_for(config: WorkerConfig, policy: Policy) -> str | None:
-    """Return "wasm" where only that can confine students, or else None for the usual launcher."""
-    is_open = not policy.landlock and policy.user is None
-    return WASM if is_open and wasm.is_installed() and not config.allow_unconfined else None
+    return None if config.allow_unconfined else confining_launcher(policy)
 
 
 def _announce_launcher(config: WorkerConfig) -> None:
