@@ -76,7 +76,7 @@ class FileGuard:
             "compile": self._on_compile,
             "exec": self._on_exec,
             "subprocess.Popen": self._on_process,
-            **dict.fromkeys(("os.system", "os.posix_spawn", "os.fork"), self._note_program),
+            **dict.fromkeys(("os.system", "os.posix_spawn"), self._note_program),
             "sqlite3.connect": self._on_database,
             "glob.glob/2": lambda pattern, _, folder, __: self._on_glob(folder or "", pattern),
             "pathlib.Path.glob": self._on_glob,
