@@ -12,13 +12,14 @@ from grader.exercise import (
     NOTEBOOK_CELL_SECONDS,
     NOTEBOOK_MEMORY_MB,
     RELEASE_FILE,
+    CellSeed,
     Exercise,
     Release,
     Settings,
     several,
 )
 from grader.exercise.cases_file import with_cases
-from grader.exercise.layout import CASES, PROPERTIES, packages_of, suites
+from grader.exercise.layout import CASES, CELL_SEED, PROPERTIES, checks_folders, packages_of, suites
 from grader.exercise.yaml.document import Document
 from grader.text import suggest
 
@@ -85,6 +86,7 @@ def load_exercise(given: str | Path) -> Exercise:
 def _read_exercise(folder: Path, settings: Settings, problems: list[str]) -> Exercise:
     exercise = Exercise(folder, settings, release=_read_release(folder))
     exercise = replace(exercise, packages=packages_of(exercise))
+    exercise = replace(exercise, cell_seed=_read_cell_seed(exercise, problems))
     if exercise.shares_process and exercise.starter == exercise.notebook:
         exercise = replace(exercise, settings=_with_room_for_cells(folder, settings))
     exercise = replace(exercise, is_written_work=_is_written_work(exercise))
@@ -108,6 +110,17 @@ def _read_settings(folder: Path, problems: list[str]) -> Settings | None:
     shown = f"{folder.parent.name}/{folder.name}/exercise.yaml"
     document = Document(folder / "exercise.yaml", shown, problems)
     return None if problems else document.read(document.root, Settings)
+
+
+def _read_cell_seed(exercise: Exercise, problems: list[str]) -> CellSeed | None:
+    for folder in checks_folders(exercise, hidden=True):
+        if (path := folder / CELL_SEED).is_file():
+            document = Document(path, exercise.shown(path), problems)
+            seed = document.read(document.root, CellSeed)
+            if seed and not (seed.variable or 0 <= seed.value < 2**32):
+                document.complain(document.root, "write a `value` from 0 to 4294967295.", "value")
+            return seed
+    return None
 
 
 def _with_room_for_cells(folder: Path, settings: Settings) -> Settings:

@@ -83,6 +83,7 @@ def student_code_of(
         cell_seconds=limits.cell_seconds,
         is_notebook=submission.is_notebook,
         cell_starts=submission.cell_starts,
+        cell_seed=exercise.cell_seed and (exercise.cell_seed.value, exercise.cell_seed.variable),
         is_script=exercise.is_script,
     )
 

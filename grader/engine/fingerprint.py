@@ -52,6 +52,7 @@ class Fingerprint:
             settings.files,
             settings.keep_arguments,
             settings.process,
+            exercise.cell_seed,
             *(["script"] if exercise.is_script else []),
         )
         data = {name: _content(path) for name, path in exercise.data.items()}

@@ -44,6 +44,13 @@ class Hint(Struct, frozen=True, forbid_unknown_fields=True):
         return several(self.function)
 
 
+class CellSeed(Struct, frozen=True):
+    """What cell_seed.yaml says: the seed with which each of a notebook's cells starts."""
+
+    value: int
+    variable: Name | None = None  # it is set to the value, and no generator is seeded
+
+
 class Settings(Struct, frozen=True):
     """What exercise.yaml says."""
 
@@ -206,6 +213,7 @@ class Exercise:
     cases: tuple[Case, ...] = ()
     subject_cases: tuple[SubjectCase, ...] = ()
     release: Release | None = None
+    cell_seed: CellSeed | None = None
     docstrings: tuple[Docstring, ...] = ()  # those that may hold examples
     needs_main_file: bool = True  # not where students write only a package or tests
     is_written_work: bool = False  # its `files` are all that there is to hand in

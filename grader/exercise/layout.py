@@ -11,11 +11,12 @@ from grader.storage import cache_folder, data_folder
 
 CASES, COMPARISONS, CONFTEST = "cases.yaml", "compare.py", "conftest.py"
 PROPERTIES, RUBRIC, PROVIDED = "properties.py", "rubric.py", "provided.py"
+CELL_SEED = "cell_seed.yaml"
 LESSON, FIGURE_ENDING = "lesson.md", ".figure.yaml"
 CARDS = "exercises/cards.yaml"  # from the course's root
 
 AUTHORS_MODULES = {COMPARISONS, CONFTEST, PROPERTIES, RUBRIC, PROVIDED}
-_DESCRIPTIONS = {"exercise.yaml", CASES, "README.md", LESSON, RELEASE_FILE}
+_DESCRIPTIONS = {"exercise.yaml", CASES, CELL_SEED, "README.md", LESSON, RELEASE_FILE}
 _LITTER_ENDINGS = "__pycache__", ".pyc", ".pyo", "~", ".bak", ".orig", "-autograder.zip"
 
 

@@ -28,6 +28,16 @@ def seed_chance() -> None:
         numpy_random.bit_generator.randbits = random.Random(0).getrandbits
 
 
+def seed_cell(namespace: dict[str, Any], seed: int, variable: str | None) -> None:
+    """Seed the shared generators as a notebook's cell begins, or else only set a variable."""
+    if variable:
+        namespace[variable] = seed
+        return
+    random.seed(seed)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(seed)
+
+
 def replace_entropy(seed: str = "libraries") -> None:
     """Have everything that would ask the system for random bytes draw from one seeded stream.
 

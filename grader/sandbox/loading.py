@@ -71,6 +71,7 @@ class ChildLoader:
             helpers=student_code.helpers,
             is_notebook=student_code.is_notebook,
             cell_starts=list(student_code.cell_starts),
+            cell_seed=student_code.cell_seed,
             left_out=left_out,
             survey=not self.is_surveyed,
             deferred=deferred,

@@ -111,6 +111,7 @@ class Load(NamedTuple):
     helpers: list[str]
     is_notebook: bool
     cell_starts: list[int]  # the first line of each
+    cell_seed: tuple[int, str | None] | None  # and the variable to set to it, if any
     left_out: list[int]  # the numbers of the statements to skip
     survey: bool  # whether to tell of each statement, so that one which never ends can be skipped
     deferred: bool  # the top level waits until something needs the module

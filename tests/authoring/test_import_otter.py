@@ -264,7 +264,6 @@ def test_an_instructors_notebook(hw, course, command):
     code, output = command("import", "otter", path, "--name", "hw")
     assert code == 0
     assert "2 cases (1 hidden), for 3 points. Left to a person: 1 question, for 4" in output
-    assert "`seed` is not carried over" in output
     assert "nothing names them: answers.csv" in output
     for secret in ("SECRET", "77001", "open(", "SOLUTION"):
         assert secret not in hw.given_to_students

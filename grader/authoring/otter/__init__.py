@@ -7,6 +7,7 @@ master.py      an instructor's notebook, as `otter assign` takes it
 cells.py       a notebook's cells, and the names that their code defines and reads
 stub.py        the notebook that students get, without solutions and hidden tests
 manual.py      the questions that a person marks
-neighbours.py  the files and libraries that the notebook needs, and otter's settings
+neighbours.py  the files and libraries that the notebook needs, and who gets each file
+settings.py    otter's settings for the whole assignment, such as its seed
 writing.py     cases.yaml and the test files
 """

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.authoring.new import check_name
-from grader.authoring.otter import neighbours, stub, writing
+from grader.authoring.otter import neighbours, settings, stub, writing
 from grader.authoring.otter.cells import (
     JsonCell,
     code_of,
@@ -21,10 +21,11 @@ from grader.authoring.otter.cells import (
 )
 from grader.authoring.otter.manual import ManualQuestion, manual_questions, rubric_text
 from grader.authoring.otter.master import Master, is_master, read_master
-from grader.authoring.otter.questions import OtterQuestion, Unreadable, settled
+from grader.authoring.otter.questions import OtterQuestion, Unreadable, scaled, settled
 from grader.authoring.otter.reading import read_question
 from grader.errors import UsageError
-from grader.exercise import layout
+from grader.exercise import CellSeed, layout
+from grader.exercise.mentions import imports_in
 from grader.exercise.yaml.writing import one_line
 from grader.notebook.document import read_cells, read_document
 from grader.pysource import bound_names
@@ -82,10 +83,14 @@ class _Importer:
         self._code = code_of(self._master.cells)
         beside = notebook.parent / "tests"
         self._tests = tests or (beside if beside.is_dir() and not self._master.questions else None)
+        folders = [notebook.parent, *([self._tests.parent] if self._tests else [])]
+        self._otter = settings.read_settings(self._master.config, folders, self._notes)
 
     def run(self) -> ImportedExercise:
         name, notes = self._name, self._notes
+        seed = settings.cell_seed(self._otter, self._master.cells)
         cells = stub.without_marked_solutions(self._master.cells, notes)
+        cells = settings.with_students_seed(cells, self._otter)
         as_read = self._questions()
         needed = self._neighbours(cells, as_read)
         questions = self._settled(as_read, needed)
@@ -95,6 +100,8 @@ class _Importer:
             advice = "There are no tests in the notebook, or in `tests` beside it. Add --tests DIR."
             raise UsageError("\n".join(["Nothing can be imported.", *notes]) if notes else advice)
         self._note_what_differs(questions)
+        if (total := settings.number(self._otter, "points_possible")) is not None:
+            questions = scaled(questions, total)
 
         kernel = {k: v for k, v in self._metadata.items() if k in ("kernelspec", "language_info")}
         metadata = kernel | {"otter": writing.public_tests(questions)}
@@ -105,11 +112,18 @@ class _Importer:
             f"{name}.ipynb": _as_json(stub.notebook_of(cells, metadata)),
             layout.RUBRIC: rubric_text(manual) if manual else "",
             **self._checks(questions, False, needed.visible),
-            **neighbours.files_in(needed.visible),
+            **needed.visible,
         }
-        hidden = self._checks(questions, True, needed.visible) | neighbours.files_in(needed.hidden)
-        reference = _as_json(stub.notebook_of(self._master.cells, kernel))
-        solutions: Files = {"reference.ipynb": reference if has_solutions else ""}
+        hidden = self._checks(questions, True, needed.visible)
+        if seed:  # otter keeps it from students
+            (hidden if any(hidden.values()) else visible)[layout.CELL_SEED] = _seed_text(seed)
+        hidden |= needed.hidden
+        solved = settings.without_seed_lines(self._master.cells)
+        reference = _as_json(stub.notebook_of(solved, kernel))
+        solutions: Files = {
+            "reference.ipynb": reference if has_solutions else "",
+            **needed.solutions,
+        }
         imported = ImportedExercise(questions, manual, notes, has_solutions)
         for part, files in zip(_PARTS, (visible, hidden, solutions), strict=True):
             imported.files |= {f"{part}/{name}/{key}": each for key, each in files.items() if each}
@@ -155,30 +169,39 @@ class _Importer:
     ) -> neighbours.Needed:
         """Find the files that the assignment needs, and note those that are missing or left.
 
-        `cells` are the students', but the solutions' code is searched too, since it may name a data
-        file.
+        `cells` are the students'.
         """
         tests, notes = self._tests, self._notes
         beside = neighbours.candidates([self._notebook.parent], tests, self._name)
         folders = [tests.parent / "files", tests.parent] if tests else []
         further = neighbours.candidates(folders, tests, self._name)
         code = "\n".join(map(ast.unparse, self._code))
-        public = "\n".join([code, *(writing.source_of(each, hidden=False) for each in questions)])
+        public = "\n".join(writing.source_of(each, hidden=False) for each in questions)
         secret = "\n".join(writing.source_of(each, hidden=True) for each in questions)
-        prose = "\n".join([*map(text_of, cells), str(self._master.config.get("files"))])
-        needed = neighbours.needed(beside, further, public, secret, prose)
+        texts = neighbours.Texts(
+            public=[public, *map(text_of, cells)], solutions=code, hidden=secret
+        )
+        needed = neighbours.needed(beside, further, texts, self._otter)
+        if unread := [name for name in needed.solutions if not name.endswith(".py")]:
+            notes.append(
+                f"The solutions read {_listed(unread)}, which students don't get. If a right "
+                "answer needs one, move it from `solutions` into the exercise, and list it under "
+                "`data`. Until then nobody gets a score."
+            )
         if needed.guessed:
             notes.append(
-                f"Given to students as data, though nothing names them: {_listed(needed.guessed)}."
+                "Given to students as data, though their notebook doesn't name them: "
+                f"{_listed(needed.guessed)}."
             )
         if needed.left:
             notes.append(
                 f"Not copied, since nothing names them: {_listed(needed.left)}. Put any that "
                 "the notebook needs in the exercise, and list it under `data`."
             )
-        neighbours.note_missing_data(self._code, neighbours.files_in(needed.visible), notes)
-        own = {Path(name).stem for name in (*needed.visible, *needed.hidden)}
-        neighbours.note_missing_libraries(neighbours.imports_in([public, secret]) - own, notes)
+        copied = [*needed.visible, *needed.hidden, *needed.solutions]
+        neighbours.note_missing_data(self._code, [*needed.visible, *needed.solutions], notes)
+        modules = imports_in([code, public, secret]) - _modules_among(copied)
+        neighbours.note_missing_libraries(modules, notes)
         return needed
 
     def _settled(
@@ -238,8 +261,6 @@ class _Importer:
                     f"Students can read {_listed(shared)}, which hidden cases of {question.key} "
                     "share with public ones."
                 )
-        folders = [self._notebook.parent, *([self._tests.parent] if self._tests else [])]
-        neighbours.note_settings(self._master.config, folders, self._notes)
 
     def _checks(self, questions: list[OtterQuestion], hidden: bool, own: Collection[str]) -> Files:
         """Return cases.yaml and the test files, of the hidden or the visible cases.
@@ -247,7 +268,7 @@ class _Importer:
         `own` names the exercise's files, so that none is taken for a library.
         """
         files: Files = {layout.CASES: writing.cases_text(questions, hidden)}
-        imports = library_imports(self._code, {Path(name).stem for name in own})
+        imports = library_imports(self._code, _modules_among(own))
         for question in questions:
             filename = f"test_{writing.identifier(question.key)}.py"
             if files.get(filename):
@@ -256,14 +277,26 @@ class _Importer:
         return files
 
     def _settings(self, title: str, questions: list[OtterQuestion], data: list[str]) -> str:
-        settings: dict[str, Any] = {"title": title, "process": "submission", "limits": _LIMITS}
+        keys: dict[str, Any] = {"title": title, "process": "submission", "limits": _LIMITS}
         # In a suite, `==` and `<` reach only the objects of classes that are named.
         classes = [each.name for each in self._code if isinstance(each, ast.ClassDef)]
         cases = (case for question in questions for case in question.cases)
         if classes and any(isinstance(case.body, ast.FunctionDef) for case in cases):
-            settings["classes"] = list(dict.fromkeys(classes))
-        settings |= {"data": data} if data else {}
-        return "".join(f"{key}: {one_line(value)}\n" for key, value in settings.items())
+            keys["classes"] = list(dict.fromkeys(classes))
+        keys |= {"data": data} if data else {}
+        if threshold := settings.number(self._otter, "score_threshold"):
+            keys["pass_mark"] = f"{100 * threshold:g}%"
+        return "".join(f"{key}: {one_line(value)}\n" for key, value in keys.items())
+
+
+def _seed_text(seed: CellSeed) -> str:
+    return f"value: {seed.value}\n" + (
+        f"variable: {one_line(seed.variable)}\n" if seed.variable else ""
+    )
+
+
+def _modules_among(files: Collection[str]) -> set[str]:
+    return {name.split("/")[0].removesuffix(".py") for name in files}
 
 
 def _read_notebook(path: Path) -> tuple[list[JsonCell], dict[str, Any]]:

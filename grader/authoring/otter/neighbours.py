@@ -1,16 +1,18 @@
-"""What an assignment needs beside its notebook: files, libraries and otter's own settings."""
+"""What an assignment needs beside its notebook: files and libraries."""
 
 import ast
-import json
 import re
 import sys
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.machinery import PathFinder
 from pathlib import Path
-from typing import Any
+from posixpath import normpath
+from typing import NamedTuple
 
+from grader.authoring.otter.settings import Settings
 from grader.exercise import layout
+from grader.exercise.mentions import Mention, mentions
 from grader.sandbox.launchers.native.policy import library_path
 
 _OTTERS_OWN = re.compile(
@@ -22,37 +24,41 @@ _COURSE_FILES = "exercise.yaml", "README.md", layout.CASES
 _DATA_FILE = re.compile(r"[^\n{}*]+\.(csv|tsv|json|txt|xlsx?|parquet|np[yz]|pkl|db|sqlite|zip|gz)")
 _TABLE = re.compile(r"data|.+\.(csv|tsv|xlsx?|parquet|np[yz]|db|sqlite)(\.gz)?")
 _SECRET = re.compile(r"(?i)sol|answer|key|expect|hidden|secret|test|grade|score|mark|roster")
-_IMPORT = re.compile(r"^[ \t>.]*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+))", re.MULTILINE)
-_NOT_CARRIED_OVER = {
-    "seed": "`random` and NumPy are seeded once, with 0, and not before each cell",
-    "seed_variable": "the variable keeps the value that the notebook gives it",
-    "points_possible": "scores are not scaled",
-    "score_threshold": "scores are not made pass or fail. See `pass_mark`",
-    "plugins": "no plugin is run",
-    "grade_from_log": "the notebook is run, and otter's log is not read",
-    "config_file": "that file is not read",
-}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Texts:
+    """All in an assignment that may name a file, by who can read it."""
+
+    public: list[str]  # the students' notebook and the public cases
+    solutions: str
+    hidden: str
 
 
 @dataclass(frozen=True)
 class Needed:
-    """The files and folders beside a notebook, by name, sorted by who needs them."""
+    """The files beside a notebook, by their paths from there, sorted by who needs them."""
 
-    visible: dict[str, Path]
-    hidden: dict[str, Path]  # modules that only hidden cases import
-    secret_data: list[str]  # files that only hidden cases read
-    guessed: list[str]  # visible, although nothing names them
-    left: list[str]
+    visible: dict[str, Path] = field(default_factory=dict)
+    hidden: dict[str, Path] = field(default_factory=dict)  # only hidden cases use them
+    solutions: dict[str, Path] = field(default_factory=dict)  # only the solutions do
+    guessed: list[str] = field(default_factory=list)  # visible, although students see no name
+    left: list[str] = field(default_factory=list)
 
     @property
     def data(self) -> list[str]:
-        """The names to list under `data`: all but modules, and folders with nothing to copy."""
-        others = {name: path for name, path in self.visible.items() if path.suffix != ".py"}
-        return [name for name, path in others.items() if files_in({name: path})]
+        """The files and folders to list under `data`: all but the modules at the top."""
+        tops = dict.fromkeys(name.split("/")[0] for name in self.visible)
+        return [name for name in tops if not name.endswith(".py")]
+
+    @property
+    def secret_data(self) -> list[str]:
+        """The files that only hidden cases read, and that are no modules."""
+        return [name for name in self.hidden if not name.endswith(".py")]
 
 
 def candidates(folders: Iterable[Path], tests: Path | None, name: str) -> dict[str, Path]:
-    """Return what lies in these folders and could go into the exercise `name`."""
+    """Return the files, at any depth in these folders, that could go into the exercise `name`."""
     found: dict[str, Path] = {}
     taken = *_COURSE_FOLDERS, *_COURSE_FILES, f"{name}.py"
     for path in (path for folder in folders if folder.is_dir() for path in folder.iterdir()):
@@ -61,65 +67,85 @@ def candidates(folders: Iterable[Path], tests: Path | None, name: str) -> dict[s
         holds_tests = tests and tests.resolve().is_relative_to(path.resolve())
         if path.exists() and not (is_taken or is_otters or holds_tests):
             found.setdefault(path.name, path)
-    return dict(sorted(found.items()))
+    return _files_in(dict(sorted(found.items())))
 
 
 def needed(
-    beside: dict[str, Path], further: dict[str, Path], public: str, secret: str, prose: str
+    beside: dict[str, Path], further: dict[str, Path], texts: Texts, settings: Settings
 ) -> Needed:
-    """Sort the candidates by what names them: the `public` code, the `secret` code or the `prose`.
+    """Sort the candidates, one file at a time, by otter's own lists and by what names them.
 
     The `further` files are the autograder's, so none of them is given to students on a guess.
     """
-    found = further | beside
-    visible = _named_in(public, prose, found)
-    hidden = {k: path for k, path in _named_in(secret, "", found).items() if k not in visible}
-    modules = {k: path for k, path in hidden.items() if _is_module(path)}
-    others = [name for name in beside if name not in visible and name not in hidden]
-    # Students may have to type a file's name themselves, or the code may work it out.
-    guessed = [name for name in others if _TABLE.fullmatch(name) and not _SECRET.search(name)]
-    return Needed(
-        visible=visible | {name: found[name] for name in guessed},
-        hidden=modules,
-        secret_data=[name for name in hidden if name not in modules],
-        guessed=guessed,
-        left=[name for name in others if name not in guessed],
-    )
-
-
-def _named_in(code: str, prose: str, found: dict[str, Path]) -> dict[str, Path]:
-    """Return the candidates that the text names, directly or through a module that it names.
-
-    No other is taken, since it could hold answers.
-    """
-    text, modules = f"{code}\n{prose}", imports_in([code])
-    named = {}
+    found, result = further | beside, Needed()
+    public, solutions = mentions(texts.public, found), mentions([texts.solutions], found)
+    hidden = mentions([texts.hidden], found)
     for name, path in found.items():
-        # A folder may be called `data`, so the bare word is not enough.
-        after = r"""[/"']""" if path.is_dir() else r"(?!\w)"
-        is_imported = name.removesuffix(".py") in modules
-        if is_imported or re.search(rf"(?<![\w.-]){re.escape(name)}{after}", text):
-            named[name] = path
-    scripts = [path for path in files_in(named).values() if path.suffix == ".py"]
-    if not scripts:
-        return named
-    their_code = "\n".join(path.read_text("utf-8", errors="replace") for path in scripts)
-    return named | _named_in(their_code, "", {k: v for k, v in found.items() if k not in named})
+        use = _Use(public[name], solutions[name], hidden[name])
+        is_given = _is_given(name, use, settings)
+        if is_given is None:
+            is_given = _is_likely_given(name, use, name in beside, "files" in settings)
+            result.guessed.extend([name] if is_given and not use.public else [])
+        if is_given:
+            result.visible[name] = path
+            continue
+        if use.hidden:
+            result.hidden[name] = path
+        if use.solutions:
+            result.solutions[name] = path
+        if name in beside and not (use.hidden or use.solutions):
+            result.left.append(name)
+    return result
 
 
-def _is_module(path: Path) -> bool:
-    return path.suffix == ".py" or (path / "__init__.py").is_file()
+class _Use(NamedTuple):
+    """How closely each part of an assignment names one file."""
+
+    public: Mention
+    solutions: Mention
+    hidden: Mention
 
 
-def imports_in(texts: Iterable[str]) -> set[str]:
-    """Return the top-level modules that the code imports, also behind doctest's prompts."""
-    modules = set()
-    for single, several in _IMPORT.findall("\n".join(texts)):
-        modules |= {single} if single else set(re.findall(r"(?:^|,) *(\w+)", several))
-    return modules
+def _is_given(name: str, use: _Use, settings: Settings) -> bool | None:
+    """Return whether students get a file, or None if the assignment doesn't show that."""
+    given = max(_listing(name, settings, key) for key in ("files", "student_files"))
+    if _listing(name, settings, "autograder_files") > given:
+        return False
+    if use.public >= Mention.GROUP:
+        return True
+    if use.hidden is Mention.FILE and use.solutions < Mention.GROUP:
+        return False
+    return True if given else None
 
 
-def files_in(paths: dict[str, Path]) -> dict[str, Path]:
+def _is_likely_given(name: str, use: _Use, is_beside: bool, lists_files: bool) -> bool:
+    """Guess whether students get a file that they can't see the name of.
+
+    They may have to type its name themselves, or the code may work it out.
+    """
+    if _SECRET.search(name):
+        return False
+    if use.public:  # its folder
+        return True
+    if use.solutions:
+        return not (lists_files or name.endswith(".py"))
+    return is_beside and not use.hidden and bool(_TABLE.fullmatch(name.split("/")[0]))
+
+
+def _listing(name: str, settings: Settings, key: str) -> Mention:
+    """Return how closely one of otter's lists of files names this one."""
+    entries = settings.get(key) or []
+    entries = entries if isinstance(entries, list) else [entries]
+    listed = {normpath(str(entry).replace("\\", "/")) for entry in entries}
+    if name in listed:
+        return Mention.FILE
+    is_inside = any(name.startswith(f"{entry}/") for entry in listed)
+    # A folder for the autograder alone outranks a folder around it that is for everyone.
+    inside = Mention.GROUP if key == "autograder_files" else Mention.FOLDER
+    return inside if is_inside else Mention.NONE
+
+
+def _files_in(paths: dict[str, Path]) -> dict[str, Path]:
     """Return the paths with each folder replaced by its files, and without notebooks."""
     files: dict[str, Path] = {}
     for name, top in paths.items():
@@ -153,20 +179,3 @@ def note_missing_libraries(modules: Collection[str], notes: list[str]) -> None:
             f"Not installed here: {', '.join(missing)}. Install what the notebook needs where you "
             "grade, or right answers will fail."
         )
-
-
-def note_settings(config: dict[str, Any], folders: Iterable[Path], notes: list[str]) -> None:
-    """Add a note for each of otter's settings that changes scores and is not carried over.
-
-    They are those in `config`, and in the otter_config.json of each folder.
-    """
-    generate = config.get("generate")
-    settings = config | (generate if isinstance(generate, dict) else {})
-    for path in dict.fromkeys(folder / "otter_config.json" for folder in folders):
-        try:
-            settings |= json.loads(path.read_bytes()) if path.is_file() else {}
-        except (ValueError, TypeError):
-            notes.append(f"{path.name} is not a JSON object, so its settings were not looked at.")
-    for key, instead in _NOT_CARRIED_OVER.items():
-        if settings.get(key) or (key == "seed" and settings.get(key) == 0):
-            notes.append(f"The setting `{key}` is not carried over: {instead}.")

@@ -3,9 +3,12 @@
 import ast
 import math
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import Any
 
 from grader.checks.doctests.entry import ExampleError, read_examples
+from grader.exercise.mentions import mentions
 
 _DIGITS = 9  # as in a report
 
@@ -58,6 +61,20 @@ def settled(question: OtterQuestion, secret_data: list[str], notes: list[str]) -
     return replace(question, cases=_as_one(cases) if question.all_or_nothing else cases)
 
 
+def scaled(questions: list[OtterQuestion], total: float) -> list[OtterQuestion]:
+    """Scale the points of settled questions, so that together they are worth this total."""
+    points = [case.points for question in questions for case in question.cases]
+    if not any(points):
+        return questions
+    sums = [total * each / math.fsum(points) for each in accumulate(points, initial=0)]
+    # Rounding the running sums, and not the shares, keeps the total exact.
+    shares = (_tidy(_tidy(after) - _tidy(before)) for before, after in pairwise(sums))
+    return [
+        replace(question, cases=[replace(case, points=next(shares)) for case in question.cases])
+        for question in questions
+    ]
+
+
 def _named(question: OtterQuestion) -> list[OtterCase]:
     """Return the cases with names that start with the question's, and are all different."""
     cases: list[OtterCase] = []
@@ -108,8 +125,8 @@ def _tidy(points: float) -> float:
 def _refuse_secret_data(case: OtterCase, question: OtterQuestion, secret_data: list[str]) -> None:
     code = [case.body, *question.prelude] if case.hidden else []
     source = "\n".join(each if isinstance(each, str) else ast.unparse(each) for each in code)
-    for name in secret_data:
-        if name in source:
+    for name, mention in mentions([source], {name: Path(name) for name in secret_data}).items():
+        if mention:
             raise Unreadable(f"it reads {name}, which would have to be given to students")
 
 

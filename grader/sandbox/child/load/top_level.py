@@ -9,6 +9,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
+from grader.sandbox.chance import seed_cell
 from grader.sandbox.child.load.survey import Survey
 from grader.sandbox.child.notebook import jupyter
 from grader.sandbox.child.notebook.plots import SCREEN
@@ -39,11 +40,13 @@ class TopLevel:
         run = jupyter.run if self._request.is_notebook else exec
         starts, cell = self._request.cell_starts, 0
         SCREEN.notebook = filename if self._request.is_notebook else None
+        self._seed_cell(namespace)  # a plain file is one cell
         for statement in self._files[filename][1]:
             number, line, code = statement
             try:
                 if cell != (cell := bisect(starts, line)):
                     SCREEN.show()
+                    self._seed_cell(namespace)
                 SCREEN.line = line
                 if number not in self.left_out:
                     with self._watching(filename, namespace, statement):
@@ -56,6 +59,10 @@ class TopLevel:
             SCREEN.show()
         SCREEN.line = 0
         return failures
+
+    def _seed_cell(self, namespace: dict[str, Any]) -> None:
+        if self._request.cell_seed:
+            seed_cell(namespace, *self._request.cell_seed)
 
     def run_whole(self, filename: str, namespace: dict[str, Any]) -> None:
         """Run a file as Python would: every statement, helpers' too, up to the first exception."""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from grader.sandbox import protocol
+from grader.sandbox.chance import seed_cell
 from grader.sandbox.child.handlers import ChildContext, handles
 from grader.sandbox.child.notebook import otter, questions
 from grader.sandbox.child.notebook.plots import SCREEN
@@ -16,8 +17,10 @@ def stand_in_for_otter(request: protocol.Load) -> None:
 
 
 @handles(EnterQuestion)
-def _enter_question(_: ChildContext, request: EnterQuestion) -> None:
-    questions.enter(request.module, request.question)
+def _enter_question(child: ChildContext, request: EnterQuestion) -> None:
+    is_new = questions.enter(request.module, request.question)
+    if is_new and child.load.cell_seed:  # in otter, a question's cases run in a cell of their own
+        seed_cell(vars(request.module), *child.load.cell_seed)
 
 
 @handles(DescribeFigures)

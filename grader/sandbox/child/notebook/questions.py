@@ -97,6 +97,7 @@ class _Timeline:
     def __init__(self) -> None:
         self.namespace: Names = {}
         self.snapshots: dict[str | None, _Snapshot] = {}  # None is the end of the notebook
+        self.last_asked: str | None = None  # even if it has no snapshot
         self._question: str | None = None  # the last one entered
         self._its_names: Names = {}  # as its checks left them
         self._final_names: Names | None = None  # put aside while a question is entered
@@ -130,10 +131,15 @@ def remember(question: str, names: Names) -> None:
     _timeline.snapshots[question] = _Snapshot(names)
 
 
-def enter(module: ModuleType, question: str) -> None:
-    """Put the module back as it was at the question's check. With none, it is as at the end."""
+def enter(module: ModuleType, question: str) -> bool:
+    """Put the module back as it was at the question's check. With none, it is as at the end.
+
+    Return whether the last question to be entered was another.
+    """
     _timeline.namespace = vars(module)
     _timeline.enter(question)
+    before, _timeline.last_asked = _timeline.last_asked, question
+    return before != question
 
 
 def leave() -> None:
