@@ -186,7 +186,8 @@ def _needs_main_file(exercise: Exercise) -> bool:
 def _file_problems(exercise: Exercise) -> list[str]:
     problems = []
     settings = exercise.shown(exercise.folder / "exercise.yaml")
-    data = several(exercise.settings.data)
+    withheld = exercise.release.withheld if exercise.release else []
+    data = [name for name in several(exercise.settings.data) if name not in withheld]
     for name in (*exercise.files, *data):
         if PurePosixPath(name).is_absolute() or ".." in name.split("/") or "\\" in name:
             problems.append(f"{settings}: write `{name}` as a path inside the exercise, with `/`.")

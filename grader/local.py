@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from grader.checks.context import RubricJudge
@@ -97,15 +98,20 @@ def open_grader(
     Raises NotRun if the launcher is WebAssembly's, and the exercise can't be graded there.
     """
     policy = policy or policy_for(exercise)
-    with (
-        closing(open_sandbox(policy, launcher)) as sandbox,
-        closing(Grader(exercise, sandbox, judge=judge, cache=cache)) as grader,
-    ):
-        if WASM in sandbox.children.protections:
-            from grader.engine.fitness import refuse_unfit
+    with closing(open_sandbox(policy, launcher)) as sandbox:
+        new_grader = partial(Grader, sandbox=sandbox, judge=judge, cache=cache)
+        if exercise.settings.data:
+            from grader.engine.trials.secret_data import with_secret_data
 
-            refuse_unfit(grader, lambda: open_grader(exercise, policy, launcher="native"))
-        yield grader
+            graded = with_secret_data(exercise, new_grader)
+        else:
+            graded = exercise
+        with closing(new_grader(graded)) as grader:
+            if WASM in sandbox.children.protections:
+                from grader.engine.trials.fitness import refuse_unfit
+
+                refuse_unfit(grader, lambda: open_grader(exercise, policy, launcher="native"))
+            yield grader
 
 
 def open_sandbox(policy: Policy, launcher: str | None = None) -> Sandbox:

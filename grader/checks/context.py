@@ -73,7 +73,7 @@ def student_code_of(
         module=exercise.name,
         files={**code, exercise.stub.name: submission.source},
         provided=exercise.provided,
-        data=exercise.data,
+        data=exercise.data_for(hidden=False),
         functions=exercise.functions,
         classes=several(settings.classes),
         forbid=several(settings.forbid),
@@ -83,7 +83,7 @@ def student_code_of(
         cell_seconds=limits.cell_seconds,
         is_notebook=submission.is_notebook,
         cell_starts=submission.cell_starts,
-        cell_seed=exercise.cell_seed and (exercise.cell_seed.value, exercise.cell_seed.variable),
+        cell_seed=(seed.value, seed.variable) if (seed := exercise.cell_seed) else None,
         is_script=exercise.is_script,
     )
 

@@ -4,6 +4,7 @@ import click
 
 from grader.course import course_root, list_exercises
 from grader.distribution.delivery import Files, check_target, deliver
+from grader.distribution.left_out import left_out_notes
 from grader.distribution.release import students_copy
 from grader.exercise import RELEASE_FILE
 from grader.text import count, how_to_start, printable
@@ -24,6 +25,8 @@ def command(folder: Path, self_study: bool) -> int:
     click.echo("Trying out each exercise. The first time, this can take a minute.", err=True)
     hand_over(students_copy(root, self_study=self_study), folder)
     if not self_study:
+        for note in left_out_notes(root):
+            click.echo(printable(note))
         click.echo("Checked: it holds no hidden test or solution, and it loads without them.")
         return 0
     click.echo("It holds every check and solution, so don't give it to a class that you grade.")

@@ -5,6 +5,7 @@ import click
 
 from grader.course import course_root, list_exercises
 from grader.distribution.delivery import check_target
+from grader.distribution.left_out import left_out_notes
 from grader.distribution.release import students_copy
 from grader.site.build import site_files, warnings
 from grader.site.downloads import require_node
@@ -36,6 +37,8 @@ def command(folder: Path, self_study: bool) -> int:
         write_site(site_files(copy), folder)
         for warning in warnings(copy):
             click.echo(printable(f"Warning: {warning}"), err=True)
+    for note in [] if self_study else left_out_notes(root):
+        click.echo(printable(note))
     if self_study:
         click.echo("It holds every check and solution, so don't give it to a class that you grade.")
     click.echo(printable(f"{folder} has {count(len(exercises), 'exercise')}. To try it:"))

@@ -1,7 +1,9 @@
 """What a students' copy is told of the secrets that it lacks: its `.release.json`."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -9,7 +11,7 @@ from grader.checks import Check
 from grader.checks.student_tests.interface import hashed_interface
 from grader.engine.grader import Grader
 from grader.errors import UsageError
-from grader.exercise import Definitions, Exercise, KnownMistake, ProbeHash, Release
+from grader.exercise import Definitions, Exercise, KnownMistake, ProbeHash, Release, several
 from grader.exercise.layout import course_files, is_notebook
 from grader.exercise.modules import (
     declared_parameters,
@@ -22,8 +24,8 @@ from grader.notebook.document import without_outputs
 _LEAST_PROBES = 24  # from a hash of fewer, yes-or-no answers could be worked out
 
 
-def manifest_of(grader: Grader) -> Release:
-    """Make the content of an exercise's `.release.json`."""
+def manifest_of(grader: Grader, left_out: Collection[Path]) -> Release:
+    """Make the `.release.json` of a copy that lacks these files of the exercise's folder."""
     exercise = grader.exercise
     if exercise.release and not exercise.hidden_folder.is_dir():
         return exercise.release  # a copy of a copy
@@ -38,11 +40,22 @@ def manifest_of(grader: Grader) -> Release:
         parameters={name: declared[name] for name in sorted(called) if name in declared},
         mistakes=mistakes,
         checks=[check.name for check in visible],
-        definitions=_definitions(exercise),
+        definitions=_definitions(exercise, left_out),
         stubs={name: as_handed_out(exercise, name, stub) for name, stub in stubs.items()},
         probes={function: grader.mistakes.prober.probes(function) for function in probed},
         testable=hashed_interface(exercise),
+        withheld=[
+            name
+            for name in several(exercise.settings.data)
+            if _is_gone(exercise.folder / name, left_out)
+        ],
     )
+
+
+def _is_gone(top: Path, left_out: Collection[Path]) -> bool:
+    """Return whether a file is left out, or all that a folder holds."""
+    paths = list(course_files(top)) or [top]
+    return all(path in left_out for path in paths)
 
 
 def as_handed_out(exercise: Exercise, name: str, content: bytes) -> bytes:
@@ -58,14 +71,15 @@ def as_handed_out(exercise: Exercise, name: str, content: bytes) -> bytes:
     return content
 
 
-def _definitions(exercise: Exercise) -> Definitions:
+def _definitions(exercise: Exercise, left_out: Collection[Path]) -> Definitions:
     """Return the names that the reference defines, but only those that a visible file has too.
 
     That keeps its private helpers secret.
     """
     if not exercise.reference:
         return Definitions()
-    sources = [path.read_bytes() for path in course_files(exercise.folder) if path.suffix == ".py"]
+    visible = [path for path in course_files(exercise.folder) if path not in left_out]
+    sources = [path.read_bytes() for path in visible if path.suffix == ".py"]
     text = b" ".join([*sources, *python_stubs(exercise).values()]).decode(errors="replace")
     public, defined = set(re.findall(r"\w+", text)), reference_definitions(exercise)
     return Definitions(

@@ -10,6 +10,7 @@ import msgspec
 from grader.checks.registry import kinds_in
 from grader.course import list_exercises, load_exercise
 from grader.distribution.delivery import Files
+from grader.distribution.left_out import left_out_of, secret_pages
 from grader.distribution.manifest import as_handed_out, manifest_of
 from grader.engine.grader import Grader
 from grader.engine.scoring import ScoreOptions
@@ -22,6 +23,7 @@ from grader.notebook.document import cell_texts
 from grader.sandbox.launchers.native.policy import Policy
 from grader.storage import write_files
 from grader.submission.reading import read_submission
+from grader.text import first_few
 from grader.workers import WorkerPool, usable_cores, without_setup
 
 BUNDLED = Path(__file__).parents[1] / "bundled_course"  # hatch_build.py puts it in the wheel
@@ -68,25 +70,28 @@ def bundled_file(name: str) -> Path:
 def _release(folder: Path, policy: Policy | None, self_study: bool) -> Files:
     """Return the files of one exercise's copy, once they have passed every audit."""
     exercise = load_exercise(folder)
-    secrets = _secret_files(exercise) if self_study else {}
+    secrets = _hidden_and_solutions(exercise) if self_study else {}
+    left_out = [] if self_study else [*left_out_of(exercise), *secret_pages(exercise.root)]
     files = {
         exercise.shown(path): as_handed_out(exercise, path.name, path.read_bytes())
         for path in _public_files(exercise)
+        if path not in left_out
     }
     with open_grader(exercise, policy) as grader:
         _refuse_solved_stub(grader)
         _refuse_files_left_behind(grader, hidden=False)
         if self_study:
             _refuse_files_left_behind(grader, hidden=True)
-        manifest = manifest_of(grader)
+        manifest = manifest_of(grader, left_out)
         is_code_graded = bool(grader.code_checks)
     files[exercise.shown(folder / RELEASE_FILE)] = msgspec.json.encode(manifest)
     with tempfile.TemporaryDirectory() as root:
         write_files(files, Path(root))
-        _audit(exercise, Path(root, "exercises", exercise.name), policy, is_code_graded)
+        copy = Path(root, "exercises", exercise.name)
+        _audit(exercise, copy, policy, is_code_graded)
         if self_study:
             write_files(secrets, Path(root))
-            _audit_self_study(Path(root, "exercises", exercise.name), policy)
+            _audit_self_study(copy, policy)
     return secrets | files  # in this order, no exercise is delivered before its hidden tests
 
 
@@ -99,7 +104,7 @@ def _shared_files(root: Path) -> list[Path]:
     return [path for path in paths if path.is_file() and not layout.is_litter(path.name)]
 
 
-def _secret_files(exercise: Exercise) -> Files:
+def _hidden_and_solutions(exercise: Exercise) -> Files:
     if is_ordinary_copy(exercise) or exercise.lacks_hidden_checks:
         raise UsageError(
             "This copy lacks the hidden tests and solutions, which self-study needs. "
@@ -180,11 +185,28 @@ def _audit(exercise: Exercise, copy: Path, policy: Policy | None, is_code_graded
     try:
         with open_grader(load_exercise(copy), policy) as grader:
             _ = grader.checks
+            _refuse_failing_reference(exercise, grader)
     except ExerciseError as error:
+        lacking = [*left_out_of(exercise), *exercise.hidden_folder.glob(layout.CELL_SEED)]
+        names = first_few([exercise.shown(path) for path in lacking], 10) if lacking else ""
         raise ExerciseError(
             f"The students' copy of {exercise.name} would not work. Move what its visible checks "
             f"need into {exercise.shown(exercise.folder)}.\n{error}"
+            + (f"\nIt lacks {names}. README.md must name any that students need." if names else "")
         ) from None
+
+
+def _refuse_failing_reference(exercise: Exercise, in_copy: Grader) -> None:
+    """Raise an ExerciseError if the reference fails in the copy, which has none to ask."""
+    if not exercise.reference:
+        return
+    checks = [check for check in in_copy.code_checks if not check.is_written_work]
+    options = ScoreOptions(checks=checks, remember=True, blame_exercise=False)
+    scores = in_copy.score(read_submission(exercise, exercise.reference), options)
+    for check, outcome in scores.before_rules:
+        if outcome.failed:
+            cause = f" It {scores.lacks[0].explanation}" if scores.lacks else ""
+            raise ExerciseError(f'The reference fails "{check.name}". {outcome.message}{cause}')
 
 
 def _words(path: Path) -> tuple[bytes, ...]:

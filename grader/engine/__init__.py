@@ -18,5 +18,5 @@ Each file imports only from those below it, so the engine never calls itself:
     checker/         the processes in which an author's code runs
     cache            outcomes that are kept for later; `fingerprint` makes their keys
 
-`fitness` stands beside `grader`. It finds out whether WebAssembly can grade an exercise.
+`trials/` stands above `grader`. It tries the reference before any student's turn.
 """

@@ -53,6 +53,8 @@ class Blame:
         for check, outcome in unasked:
             if outcome.maybe_check_fault and (refusal := _refusal(check, outcome)):
                 raise _broken(check, refusal)
+        if any(outcome.failed for _, outcome in doubted):
+            self._refuse_guess(submission, scores.lacks)
         if unasked and scores.lacks:
             # Outside a copy, the stub itself may be what the student has worked in.
             is_copy = is_handed_out(self._exercise)
@@ -75,6 +77,26 @@ class Blame:
         return (
             bool(loaded.reference) and loaded.is_for_reference(check) and not check.is_written_work
         )
+
+    def _refuse_guess(self, submission: Submission, lacks: list[Lack]) -> None:
+        """Raise an error if failed work may have needed a file that was taken to be secret."""
+        exercise = self._exercise
+        unproven = () if self._loaded.reference else exercise.answer_data
+        if not (lacks or unproven):
+            return
+        from grader.exercise.mentions import LISTS_A_FOLDER
+        from grader.exercise.secret_files import secret_files
+
+        modules = [name for name in secret_files(exercise) if name.endswith(".py")]
+        asked = [name for name in (*modules, *unproven) for lack in lacks if lack.is_of(name)]
+        if asked or (
+            unproven and LISTS_A_FOLDER.search(submission.source.decode(errors="replace"))
+        ):
+            raise ExerciseError(
+                f"This can't be graded: it looks for {asked[0] if asked else 'a file'}, which only "
+                "hidden checks or solutions name, and so is kept from it. If students are meant "
+                f"to have it, name it in {exercise.shown(exercise.folder)}/README.md."
+            )
 
     def _refuse_lacks(self, lacks: list[Lack], stubs: Iterable[bytes]) -> None:
         """Raise an error if code lacked a library that the author imports, or an author's file."""

@@ -56,7 +56,7 @@ class Fingerprint:
             *(["script"] if exercise.is_script else []),
         )
         data = {name: _content(path) for name, path in exercise.data.items()}
-        given = exercise.name, exercise.provided, data
+        given = exercise.name, exercise.provided, data, exercise.hidden_inputs, exercise.answer_data
         self.context = digest(own_code(), surroundings, rules, given)
         self._authors: dict[bool, str] = {}
         self._found: dict[FileUse, str] = {}

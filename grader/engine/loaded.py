@@ -34,6 +34,7 @@ class LoadedExercise:
             self.reference = read_submission(exercise, exercise.reference)
             student_code = student_code_of(exercise, self.reference)
             self._reference_children = Children(sandbox.children, student_code)
+            self._reference_children.give_data(exercise.data_for(hidden=True))
         self._definitions = _definitions(exercise)
         launcher = sandbox.children
         surroundings = launcher.platform, launcher.protections, judge and judge.key

@@ -138,12 +138,17 @@ class FreshProcesses:
     def _get_ready(self) -> None:
         """Bring the child to the state in which the next check should find it."""
 
+    def _give_data(self, hidden: bool) -> None:
+        if (exercise := self._loaded.exercise).hidden_inputs:
+            self.children.give_data(exercise.data_for(hidden))
+
     def _do(
         self, check: Check, abandoned: frozenset[str], work: Work
     ) -> tuple[Outcome, set[FileUse]]:
         loaded = self._loaded
         if check.runs_authors_code:
             loaded.warm_up()
+        self._give_data(check.hidden)
         children = None if self._submission is NO_SUBMISSION else self.children
         context = loaded.context(self._submission, children, abandoned, self._reference)
         allowed = loaded.allowed_files.get(check.id, frozenset())
@@ -158,6 +163,7 @@ class FreshProcesses:
         try:
             outcome = work(check, CheckTools(context, calls, judge, loaded.sandbox.children))
         finally:
+            self._give_data(hidden=False)
             if calls.was_refused:
                 self._refused.append(check)
         return outcome, calls.uses | allowed

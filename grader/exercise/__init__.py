@@ -202,6 +202,7 @@ class Release(Struct, frozen=True):
     stubs: dict[str, bytes] = {}  # by path, as they were handed out; the first copies lack them
     probes: dict[str, list[str]] = {}  # by function: the calls that the mistakes' imprints are of
     testable: list[str] = []  # a hash of each name that a student's own tests may use
+    withheld: list[str] = []  # the entries under `data` that hold only secret files
 
 
 @dataclass(frozen=True)
@@ -214,6 +215,8 @@ class Exercise:
     subject_cases: tuple[SubjectCase, ...] = ()
     release: Release | None = None
     cell_seed: CellSeed | None = None
+    hidden_inputs: tuple[str, ...] = ()  # of its data, what only hidden checks give the code
+    answer_data: tuple[str, ...] = ()  # and what only they themselves may read
     docstrings: tuple[Docstring, ...] = ()  # those that may hold examples
     needs_main_file: bool = True  # not where students write only a package or tests
     is_written_work: bool = False  # its `files` are all that there is to hand in
@@ -331,6 +334,12 @@ class Exercise:
         named = [self.folder / name for name in several(self.settings.data)]
         paths = [path for top in named for path in (top, *sorted(top.rglob("*"))) if path.is_file()]
         return {path.relative_to(self.folder).as_posix(): path for path in paths}
+
+    def data_for(self, hidden: bool) -> dict[str, Path]:
+        """Return the data files that a student's code finds in a hidden check, or a visible one."""
+        has_inputs = hidden or self.shares_process
+        withheld = {*self.answer_data, *(() if has_inputs else self.hidden_inputs)}
+        return {name: path for name, path in self.data.items() if name not in withheld}
 
     @property
     def shares_process(self) -> bool:

@@ -15,6 +15,7 @@ LISTS_A_FOLDER = re.compile(r"\b(listdir|iterdir|scandir|os\.walk|[ir]?glob)\(")
 
 _WORD = re.compile(r"[\w./*{}-]+")
 _QUOTED = re.compile(r"""(?<=["'`])[\w./-]+(?=["'`])""")
+_EMPHASIS = re.compile(r"^\*+([^*]+)\*+\.?$")  # in Markdown
 _BLANK = re.compile(r"\{[^{}]*\}")  # in an f-string
 _IMPORT = re.compile(
     r"(?:^|[;\"'])[ \t>.]*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+))", re.M
@@ -74,7 +75,7 @@ class _Text:
         self._folders: set[Parts] = set()
         self._patterns: set[Parts] = set()
         for word in words:
-            plain = word.strip("*.") if word.endswith("*") and word.startswith("*") else word
+            plain = _EMPHASIS.sub(r"\1", word)
             parts = _parts(_BLANK.sub("*", plain).strip("{}").rstrip("."))
             if not parts:
                 continue

@@ -12,36 +12,36 @@ _CODE, _PROSE = (".py", ".ipynb", ".yaml"), (".md",)
 _COMMENT = re.compile(r"""(?:^|\s)#[^"'\n]*$|^\s*#.*""", re.MULTILINE)
 
 
-def secret_files(exercise: Exercise, other_secrets: Iterable[Path] = ()) -> list[str]:
-    """Return those files, by their paths in the exercise.
+def secret_files(exercise: Exercise, other_secrets: Iterable[Path] = ()) -> dict[str, Mention]:
+    """Return those files, by their paths in the exercise, each with how closely it is named.
 
     `other_secrets` are further secret files that may name them. A file under `data` that the
     reference names is the task's own, since a right answer reads it.
     """
     if is_handed_out(exercise):
-        return []
+        return {}
     files = {
         name: path
         for name, path in layout.authors_files(exercise, hidden=False).items()
         if not (layout.is_authors_module(name) or name.split("/")[0] in exercise.packages)
     }
     if not files:
-        return []
-    solutions = _code_in(layout.course_files(exercise.solutions_folder))
-    hidden = _code_in([*layout.course_files(exercise.hidden_folder), *other_secrets])
+        return {}
+    solutions = code_in(layout.course_files(exercise.solutions_folder))
+    hidden = code_in([*layout.course_files(exercise.hidden_folder), *other_secrets])
     by_secrets = mentions([*hidden, *solutions], files)
     suspects = {name: path for name, path in files.items() if by_secrets[name]}
     if not suspects:
-        return []
+        return {}
     by_public = mentions(_public_texts(exercise, {*suspects.values()}), suspects)
-    by_answers = mentions(_code_in(_right_answers(exercise)), files)
-    return [
-        name
+    by_answers = mentions(code_in(_right_answers(exercise)), files)
+    return {
+        name: by_secrets[name]
         for name in suspects
         if _is_closer(by_secrets[name], by_public[name])
         and (name not in exercise.data or _is_closer(by_secrets[name], by_answers[name]))
         and not _is_task_data(exercise, name)
-    ]
+    }
 
 
 def _is_closer(secret: Mention, public: Mention) -> bool:
@@ -60,7 +60,7 @@ def _right_answers(exercise: Exercise) -> list[Path]:
     return [path for path in paths if not path.is_relative_to(mistakes)]
 
 
-def _code_in(paths: Iterable[Path]) -> list[str]:
+def code_in(paths: Iterable[Path]) -> list[str]:
     """Return the text of each file of code. A comment that names a file makes no use of it."""
     return [_COMMENT.sub("", text_in(path)) for path in paths if path.suffix in _CODE]
 

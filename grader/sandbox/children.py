@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from grader.errors import MachineError
@@ -133,6 +135,12 @@ class Children:
     def has_waiting(self) -> bool:
         """Whether the next check will get a child that is running already."""
         return self._waiting is not None
+
+    def give_data(self, data: dict[str, Path]) -> None:
+        """Have the next child find these data files, and no others."""
+        if data != self.student_code.data:
+            self.close()
+            self.student_code = replace(self.student_code, data=data)
 
     def take(self) -> RunningChild:
         child, self._waiting = self._waiting, None

@@ -35,7 +35,9 @@ _TEXT_SUFFIXES = (
 )
 
 
-def assemble(exercise: Exercise, filename: str, content: bytes, beside: Beside) -> Submission:
+def assemble(
+    exercise: Exercise, filename: str, content: bytes, beside: Beside, is_authors: bool = False
+) -> Submission:
     """Make a Submission of a main file, the declared files, and the modules that they import."""
     _check_size(filename, len(content))
     submission = Submission(filename, content)
@@ -51,7 +53,7 @@ def assemble(exercise: Exercise, filename: str, content: bytes, beside: Beside) 
     imports = [f"import {package}".encode() for package in exercise.packages]
     unread, tried = [submission.source, *declared_code, *imports], set[str]()
     while modules := {name for source in unread for name in imported_names(source)} - tried:
-        helpers = _helpers(exercise, modules, beside)
+        helpers = _helpers(exercise, modules, beside, is_authors)
         unread = list(helpers.values())
         tried |= modules
         files |= helpers
@@ -98,9 +100,9 @@ def _check_encoding(name: str, content: bytes, is_python: bool) -> None:
     raise Unusable(f"{name} is not UTF-8 text, so it can't be read. Save it as UTF-8.")
 
 
-def without_main_file(exercise: Exercise, beside: Beside) -> Submission:
+def without_main_file(exercise: Exercise, beside: Beside, is_authors: bool = False) -> Submission:
     """Make a Submission of work that is all in its declared files."""
-    submission = assemble(exercise, exercise.files[0], NO_MAIN_FILE, beside)
+    submission = assemble(exercise, exercise.files[0], NO_MAIN_FILE, beside, is_authors)
     notes = [f"{exercise.stub.name} was not handed in."] if expects_main_file(exercise) else []
     return replace(submission, notes=(*notes,))
 
@@ -120,10 +122,13 @@ def _is_work(exercise: Exercise, path: str) -> bool:
     return path in exercise.files or (exercise.declares(path) and not is_litter)
 
 
-def _helpers(exercise: Exercise, modules: set[str], beside: Beside) -> dict[str, bytes]:
+def _helpers(
+    exercise: Exercise, modules: set[str], beside: Beside, is_authors: bool
+) -> dict[str, bytes]:
     """Read the modules and packages that have these names.
 
     One that was not handed in is taken from the exercise's folder, as it would be if run there.
+    A secret one is taken only for one of the author's own answers.
     """
 
     def is_helper(path: str) -> bool:
@@ -135,6 +140,11 @@ def _helpers(exercise: Exercise, modules: set[str], beside: Beside) -> dict[str,
     missing = modules - {splitext(path.split("/")[0])[0] for path in handed_in}
     missing |= modules & {*exercise.packages}  # of which only a part may be the student's to write
     handed_out = on_disk(exercise, exercise.folder, partial(goes_by, missing))
+    if not is_authors and any(is_helper(file.path) for file in handed_out):
+        from grader.exercise.secret_files import secret_files
+
+        secret = secret_files(exercise)
+        handed_out = [file for file in handed_out if file.path not in secret]
     return _read(exercise, handed_out, is_helper) | handed_in
 
 

@@ -92,8 +92,8 @@ def _from_solution_folder(exercise: Exercise, folder: Path) -> Submission:
     beside = partial(_overlaid, exercise, [folder, *exercise.reference_folders])
     for main in (folder / exercise.stub.name, folder / exercise.notebook.name, exercise.reference):
         if main and main.is_file():
-            return assemble(exercise, main.name, main.read_bytes(), beside)
-    return without_main_file(exercise, beside)
+            return assemble(exercise, main.name, main.read_bytes(), beside, is_authors=True)
+    return without_main_file(exercise, beside, is_authors=True)
 
 
 def _from_working_folder(exercise: Exercise, folder: Path) -> Submission:
@@ -120,12 +120,12 @@ def _from_named_file(exercise: Exercise, path: Path) -> Submission:
 
     def beside(wanted: Callable[[str], bool]) -> list[File]:
         found = _overlaid(exercise, folders, wanted)
-        if is_named_for(exercise, path.name):
+        if is_authors or is_named_for(exercise, path.name):
             return found
         # It may lie among other students' files, which must stay out of its reach.
         return [file for file in found if _is_no_answer(exercise, file)]
 
-    submission = assemble(exercise, path.name, content, beside)
+    submission = assemble(exercise, path.name, content, beside, is_authors)
     # A solution gets only what every student does, so that it shows a file missing from `data`.
     return submission if is_authors else with_own_data(exercise, submission, beside)
 

@@ -186,7 +186,7 @@ class _Importer:
             notes.append(
                 f"The solutions read {_listed(unread)}, which students don't get. If a right "
                 "answer needs one, move it from `solutions` into the exercise, and list it under "
-                "`data`. Until then nobody gets a score."
+                "`data`. A check that the reference fails gives no score."
             )
         if needed.guessed:
             notes.append(

@@ -113,7 +113,7 @@ def _testers_code(tools: CheckTools) -> StudentCode:
         files={name: text for name, text in files if not is_code(exercise, name)}
         | {exercise.stub.name: b""},
         provided=exercise.provided,
-        data=exercise.data,
+        data=exercise.data_for(hidden=False),
         seconds=limited.check_seconds + _PYTEST_SECONDS,
         check_seconds=limited.check_seconds + _PYTEST_SECONDS,
         memory_mb=max(limited.memory_mb, _PYTEST_MB),

@@ -218,7 +218,10 @@ class FileGuard:
         return noting
 
     def _redirecting(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """Wrap a function so that the stub's path leads to a copy of the submission."""
+        """Wrap a function so that the stub's path leads to a copy of the submission.
+
+        Likewise, the path that withheld data would have in a scratch folder leads to the original.
+        """
         exercise = self._exercise
         names = exercise.stub.name, exercise.notebook.name, *exercise.files
         last_parts = [os.path.basename(name) for name in names]
@@ -230,9 +233,18 @@ class FileGuard:
                 place = self._place(os.path.abspath(path))
                 if place and not place[0] and layout.is_students(exercise, place[1]):
                     args = (self._copy_of(place[1], self.submission), *args[1:])
+            if exercise.answer_data and (original := self._answer_file(path)):
+                args = (original, *args[1:])
             return function(*args, **kwargs)
 
         return redirecting
+
+    def _answer_file(self, path: str | Path) -> Path | None:
+        """Return the withheld data file that a hidden check looks for in a scratch folder."""
+        whole, root = os.path.abspath(path), os.path.join(self._request.scratch_root, "")
+        name = whole.removeprefix(root).replace(os.sep, "/").partition("/")[2]
+        is_withheld = whole.startswith(root) and name in self._exercise.answer_data
+        return self._exercise.folder / name if is_withheld and self._request.hidden else None
 
     def _copy_of(self, name: str, submission: dict[str, bytes]) -> Path:
         copy = Path(self._copies, name)

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 
 from grader.checks import Check
 from grader.engine.grader import Grader
-from grader.engine.scoring import ScoreOptions
+from grader.engine.trials import reference_scores
 from grader.errors import OTHER_ROUTES, ExerciseError, NotRun
 
 
@@ -33,12 +33,7 @@ def refuse_unfit(grader: Grader, native: Callable[[], AbstractContextManager[Gra
 
 
 def _failed_checks(grader: Grader) -> list[Check]:
-    """Return the checks that the reference fails, but not written work: a model may judge that."""
-    assert grader.reference
-    checks = [check for check in grader.reference_checks if not check.is_written_work]
-    options = ScoreOptions(checks=checks, blame_exercise=False, remember=True)
-    results = grader.score(grader.reference, options).results
-    return [check for check, outcome in results if outcome.failed]
+    return [check for check, outcome in reference_scores(grader).results if outcome.failed]
 
 
 def _refusal(grader: Grader, reason: str) -> NotRun:
