@@ -48,6 +48,12 @@
   why: Words 1, 4 and 6 contain "no" or "not", but none of the six before the mention is a negation.
   hint: Negations are whole words too.
 
+- name: A word that is almost a contraction
+  function: states_fact
+  input: {answer: The dos and don'ts apply for 30 days., fact: 30 days}
+  expect: true
+  why: Word 4 has "n't" in it but ends in "s", so none of the six before the mention is a negation.
+
 - name: Denied once and stated once
   function: states_fact
   input: {answer: Sale items do not get 30 days. The rest get 30 days., fact: 30 days}
