@@ -37,7 +37,7 @@ def time_page(address: str, grading_seconds: float) -> None:
         "open the page": open_page,
         "next student": next_student,
         "save a mark": save_a_mark,
-        "next item": lambda page: page.keyboard.press("PageDown"),
+        "next item": lambda page: page.keyboard.press("Alt+ArrowDown"),
         "search": lambda page: page.fill("#search", "s0001"),
     }
     seconds: dict[str, list[float]] = {name: [] for name in actions}

@@ -132,6 +132,11 @@ def test_each_headline_figure_leads_to_its_students(page):
     assert column(page) == ["Slater"]
 
 
+def test_the_mean_so_far_is_out_of_what_is_marked_so_far(page):
+    # Three students have all 8 points marked, and nine only the checks' 4.
+    assert "of 5 mean so far" in words(page, "#headline")
+
+
 def test_each_check_lists_who_failed_it(page):
     # Of 12. Five fail everything, and each check catches some of the other wrong answers.
     rates = page.locator("#checks td.number").all_inner_texts()
@@ -166,7 +171,7 @@ def test_search_knows_statuses_and_names_however_they_are_typed(page):
     assert column(page) == ["Slater"]
 
 
-@pytest.mark.parametrize("way", ["Back", "Close", "Escape"])
+@pytest.mark.parametrize("way", ["Back", "Close", "Escape", "Double click"])
 def test_leaving_a_student_gives_the_same_rows(page, way):
     page.fill("#search", "graded")
     for _ in range(2):
@@ -179,6 +184,7 @@ def test_leaving_a_student_gives_the_same_rows(page, way):
     leave = {
         "Back": page.go_back,
         "Close": page.locator("#close").click,
+        "Double click": page.locator("#close").dblclick,
         "Escape": lambda: page.keyboard.press("Escape"),
     }
     leave[way]()

@@ -1,16 +1,12 @@
 """The page of `grade review`, in a real browser."""
 
 import os
-import re
 import shutil
 import signal
-import subprocess
-from contextlib import ExitStack, contextmanager
 
-import psutil
 import pytest
 from playwright.sync_api import expect
-from support.commands import GRADE
+from reviewing import keys, reviewing, settle, tabs
 from support.essays import HOSTILE, grade_essays, marks
 
 
@@ -19,42 +15,10 @@ def graded(room):
     return grade_essays(room)
 
 
-@contextmanager
-def reviewing(room):
-    command = [*GRADE, "review", room.out, "--no-browser"]
-    with psutil.Popen(command, env=room.environment, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server, server.stdout.readline().split()[-1]
-        finally:
-            if server.poll() is None:
-                server.kill()
-
-
 @pytest.fixture
 def open_tab(browser):
-    mishaps = []
-    with ExitStack() as tabs:
-
-        def open_at(address):
-            page = tabs.enter_context(browser.new_page())
-            page.on("pageerror", lambda error: mishaps.append(error))
-            page.on("dialog", lambda dialog: mishaps.append(dialog))
-            page.goto(address)
-            expect(page.locator("#points")).to_be_focused(timeout=30_000)
-            return page
-
+    with tabs(browser) as open_at:
         yield open_at
-    assert mishaps == []
-
-
-def keys(page, typed):
-    """With no wait for the server, as a quick marker types."""
-    for text, key in re.findall(r"([^<]+)|<(.+?)>", typed):
-        page.keyboard.type(text) if text else page.keyboard.press(key)
-
-
-def settle(page, state="All saved"):
-    expect(page.locator("#saving")).to_have_text(state, timeout=30_000)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends Ctrl-C as a signal")
@@ -67,7 +31,7 @@ def test_marking_a_class_by_keyboard(graded, open_tab):
         keys(page, "3,5<Tab>Give a reason.<Enter>2<Enter><Alt+1><Enter>1")
         expect(page.locator("#work")).to_contain_text(f"# </pre>{HOSTILE}")
         settle(page)
-        keys(page, "<PageDown><ArrowUp><ArrowUp><Tab>=Add them all<Shift+Tab><Alt+S>")
+        keys(page, "<Alt+ArrowDown><ArrowUp><ArrowUp><Tab>=Add them all<Shift+Tab><Alt+S>")
         settle(page)
         expect(page.locator("#grade")).to_have_text("Raw 4, penalty 0, final 4 of 8.")
         page.reload()

@@ -13,12 +13,17 @@ def test_essay(files):
 '''
 
 
-def grade_essays(room):
-    """Grade for 4 automatic points and 4 for an essay. Bob and Cy are wrong in the same way."""
+def declare_essay(room):
+    """Add 4 points for an essay to the 4 automatic ones."""
     settings = "title: Total\nfunction: total\nfiles: [why.md]\n"
     room.write("course/exercises/total/exercise.yaml", settings)
     room.write("course/exercises/total/why.md", "")
     room.write("course/exercises/total/rubric.py", RUBRIC)
+
+
+def grade_essays(room):
+    """Grade a class with essays. Bob and Cy are wrong in the same way."""
+    declare_essay(room)
     codes = {
         "ada": room.RIGHT,
         "bob": room.FIRST_ONLY,

@@ -25,6 +25,14 @@ from grader.text import count, shell_word
 class LostMarks(UsageError):
     """Marks that were applied are no longer in marks.csv."""
 
+    def __init__(self, losses: str, folder: Path) -> None:
+        review = f"grade review {shell_word(folder)}"
+        super().__init__(
+            f"{losses}\nTo put back what was lost: {review} --restore-marks\n"
+            f"If you meant it: {review} --accept-edits"
+        )
+        self.losses = losses
+
 
 class Decisions:
     """The instructor's files as they are now.
@@ -133,7 +141,7 @@ class Decisions:
             if student in students and item in sheet.worth
         }
         if lost and restore is None:
-            raise LostMarks("\n".join(self._say_lost(lost)))
+            raise LostMarks("\n".join(self._say_lost(lost)), self._folder)
         if lost and restore:
             for place, mark in lost.items():
                 sheet.put(place, mark)
@@ -145,7 +153,7 @@ class Decisions:
             self._history.save()
 
     def _say_lost(self, lost: dict[Place, Mark]) -> Iterator[str]:
-        names, review = ItemNames(self._info.checks), f"grade review {shell_word(self._folder)}"
+        names = ItemNames(self._info.checks)
         yield (
             f"{self._sheet.path} has lost {count(len(lost), 'mark')}, as when a spreadsheet saves "
             "an older copy. No grade has changed."
@@ -153,8 +161,6 @@ class Decisions:
         for (student, item), mark in lost.items():
             present = self._sheet.marks.get((student, item), Mark())
             yield f"  {student}, {names.spelling(item)}: {_said(mark)} has become {_said(present)}"
-        yield f"To put back what was lost: {review} --restore-marks"
-        yield f"If you meant it: {review} --accept-edits"
 
 
 def _said(mark: Mark) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from grader.classroom.marking.final import FinalGrade, GradebookRow
+from grader.classroom.marking.lateness import duration
 from grader.classroom.records import ExerciseInfo
 from grader.classroom.storage.reports import SubmissionResult
 from grader.report import Report
@@ -26,6 +27,15 @@ def why_not_graded(row: GradebookRow) -> str:
     An error of the exercise or the grader is not passed on, since it may quote a hidden check.
     """
     return row.note if row.status == "needs_review" else _FAULT
+
+
+def lateness_in_words(row: GradebookRow) -> str:
+    """Say how late the work was: by the late policy, or else by the LMS's own word."""
+    lateness = row.final.lateness
+    if lateness.note or not lateness.late:
+        return lateness.note
+    how_late = f"{duration(lateness.seconds)} late" if lateness.seconds else "late"
+    return f"The LMS says that this was {how_late}. No due time is set, so it costs nothing."
 
 
 def result_json(info: ExerciseInfo, row: GradebookRow, result: SubmissionResult | None) -> bytes:

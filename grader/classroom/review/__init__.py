@@ -3,4 +3,5 @@
 - app, guard: the server, and who may use it.
 - sheet, edits: what the page is sent, and what it sends back.
 - publisher: keeping the folder's other files in step with the marks.
+- static/: the page's scripts. Start at main.js.
 """

@@ -1,6 +1,7 @@
 """Saving what was typed, unless it would undo a mark that its author has not seen."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -19,35 +20,51 @@ class MarkEdit(Struct, frozen=True):
     comment: str
     over: TypedMark  # the mark that the page showed
     work: str  # and the work that it showed
+    stale: str = ""  # set where the edit only puts back a mark that was stale
+    before: TypedMark | None = None  # the mark before the typing began, of which some may be saved
 
 
-def save_edits(folder: ClassFolder, edits: Sequence[MarkEdit]) -> list[str]:
-    """Save the edits. Return for each why it was refused, or "" if it was saved."""
+class Refusal(Struct, frozen=True):
+    """Why an edit was not saved."""
+
+    message: str
+    is_conflict: bool = False  # then no further typing mends it: the marker has to choose
+
+
+def save_edits(folder: ClassFolder, edits: Sequence[MarkEdit]) -> list[Refusal | None]:
+    """Save the edits. Return for each why it was refused, or None if it was saved."""
     if not edits:
         return []
     rows = {row.student.key: row for row in folder.rows}
-    refusals = []
     with folder.editing_marks() as marks:
-        for edit in edits:
-            row = rows.get(edit.student)
-            try:
-                _save(edit, row, marks)
-                refusals.append("")
-            except UsageError as error:
-                name = row.student.name if row else ""
-                refusals.append(f"{name or edit.student}: {error}")
-    return refusals
+        return [_save(edit, rows.get(edit.student), marks) for edit in edits]
 
 
-def _save(edit: MarkEdit, row: GradebookRow | None, marks: MarkEditor) -> None:
-    if row and row.marked_work != edit.work:
-        raise UsageError("Other work has been graded since. Read it, and press Enter to save.")
+def _save(edit: MarkEdit, row: GradebookRow | None, marks: MarkEditor) -> Refusal | None:
+    if row is None:
+        return Refusal("This student is no longer in the class.")
+    if row.marked_work != edit.work:
+        message = "Other work has been graded since. Read it, and press Enter to save."
+        return Refusal(message, is_conflict=True)
     saved = typed_mark(marks.get(edit.student, edit.item))
     known = (edit.over.points, edit.over.comment), (edit.points, edit.comment)
     if (saved.points, saved.comment) not in known:
         theirs = f"{saved.points} {saved.comment}".strip() or "nothing"
-        raise UsageError(
+        message = (
             f"Another tab or program has changed this mark to: {theirs}\n"
             "Enter replaces that with yours, and Esc keeps it."
         )
-    marks.set(edit.student, edit.item, edit.points, edit.comment)
+        return Refusal(message, is_conflict=True)
+    try:
+        marks.set(edit.student, edit.item, edit.points, edit.comment, confirm=not edit.stale)
+    except UsageError as error:
+        _take_back_points(edit, saved, marks)
+        return Refusal(str(error))
+    return None
+
+
+def _take_back_points(edit: MarkEdit, saved: TypedMark, marks: MarkEditor) -> None:
+    """Put the earlier points back, so that the 1 that was saved on the way to 15 is no grade."""
+    if (before := edit.before) and before.points != saved.points:
+        with suppress(UsageError):
+            marks.set(edit.student, edit.item, before.points, saved.comment, not before.stale)

@@ -1,13 +1,18 @@
-"""Keeping grades.csv, the pages and the LMS's files in step with the marks."""
+"""Keeping grades.csv, the pages and the LMS's files in step with marks.csv and late.yaml."""
 
 import threading
+from contextlib import suppress
 from pathlib import Path
+from time import monotonic
 
+from grader.classroom.marking.late_file import LATE_FILE
+from grader.classroom.marking.marks import MARKS_FILE
 from grader.classroom.outputs.output import WrittenOutputs, write_outputs
 from grader.classroom.storage.folder import open_class
 from grader.errors import GradeError
 
 _PAUSE_SECONDS = 3  # a large class takes seconds to write, so it waits for a pause in the marking
+_LOOK_SECONDS = 0.25
 
 
 class Publisher:
@@ -15,33 +20,42 @@ class Publisher:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._writing, self._scheduling = threading.Lock(), threading.Lock()
-        self._timer: threading.Timer | None = None
+        self._writing, self._stopped = threading.Lock(), threading.Event()
+        self._copies: list[str] = []  # the notes on files that were kept aside in the background
         self.trouble = ""  # why the files are behind
 
-    def write_soon(self) -> None:
-        """Write the outputs in the background, once the marks have been left alone for a moment."""
-        with self._scheduling:
-            if self._timer:
-                self._timer.cancel()
-            self._timer = threading.Timer(_PAUSE_SECONDS, self._try_writing)
-            self._timer.daemon = True
-            self._timer.start()
+    def follow(self) -> None:
+        """Write the outputs in the background whenever the files change, whoever changed them."""
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def write_now(self) -> WrittenOutputs:
-        """Write the outputs at once. Raise a GradeError if they can't be written."""
-        if self._timer:
-            self._timer.cancel()
-        return self._write()
+        """Stop following, and write the outputs. Raise a GradeError if they can't be written."""
+        self._stopped.set()
+        written = self._write()
+        written.notes.extend(self._copies)
+        return written
+
+    def _watch(self) -> None:
+        seen, written, since = self._versions(), None, monotonic()
+        while not self._stopped.wait(_LOOK_SECONDS):
+            if (present := self._versions()) != seen:
+                seen, since = present, monotonic()
+            elif present != written and monotonic() - since >= _PAUSE_SECONDS:
+                try:
+                    self._copies += self._write().copies
+                    written, self.trouble = present, ""
+                except GradeError as error:
+                    self.trouble = f"The marks are saved, but the other files are behind. {error}"
+                    since = monotonic()
+
+    def _versions(self) -> dict[str, tuple[int, int, int]]:
+        versions = {}
+        for name in (MARKS_FILE, LATE_FILE):
+            with suppress(OSError):
+                status = (self._folder / name).stat()
+                versions[name] = status.st_mtime_ns, status.st_size, status.st_ino
+        return versions
 
     def _write(self) -> WrittenOutputs:
         with self._writing, open_class(self._folder) as graded:
             return write_outputs(graded)
-
-    def _try_writing(self) -> None:
-        try:
-            self._write()
-            self.trouble = ""
-        except GradeError as error:
-            self.trouble = f"The marks are saved, but the other files are behind. {error}"
-            self.write_soon()

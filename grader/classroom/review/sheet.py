@@ -1,5 +1,7 @@
 """The whole class as the page holds it, so that moving through it never waits for the server."""
 
+from collections import Counter, defaultdict
+
 from msgspec import Struct
 
 from grader.classroom.analysis.groups import FailureGroup, wrong_alike
@@ -7,6 +9,7 @@ from grader.classroom.cells import number
 from grader.classroom.marking.final import FinalGrade, GradebookRow
 from grader.classroom.marking.marks import Mark
 from grader.classroom.marking.names import TOTAL
+from grader.classroom.outputs.results import lateness_in_words
 from grader.classroom.storage.folder import ClassFolder
 
 
@@ -32,14 +35,15 @@ class SheetStudent(Struct, frozen=True):
     """One student as the page shows them. Items are named by their ids."""
 
     key: str
-    name: str
-    submission: str
+    name: str  # with the key, where a classmate has the same name
     work: str
     grade: str
     notes: str
     marks: dict[str, TypedMark]
     unmarked: list[str]
     failed: list[str]
+    by_model: list[str]
+    earlier_lines: dict[str, list[str]]  # that their comment once had, and others still have
 
 
 class ReviewSheet(Struct, frozen=True):
@@ -56,7 +60,8 @@ def sheet_of(folder: ClassFolder) -> ReviewSheet:
     Of the items, those left to a person come first, then the total, and then the other checks.
     """
     rows = folder.rows
-    by_hand = {item.id for row in rows for item in row.final.items if item.automatic is None}
+    written = [item for row in rows for item in row.final.items]
+    by_hand = {item.id for item in written if item.automatic is None or item.by_model}
     checks = [
         SheetItem(check.id, check.name, check.points, check.id in by_hand, check.criterion)
         for check in folder.info.checks
@@ -64,7 +69,7 @@ def sheet_of(folder: ClassFolder) -> ReviewSheet:
     items = [SheetItem(TOTAL, "The whole work", folder.info.max_score), *checks]
     return ReviewSheet(
         items=sorted(items, key=lambda item: not item.by_hand),
-        students=[_student(row) for row in rows],
+        students=_students(folder),
         groups=wrong_alike(folder),
     )
 
@@ -74,23 +79,53 @@ def typed_mark(mark: Mark | None) -> TypedMark:
     return TypedMark(number(mark.points), mark.comment, mark.stale) if mark else TypedMark()
 
 
-def _student(row: GradebookRow) -> SheetStudent:
-    final = row.final
+def _students(folder: ClassFolder) -> list[SheetStudent]:
+    marks = {row.student.key: _marks(row.final) for row in folder.rows}
+    in_use = defaultdict(set)  # the lines of everyone's comments, by item
+    for own in marks.values():
+        for item, mark in own.items():
+            in_use[item] |= _lines(mark.comment)
+    names = Counter(row.student.name.casefold() for row in folder.rows)
+    students = []
+    for row in folder.rows:
+        key, name = row.student.key, row.student.name
+        if name and names[name.casefold()] > 1:
+            name = f"{name} ({key})"
+        earlier = {
+            item: sorted(_lines("\n".join(folder.comments_so_far(key, item))) & in_use[item])
+            for item in marks[key]
+        }
+        students.append(_student(row, name or key, marks[key], earlier))
+    return students
+
+
+def _marks(final: FinalGrade) -> dict[str, TypedMark]:
     marks = {item.id: Mark(item.points, item.comment, item.stale) for item in final.items}
-    if final.total:
-        marks[TOTAL] = final.total
+    return {item: typed_mark(mark) for item, mark in (marks | {TOTAL: final.total}).items()}
+
+
+def _lines(comment: str) -> set[str]:
+    return {line.strip() for line in comment.splitlines()}
+
+
+def _student(
+    row: GradebookRow, name: str, marks: dict[str, TypedMark], earlier: dict[str, list[str]]
+) -> SheetStudent:
+    final = row.final
     waiting = [item.id for item in final.unmarked]
-    needs_total = final.state == "not_graded" and bool(row.work)
+    is_total_stale = final.state == "unmarked" and marks[TOTAL].points
+    needs_total = is_total_stale or (final.state == "not_graded" and row.work)
     return SheetStudent(
         key=row.student.key,
-        name=row.student.name or row.student.key,
-        submission=row.submission,
+        name=name,
         work=row.marked_work,
-        grade=f"{_grade(final)} {final.lateness.note}".strip(),
+        grade=f"{_grade(final)} {lateness_in_words(row)}".strip(),
         notes=row.notes,
-        marks={item: typed_mark(mark) for item, mark in marks.items()},
+        marks=marks,
         unmarked=[TOTAL] if needs_total else waiting,
         failed=[check.id for check in row.report.checks if check.failed] if row.report else [],
+        by_model=[item.id for item in final.items if item.by_model],
+        earlier_lines={item: lines for item, lines in earlier.items() if lines},
     )
 
 

@@ -29,10 +29,10 @@ def template(name: str) -> Template:
     return templates.get_template(name)
 
 
-def script(name: str) -> tuple[Markup, str]:
-    """Return a script's text and its hash.
+def script(*names: str) -> tuple[Markup, str]:
+    """Return the text of these files as one script, and its hash.
 
     A page lets only the script with that hash run, in case a student's text gets past escaping.
     """
-    text = (_FOLDER / name).read_text(encoding="utf-8")
+    text = "\n".join((_FOLDER / name).read_text(encoding="utf-8") for name in names)
     return Markup(text), base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

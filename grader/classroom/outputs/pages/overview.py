@@ -14,6 +14,7 @@ from grader.classroom.analysis.missed import is_missed_by_cases
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.outputs.pages import script, template
 from grader.classroom.outputs.pages.statistics import STATUSES, ClassStatistics
+from grader.classroom.outputs.results import lateness_in_words
 from grader.classroom.storage.folder import ClassFolder
 from grader.report import Report
 from grader.report.code import code_html
@@ -38,11 +39,10 @@ def overview(folder: ClassFolder) -> Iterator[bytes]:
     """Draw report.html. It comes in pieces, since it holds every student's result."""
     info, rows = folder.info, folder.rows
     groups = wrong_alike(folder)
-    source, allowed = script("overview.js")
+    source, allowed = script("search.js", "overview.js")
     pieces = template("overview.html").generate(
         title=info.title,
         course=info.course,
-        max_score=info.max_score,
         rows=rows,
         statuses=STATUSES,
         statistics=ClassStatistics(rows, info.checks, info.max_score),
@@ -86,7 +86,7 @@ def _packs(folder: ClassFolder) -> Iterator[str]:
 
 def _student(folder: ClassFolder, row: GradebookRow) -> dict[str, str]:
     """Return the HTML that is shown when a student is opened."""
-    grade = Markup(template("student.html").render(row=row))
+    grade = Markup(template("student.html").render(row=row, lateness=lateness_in_words(row)))
     if result := folder.result(row):
         findings = _findings(result.report, _PICTURES_BYTES // len(folder.rows))
         return {"result": grade + findings, "code": code_html(result.listings)}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from grader.classroom.cells import number
-from grader.classroom.marking.final import GradebookRow
+from grader.classroom.marking.final import FinalGrade, GradebookRow
 from grader.classroom.records import ListedCheck
 
 STATUSES = {
@@ -50,6 +50,9 @@ class ClassStatistics:
         self.checks = _by_check(rows, checks)
         self.unmarked_items = sum(tally.unmarked for tally in self.checks)
         self.scores = _scores(rows)
+        # Points that are still to be marked are not points that were lost.
+        marked = [_out_of_so_far(row.final) for row in rows if row.student.key in self.scores]
+        self.mean_out_of = round(statistics.fmean(marked or [max_score]), 2)
         self.is_provisional = len(self.scores) > sum(row.final.score is not None for row in rows)
         self.bars = _distribution(self.scores, max_score)
 
@@ -109,6 +112,12 @@ def _scores(rows: Sequence[GradebookRow]) -> dict[str, float]:
         if score is not None and not row.final.excused:
             scores[row.student.key] = score
     return scores
+
+
+def _out_of_so_far(final: FinalGrade) -> float:
+    """Return the most that a student could have so far, without the items that nobody marked."""
+    left = [item for item in final.unmarked if item.automatic is None]
+    return final.out_of - sum(item.worth for item in left)
 
 
 def _distribution(scores: dict[str, float], max_score: float) -> list[Subset]:

@@ -1,4 +1,6 @@
-// What the page offers, worked out from the sheet: which students to list, and which comments.
+// What the page offers, worked out from the sheet: which students to list.
+
+import { fold, wordsOf } from "../search.js";
 
 export const needsMark = (student, item) => student.unmarked.includes(item.id);
 export const isStale = (student, item) => Boolean(student.marks[item.id]?.stale);
@@ -8,7 +10,7 @@ export function filters(sheet) {
   return [
     ["all", "Everyone", () => true],
     ["unmarked", "Still to mark", needsMark],
-    ["stale", "Changed since marked", isStale],
+    ["stale", "To confirm", isStale],
     ["failed", "Failed this check", (student, item) => student.failed.includes(item.id)],
     ...sheet.groups.map((group) => [
       `group ${group.title}`,
@@ -27,22 +29,18 @@ export function alike(sheet, student, item) {
   return others.filter((other) => !isStale(other, item)); // a comment would confirm their mark
 }
 
-// Adds the comments of `marks` to `known`. None moves or goes, so each keeps its key.
-export function learnComments(known, marks) {
-  const seen = new Set(known.map(meaningOf));
-  for (const mark of marks) {
-    if (!mark.comment.trim() || mark.refusal || seen.has(meaningOf(mark))) continue;
-    seen.add(meaningOf(mark));
-    known.push(mark);
-  }
+// The students who have each typed word somewhere in their name or key.
+export function found(students, typed) {
+  const words = wordsOf(typed);
+  const fits = ({ name, key }) => words.every((word) => fold(`${name} ${key}`).includes(word));
+  return students.filter(fits);
 }
 
-// The same before and after the server has tidied it.
-function meaningOf({ points, comment }) {
-  return `${parseFloat(points.replace(",", "."))} ${comment.trim().replace(/\s+/g, " ")}`;
-}
-
-export function withComment(existing, comment) {
-  if (existing.includes(comment)) return existing;
-  return existing ? `${existing}\n${comment}` : comment;
+// Of those who were found, the one who is certainly meant: "ana" is Ana, though it finds Diana.
+export function meant(students, typed) {
+  if (students.length === 1) return students[0];
+  const words = wordsOf(typed);
+  const isExact = ({ name, key }) => words.every((word) => wordsOf(`${name} ${key}`).includes(word));
+  const exact = students.filter(isExact);
+  return exact.length === 1 ? exact[0] : null;
 }

@@ -1,16 +1,9 @@
+// report.html's script. search.js stands before it.
+
 const $ = (selector) => document.querySelector(selector);
 const body = $("#students tbody");
 const selects = [...document.querySelectorAll("#filters select")];
 const dialog = $("dialog");
-
-// Unicode takes no accent off these.
-const LETTERS = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th" };
-
-/** The same for Søren and soren, and for O’Neil, O'Neil and oneil. */
-function fold(text) {
-  const bare = text.replace(/['‘’ʼ`´]/g, "").normalize("NFKD").replace(/\p{M}/gu, "");
-  return bare.toLowerCase().replace(/[^ -~]/g, (letter) => LETTERS[letter] ?? letter);
-}
 
 const students = [...body.rows].map((row) => ({
   row,
@@ -24,7 +17,7 @@ const tagByLabel = new Map(Object.entries(JSON.parse($("#filters").dataset.tags)
 
 function filter() {
   const typed = fold($("#search").value).trim().replace(/\s+/g, " ");
-  const words = tagByLabel.has(typed) ? [] : typed.split(" ");
+  const words = tagByLabel.has(typed) ? [] : wordsOf(typed);
   const chosen = [tagByLabel.get(typed), ...selects.map((select) => select.value)].filter(Boolean);
   let shown = 0;
   for (const { row, tags, text } of students) {
@@ -78,6 +71,7 @@ for (const head of document.querySelectorAll("#students th")) {
 
 const linkOf = (row) => row.querySelector("a").hash;
 let cameFromHere = false;
+let isClosing = false; // Back takes a moment, and a second one would leave the report
 
 /** The HTML of a student's `result` and `code`, in which pages/overview.py has escaped their text. */
 async function unpack(index) {
@@ -112,14 +106,26 @@ function pointAt(button, row) {
 
 function closeStudent(event) {
   event.preventDefault();
+  if (isClosing) return;
+  isClosing = true;
   if (cameFromHere) history.back();
   else location.replace("#everyone");
 }
 
 addEventListener("hashchange", () => {
+  isClosing = false;
   if (!dialog.open) cameFromHere = true;
   followAddress();
 });
-$("#close").addEventListener("click", closeStudent);
+$("#close").addEventListener("click", (event) => {
+  closeStudent(event);
+  // The second half of a double click must not land on what lay under the button.
+  const swallow = (next) => {
+    if (next.detail < 2) return;
+    next.preventDefault();
+    next.stopPropagation();
+  };
+  addEventListener("click", swallow, { capture: true, once: true });
+});
 dialog.addEventListener("cancel", closeStudent);
 followAddress();
