@@ -31,6 +31,8 @@ _ABOUT_LENGTH = re.compile(
     re.IGNORECASE,
 )
 _SMALL_CONTEXTS = 2048, 4096  # Ollama's defaults
+_LEAST_CONTEXT = 1000  # tokens
+_FILLER_WORDS = 50
 
 
 @dataclass(frozen=True)
@@ -108,25 +110,40 @@ class Connection:
                     raise GraderError(self._explain(error)) from None
 
     def _send(self, prompt: str) -> Reply:
+        text, stop_reason, tokens_read, served_by = self._request(prompt, self._options)
+        own_server = bool(self._model.base_url)
+        flaw = flaw_of(stop_reason, prompt, tokens_read, own_server)
+        if own_server and not flaw and not self._reads_more(prompt, tokens_read):
+            flaw = "too_long"
+        return self._reply(text, served_by=served_by, flaw=flaw)
+
+    def _reads_more(self, prompt: str, tokens_read: int) -> bool:
+        """Return whether the server reads more of a longer prompt, and so didn't cut this one."""
+        if tokens_read < _LEAST_CONTEXT:
+            return True
+        # Only the count matters, so the reply may be short.
+        brief = {name: min(value, 16) for name, value in self._options.items()}
+        _, _, tokens_of_longer, _ = self._request(prompt + " and" * _FILLER_WORDS, brief)
+        return tokens_of_longer >= tokens_read + _FILLER_WORDS / 2
+
+    def _request(self, prompt: str, options: dict[str, int]) -> tuple[str, str | None, int, str]:
+        """Return the reply's text, why it stopped, the tokens that were read, and who replied."""
         messages = [{"role": "user", "content": prompt.encode(errors="replace").decode()}]
         request: dict[str, Any] = {"model": self._model.name, "messages": messages}
         if self._model.provider == "anthropic":
             # Its SDK has no argument for the temperature, which only some models take.
-            limit = self._options["max_tokens"]
-            said = self._client.messages.create(
-                **request, max_tokens=limit, extra_body=self._options
-            )
+            limit = options["max_tokens"]
+            said = self._client.messages.create(**request, max_tokens=limit, extra_body=options)
             text = "".join(block.text for block in said.content if block.type == "text")
             stop_reason = said.stop_reason
             counts = "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"
             tokens_read = sum(getattr(said.usage, name, 0) or 0 for name in counts)
         else:
-            said = self._client.chat.completions.create(**request, **self._options)
+            said = self._client.chat.completions.create(**request, **options)
             text = said.choices[0].message.content or ""
             stop_reason = said.choices[0].finish_reason
             tokens_read = getattr(said.usage, "prompt_tokens", 0) or 0
-        flaw = flaw_of(stop_reason, prompt, tokens_read, own_server=bool(self._model.base_url))
-        return self._reply(text, served_by=str(said.model or self._model.name), flaw=flaw)
+        return text, stop_reason, tokens_read, str(said.model or self._model.name)
 
     def _reply(self, text: str, served_by: str | None, flaw: Flaw | None) -> Reply:
         return Reply(
@@ -198,7 +215,7 @@ def _was_shortened(prompt: str, tokens_read: int) -> bool:
 
     Ollama cuts one to fit its context, and only the count of tokens shows it.
     """
-    if tokens_read < 1000:  # no context is so small: the server doesn't count, or not what it kept
+    if tokens_read < _LEAST_CONTEXT:  # the server doesn't count, or not what it kept
         return False
     fills_a_context = any(abs(tokens_read - size) <= 2 for size in _SMALL_CONTEXTS)
     # A word takes at least one token.

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -305,6 +306,16 @@ def test_an_open_student_is_printed_whole_and_once(page):
     last_line = page.get_by_text("# line 150").bounding_box()["y"] + page.evaluate("scrollY")
     assert sheets == last_line // 1000 + 1 > 2
     assert page.eval_on_selector("dialog", "box => getComputedStyle(box).position") != "fixed"
+
+
+def test_each_printed_page_of_students_has_the_header(page):
+    page.add_style_tag(
+        content="#students th { color: #f00 } #students td { color: #00f; height: 12rem }"
+    )
+    streams = re.findall(rb"(?s)FlateDecode[^>]*>>\s*stream\n(.*?)endstream", page.pdf())
+    drawings = [zlib.decompress(stream) for stream in streams]
+    with_rows = [drawing for drawing in drawings if b"0 0 1 rg" in drawing]
+    assert len(with_rows) > 2 and all(b"1 0 0 rg" in drawing for drawing in with_rows)
 
 
 def test_the_report_is_printed_with_its_bars(page):

@@ -88,12 +88,21 @@ def test_a_mark_that_was_removed_on_the_page_stays_removed(week):
     assert uploaded(week) == "0"
 
 
-def test_a_mark_is_missed_under_a_new_name_and_after_a_return(week):
+def test_a_mark_is_missed_under_a_new_name_and_while_its_student_is_away(week):
+    rob = Student("rob_2", "Rob", "canvas", "2")
     save(week, "bob_2,Sums,3,\n")
-    graded_folder(week, [(ADA, 6)], checks=[SUMS])
-    assert save(week, "").code == 0
-    with pytest.raises(Exception, match="rob_2, Sums: 3 has become nothing"):
-        graded_folder(week, [(Student("rob_2", "Rob", "canvas", "2"), 0)], checks=[SUMS])
+    for students in ([(rob, 0)], [(ADA, 6)]):
+        graded_folder(week, students, checks=[SUMS])
+        assert "rob_2, Sums: 3 has become nothing" in save(week, "").said
+        assert run_here("review", week, "--restore-marks").code == 0
+    assert finals(graded_folder(week, [(rob, 0)], checks=[SUMS]))["rob_2"].score == 3
+
+
+def test_a_renamed_check_keeps_its_marks_and_raises_no_question(week):
+    save(week, "bob_2,Sums,3,\n")
+    for check in (SUMS._replace(name="Adds", id="visible/case/Adds"), SUMS):
+        (week / "marks.csv").write_text(f"{HEADER}bob_2,{check.name},3,\n")
+        assert finals(graded_folder(week, [(BOB, 0)], checks=[check]))["bob_2"].score == 3
 
 
 @pytest.mark.parametrize("seed", range(5))

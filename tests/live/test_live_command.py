@@ -155,6 +155,8 @@ def test_a_prompt_that_the_server_shortened_is_left_out(run, server, tmp_path, p
     server.tokens_read = lambda prompt: min(len(prompt.split()), 4096)
     _, text = run(*command)
     assert "Left out as unreadable: 2" in text and "OLLAMA_CONTEXT_LENGTH" in text
+    server.tokens_read = lambda prompt: min(len(prompt) // 2, 7000)  # a slight cut, at an odd size
+    assert "Left out as unreadable: 2" in run(*command)[1]
     server.tokens_read = lambda prompt: len(prompt.split())
     assert "Rows 2 of 2" in run(*command)[1]
 

@@ -67,7 +67,7 @@ def attachments(exercise: Exercise, student: Student) -> dict[str, bytes]:
         return {}
     files = [file for file in _outside_other_exercises(exercise, opened) if not _is_code(file)]
     handed_out = {path.name for path in exercise.folder.rglob("*")} if files else set()
-    found = {}
+    found: dict[str, bytes] = {}
     for file in sorted(files, key=lambda file: (len(file.parts), file.path)):
         name = original_name(file.parts[-1])
         if not name or any(part.startswith(".") for part in file.parts):

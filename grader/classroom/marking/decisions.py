@@ -29,7 +29,8 @@ class LostMarks(UsageError):
         review = f"grade review {shell_word(folder)}"
         super().__init__(
             f"{losses}\nTo put back what was lost: {review} --restore-marks\n"
-            f"If you meant it: {review} --accept-edits"
+            f"If you meant it: {review} --accept-edits\n"
+            f"Every earlier mark is in {HISTORY_FILE}."
         )
         self.losses = losses
 
@@ -69,7 +70,7 @@ class Decisions:
         if problems:
             raise UsageError("\n".join(problems))
         self._history = MarkHistory(folder, renamed)
-        self._settle_lost_marks({student.key for student in students}, restore)
+        self._settle_lost_marks({*self._given_on.shown, *(each.key for each in students)}, restore)
         self._items: dict[str, set[str]] = defaultdict(set)  # that each student may have a mark on
         for student, item in self._sheet.marks:
             self._items[student].add(item)
@@ -134,12 +135,9 @@ class Decisions:
 
     def _settle_lost_marks(self, students: set[str], restore: bool | None) -> None:
         sheet = self._sheet
-        # The mark of a student or a check that has left changes no grade, until they come back.
-        lost = {
-            (student, item): mark
-            for (student, item), mark in self._history.lost(sheet.marks).items()
-            if student in students and item in sheet.worth
-        }
+        self._history.keep_only(sheet.worth)
+        gone = self._history.lost(sheet.marks)
+        lost = {place: mark for place, mark in gone.items() if place[0] in students}
         if lost and restore is None:
             raise LostMarks("\n".join(self._say_lost(lost)), self._folder)
         if lost and restore:

@@ -4,7 +4,7 @@ A spreadsheet saves the whole file as it was when it was opened, without the mar
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from datetime import datetime
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from grader.storage import write_whole
 HISTORY_FILE = "marks.history.jsonl"
 
 
-class _Entry(Struct, frozen=True):
+class _Entry(Struct, frozen=True, omit_defaults=True):
     """One line of the file. With no points and no comment, it says that a mark was removed."""
 
     time: str
@@ -26,6 +26,7 @@ class _Entry(Struct, frozen=True):
     item: str
     points: float | None
     comment: str
+    item_removed: bool = False  # if the item comes back, its marks start afresh
 
 
 class MarkHistory:
@@ -47,6 +48,8 @@ class MarkHistory:
         for entry in entries:
             place = renamed.get(entry.student, entry.student), entry.item
             self._versions[place].append(Mark(entry.points, entry.comment))
+            if entry.item_removed:
+                del self._versions[place]
 
     def versions(self, place: Place) -> list[Mark]:
         """Return the marks that a place has had, oldest first."""
@@ -64,8 +67,13 @@ class MarkHistory:
         """Note that this is the place's mark now. An empty mark is one that was removed."""
         if mark != (self.versions(place) or [Mark()])[-1]:
             self._versions[place].append(mark)
-            time = datetime.now().astimezone().isoformat(timespec="seconds")
-            self._unsaved.append(_Entry(time, *place, mark.points, mark.comment))
+            self._unsaved.append(_Entry(_now(), *place, mark.points, mark.comment))
+
+    def keep_only(self, items: Container[str]) -> None:
+        """Stop watching the marks on other items. A removed check's rows have to leave the file."""
+        for place in [place for place in self._versions if place[1] not in items]:
+            del self._versions[place]
+            self._unsaved.append(_Entry(_now(), *place, None, "", item_removed=True))
 
     def save(self) -> None:
         """Write the file, if anything was added. The caller must hold `marks_lock`."""
@@ -74,6 +82,10 @@ class MarkHistory:
             self._content = (self._content.rstrip() + b"\n" + lines).lstrip()
             write_whole(self._path, self._content)
             self._unsaved = []
+
+
+def _now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
 def _is_undone(latest: Mark, earlier: list[Mark], present: Mark) -> bool:

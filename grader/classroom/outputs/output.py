@@ -24,6 +24,7 @@ from grader.classroom.storage.store import STORE_FILE, Store, open_store
 from grader.errors import GraderError
 from grader.storage import digest
 
+_PAGES = "report.html", "similar.html"
 _FOLDERS = {"results": ".json", "feedback": ".html"}
 
 
@@ -62,7 +63,7 @@ class OutputWriter:
         with self._writing():
             self._files = OwnFiles(folder)
             if earlier:
-                self._files.upgrade([*UPLOAD_FILES, "report.html", *_files_of(earlier)])
+                self._files.upgrade([*UPLOAD_FILES, *_PAGES, *_files_of(earlier)])
         drawn = store.take_drawn()
         self._drawn = drawn if same_reports else {}
         store.keep_pages([*self._former, *self.pages.values()])

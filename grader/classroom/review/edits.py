@@ -1,6 +1,6 @@
 """Saving what was typed, unless it would undo a mark that its author has not seen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
@@ -43,24 +43,25 @@ def save_edits(folder: ClassFolder, edits: Sequence[MarkEdit]) -> list[Refusal |
 def _save(edit: MarkEdit, row: GradebookRow | None, marks: MarkEditor) -> Refusal | None:
     if row is None:
         return Refusal("This student is no longer in the class.")
-    if row.marked_work != edit.work:
-        message = "Other work has been graded since. Read it, and press Enter to save."
-        return Refusal(message, is_conflict=True)
     saved = typed_mark(marks.get(edit.student, edit.item))
-    known = (edit.over.points, edit.over.comment), (edit.points, edit.comment)
-    if (saved.points, saved.comment) not in known:
-        theirs = f"{saved.points} {saved.comment}".strip() or "nothing"
-        message = (
-            f"Another tab or program has changed this mark to: {theirs}\n"
-            "Enter replaces that with yours, and Esc keeps it."
-        )
-        return Refusal(message, is_conflict=True)
+    if conflicts := list(_conflicts(edit, row, saved)):
+        return Refusal("\n".join(conflicts), is_conflict=True)
     try:
         marks.set(edit.student, edit.item, edit.points, edit.comment, confirm=not edit.stale)
     except UsageError as error:
         _take_back_points(edit, saved, marks)
         return Refusal(str(error))
     return None
+
+
+def _conflicts(edit: MarkEdit, row: GradebookRow, saved: TypedMark) -> Iterator[str]:
+    if row.marked_work != edit.work:
+        yield "Other work has been graded since. Read it, and press Enter to save."
+    known = (edit.over.points, edit.over.comment), (edit.points, edit.comment)
+    if (saved.points, saved.comment) not in known:
+        theirs = f"{saved.points} {saved.comment}".strip() or "nothing"
+        yield f"Another tab or program has changed this mark to: {theirs}"
+        yield "At this mark, Enter replaces that with yours, and Esc keeps it."
 
 
 def _take_back_points(edit: MarkEdit, saved: TypedMark, marks: MarkEditor) -> None:

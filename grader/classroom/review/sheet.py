@@ -81,7 +81,7 @@ def typed_mark(mark: Mark | None) -> TypedMark:
 
 def _students(folder: ClassFolder) -> list[SheetStudent]:
     marks = {row.student.key: _marks(row.final) for row in folder.rows}
-    in_use = defaultdict(set)  # the lines of everyone's comments, by item
+    in_use: dict[str, set[str]] = defaultdict(set)  # the lines of everyone's comments, by item
     for own in marks.values():
         for item, mark in own.items():
             in_use[item] |= _lines(mark.comment)

@@ -40,8 +40,8 @@ function redraw() {
   if (drawIfNobody()) return;
   const alike = choices.alike(marks.sheet, student(), item());
   draw.drawMark(student(), item(), marks.shown(student(), item()), alike.length);
-  const inUse = students.map((each) => marks.shown(each, item()));
-  draw.drawReusable(comments(), inUse, actions);
+  const inUse = students.map((each) => marks.saved(each, item()));
+  draw.drawReusable(comments(), [...inUse, ...marks.edits], actions);
   $("undo").disabled = !changes.canUndo;
   showWork();
 }
