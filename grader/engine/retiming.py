@@ -22,7 +22,7 @@ from grader.sandbox.launchers import WASM
 from grader.sandbox.student_code import StudentCode
 
 _LEAST_SHARE = 0.1  # of the time limit
-_LONGER = 8  # on top of WebAssembly's own allowance
+_LONGER = 16  # times WebAssembly's usual 4. Searching a long text was measured to need 49
 _MOST_RETRIES = 3
 _SPEED = "speed: this code ran out of time there, and may finish in ordinary Python"
 _REMARKS = {
