@@ -149,7 +149,7 @@ def test_a_hidden_comparison_is_made_outside_the_students_process(hw):
     hw.take("mean = ...", tests=[ok("q1", *map(hidden, HELD_BACK[:-1]), confession)])
     *compared, told = hw.grade(SPY).checks
     assert {each.verdict for each in compared} == {"failed"}
-    assert "(mean)" in str(told.detail.actual)
+    assert "mean" in str(told.detail.actual)
     assert "77" not in str(told.detail.actual)
 
 
@@ -178,6 +178,13 @@ def test_an_object_that_equals_everything_earns_nothing(hw, course):
         hw.grade(cheat)
     course.write("solutions/hw/reference.ipynb", notebook("x = 5"))
     assert hw.grade(cheat).score == 0
+
+
+def test_a_hidden_case_that_gives_its_answer_away_is_named(hw):
+    cases = [">>> len(t) == 3\nTrue", ">>> t == Table().with_column('n', [1, 2, 3])\nTrue"]
+    said = " ".join(hw.take("t = ...", tests=[ok("q1", *map(hidden, cases))]).notes)
+    assert 'can read the answer of the hidden case "q1 - 2"' in said
+    assert '"q1 - 1"' not in said
 
 
 EXCEPTION_FORMAT = """

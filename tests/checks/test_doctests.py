@@ -170,6 +170,8 @@ RAISES = "Traceback (most recent call last):\nValueError: empty"
         ("a\nb", "print('a')", "should show 2 lines, not 1"),
         ("a\nb", "print('a\\nb ')", "Line 2 of the output is not right: expected 'b'"),
         ("[1, 2]", "return [2, 1]", "in another order"),
+        ("[1, 2]", "return [1.0, 2.0]", "1.0 is a float, but the int 1 is expected"),
+        ("2", "return 2.0", "2.0 is a float, but the int 2 is expected"),
         (RAISES, "return 3", "should raise ValueError, but it raised nothing"),
         (RAISES, "raise ValueError('none')", "the text must match too"),
         (RAISES, "raise KeyError", "Your code raised KeyError"),
@@ -180,6 +182,24 @@ def test_what_a_failure_says(course, want, body, said):
     one_case(course, f">>> total()\n{want}")
     [check] = course.grade(f"def total():\n    {body}").checks
     assert said in f"{check.message} {check.detail.clue}"
+
+
+@pytest.mark.parametrize(
+    ("want", "got"),
+    [
+        ("[1, 2]", "[2.0, 1.0]"),
+        ("[1.0, 2.0]", "[1, 2]"),
+        ("[1, 0]", "[True, False]"),
+        ("[0.3, 1]", "[1, 0.1 + 0.2]"),
+        ("[{'a': 1, 'b': 2}]", "[{'b': 2, 'a': 1}]"),
+        ("[1,2]", "[1, 2]"),
+        ("[3, 0.5]", "[3.0, 50]"),
+    ],
+)
+def test_no_clue_is_given_if_following_it_would_not_be_enough(course, want, got):
+    one_case(course, f">>> total()\n{want}")
+    [check] = course.grade(f"def total():\n    return {got}").checks
+    assert (check.verdict, check.detail.clue) == ("failed", None)
 
 
 def test_a_loop_costs_only_its_own_docstring(course):

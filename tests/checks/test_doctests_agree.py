@@ -194,6 +194,19 @@ def test_as_checks(course, source, process):
     assert {check.name: check.verdict == "passed" for check in report.checks} == plain
 
 
+@pytest.mark.slow
+def test_as_hidden_cases_that_hold_an_answer_back(course):
+    """With a comparison among them, all the examples of a case take another route."""
+    texts = [f">>> two_lines() == 1\nTrue\n{text}" for text in (*SESSIONS, *COMBINED[::7])]
+    texts = [text for text in texts if "getsource(g)" not in text]  # its layout is not kept
+    plain = plain_verdicts(course, with_docstrings(texts))
+    course.configure("process: submission")
+    cases = [{"name": f"d{n:03}", "doctest": text} for n, text in enumerate(texts)]
+    course.hidden("cases.yaml", json.dumps(cases))
+    verdicts = {check.name: check.verdict == "passed" for check in course.grade(MODULE).checks}
+    assert [texts[int(name[1:])] for name in plain if verdicts[name] != plain[name]] == []
+
+
 def test_through_testmod_in_a_suite(course):
     source = with_docstrings([*COMBINED, *SESSIONS])
     plain = plain_verdicts(course, source)

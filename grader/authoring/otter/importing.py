@@ -23,6 +23,9 @@ from grader.authoring.otter.manual import ManualQuestion, manual_questions, rubr
 from grader.authoring.otter.master import Master, is_master, read_master
 from grader.authoring.otter.questions import OtterQuestion, Unreadable, scaled, settled
 from grader.authoring.otter.reading import read_question
+from grader.checks.doctests.entry import read_examples
+from grader.checks.doctests.holding_back.leaks import describe, leaks_in
+from grader.checks.doctests.holding_back.vocabulary import vocabulary_in
 from grader.errors import UsageError
 from grader.exercise import CellSeed, layout
 from grader.exercise.mentions import imports_in
@@ -102,6 +105,7 @@ class _Importer:
         self._note_what_differs(questions)
         if (total := settings.number(self._otter, "points_possible")) is not None:
             questions = scaled(questions, total)
+        self._note_answers_given_away(questions, needed)
 
         kernel = {k: v for k, v in self._metadata.items() if k in ("kernelspec", "language_info")}
         metadata = kernel | {"otter": writing.public_tests(questions)}
@@ -261,6 +265,15 @@ class _Importer:
                     f"Students can read {_listed(shared)}, which hidden cases of {question.key} "
                     "share with public ones."
                 )
+
+    def _note_answers_given_away(
+        self, questions: list[OtterQuestion], needed: neighbours.Needed
+    ) -> None:
+        hidden_modules = [name.removesuffix(".py") for name in needed.hidden]
+        for case in (case for question in questions for case in question.cases if case.hidden):
+            examples = read_examples(case.body, case.name) if isinstance(case.body, str) else []
+            leaks = leaks_in(examples, vocabulary_in(self._code, examples), hidden_modules)
+            self._notes += [describe(case.name, examples, leak) for leak in leaks[:1]]
 
     def _checks(self, questions: list[OtterQuestion], hidden: bool, own: Collection[str]) -> Files:
         """Return cases.yaml and the test files, of the hidden or the visible cases.

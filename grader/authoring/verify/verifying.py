@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.authoring.verify.findings import EXIT_CODES, Findings, Mistake, Score, Verification
-from grader.authoring.verify.kinds import cases, properties, student_tests
+from grader.authoring.verify.kinds import cases, doctests, properties, student_tests
 from grader.authoring.verify.mutants_file import read_mutants_file
 from grader.authoring.verify.mutation import try_mutants
 from grader.checks import Check
@@ -78,6 +78,7 @@ def _try_right_answers(grader: Grader, found: Findings) -> None:
     else:
         wanted = exercise.shown(exercise.solutions_folder / "reference.py")
         found.problems.append(f"There is no reference. Write a right answer in {wanted}.")
+    found.warnings += doctests.given_away(grader)
     found.accepted = [
         _right_answer(grader, path, grader.code_checks, found)[0] for path in exercise.accepted
     ]

@@ -33,6 +33,8 @@ def clue_in_values(
     """Return a clue to why two values differ, if one rule accounts for every difference."""
     if any_order and isinstance(expected, list | tuple):
         return None  # their items can't be paired by position
+    if difference(expected, actual, tolerance) is None:
+        return None  # as in a doctest, where equal values may be written differently
     if _is_reordered(expected, actual, tolerance):
         return "These are the right items, in another order."
     mismatches = list(islice(_mismatches(expected, actual, tolerance, _DEEPEST), _MOST_PARTS))

@@ -5,7 +5,7 @@ kind          what the engine asks of them
 checks        making a check of each
 running       one doctest on one submission
 remote        having the child run examples
-holding_back  making an example's comparison outside the child
+holding_back/ making a hidden example's comparisons outside the child
 judging       doctest's rules for whether one passed
 explaining    the outcome of one that did not
 adapter       the `doctest` module itself, as a suite finds it

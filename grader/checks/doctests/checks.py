@@ -1,6 +1,7 @@
 """Making a check of a docstring or a `doctest` case."""
 
 import builtins
+from typing import TYPE_CHECKING
 
 from grader.checks import Check, CheckOptions
 from grader.checks.doctests.entry import (
@@ -10,6 +11,9 @@ from grader.checks.doctests.entry import (
 from grader.checks.doctests.remote import helpers_for
 from grader.checks.doctests.running import Doctest
 from grader.exercise import Docstring, Exercise, SubjectCase
+
+if TYPE_CHECKING:
+    from grader.checks.doctests.holding_back.vocabulary import Vocabulary
 
 KIND = "doctest"
 
@@ -42,12 +46,21 @@ def doctest_case_check(exercise: Exercise, case: SubjectCase, examples: list[Exa
         subject=next((name for name in called if not hasattr(builtins, name)), ""),
         is_in_stub=False,
         question=entry.question,
-        holds_back=case.hidden and entry.question is not None,
+        vocabulary=_vocabulary(exercise, examples) if case.hidden else None,
     )
     options = CheckOptions(
         entry.points, entry.hint, question=entry.question, all_or_nothing=entry.all_or_nothing
     )
     return _check(entry.name, test, case.hidden, options, entry.why)
+
+
+def _vocabulary(exercise: Exercise, examples: list[Example]) -> "Vocabulary | None":
+    """Return what it takes to hold the examples' answers back, or None if their source has none."""
+    from grader.checks.doctests.holding_back.judgements import Judgements
+    from grader.checks.doctests.holding_back.vocabulary import vocabulary_of
+
+    vocabulary = vocabulary_of(exercise, examples)
+    return vocabulary if Judgements(examples, vocabulary).holds_back else None
 
 
 def _check(name: str, test: Doctest, hidden: bool, options: CheckOptions, why: str = "") -> Check:
@@ -59,7 +72,7 @@ def _check(name: str, test: Doctest, hidden: bool, options: CheckOptions, why: s
         options=options,
         spec=test,
         content=test.content,
-        runs_authors_code=test.holds_back,
+        runs_authors_code=test.vocabulary is not None,
         subject=test.subject,
         why=why.strip() or None,
     )

@@ -21,9 +21,14 @@ class Example:
     line: int  # in its text, from 0
 
     @property
+    def statements(self) -> list[ast.stmt]:
+        """Return its statements. There are none if it is meant to be a SyntaxError."""
+        return parse(self.source.encode(errors="replace"))
+
+    @property
     def nodes(self) -> list[ast.AST]:
-        """Return its syntax nodes. There are none if it is meant to be a SyntaxError."""
-        return list(ast.walk(ast.Module(parse(self.source.encode(errors="replace")), [])))[1:]
+        """Return its syntax nodes."""
+        return list(ast.walk(ast.Module(self.statements, [])))[1:]
 
     @property
     def called(self) -> list[str]:

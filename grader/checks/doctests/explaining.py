@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import product, zip_longest
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -17,6 +18,7 @@ from grader.sandbox.operations.doctests import Shown
 from grader.sandbox.session import Session
 from grader.storage import digest
 from grader.text import count, printable, shared_length
+from grader.values.compare import difference
 from grader.values.show import Marked
 from grader.values.texts import text_problem
 
@@ -107,8 +109,39 @@ def _clue(want: str, got: str) -> str | None:
         return "Text that is returned is shown in quotes. Print it, or return another type."
     if len(want) <= _MAX_LITERAL and len(got) <= _MAX_LITERAL:
         with suppress(ValueError, SyntaxError, TypeError, MemoryError):
-            return clue_in_values(ast.literal_eval(want), ast.literal_eval(got), None, False)
+            return _clue_in_literals(want, got)
     return None
+
+
+def _clue_in_literals(want: str, got: str) -> str | None:
+    """Compare two outputs as values, but mind that here `2.0` is no right way to write `2`."""
+    expected, actual = ast.literal_eval(want), ast.literal_eval(got)
+    wanted, given = _numbers_in(want), _numbers_in(got)
+    respelt = [
+        (ours, theirs)
+        for ours, theirs in product(wanted - given, given - wanted)
+        if difference(ast.literal_eval(ours), ast.literal_eval(theirs)) is None
+    ]
+    if not respelt:
+        return clue_in_values(expected, actual, None, False)
+    ours, theirs = min(respelt)
+    if repr(_as_written_in(expected, actual)) == repr(expected) and theirs == f"{ours}.0":
+        return f"{theirs} is a float, but the int {ours} is expected. `/` always gives a float."
+    return None
+
+
+def _numbers_in(literal: str) -> set[str]:
+    values = (node.value for node in ast.walk(ast.parse(literal)) if isinstance(node, ast.Constant))
+    return {repr(value) for value in values if isinstance(value, int | float)}
+
+
+def _as_written_in(expected: Any, actual: Any) -> Any:
+    """Return the actual value with an int for each float that stands where that int is expected."""
+    if isinstance(actual, list | tuple) and type(expected) is type(actual):
+        paired = map(_as_written_in, expected, actual)
+        return type(actual)([*paired, *actual[len(expected) :]])
+    is_respelt = type(expected) is int and type(actual) is float and expected == actual
+    return expected if is_respelt else actual
 
 
 def _marked(text: str, other: str) -> Marked:

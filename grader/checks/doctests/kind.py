@@ -14,7 +14,7 @@ from grader.checks.doctests.entry import (
     doctest_cases,
 )
 from grader.checks.doctests.probes import example_calls
-from grader.checks.doctests.running import DoctestRunner
+from grader.checks.doctests.running import run_doctest
 from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
 from grader.exercise import Case, Exercise, layout
@@ -60,10 +60,12 @@ class Doctests(CheckKind):
             return Outcome("passed")  # it uses no file, so there is nothing to rehearse
         if check.runs_authors_code:
             return tools.checker.ask("run", Outcome, check.spec)
-        return DoctestRunner().run(tools.context, check.spec)
+        return run_doctest(tools.context, check.spec)
 
-    def load(self, context: CheckContext, hidden: bool) -> DoctestRunner:
-        return DoctestRunner()
+    def load(self, context: CheckContext, hidden: bool) -> object:
+        from grader.checks.doctests.holding_back.checker import HoldingBackRunner
+
+        return HoldingBackRunner(context.exercise)
 
     def example_calls(self, exercise: Exercise) -> Iterator[Case]:
         return example_calls(exercise)

@@ -1,7 +1,7 @@
 """Having the child run a doctest's examples. It is sent their source, and nothing else of them."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
 
@@ -9,10 +9,10 @@ from grader.exercise import Exercise, layout
 from grader.exercise.parameters import parse
 from grader.pysource import imported_packages
 from grader.sandbox import faults
-from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.operations import doctests as ops
 from grader.sandbox.operations.doctests import Shown
 from grader.sandbox.session import Session
+from grader.values import wire
 
 
 class RemoteDoctest:
@@ -38,19 +38,30 @@ class RemoteDoctest:
     def run(self, source: str) -> Shown:
         return self._session.perform(ops.RunExample(self._name, source))
 
-    def evaluate(self, expression: str) -> Shown:
-        """Evaluate an expression. If it raises nothing, `value` gives its value."""
-        return self._session.perform(ops.EvaluateExample(self._name, expression))
+    def evaluate(self, source: str, mode: str, given: bytes, wanted: list[str]) -> ops.Evaluated:
+        piece = ops.EvaluatePiece(self._name, source, mode, wire.to_bulk(given), wanted)
+        return self._session.perform(piece)
 
-    def value(self) -> Any:
-        """Return a copy of the value. Raise NotPlainData if it compares in a way of its own."""
-        match self._session.perform(ops.TakeValue(self._name)):
-            case []:
-                return object()
-            case [value] if target_of(value) is None:
-                return value
-        self._session.fault = faults.NotPlainData("failed", "The result is not plain data.")
+    def copy(self, number: int, keys_only: bool) -> wire.Flat:
+        return self._session.perform(ops.CopyValue(self._name, number, keys_only))
+
+    def items(self, number: int) -> list[ops.Held] | None:
+        return self._session.perform(ops.ListItems(self._name, number))
+
+    def revive(self, flat: wire.Flat, resolve: Callable[..., Any]) -> Any:
+        """Rebuild a copy. One that is forged ends the check."""
+        try:
+            return wire.revive(flat, resolve)
+        except wire.Garbled:
+            self._session.fault = faults.garbled()
+        except wire.WireError as error:
+            self._session.fault = faults.CannotSend("failed", f"The result {error}.")
         raise self._session.fault
+
+    def not_plain_data(self) -> faults.Fault:
+        """End the check, because an object with operators of its own met the expected data."""
+        self._session.fault = faults.NotPlainData("failed", "The result is not plain data.")
+        return self._session.fault
 
     def unanswered(self, names: list[str]) -> str | None:
         """Return the first of these names that holds `...`."""

@@ -1,6 +1,8 @@
 """Running one doctest on a submission, up to the first example that fails."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -16,7 +18,13 @@ from grader.sandbox.operations.notebook import EnterQuestion
 from grader.sandbox.session import Session
 from grader.storage import digest
 
-_NOT_COMPARABLE = "It compares an object with data. Write `same = x == 5`, and then show `same`."
+if TYPE_CHECKING:
+    from grader.checks.doctests.holding_back.evaluator import Evaluator
+    from grader.checks.doctests.holding_back.vocabulary import Vocabulary
+
+_NOT_COMPARABLE = "It compares an object with data. List its class under `classes`."
+
+HoldBack = Callable[[Session, RemoteDoctest], "Evaluator"]
 
 
 @dataclass(frozen=True)
@@ -30,13 +38,14 @@ class Doctest:
     subject: str  # the function or class that it is about
     is_in_stub: bool
     question: str | None = None  # of an otter assignment
-    holds_back: bool = False  # the child is not sent what the examples compare with
+    # If it has one, the child is not sent what the examples compare with.
+    vocabulary: "Vocabulary | None" = None
 
     @property
     def content(self) -> str:
         """A hash of all that can change its outcome."""
         examples = [(each.source, each.want, each.flags) for each in self.examples]
-        manner = self.is_in_stub, self.question, self.holds_back
+        manner = self.is_in_stub, self.question, repr(self.vocabulary)
         return digest(self.name, self.module, examples, self.helpers, *manner)
 
     def start(self, session: Session) -> RemoteDoctest:
@@ -47,42 +56,49 @@ class Doctest:
         return RemoteDoctest(session, self.name, self.module, self.helpers, given={})
 
 
-class DoctestRunner:
-    """Runs doctests, in the engine or in a checker."""
+def run_doctest(context: CheckContext, test: Doctest, hold_back: HoldBack | None = None) -> Outcome:
+    """Run a doctest: in the engine, or with `hold_back` in a checker."""
+    from grader.checks.doctests.explaining import with_examples
 
-    def run(self, context: CheckContext, test: Doctest) -> Outcome:
-        from grader.checks.doctests.explaining import with_examples
-
-        reached: list[Example] = []
-        with context.session() as session:
-            outcome = _run(context, session, test, reached)
-            defined = session.loading.loaded.names
-        called = {name for example in reached for name in example.called if name in defined}
-        # An example may call several functions, so none is given up on for its timeout.
-        outcome = replace(outcome, called=sorted(called), stuck_in=None)
-        if outcome.failed:
-            return with_examples(outcome, reached)
-        return replace(outcome, maybe_check_fault=test.is_in_stub and _is_in_place(context))
+    reached: list[Example] = []
+    with context.session() as session:
+        outcome = _run(context, session, test, hold_back, reached)
+        defined = session.loading.loaded.names
+    called = {name for example in reached for name in example.called if name in defined}
+    # An example may call several functions, so none is given up on for its timeout.
+    outcome = replace(outcome, called=sorted(called), stuck_in=None)
+    if outcome.failed:
+        return with_examples(outcome, reached)
+    return replace(outcome, maybe_check_fault=test.is_in_stub and _is_in_place(context))
 
 
-def _run(context: CheckContext, session: Session, test: Doctest, reached: list[Example]) -> Outcome:
+def _run(
+    context: CheckContext,
+    session: Session,
+    test: Doctest,
+    hold_back: HoldBack | None,
+    reached: list[Example],
+) -> Outcome:
     """Run the examples until one fails. Each that is started is added to `reached`."""
     from grader.checks.doctests.explaining import wrong_output
-    from grader.checks.doctests.holding_back import HoldingBack
     from grader.checks.doctests.judging import is_right, is_right_with_any_numpy, is_surprise
 
     passes = is_right_with_any_numpy if test.question else is_right
     printed = ""
     try:
         remote = test.start(session)
-        holding_back = HoldingBack(remote)
+        evaluator = hold_back and hold_back(session, remote)
         for example in test.examples:
             reached.append(example)
-            shown = holding_back.run(example) if test.holds_back else remote.run(example.source)
+            shown = evaluator.run(example) if evaluator else remote.run(example.source)
             if passes(example, shown):
                 continue
             if message := _unanswered(session, remote, example, shown):
                 return evidence.failure(context, session, "failed", message, "unanswered", steps=[])
+            if evaluator and evaluator.raised_here:
+                return replace(
+                    wrong_output(context, session, example, shown), maybe_check_fault=True
+                )
             if is_surprise(example, shown):
                 printed = shown.output
                 remote.raise_again()
@@ -92,7 +108,7 @@ def _run(context: CheckContext, session: Session, test: Doctest, reached: list[E
         outcome = evidence.students_error(context, session, error, steps=[], printed=printed)
         if outcome is None:
             raise
-        if isinstance(error, faults.NotPlainData) and test.holds_back:
+        if isinstance(error, faults.NotPlainData) and test.vocabulary:
             return replace(outcome, maybe_check_fault=True, refusal=_NOT_COMPARABLE)
         return (
             outcome if isinstance(error, faults.Fault) else _blame_example(context, outcome, error)

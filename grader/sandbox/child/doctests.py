@@ -7,16 +7,15 @@ import linecache
 import sys
 import traceback
 from codecs import BOM_UTF8
-from collections.abc import KeysView, Mapping
 from importlib import import_module, invalidate_caches
 from io import StringIO
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
+from grader.sandbox.child.doctest_values import HeldValues
 from grader.sandbox.child.handlers import ChildContext, handles
 from grader.sandbox.operations import doctests as ops
-
-_VALUE = "__value__"
 
 
 class _Doctest:
@@ -28,18 +27,24 @@ class _Doctest:
         self._output = StringIO()
         self._stdout: Any = self._output  # an example may replace it for those that follow
         self._count = 0
+        self._expressions: dict[str, CodeType] = {}
+        self.values = HeldValues()
         self.error: BaseException | None = None  # of the last example
 
     def run(self, source: str) -> tuple[str, str | None]:
         """Run an example. Return what it showed, and the end of its traceback if it raised."""
-        filename = f"<doctest {self._name}[{self._count}]>"
-        linecache.cache[filename] = len(source), None, source.splitlines(True), filename
-        self._count += 1
-        self.error = None
+        shown, exception, _ = self.evaluate(source, "single", self.namespace)
+        return shown + "\n" if shown and not shown.endswith("\n") else shown, exception
+
+    def evaluate(
+        self, source: str, mode: str, names: dict[str, Any]
+    ) -> tuple[str, str | None, Any]:
+        """Run some source. Return what it printed, the end of its traceback, and its value."""
+        self.error = value = None
         outside = sys.stdout, sys.displayhook
         sys.stdout, sys.displayhook = self._stdout, sys.__displayhook__
         try:
-            exec(compile(source, filename, "single", self._flags, True), self.namespace)
+            value = eval(self._compile(source, mode), names)
         except MemoryError:
             raise
         except BaseException as error:
@@ -47,13 +52,24 @@ class _Doctest:
         finally:
             self._stdout = sys.stdout
             sys.stdout, sys.displayhook = outside
-        return self._take_output(), None if self.error is None else _last_lines(self.error)
+        return self._take_output(), None if self.error is None else _last_lines(self.error), value
+
+    def _compile(self, source: str, mode: str) -> CodeType:
+        if mode == "eval" and source in self._expressions:  # as in a loop
+            return self._expressions[source]
+        filename = f"<doctest {self._name}[{self._count}]>"
+        linecache.cache[filename] = len(source), None, source.splitlines(True), filename
+        self._count += 1
+        code: CodeType = compile(source, filename, mode, self._flags, True)
+        if mode == "eval":
+            self._expressions[source] = code
+        return code
 
     def _take_output(self) -> str:
         shown = self._output.getvalue()
         self._output.seek(0)
         self._output.truncate()
-        return shown + "\n" if shown and not shown.endswith("\n") else shown
+        return shown
 
 
 _current: _Doctest
@@ -76,39 +92,33 @@ def _run_example(_: ChildContext, request: ops.RunExample) -> tuple[str, str | N
     return _current.run(request.source)
 
 
-@handles(ops.EvaluateExample)
-def _evaluate_example(_: ChildContext, request: ops.EvaluateExample) -> tuple[str, str | None]:
-    return _current.run(f"{_VALUE} = ({request.source})\n")
+@handles(ops.EvaluatePiece)
+def _evaluate_piece(_: ChildContext, request: ops.EvaluatePiece) -> tuple[str, str | None, Any]:
+    values, names = _current.values, _current.namespace
+    shared, own = values.receive(request.given)
+    names |= shared or {}
+    if shared is None or own:
+        names = own if shared is None else names | own
+    hidden = {name: names[name] for name in request.wanted if name in names}
+    output, exception, value = _current.evaluate(request.source, request.mode, names)
+    if exception is not None or request.mode == "eval":
+        return output, exception, [values.hold(value if exception is None else _current.error)]
+    held = [values.hold(names[name]) if name in names else None for name in request.wanted]
+    if names is _current.namespace:  # they were a function's local variables
+        for name in request.wanted:
+            names.pop(name, None)
+        names |= hidden
+    return output, None, held
 
 
-@handles(ops.TakeValue)
-def _take_value(_: ChildContext, request: ops.TakeValue) -> list[Any]:
-    found = _current.namespace.pop(_VALUE)
-    if (numpy := sys.modules.get("numpy")) and _compares_as_array(found, numpy):
-        return [numpy.asarray(found)]
-    if isinstance(found, Mapping):
-        return [dict(found)]
-    if isinstance(found, tuple):
-        return [tuple(found)]
-    if isinstance(found, KeysView):
-        return [set(found)]
-    return [] if _is_inert(found) else [found]
+@handles(ops.CopyValue)
+def _copy_value(_: ChildContext, request: ops.CopyValue) -> Any:
+    return _current.values.copy(request.number, request.keys_only)
 
 
-def _compares_as_array(found: object, numpy: Any) -> bool:
-    """Whether it must cross as an array to compare as it does here.
-
-    A matrix can't be copied, and as Python's float, a float32's 0.2 would not equal 0.2.
-    """
-    return isinstance(found, numpy.matrix | numpy.float32 | numpy.float16)
-
-
-def _is_inert(found: object) -> bool:
-    """Whether it leaves comparisons to Python, for which an object equals only itself."""
-    if found is None or hasattr(found, "__array__"):
-        return False
-    methods = "__eq__", "__lt__"
-    return callable(found) or all(getattr(type(found), m) is getattr(object, m) for m in methods)
+@handles(ops.ListItems)
+def _list_items(_: ChildContext, request: ops.ListItems) -> Any:
+    return _current.values.items(request.number)
 
 
 @handles(ops.FindUnanswered)

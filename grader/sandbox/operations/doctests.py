@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from grader.sandbox.operations import Operation, Value
-from grader.values.wire import Garbled
+from grader.values.wire import Flat, Garbled
 
 
 class Shown(NamedTuple):
@@ -60,12 +60,73 @@ class RunExample(_ExampleStep[Shown]):
         raise Garbled
 
 
-class EvaluateExample(RunExample):
-    """Evaluate an expression, and keep its value for `TakeValue`."""
+class Held(NamedTuple):
+    """A value that the child keeps, by its number."""
+
+    number: int
+    constant: list[Flat] | None  # holds its copy, if it is small and can't change
 
 
-class TakeValue(_ExampleStep[list[Any]]):
-    """Give the value that was kept, in a list. The list is empty if it can't equal any data."""
+class Evaluated(NamedTuple):
+    """What came of a piece of an example."""
+
+    output: str
+    exception: str | None
+    values: list[Held | None]  # the exception, or the expression's value, or the wanted names'
+
+
+@dataclass
+class EvaluatePiece(_ExampleStep[Evaluated]):
+    """Run a piece of an example, in one of `compile`'s modes.
+
+    `given` is a pickle, as bulk data, of three dicts: globals to set first, the piece's local
+    variables, and values to keep by number. With None for the first, it sees only the built-ins.
+    """
+
+    source: str
+    mode: str
+    given: str
+    wanted: list[str]
+
+    def read(self, value: Any) -> Evaluated:
+        match value:
+            case (str(output), str() | None as exception, list(values)):
+                is_single = exception is not None or self.mode == "eval"
+                if len(values) == (1 if is_single else len(self.wanted)):
+                    held = [_held(each) if each or is_single else None for each in values]
+                    return Evaluated(output, exception, held)
+        raise Garbled
+
+
+@dataclass
+class _AboutValue(Operation[Value]):
+    doctest: str
+    number: int
+
+    is_chore = True
+
+
+@dataclass
+class CopyValue(_AboutValue[Flat]):
+    """Give the flat form of a value, or with `keys_only` that of a mapping's keys."""
+
+    keys_only: bool
+
+
+class ListItems(_AboutValue[list[Held] | None]):
+    """Give the items of a container, or None if walking through it would run code."""
+
+    def read(self, value: Any) -> list[Held] | None:
+        if type(value) not in (list, type(None)):
+            raise Garbled
+        return value and list(map(_held, value))
+
+
+def _held(value: Any) -> Held:
+    match value:
+        case (int(number), None | [_] as constant):
+            return Held(number, constant)
+    raise Garbled
 
 
 @dataclass
