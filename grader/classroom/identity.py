@@ -167,6 +167,12 @@ def lasting_ids(students: Sequence[Student]) -> dict[str, str]:
     return {key: person for key, person in people.items() if claims[person] == 1}
 
 
+def anonymous_ids(students: Sequence[Student]) -> dict[str, str]:
+    """Return each student's key, by the lasting id that they had if Moodle once hid their name."""
+    listed = [each for each in students if each.lms == "moodle" and each.roster_id]
+    return {f"{ANONYMOUS}:{student.roster_id}": student.key for student in listed}
+
+
 def words(name: str) -> str:
     """Normalise a name, so that "Núñez, José" and "jose_nunez" are equal."""
     decomposed = unicodedata.normalize("NFKD", name)

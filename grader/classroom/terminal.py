@@ -7,7 +7,6 @@ from pathlib import Path
 from grader.classroom.grading.grade import ClassRunSummary
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.marking.late_file import LATE_FILE
-from grader.classroom.marking.lateness import NO_TIME_NOTE
 from grader.classroom.marking.marks import MARKS_FILE
 from grader.exercise import Exercise
 from grader.text import count, printable
@@ -125,7 +124,7 @@ def _lateness(rows: Sequence[GradebookRow]) -> Iterator[str]:
             "They have no final score, and no grade in the LMS's file. "
             f"Give `submitted` or `assume_late_by` in {LATE_FILE}."
         )
-    if unsaid := sum(row.final.lateness.note == NO_TIME_NOTE for row in rows):
+    if unsaid := sum(row.final.is_untimed for row in rows):
         yield (
             f"The download doesn't say when {count(unsaid, 'student')} handed in, so they have "
             f"no penalty. Give `submitted` in {LATE_FILE} for any who were late."

@@ -76,7 +76,7 @@ def pages_in(path):
 
 
 class School:
-    """What every LMS shares. A subclass writes the download and the roster, and reads the uploads."""
+    """What every LMS shares. A subclass writes the download and roster, and reads uploads."""
 
     takes_excusals = False
     needs_groups = True

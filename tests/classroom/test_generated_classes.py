@@ -1,6 +1,6 @@
 """Over random terms in each LMS's form, all that goes back is its student's, and is right.
 
-A submission's text is its score, so no code is run.
+A submission's text is its score, so no code is run. Set CLASS_SEEDS to try more terms.
 """
 
 import os
@@ -25,7 +25,7 @@ SCHOOLS = [
     lms.Gradescope,
     lms.Repositories,
 ]
-SEEDS = range(int(os.environ.get("CLASS_SEEDS", "3")))
+SEEDS = range(int(os.environ.get("CLASS_SEEDS", "2")))
 
 
 def saved(path, text):

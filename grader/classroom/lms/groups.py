@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.classroom.identity import Candidates, Directory, Identity, words
+from grader.classroom.identity import Candidates, Directory, Identity, folded, words
 from grader.classroom.lms.roster import Person, Roster
 from grader.classroom.lms.roster_file import read_table
 from grader.classroom.lms.systems import SYSTEMS
@@ -40,18 +40,21 @@ def parse_groups(content: bytes, path: Path, roster: Roster) -> GroupList:
         group, member = (_first(cells, each) for each in (_GROUP_TITLES, _MEMBER_TITLES))
         if not group:
             continue
+        if not member:
+            problems.append(f"{path}, line {line}: the student is missing.")
+            continue
         found = directory.typed(member) or directory.find(Identity(), member).fitting
         if (person := Candidates(found).certain) is None:
             whom = "several people" if found else "nobody"
             problems.append(f"{path}, line {line}: `{member}` matches {whom} in {roster.path}.")
-        elif group_of.setdefault(person, group).casefold() != group.casefold():
+        elif folded(group_of.setdefault(person, group)) != folded(group):
             problems.append(f"{path}, line {line}: `{member}` is in {group_of[person]} too.")
     if problems:
         raise UsageError("\n".join(problems))
     spellings: dict[str, str] = {}
     members = defaultdict(list)
     for person, group in group_of.items():
-        members[spellings.setdefault(group.casefold(), group)].append(person)
+        members[spellings.setdefault(folded(group), group)].append(person)
     return GroupList(content, dict(members))
 
 

@@ -98,7 +98,7 @@ def _listed(roster: Roster, lms: Lms) -> Iterator[Person]:
     for row in range(1, len(roster.rows)):
         ids = (lms.id_in(roster.cell(row, column)) for column in id_columns)
         id = next(filter(None, ids), "")
-        if not id:  # Canvas's "Points Possible" row has none
+        if not re.search(r"\w", id):  # Canvas's "Points Possible" row has none
             continue
         name = roster.cell(row, whole_name)
         if not name:

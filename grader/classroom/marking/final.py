@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from grader.classroom.cells import number
-from grader.classroom.marking.lateness import Lateness, LatePolicy, assess_lateness
+from grader.classroom.marking.lateness import NO_TIME_NOTE, Lateness, LatePolicy, assess_lateness
 from grader.classroom.marking.marks import Mark
 from grader.classroom.marking.names import TOTAL
 from grader.classroom.records import ListedCheck, Student
@@ -48,6 +48,11 @@ class FinalGrade:
     lateness: Lateness = field(default_factory=Lateness)
     items: list[MarkedItem] = field(default_factory=list)
     total: Mark | None = None
+
+    @property
+    def is_untimed(self) -> bool:
+        """Whether work that counts has no penalty because nothing says when it was handed in."""
+        return self.lateness.note == NO_TIME_NOTE and self.state not in ("not_graded", "excused")
 
     @property
     def excused(self) -> bool:

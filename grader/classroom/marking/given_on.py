@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from grader.classroom.identity import lasting_ids
+from grader.classroom.identity import anonymous_ids, lasting_ids
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.marking.marks import Mark, Place
 from grader.classroom.records import Student
@@ -44,6 +44,7 @@ class GivenOn(Struct):
         """
         present = lasting_ids(students)
         latest = {person: key for key, person in self.people.items() if key in self.shown}
+        latest |= anonymous_ids(students)
         latest |= {person: key for key, person in present.items()}
         keys = {student.key for student in students}
         renamed = {}

@@ -1,8 +1,9 @@
 """Telling who handed in nothing from those whose work may be filed under another name."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
+from grader.classroom.identity import EMAIL
 from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.systems import SYSTEMS
 from grader.classroom.records import NOTHING_HANDED_IN
@@ -20,15 +21,20 @@ def note_unmatched(
     for member in strays:
         rows = member.rows.items()
         unclear |= {name for name, row in rows if not row.note.startswith(NOTHING_HANDED_IN)}
-    namesakes: dict[str, list[Member]] = defaultdict(list)
+    sharing: dict[Hashable, list[Member]] = defaultdict(list)
     for member in members:
-        namesakes[member.name].append(member)
+        for label in _name_and_ids(member):
+            sharing[label].append(member)
     for member in members:
         doubted = {sheet.name for sheet in sheets} if member in strays else set(unclear)
-        for other in namesakes[member.name] if member.name else ():
+        for other in {other for label in _name_and_ids(member) for other in sharing[label]}:
             if _could_be_one(member, other):
                 doubted |= set(other.rows)
         member.unmatched = doubted - set(member.rows)
+
+
+def _name_and_ids(member: Member) -> list[Hashable]:
+    return [*member.identity.ids, *filter(None, [member.name])]
 
 
 def _is_stray(member: Member, listed: set[str] | None) -> bool:
@@ -47,7 +53,10 @@ def _is_stray(member: Member, listed: set[str] | None) -> bool:
 
 
 def _could_be_one(member: Member, other: Member) -> bool:
+    """Return whether two members who share a name or an id may be the same person."""
     if not other.identity.ids or not member.identity.ids:
+        return True
+    if any(kind != EMAIL for kind, _ in member.identity.ids & other.identity.ids):
         return True
     are_both_listed = member.person and other.person and member.person != other.person
     do_meet = member.rows.keys() & other.rows.keys()

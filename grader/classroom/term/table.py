@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from grader.classroom.cells import csv_bytes, inert, number
-from grader.classroom.marking.lateness import NO_TIME_NOTE
 from grader.classroom.term.people import Member
 from grader.classroom.term.totals import MISSING, UNMATCHED, Part, Total, is_missing
 from grader.text import count, first_few
@@ -75,9 +74,7 @@ def _locked(line: GradebookLine) -> list[str]:
 
 def _untimed(line: GradebookLine) -> list[str]:
     """Return the exercises that have a due time, and no word of when this student handed in."""
-    return [
-        name for name, row in line.member.rows.items() if row.final.lateness.note == NO_TIME_NOTE
-    ]
+    return [name for name, row in line.member.rows.items() if row.final.is_untimed]
 
 
 def summary_lines(parts: Sequence[Part], lines: list[GradebookLine]) -> Iterator[str]:

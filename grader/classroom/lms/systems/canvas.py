@@ -79,6 +79,9 @@ class Canvas(Lms):
     def is_its_header(self, titles: set[str]) -> bool:
         return "id" in titles and bool(titles & {"student", "lastname"})
 
+    def id_in(self, cell: str) -> str:
+        return re.sub(r"[.,]0+$", "", cell)  # as a spreadsheet may save it
+
     def identify(self, students: list[Student], roster: Roster) -> list[Student]:
         if students and all(map(_is_anonymous, students)):
             raise UsageError(f"{_ANONYMOUS} To grade it as it is, leave out --roster.")
@@ -149,6 +152,11 @@ def _copied_cells(roster: Roster) -> dict[str, list[str]]:
 def _notes(roster: Roster | None, columns: Sequence[GradeColumn]) -> Iterator[str]:
     if any(_is_anonymous(grade.student) for column in columns for grade in column.grades):
         yield _ANONYMOUS
+    if roster is None:
+        yield (
+            "With no --roster, importing sets the assignment's points to the exercise's, and "
+            "replaces any excusal in Canvas. To keep those, give the gradebook's export."
+        )
     for column in columns:
         if computed := _COMPUTED.search(column.target.title):
             yield (

@@ -21,7 +21,8 @@ class GitHub(Lms):
     id_kind = name
 
     def is_its_header(self, titles: set[str]) -> bool:
-        is_classroom_50 = titles - {""} <= _CLASSROOM_50 or "github_id" in titles
+        has_id = bool(titles & {"github_id", "github id"})
+        is_classroom_50 = has_id or titles - {"", "name"} <= _CLASSROOM_50
         return "github_username" in titles or ("username" in titles and is_classroom_50)
 
     def identify(self, students: list[Student], roster: Roster) -> list[Student]:

@@ -28,23 +28,27 @@ def read_statuses(
     with_work = people_with_work(roster)
     statuses = {each: roster.value(each, "status") for each in roster.people if is_english(roster)}
     has_due_time = any("overdue" in each or _LATE.search(each) for each in statuses.values())
+    maybe_late = set() if is_english(roster) else _maybe_late(roster)
     for student, person in enrolled:
         status = statuses.get(person, "")
         state = status.partition(" - ")[0]
-        if not student.files:
-            if with_work and person in with_work:
-                student.doubt = (
-                    f"Moodle has work of theirs{f' ({state})' if state else ''} that the download "
-                    "lacks. Download it again, or give a `total` mark."
-                )
-            elif with_work is not None and is_its_download:
-                student.doubt = NOTHING_HANDED_IN
-        elif status:
+        if status:
             student.due = _due(person, roster)
-            if not state.startswith((_NO_SUBMISSION, "Reopened")):
-                _read_times(student, person, roster, has_due_time)
-            elif is_its_download:
-                student.time_doubt = f"Moodle's worksheet says “{state}”, and has no time for this."
+        if status and not state.startswith((_NO_SUBMISSION, "Reopened")):
+            _read_times(student, person, roster, has_due_time)
+        elif status and student.files and is_its_download:
+            student.time_doubt = f"Moodle's worksheet says “{state}”, and has no time for this."
+        elif person in maybe_late and student.files:
+            student.time_doubt = "Moodle may call this late, but its worksheet is not in English."
+        if student.files or with_work is None:
+            continue
+        if person in with_work:
+            student.doubt = (
+                f"Moodle has work of theirs{f' ({state})' if state else ''} that the download "
+                "lacks. Download it again, or give a `total` mark."
+            )
+        elif is_its_download:
+            student.doubt = NOTHING_HANDED_IN
 
 
 def people_with_work(roster: Roster) -> set[Person] | None:
@@ -88,6 +92,16 @@ def _read_times(student: Student, person: Person, roster: Roster, has_due_time: 
     student.submitted = modified or student.submitted
     if status.startswith("Draft"):
         student.notes.append("Moodle has this as a draft, which was never submitted.")
+
+
+def _maybe_late(roster: Roster) -> set[Person]:
+    """Return those whose translated status goes on to a length of time or a date."""
+    end = min(_time_columns(roster), default=len(roster.header))
+    return {
+        person
+        for person in roster.people
+        if any(re.search(r" - .*\d", cell) for cell in roster.rows[person.row][1:end])
+    }
 
 
 def _time_columns(roster: Roster) -> list[int]:
