@@ -265,10 +265,17 @@ def test_an_excusal_from_the_total_is_kept(term):
     assert "Lovelace, Ada" not in table(term.root / "term/canvas_import.csv")
 
 
-def test_an_old_rosters_cells_are_not_sent_back(term):
+def test_a_second_row_for_one_person_is_no_zero(term):
     term.grade("One", ["ada.py", "bray.py"], CANVAS)
     term.grade("Two", ["ada.py", "bray.py", "bray (2).py"], CANVAS)
     assert term.join()["bray (2)"] == ["unmatched", "not graded"]
+    assert "Ray, Bob" not in table(term.root / "term/canvas_import.csv")
+
+
+def test_an_old_rosters_cells_are_not_sent_back(term):
+    term.grade("One", ["ada.py", "bray.py"], CANVAS)
+    term.grade("Two", ["ada.py", "bobby.py"], CANVAS)
+    term.join()
     assert "Ray, Bob" not in table(term.root / "term/canvas_import.csv")
     assert "until you give a new export as --roster" in term.said
 

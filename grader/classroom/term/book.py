@@ -14,7 +14,7 @@ from grader.classroom.outputs.own_files import OwnFiles
 from grader.classroom.records import is_excusal
 from grader.classroom.storage.reports import REPORTS_FILE
 from grader.classroom.term.absence import note_unmatched
-from grader.classroom.term.people import Member, enrolled, members_of, without_id
+from grader.classroom.term.people import Member, enrolled, members_of, take_ids
 from grader.classroom.term.sheets import GradeSheet, is_class_folder, read_sheets
 from grader.classroom.term.table import GradebookLine, gradebook_csv, summary_lines
 from grader.classroom.term.totals import EXCUSED, UNMATCHED, Part, score_or_reason, weighted_total
@@ -54,7 +54,7 @@ def write_gradebook(options: GradebookOptions) -> list[str]:
     if roster and options.roster:
         members = _enrolled(members, roster)
     elif roster and newest:
-        _take_ids(members, newest, roster)
+        take_ids(members, newest, roster)
     note_unmatched(members, sheets, roster)
     targets = _targets(sheets, roster, must_be_clear=not options.column)
     lines = [_line(member, parts, roster, targets, options) for member in members]
@@ -103,16 +103,6 @@ def _enrolled(members: list[Member], roster: Roster) -> list[Member]:
             "Is it the roster of this course?"
         )
     return found
-
-
-def _take_ids(members: list[Member], newest: GradeSheet, roster: Roster) -> None:
-    """Give the members their ids in the exercise that was graded last, to import by."""
-    people = {person.id: person for person in roster.people}
-    for member in members:
-        if row := member.rows.get(newest.name):
-            member.student, member.person = row.student, people.get(row.student.roster_id)
-        elif roster.lms == "moodle":  # in this worksheet, their id may be someone else's
-            without_id(member, roster)
 
 
 def _targets(

@@ -58,7 +58,7 @@ def enrolled(members: list[Member], roster: Roster) -> list[Member]:
         else:
             whom = "several people" if match.fitting else "nobody"
             member.notes.append(f"Matches {whom} on the roster.")
-            found.append(without_id(member, roster))
+            found.append(_without_id(member, roster))
     taken = {member.student.key for member in members}
     for person in roster.people:
         rivals = claims[person]
@@ -68,15 +68,35 @@ def enrolled(members: list[Member], roster: Roster) -> list[Member]:
         if _never_meet(rivals):
             found.append(_put_on_roster(_join(rivals), person, roster))
             continue
-        keys = " and ".join(member.student.key for member in rivals)
-        for member in rivals:
-            member.notes.append(f"{keys} are the same person on the roster.")
-            found.append(without_id(_put_on_roster(member, person, roster), roster))
+        found += [_put_on_roster(member, person, roster) for member in rivals]
+        _keep_out(rivals, roster)
     return _in_order(found)
 
 
-def without_id(member: Member, roster: Roster) -> Member:
-    """Keep a member out of the import file for this roster's LMS."""
+def take_ids(members: list[Member], newest: GradeSheet, roster: Roster) -> None:
+    """Give the members the ids to import by, which are those of the newest sheet's roster."""
+    people = {person.id: person for person in roster.people}
+    claims: dict[str, list[Member]] = defaultdict(list)
+    for member in members:
+        if row := member.rows.get(newest.name):
+            member.student, member.person = row.student, people.get(row.student.roster_id)
+        elif roster.lms == "moodle":  # in this worksheet, their id may be someone else's
+            _without_id(member, roster)
+        if member.student.lms == roster.lms and member.student.lms_id:
+            claims[member.student.lms_id].append(member)
+    for rivals in claims.values():
+        if len(rivals) > 1:
+            _keep_out(rivals, roster)
+
+
+def _keep_out(rivals: list[Member], roster: Roster) -> None:
+    """Keep members who claim one person's place out of the import file."""
+    keys = " and ".join(member.student.key for member in rivals)
+    for member in rivals:
+        _without_id(member, roster).notes.append(f"{keys} are the same person on the roster.")
+
+
+def _without_id(member: Member, roster: Roster) -> Member:
     if member.student.lms == roster.lms:
         member.student = replace(member.student, lms_id="")
     return member
