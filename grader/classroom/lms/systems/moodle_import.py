@@ -86,8 +86,8 @@ def _write_comments(
     if not typed_for:
         return []
     return [
-        "Comments that were typed in Moodle keep their text, but its worksheet has no links, "
-        f"pictures or styles: {first_few(typed_for, 5)}."
+        "Uploading keeps the text of comments that were typed in Moodle, but not their links, "
+        f"pictures or styles: {first_few(typed_for, 3)}. To keep those, delete their column first."
     ]
 
 
