@@ -38,6 +38,16 @@ def seed_cell(namespace: dict[str, Any], seed: int, variable: str | None) -> Non
         numpy_random.seed(seed)
 
 
+def chance_state() -> list[Any]:
+    """Return something that changes whenever code draws from a generator that it has not seeded."""
+    states = [random.getstate(), _entropy.stream.getstate()]
+    if numpy_random := sys.modules.get("numpy.random"):
+        seeds = getattr(numpy_random.bit_generator.randbits, "__self__", None)
+        _, key, position, *_ = numpy_random.get_state()
+        states += [(key.tobytes(), position), type(seeds) is random.Random and seeds.getstate()]
+    return states
+
+
 def replace_entropy(seed: str = "libraries") -> None:
     """Have everything that would ask the system for random bytes draw from one seeded stream.
 

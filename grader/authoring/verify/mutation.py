@@ -24,10 +24,13 @@ _SLOWER = 10
 _LEAST_SECONDS = 0.25
 
 
-def try_mutants(grader: Grader, cpu_seconds: float, file: MutantsFile, found: Findings) -> None:
+def try_mutants(
+    grader: Grader, cpu_seconds: float, file: MutantsFile, found: Findings
+) -> dict[str, Submission]:
     """Try the checks on the reference's mutants, and add the results to `found`.
 
     Mutants that don't count are reported apart, and change neither the figures nor the status.
+    Returns the survivors, by name.
     """
     exercise, reference = grader.exercise, grader.reference
     assert reference
@@ -42,6 +45,8 @@ def try_mutants(grader: Grader, cpu_seconds: float, file: MutantsFile, found: Fi
         found.uncounted_mutants = _try_all(grader, uncounted, limits, file)
         survivors += found.uncounted_mutants.survivors
     found.warnings += _false_reasons(exercise, file.reasons, mutants, survivors)
+    names = {survivor.name for survivor in survivors}
+    return {each.name: _with_mutant(reference, each) for each in mutants if each.name in names}
 
 
 def _mutants(exercise: Exercise, reference: Submission) -> Iterator[Mutant]:

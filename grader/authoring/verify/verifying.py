@@ -9,6 +9,7 @@ from grader.authoring.verify.findings import EXIT_CODES, Findings, Mistake, Scor
 from grader.authoring.verify.kinds import cases, doctests, properties, student_tests
 from grader.authoring.verify.mutants_file import read_mutants_file
 from grader.authoring.verify.mutation import try_mutants
+from grader.authoring.verify.plain.agreement import disagreements
 from grader.checks import Check
 from grader.checks.outcome import Detail
 from grader.course import load_exercise
@@ -55,9 +56,10 @@ def _examine(folder: Path) -> Findings:
         # `verify` believes only what it has seen.
         with open_grader(load_exercise(folder), cache=MemoryCache()) as grader:
             found.checks = len(grader.checks)
-            _try_right_answers(grader, found)
+            survivors = _try_right_answers(grader, found)
             found.mistakes = list(_mistakes(grader, found))
             found.stub = _stub(grader, found)
+            found.problems += disagreements(grader, survivors, _AS_FOUND)
     except GradeError as error:
         found.status = "grader_error" if isinstance(error, GraderError) else "exercise_error"
         found.problems += str(error).splitlines()
@@ -66,8 +68,8 @@ def _examine(folder: Path) -> Findings:
     return found
 
 
-def _try_right_answers(grader: Grader, found: Findings) -> None:
-    """Grade the reference and the accepted answers, and then the reference's mutants."""
+def _try_right_answers(grader: Grader, found: Findings) -> dict[str, Submission]:
+    """Grade the reference and the accepted answers, and then the mutants. Return the survivors."""
     exercise, cpu_seconds = grader.exercise, None
     found.warnings += [*cases.repeated_inputs(exercise), *cases.stub_misfits(exercise)]
     mutants_file = read_mutants_file(exercise)
@@ -91,7 +93,8 @@ def _try_right_answers(grader: Grader, found: Findings) -> None:
             mutants_file.skip or "They need a reference that passes every check."
         )
     else:
-        try_mutants(grader, cpu_seconds, mutants_file, found)
+        return try_mutants(grader, cpu_seconds, mutants_file, found)
+    return {}
 
 
 def _right_answer(
