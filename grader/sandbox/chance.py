@@ -40,7 +40,7 @@ def seed_cell(namespace: dict[str, Any], seed: int, variable: str | None) -> Non
 
 def chance_state() -> list[Any]:
     """Return something that changes whenever code draws from a generator that it has not seeded."""
-    states = [random.getstate(), _entropy.stream.getstate()]
+    states: list[Any] = [random.getstate(), _entropy.stream.getstate()]
     if numpy_random := sys.modules.get("numpy.random"):
         seeds = getattr(numpy_random.bit_generator.randbits, "__self__", None)
         _, key, position, *_ = numpy_random.get_state()

@@ -11,6 +11,15 @@ WRONG = '"""Nothing."""\ndef total(n):\n    return [(), ()]\n'
 APART = "    first, second = {}total(1000)\n    assert first is not second and first == (1000,)\n"
 SUITE = "from total import total\ndef test_apart():\n" + APART.format("")
 PROPERTY = "def test_apart(solution):\n" + APART.format("solution.")
+DRAWN_SUITE = """
+    import tempfile, total
+    from hypothesis import given, strategies as st
+    @given(st.integers())
+    def test_apart(n):
+        with tempfile.TemporaryDirectory():
+            first, second = total.total(n)
+        assert first is not second and first == (n,)
+"""
 DRAWN = """
     from hypothesis import given, strategies as st
     @given(st.integers())
@@ -38,10 +47,11 @@ def differences(course, solution, verified):
     ("file", "text", "said"),
     [
         ("test_it.py", SUITE, '"test_apart" passes in grade, but fails in plain pytest'),
+        ("test_it.py", DRAWN_SUITE, '"test_apart" passes in grade, but fails in plain pytest'),
         ("properties.py", PROPERTY, '"Apart" passes in grade, but fails in plain Python'),
         ("properties.py", DRAWN, '"Apart" passes in grade, but fails in plain Python'),
     ],
-    ids=["suite", "property", "drawn"],
+    ids=["suite", "drawn in a suite", "property", "drawn"],
 )
 def test_a_mistake_that_only_plain_python_catches(course, solution, differences, file, text, said):
     course.hidden(file, text)

@@ -102,7 +102,7 @@ def _attempt_all(
 
     if isinstance(test, type):
         machine: Any = test
-        run = partial(run_state_machine_as_test, settings=machine.TestCase.settings)
+        run: Any = partial(run_state_machine_as_test, settings=machine.TestCase.settings)
         return attempt(lambda **given: run(partial(machine, **given)), {})
     body = test.hypothesis.inner_test
     if examples is not None:

@@ -2,8 +2,10 @@
 
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import invalidate_caches
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -55,8 +57,9 @@ def run_file(path: str, name: str) -> ModuleType:
 def authors_folders(child: ChildContext, folders: list[str]) -> Iterator[list[str]]:
     """Let the checks import from their folders, and forget their modules afterwards."""
     watching.install(child.folder)
-    if adapter := sys.modules.get("grader.checks.authors.hypothesis_adapter"):
-        adapter.make_steady(os.path.join(child.folder, COURSE))
+    tempfile.mktemp()  # the first name draws a seed, which is no chance of a check's own
+    if "grader.checks.authors.hypothesis_adapter" in sys.modules:
+        _prepare_hypothesis(os.path.join(child.folder, COURSE))
     paths = [os.path.join(child.folder, folder) for folder in folders]
     sys.path[1:1] = paths
     sys.dont_write_bytecode = True
@@ -70,3 +73,14 @@ def authors_folders(child: ChildContext, folders: list[str]) -> Iterator[list[st
         for name, module in list(sys.modules.items()):
             if str(getattr(module, "__dict__", {}).get("__file__")).startswith(course):
                 del sys.modules[name]
+
+
+@cache
+def _prepare_hypothesis(folder: str) -> None:
+    """Have it draw what it draws in a checker. Its first run takes a seed, as tempfile does."""
+    from hypothesis import given, strategies
+
+    from grader.checks.authors.hypothesis_adapter import make_steady
+
+    make_steady(folder)
+    given(strategies.none())(lambda _: None)()

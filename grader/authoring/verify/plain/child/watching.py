@@ -1,6 +1,7 @@
 """Telling a check's verdict from an accident of running it in a confined child."""
 
 import doctest
+import inspect
 import os
 import sys
 from collections.abc import Iterator
@@ -103,19 +104,24 @@ def _on_event(event: str, args: tuple[Any, ...]) -> None:
 
 
 def _on_call(frame: FrameType, event: str, _: Any) -> None:
+    """Note when a check, and not the answer, applies one of the answer's operators to its data."""
     if event != "call" or frame.f_back is None or _is_answers(frame.f_back):
         return
     code = frame.f_code
-    # A lambda in a class has no name of its own.
-    if not code.co_argcount and not code.co_varnames:
-        return
-    given = [frame.f_locals.get(name) for name in code.co_varnames[:2]]
-    this, *other = given[0] if type(given[0]) is tuple and not code.co_argcount else given or [None]
+    this, other, *_ = *_arguments(frame), None, None
+    # It is known by its code, since a lambda has no name.
     methods = (getattr(type(this), name, None) for name in _GUARDED)
     is_operator = any(getattr(method, "__code__", None) is code for method in methods)
-    is_answers = _is_answers(frame) or this is mock.ANY or code.co_filename == "<string>"
-    if is_operator and is_answers and [type(each) for each in other[:1]] != [type(this)]:
+    is_generated = code.co_filename == "<string>"  # as for a dataclass
+    is_answers = _is_answers(frame) or is_generated or this is mock.ANY
+    if is_operator and is_answers and type(other) is not type(this):
         _watches[-1].met_guard = True
+
+
+def _arguments(frame: FrameType) -> list[Any]:
+    names, rest, _, values = inspect.getargvalues(frame)
+    more = values.get(rest or "")
+    return [*map(values.get, names), *(more if type(more) is tuple else ())]
 
 
 def _is_answers(frame: FrameType) -> bool:
