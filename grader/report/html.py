@@ -22,9 +22,12 @@ if TYPE_CHECKING:  # a Report draws itself in Jupyter with this module
 _FOLDER = Path(__file__).parent / "templates"
 
 
-def result_html(report: Report, list_passed: bool = True) -> str:
-    """Return one submission's result as part of a page, with all the detail that the report has."""
-    return _draw_result(report, scored=True, list_passed=list_passed)
+def result_html(report: Report, scored: bool = True) -> str:
+    """Return a result as part of a learner's page, with all failures but the first folded away.
+
+    Unless `scored`, it shows no points.
+    """
+    return _draw_result(report, scored=scored, list_passed=True)
 
 
 def failures_html(report: Report) -> Markup:

@@ -112,9 +112,11 @@ def _grade(request: Request) -> dict[str, Any]:
     grading = grader.grade(_submission(grader, request), scoring, explaining, earlier)
     _last_records[request.exercise] = earlier | grading.new_records
     report = grading.report
+    # A browser or a phone may be too slow for right code. standing.js gives no score either.
+    is_scored = not any(check.verdict == "timeout" for check in report.checks)
     return {
         "report": msgspec.to_builtins(report),
-        "html": result_html(in_the_forms_words(report)),
+        "html": result_html(in_the_forms_words(report), scored=is_scored),
         "toMark": [_to_mark(item) for item in items_to_mark(grader, report)],
     }
 

@@ -123,6 +123,14 @@ def test_an_endless_loop_is_stopped_or_replaced(page):
     wait_for(page, "#headline", "Passed")
 
 
+def test_a_timeout_is_explained_and_gives_no_score(page):
+    go(page, "Essay")
+    write(page, ENDLESS)
+    graded(page, "No score: your code ran out of time")
+    said = page.inner_text("#report")
+    assert "total([1, 2, 3])" in said and "may pass in a terminal" in said and "0/1" not in said
+
+
 def test_a_quiz_speaks_of_points_and_questions(page):
     go(page, "Three")
     page.check("[name=q1][value=b]")

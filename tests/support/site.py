@@ -70,7 +70,9 @@ VARIED_COURSE = {
     "exercises/mean/exercise.yaml": "{title: Mean, process: submission}",
     "exercises/mean/mean.ipynb": notebook(*CELLS),
     "exercises/mean/cases.yaml": "- {name: The mean, variable: mean, expect: 5.0, why: 15 / 3}",
-    "exercises/essay/exercise.yaml": "{title: Essay, function: total, files: [why.md]}",
+    "exercises/essay/exercise.yaml": """
+        {title: Essay, function: total, files: [why.md], limits: {seconds: 0.5}}
+    """,
     "exercises/essay/essay.py": STUB,
     "exercises/essay/why.md": "",
     "exercises/essay/cases.yaml": "- {name: Three numbers, input: {xs: [1, 2, 3]}, expect: 6}",

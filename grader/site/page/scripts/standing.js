@@ -16,18 +16,21 @@ export function standingAfter(report) {
     const summary = pending.self_marked ? "Mark your writing to finish" : "Not marked: an item is left to a person";
     return { state: "unmarked", summary };
   }
-  return { state: "passed", summary: report.pass_mark ? `Passed, with ${points(report)}` : "Passed" };
+  const showsPoints = report.pass_mark && !ranOutOfTime(report);
+  return { state: "passed", summary: showsPoints ? `Passed, with ${points(report)}` : "Passed" };
 }
 
 /** It is in points where a pass mark is, or where a quiz's questions have them. */
 function tally(report) {
   const { checks, pass_mark: passMark, hidden_remaining: hidden } = report;
+  if (ranOutOfTime(report)) return "No score: your code ran out of time here";
   if (passMark) return `${points(report)}. You need ${passMark}`;
   if (checks.every(({ kind }) => kind === "quiz")) return hidden ? "Not every question is answered" : points(report);
   const passed = checks.filter(({ verdict }) => verdict === "passed").length;
   return `${passed} of ${count(checks.length, hidden ? "visible check" : "check")} passed`;
 }
 
+const ranOutOfTime = (report) => report.checks.some(({ verdict }) => verdict === "timeout");
 const points = (report) => `${report.score} of ${count(report.max_score, "point")}`;
 
 export function record(workspace, files, report) {
