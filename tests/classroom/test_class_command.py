@@ -153,6 +153,10 @@ def test_a_broken_check_is_nobodys_zero_and_stays_hidden(room):
     room.write("course/hidden_tests/total/properties.py", "def test_x(solution): secret_name\n")
     room.hand_in(ada=room.RIGHT)
     assert "secret_name" in room.grade(code=2)
+    assert not (room.out / "grades.csv").exists()
+
+    (room.root / "course/solutions/total/reference.py").unlink()
+    assert "secret_name" in room.grade(code=2)
     assert (room.grades(), room.grades("status")) == ({"ada": ""}, {"ada": "exercise_error"})
     for name in ("results/ada.json", "feedback/ada.html"):
         assert "secret_name" not in (room.out / name).read_text()
