@@ -155,7 +155,10 @@ def _broken(check: Check, flaw: str) -> ExerciseError:
 
 def _how_it_fails(own: Outcome, reveal: bool) -> str:
     """Say how the reference fails. Without `reveal`, nothing is quoted that could hold an input."""
-    parts = ["it fails for a right answer too.", *([f'Its report says: "{own.message}"'] if reveal else [])]
+    parts = [
+        "it fails for a right answer too.",
+        *([f'Its report says: "{own.message}"'] if reveal else []),
+    ]
     if own.detail and own.detail.traceback:
         parts.append(f"The reference {own.signature} at {own.detail.traceback[-1].place}.")
     if named := [lack for lack in own.lacks if reveal or lack.sort == "library"]:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from grader import ExerciseError, grade
+from grader.engine.trials.compared_files import compared_files
 from grader.exercise.mentions import Mention, mentions
 
 READS = "def total(name): return sum(map(int, open(name).read().split()))"
@@ -118,3 +119,30 @@ def test_a_copy_in_which_a_right_answer_would_fail_is_not_released(course, comma
 def test_how_a_text_names_a_file(text, mention):
     name = "data/test/y.csv"
     assert mentions([text], {name: Path(name)}) == {name: mention}
+
+
+@pytest.mark.parametrize(
+    ("examples", "is_compared"),
+    [
+        (["f() == int(open('d/x.txt').read())"], True),
+        (["expected = np.loadtxt('d/x.txt')", "np.allclose(f(), expected)"], True),
+        (["f().equals(pd.read_csv('./d/x.txt'))"], True),
+        (["f('d/x.txt') == 3"], False),
+        (["len(desk.load(open('d/x.txt').read())) == 3"], False),
+        (["text = open('d/x.txt').read()", "f(text) == 3"], False),
+        (["path = 'd/x.txt'", "f(path).name == path"], False),
+    ],
+)
+def test_which_examples_compare_with_a_file(examples, is_compared):
+    cases = "".join(f"    >>> {example}\n" for example in examples)
+    assert compared_files(cases, ["d/x.txt"]) == ["d/x.txt"] * is_compared
+
+
+def test_a_hidden_doctest_that_would_hand_over_its_answers_gives_no_score(course):
+    course.configure("data: data")
+    course.visible("data/key.txt", "3")
+    course.reference()
+    example = ">>> total([1, 2]) == int(open('data/key.txt').read())\n    True"
+    course.hidden("cases.yaml", f"- name: It\n  doctest: |\n    {example}\n")
+    with pytest.raises(ExerciseError, match=r"compares with data/key\.txt"):
+        course.grade(course.right)

@@ -1,7 +1,8 @@
 """Trying the reference before any student's turn, to learn how an exercise must be graded.
 
-fitness      whether WebAssembly can grade it
-secret_data  which of its data files the students' code can do without
+fitness         whether WebAssembly can grade it
+secret_data     which of its data files the students' code can do without
+compared_files  those of them that no example may open
 """
 
 from grader.engine.grader import Grader

@@ -12,6 +12,7 @@ from posixpath import basename
 
 from grader.engine.grader import Grader
 from grader.engine.trials import reference_scores
+from grader.engine.trials.compared_files import compared_files
 from grader.errors import ExerciseError
 from grader.exercise import Exercise, layout
 from grader.exercise.mentions import Mention, text_in
@@ -25,6 +26,7 @@ def with_secret_data(exercise: Exercise, open_grader: Callable[[Exercise], Grade
     secret = {name: how for name, how in secret_files(exercise).items() if name in exercise.data}
     if not secret:
         return exercise
+    _refuse_compared_files(exercise, list(secret))
 
     def withholding(answers: set[str]) -> Exercise:
         inputs = sorted(secret.keys() - answers)
@@ -52,6 +54,15 @@ def with_secret_data(exercise: Exercise, open_grader: Callable[[Exercise], Grade
     # It fails without saying for want of what, so it is given more and more.
     trials = withholding(_read_by_checks(exercise, answers)), withholding(set()), exercise
     return next((trial for trial in trials if lacked_in(trial) is None), withholding(answers))
+
+
+def _refuse_compared_files(exercise: Exercise, names: list[str]) -> None:
+    cases = exercise.hidden_folder / layout.CASES
+    if compared := compared_files(text_in(cases) if cases.is_file() else "", names):
+        raise ExerciseError(
+            f"{exercise.shown(cases)}: an example compares with {compared[0]}, which the student's "
+            "code could then read. Write the value in the example, or read the file in a test."
+        )
 
 
 def _read_by_checks(exercise: Exercise, names: set[str]) -> set[str]:
