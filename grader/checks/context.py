@@ -30,20 +30,26 @@ class CheckContext:
     definitions: Definitions | None = None  # of a right answer, if that is known
     files_read: set[str] = field(default_factory=set)  # the student's, that a checker has looked at
 
-    def session(self) -> Session:
-        """Return a new conversation with the submission. Use it in a `with` block."""
-        return self._session(self.children, self.abandoned)
+    def session(self, mirrors: bool = False) -> Session:
+        """Return a new conversation with the submission. Use it in a `with` block.
 
-    def reference_session(self) -> Session:
+        Only a checker may ask for one that `mirrors`, since that imports provided.py.
+        """
+        return self._session(self.children, self.abandoned, mirrors)
+
+    def reference_session(self, mirrors: bool = False) -> Session:
         """Return a new conversation with the reference."""
-        return self._session(self.reference, abandoned=())
+        return self._session(self.reference, (), mirrors)
 
-    def _session(self, children: ChildSupply | None, abandoned: Collection[str]) -> Session:
+    def _session(
+        self, children: ChildSupply | None, abandoned: Collection[str], mirrors: bool
+    ) -> Session:
         return Session(
             children,
             self.student_code,
             own_folders=authors_folders(self.exercise),
             proxies=bool(self.student_code.classes),
+            mirrors=mirrors,
             abandoned=abandoned,
         )
 

@@ -109,7 +109,13 @@ def _with_trace(
 def clue_in_result(session: Session) -> str | None:
     """Return a clue from what the last call returned, if that holds an object."""
     result = session.calls[-1].result if session.calls else None
-    return clue_in_objects(result.value) if result and not result.raised else None
+    return clue_in_objects(session.calls[-1].returned()) if result and not result.raised else None
+
+
+def clue_in_unused_result(session: Session) -> str | None:
+    """Return `clue_in_result`, unless the check went on to use that object, as by iterating."""
+    is_last = session.calls and session.running == session.calls[-1].label.rpartition(".")[2]
+    return clue_in_result(session) if is_last else None
 
 
 def students_error(
@@ -255,14 +261,14 @@ def last_result_signature(session: Session) -> str:
     if session.calls and (transcript := session.calls[-1].transcript):
         return value_hash(steady(session, transcript.output))
     result = session.calls[-1].result if session.calls else None
-    return value_hash(_inert(result.value)) if result else "failed"
+    return value_hash(inert(session.calls[-1].returned())) if result else "failed"
 
 
 def _step(session: Session, call: Call) -> Step:
     text = steady(session, call_text(call))
     if call.result is None or call.result.raised or call.transcript:
         return Step(text)
-    returned = steady(session, show(_inert(call.result.value), 400))
+    returned = steady(session, show(inert(call.returned()), 400))
     return Step(text, printable(returned))
 
 
@@ -273,10 +279,11 @@ def steady(session: Session, text: str) -> str:
 
 
 def _arguments(call: Call) -> tuple[Any, Any]:
-    return _inert(call.request.args)[1:], _inert(call.request.kwargs)
+    _, args, kwargs = call.given()
+    return inert(args)[1:], inert(kwargs)
 
 
-def _inert(flat: wire.Flat) -> Any:
+def inert(flat: wire.Flat) -> Any:
     """Revive a value with names in place of proxies, so that showing it calls nothing."""
     try:
         return wire.revive(flat, _describe)
@@ -294,6 +301,16 @@ def _describe(kind: str, *fields: Any) -> Any:
             pass
         case refs.FilePath(label):
             pass
+        case refs.ProvidedClass(label) | refs.Omitted(label):
+            pass
+        case refs.ProvidedMember(name, key):
+            label = f"{name}.{key}" if isinstance(key, str) else f"{name}({key})"
+        case refs.ProvidedTuple(name, values):
+            label = f"{name}({show(list(values))[1:-1]})"
+        case refs.ShownInstance(name, parts):
+            from grader.values.structures import instance_text
+
+            return Verbatim(instance_text(name, dict(zip(parts[::2], parts[1::2], strict=True))))
         case refs.Dots():
             label = "..."
         case refs.NamedValues(values=values):

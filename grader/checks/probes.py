@@ -18,7 +18,7 @@ from grader.errors import GradeError
 from grader.exercise import Case, Exercise
 from grader.sandbox.session import Session
 from grader.storage import digest
-from grader.values import wire
+from grader.values import holds_built, wire
 from grader.values.hashes import content_hash, value_hash
 
 T = TypeVar("T")
@@ -141,6 +141,8 @@ def _can_be_varied(case: Case) -> bool:
     entry = case.entry
     if case.hidden or entry.raises or not entry.input:
         return False
+    if holds_built([entry.input, entry.expect]):
+        return False  # only a checker can make it
     if entry.compare:
         return False  # results that differ may mean the same
     if wire.libraries_in(wire.flatten(entry.input)):

@@ -11,7 +11,8 @@ A launcher starts each child from a clean interpreter that never sees a submissi
 child confines itself, loads the submission (`children`) and answers requests. From then on it is
 the student's: every byte from it is untrusted, and its limits are enforced from outside.
 
-Plain data crosses by value. Anything else stays where it is (`objects`). What a feature asks of a
+Plain data crosses by value, and what can change is then kept alike on both sides (`mirror`).
+Anything else stays where it is (`objects`). What a feature asks of a
 child, beyond calls and operators, is a typed record in `operations`.
 
 A student's failure is a `Fault`. The sandbox's own failure is a `GraderError`.

@@ -13,8 +13,10 @@ from grader.sandbox.protocol import (
     Talk,
     Tracing,
 )
+from grader.values.wire import Flat
 
 if TYPE_CHECKING:
+    from grader.sandbox.mirror.history import Moment
     from grader.values.show import Marked
 
 
@@ -66,3 +68,23 @@ class Call:
     transcript: Transcript | None = None
     result: Result | None = None
     trace: CallTrace | None = None  # if the student's code is traced
+    before: "Moment | None" = None  # what the mirrored objects held
+    after: "Moment | None" = None
+
+    def given(self) -> Flat:
+        """Return the arguments and the keywords, as one flat pair that needs no mirror."""
+        flat = ["tuple", self.request.args, self.request.kwargs]
+        return self.before.unfold(flat) if self.before else flat
+
+    def changed_argument(self) -> bool:
+        """Whether the call has left an argument unequal to what it was."""
+        assert self.result
+        if not (self.before and self.after):
+            return self.result.changed_argument
+        given = ["tuple", self.request.args, self.request.kwargs]
+        return self.before.has_changed_in(self.after, given)
+
+    def returned(self) -> Flat:
+        """Return the result as it was then, in a flat form that needs no mirror."""
+        assert self.result
+        return self.after.unfold(self.result.value) if self.after else self.result.value

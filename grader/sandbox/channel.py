@@ -1,6 +1,7 @@
 """Messages to and from one child, with its time limits enforced from outside."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from time import monotonic
 from typing import NamedTuple, Protocol
@@ -61,6 +62,7 @@ class Channel:
         self._last_usage: Usage | None = None
         self._spent = _Spent(0, 0)  # since the first look
         self._before_call: _Spent | None = None  # at this call's first look
+        self._excused = self._excused_in_call = self.seconds_off_the_clock = 0.0
 
     @property
     def share_of_call_used(self) -> float:
@@ -72,19 +74,32 @@ class Channel:
 
     def start_call(self, seconds: float | None = None) -> None:
         """Start the clock of a new call, by default with the same limit as the last one."""
-        self._before_call = None
+        self._before_call, self._excused_in_call = None, 0
         self._call_seconds = seconds or self._call_seconds
 
-    def ask_off_the_clock(self, request: protocol.Request, seconds: float) -> protocol.Reply:
-        """Ask for work that is not the student's, and give it this much time of its own."""
+    def excuse(self, seconds: float) -> None:
+        """Allow this much more CPU time, for work of ours that is done in the child."""
+        self._excused_in_call += seconds
+        self._excused += seconds
+
+    @contextmanager
+    def off_the_clock(self, seconds: float) -> Iterator[None]:
+        """Give what is asked meanwhile this much time of its own, and none of the student's."""
         before = self._spent, self._before_call, self._call_seconds, self._check_seconds
         self._spent, self._before_call, self._last_usage = _Spent(0, 0), None, None
         self._call_seconds = self._check_seconds = seconds
-        self.send(request)
-        reply = self.receive()
-        self._spent, self._before_call, self._call_seconds, self._check_seconds = before
-        self._last_usage, self._waited = None, 0
-        return reply
+        try:
+            yield
+        finally:
+            self.seconds_off_the_clock += self._spent.cpu + self._spent.asleep
+            self._spent, self._before_call, self._call_seconds, self._check_seconds = before
+            self._last_usage, self._waited = None, 0
+
+    def ask_off_the_clock(self, request: protocol.Request, seconds: float) -> protocol.Reply:
+        """Ask for work that is not the student's, and give it this much time of its own."""
+        with self.off_the_clock(seconds):
+            self.send(request)
+            return self.receive()
 
     def send(self, request: protocol.Request) -> None:
         frame: bytes | memoryview = protocol.encode(request)
@@ -157,11 +172,11 @@ class Channel:
     def _enforce_limits(self) -> None:
         spent, call, check = self._spent, self._call_seconds, self._check_seconds
         before = self._before_call = self._before_call or spent
-        if spent.cpu - before.cpu > call:
+        if spent.cpu - before.cpu > call + self._excused_in_call:
             raise Fault("timeout", f"Your code ran for over {call:g} s. {faults.SLOW_OR_ENDLESS}")
         if spent.asleep - before.asleep > backstop(call):
             raise Fault("timeout", f"Your code gave no answer in {backstop(call):g} s.", True)
-        if spent.cpu > check or spent.asleep > backstop(check):
+        if spent.cpu > check + self._excused or spent.asleep > backstop(check):
             message = f"This check's calls took over {check:g} s in all."
             raise Fault("timeout", message, maybe_machine_fault=spent.cpu <= check)
 

@@ -3,7 +3,7 @@
 import signal
 from typing import Final, Literal
 
-from grader.errors import ExerciseError
+from grader.errors import ExerciseError, NotRun
 
 FaultVerdict = Literal["failed", "error", "timeout", "memory", "crashed", "skipped"]
 
@@ -63,6 +63,14 @@ def unanswered(variable: str | None = None) -> Fault:
     if variable:
         return Fault("failed", f"`{variable}` is {UNANSWERED}: it is still `...`.")
     return Fault("failed", f"This is {UNANSWERED}: your function returns `...`.")
+
+
+def unsupported() -> NotRun:
+    """Return the error for a result that may be right. The child's words might hold an input."""
+    return NotRun(
+        "This was not graded, because the code gave an array or a frame that can't be copied to "
+        "the check: it has another library's dtype or time zone, or was resized in place."
+    )
 
 
 def out_of_memory(memory_mb: int) -> Fault:

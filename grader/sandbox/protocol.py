@@ -15,6 +15,8 @@ it uses a test's object, Printed. None of these gets an answer.
 
 While it works on an Operate, the child may send CallBack or UseObject, and gets an Answer. Before
 that Answer, it may get another Operate. Any request can end in OutOfMemory.
+
+Where a check has a mirror, each of those messages has its `update`, or None if nothing is new.
 """
 
 from collections.abc import Callable, Sequence
@@ -152,6 +154,10 @@ class Begin(NamedTuple):
     echo: bool  # whether each Result carries what was printed
     kept_objects: int  # how many of the check's objects that the child has met are still alive
     traced: bool  # whether each call is told line by line
+    # Empty if there is no mirror. A `fresh` one starts empty. So does a `lasting` one, which drops
+    # nothing. A `resumed` one starts as the last lasting one ended.
+    mirroring: str = ""
+    stateful: Sequence[str] = ()  # the provided classes whose objects stay where they were made
 
 
 class Operate(NamedTuple):
@@ -160,7 +166,7 @@ class Operate(NamedTuple):
     operation: str  # a special method such as `__call__`, or the `tag` of a record in operations/
     args: Flat
     kwargs: Flat
-    provide: Flat  # if not None, load the file afresh first, with these provided names replaced
+    update: Flat = None
 
 
 class Result(NamedTuple):
@@ -168,7 +174,8 @@ class Result(NamedTuple):
 
     raised: bool
     value: Flat
-    changes: list[tuple[int, Flat]]  # the arguments that were changed, by position
+    update: Flat
+    changed_argument: bool  # said only where there is no mirror to show it
     same_as: int  # the position of the argument that is itself the value, or -1
     printed: list[str]  # to standard output and error; empty unless there is something to echo
 
@@ -181,6 +188,7 @@ class Unsendable(NamedTuple):
     """The result can't cross."""
 
     reason: str
+    is_unsupported: bool = False  # by its type, so it may well be right
 
 
 class OutOfMemory(NamedTuple):
@@ -250,6 +258,7 @@ class CallBack(NamedTuple):
 
     number: int
     args: list[Any]
+    update: Flat
 
 
 class UseObject(NamedTuple):
@@ -258,6 +267,7 @@ class UseObject(NamedTuple):
     operation: str
     args: Flat
     kwargs: Flat
+    update: Flat
 
 
 class Answer(NamedTuple):
@@ -265,7 +275,7 @@ class Answer(NamedTuple):
 
     raised: bool
     value: Flat
-    changes: list[tuple[int, Flat]]
+    update: Flat
 
 
 Progress = Reached | Sleeps | AsksForInput
@@ -317,6 +327,9 @@ def _test_for(annotation: Any) -> _FieldTest:
     if origin is None or annotation == list[Any]:
         kind = origin or annotation
         return lambda value: type(value) is kind
+    if origin is tuple and get_args(annotation)[-1] is ...:
+        each = _test_for(get_args(annotation)[0])
+        return lambda value: type(value) is tuple and all(map(each, value))
     tests = [_test_for(argument) for argument in get_args(annotation)]
     if origin is UnionType:
         return lambda value: any(test(value) for test in tests)

@@ -3,12 +3,12 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
-from grader.errors import GradeError, GraderError, MachineError
+from grader.errors import GradeError, GraderError, MachineError, NotRun
 from grader.sandbox import faults, protocol
 from grader.sandbox.calls import Call, CallTrace, Transcript
 from grader.sandbox.channel import Channel
@@ -16,18 +16,20 @@ from grader.sandbox.children import Child, ChildSupply, Loading
 from grader.sandbox.faults import CannotCross, Fault, NotPlainData, UndefinedFunction, UndefinedName
 from grader.sandbox.launchers import MAX_PRINTED
 from grader.sandbox.loading import PREPARING_SECONDS, unexpected
-from grader.sandbox.objects import (
-    SMALL_ARRAY,
-    are_equal,
-    can_change,
-    is_changeable_array,
-    write_back,
-)
+from grader.sandbox.objects import room_for_nesting
 from grader.sandbox.objects.proxy import FunctionProxy, target_of
 from grader.sandbox.objects.table import ObjectTable
 from grader.sandbox.student_code import StudentCode
-from grader.values import LIBRARIES
-from grader.values.wire import Flat, Garbled, WireError, libraries_in
+from grader.values import LIBRARIES, value_type
+from grader.values.wire import (
+    SCALARS,
+    Flat,
+    Garbled,
+    WireError,
+    as_call,
+    is_unsupported,
+    libraries_in,
+)
 
 if TYPE_CHECKING:
     from grader.sandbox.operations import Operation
@@ -35,7 +37,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 LOADING = "<loading>"
-_MAX_NESTING = 30
+MAX_NESTING = 2000  # calls within calls, which is more than Python's own limit allows by default
+RELOADING_CHECKS = 30  # all of a check's reloads may take as long as this many checks
+_SMALL_ARRAY = 1 << 17  # cells. A larger result is not recorded
+_NOTHING = nullcontext()
 _CALLS_OF_THE_CHECK = protocol.CallBack, protocol.UseObject
 # After any other reply the child is in an unknown state, and is stopped.
 _ORDERLY = protocol.Result, protocol.NoSuchFunction, protocol.Unsendable, protocol.Examined
@@ -46,10 +51,12 @@ class Session:
 
     It takes its child at the first request, and after `restart` another. Without `proxies`, results
     must be plain data. With `echo`, the child's prints are repeated here, and paths in its folder
-    can be opened. A call of an `abandoned` function is not made.
+    can be opened. A call of an `abandoned` function is not made. If it `mirrors`, what has crossed
+    keeps its identity and its type, and stays alike on both sides.
     """
 
-    _minds_arrays = True  # whether it imports their libraries in the child, and shares them
+    _imports_libraries = True  # in the child, before that is given one of their values
+    _watches_arguments = True  # for `changed_argument`
 
     def __init__(
         self,
@@ -58,11 +65,18 @@ class Session:
         *,
         own_folders: Iterable[Path] = (),
         proxies: bool = False,
+        mirrors: bool = False,
         echo: bool = False,
         abandoned: Collection[str] = (),
     ) -> None:
         self.student_code, self._gives_proxies, self._echo = student_code, proxies, echo
-        self._objects = ObjectTable(self.request, student_code.classes, own_folders, proxies)
+        table = self.request, student_code.classes, own_folders, proxies
+        if mirrors:
+            from grader.sandbox.objects.mirrored import MirroredTable
+
+            self._objects: ObjectTable = MirroredTable(*table, student_code.provided)
+        else:
+            self._objects = ObjectTable(*table)
         self.module = FunctionProxy(self.request, "")
         self._lock = RLock()
         self._child: Child | None = None
@@ -96,6 +110,7 @@ class Session:
         self.called: set[str] = set()
         self.calls: deque[Call] = deque(maxlen=6)  # the last steps, for a failure to show
         self.results: deque[Flat] = deque(maxlen=50)
+        self.last_result: Call | None = None  # the last operation that gave one
         self.changed_argument = False
         self.libraries_sent: set[str] = set()  # those whose values the child has been given
         self._trace: CallTrace | None = None  # of the outermost call
@@ -116,16 +131,18 @@ class Session:
         return self._child.loading.folder if self._child else None
 
     @property
+    def seconds_off_the_clock(self) -> float:
+        """The time that the child has taken to import libraries, and to load the file again."""
+        return self._channel.seconds_off_the_clock if self._channel else 0
+
+    @property
     def refusal(self) -> str | None:
         """Why something could not cross, whoever asked for it."""
         return self._objects.refusal
 
     @property
     def gave_provided_objects(self) -> bool:
-        """Whether the check passed an object of a class in provided.py.
-
-        The student's code can't recognise one, since its process has classes of its own.
-        """
+        """Whether the check passed an object of a class in provided.py that had to stay here."""
         return self._objects.has_provided_objects
 
     def raise_if_ended(self) -> None:
@@ -194,12 +211,12 @@ class Session:
             self.refuse(*args)
         with self._lock:
             self.requests += 1
-            self.start()
+            self._prepare()
             request = self._encode(operation, args, kwargs)
             call = Call(_label(operation, args), request, operation == "__getattr__")
             if operation == "__call__":
                 self.calls.append(call)
-            raised, value = self._guarded(self._call_with_arrays, call, [*args, *kwargs.values()])
+            raised, value = self._guarded(self._call, call, [*args, *kwargs.values()])
         if raised:
             raise value
         if operation == "__getattr__" and (target := target_of(value)) and not target.named:
@@ -215,14 +232,14 @@ class Session:
         args = operation.arguments()
         with self._lock:
             self.requests += 1
-            self.start()  # which may repeat earlier operations, whose talk is no part of this one
-            request = self._encode(operation.tag, args, {})
+            self._prepare()  # which may repeat earlier operations, whose talk is not this one's
+            request = self._encode(operation.tag, args, {}, operation.is_mirrored)
             call = Call(operation.label, request, operation.is_chore, transcript)
             if operation.is_step:
                 self.calls.append(call)
             outer, self._transcript = self._transcript, transcript or self._transcript
             try:
-                raised, value = self._guarded(self._call_with_arrays, call, [*args])
+                raised, value = self._guarded(self._call, call, [*args], operation.is_mirrored)
             finally:
                 self._transcript = outer
         if raised:
@@ -237,14 +254,40 @@ class Session:
                 return reply
         return protocol.Examined([], "")
 
-    def _encode(self, operation: str, args: Any, kwargs: Any) -> protocol.Operate:
-        flatten, provide = self._objects.flatten, self._provide
+    def _prepare(self) -> None:
+        """Begin the conversation if it has not begun, and do the reload that is due."""
+        self.start()
+        self.raise_if_ended()
+        if self._provide is not None:
+            self._guarded(self._reload)
+
+    def _reload(self) -> None:
+        """Load the file afresh, off the student's clock, so that no verdict rests on its speed."""
+        from grader.sandbox.operations.modules import Reload
+
+        channel, code = self._channel, self.student_code
+        assert channel and self._provide is not None
+        most = RELOADING_CHECKS * code.load_seconds
+        if channel.seconds_off_the_clock > most:
+            raise NotRun(
+                "This was not graded, because a check loads the file again for each example, and "
+                f"that took over {most:g} s in all. Take the slow lines out of its top level."
+            )
+        arguments, self._provide = Reload(self._provide).arguments(), None
+        call = Call("", self._encode(Reload.tag, arguments, {}), is_chore=True)
+        with channel.off_the_clock(2 * code.load_seconds):
+            raised, error = self._call(call, [*arguments])
+        if raised:
+            raise Fault("error", f"Your file did not load again: {type(error).__name__}.")
+
+    def _encode(
+        self, operation: str, args: Any, kwargs: dict[str, Any], is_mirrored: bool = True
+    ) -> protocol.Operate:
         try:
-            request = protocol.Operate(operation, flatten(args), flatten(kwargs), flatten(provide))
+            flats, update = self._objects.write([*args, *kwargs.values()], is_mirrored)
         except WireError as error:
             self.refuse(f"A value for the student's code {error}.")
-        self._provide = None
-        return request
+        return protocol.Operate(operation, *as_call(flats, kwargs), update)
 
     def _guarded(self, action: Callable[..., T], *args: Any) -> T:
         """Run a part of an exchange, and decide whose fault it is if that fails.
@@ -259,7 +302,10 @@ class Session:
         except Garbled:
             self.fault = faults.garbled()
         except WireError as error:
-            self.fault = Fault("failed", f"The result {error}.")
+            if is_unsupported(error):
+                self._broken = faults.unsupported()
+            else:
+                self.fault = Fault("failed", f"The result {error}.")
         except RecursionError:
             self.fault = Fault("failed", "What your code gave the check is nested too deeply.")
         except MemoryError:
@@ -284,9 +330,15 @@ class Session:
         if self._echo:
             self._objects.open_paths_in(loading.folder)
         self._channel = Channel(self._child, student_code.seconds, student_code.check_seconds)
-        kept = self._objects.kept_objects
-        self._channel.send(
-            protocol.Begin([*student_code.classes], self._echo, kept, student_code.is_traced)
+        self._begin(self._channel)
+
+    def _begin(self, channel: Channel) -> None:
+        channel.send(self._beginning())
+
+    def _beginning(self) -> protocol.Begin:
+        code, kept = self.student_code, self._objects.kept_objects
+        return self._objects.begin(
+            protocol.Begin([*code.classes], self._echo, kept, code.is_traced)
         )
 
     def _note_running(self, label: str) -> None:
@@ -296,22 +348,6 @@ class Session:
         if label in self._abandoned:
             raise faults.abandoned()
 
-    def _call_with_arrays(self, call: Call, given: list[Any]) -> tuple[bool, Any]:
-        """Make the call, and keep the arrays that the check holds alike with the student's."""
-        if not self._minds_arrays:
-            return self._call(call, given)
-        self._import_for(call.request)
-        if self._depth or not self._gives_proxies:
-            return self._call(call, given)
-        if earlier := self._objects.shared_arrays:
-            earlier.send_changes(self._perform_unrecorded)
-        raised, value = self._call(call, given)
-        if is_changeable_array(value):
-            value = self._objects.begin_sharing().share(value, given, self._perform_unrecorded)
-        if earlier:
-            earlier.fetch_changes(self._perform_unrecorded)
-        return raised, value
-
     def _import_for(self, request: protocol.Operate) -> None:
         """Have the child import the libraries whose values a request holds.
 
@@ -319,7 +355,7 @@ class Session:
         """
         if "numpy" not in sys.modules or len(self.libraries_sent) == len(LIBRARIES):
             return
-        flats = request.args, request.kwargs, request.provide
+        flats = request.args, request.kwargs, request.update
         if needed := set().union(*map(libraries_in, flats)) - self.libraries_sent:
             assert self._channel and self._child
             self.libraries_sent |= needed
@@ -332,63 +368,50 @@ class Session:
             if not isinstance(reply, protocol.Imported):
                 raise unexpected(reply, self.student_code)
 
-    def _perform_unrecorded(self, operation: "Operation[T]") -> T:
-        """Do an operation as a part of another, so that the check's record has no trace of it."""
-        flatten = self._objects.flatten
-        args = flatten(operation.arguments())
-        reply = self._exchange(protocol.Operate(operation.tag, args, flatten({}), None))
-        if not isinstance(reply, protocol.Result):
-            raise unexpected(reply, self.student_code)
-        self._echo_printed(reply.printed)
-        return operation.read(self._objects.revive(reply.value))
-
-    def _call(self, call: Call, given: list[Any]) -> tuple[bool, Any]:
-        """Return whether the call raised, and its value. Its changes to `given` are made here."""
-        operation, objects = call.request.operation, self._objects
+    def _call(self, call: Call, given: list[Any], is_mirrored: bool = True) -> tuple[bool, Any]:
+        """Make a call. Return whether it raised, and its value."""
+        objects = self._objects
+        call.before = objects.moment()
+        if self._imports_libraries:
+            self._import_for(call.request)
         if not call.is_chore:
             self._note_running(call.label.rpartition(".")[2])
         if self.student_code.is_traced and not self._depth:
             call.trace = self._trace = CallTrace()
-        reply = self._exchange(call.request)
+        reply = self._result_in(self._exchange(call.request), call)
+        objects.last_object = None
+        [value] = objects.read([reply.value], reply.update, is_mirrored)
+        call.result, call.after, self.last_result = reply, objects.moment(), call
+        if not _is_large_array(value):
+            self.results.append([reply.value, reply.update])
+        if reply.raised and not isinstance(value, BaseException):
+            raise Garbled
+        if not (reply.raised or self._gives_proxies or call.request.operation == "__getattr__"):
+            if value is ...:
+                raise faults.unanswered()
+            if found := objects.last_object:
+                raise NotPlainData("failed", f"The result holds {found}, which is not plain data.")
+        if self._watches_arguments and not self.changed_argument:
+            self.changed_argument = call.changed_argument()
+        self._echo_printed(reply.printed)
+        return reply.raised, value if reply.same_as < 0 else _argument_or(value, call, given)
+
+    def _result_in(self, reply: protocol.Reply, call: Call) -> protocol.Result:
+        """Return a reply if it is a result, and otherwise raise the fault that it tells of."""
+        if isinstance(reply, protocol.Result):
+            return reply
         if isinstance(reply, protocol.NoSuchFunction):
             raise UndefinedFunction("error", f"Your file doesn't define {call.label}.")
+        if isinstance(reply, protocol.Unsendable) and reply.is_unsupported:
+            raise faults.unsupported()
         if isinstance(reply, protocol.Unsendable):
             raise faults.CannotSend("failed", unexpected(reply, self.student_code).message)
-        if not isinstance(reply, protocol.Result):
-            raise unexpected(reply, self.student_code)
-        objects.last_object = None
-        value = objects.revive(reply.value)
-        call.result = reply
-        if not (is_changeable_array(value) and value.size > SMALL_ARRAY):
-            self.results.append(reply.value)
-        if len(reply.changes) > len(given) or (
-            reply.raised and not isinstance(value, BaseException)
-        ):
-            raise Garbled
-        must_be_plain = not (reply.raised or self._gives_proxies or operation == "__getattr__")
-        if must_be_plain and value is ...:
-            raise faults.unanswered()
-        if must_be_plain and (found := objects.last_object):
-            raise NotPlainData("failed", f"The result holds {found}, which is not plain data.")
-        for index, flat in reply.changes:
-            self._write_back(_argument(given, index), objects.revive(flat))
-        self._echo_printed(reply.printed)
-        if reply.same_as >= 0:
-            # That a function returned its own argument is believed only if the values agree.
-            argument = _argument(given, reply.same_as)
-            if can_change(argument) and are_equal(argument, value):
-                value = argument
-        return reply.raised, value
+        raise unexpected(reply, self.student_code)
 
     def _echo_printed(self, printed: list[str]) -> None:
         if printed and self._echo:
             for stream, text in zip((sys.stdout, sys.stderr), printed, strict=False):
                 stream.write(text.encode(errors="backslashreplace").decode())
-
-    def _write_back(self, argument: Any, changed: Any) -> None:
-        if can_change(argument):
-            self.changed_argument |= not are_equal(argument, changed)
-            write_back(argument, changed)
 
     def _exchange(self, request: protocol.Operate | protocol.Examine) -> protocol.Reply:
         """Send a request, and answer the child's own until it replies."""
@@ -396,12 +419,16 @@ class Session:
         assert channel and child
         self._depth += 1
         try:
-            if self._depth > _MAX_NESTING:
-                raise Fault("failed", f"Your code nested over {_MAX_NESTING} calls of the check's.")
+            if self._depth > MAX_NESTING:
+                raise NotRun(
+                    "This was not graded, because the code and a check call each other more than "
+                    f"{MAX_NESTING:,} deep."
+                )
             if self._depth == 1:
                 channel.start_call()
-            channel.send(request)
-            reply = channel.receive(self._attend)
+            self._send(request)
+            with room_for_nesting() if self._depth > 1 else _NOTHING:
+                reply = channel.receive(self._attend)
         except BaseException:
             child.stop()  # it is in the middle of something, and no later check can use it
             raise
@@ -411,11 +438,15 @@ class Session:
             child.stop()
         return reply
 
+    def _send(self, message: protocol.Operate | protocol.Examine | protocol.Answer) -> None:
+        assert self._channel
+        self._channel.excuse(self._objects.seconds_to_excuse())
+        self._channel.send(message)
+
     def _attend(self, message: protocol.Reply) -> bool:
         """Deal with what the child says in the middle of a request. Return False for a reply."""
-        assert self._channel
         if isinstance(message, _CALLS_OF_THE_CHECK):
-            self._channel.send(self._objects.answer(message))
+            self._send(self._objects.answer(message))
         elif self._trace and isinstance(message, protocol.Tracing):
             self._trace.add(message)
         elif isinstance(message, protocol.Printed):
@@ -442,7 +473,19 @@ def _label(operation: str, args: tuple[Any, ...]) -> str:
     return operation
 
 
-def _argument(given: list[Any], index: int) -> Any:
-    if not 0 <= index < len(given):
+def _is_large_array(value: Any) -> bool:
+    registered = type(value) not in SCALARS and value_type(value)
+    return bool(registered and registered.can_change and value.size > _SMALL_ARRAY)
+
+
+def _argument_or(value: Any, call: Call, given: list[Any]) -> Any:
+    """Return the argument that a child says it has returned, if that is the same as the value.
+
+    The mirror keeps only what can change, so this is how a tuple or a text keeps its identity.
+    """
+    assert call.result
+    place = call.result.same_as
+    if place >= len(given):
         raise Garbled
-    return given[index]
+    flats = [*call.request.args[1:], *call.request.kwargs[2::2]]
+    return given[place] if call.before and flats[place] == call.result.value else value

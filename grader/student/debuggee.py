@@ -22,6 +22,7 @@ from grader.pysource import parse
 from grader.sandbox.chance import replace_entropy, restart_entropy, seed_chance
 from grader.sandbox.provided import Provided, run_provided
 from grader.sandbox.statements import HelperFinder, compile_apart, run_helper
+from grader.values.building import build
 
 Call = tuple[str, tuple[Any, ...], dict[str, Any]]  # a function's name, and its arguments
 ProgramRun = tuple[tuple[str, ...], str, dict[str, str]]  # its arguments, its input and its files
@@ -127,10 +128,11 @@ def _debug_call(debugger: _Debugger, job: DebugJob, call: Call) -> int:
         redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")),
     ):
         names = _load(job)
+        provided = vars(sys.modules["provided"])
         for name, args, kwargs in job.earlier:
             with suppress(Exception, SystemExit):
-                _function(names, name)(*args, **kwargs)
-        name, args, kwargs = call
+                _function(names, name)(*build(args, provided), **build(kwargs, provided))
+        name, args, kwargs = build(call, provided)
         try:
             function = _function(names, name)
         except (Exception, SystemExit) as error:

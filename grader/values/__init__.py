@@ -8,6 +8,7 @@
 | `pairing.py`, `sketch.py` | match items whose order is free |
 | `hashes.py` | hashes values, for signatures and keys |
 | `show.py` | writes values as text |
+| `structures.py`, `building.py` | objects of provided classes, and a case's `!build` |
 | `arrays/` | NumPy's and pandas' types, which are registered when the first of them turns up |
 
 `compare.py` walks two values without recursion. Where order is free, `sketch.py` places the items
@@ -24,6 +25,8 @@ registered by name, so that a child imports a module such as `decimal` only if i
 
 from collections import deque
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum
 from functools import cache, lru_cache
 from importlib import import_module
 from itertools import chain
@@ -34,12 +37,15 @@ SEQUENCES = list, tuple, deque
 SETS = set, frozenset
 CONTAINERS = *SEQUENCES, *SETS, dict, slice
 
+PROVIDED = "provided"  # the module whose classes both sides have
 LIBRARIES = "numpy", "pandas"  # the installed packages that have types which cross as copies
 
 # A type whose name starts in one of these ways is named and registered by that module.
 _DEFERRED_PREFIXES = tuple(f"{package}." for package in (*LIBRARIES, "grader.values.arrays"))
 _DEFERRED_MODULE = "grader.values.arrays.registry"
 _MAX_SIZE = 1_000_000
+_NO_PARTS = {str, int, float, bool, type(None)}
+_NOT_STRUCTURES = *CONTAINERS, Enum, BaseException, str, int, float
 
 
 class WireError(Exception):
@@ -48,6 +54,20 @@ class WireError(Exception):
 
 class NoCopy(WireError):
     """A value with a `weight` can't cross as a copy. A handle to it still could."""
+
+
+@dataclass(frozen=True)
+class Built:
+    """A case's `!build`, which stands for a value until a checker makes it."""
+
+    source: str
+
+    def __repr__(self) -> str:
+        return self.source
+
+
+class TooHeavy(NoCopy):
+    """It is only a value's size that keeps it from being copied."""
 
 
 class ValueType(NamedTuple):
@@ -64,7 +84,7 @@ class ValueType(NamedTuple):
     # Say, from the same parts and before `decode`, how many bytes the value counts as. That stands
     # for the work of building it as well as for its memory.
     weight: Callable[..., int] | None = None
-    # Whether a call can change the value in place, so that changes must be written back.
+    # Whether a call can change the value in place, so that it must be mirrored.
     can_change: bool = False
 
     # Compare an expected value of this type with an actual one of any type. It is also given the
@@ -121,6 +141,19 @@ def load_deferred_types() -> Any:
     module = import_module(_DEFERRED_MODULE)
     VALUE_TYPES.update(module.TYPES)
     return module
+
+
+def holds_built(value: Any) -> bool:
+    """Whether a value from a case has a `!build` in it."""
+    if type(value) in (list, tuple, dict):
+        parts = value.values() if type(value) is dict else value
+        return not _NO_PARTS.issuperset(map(type, parts)) and any(map(holds_built, parts))
+    return type(value) is Built
+
+
+def is_structure(value: Any) -> bool:
+    """Whether it is an object of a provided class that is shown and compared by its attributes."""
+    return type(value).__module__ == PROVIDED and not isinstance(value, _NOT_STRUCTURES)
 
 
 def parts_of(container: Any) -> Iterable[Any]:
@@ -190,6 +223,7 @@ VALUE_TYPES: dict[str, ValueType] = {
     "builtins.bytearray": ValueType(_latin, lambda text: bytearray(text, "latin-1")),
     "builtins.slice": ValueType(_bounds, slice),
     "builtins.range": ValueType(_bounds, _range),
+    "grader.values.Built": ValueType(lambda value: [value.source], lambda text: Built(str(text))),
     "decimal.Decimal": ValueType(lambda value: [str(value)], _decimal),
     "fractions.Fraction": ValueType(lambda value: value.as_integer_ratio(), _fraction),
     "datetime.date": _by_attributes("datetime.date", *_DAY),

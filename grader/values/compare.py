@@ -1,19 +1,21 @@
 """Compares two values, and finds their first difference."""
 
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from grader.values import SEQUENCES, SETS, value_type
+from grader.values import SEQUENCES, SETS, is_structure, value_type, wire
 from grader.values.numbers import NUMBERS, Margins, close
-from grader.values.show import Marked, Path, show
+from grader.values.show import Marked, Path, Verbatim, show
 from grader.values.texts import look_alike_among, text_problem
 
 if TYPE_CHECKING:
     from grader.values.pairing import Matcher
 
-_FAMILIES = dict, SETS, (bytes, bytearray)  # within one, the type doesn't matter
+_FAMILIES = dict, SETS, (bytes, bytearray), *SEQUENCES  # within one, the type doesn't matter
+_MISSING = Verbatim("no such attribute")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Difference:
     path: Path = ()
     actual_path: Path = ()  # the same, unless a key matched within the tolerance
     tables: Callable[[], tuple[Marked, Marked]] | None = None  # the two values, drawn by their type
+    is_in_structure: bool = False  # some step of the path is an attribute of a provided object
 
     def under(self, step: Any, actual_step: Any) -> "Difference":
         """Return this difference as it is seen from the containers that hold the two parts."""
@@ -32,6 +35,10 @@ class Difference:
     def __str__(self) -> str:
         problem = self.problem()
         where = "".join(f"[{show(step, 40)}]" for step in self.path[:8])
+        if self.is_in_structure:
+            from grader.values.structures import path_text
+
+            where = path_text(self.path)
         if where:
             return f"At {where}: {problem}."
         return f"{problem[0].upper()}{problem[1:]}."
@@ -81,6 +88,7 @@ class _Comparison:
         self._tolerance, self._margins = tolerance, Margins(lambda: expected)
         self._shared_matcher: Matcher | None = None
         self._known: dict[tuple[int, int], Difference | None] = {}
+        self._entered: set[int] = set()  # the structures that are being searched
 
     def _matcher(self) -> "Matcher":
         self._shared_matcher = self._shared_matcher or _matcher_class()(self._tolerance)
@@ -103,8 +111,10 @@ class _Comparison:
         return found
 
     def _search_for(self, expected: Any, actual: Any) -> Search | None:
-        if isinstance(expected, SEQUENCES) and type(actual) is type(expected):
+        if isinstance(expected, SEQUENCES) and _family(actual) is _family(expected):
             return _in_order(expected, actual)
+        if is_structure(expected) and isinstance(actual, type(expected)):
+            return self._structures(expected, actual)
         if isinstance(expected, dict) and isinstance(actual, dict):
             return self._once(self._dicts, expected, actual)
         if isinstance(expected, SETS) and isinstance(actual, SETS):
@@ -121,9 +131,37 @@ class _Comparison:
             self._known[pair] = yield from search(expected, actual)
         return self._known[pair]
 
+    def _structures(self, expected: Any, actual: Any) -> Search:
+        """Compare two provided objects by the expected one's attributes, or by their own `==`."""
+        from grader.values.structures import Attribute, compared_attributes
+
+        pair, before = (id(expected), id(actual)), len(self._known)
+        if pair in self._known:
+            return self._known[pair]
+        if id(expected) in self._entered:
+            return Difference(lambda: "expected a link back to an earlier object")
+        if id(actual) in self._entered:
+            return Difference(lambda: "this links back to an earlier object")
+        self._known[pair] = None  # a cycle that leads back here has found no difference
+        self._entered.update(pair)
+        for name, item in compared_attributes(expected).items():
+            theirs = getattr(actual, name, _MISSING)
+            found: Difference | None = yield item, theirs
+            if found and not _equal_by_own_rule(expected, actual):
+                while len(self._known) > before:  # these rest on the two being equal
+                    self._known.popitem()
+                step = Attribute(name)
+                self._known[pair] = replace(found.under(step, step), is_in_structure=True)
+                break
+        self._entered.difference_update(pair)
+        return self._known[pair]
+
     def _single(self, expected: Any, actual: Any) -> Difference | None:
         """Compare two values that are not containers of one kind."""
         ours, theirs = value_type(expected), value_type(actual)
+        if not theirs and type(actual).__module__ == "numpy":  # a mirror keeps a scalar's type
+            with suppress(wire.WireError):
+                actual = wire.plain(actual)
         if ours and ours.difference:
             return difference(expected, actual, self._tolerance)
         if ours and ours.compared_as:
@@ -195,6 +233,16 @@ def _in_order(expected: Any, actual: Any) -> Search:
     return _other_length(expected, actual) if len(expected) != len(actual) else None
 
 
+def _equal_by_own_rule(expected: Any, actual: Any) -> bool:
+    """Whether the author has written an `__eq__`, by which the two are equal."""
+    code = getattr(type(expected).__eq__, "__code__", None)
+    if code is None or code.co_filename.startswith("<"):  # a dataclass's says nothing new
+        return False
+    with suppress(RecursionError, AttributeError, TypeError):
+        return (expected == actual) is True
+    return False
+
+
 def _family(value: Any) -> Any:
     return next((family for family in _FAMILIES if isinstance(value, family)), type(value))
 
@@ -216,4 +264,6 @@ def _instead(expected: Any, actual: Any) -> str:
 
 
 def _typed(value: Any) -> str:
-    return "None" if value is None else f"{show(value, 40)} ({type(value).__name__})"
+    if value is None or value is _MISSING or is_structure(value):
+        return show(value, 60)
+    return f"{show(value, 40)} ({type(value).__name__})"

@@ -3,13 +3,14 @@
 import sys
 from collections import Counter, OrderedDict, deque
 from collections.abc import Collection, Iterable
+from importlib import import_module
 from itertools import chain, cycle, repeat
 from typing import Any
 
 from msgspec import Struct
 
 from grader.text import shared_length
-from grader.values import parts_of, value_type
+from grader.values import is_structure, parts_of, value_type
 
 TOO_MANY_DIGITS = "<a number with too many digits to show>"
 _CONTEXT = 160
@@ -94,6 +95,8 @@ def text_within(value: Any, room: int = sys.maxsize) -> str:
 def _single_text(value: Any, room: int) -> str:
     if (registered := value_type(value)) and registered.show:
         return registered.show(value, room)
+    if is_structure(value):
+        return str(import_module("grader.values.structures").structure_text(value, room))
     try:
         return repr(value)
     except (ValueError, OverflowError, NotImplementedError):
@@ -137,7 +140,7 @@ def highlight(
     theirs = text_within(actual_part, len(ours) + _CONTEXT + 1)
     is_sequence = isinstance(expected_part, str | bytes | list | tuple | deque)
     shared = shared_length(ours, theirs) if is_sequence else 0
-    return _marked(around_expected, ours, shared), _marked(around_actual, theirs, shared)
+    return marked_from(around_expected, ours, shared), marked_from(around_actual, theirs, shared)
 
 
 def _cut_out(value: Any, path: Path) -> tuple[Any, Any]:
@@ -149,7 +152,8 @@ def _cut_out(value: Any, path: Path) -> tuple[Any, Any]:
     return tuple(copy) if isinstance(value, tuple) else copy, part
 
 
-def _marked(around: Any, part: str, shared: int) -> Marked:
+def marked_from(around: Any, part: str, shared: int) -> Marked:
+    """Write a value with a hole, and in it this text, marked after its first characters."""
     before, _, after = text_within(around).partition("\0")
     before, part = before + part[:shared], part[shared:]
     if len(before) > _CONTEXT:

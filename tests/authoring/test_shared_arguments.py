@@ -32,8 +32,8 @@ def test_round_trip(solution, xs):
     assert list(solution.copied(xs)) == xs
 
 def test_shallow_copy(solution):
-    rows = [{"n": 1}]
-    assert solution.copied(list(rows)) == rows
+    rows = [[1, 2]]
+    assert solution.Adder().add(list(rows)[0]) == sum(rows[0])
 
 def test_method(solution):
     xs = [1, 2]

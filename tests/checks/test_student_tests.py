@@ -7,6 +7,7 @@ from pathlib import Path
 from textwrap import dedent
 
 import pytest
+from support.marks import slow
 
 from grader import grade
 from grader.errors import ExerciseError, UsageError
@@ -123,7 +124,60 @@ def test_a_mistake_that_is_named_like_a_test_file_is_code(course):
 
 def test_a_value_that_cannot_cross_is_explained(course):
     tests = "import threading, total\ndef test(): total.first([threading.Lock()])"
-    assert "another process" in graded(course, tests).checks[0].detail.clue
+    assert "another process" in graded(course, tests).checks[0].message
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "class Mine(total.Jar): pass\n    assert Mine().size == 0",
+        *map(slow, ["assert total.Jar()._spare == 1", "total.only_here()"]),
+        slow("__import__('subprocess').run(['true'])"),
+        slow("with mock.patch('warnings.warn'), mock.patch('os.getpid'): assert total.roll() < 0"),
+    ],
+)
+def test_a_test_that_cannot_be_run_costs_nothing(course, body):
+    header = "import total\nfrom unittest import mock\nclass Unused(total.Jar): pass\n"
+    tests = f"{header}def test_first():\n    {body}\n"
+    report = graded(course, tests + "def test_it(): assert total.total([4, -4]) == 0")
+    assert report.score == 1 and "Left out of your tests: test_first." in report.checks[0].message
+    assert graded(course, tests + "def test_it(): assert total.total([4]) == 4").score == 0
+
+
+@pytest.mark.slow
+def test_a_patch_that_does_not_matter_does_not_lose_the_catch(course):
+    tests = "from unittest import mock\n" + CATCHES.replace(
+        "def", "@mock.patch('os.getpid', int)\ndef"
+    )
+    assert graded(course, tests).score == 1
+
+
+@pytest.mark.slow
+def test_classes_and_kept_arguments_work_as_in_plain_pytest(course):
+    more = dedent("""
+        from collections import namedtuple
+        from dataclasses import dataclass
+        Point = namedtuple("Point", "x y")
+        def origin(): return Point(0, 0)
+        @dataclass
+        class Box:
+            items: list
+            def put(self, x): self.items.append(x)
+    """)
+    course.reference(REFERENCE + more)
+    course.write("solutions/total/mistakes/no_refunds.py", MISTAKE + more)
+    tests = dedent("""
+        import dataclasses
+        from unittest import mock
+        from total import *
+        def test_more():
+            (box := Box(items := [])).put(1)
+            assert items == [1] and dataclasses.asdict(box) == {"items": [1]}
+            assert isinstance(origin(), Point)
+            with mock.patch("builtins.open", mock.mock_open(read_data="a")): assert read("x") == "a"
+    """)
+    report = graded(course, tests + CATCHES)
+    assert (report.score, report.checks[0].message) == (1, "")
 
 
 @pytest.mark.slow

@@ -283,10 +283,9 @@ def test_a_path_from_the_student_cannot_lead_the_test_to_a_secret(suite):
     "body, reason",
     [
         ("total.total(__import__('re').compile('x'))", "library's Pattern"),
-        ("class Mine(total.Base): pass", "can't subclass"),
+        ("type('Mine', (total.Base,), {})()", "can't subclass"),
         ("__import__('pickle').dumps(total.Base())", "can't pickle"),
         ("__import__('inspect').getsource(total.total)", "can't inspect"),
-        ("import asyncio; asyncio.run(total.later())", "await"),
         ("assert total.unnamed() == total.unnamed()", "class Pair take no operators"),
         (
             "from unittest.mock import Mock; total.reset(Mock())",
@@ -305,7 +304,6 @@ def test_what_cannot_cross_is_the_authors_error(suite, body, reason, with_refere
         def total(xs): return 0
         def unnamed(): return Pair()
         def reset(double): double.reset_mock()
-        async def later(): pass
     """
     if with_reference:
         suite.write("solutions/total/reference.py", right)

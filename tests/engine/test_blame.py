@@ -201,12 +201,14 @@ def test_a_path_that_no_answer_could_open(course, with_reference, form):
         assert course.verdicts("def total(path): return 0") == ["failed"]
 
 
-def test_an_object_of_a_provided_class_that_no_answer_could_recognise(course):
-    right = "def total(coin): return 5 if coin == Coin.FIVE else 0"
+def test_a_provided_object_whose_private_attributes_a_right_answer_needs(course):
+    right = "def total(coin): return coin._cents"
     course.only()
     course.reference(right)
-    course.visible("provided.py", "import enum\nclass Coin(enum.Enum):\n    FIVE = 5")
-    check = "def test_it(solution): assert solution.total(Coin.FIVE) == 5"
+    course.visible("provided.py", "class Coin:\n    def __init__(self): self._cents = 5")
+    check = "def test_it(solution): assert solution.total(Coin()) == 5"
     course.visible("properties.py", f"from provided import Coin\n{check}")
-    with pytest.raises(ExerciseError, match="fails for a right answer too"):
+    with pytest.raises(ExerciseError, match="list that class under `classes`"):
         course.grade(right)
+    course.configure("classes: Coin")
+    assert course.verdicts(right) == ["passed"]

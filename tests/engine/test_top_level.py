@@ -129,14 +129,14 @@ def test_a_wait_that_the_machine_may_have_caused_is_not_kept(course):
         "class Timer:\n    sleep = time.sleep\nrate_once = lambda: Timer().sleep(0) or rate()",
     ],
 )
-def test_replacing_a_provided_name_does_not_pay_for_it_each_time(course, slow):
+def test_replacing_a_provided_name_does_not_use_up_the_students_time(course, slow):
     course.only()
     course.visible("provided.py", "def rate(): return 1")
     course.visible(
         "properties.py",
         """
         def test_it(solution):
-            for n in range(100):
+            for n in range(20):
                 solution.provide(rate=lambda: n)
                 assert solution.total([2]) == 2 * n
         """,

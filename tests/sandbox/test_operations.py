@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from grader.sandbox.operations import doctests, programs, shared_values
+from grader.sandbox.operations import doctests, programs
 from grader.values import wire
 
 UNHANDLED = """
@@ -36,8 +36,6 @@ def test_every_operation_has_a_handler():
         (doctests.RunExample("total", "1"), ("1", 0)),
         (doctests.EvaluateExample("total", "1"), None),
         (doctests.FindUnanswered("total", ["x"]), "x"),
-        (shared_values.ShareResult(), "1"),
-        (shared_values.ExchangeChanges({}), []),
     ],
 )
 def test_an_unfit_reply_is_garbled(operation, reply):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader import GraderError
-from grader.sandbox import protocol, session
+from grader.sandbox import calls, protocol
 from grader.values import wire
 
 REPLIES = protocol.Reply.__args__
@@ -20,7 +20,7 @@ def decoded(*parts):
 
 
 def test_a_reply_survives():
-    reply = protocol.Result(False, ["list", 1], [[0, ["dict"]]], -1, ["out", "err"])
+    reply = protocol.Result(False, ["list", 1], None, True, -1, ["out", "err"])
     assert protocol.decode_reply(protocol.encode(reply)[wire.HEADER.size :]) == reply
 
 
@@ -31,7 +31,7 @@ def test_a_reply_survives():
         [["Ready"], True],
         ["Ready"],
         ["Ready", 1],
-        ["Result", False, 1, [["0", 1]], -1, []],
+        ["Result", False, 1, None, 0, -1, []],
         ["Loaded", [1], []],
     ],
 )
@@ -50,12 +50,12 @@ def test_any_fields_give_that_record_or_are_garbled(kind, values):
 @pytest.mark.parametrize(
     "reply",
     [
-        "'Result', True, 1, [], -1, []",
-        "'Result', False, 6, [[7, 1]], -1, []",
-        "'Result', False, 6, [], 7, []",
-        "'Result', False, ['Ref', 'YourObject', 7], [], -1, []",
-        "'CallBack', 7, []",
-        "'UseObject', '__call__', 1, 2",
+        "'Result', True, 1, None, False, -1, []",
+        "'Result', False, 6, ['update'], False, -1, []",
+        "'Result', False, 6, None, False, 7, []",
+        "'Result', False, ['Ref', 'YourObject', 7], None, False, -1, []",
+        "'CallBack', 7, [], None",
+        "'UseObject', '__call__', 1, 2, None",
         "'Ready', True",
     ],
 )
@@ -72,9 +72,9 @@ def test_a_well_formed_reply_that_makes_no_sense_is_a_crash(course, reply):
 
 @pytest.mark.parametrize("bug", [TypeError, ValueError, KeyError])
 def test_a_bug_of_ours_is_not_a_garbled_link(course, monkeypatch, bug):
-    def write_back(*_):
+    def changed_argument(*_):
         raise bug
 
-    monkeypatch.setattr(session, "write_back", write_back)
+    monkeypatch.setattr(calls.Call, "changed_argument", changed_argument)
     with pytest.raises(GraderError, match="grade itself failed"):
         course.grade("def total(xs): return xs.pop()")

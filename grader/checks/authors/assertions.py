@@ -5,11 +5,14 @@ pytest does this for suites. Importing it for properties would double the time o
 
 import ast
 import linecache
+from contextlib import suppress
 from textwrap import dedent
 from traceback import FrameSummary, walk_tb
+from typing import Any
 
+from grader.sandbox.faults import Fault
 from grader.text import printable
-from grader.values import wire
+from grader.values import is_structure, wire
 from grader.values.show import show
 from grader.values.texts import look_alikes
 
@@ -37,6 +40,8 @@ def explain(frame: FrameSummary, error: BaseException) -> str:
     if _is_comparison(node) and type(error) is AssertionError:
         values = [*walk_tb(error.__traceback__)][-1][0].f_locals
         try:
+            if differs := explain_structures(*(values[name] for name in SIDES)):
+                return "\n".join([*lines, *differs])
             # By way of the wire, which refuses proxies: showing one would call the student's code.
             sides = [wire.copy(values[name]) for name in SIDES]
         except (KeyError, wire.WireError):
@@ -45,6 +50,23 @@ def explain(frame: FrameSummary, error: BaseException) -> str:
         if remark := look_alikes(*sides):
             lines.append(f"{remark}.")
     return "\n".join(lines)
+
+
+def explain_structures(left: Any, right: Any) -> list[str]:
+    """Return lines that show two objects of a provided class, and where they differ."""
+    if not (is_structure(left) or is_structure(right)):
+        return []
+    from grader.values.compare import difference
+
+    with suppress(Exception, Fault):  # they may hold the student's own objects
+        lines = [f"left:  {show(left, 300)}", f"right: {show(right, 300)}"]
+        found = difference(right, left, tolerance=0)
+        if found and found.is_in_structure:
+            from grader.values.structures import path_text
+
+            lines.append(f"They differ at {path_text(found.path)}.")
+        return [printable(line) for line in lines]
+    return []
 
 
 def explain_look_alikes(operator: str, left: object, right: object) -> list[str]:

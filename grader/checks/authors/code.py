@@ -59,6 +59,15 @@ class AuthorsCode:
         except BaseException as error:
             raise self.blame(error) from error
 
+    def load_beside_data(self, path: Path) -> ModuleType:
+        """Import a file in its own folder, where it finds its data as it does in a child."""
+        folder = os.getcwd()
+        os.chdir(path.parent)
+        try:
+            return self.load(path)
+        finally:
+            os.chdir(folder)
+
     def run(self, path: Path) -> ModuleType:
         """Import one of the exercise's files. The other folder may have one of the same name."""
         name = f"hidden_{path.stem}" if path.parent == self._exercise.hidden_folder else path.stem

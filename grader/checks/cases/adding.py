@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.checks import Check
 from grader.checks.adding import CaseRequest, Disagreement, NewCase, numbered_name
-from grader.checks.cases.checks import case_check
+from grader.checks.cases.checks import builds, case_check
 from grader.checks.context import CheckContext
 from grader.errors import GradeError, UsageError
 from grader.exercise import Case, CaseEntry, Exercise
@@ -76,6 +76,10 @@ class NewCall(NewCase):
         return next((case.place for case in self.exercise.cases if input_key(case) == key), None)
 
     def expect_what_it_gives(self, reference: CheckContext) -> None:
+        if builds(self._case):
+            raise UsageError(
+                "A case with `!build` needs --expect, which the reference then checks."
+            )
         result = self._result_of(reference)
         if result.raises or result.fault:
             remedy = f" If it should, give --raises {result.raises}." if result.raises else ""
@@ -102,6 +106,8 @@ class NewCall(NewCase):
 
     def comparison(self, reference: CheckContext) -> str:
         entry = self._entry
+        if builds(self._case):
+            return ""  # the outcome's own lines show both
         yours = f"raises {entry.raises}" if entry.raises else show(entry.expect, 400)
         return f"  you expect  {yours}\n  reference   {self._result_of(reference)}\n"
 

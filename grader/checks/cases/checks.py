@@ -4,10 +4,19 @@ from grader.checks import Check, CheckOptions
 from grader.checks.cases.variables import VariableCase
 from grader.exercise import Case
 from grader.storage import digest
-from grader.values import wire
+from grader.values import holds_built, wire
 from grader.values.hashes import content_hash
 
 KIND = "case"
+
+
+def builds(case: Case | VariableCase) -> bool:
+    """Whether a case has a `!build`, which takes the author's provided.py."""
+    return holds_built([case.entry.expect, case.entry.input if isinstance(case, Case) else None])
+
+
+def runs_authors_code(case: Case | VariableCase) -> bool:
+    return bool(case.entry.compare) or builds(case)
 
 
 def case_check(case: Case) -> Check:
@@ -24,7 +33,7 @@ def case_check(case: Case) -> Check:
         options=CheckOptions(entry.points, entry.hint),
         spec=case,
         content=digest(call, expectation, rules),
-        runs_authors_code=bool(entry.compare),
+        runs_authors_code=runs_authors_code(case),
         function=case.function,
         expected=entry.raises or content_hash(entry.expect),
         why=entry.why.strip() or None,
@@ -43,7 +52,7 @@ def variable_check(case: VariableCase) -> Check:
         options=CheckOptions(entry.points, entry.hint),
         spec=case,
         content=digest(entry.variable, wire.flatten(entry.expect), rules),
-        runs_authors_code=bool(entry.compare),
+        runs_authors_code=runs_authors_code(case),
         subject=entry.variable,
         why=entry.why.strip() or None,
     )

@@ -1,5 +1,6 @@
 """Getting a case's value from the student's code, and holding it to the expected one."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ from grader.checks.evidence import (
     call_text,
     clue_in_result,
     failure,
+    inert,
     passed,
     refused_file,
     students_error,
@@ -21,10 +23,11 @@ from grader.checks.outcome import Outcome, Reason, Step
 from grader.errors import ExerciseError, GradeError
 from grader.exercise import Case
 from grader.sandbox import faults
+from grader.sandbox.calls import Call
 from grader.sandbox.faults import Fault
 from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.session import Session
-from grader.values import wire
+from grader.values import holds_built, wire
 from grader.values.compare import Difference, difference
 from grader.values.hashes import content_hash, value_hash
 from grader.values.numbers import doubtful_residue
@@ -37,12 +40,24 @@ AnyCase = Case | VariableCase
 Comparison = Callable[[Any], Any]  # whether it accepts a result
 
 
-def run_case(context: CheckContext, case: AnyCase, comparison: Comparison | None) -> Outcome:
-    """Run a case. With no `comparison`, its value must equal the expected one."""
-    with context.session() as session:
+def run_case(
+    context: CheckContext,
+    case: AnyCase,
+    comparison: Comparison | None = None,
+    make: Callable[[Any], Any] = wire.copy,
+    mirrors: bool = False,
+) -> Outcome:
+    """Run a case. With no `comparison`, its value must equal the expected one.
+
+    `make` turns the case's own values into those that are used.
+    """
+    if holds_built(case.entry.expect):
+        entry: Any = replace(case.entry, expect=make(case.entry.expect))
+        case = dataclasses.replace(case, entry=entry)
+    with context.session(mirrors) as session:
         run = _CaseRun(context, session, case, comparison)
         try:
-            return run.call(case) if isinstance(case, Case) else run.read(case)
+            return run.call(case, make) if isinstance(case, Case) else run.read(case)
         except (Exception, SystemExit, Fault) as error:
             if blamed := students_error(context, session, error, expected=run.expectation()):
                 return blamed
@@ -55,6 +70,7 @@ class _CaseRun:
     ) -> None:
         self._context, self._session, self._comparison = context, session, comparison
         self._case, self._entry = case, case.entry
+        self._giving: Call | None = None  # the operation that gave the actual value
 
     def expectation(self) -> Marked:
         if isinstance(self._case, Case) and self._case.entry.raises:
@@ -63,17 +79,21 @@ class _CaseRun:
 
     def read(self, case: VariableCase) -> Outcome:
         actual = self._session.read_variable(case.entry.variable)
+        self._giving = self._session.last_result
         return self._mismatch(actual) or passed(self._session)
 
-    def call(self, case: Case) -> Outcome:
-        args, kwargs = wire.copy([case.args, case.kwargs])
+    def call(self, case: Case, make: Callable[[Any], Any]) -> Outcome:
+        args, kwargs = make([case.args, case.kwargs])
         try:
             actual = self._session.look_up(case.function)(*args, **kwargs)
         except (Exception, SystemExit) as error:
             if not (target_of(error) and _is_a(error, case.entry.raises)):
                 raise
             return passed(self._session)
-        return replace(self._assess_result(case, actual), returned=content_hash(actual))
+        self._giving = self._session.last_result
+        return replace(
+            self._assess_result(case, actual), returned=content_hash(self._as_data(actual))
+        )
 
     def _assess_result(self, case: Case, actual: Any) -> Outcome:
         session, entry = self._session, case.entry
@@ -140,6 +160,11 @@ class _CaseRun:
         session, case = self._session, self._case
         if found is None:
             expected, got = self.expectation(), show_alone(actual)
+        elif found.is_in_structure:
+            from grader.values.structures import highlight_structures
+
+            paths = found.path, found.actual_path
+            expected, got = highlight_structures(self._entry.expect, actual, *paths)
         elif found.tables:
             expected, got = found.tables()
         else:
@@ -156,7 +181,14 @@ class _CaseRun:
     def _signature(self, actual: Any) -> str:
         # Students' copies store this for a mistake that gives an array where none is expected.
         is_unasked = has_table(actual) and not has_table(self._entry.expect)
-        return "failed" if is_unasked and not self._comparison else value_hash(actual)
+        return (
+            "failed" if is_unasked and not self._comparison else value_hash(self._as_data(actual))
+        )
+
+    def _as_data(self, actual: Any) -> Any:
+        """Return a result with no cycle in it, and with text in place of each provided object."""
+        call = self._giving
+        return inert(call.returned()) if call and call.after else actual
 
 
 def _is_a(error: BaseException, name: str | None) -> bool:

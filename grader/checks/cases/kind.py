@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.checks import Check
-from grader.checks.cases.checks import KIND, case_check, variable_check
+from grader.checks.cases.checks import KIND, case_check, runs_authors_code, variable_check
 from grader.checks.cases.judging import AnyCase, run_case
 from grader.checks.cases.variables import VariableEntry, variable_cases
 from grader.checks.context import CheckContext
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Cases(CheckKind):
-    """Calls and variables. They run in the engine, unless one names an author's comparison."""
+    """Calls and variables. They run in the engine, unless one has a `compare` or a `!build`."""
 
     name = KIND
     heading = "Visible cases"
@@ -34,20 +34,20 @@ class Cases(CheckKind):
         variables = [case for case in variable_cases(exercise) if case.hidden == hidden]
         calls = [case for case in exercise.cases if case.hidden == hidden]
         cases: list[AnyCase] = [*variables, *calls]
-        if compared := [case for case in cases if case.entry.compare]:
-            checker.ask("try_out", bool, compared)
+        if in_checker := [case for case in cases if runs_authors_code(case)]:
+            checker.ask("try_out", bool, in_checker)
         # Variables first: where checks share a process, a call could change one.
         return [*map(variable_check, variables), *map(case_check, calls)]
 
     def run(self, check: Check, tools: CheckTools) -> Outcome:
         if check.runs_authors_code:
             return tools.checker.ask("run", Outcome, check.spec)
-        return run_case(tools.context, check.spec, None)
+        return run_case(tools.context, check.spec)
 
     def load(self, context: CheckContext, hidden: bool) -> object:
-        from grader.checks.cases.comparisons import Comparisons
+        from grader.checks.cases.in_checker import CasesInChecker
 
-        return Comparisons(context.exercise, hidden)
+        return CasesInChecker(context.exercise, hidden)
 
     def new_case(self, exercise: Exercise, request: "CaseRequest") -> "NewCase":
         from grader.checks.cases.adding import NewCall

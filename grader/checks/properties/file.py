@@ -18,7 +18,7 @@ from grader.checks.properties.exhibits import Exhibitor, lost_answer, why_unread
 from grader.checks.properties.mutating import ArgumentMutator
 from grader.checks.properties.replies import ListedProperty, MutationTrial, Writing
 from grader.checks.properties.run import Drawn, Property, PropertyRun, Rejected
-from grader.errors import ExerciseError, GradeError
+from grader.errors import ExerciseError, GradeError, NotRun
 from grader.exercise import Exercise, layout
 from grader.exercise.scripts import PROGRAM_FIXTURES
 from grader.values import wire
@@ -91,7 +91,7 @@ class PropertyFile:
             context, student_code=replace(context.student_code, check_seconds=SHRINK_SECONDS)
         )
         with PropertyRun(context, self._authors, found) as run:
-            with suppress(ExerciseError):
+            with suppress(ExerciseError, NotRun):
                 self._search(found, run, shrink=True)
             return run.smallest_failure or Outcome("passed")
 
@@ -206,7 +206,7 @@ class PropertyFile:
         deadline = process_time() + SHRINK_SECONDS
 
         def body(drawn: Drawn) -> None:
-            if shrink and process_time() > deadline:
+            if shrink and process_time() + run.session.seconds_off_the_clock > deadline:
                 raise Stop
             try:
                 if not run.attempt(drawn):

@@ -19,11 +19,14 @@ from grader.values import wire
 _CHANGEABLE = list, dict, set, deque, bytearray
 
 
-def _changeables(value: Any) -> Iterator[Any]:
+def _changeables(value: Any, seen: set[int]) -> Iterator[Any]:
     """Yield each container in a value, innermost first: a shallow copy still shares those."""
+    if id(value) in seen or not issubclass(type(value), (*_CHANGEABLE, tuple)):
+        return
+    seen.add(id(value))
     if issubclass(type(value), list | tuple | deque | dict):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _changeables(item)
+            yield from _changeables(item, seen)
     if issubclass(type(value), _CHANGEABLE):
         yield value
 
@@ -113,13 +116,15 @@ class ArgumentMutator:
         self._results.append(result)
         if changed:
             self._did_change.add(function)
-        containers = {id(container): container for container in _changeables(arguments)}
+        containers = list(_changeables(arguments, set()))
         if containers:
             self._could_change.add(function)
-        # A result that is the argument itself would be changed with it, and be wrong.
-        if function in self._functions and id(result) not in containers:
-            self._originals += [(each, _content(each)) for each in containers.values()]
-            for container in containers.values():
+        if function in self._functions:
+            # What the result shares with an argument would be changed with it, and be wrong.
+            in_result = set(map(id, _changeables(result, set())))
+            containers = [each for each in containers if id(each) not in in_result]
+            self._originals += [(each, _content(each)) for each in containers]
+            for container in containers:
                 CHANGES[self._change](container)
 
     def _is_objection(self, error: AssertionError, draws: bool) -> bool:
@@ -163,10 +168,10 @@ class _MutatingSession(Session):
 class _MutatingContext(CheckContext):
     mutator: ArgumentMutator
 
-    def session(self) -> Session:
+    def session(self, mirrors: bool = False) -> Session:
         folders, proxies = authors_folders(self.exercise), bool(self.student_code.classes)
         session = _MutatingSession(
-            self.children, self.student_code, own_folders=folders, proxies=proxies
+            self.children, self.student_code, own_folders=folders, proxies=proxies, mirrors=mirrors
         )
         session.mutator = self.mutator
         return session

@@ -54,7 +54,7 @@ class PropertyRun(ExitStack):
     def __init__(self, context: CheckContext, authors: AuthorsCode, found: Property) -> None:
         super().__init__()
         self._context, self._authors, self._property = context, authors, found
-        self.session = self.enter_context(context.session())
+        self.session = self.enter_context(context.session(mirrors=True))
         placeholder = None if context.children else Placeholder()
         authors.students.connect(self.session, placeholder=placeholder)
         self._modules = {"solution": Solution(self.session)}
@@ -62,7 +62,7 @@ class PropertyRun(ExitStack):
         programs = {"program": RunnableProgram(self.session, self._modules["solution"], bare)}
         self._reference = None
         if found.takes_reference:
-            self._reference = self.enter_context(context.reference_session())
+            self._reference = self.enter_context(context.reference_session(mirrors=True))
             reference = self._modules["reference"] = Solution(self._reference)
             programs["reference_program"] = RunnableProgram(self._reference, reference, bare)
         supplied: dict[str, Any] = {**self._modules, **programs, "files": DeclaredFiles(context)}
@@ -132,7 +132,7 @@ class PropertyRun(ExitStack):
         if size <= self._smallest_size and not (is_a_fault and self.smallest_failure):
             # Whenever the reference takes part, it may be the one that is at fault.
             maybe_check_fault = outcome.maybe_check_fault or self._reference is not None
-            maybe_check_fault |= self.session.gave_provided_objects
+            maybe_check_fault |= self.session.gave_provided_objects or bool(self.session.refusal)
             self.smallest_failure, self._smallest_size = (
                 replace(outcome, maybe_check_fault=maybe_check_fault),
                 size,
@@ -168,6 +168,7 @@ class PropertyRun(ExitStack):
             about = {"signature": f"line {frame and frame.lineno}", "steps": []}
         else:
             about["assertion"] = frame and explain(frame, error)
+            about["clue"] = evidence.clue_in_unused_result(self.session)
         maybe_machine_fault = evidence.ran_out_of_room(self.session, error)
         outcome = evidence.failure(
             self._context,

@@ -9,13 +9,15 @@ from grader.checks.student_tests.trial import FailedTest, TestRun
 from grader.text import decode_utf8, printable
 
 _NAMES = "Tests can use only the names that the task gives, and none that starts with `_`."
+_WHAT_RUNS = (
+    "The code under test runs in another process. So a test can use only the public names that the "
+    "task gives, can't subclass or pickle its objects, and can patch only `input`, `print`, "
+    "`open`, `random`, `time` and the environment. It gets no plugin, conftest.py or new process."
+)
 _CLUES = {
     "AttributeError": _NAMES,
     "ImportError": _NAMES,
-    "CannotCross": (
-        "The code under test runs in another process. Pass it plain data, functions, mocks or "
-        "objects of your own classes, and don't subclass or pickle its own."
-    ),
+    "CannotCross": _WHAT_RUNS,
 }
 
 
@@ -41,11 +43,23 @@ def why_not_passed(trial: TestRun, file: str, source: bytes, is_own_code: bool) 
         return Outcome("error", "Your tests ended pytest early.", signature="ended")
     if summary.passed:
         return None
-    if summary.skipped:
+    if summary.set_aside:
+        message = f"No test in {file} can be run here. {_WHAT_RUNS}"
+    elif summary.skipped:
         message = f"Every test in {file} is skipped, or is expected to fail."
     else:
         message = f"{file} has no tests. A test is a function whose name starts with `test`."
     return Outcome("failed", message, signature="no tests")
+
+
+def passed_with(trial: TestRun, source: bytes) -> Outcome:
+    """Return the outcome of tests that have passed. It names those that were set aside."""
+    if not trial.summary.set_aside:
+        return Outcome("passed")
+    # Only names from the file, since the tests could write the reference's answers into one.
+    words = dict.fromkeys(re.findall(r"\w+", decode_utf8(source, "replace")))
+    names = ", ".join(word for word in words if word in trial.summary.set_aside) or "one of them"
+    return Outcome("passed", printable(f"Left out of your tests: {names}. {_WHAT_RUNS}", 1000))
 
 
 def _failure(

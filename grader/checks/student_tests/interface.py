@@ -31,6 +31,7 @@ def shared_interface(exercise: Exercise, implementations: list[Submission]) -> I
     interface = {}
     for module in each[0]:
         names = set.intersection(*(_defined(sources.get(module, b"")) for sources in each))
+        names |= set.intersection(*(_made_classes(sources.get(module, b"")) for sources in each))
         names |= {name for owner, _, name in named if owner == module}
         names |= _defined(stubs.get(module, b"")) | _other_names(stubs.get(module, b""))
         names |= _imported(each[0][module]) if module in exercise.packages else set()
@@ -93,6 +94,11 @@ def _other_names(source: bytes) -> set[str]:
     statements = [node for node in parse(source) if isinstance(node, ast.Assign | ast.AnnAssign)]
     names = [node for each in statements for node in ast.walk(each) if isinstance(node, ast.Name)]
     return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
+def _made_classes(source: bytes) -> set[str]:
+    """Return the assigned names that look like classes', as after `Point = namedtuple(...)`."""
+    return {name for name in _other_names(source) if name[0].isupper() and not name.isupper()}
 
 
 def _imported(source: bytes) -> set[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.checks import Check, CheckOptions
 from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Outcome
-from grader.checks.student_tests.explaining import why_not_passed
+from grader.checks.student_tests.explaining import passed_with, why_not_passed
 from grader.checks.student_tests.interface import (
     own_interface,
     read_implementations,
@@ -115,7 +115,7 @@ class StudentTests(CheckKind):
         if implementation.on_reference:
             return _on_mistake(tools, trial, implementation.on_reference.spec)
         problem_found = why_not_passed(trial, file, submission.files[file], is_own_code=False)
-        return problem_found or Outcome("passed")
+        return problem_found or passed_with(trial, submission.files[file])
 
 
 def catching(mistake: Path) -> str:
@@ -152,7 +152,7 @@ def _on_own_code(tools: CheckTools, file: str) -> Outcome:
         message = f"Your tests were not run, because your code does not load. {problem}"
         return Outcome("error", printable(message, 1000), signature="not loaded")
     problem_found = why_not_passed(trial, file, submission.files[file], is_own_code=True)
-    return problem_found or Outcome("passed")
+    return problem_found or passed_with(trial, submission.files[file])
 
 
 def _on_mistake(tools: CheckTools, trial: TestRun, reference: AuthorsImplementation) -> Outcome:
@@ -161,7 +161,9 @@ def _on_mistake(tools: CheckTools, trial: TestRun, reference: AuthorsImplementat
         trial.summary.failure,
         bool(trial.fault and trial.fault.maybe_machine_fault),
     )
-    has_failed = failure and (failure.name or failure.exception not in _BREAKDOWNS)
+    has_failed = bool(failure and (failure.name or failure.exception not in _BREAKDOWNS))
+    if trial.summary.doubtful and not has_failed:  # it counts if it passes on a right answer
+        has_failed = not try_tests(tools, reference.code, reference.interface).summary.doubtful
     if trial.relay.fault or has_failed:
         if not answers_alike(tools, reference.code, reference.interface, trial):
             return Outcome("passed", maybe_machine_fault=maybe_machine_fault)

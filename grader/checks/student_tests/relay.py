@@ -13,11 +13,9 @@ from grader.sandbox.children import Children
 from grader.sandbox.faults import Fault
 from grader.sandbox.launchers import Launcher
 from grader.sandbox.loading import PREPARING_SECONDS, unexpected
-from grader.sandbox.objects import SPECIAL_METHODS
-from grader.sandbox.objects import references as refs
+from grader.sandbox.objects import QUERIES, SPECIAL_METHODS
 from grader.sandbox.operations import student_tests as ops
-from grader.sandbox.operations.patches import RelayLogs, SetRandomState
-from grader.sandbox.operations.shared_values import ExchangeChanges, ShareResult
+from grader.sandbox.operations.patches import Patch, RelayLogs, SetRandomState, Unpatch
 from grader.sandbox.operations.student_tests import Interface
 from grader.sandbox.student_code import StudentCode
 from grader.values import wire
@@ -27,10 +25,9 @@ _FACADE = "grader.sandbox.child.student_tests.facade"
 _OFFERED = (
     *(ops.GetName, ops.SetName, ops.DeleteName),
     *(ops.GetAttribute, ops.SetAttribute, ops.DeleteAttribute),
-    *(ops.PatchIfAllowed, ops.UnpatchIfAllowed, SetRandomState, RelayLogs),
-    *(ops.ExchangeFiles, ShareResult, ExchangeChanges),
+    *(Patch, Unpatch, SetRandomState, RelayLogs, ops.ExchangeFiles),
 )
-_OPERATIONS = {*SPECIAL_METHODS, *(kind.tag for kind in _OFFERED)}
+_OPERATIONS = {*SPECIAL_METHODS, *QUERIES, *(kind.tag for kind in _OFFERED)}
 _LIBRARY_FUNCTIONS = {"copy:copy", "copy:deepcopy"}  # all that they may name in its process
 _ONLY_NAMES = {ops.GetName.tag, RelayLogs.tag}
 _PASSED_BACK = protocol.Result, protocol.Unsendable, protocol.CallBack, protocol.UseObject
@@ -67,7 +64,8 @@ class Relay:
         self._folders = json.dumps(testers_folder)[1:-1], json.dumps(self._child.folder)[1:-1]
         arguments = wire.flatten(ops.Seal(interface).arguments())
         channel = Channel(self._child, self._student_code.check_seconds, PREPARING_SECONDS)
-        channel.send(protocol.Begin(list(self._student_code.classes), True, 0, False))
+        # What its mirror dropped would tell the tests what it keeps, which is not its behaviour.
+        channel.send(protocol.Begin([*self._student_code.classes], True, 0, False, "lasting"))
         channel.send(protocol.Operate(ops.Seal.tag, arguments, wire.flatten({}), None))
         match channel.receive():
             case protocol.Result(raised=False, value=None):
@@ -111,14 +109,15 @@ class Relay:
             body = message.replace(testers, own).encode("utf-8", "surrogatepass")
             request = protocol.decode_request(body)
             match request:
-                case protocol.Operate(operation, args, kwargs, None) if operation in _OPERATIONS:
+                case protocol.Operate(operation, args, kwargs, _) if _is_offered(operation, args):
                     values = [args, kwargs]
-                case protocol.Answer(_, value, changes) if self._open_requests:
-                    values = [value, *(changed for _, changed in changes)]
+                case protocol.Answer(_, value, _) if self._open_requests:
+                    values = [value]
                 case _:
                     raise wire.Garbled
+            _refuse_what_is_out_of_reach(list(request))
             for value in values:
-                wire.revive(value, _refuse_what_is_out_of_reach)
+                wire.revive(value, lambda *_: object())
         except wire.Garbled:
             raise faults.garbled() from None
         except wire.WireError as error:
@@ -139,11 +138,22 @@ class Relay:
         return reply
 
 
-def _refuse_what_is_out_of_reach(kind: str, *fields: Any) -> object:
-    reference = refs.read_reference(kind, fields)
-    if isinstance(reference, refs.GlobalName) and reference.name not in _LIBRARY_FUNCTIONS:
-        raise wire.Garbled
-    return object()
+def _is_offered(operation: str, args: wire.Flat) -> bool:
+    if operation in (Patch.tag, Unpatch.tag):
+        return args[0] == "tuple" and ops.is_patchable(args[1], args[2])
+    return operation in _OPERATIONS
+
+
+def _refuse_what_is_out_of_reach(message: list[Any]) -> None:
+    """Raise Garbled if any part of a message looks up a name, unless that is a harmless one."""
+    waiting = [message]
+    while waiting:
+        match node := waiting.pop():
+            case ["Ref", "GlobalName", name] if name in _LIBRARY_FUNCTIONS:
+                pass
+            case ["Ref", kind, *_] if kind == "GlobalName" or type(kind) is not str:
+                raise wire.Garbled
+        waiting += [part for part in node if type(part) is list]
 
 
 def _without_tracebacks(flat: wire.Flat) -> wire.Flat:
@@ -157,7 +167,7 @@ def _without_tracebacks(flat: wire.Flat) -> wire.Flat:
                 info,
                 _without_tracebacks(args),
                 message,
-                ["list"],
+                ["tuple"],
             ]
         case list() | tuple():
             return [_without_tracebacks(part) for part in flat]

@@ -40,6 +40,8 @@ class TestSummary(Struct, frozen=True):
     skipped: int = 0
     failure: FailedTest | None = None
     is_complete: bool = False
+    set_aside: list[str] = []  # the tests that can't be run across the boundary
+    doubtful: bool = False  # one of those only failed while a patch did not reach the code
 
 
 @dataclass(frozen=True)

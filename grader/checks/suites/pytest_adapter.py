@@ -14,7 +14,7 @@ from _pytest.assertion import rewrite, util
 from _pytest.config import ConftestImportFailure, get_config
 from _pytest.runner import runtestprotocol
 
-from grader.checks.authors.assertions import explain_look_alikes
+from grader.checks.authors.assertions import explain_look_alikes, explain_structures
 
 _UNUSED = """cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise
     threadexception unraisableexception"""
@@ -60,11 +60,13 @@ def collect(files: list[str], plugins: list[object]) -> list[pytest.Item]:
 
 
 def _explain_comparison(operator: str, left: object, right: object) -> str | None:
-    """Explain look-alike texts, or return None to keep pytest's own words.
+    """Explain look-alike texts or provided objects, or return None to keep pytest's own words.
 
     In pytest's notation, `~` starts a line and `%` is doubled.
     """
     lines = explain_look_alikes(operator, left, right)
+    if structures := explain_structures(left, right):
+        lines = [f"left {operator} right", *structures]
     return "\n~".join(lines).replace("%", "%%") or None
 
 

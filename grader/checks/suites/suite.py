@@ -23,7 +23,7 @@ from grader.checks.outcome import Outcome
 from grader.checks.suites import ListedTest, processes, pytest_adapter
 from grader.checks.suites.command_line import CommandLines
 from grader.checks.suites.names import names_in
-from grader.checks.suites.patch_sync import NO_ASYNC, SyncedSession
+from grader.checks.suites.patch_sync import SyncedSession
 from grader.checks.suites.questions import QuestionPlugin, with_question
 from grader.checks.suites.reruns import Reruns
 from grader.errors import ExerciseError, GraderError
@@ -36,6 +36,10 @@ from grader.text import printable
 _NOT_RUN = pytest.skip.Exception, pytest.xfail.Exception
 _ALWAYS_THE_AUTHORS = NameError, ImportError, CannotCross
 _EVERY_FILE = ""
+_NO_ASYNC = (
+    "A test can't be async, since no plugin is loaded. Call `asyncio.run` in it, or use "
+    "unittest's IsolatedAsyncioTestCase."
+)
 
 
 class _Plugin:
@@ -140,8 +144,9 @@ class Suite:
         if expected_to_fail or (isinstance(error, _NOT_RUN) and not unknown):
             return Outcome("skipped")
         flaw = None
-        if inspect.iscoroutinefunction(getattr(item, "obj", None)):
-            flaw = NO_ASYNC
+        has_loop = hasattr(getattr(item, "cls", None), "asyncSetUp")
+        if inspect.iscoroutinefunction(getattr(item, "obj", None)) and not has_loop:
+            flaw = _NO_ASYNC
         elif isinstance(error, pytest.FixtureLookupError):
             flaw = f"there is no fixture `{error.argname}`. Define it in conftest.py."
         elif placeholder and isinstance(error, _ALWAYS_THE_AUTHORS):

@@ -35,7 +35,7 @@ ENTRY = "grader.engine.checker.process:run_checker"  # what a launcher runs in a
 
 _ERRORS = {
     "CannotCross": errors.ExerciseError,
-    **{kind.__name__: kind for kind in (errors.ExerciseError, errors.MachineError)},
+    **{kind.__name__: kind for kind in (errors.ExerciseError, errors.MachineError, errors.NotRun)},
 }
 
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from grader.values import wire
+from grader.values import Built, wire
 
 FastestLoader: Any = getattr(yaml, "CSafeLoader", None)
 if FastestLoader is None:
@@ -212,6 +212,18 @@ def _python(_: Loader, node: yaml.Node) -> Any:
         raise error_at(node, problem) from None
 
 
+def _built(_: Loader, node: yaml.Node) -> Built:
+    from grader.values.building import problem_in
+
+    source = node.value.strip() if isinstance(node, yaml.ScalarNode) else ""
+    if len(source) > MAX_LITERAL:
+        problem = f"this !build is over the limit of {MAX_LITERAL:,} characters"
+        raise error_at(node, f"{problem}. Build it in a property instead")
+    if found := problem_in(source):
+        raise error_at(node, found)
+    return Built(source)
+
+
 def _integer(_: Loader, node: yaml.Node) -> int:
     if re.search("[xob]", node.value):
         return int(node.value, 0)
@@ -244,4 +256,5 @@ def _array(loader: Loader, node: yaml.Node) -> Any:
 for _tag in ("!array", "!series", "!frame"):
     Loader.add_constructor(_tag, _array)
 Loader.add_constructor("!py", _python)
+Loader.add_constructor("!build", _built)
 Loader.add_constructor(TAG + "int", _integer)

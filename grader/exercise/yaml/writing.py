@@ -9,7 +9,7 @@ import yaml
 
 from grader.errors import UsageError
 from grader.exercise.yaml.loader import Loader
-from grader.values import wire
+from grader.values import Built, wire
 from grader.values.arrays.written import Written
 
 
@@ -22,6 +22,8 @@ class _Dumper(yaml.SafeDumper):
             tagged = self.represent_data(data.source)
             tagged.tag = data.tag
             return tagged
+        if isinstance(data, Built):
+            return yaml.ScalarNode("!build", data.source, style='"')
         if not _is_yaml(data):
             return yaml.ScalarNode("!py", _literal(data), style='"')
         if isinstance(data, str) and (not data.isprintable() or "'" in data):

@@ -3,6 +3,7 @@
 server          the clean interpreter from which children start; also browser and wasm/
 responder       one child's loop: it reads a request, does it and replies
 objects         the objects that either side holds of the other
+mirrored        the child's side of the mirror
 streams         standard output and error
 wrapping        putting our own code around a built-in function
 confine/        limits and the kernel's guards
@@ -11,6 +12,5 @@ explain/        traces, and the values on a line that raised
 handlers        how a feature's operation finds its handler
 features        the list of the modules with handlers
 
-The handlers are in doctests, modules, patch_sync, shared_values, notebook/, programs/ and
-student_tests/.
+The handlers are in doctests, modules, patch_sync, notebook/, programs/ and student_tests/.
 """

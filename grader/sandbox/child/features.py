@@ -5,14 +5,14 @@ that is too heavy for that, as students' tests are, names its modules in `Studen
 """
 
 from grader.sandbox import protocol
-from grader.sandbox.child import doctests, modules, patch_sync, shared_values
+from grader.sandbox.child import doctests, modules, patch_sync
 from grader.sandbox.child.notebook import handlers as notebook
 from grader.sandbox.child.notebook import questions
 from grader.sandbox.child.notebook.plots import SCREEN
 from grader.sandbox.child.programs import running as programs
 
 # Importing a module registers its handlers.
-WITH_HANDLERS = doctests, modules, notebook, patch_sync, programs, shared_values
+WITH_HANDLERS = doctests, modules, notebook, patch_sync, programs
 
 PREPARATIONS = {protocol.PreparePlots: SCREEN.prepare}  # requests that come before a Load
 BEFORE_LOAD = (notebook.stand_in_for_otter,)

@@ -11,22 +11,22 @@ from grader.sandbox.operations import Operation
 
 
 class ChildContext:
-    """The submission in this child, and what is known of the operations on it so far."""
+    """The submission in this child."""
 
     def __init__(
         self,
         load: protocol.Load,
         module: Callable[[], ModuleType],
         tell: Callable[[protocol.Reply], None],
+        after_reload: Callable[[], None],
     ) -> None:
         self.load = load
         self.module = module  # gives the student's, and first loads it if that was put off
         self.tell = tell  # sends the grader a message that gets no answer
+        self.after_reload = after_reload
         self.loader = ModuleLoader(load)
         self.folder = os.getcwd()  # the scratch folder, wherever the student's code goes later
         self.is_loaded = not load.deferred
-        self.last_arguments: list[Any] = []  # of the call that ended last
-        self.last_result: Any = None  # of the operation that ended last
 
 
 Record = TypeVar("Record", bound=Operation[Any])

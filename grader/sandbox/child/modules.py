@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from types import ModuleType
 
 from grader.sandbox.child.handlers import ChildContext, handles
-from grader.sandbox.operations.modules import ForgetModule, ListNames, RunFile, RunImport
+from grader.sandbox.operations.modules import ForgetModule, ListNames, Reload, RunFile, RunImport
 
 
 def names_in(module: ModuleType) -> list[str]:
@@ -49,6 +49,13 @@ def _run_import(child: ChildContext, request: RunImport) -> None:
         afterwards.callback(setattr, sys, "argv", sys.argv)
         sys.argv = list(request.argv)
         loader.run_whole(loader.module, filename)
+
+
+@handles(Reload)
+def _reload(child: ChildContext, request: Reload) -> None:
+    child.is_loaded = True
+    child.loader.load(dict(request.replacements))
+    child.after_reload()
 
 
 @handles(ForgetModule)

@@ -1,4 +1,4 @@
-"""The child's half of checks/suites/patch_sync.py: it repeats a test's patches and changes."""
+"""The child's half of mirror/patches.py: it repeats a test's patches and seeds."""
 
 import os
 import sys
@@ -12,11 +12,8 @@ from random import setstate
 from typing import Any
 
 from grader.sandbox.child.handlers import ChildContext, handles
-from grader.sandbox.objects import SMALL_ARGUMENT, write_back
 from grader.sandbox.operations import patches
-from grader.values import wire
 
-_kept: dict[int, Any] = {}
 _unpatched: dict[tuple[str, str], Any] = {}
 _relaying = ExitStack()
 
@@ -33,7 +30,13 @@ def _unpatch(_: ChildContext, request: patches.Unpatch) -> None:
 
 @handles(patches.SetRandomState)
 def _set_random_state(_: ChildContext, request: patches.SetRandomState) -> None:
-    setstate(request.state)
+    is_pythons = request.module == "random"
+    (setstate if is_pythons else import_module("numpy.random").set_state)(request.state)
+
+
+@handles(patches.CatchUp)
+def _catch_up(_: ChildContext, request: patches.CatchUp) -> None:
+    pass
 
 
 def patch(module: str, name: str, *value: Any) -> None:
@@ -51,7 +54,8 @@ def _accessors(module: str, name: str) -> tuple[Callable[[], Any], Callable[[Any
         return current_folder, change_folder
     if (module, name) == ("sys", "getrecursionlimit()"):
         return sys.getrecursionlimit, sys.setrecursionlimit
-    target = import_module(module)
+    module, _, kind = module.partition(":")
+    target = getattr(import_module(module), kind) if kind else import_module(module)
     return partial(getattr, target, name, None), partial(setattr, target, name)
 
 
@@ -96,33 +100,6 @@ def undo_all() -> None:
         patch(module, name)
     _unpatched.clear()
     _relaying.close()
-
-
-@handles(patches.ChangeAttribute)
-def _change_attribute(_: ChildContext, request: patches.ChangeAttribute) -> None:
-    if (held := getattr(request.owner, request.name, None)) == request.before:
-        write_back(held, request.after)
-
-
-@handles(patches.KeepArguments)
-def _keep_arguments(child: ChildContext, request: patches.KeepArguments) -> None:
-    for position, number in request.numbers.items():
-        _kept[number] = child.last_arguments[position]
-
-
-@handles(patches.ChangeArgument)
-def _change_argument(_: ChildContext, request: patches.ChangeArgument) -> None:
-    write_back(_kept[request.number], request.value)
-
-
-@handles(patches.FetchArguments)
-def _fetch_arguments(_: ChildContext, request: patches.FetchArguments) -> dict[int, Any]:
-    small = {}
-    for number in request.numbers:
-        with suppress(wire.WireError):
-            if len(str(wire.flatten(_kept[number], id))) < SMALL_ARGUMENT:
-                small[number] = _kept[number]
-    return small
 
 
 @handles(patches.RelayLogs)

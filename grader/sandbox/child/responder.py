@@ -4,7 +4,8 @@ import marshal
 import os
 import sys
 from _thread import RLock
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from types import ModuleType
 from typing import Any
 
@@ -20,17 +21,19 @@ from grader.sandbox.child.handlers import HANDLERS, ChildContext
 from grader.sandbox.child.load.libraries import import_libraries
 from grader.sandbox.child.load.source import compile_submission
 from grader.sandbox.child.load.survey import Survey
+from grader.sandbox.child.mirrored import ChildMirror
 from grader.sandbox.child.modules import names_in
 from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of, traceback_of
 from grader.sandbox.child.streams import Streams
-from grader.sandbox.objects import SPECIAL_METHODS, can_change, write_back
-from grader.values import load_deferred_types, wire
+from grader.sandbox.objects import NESTING_FRAMES, QUERIES, SPECIAL_METHODS, room_for_nesting
+from grader.values import PROVIDED, load_deferred_types, wire
 
 _read, _write = os.read, os.write  # before a student or a test can patch them
 load_deferred_types()  # a confined child could not import them
 
 _OPERATORS: dict[str, Callable[..., Any]] = {
     **SPECIAL_METHODS,
+    **QUERIES,
     "__getattr__": getattr,
     "__setattr__": setattr,
     "__delattr__": delattr,
@@ -72,6 +75,8 @@ class Responder:
         replace_entropy()
         self._confinement = confinement
         self._objects = ChildObjects(self._use_object, self._call_back, self._module)
+        self._mirror = ChildMirror(self._objects, self._use_imitated, self._provided)
+        self._nesting = 0  # how many of our requests the check has yet to answer
         self._streams = Streams()
         self._echo = self._traces_next_call = self._gives_handles = False
         self._asking = RLock()  # the student's threads may share a judge
@@ -102,7 +107,7 @@ class Responder:
             except NameNotFound:
                 frame = protocol.encode(protocol.NoSuchFunction())
             except wire.WireError as error:
-                frame = protocol.encode(protocol.Unsendable(str(error)))
+                frame = protocol.encode(protocol.Unsendable(str(error), wire.is_unsupported(error)))
             except MemoryError:
                 frame = _OUT_OF_MEMORY
             self._link.write(frame)
@@ -122,7 +127,7 @@ class Responder:
         restart_entropy()  # whatever libraries drew as they were imported
         for prepare in features.BEFORE_LOAD:
             prepare(request)
-        self._child = ChildContext(request, self._module, self._tell)
+        self._child = ChildContext(request, self._module, self._tell, self._mirror.renew_classes)
         if request.deferred:
             seed_chance()
             return protocol.Loaded([], [], [])
@@ -144,6 +149,11 @@ class Responder:
             self._streams.take()
         return self._child.loader.module
 
+    def _provided(self) -> ModuleType:
+        if PROVIDED not in sys.modules:
+            self._module()
+        return sys.modules[PROVIDED]
+
     def _tell(self, news: protocol.Reply) -> None:
         with self._asking:
             self._link.write(protocol.encode(news))
@@ -155,41 +165,57 @@ class Responder:
             reset()
         self._child.loader.begin_check()
         self._objects.begin_check(request.classes, request.kept_objects)
+        self._mirror.begin_check(request)
 
     def _operate(self, request: protocol.Operate) -> protocol.Result:
-        """Do an operation, and report its value, its prints and the arguments that it changed."""
-        if request.provide:
-            self._module()
-            self._child.loader.provide(self._revive(request.provide))
-        args = self._revive(request.args)
-        kwargs = self._revive(request.kwargs) if len(request.kwargs) > 1 else {}
+        """Do an operation, and report its value, its prints and what it changed."""
+        name, mirror = request.operation, self._mirror
+        is_mirrored = mirror.is_on and (name in _OPERATORS or HANDLERS[name][0].is_mirrored)
+        flats = [request.args, request.kwargs]
+        if is_mirrored:
+            args, kwargs = mirror.receive(flats, request.update)
+        else:
+            if request.update:
+                mirror.receive((), request.update)
+            args = self._revive(request.args)
+            kwargs = self._revive(request.kwargs) if len(request.kwargs) > 1 else {}
         given = [*args, *kwargs.values()]
-        flat_given = [*request.args[1:], *request.kwargs[2::2]]
-        changeable = [index for index, arg in enumerate(given) if can_change(arg)]
-        snapshots = {index: _snapshot(given[index], flat_given[index]) for index in changeable}
+        is_watched = name == "__call__" and not mirror.is_on
+        snapshot = _snapshot(given[1:], flats) if is_watched else b""
         try:
-            raised, value = False, self._perform(request.operation, args, kwargs)
+            raised, value = False, self._perform(name, args, kwargs)
         except MemoryError:
             raise
         except BaseException as error:
             raised, value = True, error
-        if request.operation == "__call__":
-            self._child.last_arguments = given[1:]
-        self._child.last_result = value
         printed = self._streams.take()
-        changes, same_as = [], -1
-        for index, snapshot in snapshots.items():
-            if given[index] is value:
-                same_as = index
-            if snapshot and snapshot == _snapshot(given[index]):
-                continue
-            if (after := self._flatten(given[index])) != flat_given[index]:
-                changes.append((index, after))
+        has_changed = is_watched and self._has_changed(given, request, snapshot)
+        same_as = _place_in(given, value) if is_mirrored else -1
+        del args, kwargs, given  # so that the mirror can drop what the call has not kept
         try:
-            flat = self._flatten(value)
+            if is_mirrored:
+                [flat], update = mirror.send([value])
+            else:
+                flat, update = self._flatten(value), mirror.send(())[1] if mirror.is_on else None
         except MemoryError:
             raise _no_room() from None
-        return protocol.Result(raised, flat, changes, same_as, printed if self._echo else [])
+        return protocol.Result(
+            raised, flat, update, has_changed, same_as, printed if self._echo else []
+        )
+
+    def _has_changed(self, given: list[Any], request: protocol.Operate, snapshot: bytes) -> bool:
+        """Whether a call has changed an argument that it was given as a copy."""
+        if snapshot and snapshot == _snapshot(given[1:]):
+            return False
+        pairs = zip(given, [*request.args[1:], *request.kwargs[2::2]], strict=True)
+        try:
+            return not all(
+                wire.are_alike(before, wire.flatten(now, self._objects.export))
+                for now, before in pairs
+                if type(before) is list and before[0] != "Ref"
+            )
+        except (wire.WireError, MemoryError):  # it could cross before
+            return True
 
     def _perform(self, operation: str, args: Any, kwargs: dict[str, Any]) -> Any:
         """Apply one of Python's own operators, or pass a feature's record to its handler."""
@@ -213,26 +239,45 @@ class Responder:
 
     def _use_object(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         with self._asking:
-            self._echo_so_far()
-            request = protocol.UseObject(operation, self._flatten(args), self._flatten(kwargs))
-            self._link.write(protocol.encode(request))
-            return self._accept(self._serve(), args)
+            self._refuse_endless_nesting()
+            values = [*args, *kwargs.values()]
+            if self._mirror.is_on:
+                flats, update = self._mirror.send(values)
+            else:
+                flats, update = [*map(self._flatten, values)], None
+            return self._ask(protocol.UseObject(operation, *wire.as_call(flats, kwargs), update))
+
+    def _use_imitated(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
+        return self._use_object(operation, args, kwargs)
 
     def _call_back(self, number: int, args: tuple[Any, ...]) -> Any:
         with self._asking:
-            self._echo_so_far()
-            self._link.write(protocol.encode(protocol.CallBack(number, list(args))))
-            return self._accept(self._serve(), args)
+            self._refuse_endless_nesting()
+            update = self._mirror.send(())[1] if self._mirror.is_on else None
+            return self._ask(protocol.CallBack(number, list(args), update))
 
-    def _echo_so_far(self) -> None:
+    def _refuse_endless_nesting(self) -> None:
+        """Raise where plain Python would have to: each level takes a frame of either side's."""
+        own_frames = NESTING_FRAMES * max(0, self._nesting - 1)
+        if self._nesting and 2 * self._nesting > sys.getrecursionlimit() - own_frames:
+            raise RecursionError("maximum recursion depth exceeded")
+
+    def _ask(self, request: protocol.UseObject | protocol.CallBack) -> Any:
+        """Return or raise as the check's object does."""
         if self._echo and (printed := self._streams.take()):
             self._tell(protocol.Printed(printed))
-
-    def _accept(self, answer: protocol.Answer, args: tuple[Any, ...]) -> Any:
-        """Return or raise what the check's object did, and repeat its changes to the arguments."""
-        value = self._revive(answer.value) if type(answer.value) is list else answer.value
-        for index, changed in answer.changes:
-            write_back(args[index], self._revive(changed))
+        self._link.write(protocol.encode(request))
+        self._nesting += 1
+        try:
+            with room_for_nesting() if self._nesting > 1 else _NOTHING:
+                answer = self._serve()
+        finally:
+            self._nesting -= 1
+        value = answer.value
+        if self._mirror.is_on and (answer.update or type(value) is list):
+            [value] = self._mirror.receive([value], answer.update)
+        elif type(value) is list:
+            value = self._revive(value)
         if answer.raised:
             raise value
         return value
@@ -244,6 +289,7 @@ class Responder:
         return wire.revive(flat, self._objects.resolve)
 
 
+_NOTHING = nullcontext()
 _OUT_OF_MEMORY = protocol.encode(protocol.OutOfMemory())  # made while there is memory for it
 
 
@@ -258,6 +304,11 @@ def _bounded(reply: protocol.Reply) -> bytes:
     return frame
 
 
+def _place_in(arguments: list[Any], value: Any) -> int:
+    is_it = [each is value for each in arguments]
+    return is_it.index(True) if True in is_it else -1
+
+
 def _too_large() -> wire.WireError:
     return wire.WireError(f"is larger than {wire.MAX_BYTES >> 20} MB")
 
@@ -268,9 +319,9 @@ def _no_room() -> wire.WireError:
     return _too_large()
 
 
-def _snapshot(value: Any, flat: wire.Flat = None) -> bytes:
-    """Return bytes that quickly show an argument to be unchanged, or none. They are never sent."""
-    if "numpy" in sys.modules and wire.libraries_in(flat):
+def _snapshot(value: Any, flats: Sequence[wire.Flat] = ()) -> bytes:
+    """Return bytes that quickly show arguments to be unchanged, or none. They are never sent."""
+    if "numpy" in sys.modules and any(map(wire.libraries_in, flats)):
         return b""  # marshal takes an array for its bytes, whatever its shape or its objects
     try:
         return marshal.dumps(value)

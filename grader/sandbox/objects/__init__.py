@@ -1,26 +1,31 @@
 """Objects that stay on their own side of the boundary, and are used by reference.
 
 This module has the rules that both sides share: which special methods one may ask of the other's
-objects, and how a change to an argument that crossed as a copy is written back.
+objects, and how deep their calls of each other may go.
 
-references      what stands for an object in a message
-table           the grader's record of what has crossed
-proxy           what a check holds in place of a student's object
-exposed         what a student's code may do with a check's object
-remote_module   what a test holds in place of a module
-shared_values   keeping a list or an array alike on both sides
+references         what stands for an object in a message
+table              the grader's record of what has crossed
+mirrored           the same, with a mirror
+proxy              what a check holds in place of a student's object
+exposed            what a student's code may do with a check's object
+remote_module      what a test holds in place of a module
+provided_classes   the classes of which both sides have a copy
+provided_state     finding those whose objects must stay where they are
+subclasses         imitating a subclass of a list, a dict or a set
+awaiting           awaiting the other side's coroutine
 """
 
+import gc
 import math
 import operator
 import sys
-from collections import deque
-from collections.abc import Callable
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from io import BytesIO, StringIO
 from typing import Any
 
-from grader.errors import GradeError
-from grader.values import value_type, wire
+NESTING_FRAMES = 50  # at most, of our own code and a mock's, for each call within a call
 
 
 def _method(name: str) -> Callable[..., Any]:
@@ -33,6 +38,21 @@ def _call(target: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 def _swapped(operation: Callable[..., Any]) -> Callable[..., Any]:
     return lambda target, other: operation(other, target)
+
+
+def _poll(*args: Any) -> Any:
+    from grader.sandbox.objects.awaiting import poll
+
+    return poll(*args)
+
+
+def _dataclass_fields(target: Any) -> tuple[tuple[str, bool], ...]:
+    """Return each field's name and whether `__init__` takes it, or raise an AttributeError."""
+    from dataclasses import fields
+
+    if not hasattr(target, "__dataclass_fields__"):
+        raise AttributeError("__dataclass_fields__")
+    return tuple((field.name, field.init) for field in fields(target))
 
 
 _ARITHMETIC = [
@@ -61,9 +81,12 @@ PROTOCOLS: dict[str, Callable[..., Any]] = {
     **{f"__{f.__name__}__": f for f in (format, len, iter, next, math.floor, math.ceil)},
     **{f"__{n}__": getattr(operator, n) for n in ("getitem", "setitem", "delitem", "index")},
     **{name: _method(name) for name in ("__enter__", "__exit__")},
+    **{name: _method(name) for name in ("__aenter__", "__aexit__", "__aiter__", "__anext__")},
+    "__await__": _poll,
 }
 
 SPECIAL_METHODS = OPERATORS | PROTOCOLS
+QUERIES = {"__dataclass_fields__": _dataclass_fields}  # what else a proxy asks about its object
 
 # Types that a check may pass as values, as in `parse("1", int)`.
 PLAIN_TYPES = {
@@ -72,119 +95,37 @@ PLAIN_TYPES = {
 }
 
 STREAMS: dict[str, Any] = {"StringIO": StringIO, "BytesIO": BytesIO}
-VIEWS = {"dict_keys": dict.keys, "dict_values": dict.values, "dict_items": dict.items}
-SMALL_ARGUMENT = 10_000  # one that an object keeps is watched up to this many characters
-SMALL_ARRAY = 1 << 17  # cells. A larger one is neither kept alike with the student's, nor recorded
-_MUTABLE = list, dict, set, bytearray, deque, StringIO, BytesIO
+VIEWS: dict[str, Any] = {
+    f"{prefix}_{part}": getattr(kind, part)
+    for prefix, kind in (("dict", dict), ("odict", OrderedDict))
+    for part in ("keys", "values", "items")
+}
+
+
+def dict_behind(value: Any) -> dict[Any, Any] | None:
+    """Return the dict of which this is a view, or None if it is no view."""
+    if type(value).__module__ != "builtins" or type(value).__name__ not in VIEWS:
+        return None
+    source: dict[Any, Any] = gc.get_referents(value)[0]
+    return source
 
 
 def viewed(value: Any) -> dict[Any, Any] | None:
     """Return a dict that gives the same view as this one and holds nothing else, or None."""
-    if type(value).__module__ != "builtins" or (name := type(value).__name__) not in VIEWS:
+    if dict_behind(value) is None:
         return None
-    if name == "dict_keys":
-        return dict.fromkeys(value)
-    return dict(enumerate(value) if name == "dict_values" else value)
+    kind, _, part = type(value).__name__.partition("_")
+    items = (
+        dict.fromkeys(value) if part == "keys" else enumerate(value) if part == "values" else value
+    )
+    return OrderedDict(items) if kind == "odict" else dict(items)
 
 
-def can_change(value: Any) -> bool:
-    """Whether a call might change this argument, which crossed as a copy."""
-    return type(value) is tuple or isinstance(value, _MUTABLE) or is_changeable_array(value)
-
-
-def is_changeable_array(value: Any) -> bool:
-    """Whether it is an array, a series or a frame."""
-    registered = value_type(value)
-    return bool(registered and registered.can_change)
-
-
-def are_equal(argument: Any, theirs: Any) -> bool:
-    """Whether an argument equals the other side's copy of it."""
-    if "numpy" in sys.modules:
-        ours = snapshot(argument)
-        if wire.libraries_in(ours):  # for which `==` gives no plain answer
-            return wire.pack(ours) == wire.pack(snapshot(theirs))
+@contextmanager
+def room_for_nesting() -> Iterator[None]:
+    """Raise the recursion limit by our own frames, which plain Python would not have."""
+    sys.setrecursionlimit(sys.getrecursionlimit() + NESTING_FRAMES)
     try:
-        return bool(argument == theirs)
-    except GradeError:
-        raise
-    except Exception:  # the student's own `__eq__` raised, or a signalling NaN did
-        return False
-
-
-def write_back(original: Any, changed: Any) -> Any:
-    """Make an argument look like its changed copy, in place where it can be. Returns the result.
-
-    Items that are still there stay the same objects, since the caller may hold them too.
-    """
-    if isinstance(original, dict) and isinstance(changed, dict):
-        items = {key: write_back(original.get(key), item) for key, item in changed.items()}
-        original.clear()
-        for key, item in items.items():
-            original[key] = item
-    elif type(original) is not type(changed) or not can_change(original):
-        return changed
-    elif is_changeable_array(original):
-        return _write_back_array(original, changed)
-    elif isinstance(original, list):
-        original[:] = _keep_identities(original, changed)
-    elif isinstance(original, tuple):
-        return tuple(map(write_back, original, changed)) + changed[len(original) :]
-    elif isinstance(original, (StringIO, BytesIO)):
-        original.seek(0)
-        original.truncate()
-        original.write(changed.getvalue())
-        original.seek(changed.tell())
-    else:
-        original.clear()
-        (original.update if isinstance(original, set) else original.extend)(changed)
-    return original
-
-
-def _write_back_array(original: Any, changed: Any) -> Any:
-    from grader.values.arrays import np  # loaded by now, and only where there are arrays
-
-    if not isinstance(original, np.ndarray):
-        # pandas has no other public way to replace all of a frame.
-        type(original).__init__(original, changed)
-        original.attrs = changed.attrs
-        return original
-    fits = original.dtype == changed.dtype and original.size == changed.size
-    if not (fits and original.flags.writeable):
-        return changed
-    if original.shape != changed.shape:
-        if type(original) is not np.ndarray or not original.flags.forc:
-            return changed
-        original.resize(changed.shape, refcheck=False)  # its size stays, and so does its memory
-    original[...] = changed
-    return original
-
-
-def _looks(item: Any) -> str:
-    """Return text that tells an item from others. A large array's repr leaves most of it out."""
-    return str(snapshot(item)) if "numpy" in sys.modules else ascii(item)
-
-
-def snapshot(value: Any) -> wire.Flat:
-    """Return data that changes when the value does. It never asks the other side anything."""
-    return wire.flatten(value, lambda thing: wire.Ref((id(thing),)), handles=True)
-
-
-def _keep_identities(original: list[Any], changed: list[Any]) -> list[Any]:
-    """Return the changed list, made of the original's items where they are still in it.
-
-    An item that only moved, as in a sort, is not rewritten to look like its new neighbour.
-    """
-    spare: dict[str, list[Any]] = {}
-    for item in filter(can_change, reversed(original)):
-        spare.setdefault(_looks(item), []).append(item)
-    if not spare:
-        return changed
-    moved = [same.pop() if (same := spare.get(_looks(item))) else None for item in changed]
-    left = {id(item) for same in spare.values() for item in same}
-    for index, item in enumerate(changed):
-        if moved[index] is None:
-            before = original[index] if len(original) == len(changed) else None
-            moved[index] = write_back(before, item) if id(before) in left else item
-            left.discard(id(before))
-    return moved
+        yield
+    finally:
+        sys.setrecursionlimit(sys.getrecursionlimit() - NESTING_FRAMES)

@@ -6,9 +6,10 @@ the exercise's own files. A mock gives the methods that it makes up, and never i
 Nothing leads from there to globals, frames or a library's objects.
 """
 
+import copy
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import AsyncGenerator, Coroutine, Iterator
 from enum import Enum
 from inspect import getattr_static
 from pathlib import Path
@@ -17,10 +18,12 @@ from typing import Any, NamedTuple
 
 from grader.sandbox.objects import PLAIN_TYPES, PROTOCOLS, SPECIAL_METHODS, STREAMS, viewed
 from grader.sandbox.objects import references as refs
-from grader.values import type_name, wire
+from grader.values import PROVIDED, type_name, wire
 
 # What a test's own subclass of StringIO or BytesIO inherits that only moves its content.
 _STREAM_METHODS = {"read", "readline", "readlines", "write", "seek", "tell", "flush", "close"}
+_address = object.__hash__  # not `id`, which a checker with a mirror watches
+_COPIERS: dict[str, Any] = {"__copy__": copy.copy, "__deepcopy__": copy.deepcopy}
 
 
 class AsSuper(NamedTuple):
@@ -41,13 +44,16 @@ class CheckObjects:
     def __init__(self, own_folders: list[Path]) -> None:
         self._own_folders = own_folders
         self.by_number: dict[int, Any] = {}
-        self._numbers: dict[int, int] = {}  # by id
-        self._allowed: dict[int, list[str]] = {}  # by id
+        self._numbers: dict[int, int] = {}  # by address
+        self._allowed: dict[int, list[str]] = {}  # by address
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(self._numbers) and _address(value) in self._numbers
 
     @property
     def has_provided_objects(self) -> bool:
         """Whether any is of a class in provided.py, of which the child has its own copy."""
-        return any(type(value).__module__ == "provided" for value in self.by_number.values())
+        return any(type(value).__module__ == PROVIDED for value in self.by_number.values())
 
     def export(self, value: Any, given: bool) -> Any:
         """Return what crosses in place of a value that is not plain data.
@@ -59,10 +65,10 @@ class CheckObjects:
         if kind is _OffLimits:
             raise wire.WireError(value.reason)
         if kind is AsSuper:
-            exported = self.export(value.double, given)
+            self.export(value.double, given)
             if self._is_own(type(value.double)):
-                self._allowed.get(id(value.double), []).append("__init__")
-            return exported
+                self._allowed.get(_address(value.double), []).append("__init__")
+            return self.export(value.double, given)
         if _is_mock(value):
             return self._expose(value, given)
         if (reference := self._reference_by_type(value)) is not None:
@@ -71,6 +77,28 @@ class CheckObjects:
             return wire.plain(value)
         except wire.WireError:
             return self._expose(value, given)
+
+    def try_export(self, value: Any) -> None:
+        """Raise a WireError if a value could not be exported, and leave no record of it."""
+        CheckObjects(self._own_folders).export(value, given=True)
+
+    def opaque(self, value: Any) -> wire.Ref:
+        """Return a handle with which the student's code can do nothing."""
+        reference = refs.CheckObject(self._number(value), type(value).__name__, (), "")
+        return refs.write_reference(reference)
+
+    def expose_container(self, value: Any, base: type) -> tuple[Any, ...]:
+        """Describe a subclass of a container, and allow what it adds. A library's adds nothing."""
+        from grader.sandbox.objects.subclasses import overridden  # only a mirror needs it
+
+        kind = type(value)
+        if not self._is_own(kind):
+            return ()
+        methods = overridden(kind, base, SPECIAL_METHODS)
+        special = [name for name in methods if name in SPECIAL_METHODS]
+        self._allowed[_address(value)] = [*special, "__getattr__", "__setattr__"]
+        self._number(value)
+        return kind.__name__, methods
 
     def _reference_by_type(self, value: Any) -> refs.Reference | None:
         kind: Any = type(value)
@@ -83,7 +111,7 @@ class CheckObjects:
         if isinstance(value, type) and value in PLAIN_TYPES.values():
             return refs.PlainType(value.__name__)
         if kind in STREAMS.values():
-            return refs.Stream(kind.__name__, value.getvalue(), value.tell())
+            return refs.copy_of_stream(value)
         if isinstance(value, type) and issubclass(value, BaseException):
             return refs.CheckErrorClass(_lineage(value))
         if isinstance(value, BaseException):
@@ -95,17 +123,25 @@ class CheckObjects:
 
     def _expose(self, value: Any, given: bool) -> wire.Ref:
         kind = type(value)
-        methods = self._allowed[id(value)] = self._methods(value, given)
+        methods = self._allowed[_address(value)] = self._methods(value, given)
         name = value.__name__ if kind in (FunctionType, MethodType) else kind.__name__
-        return refs.write_reference(refs.CheckObject(self._number(value), name, methods))
+        provided = kind.__qualname__ if kind.__module__ == PROVIDED else ""
+        return refs.write_reference(
+            refs.CheckObject(self._number(value), name, tuple(methods), provided)
+        )
 
     def perform(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Do what the student's code asks of `args[0]`, if it may."""
         target, *rest = args
-        if operation not in self._allowed.get(id(target), ()):
+        if operation not in self._allowed.get(_address(target), ()):
             raise TypeError(f"{type(target).__name__!r} does not support {operation}")
         if operation in ("__getattr__", "__setattr__"):
             name, writing = rest[0], operation == "__setattr__"
+            if type(name) is str and _is_provided_secret(target, name):
+                return _OffLimits(
+                    f"is a private attribute of {type(target).__name__}. To let the student's "
+                    "code use it, list that class under `classes` in exercise.yaml"
+                )
             if type(name) is not str or name.startswith("_"):
                 raise AttributeError(f"{type(target).__name__!r} has no public attribute {name!r}")
             if not self._is_public(target, name, rest[1:] if writing else []):
@@ -115,7 +151,11 @@ class CheckObjects:
             return setattr(target, name, rest[1]) if writing else getattr(target, name)
         if operation == "__call__":
             return target(*rest, **kwargs)
-        if operation == "__exit__" and isinstance(rest[1], BaseException):
+        if operation in _COPIERS:
+            return _COPIERS[operation](target)
+        if operation == "__await__":
+            return PROTOCOLS[operation](target, *rest)
+        if operation in ("__exit__", "__aexit__") and isinstance(rest[1], BaseException):
             rest[0] = type(rest[1])  # the student's side has only the nearest class that it knows
         result = getattr(target, operation)(*rest, **kwargs)
         if operation in ("__iter__", "__reversed__") and result is not target:
@@ -125,14 +165,14 @@ class CheckObjects:
         return operation == "__ne__" if result is NotImplemented else result
 
     def _number(self, value: Any) -> int:
-        number = self._numbers.setdefault(id(value), len(self.by_number))
+        number = self._numbers.setdefault(_address(value), len(self.by_number))
         self.by_number[number] = value
         return number
 
     def _methods(self, value: Any, given: bool) -> list[str]:
         """Return the special methods that the student's code may use on a value."""
-        if id(value) in self._allowed:
-            return self._allowed[id(value)]
+        if _address(value) in self._allowed:
+            return self._allowed[_address(value)]
         kind = type(value)
         own = [base for base in kind.__mro__ if self._is_own(base)]
         methods = [n for base in own for n, v in vars(base).items() if v and n in SPECIAL_METHODS]
@@ -142,6 +182,12 @@ class CheckObjects:
             methods.append("__call__")
         if isinstance(value, Iterator) and (given or kind is GeneratorType):
             methods += ["__iter__", "__next__"]
+        if isinstance(value, AsyncGenerator):
+            methods += ["__aiter__", "__anext__"]
+        if isinstance(value, Coroutine):
+            methods.append("__await__")
+        if kind.__module__ == PROVIDED:
+            methods += _COPIERS
         if own or mock:
             methods += ["__getattr__", "__setattr__"]
         if not methods and kind is not object:
@@ -192,7 +238,7 @@ class CheckObjects:
         self.by_number = {
             number: value for number, value in self.by_number.items() if number < count
         }
-        self._numbers = {id(value): number for number, value in self.by_number.items()}
+        self._numbers = {_address(value): number for number, value in self.by_number.items()}
         self._allowed = {key: self._allowed.get(key, []) for key in self._numbers}
 
 
@@ -201,4 +247,11 @@ def _is_mock(value: Any) -> bool:
 
 
 def _lineage(kind: type) -> refs.Lineage:
-    return [(base.__module__, base.__name__) for base in kind.__mro__]
+    return tuple((base.__module__, base.__name__) for base in kind.__mro__)
+
+
+def _is_provided_secret(target: Any, name: str) -> bool:
+    """Whether it is a private attribute that an object of a provided class really has."""
+    is_private = name.startswith("_") and not name.endswith("__")
+    has_it = is_private and getattr_static(target, name, _OffLimits) is not _OffLimits
+    return has_it and type(target).__module__ == PROVIDED

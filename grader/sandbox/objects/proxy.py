@@ -11,12 +11,13 @@ import sys
 from collections import abc
 from collections.abc import Callable, Collection, Container, Mapping
 from contextlib import suppress
-from functools import partialmethod
+from functools import partial, partialmethod
 from types import FunctionType, GeneratorType
 from typing import Any
 
 from grader.sandbox.objects import OPERATORS, PLAIN_TYPES, PROTOCOLS, VIEWS
 from grader.sandbox.objects.references import ClassInfo, StudentError, StudentObject
+from grader.values import PROVIDED
 from grader.values.wire import Garbled, plain
 
 Request = Callable[..., Any]
@@ -27,12 +28,13 @@ _READABLE_DUNDERS = {
     *("__defaults__", "__dataclass_params__"),
 }
 # A check that expects text or a set asks it these, and an impostor would answer True.
-_PREDICATES = {"startswith", "endswith", "issubset", "issuperset", "isdisjoint"}
+PREDICATES = {"startswith", "endswith", *(n for n in (*dir(str), *dir(set)) if n.startswith("is"))}
 _IMMUTABLE = int, float, complex, str, bytes, tuple, frozenset
 # Whose exception classes are raised as themselves. Not unittest's: they skip or end a test.
 _LIBRARIES = {
     *("builtins", "provided", "binascii", "_csv", "dataclasses", "decimal", "graphlib", "io"),
     *("json.decoder", "queue", "_queue", "re", "statistics", "struct"),
+    *("asyncio.exceptions", "asyncio.queues"),
 }
 # What `inspect.isfunction` and `inspect.isgenerator` look for.
 _POSES = {("builtins", kind.__name__): kind for kind in (FunctionType, GeneratorType)}
@@ -51,7 +53,7 @@ class Proxy:
             return _fields(self)
         if name.startswith(_PRIVATE) and name not in _READABLE_DUNDERS:
             raise AttributeError(name)
-        if name in _PREDICATES and not self._grade_.named:
+        if name in PREDICATES and not self._grade_.named:
             raise AttributeError(f"{type(self).__name__!r} is not text or a set: it has no {name}")
         return self._grade_.request("__getattr__", self, name)
 
@@ -96,9 +98,9 @@ def _signature(this: Proxy) -> inspect.Signature:
 def _fields(this: Proxy) -> dict[str, Any]:
     """Return enough fields for `dataclasses.asdict`. It reads each, so none may be the proxy's."""
     fields = {}
-    for name, theirs in this._grade_.request("__getattr__", this, "__dataclass_fields__").items():
-        if not plain(name).startswith(("__", "_grade_")) and theirs._field_type.name == "_FIELD":
-            field: Any = dataclasses.field(init=bool(theirs.init))
+    for name, is_in_init in this._grade_.request("__dataclass_fields__", this):
+        if not plain(name).startswith(("__", "_grade_")):
+            field: Any = dataclasses.field(init=bool(is_in_init))
             field.name, field._field_type = plain(name), vars(dataclasses)["_FIELD"]
             fields[field.name] = field
     return fields
@@ -125,15 +127,47 @@ def target_of(value: Any) -> Target | None:
 
 
 def _forward(this: Any, operation: str, /, *args: Any, **kwargs: Any) -> Any:
+    request = this._grade_.request
     if operation in ("__eq__", "__ne__") and not isinstance(args[0], Proxy):
         # A student's object never equals plain data. One that holds plain data is that data.
-        inside = plain(this) if isinstance(this, _IMMUTABLE) else object()
-        return getattr(inside, operation)(args[0])
+        return getattr(_data_in(this), operation)(args[0])
     if operation == "__exit__":
-        swallowed = this._grade_.request(operation, this, *args[:2], None)
-        # A `with` block must not be a way to swallow the check's own failure.
-        return isinstance(args[1], Exception) and args[0] is not AssertionError and bool(swallowed)
-    return this._grade_.request(operation, this, *args, **kwargs)
+        swallowed = request(operation, this, *args[:2], None)
+        return _may_be_swallowed(args[1]) and bool(swallowed)
+    if operation == "__aexit__":
+        return _leave_later(request(operation, this, *args[:2], None), args[1])
+    if operation == "__await__":
+        from grader.sandbox.objects.awaiting import await_remote
+
+        return await_remote(partial(request, operation, this)).__await__()
+    return request(operation, this, *args, **kwargs)
+
+
+def _may_be_swallowed(error: BaseException | None) -> bool:
+    """Whether a `with` block may swallow an error. It must never swallow the check's failure."""
+    return isinstance(error, Exception) and type(error) is not AssertionError
+
+
+async def _leave_later(leaving: Any, error: BaseException | None) -> bool:
+    return bool(await leaving) and _may_be_swallowed(error)
+
+
+def _data_in(this: Any) -> Any:
+    """Return the plain data that an object holds, or else something that equals nothing."""
+    if isinstance(this, _IMMUTABLE):
+        return plain(this)
+    match getattr(type(this), "_grade_data", ""):
+        case "dict":
+            return {key: this[key] for key in this}
+        case "list":
+            return [*this]
+        case "set":
+            return {*this}
+    return object()
+
+
+def _equal_data(this: Any, other: Any) -> Any:
+    return _data_in(this) == (_data_in(other) if isinstance(other, Proxy) else other)
 
 
 def _forwarders(names: Collection[str]) -> dict[str, Any]:
@@ -188,24 +222,36 @@ def _class_namespace(cls: Any) -> Namespace:
     return Namespace(vars(type)["__dict__"].__get__(cls), theirs)
 
 
+def _subclassed_by_test(cls: Any) -> str | None:
+    """Return the name of the student's class that a test's own class inherits from, if it is one.
+
+    Only a use of it is refused, so that a file with such a class can run its other tests.
+    """
+    if "_grade_" in vars(type)["__dict__"].__get__(cls):
+        return None
+    return str(cls._grade_.label)
+
+
 class ClassProxy(Proxy, type):
     """Stands for a class. Calling, indexing or iterating over it reaches the student's."""
 
     locals()["__dict__"] = property(_class_namespace)
 
     def __call__(cls, /, *args: Any, **kwargs: Any) -> Any:
+        if base := _subclassed_by_test(cls):
+            cls._grade_.request("refuse", f"A test can't subclass the student's class {base}.")
         # A test's double may search the stack to learn whether the student's __init__ called it.
         code = _forward.__code__.replace(co_name="__init__", co_filename=cls._grade_file)
         return FunctionType(code, globals())(cls, "__call__", *args, **kwargs)
 
-    def __init__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> None:
-        if "_grade_" not in members:
-            base = next(base for base in bases if isinstance(base, ClassProxy))
-            reason = f"A test can't subclass the student's class {base.__name__}."
-            base._grade_.request("refuse", reason)
-
     def __bool__(cls) -> bool:
         return True
+
+    def __instancecheck__(cls, thing: Any) -> bool:
+        is_provided_itself = cls._grade_pose and cls._grade_pose.__module__ == PROVIDED
+        return super().__instancecheck__(thing) or bool(
+            is_provided_itself and isinstance(thing, cls._grade_pose)
+        )
 
 
 class EnumProxy(ClassProxy):
@@ -222,6 +268,9 @@ class ProxyFactory:
         self.classes = classes  # the names of those whose objects take operators
         self.held: dict[int, Any] = {}
         self.declined: str | None = None  # an unnamed class, two of whose objects met an operator
+        self.provided_class: Callable[[str], type] | None = (
+            None  # by name, where this side has them
+        )
 
     def for_class(self, description: tuple[Any, ...]) -> Any:
         """Return the proxy of a class, or the real class where it is a harmless built-in one."""
@@ -235,12 +284,14 @@ class ProxyFactory:
         bases = [self.for_class(base) for base in info.bases]
         named = name in self.classes or any(map(_is_named, bases))
         bases = [base for base in dict.fromkeys(bases) if base not in PLAIN_TYPES.values()]
-        methods = _all_methods(info)
+        methods = [method for each in info.lineage() for method in each.methods]
         members = {
             **{m: self._decline() for m in methods if m in _PAIRED and not named},
             **_forwarders([m for m in methods if m in PROTOCOLS or (named and m in OPERATORS)]),
             "_grade_": Target(self._request, number, name, named),
             "_grade_file": f"<{module}.py>",
+            "_grade_data": info.data,
+            "_grade_pose": None,
             "__doc__": _Doc(),
             "__dict__": _vars,
             "__module__": "submission",
@@ -249,8 +300,12 @@ class ProxyFactory:
             members["__str__"] = lambda this: vars(this).get("_grade_message", "")
             members["__dict__"] = vars(BaseException)["__dict__"]
             members.pop("__repr__", None)
-        if pose := _POSES.get((module, name)):
+        elif provided := self._as_provided(info):
+            members["_grade_pose"] = provided
+        if pose := members["_grade_pose"] or _POSES.get((module, name)):
             members["__class__"] = property(lambda _: pose)
+        if info.data and not named:
+            members["__eq__"] = _equal_data
         if not named:
             members["__hash__"] = object.__hash__
         if not any(issubclass(base, Proxy) for base in bases):
@@ -259,7 +314,20 @@ class ProxyFactory:
         self.held[number] = (EnumProxy if is_enum else ClassProxy)(name, tuple(bases), members)
         if module == "collections.abc" and name in abc.__all__:
             getattr(abc, name).register(self.held[number])
+        if info.data == "dict":
+            abc.Mapping.register(self.held[number])
         return self.held[number]
+
+    def _as_provided(self, info: ClassInfo) -> type | None:
+        """Return a class that inherits from the same provided class, for `isinstance` to see."""
+        base = next((each for each in info.lineage() if each.module == PROVIDED), None)
+        if base is None or self.provided_class is None:
+            return None
+        with suppress(Exception):  # it may not be there by that name, or may take no subclass
+            real = self.provided_class(base.name)
+            if not issubclass(real, _IMMUTABLE):
+                return real if base == info else type(info.name, (real,), {})
+        return None
 
     def _decline(self) -> Callable[..., Any]:
         """Return an operator that declines, and notes that naming the class would have helped."""
@@ -273,7 +341,7 @@ class ProxyFactory:
 
     def for_object(self, theirs: StudentObject) -> Any:
         """Return the proxy of an object: the same one each time."""
-        if type(theirs.member) is dict:
+        if isinstance(theirs.member, dict):
             return VIEWS[ClassInfo(*theirs.info).name](theirs.member)
         if theirs.number not in self.held:
             kind = self.for_class(theirs.info)
@@ -288,6 +356,10 @@ class ProxyFactory:
             target = Target(self._request, theirs.number, label, of_class.named)
             object.__setattr__(proxy, "_grade_", target)
             self.held[theirs.number] = proxy
+        if theirs.info[1:3] == ("builtins", "coroutine"):
+            from grader.sandbox.objects.awaiting import as_coroutine
+
+            return as_coroutine(self.held[theirs.number])
         return self.held[theirs.number]
 
     def for_error(self, theirs: StudentError) -> Any:
@@ -332,11 +404,6 @@ def _is_named(kind: type) -> bool:
 class _Doc:
     def __get__(self, instance: Any, owner: Any) -> Any:
         return _remote_doc.__get__(owner if instance is None else instance)
-
-
-def _all_methods(info: ClassInfo) -> list[str]:
-    inherited = [method for base in info.bases for method in _all_methods(ClassInfo(*base))]
-    return [*info.methods, *inherited]
 
 
 def _real_class(module: str, name: str) -> type | None:

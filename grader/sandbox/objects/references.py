@@ -1,11 +1,16 @@
-"""What stands in a message for an object that is not plain data. Both sides import this module."""
+"""What stands in a message for an object that is not plain data. Both sides import this module.
 
+Descriptions are tuples, since a list would be mirrored.
+"""
+
+from collections.abc import Iterator
 from typing import Any, NamedTuple, cast
 
+from grader.sandbox.objects import STREAMS
 from grader.sandbox.protocol import Place, RecordReader
 from grader.values.wire import Ref
 
-Lineage = list[tuple[str, str]]  # the module and the name of a class, and of each of its bases
+Lineage = tuple[tuple[str, str], ...]  # the module and the name of a class, and of its bases
 
 
 class ClassInfo(NamedTuple):
@@ -14,8 +19,15 @@ class ClassInfo(NamedTuple):
     number: int
     module: str
     name: str
-    bases: list[Any]  # each described like this one
-    methods: list[str]  # its own special methods
+    bases: tuple[Any, ...]  # each described like this one
+    methods: tuple[str, ...]  # its own special methods
+    data: str  # `dict`, `list` or `set`, if its objects can equal one
+
+    def lineage(self) -> Iterator["ClassInfo"]:
+        """Yield this class, and each that it inherits from."""
+        yield self
+        for base in self.bases:
+            yield from ClassInfo(*base).lineage()
 
 
 class YourObject(NamedTuple):
@@ -64,7 +76,7 @@ class StudentError(NamedTuple):
     info: Any
     args: Any
     message: str
-    traceback: list[Place]
+    traceback: tuple[Place, ...]
 
 
 class GlobalName(NamedTuple):
@@ -99,7 +111,8 @@ class CheckObject(NamedTuple):
 
     number: int
     name: str
-    methods: list[str]
+    methods: tuple[str, ...]
+    provided: str  # the name of its class, if that is in provided.py
 
 
 class CheckErrorClass(NamedTuple):
@@ -116,13 +129,63 @@ class CheckError(NamedTuple):
     args: Any
 
 
+class ProvidedClass(NamedTuple):
+    """A class in provided.py, of which each side has a copy."""
+
+    name: str
+
+
+class ProvidedMember(NamedTuple):
+    """A member of an enum in provided.py."""
+
+    name: str
+    key: str | int  # the member's name or, for several flags together, their value
+
+
+class ProvidedTuple(NamedTuple):
+    """A named tuple of a class in provided.py."""
+
+    name: str
+    values: Any
+
+
+class ShownInstance(NamedTuple):
+    """What an instance of a provided class held. Only a failure shows one, and none crosses."""
+
+    name: str
+    parts: Any  # each attribute's name, followed by its value
+
+
+class Omitted(NamedTuple):
+    """What a failure shows in place of a cycle, or of the rest of a long chain."""
+
+    text: str
+
+
+ProvidedReference = ProvidedClass | ProvidedMember | ProvidedTuple
 Reference = (
     (YourObject | Dots | FilePath | Stream)
     | (StudentClass | StudentObject | StudentError)
     | (GlobalName | PlainType | DictView | NamedValues | CheckObject | CheckErrorClass | CheckError)
+    | (ProvidedReference | ShownInstance | Omitted)
 )
 
 _REFERENCES = RecordReader(Reference)
+
+
+def copy_of_stream(stream: Any) -> Stream:
+    """Return what stands for a StringIO or a BytesIO."""
+    content, position = (None, 0) if stream.closed else (stream.getvalue(), stream.tell())
+    return Stream(type(stream).__name__, content, position)
+
+
+def open_stream(copy: Stream) -> Any:
+    """Return a stream like the one that was copied."""
+    stream = STREAMS[copy.kind](copy.content)
+    stream.seek(min(copy.position, len(copy.content or "")))
+    if copy.content is None:
+        stream.close()
+    return stream
 
 
 def write_reference(reference: Reference) -> Ref:

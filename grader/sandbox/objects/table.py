@@ -1,26 +1,24 @@
 """The grader's table of what has crossed by reference: its proxies, and the check's own objects."""
 
 import os
-from collections.abc import Collection, Iterable
-from io import IOBase
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from grader.errors import GradeError
-from grader.sandbox.objects import STREAMS, can_change
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.exposed import CheckObjects
 from grader.sandbox.objects.proxy import Proxy, ProxyFactory, Request, target_of
-from grader.sandbox.protocol import Answer, CallBack, UseObject
+from grader.sandbox.protocol import Answer, Begin, CallBack, UseObject
 from grader.values import wire
 from grader.values.wire import Flat, Garbled, WireError
 
 if TYPE_CHECKING:
-    from grader.sandbox.objects.shared_values import SharedArrays
+    from grader.sandbox.mirror.history import Moment
 
 
 class ObjectTable:
-    """Turns values into messages and back, for one session.
+    """Turns values into messages and back, for one session. Plain data crosses as copies.
 
     Without `proxies`, an object that holds a plain value is received as that value.
     """
@@ -33,8 +31,6 @@ class ObjectTable:
         self._exposed = CheckObjects(list(own_folders))
         self._kept_proxies: dict[int, Any] = {}
         self.kept_objects = 0
-        self.shared_arrays: SharedArrays | None = None  # until the child gives an array
-        self._kept_arrays: SharedArrays | None = None
         self._folder: str | None = None
         self.last_object: str | None = None  # the last thing received that was not plain data
         self.refusal: str | None = None  # why something could not cross
@@ -46,46 +42,61 @@ class ObjectTable:
     def keep(self) -> None:
         """Have what has crossed so far survive `reset`, since every later child will have it."""
         self._kept_proxies = dict(self.proxies.held)
-        self._kept_arrays = self.shared_arrays.copy() if self.shared_arrays else None
         self.kept_objects = len(self._exposed.by_number)
 
     def reset(self) -> None:
         """Start on a new child."""
         self.proxies.held = dict(self._kept_proxies)
         self.proxies.declined = None
-        self.shared_arrays = self._kept_arrays.copy() if self._kept_arrays else None
         self._exposed.forget_since(self.kept_objects)
         self._folder = self.refusal = None
 
-    def begin_sharing(self) -> "SharedArrays":
-        """Return `shared_arrays`, making it first if this is the first array."""
-        from grader.sandbox.objects.shared_values import SharedArrays
-
-        self.shared_arrays = self.shared_arrays or SharedArrays()
-        return self.shared_arrays
+    def begin(self, begin: Begin) -> Begin:
+        """Add to the message that starts a check what the child must know of this table."""
+        return begin
 
     def open_paths_in(self, folder: str) -> None:
         """Let the check open the child's paths in this folder. Any other stays a pure path."""
         self._folder = folder
 
-    def flatten(self, value: Any) -> Flat:
-        return wire.flatten(value, self._give)
+    def write(
+        self, values: Sequence[Any], is_mirrored: bool = True, given: bool = True
+    ) -> tuple[list[Flat], Flat]:
+        """Return the values' flat forms, and the mirror's update if there is one.
 
-    def revive(self, flat: Flat) -> Any:
-        return wire.revive(flat, self._resolve)
+        `given` is false for what the student's code has reached by itself.
+        """
+        export = self._give if given else self._reach
+        return wire.flatten(tuple(values), export)[1:], None
+
+    def read(self, flats: Sequence[Flat], update: Flat, is_mirrored: bool = True) -> list[Any]:
+        """Return the values of a child's message, once its update has been made."""
+        if update is not None:
+            raise Garbled
+        return [wire.revive(flat, self.resolve) for flat in flats]
+
+    def moment(self) -> "Moment | None":
+        """Return what the mirrored objects hold now."""
+        return None
+
+    def seconds_to_excuse(self) -> float:
+        """Return the time that the mirror has taken since this was last asked."""
+        return 0
 
     def answer(self, request: CallBack | UseObject) -> Answer:
         """Do what the student's code asks of one of the check's objects."""
         if isinstance(request, CallBack):
             if request.number not in self._exposed.by_number:
                 raise Garbled
-            operation, flat_args = "__call__", []
+            operation = "__call__"
+            if request.update is not None:
+                self.read((), request.update)
             args, kwargs = (self._exposed.by_number[request.number], *request.args), {}
         else:
-            args, kwargs = self.revive(request.args), self.revive(request.kwargs)
+            operation = request.operation
+            args, kwargs = self.read([request.args, request.kwargs], request.update)
             if type(args) is not tuple or not args or type(kwargs) is not dict:
                 raise Garbled
-            operation, flat_args = request.operation, request.args[1:]
         try:
             raised, result = False, self._exposed.perform(operation, args, kwargs)
         except GradeError:
@@ -93,15 +104,15 @@ class ObjectTable:
         except Exception as error:
             raised, result = True, error
         try:
-            changes = self._changes(args, flat_args) if flat_args else []
-            return Answer(raised, wire.flatten(result, self._reach), changes)
+            [flat], update = self.write([result], given=False)
         except WireError as error:
             self.refusal = f"A value for the student's code {error}."
-            return Answer(raised=True, value=self.flatten(TypeError(self.refusal)), changes=[])
+            raised, ([flat], update) = True, self.write([TypeError(self.refusal)])
+        return Answer(raised, flat, update)
 
-    def _changes(self, args: tuple[Any, ...], before: list[Flat]) -> list[tuple[int, Flat]]:
-        after = {i: wire.flatten(arg, self._reach) for i, arg in enumerate(args) if can_change(arg)}
-        return [(index, flat) for index, flat in after.items() if [flat] != before[index:][:1]]
+    def resolve(self, name: str, *fields: Any) -> Any:
+        """Return what a reference from the child stands for."""
+        return self._resolve(refs.read_reference(name, fields))
 
     def _give(self, value: Any, given: bool = True) -> Any:
         target = target_of(value)
@@ -116,8 +127,8 @@ class ObjectTable:
     def _reach(self, value: Any) -> Any:
         return self._give(value, given=False)
 
-    def _resolve(self, name: str, *fields: Any) -> Any:
-        match reference := refs.read_reference(name, fields):
+    def _resolve(self, reference: refs.Reference) -> Any:
+        match reference:
             case refs.FilePath(text):
                 return self._path(text)
             case refs.YourObject(number):
@@ -133,7 +144,7 @@ class ObjectTable:
             case refs.Dots():
                 value = ...
             case refs.Stream():
-                value = _stream(reference)
+                value = refs.open_stream(reference)
             case _:
                 raise Garbled
         self.last_object = f"an object of type {type(value).__name__[:60]}"
@@ -143,9 +154,3 @@ class ObjectTable:
         folder = self._folder
         inside = folder and Path(os.path.normpath(Path(folder, text))).is_relative_to(folder)
         return Path(text) if inside else PurePath(text)
-
-
-def _stream(theirs: refs.Stream) -> IOBase:
-    stream: IOBase = STREAMS[theirs.kind](theirs.content)
-    stream.seek(min(theirs.position, len(theirs.content or "")))
-    return stream

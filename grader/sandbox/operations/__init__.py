@@ -5,11 +5,10 @@ record to `Session.perform`. In the child it reaches the function that is marked
 in a module that child/features.py lists.
 
 doctests        running examples one at a time
-modules         a module's names, `runpy`, and importing again
+modules         a module's names, `runpy`, importing again, and replacing provided names
 notebook        otter's questions, and figures
-patches         repeating a test's patches and changes
+patches         repeating a test's patches and seeds
 programs        running the file as a program
-shared_values   keeping a result alike on both sides
 student_tests   running a student's tests, and what those may ask of an implementation
 """
 
@@ -26,6 +25,8 @@ class Operation(Generic[Value]):
     is_step: ClassVar[bool] = False
     # A chore is not listed among what a check called, and no timeout is put down to it.
     is_chore: ClassVar[bool] = False
+    # Whether its fields and its result are the check's own values, which a mirror keeps alike.
+    is_mirrored: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()

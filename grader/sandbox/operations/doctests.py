@@ -33,6 +33,7 @@ class BeginExamples(Operation[None]):
     modules: dict[str, str]  # by the names that the examples know them under
 
     label = "begin_examples"
+    is_mirrored = True
 
 
 @dataclass

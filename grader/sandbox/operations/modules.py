@@ -26,6 +26,7 @@ class RunFile(Operation[tuple[Any, list[str]]]):
     argv: tuple[str, ...]
 
     label = "runpy"
+    is_mirrored = True
 
 
 @dataclass
@@ -45,3 +46,12 @@ class ForgetModule(Operation[None]):
     name: str
 
     label = "forget_module"
+
+
+@dataclass
+class Reload(Operation[None]):
+    """Load the file afresh, with these provided names replaced."""
+
+    replacements: dict[str, Any]
+
+    is_chore = is_mirrored = True

@@ -1,4 +1,4 @@
-"""Repeating a test's patches and changes in the child. The handlers are in child/patch_sync.py."""
+"""Repeating a test's patches and seeds in the child. The handlers are in child/patch_sync.py."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ class Patch(Operation[None]):
     """Set a name in a library until the check ends.
 
     Three places that are no attributes are named like them: `os.environ` with a variable,
-    `os.getcwd` with `cwd`, and `sys` with `getrecursionlimit()`.
+    `os.getcwd` with `cwd`, and `sys` with `getrecursionlimit()`. `provided:Node` is a class.
     """
 
     module: str
     name: str
     value: Any
 
-    is_chore = True
+    is_chore = is_mirrored = True
 
 
 @dataclass
@@ -34,8 +34,9 @@ class Unpatch(Operation[None]):
 
 @dataclass
 class SetRandomState(Operation[None]):
-    """Give `random` the state that it has in the test, after the test has seeded it."""
+    """Give `random` or `numpy.random` the state that it has in the test, which has seeded it."""
 
+    module: str
     state: tuple[Any, ...]
 
     label = "random:setstate"
@@ -52,40 +53,7 @@ class RelayLogs(Operation[None]):
 
 
 @dataclass
-class ChangeAttribute(Operation[None]):
-    """Repeat a change that a test made to its copy of an attribute, unless the copy was stale."""
+class CatchUp(Operation[None]):
+    """Do nothing. Like any operation, it carries the mirror's update."""
 
-    owner: Any
-    name: str
-    before: Any
-    after: Any
-
-    label = ":refill"
-
-
-@dataclass
-class KeepArguments(Operation[None]):
-    """Number some of the last call's arguments, since an object may have held on to them."""
-
-    numbers: dict[int, int]  # by the arguments' positions
-
-    label = ":keep"
-
-
-@dataclass
-class ChangeArgument(Operation[None]):
-    """Repeat a change that a test made to its copy of a kept argument."""
-
-    number: int
-    value: Any
-
-    label = ":change"
-
-
-@dataclass
-class FetchArguments(Operation[dict[int, Any]]):
-    """Give the kept arguments as they are now, without those that have grown too large."""
-
-    numbers: list[int]
-
-    label = ":kept"
+    is_chore = True

@@ -16,11 +16,16 @@ FileChanges = dict[str, bytes | bool]  # by path: a file's content, True for a f
 
 # What a test may replace in the implementation's process. grade itself uses none of it there.
 PATCHABLE = {
-    "builtins": ("input", "print"),
-    "sys": ("stdin", "argv"),
+    "builtins": ("input", "print", "open"),
+    "sys": ("stdin", "argv", "exit"),
     "time": ("time", "sleep"),
     "random": tuple(name for name in random.__all__ if name.islower()),
 }
+
+
+def is_patchable(module: str, name: str) -> bool:
+    """Whether a test's `Patch` of this place may be repeated in the implementation's process."""
+    return module in ("os.getcwd", "os.environ") or name in PATCHABLE.get(module, ())
 
 
 @dataclass
@@ -49,6 +54,8 @@ class GetName(Operation[Any]):
     module: str
     name: str
 
+    is_mirrored = True
+
 
 @dataclass
 class SetName(Operation[None]):
@@ -57,6 +64,8 @@ class SetName(Operation[None]):
     module: str
     name: str
     value: Any
+
+    is_mirrored = True
 
 
 @dataclass
@@ -74,6 +83,8 @@ class GetAttribute(Operation[Any]):
     owner: Any
     name: str
 
+    is_mirrored = True
+
 
 @dataclass
 class SetAttribute(Operation[None]):
@@ -83,6 +94,8 @@ class SetAttribute(Operation[None]):
     name: str
     value: Any
 
+    is_mirrored = True
+
 
 @dataclass
 class DeleteAttribute(Operation[None]):
@@ -91,22 +104,7 @@ class DeleteAttribute(Operation[None]):
     owner: Any
     name: str
 
-
-@dataclass
-class PatchIfAllowed(Operation[None]):
-    """Repeat a test's patch, if it is of the working folder or of something in `PATCHABLE`."""
-
-    module: str
-    name: str
-    value: Any
-
-
-@dataclass
-class UnpatchIfAllowed(Operation[None]):
-    """Put back what a `PatchIfAllowed` replaced."""
-
-    module: str
-    name: str
+    is_mirrored = True
 
 
 @dataclass

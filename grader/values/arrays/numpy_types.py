@@ -1,7 +1,8 @@
 """How NumPy's values cross. Both sides import this module.
 
 An array is rebuilt from its bytes. Only dtypes for which any bytes are harmless are read that way:
-never one that holds a pointer. NumPy's numbers and texts cross as Python's (`wire.plain`).
+never one that holds a pointer. A lone number or text of NumPy's crosses as Python's, unless
+there is a mirror.
 """
 
 import math
@@ -18,6 +19,10 @@ T = TypeVar("T")
 # A unit of time such as `[0s]` would have NumPy divide by zero, and end the process.
 _SIMPLE_DTYPE = re.compile(r"[<>|]([biufcSU][1-9]\d{0,6}|[mM]8(\[([1-9]\d{0,2})?[a-zA-Z]{1,2}\])?)")
 _OBJECTS, _STRINGS = "|O", "T"
+SCALAR = "numpy.generic"  # the tag of a lone number or text
+_SCALAR_NAME = re.compile(
+    r"bool_?|str_|bytes_|u?(int(8|16|32|64|c)|longlong)|float(16|32|64)|complex(64|128)"
+)
 _MAX_FIELDS = 1000
 _MAX_DIMENSIONS = 32
 
@@ -180,6 +185,22 @@ def _decode_moment(array: Any) -> Any:
     return array[()]
 
 
+def flat_scalar(value: Any) -> wire.Flat:
+    """Return the flat form in which one of NumPy's scalars keeps its type, or else None."""
+    kind = type(value)
+    if kind.__module__ == "numpy" and _SCALAR_NAME.fullmatch(kind.__name__):
+        return [SCALAR, kind.__name__, wire.flatten(value.item())]
+    return None
+
+
+def _decode_scalar(name: str, value: Any) -> Any:
+    is_text = name in ("str_", "bytes_")
+    kinds = (str, bytes) if is_text else (bool, int, float, complex)
+    if not (_SCALAR_NAME.fullmatch(name) and type(value) in kinds):
+        raise ValueError(name)
+    return getattr(np, name)(value)
+
+
 def small(*_: Any) -> int:
     """Weigh a value whose parts are weighed by themselves."""
     return SMALL
@@ -193,6 +214,7 @@ NUMPY_TYPES = {
         _encode_masked, _decode_masked, weight=lambda *_: 10 * SMALL, can_change=True
     ),
     "numpy.MaskedConstant": ValueType(lambda _: [], lambda: np.ma.masked, weight=small),
+    SCALAR: ValueType(flat_scalar, _decode_scalar),
     "numpy.datetime64": _MOMENT,
     "numpy.timedelta64": _MOMENT,
     "numpy.dtype": ValueType(

@@ -8,7 +8,7 @@ import sys
 import zlib
 from collections.abc import Callable, Collection
 from contextlib import nullcontext, suppress
-from functools import cache, partial, wraps
+from functools import partial, wraps
 from importlib import import_module
 from inspect import unwrap
 from time import perf_counter
@@ -24,7 +24,6 @@ from grader.sandbox.protocol import Load
 from grader.sandbox.provided import run_provided
 
 _SECONDS_TO_FILL_MEMORY = 0.002
-_CACHE = type(cache(print))
 
 
 class _MainModule(ModuleType):
@@ -75,28 +74,12 @@ class ModuleLoader:
         self._given: dict[str, Any] = {}  # what the module was last given of them
         self._live: dict[str, Any] = {}  # where each dispatcher leads now
         self._load_seconds = math.inf  # the quickest, since a busy machine can slow any one
-        self._providing_seconds = 0.0  # in this check
 
     def begin_check(self) -> None:
         """Take back the last check's replacements and figures, for checks that share a process."""
-        self._providing_seconds = 0
         SCREEN.forget(loaded_too=False)
         if self._live:
-            self.provide({})
-
-    def provide(self, replacements: dict[str, Any]) -> None:
-        """Replace provided names by loading afresh, so that no cache remembers the old ones.
-
-        That happens for each example. Where a slow top level would use up the student's time, the
-        names are replaced in place instead.
-        """
-        request = self._request
-        self._providing_seconds += self._load_seconds
-        is_too_slow = self._load_seconds > request.seconds / 2
-        if is_too_slow or self._providing_seconds > request.check_seconds / 2:
-            self._replace_in_place(replacements)
-        else:
-            self.load(replacements)
+            self.load({})
 
     def new_module(self, name: str, filename: str) -> ModuleType:
         """Return a module for one of the student's files, with only the provided names in it."""
@@ -158,16 +141,6 @@ class ModuleLoader:
             # A module and its functions hold each other, so only a collection frees them.
             self.module = sys.modules[request.module] = ModuleType(request.module)
             gc.collect()
-
-    def _replace_in_place(self, replacements: dict[str, Any]) -> None:
-        """Replace provided names without loading. Only functools' caches can be emptied."""
-        self._live.clear()
-        self._live.update(replacements)
-        namespace = vars(self.module)
-        self._give(self._provided_with(replacements), replacements)
-        for value in list(namespace.values()):
-            if isinstance(value, _CACHE):
-                value.cache_clear()
 
     def _give(self, provided: dict[str, Any], replaced: Collection[str]) -> None:
         """Set the provided names, except one that isn't fixed and that the student has reused."""

@@ -11,7 +11,6 @@ from pathlib import Path
 from types import CodeType, FrameType, FunctionType, MethodType, ModuleType, TracebackType
 from typing import Any
 
-from grader.sandbox.child import patch_sync
 from grader.sandbox.child.handlers import ChildContext, handles
 from grader.sandbox.child.student_tests.shared_files import SharedFiles
 from grader.sandbox.operations import student_tests as ops
@@ -89,18 +88,6 @@ def _delete_attribute(_: ChildContext, request: ops.DeleteAttribute) -> None:
     delattr(request.owner, request.name)
 
 
-@handles(ops.PatchIfAllowed)
-def _patch(_: ChildContext, request: ops.PatchIfAllowed) -> None:
-    if _is_patchable(request.module, request.name):
-        patch_sync.patch(request.module, request.name, request.value)
-
-
-@handles(ops.UnpatchIfAllowed)
-def _unpatch(_: ChildContext, request: ops.UnpatchIfAllowed) -> None:
-    if _is_patchable(request.module, request.name):
-        patch_sync.patch(request.module, request.name)
-
-
 @handles(ops.ExchangeFiles)
 def _exchange_files(_: ChildContext, request: ops.ExchangeFiles) -> ops.FileChanges:
     own = _files.take_changes()
@@ -117,10 +104,6 @@ def _module_to_change(module: str, name: str) -> ModuleType:
 
 def _no_such_name(module: str, name: str) -> AttributeError:
     return AttributeError(f"module {module!r} has no attribute {name!r}")
-
-
-def _is_patchable(module: str, name: str) -> bool:
-    return module == "os.getcwd" or name in ops.PATCHABLE[module]
 
 
 def _is_public(name: object) -> bool:

@@ -3,15 +3,10 @@
 None of this is a guard, for the tests can change it. The guards are the engine's and the facade's.
 """
 
-import logging
-import os
-import random
 import sys
-import warnings
 from collections.abc import Callable
 from importlib import import_module
 from importlib.machinery import ModuleSpec
-from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +14,12 @@ from grader.sandbox import faults, protocol
 from grader.sandbox.child.student_tests.shared_files import SharedFiles
 from grader.sandbox.children import Child, Loading
 from grader.sandbox.launchers import Listener, Usage
-from grader.sandbox.objects import is_changeable_array
+from grader.sandbox.mirror.patches import PatchWatcher, relay_of_logs
+from grader.sandbox.objects.mirrored import MirroredTable
 from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.objects.remote_module import RemoteModule, own_names
-from grader.sandbox.objects.shared_values import SharedValues
 from grader.sandbox.operations import Operation
 from grader.sandbox.operations import student_tests as ops
-from grader.sandbox.operations.patches import RelayLogs, SetRandomState
-from grader.sandbox.operations.shared_values import ExchangeChanges, ShareResult
 from grader.sandbox.session import Session
 from grader.sandbox.student_code import StudentCode
 from grader.values import wire
@@ -40,10 +33,6 @@ _ON_ATTRIBUTES: dict[str, type[Operation[Any]]] = {
 }
 _NO_LIMIT = 1e9  # the engine keeps the time
 _BLANK_CODE = compile("", "", "exec")  # `mock.patch` reads a function's flags
-_RELAY_LOGS = RelayLogs(
-    log=lambda name, level, text: logging.getLogger(name).log(level, "%s", text),
-    warn=lambda text, category: warnings.warn(text, category, stacklevel=1),
-)
 
 
 class _Tunnel:
@@ -96,94 +85,65 @@ class _EveryClass:
         return name not in ("function", "method", "generator")
 
 
+class NotOffered(AttributeError):
+    """A test has used a name that is private, or that the task doesn't give."""
+
+
 class ImplementationSession(Session):
-    """A session that repeats the test's patches, and keeps files and values alike, at each call."""
+    """A session that repeats the test's patches, and keeps files alike, at each call.
 
-    _minds_arrays = False  # the relay passes on no imports, and `shared` covers arrays too
+    Of the `libraries`, it can repeat only the patches that the relay lets through.
+    """
 
-    def __init__(self, exchange: Exchange, folder: str) -> None:
+    _objects: MirroredTable
+    _imports_libraries = _watches_arguments = False  # the relay passes on no imports
+
+    def __init__(self, exchange: Exchange, folder: str, libraries: list[str]) -> None:
         no_code = StudentCode("", {}, seconds=_NO_LIMIT, check_seconds=_NO_LIMIT)
-        tunnel = _Tunnel(exchange, folder)
-        super().__init__(tunnel, no_code, own_folders=[Path(folder)], proxies=True, echo=True)
-        self._objects.proxies.classes = _EveryClass()
+        super().__init__(
+            _Tunnel(exchange, folder),
+            no_code,
+            own_folders=[Path(folder)],
+            proxies=True,
+            mirrors=True,
+            echo=True,
+        )
+        self._objects.proxies.classes = self._objects.shown_whole = _EveryClass()
         self._files = SharedFiles(folder)
-        self._values = SharedValues(self._objects.flatten)
-        self._working_folder = folder
-        self._unpatched = self._sent = _patchable()
-        self._chance = random.getstate()
-        self.perform(_RELAY_LOGS)  # a warning that was printed would name its line
+        watched = {
+            name: vars(import_module(name)) for name in {*libraries, *ops.PATCHABLE} - {"sys"}
+        }
+        self._watcher = PatchWatcher(watched, generators=["random"])
+        self.missed_a_patch = False  # some call ran without one of the test's patches
+        self.perform(relay_of_logs())  # a warning that was printed would name its line
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         if operation == "__getattr__" and args[1] == "__code__":
             return _BLANK_CODE
         target = target_of(args[0])
         if target and target.ref in ("builtins:dir", "inspect:signature"):
-            raise TypeError("A test can use the implementation, but can't inspect it.")
-        if changes := self._values.take_changes():
-            self._values.apply(self.perform(ExchangeChanges(changes)))
+            raise NotOffered("A test can use the implementation, but can't inspect it.")
         if operation == "__call__":
             return self._call_function(*args, **kwargs)
-        try:
-            if operation in _ON_ATTRIBUTES:
-                return self.shared(self.perform(_ON_ATTRIBUTES[operation](*args)))
+        if operation not in _ON_ATTRIBUTES:
             return super().request(operation, *args, **kwargs)
-        finally:
-            self._fetch_values()
-
-    def shared(self, result: Any) -> Any:
-        """Return the last operation's result, kept alike with the implementation's from now on."""
-        if type(result) not in (list, dict, set) and not is_changeable_array(result):
-            return result
-        return self._values.add(self.perform(ShareResult()), result)
+        try:
+            return self.perform(_ON_ATTRIBUTES[operation](*args))
+        except AttributeError as error:
+            raise NotOffered(*error.args) if args[1].startswith("_") else error from None
 
     def _call_function(self, /, *args: Any, **kwargs: Any) -> Any:
         if changes := self._files.take_changes():
             self.perform(ops.ExchangeFiles(changes))
-        self._send_patches()
+        patched = self._watcher.patched()
+        allowed = {place: value for place, value in patched.items() if ops.is_patchable(*place)}
+        self.missed_a_patch |= len(allowed) < len(patched)
+        for operation in self._watcher.news(allowed):
+            self.perform(operation)
         try:
-            result = super().request("__call__", *args, **kwargs)
-            return result if any(result is each for each in args) else self.shared(result)
+            return super().request("__call__", *args, **kwargs)
         finally:
             self._files.apply(self.perform(ops.ExchangeFiles({})))
-            self._fetch_values()
-
-    def _fetch_values(self) -> None:
-        if self._values:
-            self._values.apply(self.perform(ExchangeChanges({})))
-
-    def _send_patches(self) -> None:
-        now = _patchable()
-        for place, value in now.items():
-            if value is self._sent[place]:
-                continue
-            if value is self._unpatched[place] or not _can_cross(place, value):
-                self.perform(ops.UnpatchIfAllowed(*place))
-            else:
-                self.perform(ops.PatchIfAllowed(*place, value))
-        self._sent = now
-        if (folder := _current_folder()) != self._working_folder:
-            self.perform(ops.PatchIfAllowed("os.getcwd", "cwd", folder))
-            self._working_folder = folder
-        if (chance := _get_state()) != self._chance:  # as after `random.seed(1)`
-            self.perform(SetRandomState(chance))
-            _draw()  # so that the same seed again is a change again
-            self._chance = _get_state()
-
-
-_get_state, _draw, _current_folder = random.getstate, random.random, os.getcwd
-
-
-def _patchable() -> dict[tuple[str, str], Any]:
-    return {
-        (module, name): getattr(import_module(module), name)
-        for module, names in ops.PATCHABLE.items()
-        for name in names
-    }
-
-
-def _can_cross(place: tuple[str, str], value: Any) -> bool:
-    """Whether a patch can be repeated. The stream that pytest puts in place of the input can't."""
-    return place != ("sys", "stdin") or type(value) is StringIO
 
 
 def install(session: ImplementationSession, interface: ops.Interface) -> None:
@@ -213,9 +173,9 @@ class _PublicNames:
         return None
 
     def get(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(f"module {self._module!r} has no attribute {name!r}")
-        return self._session.shared(self._session.perform(ops.GetName(self._module, name)))
+        if name not in self._public:
+            raise NotOffered(f"module {self._module!r} has no attribute {name!r}")
+        return self._session.perform(ops.GetName(self._module, name))
 
     def set(self, module: RemoteModule, name: str, value: Any) -> None:
         if not name.startswith("__"):

@@ -1,8 +1,10 @@
 """Running a student's own tests with pytest, on an implementation that is in another child."""
 
 import os
+import re
 import sys
 import traceback
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -11,6 +13,8 @@ from grader.sandbox.chance import restart_entropy
 from grader.sandbox.child.handlers import ChildContext, handles
 from grader.sandbox.child.objects import message_of
 from grader.sandbox.child.student_tests import implementation
+from grader.sandbox.faults import CannotCross
+from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.operations.student_tests import RunTests
 
 _UNUSED = "cacheprovider doctest faulthandler junitxml pastebin stepwise"
@@ -21,15 +25,33 @@ _OPTIONS = [
     *("--capture=sys", "--tb=no", "--disable-warnings", "-qq", "--exitfirst", "--basetemp=.tmp"),
 ]
 _RAN_TO_THE_END = pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED
+_CANNOT_RUN = CannotCross, implementation.NotOffered, pytest.FixtureLookupError
+_NEVER_PATCHED = {"unittest", "typing", "__future__", "warnings", "logging"}
 
 
 class _Watcher:
     """A plugin that notes what pytest finds, as the fields of the engine's `TestSummary`."""
 
-    def __init__(self, path: str) -> None:
-        self._path = path
+    def __init__(self, path: str, session: implementation.ImplementationSession) -> None:
+        self._path, self._session = path, session
         self.was_interrupted = False
         self.summary: dict[str, Any] = {"passed": 0, "skipped": 0, "failure": None}
+        self.summary |= {"set_aside": [], "doubtful": False}
+
+    def pytest_runtest_setup(self) -> None:
+        self._session.missed_a_patch = False
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[Any]) -> Any:
+        """Set aside a test that fails because of the boundary, so that the others still count."""
+        report = yield
+        if report.failed and call.excinfo:
+            cannot_run = _cannot_run(call.excinfo.value)
+            if cannot_run or self._session.missed_a_patch:
+                report.outcome, report.wasxfail = "skipped", ""
+                self.summary["set_aside"].append(item.name.partition("[")[0])
+                self.summary["doubtful"] |= not cannot_run
+        return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed:
@@ -75,14 +97,29 @@ class _Watcher:
 def _run_tests(_: ChildContext, request: RunTests) -> dict[str, Any]:
     file, folder = request.file, sys.path[0]
     restart_entropy("tests")  # or a test's `uuid4()` would be the implementation's
-    session = implementation.ImplementationSession(request.exchange, folder)
+    session = implementation.ImplementationSession(request.exchange, folder, _libraries_in(file))
     implementation.install(session, request.interface)
     if "hypothesis" in sys.modules:
         _make_hypothesis_steady()
-    watcher = _Watcher(os.path.join(folder, file))
+    watcher = _Watcher(os.path.join(folder, file), session)
     code = pytest.main([*_OPTIONS, file], plugins=[watcher])
     is_complete = code in _RAN_TO_THE_END and not watcher.was_interrupted
     return {**watcher.summary, "is_complete": is_complete}
+
+
+def _cannot_run(error: BaseException) -> bool:
+    """Whether a test ended on something that plain pytest would have allowed."""
+    is_confined = isinstance(error, PermissionError) and "Checks can't" in message_of(error)
+    return isinstance(error, _CANNOT_RUN) or (is_confined and target_of(error) is None)
+
+
+def _libraries_in(file: str) -> list[str]:
+    """Return the standard modules that the tests name, and so might patch."""
+    source = Path(file).read_text("utf-8", "replace")
+    dotted = re.findall(r"(?:import |from |[\"'])([a-z_]\w*)(\.\w+)?", source)
+    names = {name for pair in dotted for name in (pair[0], "".join(pair))}
+    standard = {n for n in names if n.partition(".")[0] in sys.stdlib_module_names - _NEVER_PATCHED}
+    return sorted(standard & sys.modules.keys())
 
 
 def _make_hypothesis_steady() -> None:

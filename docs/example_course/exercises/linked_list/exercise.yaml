@@ -1,0 +1,2 @@
+title: Reverse a linked list
+function: reverse

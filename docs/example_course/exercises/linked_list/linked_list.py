@@ -1,0 +1,2 @@
+def reverse(first):
+    raise NotImplementedError

@@ -1,0 +1,3 @@
+title: Insert into a search tree
+function: insert
+keep_arguments: true

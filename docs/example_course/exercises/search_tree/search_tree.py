@@ -1,0 +1,2 @@
+def insert(tree, value):
+    raise NotImplementedError

@@ -1,0 +1,11 @@
+from provided import Tree
+
+
+def insert(tree, value):
+    if tree is None:
+        return Tree(value)
+    if value < tree.value:
+        return Tree(tree.value, insert(tree.left, value), tree.right)
+    if value > tree.value:
+        return Tree(tree.value, tree.left, insert(tree.right, value))
+    return tree
