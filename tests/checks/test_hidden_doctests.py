@@ -301,6 +301,12 @@ True
 
 >>> all(add(n) == n + 77 for n in range(30))
 True
+
+>>> all(n == 77 for n in [K] * 60_000)
+True
+
+>>> same(len) is len and same(math.sqrt) == math.sqrt and add(0) == 77
+True
 """
 
 NUMPY_ANSWER = """
@@ -377,6 +383,11 @@ True
 >>> from numpy import *
 >>> allclose(pair, [77, 78])
 True
+
+>>> all(n.round() == 77 for n in np.full(500, pair[0]))
+True
+
+>>> np.testing.assert_raises(TypeError, double, None); assert pair[0] == 77
 
 >>> def test_frame(np, frame):
 ...     assert frame.shape == (2, 2), "shape"
@@ -477,6 +488,19 @@ def test_with_no_reference_an_object_compares_itself_if_the_exercise_has_a_class
         course.grade(answer)
     course.visible("total.py", "class Money: ...")
     assert course.verdicts(answer) == ["passed"]
+
+
+def test_a_function_that_the_child_names_is_never_called_by_the_grader(course, tmp_path):
+    """The child can only name a class, but NumPy has one that makes a file."""
+    test = "def test(np): assert np.isclose(path, 'uint8', 'w+', 0, 1)"
+    hide(course, [f">>> import numpy as np\n>>> {test}\n>>> test(fake)"])
+    course.reference("import types\npath, fake = 1, types.SimpleNamespace(isclose=lambda *_: 1)")
+    made = tmp_path / "made"
+    fake = "types.SimpleNamespace(isclose=numpy.memmap)"
+    [check] = course.grade(
+        f"import numpy, types\npath, fake = {str(made)!r}, {fake}", reveal=True
+    ).checks
+    assert ("outside their own folder" in check.message, made.exists()) == (True, False)
 
 
 def test_a_built_in_that_students_rewrite_is_theirs(course):

@@ -45,7 +45,7 @@ class RemoteDoctest:
     def copy(self, number: int, keys_only: bool) -> wire.Flat:
         return self._session.perform(ops.CopyValue(self._name, number, keys_only))
 
-    def items(self, number: int) -> list[ops.Held] | None:
+    def items(self, number: int) -> list[ops.Held] | int | None:
         return self._session.perform(ops.ListItems(self._name, number))
 
     def revive(self, flat: wire.Flat, resolve: Callable[..., Any]) -> Any:

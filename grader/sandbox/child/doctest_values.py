@@ -15,6 +15,7 @@ _CONSTANTS = type(None), bool, int, float, complex, type(...)
 _LONGEST_CONSTANT = 1000
 _CONTAINERS = list, tuple, set, frozenset, dict, str, range, deque
 _FUNCTIONS = BuiltinFunctionType, FunctionType, MethodType
+_MANY_ITEMS = 200  # from which numbers and texts cross as mere copies
 _MOST_ITEMS = 50_000  # that are listed in one reply
 _OPERATORS = *OPERATORS, "__float__", "__index__", "__iter__", "__getitem__", "__array__"
 # An object that inherits its `==` from one of these is compared as the plain value that it holds.
@@ -58,13 +59,19 @@ class HeldValues:
         number = self._number(value)
         return number, [wire.flatten(value, self._export)] if _is_constant(value) else None
 
-    def items(self, number: int) -> list[Any] | None:
+    def items(self, number: int) -> list[Any] | int | None:
+        """Return what `ListItems` gives."""
         value = self._values[number]
-        is_array = type(value).__module__.partition(".")[0] in LIBRARIES and getattr(
-            value, "ndim", None
-        )
-        is_plain = type(value) in _CONTAINERS or is_array or viewed(value) is not None
-        if not is_plain or len(value) > _MOST_ITEMS:
+        is_of_library = type(value).__module__.partition(".")[0] in LIBRARIES
+        dimensions = getattr(value, "ndim", 0) if is_of_library else 0
+        if not (type(value) in _CONTAINERS or dimensions or viewed(value) is not None):
+            return None
+        if len(value) > _MANY_ITEMS:
+            if dimensions == 1 and value.dtype.kind in "biufc":
+                return number
+            if {*map(type, value)} <= {*_CONSTANTS, str}:
+                return self._number(list(value))
+        if len(value) > _MOST_ITEMS:
             return None
         items = list(map(self.hold, value))
         return items if len(wire.pack(items)) < wire.MAX_BYTES // 2 else None

@@ -114,13 +114,16 @@ class CopyValue(_AboutValue[Flat]):
     keys_only: bool
 
 
-class ListItems(_AboutValue[list[Held] | None]):
-    """Give the items of a container, or None if walking through it would run code."""
+class ListItems(_AboutValue[list[Held] | int | None]):
+    """Give the items of a container, or None if walking through it would run code.
 
-    def read(self, value: Any) -> list[Held] | None:
-        if type(value) not in (list, type(None)):
+    For many numbers or texts, give the number of a value whose copy holds them.
+    """
+
+    def read(self, value: Any) -> list[Held] | int | None:
+        if type(value) not in (list, int, type(None)):
             raise Garbled
-        return value and list(map(_held, value))
+        return list(map(_held, value)) if type(value) is list else value
 
 
 def _held(value: Any) -> Held:

@@ -4,11 +4,14 @@ import ast
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Number
 from types import CodeType
 from typing import Any
 
 from grader.checks.doctests.holding_back.handles import Copied, Handle, HandleTable
+from grader.sandbox.objects import viewed
 
+_SCALARS = {bool, int, float, str}
 _MEMBERS = "[name for name in dir(type(_0)) if getattr(type(_0), name, None) is not None]"
 
 
@@ -50,10 +53,14 @@ class Comparer:
     def apply(self, operator: Operator, operands: list[Any]) -> Any:
         """Return what an operator gives."""
         table = self._table
+        if all(type(each) in _SCALARS or isinstance(each, Number) for each in operands):
+            return operator.on(operands)  # at once, since a loop may do this very often
         if operator.changes:
             if table.handles_in(operands[0]):
                 return table.apply(operator.source, *operands)
             return operator.on(operands)
+        if _is_about_a_function(operator, operands):
+            return table.apply(operator.source, *operands)
         match operator.source, operands:
             case "_0 is _1" | "_0 is not _1", _:
                 return self._is_same(*operands) == (operator.source == "_0 is _1")
@@ -62,6 +69,8 @@ class Comparer:
         is_search = operator.source in ("_0 in _1", "_0 not in _1")
         if not is_search:  # a generator of ours may yield handles
             operands = [list(each) if _is_lazy(each) else each for each in operands]
+        elif viewed(operands[1]) is not None:  # which could not be sent
+            operands = [operands[0], list(operands[1])]
         copies = [table.copy(each, is_search and at == 1) for at, each in enumerate(operands)]
         if is_search and self._can_walk(copies):
             return self._search(copies[0].value, copies[1].value) == (operator.source == "_0 in _1")
@@ -69,7 +78,9 @@ class Comparer:
             if all(each.is_exact and not each.objects for each in copies):
                 return operator.on([each.value for each in copies])
             return table.apply(operator.source, *operands)
-        if _needs_objects(operator, copies):
+        # Whatever the child names as a function to compare with is never called here.
+        is_theirs = operator.source.startswith("_0(") and isinstance(operands[0], Handle)
+        if is_theirs or _needs_objects(operator, copies):
             if _shows_no_data(operator, copies) or self._may_send(operator):
                 return table.apply(operator.source, *operands)
             raise self._refuse()
@@ -145,6 +156,14 @@ def _method() -> None:
 
 def _is_lazy(value: Any) -> bool:
     return isinstance(value, Iterator) and not isinstance(value, Handle)
+
+
+def _is_about_a_function(operator: Operator, operands: list[Any]) -> bool:
+    """Whether it compares a value of the child's with a function, such as `len`."""
+    if operator.source not in ("_0 is _1", "_0 is not _1", "_0 == _1", "_0 != _1"):
+        return False
+    is_function = (callable(each) and not isinstance(each, type) for each in operands)
+    return any(is_function) and any(isinstance(each, Handle) for each in operands)
 
 
 def _needs_objects(operator: Operator, copies: list[Copied]) -> bool:

@@ -67,7 +67,7 @@ class Handle:
     def __format__(self, form: str) -> str:
         return str(self._ask("format(_0, _1)", form))
 
-    def __iter__(self) -> Iterator["Handle"]:
+    def __iter__(self) -> Iterator[Any]:
         return self._table.items(self)
 
     def __next__(self) -> "Handle":
@@ -199,10 +199,17 @@ class HandleTable:
 
     # Coming back
 
-    def items(self, handle: Handle) -> Iterator[Handle]:
+    def items(self, handle: Handle) -> Iterator[Any]:
         """Yield a value's items. Those of a container are fetched in one go."""
-        if (listed := self._remote.items(handle.number)) is not None:
+        listed = self._remote.items(handle.number)
+        if isinstance(listed, list):
             yield from map(self._handle, listed)
+            return
+        if (
+            listed is not None
+            and not (copied := self.copy(self._handle(Held(listed, None)))).objects
+        ):
+            yield from copied.value
             return
         iterator = self.apply("iter(_0)", handle)
         while (item := self.apply("next(_0, _0)", iterator)) is not iterator:

@@ -32,12 +32,12 @@ OF_THE_CHILD = re.compile(
 )
 COMPARING_FUNCTION = re.compile(
     r"isinstance|isclose|allclose|array_equal|array_equiv|(not_)?equal|isin|setdiff1d|setxor1d"
-    r"|assert_\w+|match|fullmatch|search|eq|ne|lt|le|gt|ge|contains|dist"
+    r"|assert_\w*(equal|allclose|less|ulp)|match|fullmatch|search|eq|ne|lt|le|gt|ge|contains|dist"
 )
 _STARRED = {
     "math": "isclose",
     "numpy": r"isclose|allclose|array|array_equal",
-    "numpy.testing": r"assert_\w+",
+    "numpy.testing": r"assert_\w*(equal|allclose)",
 }
 _USUAL_IMPORTS = "import math, numpy, pandas, numpy as np, pandas as pd"
 CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]\w*")

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from types import FrameType
 from typing import Any
 from unittest import mock
@@ -76,6 +77,8 @@ def install(folder: str) -> None:
 @contextmanager
 def watching(for_guards: bool) -> Iterator[Watch]:
     """Watch a check. One that draws by chance has no verdict: in grade, each side draws its own."""
+    if "numpy" in sys.modules:
+        import_module("numpy.random")  # as Hypothesis would, in the middle of the check
     watch, before = Watch(), chance_state()
     _watches.append(watch)
     sys.setprofile(_on_call if for_guards else None)
