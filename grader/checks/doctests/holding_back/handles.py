@@ -8,7 +8,7 @@ import datetime
 import pickle
 import sys
 import types
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
@@ -27,7 +27,7 @@ _UNCHANGING = (
 )
 _UNNAMED_TYPES = {
     kind.__name__: kind
-    for kind in (*vars(types).values(), *(type(view({})) for view in VIEWS.values()))
+    for kind in (*vars(types).values(), *(type(view(OrderedDict())) for view in VIEWS.values()))
     if isinstance(kind, type)
 }
 _MOST_BYTES = 32 << 20  # of a value that is kept here. A larger one could not be sent
