@@ -86,6 +86,8 @@ def failure(
         stuck_in=session.running if verdict == "timeout" else None,
         signature=signature or verdict,
         maybe_machine_fault=maybe_machine_fault,
+        maybe_check_fault=session.refusal is not None,
+        refusal=session.refusal and printable(session.refusal),
     )
 
 
@@ -155,7 +157,11 @@ def students_error(
     if not isinstance(error, OSError):
         return outcome
     # Confinement may be the cause, and then it is the same for a right answer.
-    return replace(outcome, maybe_check_fault=True, refusal=_path_out_of_reach(session, error))
+    return replace(
+        outcome,
+        maybe_check_fault=True,
+        refusal=outcome.refusal or _path_out_of_reach(session, error),
+    )
 
 
 def lacks_in(exception: str, message: str, folder: str | None) -> list[Lack]:

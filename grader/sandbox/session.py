@@ -140,11 +140,6 @@ class Session:
         """Why something could not cross, whoever asked for it."""
         return self._objects.refusal
 
-    @property
-    def gave_provided_objects(self) -> bool:
-        """Whether the check passed an object of a class in provided.py that had to stay here."""
-        return self._objects.has_provided_objects
-
     def raise_if_ended(self) -> None:
         """Raise what ended the check, which is over even if it caught that and carried on."""
         if cause := self._broken or self.fault:

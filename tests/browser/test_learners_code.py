@@ -41,6 +41,18 @@ COURSE = {
             suite.two()
             assert capsys.readouterr().out == "2\\n"
     """,
+    "spy/exercise.yaml": "title: Spy\nfunction: depth\n",
+    "spy/spy.py": "def depth(n): ...\n",
+    "spy/test_spy.py": """
+        from unittest.mock import patch
+        import spy
+        def test_shallow():
+            with patch("spy.depth", wraps=spy.depth):
+                assert spy.depth(10) == 10
+        def test_deep():
+            with patch("spy.depth", wraps=spy.depth):
+                assert spy.depth(30) == 30
+    """,
     "arrays/exercise.yaml": "title: Arrays\nfunction: one\n",
     "arrays/arrays.py": "def one(): ...\n",
     "arrays/properties.py": "import numpy\ndef test_one(solution): assert solution.one() == 1\n",
@@ -207,6 +219,12 @@ def test_a_loop_inside_c_code_in_a_suite(page):
     answer = grade(page, "suite", {"suite.py": source})
     assert "report" in answer, answer["message"]
     assert [check["verdict"] for check in answer["report"]["checks"]] == ["timeout", "passed"]
+
+
+def test_recursion_through_a_spy(page):
+    answer = grade(page, "spy", {"spy.py": "def depth(n): return n and 1 + depth(n - 1)"})
+    assert "report" in answer, answer["message"]
+    assert answer["report"]["score"] == 2, answer["report"]["checks"]
 
 
 TOO_NEW = {

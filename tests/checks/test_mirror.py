@@ -75,6 +75,19 @@ def test_a_property_takes_generators_closures_and_coroutines(nodes):
     assert nodes.verdicts(RIGHT + "counter = object") == ["failed"]
 
 
+def test_a_drawn_example_keeps_what_it_shares(nodes):
+    nodes.visible(
+        "properties.py",
+        """
+        from hypothesis import given, settings, strategies as st
+        @settings(max_examples=3)
+        @given(rows=st.lists(st.integers()).map(lambda row: [row, row]))
+        def test_it(solution, rows): assert solution.are_one(*rows)
+        """,
+    )
+    assert nodes.verdicts(RIGHT) == ["passed"]
+
+
 @pytest.mark.slow
 def test_a_list_of_fifty_thousand_nodes(nodes):
     body = """

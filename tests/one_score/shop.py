@@ -78,7 +78,16 @@ FILES = {
         keep_arguments: false
     """,
     f"{VISIBLE}/total.py": STUB,
-    f"{VISIBLE}/provided.py": "def basket():\n    return [4, -4]\n",
+    f"{VISIBLE}/provided.py": """
+        class Bag:
+            def __init__(self, *prices): self.prices = list(prices)
+            def __iter__(self): return iter(self.prices)
+            def __len__(self): return len(self.prices)
+            def pop(self): return self.prices.pop()
+
+        def basket():
+            return [4, -4]
+    """,
     f"{VISIBLE}/till.json": "[4, -4]",
     "solutions/total/reference.py": REFERENCE,
     "solutions/total/mistakes/none_for_empty.py": f'"""{HINT}"""\n{ANSWER}',
@@ -117,6 +126,8 @@ CASES = Kind(
             - {name: The basket, function: total_of_basket, input: {}, expect: 0}
             - {name: The balance, variable: BALANCE, expect: 0}
             - {name: The till, function: total_of_till, input: {}, expect: 0}
+            - {name: A bag, function: total, input: {xs: !build "Bag(2, 3)"}, expect: 5}
+            - {name: An empty bag, function: total, input: {xs: !build "Bag()"}, expect: 0}
         """,
         f"{VISIBLE}/compare.py": """
             def same(actual, expected):
@@ -140,11 +151,12 @@ CASES = Kind(
         "The cheapest",
         "The basket",
         "The till",
+        "A bag",
         "The balance",
         "Hidden refund",
         "Near enough",
     ],
-    fails=["No numbers", "Hidden empty case", "The opening balance"],
+    fails=["No numbers", "An empty bag", "Hidden empty case", "The opening balance"],
     edits=[
         Edit(f"{VISIBLE}/cases.yaml", breaks="A refund"),
         Edit(f"{VISIBLE}/exercise.yaml", breaks="The cheapest", old="false", new="true"),
@@ -255,7 +267,7 @@ SUITES = Kind(
                 return [4, -4]
         """,
         f"{VISIBLE}/test_total.py": '''
-            from total import total
+            from total import cheapest, total
 
             PRICES = [3, 1, 2]
 
@@ -266,6 +278,11 @@ SUITES = Kind(
             def test_fixture(refund):
                 """A fixture's list"""
                 assert total(refund) == 0
+
+            def test_identity():
+                """The same row comes back"""
+                rows = [[2], [1]]
+                assert any(cheapest(rows) is row for row in rows[:])
 
             def test_process():
                 """A run, in a test"""
@@ -301,6 +318,7 @@ SUITES = Kind(
     passes=[
         "A module's list, in a test",
         "A fixture's list",
+        "The same row comes back",
         "A run, in a test",
         "A test's own list",
         "A list beside the tests",

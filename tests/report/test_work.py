@@ -41,7 +41,8 @@ def test_characters_that_would_reorder_the_code_are_spelt_out():
 def test_further_files_are_listed_and_only_python_is_highlighted():
     files = {"b.py": b"pass", "a.txt": b"pass", "c.png": b"\0\1"}
     html = code_html(listings(Submission("b.py", NO_MAIN_FILE, files)))
-    assert lines_of(html) == ["pass", "pass", "(2 bytes that are not text)"]
+    said = "(2 bytes that are not text. `grade review` can open the file.)"
+    assert lines_of(html) == ["pass", "pass", said]
     assert html.count("<i ") == 1
 
 

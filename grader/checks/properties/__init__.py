@@ -3,6 +3,7 @@
 kind        the engine's side
 replies     what a checker tells the engine
 file        the author's file, in a checker: listing, drawing, replaying and shrinking
+examples    an example as bytes, to be replayed
 run         one example after another on one child, and whose fault a failure is
 solution    what a property knows as `solution` and `reference`
 program     what it knows as `program` and `reference_program`

@@ -14,6 +14,7 @@ from grader.checks.authors.code import AuthorsCode
 from grader.checks.context import CheckContext
 from grader.checks.evidence import call_text, literal_call
 from grader.checks.outcome import Exhibit, LiteralCall, Outcome
+from grader.checks.properties.examples import decode_example, encode_example
 from grader.checks.properties.exhibits import Exhibitor, lost_answer, why_unreadable, works_in
 from grader.checks.properties.mutating import ArgumentMutator
 from grader.checks.properties.replies import ListedProperty, MutationTrial, Writing
@@ -65,7 +66,7 @@ class PropertyFile:
         with PropertyRun(context, self._authors, found) as run, replaying(found.test) as targeted:
             for example in listed.examples or []:
                 try:
-                    if not run.attempt(_decode(example)):
+                    if not run.attempt(decode_example(example)):
                         break
                 except Rejected:
                     return []
@@ -145,7 +146,7 @@ class PropertyFile:
 
             for example in listed.examples or []:
                 with replaying(found.test):
-                    note(_decode(example))
+                    note(decode_example(example))
             tried = 0
             for number in range(10):
                 if tried < new_examples:
@@ -234,14 +235,11 @@ def _draw(found: Property) -> list[bytes] | None:
     examples: list[bytes] = []
     replayable = True
 
-    def refuse(value: Any) -> None:
-        raise wire.WireError
-
     def keep(drawn: Drawn) -> None:
         nonlocal replayable
         try:
-            examples.append(wire.pack(wire.flatten(drawn, refuse))[wire.HEADER.size :])
-            _decode(examples[-1])
+            examples.append(encode_example(drawn))
+            decode_example(examples[-1])
         except wire.WireError:
             replayable = False
             raise Stop from None
@@ -251,11 +249,6 @@ def _draw(found: Property) -> list[bytes] | None:
     except Exception as error:
         raise _undrawable(found, error) from error
     return sorted(examples, key=len) if replayable else None
-
-
-def _decode(example: bytes) -> Drawn:
-    drawn: Drawn = wire.revive(wire.unpack(example)[0])
-    return drawn
 
 
 def _undrawable(found: Property, error: Exception) -> ExerciseError:

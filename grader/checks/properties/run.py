@@ -130,13 +130,7 @@ class PropertyRun(ExitStack):
         size = sum(map(evidence.call_size, self.session.calls))
         is_a_fault = self.session.fault is not None
         if size <= self._smallest_size and not (is_a_fault and self.smallest_failure):
-            # Whenever the reference takes part, it may be the one that is at fault.
-            maybe_check_fault = outcome.maybe_check_fault or self._reference is not None
-            maybe_check_fault |= self.session.gave_provided_objects or bool(self.session.refusal)
-            self.smallest_failure, self._smallest_size = (
-                replace(outcome, maybe_check_fault=maybe_check_fault),
-                size,
-            )
+            self.smallest_failure, self._smallest_size = outcome, size
 
     def _explain(self, error: BaseException, met_solution: bool) -> Outcome:
         context, session, reference = self._context, self.session, self._reference
@@ -178,7 +172,5 @@ class PropertyRun(ExitStack):
             maybe_machine_fault=maybe_machine_fault,
             **about,
         )
-        refusal = evidence.refused_file(self.session, error)
-        return replace(
-            outcome, maybe_check_fault=not isinstance(error, AssertionError), refusal=refusal
-        )
+        refusal = outcome.refusal or evidence.refused_file(self.session, error)
+        return replace(outcome, maybe_check_fault=refusal is not None, refusal=refusal)

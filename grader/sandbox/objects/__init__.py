@@ -95,9 +95,9 @@ PLAIN_TYPES = {
 }
 
 STREAMS: dict[str, Any] = {"StringIO": StringIO, "BytesIO": BytesIO}
-VIEWS: dict[str, Any] = {
-    f"{prefix}_{part}": getattr(kind, part)
-    for prefix, kind in (("dict", dict), ("odict", OrderedDict))
+VIEWS = {
+    f"{prefix}_{part}": operator.methodcaller(part)
+    for prefix in ("dict", "odict")
     for part in ("keys", "values", "items")
 }
 

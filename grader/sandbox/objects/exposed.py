@@ -50,11 +50,6 @@ class CheckObjects:
     def __contains__(self, value: Any) -> bool:
         return bool(self._numbers) and _address(value) in self._numbers
 
-    @property
-    def has_provided_objects(self) -> bool:
-        """Whether any is of a class in provided.py, of which the child has its own copy."""
-        return any(type(value).__module__ == PROVIDED for value in self.by_number.values())
-
     def export(self, value: Any, given: bool) -> Any:
         """Return what crosses in place of a value that is not plain data.
 

@@ -35,10 +35,6 @@ class ObjectTable:
         self.last_object: str | None = None  # the last thing received that was not plain data
         self.refusal: str | None = None  # why something could not cross
 
-    @property
-    def has_provided_objects(self) -> bool:
-        return self._exposed.has_provided_objects
-
     def keep(self) -> None:
         """Have what has crossed so far survive `reset`, since every later child will have it."""
         self._kept_proxies = dict(self.proxies.held)

@@ -11,9 +11,9 @@ from typing import Any
 from grader.authoring.verify.plain.child.running import authors_folders, loader_for, run_file
 from grader.authoring.verify.plain.child.watching import Watch, watching
 from grader.authoring.verify.plain.operations import RunProperties
+from grader.checks.properties.examples import decode_example
 from grader.sandbox.child.handlers import ChildContext, handles
 from grader.sandbox.child.load.loader import ModuleLoader
-from grader.values import wire
 
 
 class _Answer:
@@ -108,7 +108,7 @@ def _attempt_all(
     if examples is not None:
         with suppress(UnsatisfiedAssumption), replaying(test) as targeted:
             for example in examples:
-                attempt(body, wire.revive(wire.unpack(example)[0]))
+                attempt(body, decode_example(example))
                 if targeted():
                     break
             else:
