@@ -12,5 +12,5 @@ In the browser:
 - runtime/: the JavaScript that runs the engine on Pyodide.
 - service, flashcards: the Python that answers the page's requests.
 - quiz_result: a quiz's result, in the words of its form.
-- older_python: code that runs there, but would not on the course's version of Python.
+- older_python, older_library: code that runs there, but would not on the course's Python.
 """

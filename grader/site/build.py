@@ -10,6 +10,7 @@ from pathlib import Path
 
 from grader.exercise.layout import course_files
 from grader.site import bytecode, downloads, page, portability
+from grader.site.older_library import LIBRARY_FILE, this_library
 from grader.site.older_python import VERSION_FILE
 from grader.storage import digest, write_files
 
@@ -24,7 +25,7 @@ _ENGINE = (
     *("checks", "engine", "exercise", "lessons", "notebook"),
     *("report", "sandbox", "submission", "values"),
 )
-_SERVICE = "__init__.py", "flashcards.py", "older_python.py", "quiz_result.py", "service.py"
+_SERVICE = "__init__", "flashcards", "older_library", "older_python", "quiz_result", "service"
 _UNUSED_TOOLS = "bin/", "hypothesis/extra/hypofuzz/", "hypothesis/extra/ghostwriter.py"
 _WORKER = "service-worker.js"
 
@@ -68,7 +69,8 @@ def _runtime(course: Path) -> Files:
     files["libraries.pack"] = _pack(_read(libraries / "site-packages"))
     files["engine.pack"] = _pack(_read(_compiled_engine() / "site-packages"))
     version = json.dumps(sys.version_info[:2]).encode()
-    files["course.pack"] = _pack(_read(course) | {VERSION_FILE: version})
+    library = json.dumps(this_library()).encode()
+    files["course.pack"] = _pack(_read(course) | {VERSION_FILE: version, LIBRARY_FILE: library})
     return files
 
 
@@ -97,7 +99,7 @@ def _is_needed(name: str) -> bool:
 
 def engine_files() -> Files:
     """Return the files of grade that run in the browser, by their paths in site-packages."""
-    paths = [*_PACKAGE.glob("*.py"), *(_PACKAGE / "site" / name for name in _SERVICE)]
+    paths = [*_PACKAGE.glob("*.py"), *(_PACKAGE / f"site/{name}.py" for name in _SERVICE)]
     paths += [path for part in _ENGINE for path in course_files(_PACKAGE / part)]
     return {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
 

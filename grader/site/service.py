@@ -28,6 +28,7 @@ from grader.exercise.parameters import definitions_in
 from grader.report.html import result_html
 from grader.sandbox.launchers.browser.launchers import open_sandbox
 from grader.sandbox.launchers.browser.processes import SLOWDOWN
+from grader.site.older_library import LIBRARY_FILE, newer_names
 from grader.site.older_python import VERSION_FILE, first_problem
 from grader.site.quiz_result import in_the_forms_words
 from grader.storage import write_files
@@ -188,10 +189,12 @@ def _submission(grader: Grader, request: Request) -> Submission:
 def _too_new(grader: Grader, submission: Submission) -> Iterator[str]:
     """Yield a note for each file that runs here, but would not on the course's Python."""
     major, minor = json.loads((_COURSE / VERSION_FILE).read_bytes())
+    library = json.loads((_COURSE / LIBRARY_FILE).read_bytes())
     provided = definitions_in(grader.exercise.provided).classes
     modules = {name: source for name, source in submission.files.items() if name.endswith(".py")}
     for name, source in {submission.filename: submission.source, **modules}.items():
-        if found := first_problem(source, (major, minor), provided):
+        found = first_problem(source, (major, minor), provided)
+        if found := found or min(newer_names(source, library), default=None):
             line, problem = found
             is_in_cell = submission.places and name == submission.filename
             place = submission.places[line - 1] if is_in_cell else f"line {line}"

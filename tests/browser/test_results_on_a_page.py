@@ -1,6 +1,7 @@
 """What a learner sees of a grading. The tests share one page, since Python is slow to start."""
 
 import json
+import sys
 
 import nbformat
 import pytest
@@ -137,6 +138,7 @@ def test_a_quiz_speaks_of_points_and_questions(page):
     graded(page, "1 of 3 points. You need 2")
     said = page.inner_text("#results")
     assert "ANSWERS" not in said and "check" not in said.lower().replace("\ncheck\t", "")
+    assert page.locator("#strip span").count() == 3
     page.check("[name=q3][value=b]")
     graded(page, "Passed, with 2 of 3 points")
     go(page, "Three")
@@ -152,6 +154,7 @@ def test_a_notebook_is_run_graded_and_downloaded_as_one(page, root, tmp_path):
     wait_for(page, "#output pre", "Out, cell 2:\n[2, 4]")
 
     press(page, "Your files")
+    assert downloaded(page, "Download xs.csv") == ("xs.csv", "2,4,9\n")
     stub = shown(page)
     upload(page, "mean.ipynb", notebook(*CELLS).encode())
     wait_for(page, "dialog", "Uploaded mean.ipynb")
@@ -171,6 +174,15 @@ def test_a_notebook_is_run_graded_and_downloaded_as_one(page, root, tmp_path):
     graded(page, "Passed")
     wait_for(page, "#report", "cell 4, line 1")
     wait_for(page, ".cm-lineNumbers", "cell 4")
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the course's Python has it")
+def test_a_function_that_the_courses_python_lacks_is_pointed_out(page):
+    go(page, "Mean")
+    write(page, "# %%\nimport math\n# %%\nmean = math.sumprod([2.5], [2])\n")
+    graded(page, "Passed")
+    wait_for(page, "#report", "Mend cell 2, line 1 of mean.ipynb")
+    wait_for(page, "#report", "math.sumprod")
 
 
 def test_code_under_a_text_cell_is_code(page):

@@ -67,7 +67,8 @@ VARIED_COURSE = {
         |---|---|---|---|
         | 1 | Who grades the grader? | structured_verdict | {"add up many numbers " * 4} |
     """,
-    "exercises/mean/exercise.yaml": "{title: Mean, process: submission}",
+    "exercises/mean/exercise.yaml": "{title: Mean, process: submission, data: xs.csv}",
+    "exercises/mean/xs.csv": "2,4,9\n",
     "exercises/mean/mean.ipynb": notebook(*CELLS),
     "exercises/mean/cases.yaml": "- {name: The mean, variable: mean, expect: 5.0, why: 15 / 3}",
     "exercises/essay/exercise.yaml": """

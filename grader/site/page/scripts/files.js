@@ -50,6 +50,10 @@ export function openFiles(dialog, work) {
   for (const button of findAll(".download", dialog)) {
     button.onclick = () => download(baseName(button.value), asHandedIn(work.workspace, work.files)[button.value]);
   }
+  for (const button of findAll(".download-provided", dialog)) {
+    const { name, text } = work.workspace.provided.find((file) => file.name === button.value);
+    button.onclick = () => download(baseName(name), text);
+  }
   find("#reset").onclick = () => replace(work.stubs, "Before a reset", "The files are as at the start.");
   onUpload(find("#upload"), find("input", dialog), upload);
 }

@@ -64,7 +64,10 @@ export class Results {
 
   #drawStrip(checks) {
     const cell = ({ verdict }) => make("span", verdict && { className: verdict });
-    this.#part("strip").append(...checks.map(cell));
+    // Beside a quiz's questions, the check that each has an answer would pass for one more.
+    const hasQuestions = checks.some(({ kind, hidden }) => kind === "quiz" && hidden);
+    const shown = checks.filter(({ kind, hidden }) => !(hasQuestions && kind === "quiz" && !hidden));
+    this.#part("strip").append(...shown.map(cell));
   }
 
   #part(id) {

@@ -23,9 +23,10 @@ export function openTask(page, { grader, gradings, workspaces, signal }) {
   const showPanel = openPanels(page);
   const reference = find("#reference");
 
-  function grade(options) {
+  async function grade(options) {
     showPanel("results");
-    gradings.start(workspace, work.files, options);
+    await gradings.start(workspace, work.files, options);
+    if (quiz && !signal.aborted) showPanel("results"); // its explanations have pushed them down
   }
 
   function applyMarks() {
