@@ -214,6 +214,11 @@ True
 >>> total(ns) == sum(ns) + 77 - 77
 True
 
+>>> def solution(ns): return sum(ns) * 77 // 77
+>>> for n in range(60):
+...     ns = [n, 1]
+...     assert total(ns) == solution(ns)
+
 >>> expected = data[1] - data[0] + 77 - 2
 >>> add(0) == expected
 True

@@ -37,7 +37,7 @@ Scope = Callable[[], Any]  # a lambda that names a piece's variables
 # Whether the child may be shown the data in a comparison, which is known by its number.
 Permission = Callable[[int], bool]
 
-_MOST_COPYINGS = 50  # for one piece. A loop over a large table would copy it at every turn
+_MOST_COPIED = 4 << 20  # bytes for one piece, since a loop would copy a large table at every turn
 _NOT_HERE: Any = object()
 
 
@@ -76,7 +76,7 @@ class Evaluator:
         self._globals: Names = {**self._libraries, EVALUATOR: self, TABLE: rewriter.table}
         self._functions: dict[Any, _Function] = {}
         self._needed_there: set[str] = set()  # by the functions and classes that it was sent
-        self._copyings = Counter[int]()
+        self._copied = Counter[int]()  # bytes, by the piece's id
         self.sent_assertions = False  # the last example passed on a function that has some
         self.raised_here = False  # the last example's exception is not the child's
 
@@ -197,17 +197,18 @@ class Evaluator:
         table = self._table
         handles = [handle for value in values.values() for handle in table.handles_in(value)]
         is_ours = all(handle.was_ours or handle.is_constant for handle in handles)
-        self._copyings[id(piece)] += 1
         if not (piece.can_use_copies and (is_ours or piece.is_formula)):
             return _NOT_HERE
-        if self._copyings[id(piece)] > _MOST_COPYINGS:
+        if self._copied[id(piece)] > _MOST_COPIED:
             return _NOT_HERE
         copies = {name: table.copy(value) for name, value in values.items() if _is_data(value)}
         if any(each.objects or not each.is_exact for each in copies.values()):
+            self._copied[id(piece)] += _MOST_COPIED // 10  # it will hardly be otherwise next time
             return _NOT_HERE
         try:
             data = deepcopy({name: each.value for name, each in copies.items()})
             before, parts = pickle.dumps(data), self._parts(data) or {}
+            self._copied[id(piece)] += len(before)
             printed = StringIO()
             with self._variables(values | data, own) as names, redirect_stdout(printed):
                 value = eval(piece.code, names)
