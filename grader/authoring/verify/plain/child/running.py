@@ -1,6 +1,7 @@
 """Loading one answer after another in a child, and giving it the checks' own files."""
 
 import os
+import random
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from importlib import invalidate_caches
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from grader.authoring.verify.plain.child import watching
 from grader.authoring.verify.plain.operations import COURSE, LoadAnswer
@@ -77,10 +79,14 @@ def authors_folders(child: ChildContext, folders: list[str]) -> Iterator[list[st
 
 @cache
 def _prepare_hypothesis(folder: str) -> None:
-    """Have it draw what it draws in a checker. Its first run takes a seed, as tempfile does."""
-    from hypothesis import given, strategies
-
+    """Have it draw what it draws in a checker, and take no seed that would look like chance."""
     from grader.checks.authors.hypothesis_adapter import make_steady
 
     make_steady(folder)
-    given(strategies.none())(lambda _: None)()
+    real_seed = random.Random.seed
+
+    def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
+        maker = sys._getframe(2).f_globals.get("__name__", "")  # which called `Random()`
+        real_seed(self, 0 if a is None and maker.startswith("hypothesis.") else a, version)
+
+    random.Random.seed = seed  # type: ignore[method-assign]
