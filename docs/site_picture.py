@@ -19,6 +19,7 @@ with serving(Path(sys.argv[1]).resolve()) as address, chromium() as browser:
     page.keyboard.press("Control+Home")
     page.keyboard.press("Control+Enter")
     page.get_by_text("Likely mistake").wait_for(timeout=PATIENCE_MS)
+    page.get_by_role("button", name="Dismiss").click()  # the prompt to download the work
     page.get_by_role("separator", name="Height").press("ArrowUp")
     page.get_by_role("heading", level=1).click()
     page.screenshot(path="docs/site.png")

@@ -65,7 +65,7 @@ def _marked(check: Check, pending: Outcome, marks: SelfMarks) -> Outcome:
         return replace(outcome, message=f"There is nothing to mark yet. {why}", exhibits=[])
     meets = marks.get(mark_key(check, pending.exhibits))
     if meets is None:
-        message = "You mark this yourself, against the model answer, once the rest passes."
+        message = "You mark this yourself, against the model answer, as the last step."
         return replace(outcome, message=message)
     if meets:
         return replace(outcome, verdict="passed", message="You marked this as met.")
