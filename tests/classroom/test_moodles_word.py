@@ -98,3 +98,15 @@ def test_a_comment_from_the_released_version_loses_its_score_and_no_other_word()
     old = "Hello.   Marks and feedback:Score: 9 - 1 for lateness = 8 of 10.Same. See me.   "
     shown = exported(with_comment(old, "Score: 9 of 10.\nSame."))
     assert shown.startswith("Hello.   See me.   Marks and feedback:Score: 9 of 10.Same.")
+
+
+@pytest.mark.parametrize(
+    ("status", "due"), [("", march(4)), (f" - Extension granted until: {march(4)}", march(2))]
+)
+def test_more_time_for_the_class_holds_though_one_student_had_it_already(tmp_path, status, due):
+    rows = f"Participant 1;Ada;Submitted for grading - 1 day late;{march(2)};{march(3)}\n"
+    rows += f"Participant 2;Bob;No submission;{march(2)};-\n"
+    rows += f"Participant 3;Cy;No submission{status};{due};-\n"
+    (tmp_path / "late.yaml").write_text(DAILY.replace("03-02", "03-04"))
+    graded_folder(tmp_path, [(each, 6) for each in enrolled(HEADER + rows, "Ada_1")], [SUMS])
+    assert finals(tmp_path)["Ada_1"].score == 6

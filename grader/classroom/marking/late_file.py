@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from pathlib import Path
+from statistics import multimode
 from typing import Literal, TypeVar
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -56,9 +57,9 @@ def read_late_policy(folder: Path, names: StudentNames, students: Sequence[Stude
     policy = _Reader(document, names).policy()
     if problems:
         raise UsageError("\n".join(problems))
-    due, others = policy.due, (lms_due(student, policy.zone) for student in students)
+    due, usual = policy.due, multimode(lms_due(student, policy.zone) for student in students)
     return replace(
-        policy, is_the_lmss=any(is_same_minute(due, each) for each in others if due and each)
+        policy, is_the_lmss=any(is_same_minute(due, each) for each in usual if due and each)
     )
 
 

@@ -43,7 +43,7 @@ class LatePolicy:
     extensions: dict[str, datetime | Literal["waived"]] = field(default_factory=dict)
     submitted: dict[str, datetime] = field(default_factory=dict)
     excused: frozenset[str] = frozenset()
-    is_the_lmss: bool = False  # the LMS gives somebody this due time, so it sets the others' too
+    is_the_lmss: bool = False  # this is the LMS's commonest due time, so it sets the others' too
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +128,7 @@ def lms_due(student: Student, zone: tzinfo) -> datetime | None:
 def _own_due(policy: LatePolicy, usual: datetime, student: Student) -> datetime:
     """Return a student's due time before any extension in late.yaml.
 
-    The LMS's counts if it is later, or if late.yaml only repeats another student's from there.
+    The LMS's counts if it is later, or if late.yaml only repeats the class's usual one from there.
     """
     own = lms_due(student, policy.zone)
     if own is None or is_same_minute(own, usual):
