@@ -61,6 +61,18 @@ def enrol(
     return [*students, *absent.values()]
 
 
+def enrol_again(students: list[Student], roster: Roster, column: LmsColumn | None) -> None:
+    """Give students who are matched already all else that the roster says of them."""
+    people = {person.id: person for person in roster.people}
+    enrolled = [(each, people[each.roster_id]) for each in students if each.roster_id in people]
+    teams = _note_teams({person: [each] for each, person in enrolled if each.files}, roster)
+    for student, person in enrolled:
+        fill_in(student, person, roster, column)
+        if teams and student.doubt == NOTHING_HANDED_IN:
+            student.doubt = _may_be_in(teams)
+    SYSTEMS[roster.lms].read_statuses(enrolled, roster, is_its_download=False)
+
+
 def fill_in(student: Student, person: Person, roster: Roster, column: LmsColumn | None) -> None:
     """Give a student the roster's name and ids for them, and what the LMS has in this column."""
     student.ids = dict(identity_of(student).ids) | person.ids
@@ -145,10 +157,7 @@ def _absentees(
 
     doubt = NOTHING_HANDED_IN
     if teams:
-        doubt = (
-            f"They may be in a group: {first_few(teams, 2)} is not filed under a student's name. "
-            "Give --groups, or a `total` mark."
-        )
+        doubt = _may_be_in(teams)
     elif strays := [each.key for each in unclaimed if _is_stray(each, matches[each.key], roster)]:
         doubt = f"The work filed as {first_few(strays, 3)} matches nobody, and could be theirs."
 
@@ -163,6 +172,13 @@ def _absentees(
                 student.doubt = f"The work filed as {keys} could be theirs or a namesake's."
             absent[person] = student
     return absent
+
+
+def _may_be_in(teams: list[str]) -> str:
+    return (
+        f"They may be in a group: {first_few(teams, 2)} is not filed under a student's name. "
+        "Give --groups, or a `total` mark."
+    )
 
 
 def _is_stray(student: Student, match: Candidates[Person], roster: Roster) -> bool:

@@ -21,6 +21,7 @@ from msgspec.structs import replace
 
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.records import ExerciseInfo, Student
+from grader.classroom.storage.old_rows import with_lms_word
 from grader.errors import GraderError, UsageError
 from grader.report import CheckResult, Report
 from grader.report.code import Listing
@@ -91,13 +92,15 @@ class Reports:
 
     def rows(self) -> list[GradebookRow]:
         """Return each student's row. The rows have no final grades, and their students no files."""
-        rows = []
-        for stored in self._required("rows", list[_Row]):
+        rows, all_stored = [], self._required("rows", list[_Row])
+        for stored in all_stored:
             values = msgspec.structs.asdict(stored)
             values["student"] = Student(**stored.student)
             if self._may_hide_rulings(stored.report) and (result := self.result(stored.submission)):
                 values["report"] = without_details(result.report)
             rows.append(GradebookRow(**values))
+        if any("lms_grade" not in stored.student for stored in all_stored):
+            return with_lms_word(rows, self.info())
         return rows
 
     def result(self, submission: str) -> SubmissionResult | None:
