@@ -43,8 +43,15 @@ class Identity:
         return Identity(self.name or other.name, self.ids | other.ids)
 
     def disagreements(self, other: "Identity") -> set[str]:
-        """Return the kinds of id that both have, with different values."""
-        return (self.kinds & other.kinds) - {kind for kind, _ in self.ids & other.ids}
+        """Return the kinds of id that both have, with different values.
+
+        A student number that a spreadsheet has robbed of its leading zeros is no other's.
+        """
+        mine, theirs = (
+            {(kind, folded(value) if kind == NUMBER else value) for kind, value in each.ids}
+            for each in (self, other)
+        )
+        return (self.kinds & other.kinds) - {kind for kind, _ in mine & theirs}
 
     def is_surely_not(self, other: "Identity") -> bool:
         """Return whether an LMS tells the two apart. An email may merely have changed."""

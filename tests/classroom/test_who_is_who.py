@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from graded_folders import SUMS, finals, graded_folder, table
 
+from grader.classroom.identity import NUMBER, Directory, Identity
 from grader.classroom.lms.class_list import read_class_list
 from grader.classroom.records import NOTHING_HANDED_IN, Student
 from grader.classroom.term.book import GradebookOptions, write_gradebook
@@ -286,3 +287,9 @@ def test_marks_follow_when_moodle_reveals_the_names(tmp_path):
     (week / "marks.csv").write_text("student,item,points\nParticipant_7,Essay,3\n")
     graded_folder(week, [(Student("Ada_7", "Ada", "moodle", "7", email="a@x", roster_id="7"), 6)])
     assert finals(week)["Ada_7"].score == 9
+
+
+@pytest.mark.parametrize(("number", "found"), [("12", "nora"), ("012", "nora"), ("120", None)])
+def test_a_number_without_its_leading_zeros_does_not_outrank_a_name(number, found):
+    roster = Directory([("nora", Identity.of("None, Nora", {NUMBER: "0012"}))])
+    assert roster.find(Identity.of("Nora None", {NUMBER: number})).certain == found
