@@ -37,8 +37,11 @@ class CachedModel:
         self._max_calls = max_calls
         self._connection: Connection | None = None
         self._replies: dict[str, Reply] = {}
-        self._calls = 0
         move_data_out_of_cache()
+
+    @property
+    def _calls(self) -> int:
+        return self._connection.calls if self._connection else 0
 
     def ask(self, prompt: str) -> Reply:
         """Return the kept reply to this prompt, or else get a new one and keep it."""
@@ -84,7 +87,6 @@ class CachedModel:
                 "run again to go on, or raise --max-calls."
             )
         self._connection = self._connection or Connection(self.model, self._max_tokens)
-        self._calls += 1
         return self._connection.send(prompt)
 
 

@@ -96,9 +96,11 @@ class Connection:
             api_key=self._key or "none", base_url=model.base_url, timeout=_TIMEOUT_SECONDS
         )
         self._options = {"temperature": 0, "max_tokens": max_tokens}
+        self.calls = 0  # one for each prompt, and one for each check that a prompt wasn't cut
 
     def send(self, prompt: str) -> Reply:
         """Ask, and ask again without any option that the model refuses."""
+        self.calls += 1
         while True:
             try:
                 return self._send(prompt)
@@ -121,6 +123,7 @@ class Connection:
         """Return whether the server reads more of a longer prompt, and so didn't cut this one."""
         if tokens_read < _LEAST_CONTEXT:
             return True
+        self.calls += 1
         # Only the count matters, so the reply may be short.
         brief = {name: min(value, 16) for name, value in self._options.items()}
         _, _, tokens_of_longer, _ = self._request(prompt + " and" * _FILLER_WORDS, brief)

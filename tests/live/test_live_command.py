@@ -339,3 +339,11 @@ def test_set_reaches_one_of_two_inputs_that_are_equal(run, server, course):
     )
     _, result = run("live", course.exercise, "--set", "before=abc", *server.options(), "--json")
     assert result["scripted"]["figures"] == {"result": 3}
+
+
+def test_the_second_call_for_a_long_prompt_counts_towards_the_cap(run, server, tmp_path):
+    data = tmp_path / "pairs.csv"
+    data.write_text(f"question,a,b,human\nWhy?,{'so ' * 1500},No.,a\n")
+    server.tokens_read = lambda prompt: len(prompt.split())
+    code, text = run(*live(), *server.options(), "--data", data, "--max-calls", "2")
+    assert code == 3 and "cap of 2 new calls" in text
