@@ -104,8 +104,7 @@ def test_a_search_that_finds_no_one_student_takes_no_mark(graded, page, typed):
     keys(page, f"<Alt+F>{typed}<Enter>1<Enter>")
     expect(page.locator("#work")).to_have_text("No student matches.")
     expect(page.locator("#points")).to_be_hidden()
-    page.fill("#search", "Kim")
-    keys(page, "<ArrowDown><ArrowDown>2")
+    keys(page, "<Alt+F>Kim<ArrowDown><ArrowDown>2")
     expect(page.locator("#who")).to_have_text("Ng, Kim (ngkim_5)")
     assert saved(page, graded) == [("ngkim_5", "Essay", "2", "")]
 

@@ -207,6 +207,10 @@ function narrow(focus) {
 
 // Enter takes only a student who is certain, since the points may follow without a look.
 function searchKey(event) {
+  if (event.altKey && event.code === "KeyF") {
+    event.preventDefault();
+    actions.find(); // again, after a search that found nobody
+  }
   if (event.key !== "Enter" && event.key !== "ArrowDown") return;
   event.preventDefault();
   const meant = choices.meant(listed.map(studentAt).filter(Boolean), $("search").value);
