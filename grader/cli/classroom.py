@@ -26,6 +26,12 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--groups", type=_FILE, help="A CSV file of who is in which group.")
 @click.option("--column", metavar="TITLE", help="The LMS's column for the grades.")
 @click.option("--similar", is_flag=True, help="Also list pairs of similar submissions.")
+@click.option(
+    "--restore-marks/--accept-edits",
+    "restore",
+    default=None,
+    help="Put back the marks that marks.csv has lost, or go on without them.",
+)
 @click.option("--jobs", type=click.IntRange(1), help="How many to grade at once [all cores].")
 @click.option("--cluster", metavar="ADDRESS", help="Grade on this Dask scheduler's workers.")
 @click.option("--allow-unconfined", is_flag=True, help="Grade even if hidden tests can be read.")

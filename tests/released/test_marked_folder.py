@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from grader.storage import digest
+
 REGRADE = "class", "course/exercises/essay", "submissions", "--out", "class", "--jobs", "1"
 GRADES = {
     "kimjo_4025": ("0", ""),
@@ -46,3 +48,32 @@ def test_its_marks_outlive_a_regrade(old, command):
     for _ in range(2):
         assert command(*REGRADE, cwd=old)[0] == 0
         assert grades(old) == GRADES | {"kimjo_4025": ("", "")}  # the PDF now waits for a person
+
+
+@pytest.mark.parametrize("words", [REGRADE, ("review", "class", "--write")])
+def test_a_mark_that_was_lost_before_the_upgrade_can_be_restored(old, command, words):
+    (old / "class/marks.csv").write_text("student,item,points\n")
+    code, said = command(*words, cwd=old)
+    assert code == 2 and "liwei_4024, Argues soundly: 1.5" in said
+    assert command("review", "class", "--restore-marks", cwd=old)[0] == 0
+    assert grades(old) == GRADES
+
+
+@pytest.mark.parametrize(("option", "score"), [("--restore-marks", "1.5"), ("--accept-edits", "")])
+def test_lost_marks_are_settled_where_only_the_marks_were_backed_up(old, command, option, score):
+    command("review", "class", "--write", cwd=old)
+    (old / "class/reports.sqlite").unlink()
+    (old / "class/marks.csv").write_text("student,item,points\n")
+    assert command(*REGRADE, cwd=old)[0] == 2
+    assert command(*REGRADE, option, cwd=old)[0] == 0
+    assert grades(old)["liwei_4024"][0] == score
+
+
+def test_whole_points_that_were_lost_before_the_upgrade_are_noticed_too(old, command):
+    result, stamps = old / "class/results/liwei_4024.json", old / "class/marks.given-on.json"
+    result.write_text(result.read_text().replace("1.5", "2"))
+    stamps.write_text(
+        stamps.read_text().replace(*(digest(n, "Half of it holds.")[:16] for n in (1.5, 2)))
+    )
+    (old / "class/marks.csv").write_text("student,item,points\n")
+    assert "Argues soundly: 2 " in command("review", "class", "--write", cwd=old)[1]

@@ -43,6 +43,7 @@ class ClassOptions:
     judge: RubricJudge | None = None
     model_is_set: bool = False  # though it may not be trusted as a `judge`
     similar: bool = False
+    restore: bool | None = None  # whether to put back the marks that marks.csv has lost
     # Each exercise that this download is graded on, if there are several.
     together: Sequence[Exercise] = ()
 
@@ -104,7 +105,7 @@ def grade_class(
         with _workers(exercise, config, options, len(students)) as workers:
             info = _exercise_info(exercise, workers.setup, listed)
             with marks_lock(out):
-                decisions = Decisions(out, info, students)
+                decisions = Decisions(out, info, students, options.restore)
             run = ClassRun(exercise, workers, store, reports)
             model_marks = ModelMarks(exercise, info, out, options.model_is_set)
             by_key = {}

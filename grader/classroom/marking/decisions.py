@@ -16,6 +16,7 @@ from grader.classroom.marking.history import HISTORY_FILE, MarkHistory
 from grader.classroom.marking.late_file import LATE_FILE, read_late_policy
 from grader.classroom.marking.marks import MARKS_FILE, Mark, MarkSheet, Place
 from grader.classroom.marking.names import ItemNames, StudentNames
+from grader.classroom.marking.old_marks import old_marks
 from grader.classroom.records import ExerciseInfo, Student
 from grader.errors import GraderError, UsageError
 from grader.storage import write_whole
@@ -30,7 +31,7 @@ class LostMarks(UsageError):
         super().__init__(
             f"{losses}\nTo put back what was lost: {review} --restore-marks\n"
             f"If you meant it: {review} --accept-edits\n"
-            f"Every earlier mark is in {HISTORY_FILE}."
+            f"`grade class` takes these options too. Every earlier mark is in {HISTORY_FILE}."
         )
         self.losses = losses
 
@@ -56,6 +57,7 @@ class Decisions:
         """
         self._folder, self._info = folder, info
         self._given_on = read_given_on(folder)
+        earlier = {} if (folder / HISTORY_FILE).exists() else old_marks(folder, self._given_on)
         renamed = self._given_on.follow(students)
         names = StudentNames(students, former=self._given_on.shown, renamed=renamed)
         problems = [*_misnamed(folder, MARKS_FILE), *_misnamed(folder, LATE_FILE)]
@@ -70,6 +72,8 @@ class Decisions:
         if problems:
             raise UsageError("\n".join(problems))
         self._history = MarkHistory(folder, renamed)
+        for (student, item), mark in earlier.items():
+            self._history.add((renamed.get(student, student), item), mark)
         self._settle_lost_marks({*self._given_on.shown, *(each.key for each in students)}, restore)
         self._items: dict[str, set[str]] = defaultdict(set)  # that each student may have a mark on
         for student, item in self._sheet.marks:

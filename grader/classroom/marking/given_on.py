@@ -72,6 +72,12 @@ class GivenOn(Struct):
         student, item = place
         self.stamps.setdefault(student, {})[item] = _Stamp(_hash(mark), work, worth)
 
+    def places_of(self, student: str, marks: Sequence[Mark]) -> dict[Place, Mark]:
+        """Return those of these marks that were stamped for a student, each by its place."""
+        hashed = {_hash(mark): mark for mark in marks}
+        stamps = self.stamps[student].items()
+        return {(student, item): hashed[each.mark] for item, each in stamps if each.mark in hashed}
+
     def show(
         self, works: Mapping[str, str], worth: dict[str, float], marks: Mapping[Place, Mark]
     ) -> None:
