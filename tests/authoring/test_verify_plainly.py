@@ -61,6 +61,14 @@ def test_a_mistake_that_only_plain_python_catches(course, solution, differences,
     assert problem.startswith(f"solutions/total/mistakes/sharing.py: {said} (AssertionError")
 
 
+def test_a_hidden_property_that_imports_the_visible_file(course, solution, differences):
+    course.visible("properties.py", "BIG = 1000")
+    course.hidden("properties.py", "from properties import BIG\n" + PROPERTY.replace("1000", "BIG"))
+    solution("mistakes/sharing.py", SHARING)
+    [problem] = differences()
+    assert '"Apart" passes in grade, but fails in plain Python' in problem
+
+
 @pytest.mark.parametrize("process", ["check", "submission"])
 def test_right_answers_that_pass_only_one_way(course, solution, differences, process):
     course.configure(f"process: {process}")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import invalidate_caches
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
@@ -55,6 +56,16 @@ def run_file(path: str, name: str) -> ModuleType:
     return module
 
 
+class _VisibleProperties:
+    """Has `import properties` mean the visible file, in a hidden one too."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, [self._folder]) if name == "properties" else None
+
+
 @contextmanager
 def authors_folders(child: ChildContext, folders: list[str]) -> Iterator[list[str]]:
     """Let the checks import from their folders, and forget their modules afterwards."""
@@ -64,12 +75,14 @@ def authors_folders(child: ChildContext, folders: list[str]) -> Iterator[list[st
         _prepare_hypothesis(os.path.join(child.folder, COURSE))
     paths = [os.path.join(child.folder, folder) for folder in folders]
     sys.path[1:1] = paths
+    sys.meta_path.insert(0, finder := _VisibleProperties(paths[-1]))
     sys.dont_write_bytecode = True
     invalidate_caches()
     try:
         yield paths
     finally:
         os.chdir(child.folder)
+        sys.meta_path.remove(finder)
         sys.path[:] = [path for path in sys.path if path not in paths]
         course = os.path.join(child.folder, COURSE)
         for name, module in list(sys.modules.items()):
