@@ -151,6 +151,14 @@ def test_an_essay_under_another_name_is_pointed_out(course, command):
     for student in ("ada", "bob", "cy"):
         course.write(f"class/{student}/essay.py", "answer = 1\n")
     assert command("class", "essay", "class", "--out", "out", "--jobs", "1")[0] == 0
+    rows = table(course.root / "out/grades.csv")
+    assert {key: (row["status"], row["note"]) for key, row in rows.items()} == {
+        "ada": ("needs_review", "There is no essay.md, only essay.pdf, essay.py."),
+        "bob": ("graded", ""),
+        "cy": ("needs_review", "There is no essay.md, only essay.py."),
+    }
+    course.write("exercises/essay/essay.py", "answer = ...\n")  # now there is code to grade
+    assert command("class", "essay", "class", "--out", "out", "--jobs", "1")[0] == 0
     notes = {key: row["note"] for key, row in table(course.root / "out/grades.csv").items()}
     unread = "Missing: essay.md. Handed in, and not read: essay.pdf."
     assert notes == {"ada": unread, "bob": "", "cy": ""}

@@ -120,9 +120,14 @@ def test_a_class_stops_before_it_grades(room):
 @pytest.mark.slow
 def test_with_no_reference_what_most_of_a_class_lacks_costs_no_marks(room):
     (room.root / "course/solutions/total/reference.py").unlink()
-    room.hand_in(ada=WITH_LIBRARY, bob=WITH_LIBRARY, cy=room.RIGHT)
+    room.hand_in(ada=WITH_LIBRARY, bob=WITH_LIBRARY)
     assert "`absent_library`" in room.grade(code=2)
-    assert room.grades() == {"ada": "", "bob": "", "cy": "4"}
+    room.hand_in(cy=room.RIGHT)
+    room.grade()
+    assert room.grades() == {"ada": "0", "bob": "0", "cy": "4"}
+    room.hand_in(di=WITH_LIBRARY)
+    assert "`absent_library`" in room.grade(code=2)
+    assert room.grades() == {"ada": "", "bob": "", "cy": "4", "di": ""}
     room.hand_in(bob=room.RIGHT)
     room.grade()
     assert room.grades()["ada"] == "0"

@@ -99,14 +99,16 @@ class ClassRun:
         """Yield the rows of those who failed for want of a library or a file.
 
         What most of the class lacks is taken to be missing from the exercise, and costs no marks.
+        Two students may share a mistake, so they count only if they are the whole class.
         """
         students = Counter(
             lack
             for submission, graded in self._lacking
             for lack in graded.lacks * len(self._waiting[submission.key])
         )
+        most = min(max(self._handed_in // 2 + 1, 3), self._handed_in)
         for submission, graded in self._lacking:
-            if common := [lack for lack in graded.lacks if 2 * students[lack] > self._handed_in]:
+            if common := [lack for lack in graded.lacks if students[lack] >= most]:
                 note = (
                     f"Most of the class's work {common[0].explanation} If that is the students' "
                     "mistake, add a reference that does without it."
