@@ -110,6 +110,17 @@ def test_a_question_is_graded_as_things_stood_at_its_check(hw):
     assert (report.score, report.max_score, report.notes) == (4, 4, [])
 
 
+@pytest.mark.parametrize(
+    "value",
+    ["[0.5] * 300_000", "__import__('collections').defaultdict(lambda: 0)", "[0, (n for n in '')]"],
+)
+def test_so_is_a_value_that_is_large_or_has_no_pickle(hw, value):
+    hw.take("xs = ...", tests=[ok("q1", ">>> xs[0]\n1"), ok("q2", ">>> xs[0]\n2")])
+    for first, score in (1, 2), (2, 1):
+        cells = f"xs = {value}\nxs[0] = {first}", check("q1"), "xs[0] = 2", check("q2")
+        assert hw.grade(*cells).score == score
+
+
 def test_all_or_nothing_and_messages(hw):
     first = {"code": ">>> x > 0\nTrue", "hidden": False, "failure_message": "Think positive."}
     tests = [

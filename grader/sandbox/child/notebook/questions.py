@@ -8,39 +8,59 @@ pickles never leave this process.
 import sys
 import warnings
 from contextlib import suppress
-from io import BytesIO
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from io import BytesIO, TextIOWrapper
+from types import BuiltinFunctionType, FunctionType, GeneratorType, ModuleType
 from typing import Any
 
-_MAX_PICKLE_BYTES = 1 << 20  # each value is pickled for each question, so this bounds the time
+_MAX_PICKLE_BYTES = 32 << 20  # each value is pickled for each question, so this bounds the time
+_SMALL_PICKLE_BYTES = 1 << 20
+_ROOM_BYTES = 128 << 20  # once the pickles fill this, only small ones are added
 _NEVER_COPIED = type, ModuleType, FunctionType, BuiltinFunctionType, int, float, str, bytes
+_SHARED = type, ModuleType, FunctionType, GeneratorType, TextIOWrapper  # by a value and its copies
 
 Names = dict[str, Any]
 
 
 class _SmallFile(BytesIO):
+    room = 0
+
     def write(self, data: Any) -> int:
-        if self.tell() + memoryview(data).nbytes > _MAX_PICKLE_BYTES:
+        if self.tell() + memoryview(data).nbytes > self.room:
             raise OverflowError
         return super().write(data)
 
 
 _distinct: dict[bytes, bytes] = {}  # so that questions share the pickle of an unchanged value
 _unpicklable: dict[int, Any] = {}  # by id, and held so that the id stays theirs
+_shared: dict[int, Any] = {}  # likewise
+
+
+def _shared_part(key: int) -> Any:
+    return _shared[key]
 
 
 def _pickled(value: Any) -> bytes | None:
     """Return a value's pickle, or None if it is too large, can't be copied or needs no copy."""
     import pickle
 
+    class Pickler(pickle.Pickler):
+        def reducer_override(self, part: Any) -> Any:
+            """Refer to a part such as the lambda of a `defaultdict`, which has no pickle."""
+            if part is _shared_part or not isinstance(part, _SHARED):
+                return NotImplemented
+            _shared[id(part)] = part
+            return _shared_part, (id(part),)
+
     is_figure = type(value).__module__.startswith("matplotlib")  # slow, and pyplot would adopt it
     if isinstance(value, _NEVER_COPIED) or is_figure or id(value) in _unpicklable:
         return None
     file = _SmallFile()
+    has_room = sum(map(len, _distinct)) < _ROOM_BYTES and not _copies_on_write(value)
+    file.room = _MAX_PICKLE_BYTES if has_room else _SMALL_PICKLE_BYTES
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            pickle.dump(value, file, protocol=5)
+            Pickler(file, protocol=5).dump(value)
     except Exception:
         _unpicklable[id(value)] = value
         return None
@@ -51,6 +71,11 @@ def _pickled(value: Any) -> bytes | None:
 def _is_frame(value: Any) -> bool:
     pandas = sys.modules.get("pandas")
     return isinstance(value, getattr(pandas, "DataFrame", ()))
+
+
+def _copies_on_write(value: Any) -> bool:
+    """Return whether a shallow copy keeps the value as it is, as for a frame of pandas 3."""
+    return _is_frame(value) and not sys.modules["pandas"].__version__.startswith("2.")
 
 
 class _Snapshot:
