@@ -92,6 +92,8 @@ class ValueType(NamedTuple):
     difference: Callable[[Any, Any, float | None, bool], Any] | None = None
     # Return the value of Python's own that this one is compared as.
     compared_as: Callable[[Any], Any] | None = None
+    # Return its cells as plain values, in nested lists.
+    cells: Callable[[Any], list[Any]] | None = None
     # Given the expected value and a wrong one of this type, return advice for the student or None.
     clue: Callable[[Any, Any], str | None] | None = None
 

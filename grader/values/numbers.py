@@ -6,13 +6,14 @@ Only residue counts as zero.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from grader.values import CONTAINERS, parts_of
+from grader.values import CONTAINERS, parts_of, value_type
 
 NUMBERS = int, float, complex, Decimal, Fraction
 DEFAULT_TOLERANCE = 1e-9  # relative or absolute, and only where one of the two is a float
@@ -38,9 +39,7 @@ class Margins:
             return False
         if size >= _SMALL or gap <= _SMALL_TOLERANCE * size:
             return True
-        return (
-            self._is_zero(expected.real) and self._is_zero(expected.imag) and gap <= self._at_zero
-        )
+        return self.is_zero(expected.real) and self.is_zero(expected.imag) and gap <= self._at_zero
 
     @cached_property
     def _floats(self) -> list[float]:
@@ -51,13 +50,14 @@ class Margins:
         """Whether it has residue beside larger numbers, as a matrix times its inverse has."""
         return any(each >= _SMALL for each in self._floats) and any(map(_is_residue, self._floats))
 
-    def _is_zero(self, number: float) -> bool:
+    def is_zero(self, number: float) -> bool:
+        """Whether a float of the value is zero, or counts as zero."""
         return not number or (_may_be_zero(number) and (self._is_noisy or _is_residue(number)))
 
     @cached_property
     def _at_zero(self) -> float:
         """The margin at zero. Beside 3.313e-19, a number of that size is no rounding error."""
-        meant = [each for each in self._floats if each < _SMALL and not self._is_zero(each)]
+        meant = [each for each in self._floats if each < _SMALL and not self.is_zero(each)]
         return min([DEFAULT_TOLERANCE, *(each / 1000 for each in meant)])
 
 
@@ -99,21 +99,35 @@ def floats_in(value: Any) -> Iterator[float]:
         if isinstance(part, CONTAINERS):
             waiting += parts_of(part)
         elif isinstance(part, _INEXACT):
-            yield from (part.real, part.imag)
+            yield from (part.real, part.imag) if isinstance(part, complex) else (part,)
+        elif (registered := value_type(part)) and registered.cells:
+            waiting += registered.cells(part)
 
 
-def doubtful_residue(expected: Any, inputs: Any) -> float | None:
-    """Return a float of a case's value that counts as zero though it may be meant, if there is one.
+def holds_all(value: Any, tiny: list[float]) -> bool:
+    """Whether each of these tiny numbers is somewhere in a value, to the digits that count."""
+    given = [*sorted(each for each in floats_in(value) if abs(each) < _SMALL), math.inf]
+    ranges = ((each, abs(each) * _SMALL_TOLERANCE) for each in tiny)
+    return all(given[bisect_left(given, each - off)] <= each + off for each, off in ranges)
+
+
+def doubtful_residue(expected: Any, inputs: Any) -> list[float]:
+    """Return the floats of a case's value that count as zero though they may be meant.
 
     Nothing in 0.5**50 tells it from what a subtraction leaves. A larger float beside it does, and
-    so does an input with a fraction to round.
+    so does an input with a fraction to round. Residue of any shape is told by its company: several
+    zeros among short decimals, as in a matrix times its inverse.
     """
-    floats = [each for each in floats_in(expected) if each]
-    if not all(map(_is_residue, floats)):
-        return None
-    rounds = any(not each.is_integer() for each in floats_in(inputs))
-    doubtful = (each for each in floats if not (_is_of_pi(each) or (rounds and _is_round(each))))
-    return next(doubtful, None)
+    floats, margins = list(floats_in(expected)), Margins(lambda: expected)
+    zeros = list(filter(margins.is_zero, floats))
+    if not any(zeros):
+        return []
+    larger = [each for each in floats if _SMALL <= abs(each) < math.inf]
+    are_short = all(math.isclose(each, round(each, 4), rel_tol=1e-11) for each in larger)
+    if larger and are_short and (len(zeros) > 1 or any(each != round(each, 4) for each in larger)):
+        return []
+    rounds = larger or any(not each.is_integer() for each in floats_in(inputs))
+    return [each for each in zeros if not (_is_of_pi(each) or (rounds and _is_round(each)))]
 
 
 def _may_be_zero(number: float) -> bool:

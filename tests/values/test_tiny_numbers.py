@@ -8,6 +8,7 @@ import pytest
 
 from grader import ExerciseError
 from grader.values.compare import difference
+from grader.values.numbers import doubtful_residue
 
 PLACES = [
     lambda x: x,
@@ -95,3 +96,35 @@ def test_there_is_no_score_where_it_turns_on_whether_a_number_is_meant(course):
     for given, residue in (90, math.cos(math.pi / 2)), ([0.1, 0.2, -0.3], 0.1 + 0.2 - 0.3):
         course.only(case % (given, residue, ""))
         assert course.verdicts(zero) == ["passed"]
+
+
+@pytest.mark.parametrize(
+    "written, made",
+    [
+        ("[8.3, %r]", "[8.3, %r]"),
+        ("{t: 8.3, p: %r}", "dict(p=%r, t=8.3)"),
+        ("!array [8.3, %r]", "np.array([8.3, %r])"),
+        pytest.param("!series [%r]", "pd.Series([%r])", marks=pytest.mark.slow),
+    ],
+)
+def test_nor_where_it_stands_beside_a_larger_float_or_in_an_array(course, written, made):
+    def answer(number):
+        imports = "import numpy as np\n" * ("np." in made) + "import pandas as pd\n" * (
+            "pd" in made
+        )
+        return f"{imports}def total(xs): return {made % number}"
+
+    chance = math.erfc(8 / math.sqrt(2))
+    course.only(f"- {{name: It, input: {{xs: 8}}, expect: {written % chance}}}")
+    assert course.verdicts(answer(chance * (1 + 1e-9))) == ["passed"]
+    assert course.verdicts(answer(0.01)) == ["failed"]
+    for wrong in (0.0, chance / 2):
+        with pytest.raises(ExerciseError, match="rounding error"):
+            course.grade(answer(wrong))
+
+
+def test_what_linear_algebra_leaves_is_no_guess():
+    for seed in range(30):
+        matrix = np.random.default_rng(seed).normal(size=(3, 3))
+        assert not doubtful_residue((matrix @ np.linalg.inv(matrix)).tolist(), [])
+    assert not doubtful_residue([math.sqrt(2), math.cos(math.pi / 2)], [])

@@ -30,7 +30,7 @@ from grader.sandbox.session import Session
 from grader.values import holds_built, wire
 from grader.values.compare import Difference, difference
 from grader.values.hashes import content_hash, value_hash
-from grader.values.numbers import doubtful_residue
+from grader.values.numbers import doubtful_residue, floats_in, holds_all
 from grader.values.show import Marked, has_table, highlight, show_alone
 
 CHANGED_ARGUMENT = "Your function changed its argument. Work on a copy."
@@ -130,8 +130,11 @@ class _CaseRun:
         """Give no score if a value passes only because a number that may be meant counts as 0."""
         case, entry = self._case, self._entry
         inputs = [case.args, case.kwargs] if isinstance(case, Case) else []
-        number = doubtful_residue(entry.expect, inputs)
-        if number and difference(entry.expect, actual, abs(number) / 1e6, bool(entry.any_order)):
+        if not (doubtful := doubtful_residue(entry.expect, inputs)):
+            return
+        margin = max(abs(each) for each in floats_in(entry.expect) if each == each) / 1e6
+        is_misplaced = difference(entry.expect, actual, margin, bool(entry.any_order))
+        if is_misplaced or not holds_all(actual, doubtful):
             raise ExerciseError(
                 f'The case "{entry.name}" expects a tiny number that may be only a rounding error. '
                 "If it stands for zero, expect 0. If it is meant, give the case a `tolerance`."

@@ -4,7 +4,7 @@ import datetime
 from typing import Any
 
 from grader.values import type_name, value_type
-from grader.values.arrays import np, pd, sort_of_type
+from grader.values.arrays import ARRAY, np, pd, sort_of_type
 from grader.values.arrays.pandas_types import values_of
 
 # YAML has no way to write these but as text.
@@ -74,6 +74,11 @@ def cells_of(column: Any) -> list[Any]:
         return [cell if type(cell) in _AS_THEY_ARE else _plain(cell) for cell in cells]
     except (ValueError, OverflowError, NotImplementedError):  # a year that Python has no date in
         return [OUT_OF_RANGE] * len(column)
+
+
+def all_cells(value: Any) -> list[Any]:
+    """Return the cells of an array, a series or a frame, as a list for each column."""
+    return list(map(cells_of, [flat(value)] if sort_of(value) == ARRAY else columns_of(value)))
 
 
 def _listed(column: Any) -> list[Any]:

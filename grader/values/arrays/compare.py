@@ -222,9 +222,7 @@ class _Comparison:
 
     @cached_property
     def _margins(self) -> Margins:
-        expected = self.written.value
-        columns = [flat(expected)] if sort_of(expected) == ARRAY else columns_of(expected)
-        return Margins(lambda: list(map(cells_of, columns)))
+        return Margins(lambda: self.written)
 
     def _is_same(self, wanted: Any, given: Any) -> bool:
         if type(wanted) is type(given) and type(wanted) in _SIMPLE and wanted == given:

@@ -40,6 +40,7 @@ def _with_hooks(name: str, crossing: ValueType) -> ValueType:
         )
     return crossing._replace(
         clue=lambda expected, _: _list_clue(expected, sort),
+        cells=lambda value: cells.all_cells(value),
         summary=lambda value: hashes.summary(value),
         content_hash=lambda value: hashes.hash_as_sent(value),
         show=lambda value, room: text.source_text(value, room),
@@ -58,6 +59,7 @@ _WRITTEN = ValueType(
     encode=lambda each: [each.value, each.has_index, each.dtypes, each.any_column_order],
     decode=lambda value, *_: value,
     difference=lambda *arguments: compare.array_difference(*arguments),
+    cells=lambda written: cells.all_cells(written.value),
     content_hash=lambda written: hashes.hash_as_sent(written),
     show=lambda written, room: text.source_text(written.value, room),
     table=lambda written: tables.table(written.value, with_index=written.has_index),
