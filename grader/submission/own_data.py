@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from posixpath import splitext
+from posixpath import basename, dirname, splitext
 
 from grader.exercise import Exercise, layout
 from grader.submission import Submission
@@ -15,17 +15,24 @@ _MAX_PATTERNS = 100
 _MAX_WRITES_LOOKED_FOR = 50
 _MAX_NOTES = 5
 _FIELD = re.compile(r"(?:\{[^{}]*\}|%\d*[ds]|\*)+")  # what is filled in as the code runs
+_PATTERN = re.compile(r"([^*]*\*){1,3}[^*]*\.\w+")
+_SUFFIX = re.compile(r"\.[A-Za-z]\w*")  # as in `name + ".txt"`
 
 
 def add_own_data(
     exercise: Exercise, submission: Submission, code: str, beside: Beside
 ) -> Submission:
     """Return the submission with those files, and a note on each that has to be left out."""
-    names = _Names(code, packages={name.split("/")[0] for name in submission.files if "/" in name})
+    packages = {name.split("/")[0] for name in submission.files if "/" in name}
+    checks = _visible_checks(exercise)
+    supplied = {*map(basename, exercise.data), *re.findall(r"\b[\w-]+\.\w+", checks)}
+    names = _Names(code, packages, supplied)
     found = {names.path_of(file): file for file in beside(names.may_be)}
     own = [path for path in found if _is_own(exercise, path) and path not in submission.files]
+    # Code that lists a folder of the exercise's data must not meet the student's samples there.
+    shared = {*map(dirname, exercise.data)}
+    own = [path for path in own if dirname(path) not in shared or names.may_be(basename(path))]
     files, notes, room = dict(submission.files), list[str](), _MAX_BYTES
-    checks = _visible_checks(exercise) if own else ""
     for number, path in enumerate(own):
         name = path.rpartition("/")[2]
         writes, uses = _writes_and_uses(code, name) if number < _MAX_WRITES_LOOKED_FOR else (0, 0)
@@ -42,15 +49,22 @@ def add_own_data(
 
 
 class _Names:
-    """The files and folders that some code may mean: `words.txt`, `data` or `level{n}.txt`."""
+    """The files and folders that some code may mean: `words.txt`, `data` or `level{n}.txt`.
 
-    def __init__(self, code: str, packages: set[str]) -> None:
+    A pattern that fits a file which the exercise has `supplied` is taken to mean only such files.
+    """
+
+    def __init__(self, code: str, packages: set[str], supplied: set[str]) -> None:
         texts = [found[0] for found in COMMENT_OR_TEXT.finditer(code) if found[0][0] != "#"]
         paths = [text.strip("'\"").replace("\\", "/") for text in texts if len(text) < 200]
         self._plain = packages | {composed(part) for path in paths for part in path.split("/")}
-        patterns = {_FIELD.sub("*", name) for name in self._plain}
-        usable = (each for each in patterns if re.fullmatch(r"[^*]*\*[^*]*\.\w+", each))
-        self._patterns = sorted(usable)[:_MAX_PATTERNS]
+        patterns = {
+            f"*{name}" if _SUFFIX.fullmatch(name) else _FIELD.sub("*", name) for name in self._plain
+        }
+        usable = sorted(filter(_PATTERN.fullmatch, patterns))[:_MAX_PATTERNS]
+        self._patterns = [
+            each for each in usable if not any(fnmatchcase(name, each) for name in supplied)
+        ]
 
     def may_be(self, entry: str) -> bool:
         """Whether the code may name a file or a folder, perhaps under a copy's name."""

@@ -16,6 +16,8 @@ READS = "def total(xs):\n    return sum(xs) * int(%s)"
         ("my one (1).txt", "open('./my one.txt').read()"),
         ("data/one", "open(__import__('os').path.join('data', 'one')).read()"),
         ("level1.txt", "open(f'level{1}.txt').read()"),
+        ("level1.txt", "open('level' + str(1) + '.txt').read()"),
+        ("map_1_2.txt", "open(f'map_{1}_{2}.txt').read()"),
     ],
 )
 def test_a_file_that_the_code_names_comes_with_it(course, name, reading):
@@ -40,6 +42,16 @@ def test_the_exercises_files_are_neither_replaced_nor_opened(course):
     assert course.grade(READS % "open('one.txt').read()", "total.py").passed
     course.visible("total.py", READS % "bool(open('cases.yaml').read())")
     assert "FileNotFoundError" in grade(course.exercise).checks[0].message
+
+
+@pytest.mark.parametrize("folder", ["", "data/"])
+def test_a_students_sample_is_not_among_the_exercises_files(course, folder):
+    course.configure(f"data: {folder}one.txt")
+    course.visible(f"{folder}one.txt", "1")
+    course.write(f"handed_in/{folder}sample.txt", "2")
+    for listing in f"glob.glob('{folder}*.txt')", f"os.listdir('./{folder}')":
+        counting = f"sum(name.endswith('.txt') for name in {listing})"
+        assert course.grade("import glob, os\n" + READS % counting, "total.py").passed
 
 
 def test_what_an_earlier_run_left_behind_does_not_count(course):
