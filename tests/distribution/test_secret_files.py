@@ -146,3 +146,52 @@ def test_a_hidden_doctest_that_would_hand_over_its_answers_gives_no_score(course
     course.hidden("cases.yaml", f"- name: It\n  doctest: |\n    {example}\n")
     with pytest.raises(ExerciseError, match=r"compares with data/key\.txt"):
         course.grade(course.right)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "answers",
+    [
+        "[f'data/out/{n}.txt' for n in (1, 2)]",
+        "glob.glob('data/out/*.txt')",
+        "glob.glob('data/*/1.txt') + glob.glob('data/*/2.txt')",
+        "Path('data').rglob('out/*.txt')",
+        "['data/out/' + name for name in os.listdir('data/out')]",
+    ],
+)
+def test_answers_that_a_check_finds_by_a_pattern_or_a_listing(course, answers):
+    course.only()
+    course.configure("data: data")
+    course.visible("total.py", "def total(name): ...")
+    for name, text in {"in1": "1 2", "in2": "3 4", "out/1": "3", "out/2": "7"}.items():
+        course.visible(f"data/{name}.txt", text)
+    course.hidden(
+        "test_it.py",
+        f"""
+        import glob, os
+        from pathlib import Path
+        from total import total
+        def test_all():
+            for path in map(Path, {answers}):
+                assert total(f'data/in{{path.stem}}.txt') == int(path.read_text())
+        """,
+    )
+    course.reference(READS)
+    assert course.verdicts(READS) == ["passed"]
+    assert course.verdicts("def total(name): return 3") == ["failed"]
+    cheats = "def total(name): return int(open(name.replace('in', 'out/')).read())"
+    assert course.verdicts(cheats) == ["error"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", ["'data/in1.txt'", "f'data/in{1}.txt'"])
+def test_an_input_is_given_although_the_reference_copes_without_it(course, path):
+    course.only()
+    course.configure("data: data")
+    course.visible("total.py", "def total(name): ...")
+    course.visible("data/in1.txt", "1 2")
+    agrees = f"assert solution.total({path}) == reference.total({path})"
+    course.hidden("properties.py", f"def test_it(solution, reference): {agrees}")
+    course.reference("import os\n" + READS + " if os.path.exists(name) else 0")
+    assert course.verdicts(READS) == ["passed"]
+    assert course.verdicts("def total(name): return 0") == ["failed"]

@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 
+from grader.engine.checker.answer_files import AnswerFiles
 from grader.engine.checker.messages import LoadFiles
 from grader.engine.fingerprint import FileUse
 from grader.exercise import layout
@@ -67,6 +68,8 @@ class FileGuard:
             (use.how, os.path.realpath(exercise.root / use.path))
             for use in request.allowed_files or ()
         }
+        has_answers = request.hidden and exercise.answer_data
+        self._answers = AnswerFiles(exercise, request.scratch_root) if has_answers else None
         self._copies = os.path.join(request.folder, "submission")
         self._has_copies = False
         self._sources_read: set[str] = set()  # the bare names of the student's files
@@ -88,9 +91,11 @@ class FileGuard:
         if self._request.allowed_files is not None:
             host.confine(*self._kernel_rules())
         sys.addaudithook(self._audit)
+        if self._answers:
+            self._answers.install()
         vars(builtins)["open"] = vars(io)["open"] = self._redirecting(io.open)
         Path.open = self._redirecting(Path.open)  # type: ignore[method-assign]
-        Path.stat = self._noting_stat(Path.stat)  # type: ignore[method-assign]
+        Path.stat = self._redirecting(self._noting_stat(Path.stat))  # type: ignore[method-assign]
         os.path.lexists, os.access = self._noting_stat(lexists), self._noting_stat(os.access)
         stat, os.stat = os.stat, self._redirecting(self._noting_stat(os.stat))
         for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
@@ -159,6 +164,8 @@ class FileGuard:
         text = "" if isinstance(path, int) else os.fsdecode(path)
         if text in ("", ":memory:") or _is_pseudonym(text):
             return
+        if how == "list" and self._answers:
+            self._answers.refuse_short_listing(text)
         real = os.path.realpath(text)
         if os.path.join(real, "").startswith(self._free):
             if real.endswith(".py"):
@@ -233,18 +240,11 @@ class FileGuard:
                 place = self._place(os.path.abspath(path))
                 if place and not place[0] and layout.is_students(exercise, place[1]):
                     args = (self._copy_of(place[1], self.submission), *args[1:])
-            if exercise.answer_data and (original := self._answer_file(path)):
+            if self._answers and (original := self._answers.original(path)):
                 args = (original, *args[1:])
             return function(*args, **kwargs)
 
         return redirecting
-
-    def _answer_file(self, path: str | Path) -> Path | None:
-        """Return the withheld data file that a hidden check looks for in a scratch folder."""
-        whole, root = os.path.abspath(path), os.path.join(self._request.scratch_root, "")
-        name = whole.removeprefix(root).replace(os.sep, "/").partition("/")[2]
-        is_withheld = whole.startswith(root) and name in self._exercise.answer_data
-        return self._exercise.folder / name if is_withheld and self._request.hidden else None
 
     def _copy_of(self, name: str, submission: dict[str, bytes]) -> Path:
         copy = Path(self._copies, name)
