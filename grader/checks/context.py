@@ -1,7 +1,7 @@
 """What a check is given when it runs, and how it names the student's lines."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from grader.checks.outcome import Frame
@@ -35,18 +35,23 @@ class CheckContext:
 
         Only a checker may ask for one that `mirrors`, since that imports provided.py.
         """
-        return self._session(self.children, self.abandoned, mirrors)
+        return self._session(self.children, self.student_code, self.abandoned, mirrors)
 
     def reference_session(self, mirrors: bool = False) -> Session:
         """Return a new conversation with the reference."""
-        return self._session(self.reference, (), mirrors)
+        code = replace(self.student_code, is_reference=True)
+        return self._session(self.reference, code, (), mirrors)
 
     def _session(
-        self, children: ChildSupply | None, abandoned: Collection[str], mirrors: bool
+        self,
+        children: ChildSupply | None,
+        code: StudentCode,
+        abandoned: Collection[str],
+        mirrors: bool,
     ) -> Session:
         return Session(
             children,
-            self.student_code,
+            code,
             own_folders=authors_folders(self.exercise),
             proxies=bool(self.student_code.classes),
             mirrors=mirrors,

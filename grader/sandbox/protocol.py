@@ -158,6 +158,7 @@ class Begin(NamedTuple):
     # nothing. A `resumed` one starts as the last lasting one ended.
     mirroring: str = ""
     stateful: Sequence[str] = ()  # the provided classes whose objects stay where they were made
+    tallies: Sequence[str] = ()  # the counters and logs in provided.py that are mirrored
 
 
 class Operate(NamedTuple):

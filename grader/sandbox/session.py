@@ -70,13 +70,14 @@ class Session:
         abandoned: Collection[str] = (),
     ) -> None:
         self.student_code, self._gives_proxies, self._echo = student_code, proxies, echo
-        table = self.request, student_code.classes, own_folders, proxies
         if mirrors:
             from grader.sandbox.objects.mirrored import MirroredTable
 
-            self._objects: ObjectTable = MirroredTable(*table, student_code.provided)
+            self._objects: ObjectTable = MirroredTable(
+                self.request, own_folders, proxies, student_code
+            )
         else:
-            self._objects = ObjectTable(*table)
+            self._objects = ObjectTable(self.request, student_code.classes, own_folders, proxies)
         self.module = FunctionProxy(self.request, "")
         self._lock = RLock()
         self._child: Child | None = None
@@ -190,6 +191,11 @@ class Session:
         """Begin the conversation, unless it has begun."""
         if self._channel is None:
             self._guarded(self._start)
+
+    def catch_up(self) -> None:
+        """Learn what the file's top level has put into any log in provided.py that is mirrored."""
+        if self._objects.tallies and not self.requests:
+            self.request("__getattr__", self.module, "__name__")
 
     def refuse(self, reason: str) -> NoReturn:
         """End the check, which asked for what the boundary can't do. That is the author's error."""

@@ -26,6 +26,7 @@ class StudentCode:
     cell_starts: tuple[int, ...] = ()  # the line on which each of a notebook's cells begins
     cell_seed: tuple[int, str | None] | None = None  # and the variable to set to it, if any
     is_script: bool = False  # it is only run, so no child loads it beforehand
+    is_reference: bool = False  # a check compares the submission with it
     is_traced: bool = False  # its calls are told line by line, which is slow
     own_modules: tuple[str, ...] = ()  # of grade, imported while the child can still read them
 

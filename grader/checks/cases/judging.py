@@ -61,6 +61,8 @@ def run_case(
         except (Exception, SystemExit, Fault) as error:
             if blamed := students_error(context, session, error, expected=run.expectation()):
                 return blamed
+            if session.refusal:  # the code has asked a `!build`'s object for what it can't have
+                return failure(context, session, "error", session.refusal)
             raise
 
 

@@ -84,6 +84,7 @@ class PropertyRun(ExitStack):
             start_example(module)
         session, requests = self.session, self._requests()
         try:
+            session.catch_up()
             self.result = self._property.body(**self._fixtures, **drawn)
             session.raise_if_ended()
             if session.changed_argument and self._context.exercise.settings.keep_arguments:

@@ -107,7 +107,9 @@ class SyncedSession(Session):
     def _send_patches(self) -> None:
         if not self._testing:
             return
-        news = [*self._watcher.news(self._watcher.patched())]
+        tallies = self._objects.tallies  # which the mirror keeps alike
+        patched = self._watcher.patched().items()
+        news = [*self._watcher.news({at: new for at, new in patched if _path(*at) not in tallies})]
         if not self._depth:  # within a call, the limit has been raised for our own frames
             news += self._watcher.new_recursion_limit()
         if not self._relaying and self._is_listening():
@@ -151,6 +153,12 @@ class SyncedSession(Session):
         names = vars(sys.modules[PROVIDED]) if PROVIDED in sys.modules else {}
         classes = {name: each for name, each in names.items() if isinstance(each, type)}
         return {f"{PROVIDED}:{name}": vars(c) for name, c in classes.items() if is_provided(c)}
+
+
+def _path(space: str, name: str) -> str:
+    """Return the path of a patched place, if that is in provided.py."""
+    module, _, kind = space.partition(":")
+    return f"{kind}.{name}".lstrip(".") if module == PROVIDED else ""
 
 
 def _namespaces(names: set[str], authors: AuthorsCode) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections import UserList, deque, namedtuple
 from collections.abc import Callable, Mapping, Set
+from contextlib import suppress
 from enum import Enum
 from functools import partial, partialmethod
 from importlib import import_module
@@ -15,7 +16,7 @@ from grader.sandbox.objects import PLAIN_TYPES, SPECIAL_METHODS, STREAMS, VIEWS,
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.awaiting import as_coroutine, await_remote
 from grader.sandbox.protocol import Place
-from grader.values import type_name, wire
+from grader.values import PROVIDED, type_name, wire
 
 _UseObject = Callable[[str, tuple[Any, ...], dict[str, Any]], Any]
 _CallBack = Callable[[int, tuple[Any, ...]], Any]
@@ -186,6 +187,8 @@ class ChildObjects:
             call.__name__ = call.__qualname__ = name
             return call
         members: dict[str, Any] = {method: partialmethod(forward, method) for method in methods}
+        if "__getattr__" in methods:
+            members["__dict__"] = property(lambda this: forward(this, "__getattr__", "__dict__"))
         if provided and "<" not in provided:  # for `isinstance` and `match`
             members["__class__"] = property(lambda _: self.provided_class(provided))
         return object.__new__(type(name, (), {**members, "__name__": name, "__qualname__": name}))
@@ -206,10 +209,10 @@ def _nearest(lineage: refs.Lineage) -> Any:
 
 def _error(lineage: refs.Lineage, args: tuple[Any, ...]) -> BaseException:
     kind = _nearest(lineage)
-    try:
-        error: BaseException = kind(*args)
-    except Exception:
-        error = kind.__new__(kind)
+    error: BaseException = kind.__new__(kind)
+    if kind.__module__ != PROVIDED:  # whose `__init__` need not take what it passes on
+        with suppress(Exception):
+            error = kind(*args)
     error.args = args
     return error
 

@@ -9,6 +9,7 @@ Suites, properties and students' tests have a mirror. A plain case needs none, s
 looks at an object twice.
 
 table       the objects by number, and finding those that have changed or can be dropped
+batches     seeing at once that many small containers are unchanged
 entries     one object: whether it has changed, and how a change is told and made
 shapes      taking each type of container apart, and filling it again
 wholes      arrays, frames and streams, which are sent whole when they change

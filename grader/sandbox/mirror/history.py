@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.sandbox.mirror.shapes import BY_TAG
-from grader.sandbox.mirror.updates import INSTANCE, PLACED, SUBCLASS, Update
+from grader.sandbox.mirror.updates import INSTANCE, NAMED, PLACED, SUBCLASS, Update
 from grader.sandbox.objects import references as refs
 from grader.values import wire
 from grader.values.arrays.numpy_types import SCALAR
@@ -67,7 +67,7 @@ class MirrorHistory:
             records.pop(number, None)
         step = 1 if update.first > 0 else -1
         for index, record in enumerate(update.new[1:]):
-            is_wrapped = record[0] == PLACED or record[0] == SUBCLASS
+            is_wrapped = record[0] in (NAMED, PLACED, SUBCLASS)
             records[update.first + step * index] = record[-1] if is_wrapped else record
         for _, number, start, stop, new in update.edits[1:]:
             tag, *parts = records.get(number, ["list"])

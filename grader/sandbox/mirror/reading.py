@@ -6,7 +6,7 @@ from typing import Any
 from grader.sandbox.mirror.entries import CROSSING_LOOKS, ContainerEntry, Entry
 from grader.sandbox.mirror.shapes import BY_TAG, SHAPES
 from grader.sandbox.mirror.table import EntryTable
-from grader.sandbox.mirror.updates import INSTANCE, PLACED, SUBCLASS, Side, Update
+from grader.sandbox.mirror.updates import INSTANCE, NAMED, PLACED, SUBCLASS, Side, Update
 from grader.sandbox.mirror.views import Placement
 from grader.sandbox.mirror.wholes import WholeEntry, is_whole
 from grader.values import wire
@@ -21,6 +21,8 @@ class UpdateReader:
     def __init__(self, table: EntryTable, side: Side) -> None:
         self._table, self._side = table, side
         self._size = wire.new_size(values=2)  # a result, and a changed argument
+        # Named objects that came empty. What this side has put into its own is a change to tell.
+        self._left_as_found: set[int] = set()
 
     def revive(self, flat: Flat) -> Any:
         return wire.revive(flat, self._resolve, self._size)
@@ -32,6 +34,7 @@ class UpdateReader:
         entries, changes = self._add_new(update)
         changes.reverse()  # what an object holds was mostly met after it
         for _, number, start, stop, new in update.edits[1:]:
+            table.loosen(number)
             entries.append(table.by_number[number])
             changes.append((entries[-1], start, stop, new))
         late = set(update.late[1:])
@@ -39,6 +42,8 @@ class UpdateReader:
         for entry, start, stop, new in changes:
             entry.apply(start, stop, self.revive(new))
         for entry in entries:
+            if entry.number in self._left_as_found:
+                continue
             entry.settle()
             table.looks += CROSSING_LOOKS + entry.looks
         values = [self.revive(flat) for flat in flats]
@@ -68,11 +73,22 @@ class UpdateReader:
         if tag.startswith(INSTANCE):
             instance, shape = self._side.new_instance(tag.removeprefix(INSTANCE))
             return ContainerEntry(number, instance, shape), record[1:]
+        if tag == NAMED:
+            return self._named_entry(number, *record[1:])
         if tag == SUBCLASS:
             _, description, (tag, *parts) = record
             imitation = self._side.imitate_subclass(BY_TAG[tag], wire.revive(description))
             return ContainerEntry(number, imitation, SHAPES[BY_TAG[tag]]), parts
         return WholeEntry(number, self._new_whole(number, record)), []
+
+    def _named_entry(self, number: int, path: str, record: Flat) -> tuple[Entry, list[Flat]]:
+        entry, parts = self._new_entry(number, record)
+        own = self._side.named_object(path, entry.value, parts)
+        if own is None or self._table.entry_of(own[0]):
+            return entry, parts
+        if not parts:
+            self._left_as_found.add(number)
+        return ContainerEntry(number, *own), parts
 
     def _new_whole(self, number: int, record: Flat) -> Any:
         is_placed = record[0] == PLACED

@@ -9,6 +9,7 @@ from grader.values.wire import Flat
 # A new object's record is a tag and its parts. Besides the names of types, there are these tags.
 INSTANCE = "provided."  # with the name of a class after it. The parts are names and values
 SUBCLASS = "subclass"  # the parts are a description of a class, and the record of its base
+NAMED = "named"  # the parts are the path of an object that provided.py has made, and its record
 PLACED = "placed"  # the parts are a Placement's fields, and the record of an array
 
 Export = Callable[[Any], Any]  # as for `wire.flatten`
@@ -36,6 +37,12 @@ class Side(Protocol):
 
     def new_instance(self, name: str) -> tuple[Any, Shape]:
         """Return an empty instance of the provided class of this name, with its shape."""
+
+    def named_paths(self) -> dict[int, str]:
+        """Return, by address, the paths of the objects of which the other side has made its own."""
+
+    def named_object(self, path: str, blank: Any, parts: list[Flat]) -> tuple[Any, Shape] | None:
+        """Return this side's own object and its shape, if it is to take the place of a new one."""
 
     def describe_subclass(self, value: Any, base: type) -> tuple[Any, ...] | None:
         """Say what a container's class adds to its base, if anything. None asks for a handle."""

@@ -6,7 +6,7 @@ from typing import Any
 from grader.sandbox.mirror.entries import CROSSING_LOOKS, ContainerEntry, Entry, address_of
 from grader.sandbox.mirror.shapes import SHAPES, Parts, container_base
 from grader.sandbox.mirror.table import EntryTable
-from grader.sandbox.mirror.updates import INSTANCE, PLACED, SUBCLASS, Export, Side
+from grader.sandbox.mirror.updates import INSTANCE, NAMED, PLACED, SUBCLASS, Export, Side
 from grader.sandbox.mirror.wholes import WholeEntry, is_whole
 from grader.values import wire
 from grader.values.arrays.numpy_types import flat_scalar
@@ -23,7 +23,7 @@ class UpdateWriter:
 
     def __init__(self, table: EntryTable, side: Side, export: Export) -> None:
         self._table, self._side, self._export = table, side, export
-        self._first = table.next_number
+        self._first, self._paths = table.next_number, side.named_paths()
         self.entries: list[Entry] = []  # the new ones
         self._records: list[Flat] = []  # for each. Only the first `_written` have their parts
         self._written = 0
@@ -78,7 +78,7 @@ class UpdateWriter:
             self._table.looks += entry.looks
             if type(entry) is ContainerEntry:
                 self._met_frozenset = False
-                (record[-1] if record[0] == SUBCLASS else record).extend(
+                (record[-1] if record[0] in (NAMED, SUBCLASS) else record).extend(
                     self.flatten_parts(entry.seen)
                 )
                 if self._met_frozenset:
@@ -90,13 +90,13 @@ class UpdateWriter:
         if kind in _NEVER_SHARED:
             self._met_frozenset |= kind is frozenset
             return None
-        if known := self._table.by_address.get(address_of(value)):
+        if known := self._table.by_address.get(address := address_of(value)):
             return [SHARED, known.number]
-        number = self._table.next_number
-        if shape := SHAPES.get(kind):
-            return self._add(ContainerEntry(number, value, shape), [kind.__name__])
-        if shape := self._side.instance_shape(value):
-            return self._add(ContainerEntry(number, value, shape), [INSTANCE + kind.__qualname__])
+        if shape := SHAPES.get(kind) or self._side.instance_shape(value):
+            record: Flat = [kind.__name__ if kind in SHAPES else INSTANCE + kind.__qualname__]
+            if address in self._paths:
+                record = [NAMED, self._paths[address], record]
+            return self._add(ContainerEntry(self._table.next_number, value, shape), record)
         if base := container_base(kind):
             return self._share_subclass(value, base)
         return self._share_whole(value) if is_whole(value) else flat_scalar(value)

@@ -11,6 +11,8 @@ exposed            what a student's code may do with a check's object
 remote_module      what a test holds in place of a module
 provided_classes   the classes of which both sides have a copy
 provided_state     finding those whose objects must stay where they are
+provided_values    the sentinels, counters and logs of which both sides have a copy
+provided_tallies   which of those the student's code may change for a check
 subclasses         imitating a subclass of a list, a dict or a set
 awaiting           awaiting the other side's coroutine
 """

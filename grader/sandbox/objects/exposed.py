@@ -22,6 +22,8 @@ from grader.values import PROVIDED, type_name, wire
 
 # What a test's own subclass of StringIO or BytesIO inherits that only moves its content.
 _STREAM_METHODS = {"read", "readline", "readlines", "write", "seek", "tell", "flush", "close"}
+_NUMBERS_AND_TEXT = int, float, str
+_ORDERINGS = {"__lt__", "__le__", "__gt__", "__ge__"}
 _address = object.__hash__  # not `id`, which a checker with a mirror watches
 _COPIERS: dict[str, Any] = {"__copy__": copy.copy, "__deepcopy__": copy.deepcopy}
 
@@ -69,9 +71,16 @@ class CheckObjects:
         if (reference := self._reference_by_type(value)) is not None:
             return refs.write_reference(reference)
         try:
-            return wire.plain(value)
+            inside = wire.plain(value)
         except wire.WireError:
             return self._expose(value, given)
+        own = filter(self._is_own, kind.__mro__)
+        if type(inside) in _NUMBERS_AND_TEXT and any(_ORDERINGS & vars(b).keys() for b in own):
+            raise wire.WireError(
+                f"is of the class {kind.__name__}, whose own comparisons would be lost. Keep the "
+                f"{type(inside).__name__} in an attribute, and don't inherit from it"
+            )
+        return inside
 
     def try_export(self, value: Any) -> None:
         """Raise a WireError if a value could not be exported, and leave no record of it."""
@@ -132,6 +141,9 @@ class CheckObjects:
             raise TypeError(f"{type(target).__name__!r} does not support {operation}")
         if operation in ("__getattr__", "__setattr__"):
             name, writing = rest[0], operation == "__setattr__"
+            if name == "__dict__" and not writing:
+                names = [each for each in getattr(target, name, ()) if each[0] != "_"]
+                return {n: getattr(target, n) for n in names if self._is_public(target, n, [])}
             if type(name) is str and _is_provided_secret(target, name):
                 return _OffLimits(
                     f"is a private attribute of {type(target).__name__}. To let the student's "
@@ -181,7 +193,7 @@ class CheckObjects:
             methods += ["__aiter__", "__anext__"]
         if isinstance(value, Coroutine):
             methods.append("__await__")
-        if kind.__module__ == PROVIDED:
+        if own:
             methods += _COPIERS
         if own or mock:
             methods += ["__getattr__", "__setattr__"]

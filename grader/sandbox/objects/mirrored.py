@@ -3,7 +3,8 @@
 import builtins
 import os
 import sys
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -20,9 +21,11 @@ from grader.sandbox.objects import PROTOCOLS, dict_behind, subclasses
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.provided_classes import ProvidedClasses
 from grader.sandbox.objects.provided_state import stateful_classes
+from grader.sandbox.objects.provided_tallies import CheckersValues, sentinel_shape, usage_in
 from grader.sandbox.objects.proxy import PREDICATES, ClassProxy, Request, target_of
 from grader.sandbox.objects.table import ObjectTable
 from grader.sandbox.protocol import Begin
+from grader.sandbox.student_code import StudentCode
 from grader.values import PROVIDED, wire
 from grader.values.wire import Flat, WireError
 
@@ -43,12 +46,12 @@ class MirroredTable(ObjectTable):
     def __init__(
         self,
         request: Request,
-        classes: Collection[str],
         own_folders: Iterable[Path],
         proxies: bool,
-        provided: bytes,
+        code: StudentCode,
     ) -> None:
         self._own_folders = list(own_folders)
+        classes, provided = code.classes, code.provided
         super().__init__(request, classes, self._own_folders, proxies)
         self._mirror = Mirror(self, is_childs=False)
         self._provided = ProvidedClasses(self.provided_module, trusts=False)
@@ -63,6 +66,14 @@ class MirroredTable(ObjectTable):
         self._layouts: dict[tuple[Any, ...], bool] = {}  # whether such an instance crosses
         self._looks_excused = 0
         self._is_resumed = False
+        self._values = CheckersValues(usage_in(provided, (*self._own_folders,), (*code.files,)))
+        if self._values.may_have_tallies() and not code.is_script:
+            with suppress(CannotCross):
+                # A log of the reference's would show the student's code how it goes about the task.
+                self.tallies = self._values.tallies_in(self.provided_module(), code.is_reference)
+            self.refusal = None
+        self._values.mirror_tallies(self._mirror.table, self.tallies)
+        self._values.paths()  # before a test can patch any
         self._pin_what_is_identified()
         if b"class " in provided:
             _let_proxies_have_provided_bases()
@@ -80,12 +91,14 @@ class MirroredTable(ObjectTable):
     def reset(self) -> None:
         super().reset()
         self._mirror.table.reset(to_kept=True)
+        self._values.mirror_tallies(self._mirror.table, self.tallies)
         self._history, self._looks_excused = MirrorHistory(self._kept_moment), 0
 
     def begin(self, begin: Begin) -> Begin:
         later = "resumed" if self._is_resumed else "fresh"
         mirroring = later if self._mirror.table.may_drop else "lasting"
-        return begin._replace(mirroring=mirroring, stateful=[*self._provided.stateful])
+        stateful = [*self._provided.stateful]
+        return begin._replace(mirroring=mirroring, stateful=stateful, tallies=self.tallies)
 
     def write(
         self, values: Sequence[Any], is_mirrored: bool = True, given: bool = True
@@ -152,6 +165,15 @@ class MirroredTable(ObjectTable):
         self._arrived.append((instance, shape))
         return instance, shape
 
+    def named_paths(self) -> dict[int, str]:
+        return self._values.paths()
+
+    def named_object(self, path: str, blank: Any, parts: list[Flat]) -> tuple[Any, Shape] | None:
+        own = self._values.at(path)
+        shape = self.instance_shape(own) if type(own) is type(blank) else None
+        guarded = shape and sentinel_shape(path, own, shape, parts)
+        return (own, guarded) if guarded else None
+
     def describe_subclass(self, value: Any, base: type) -> tuple[Any, ...] | None:
         return self._exposed.expose_container(value, base)
 
@@ -164,6 +186,13 @@ class MirroredTable(ObjectTable):
         reference = refs.read_reference(name, fields)
         if isinstance(reference, refs.ProvidedReference):
             return self._provided.resolve(reference)
+        if isinstance(reference, refs.ProvidedMarker):
+            self.provided_module()
+            if type(marker := self._values.at(reference.path)) is not object:
+                raise wire.Garbled
+            return marker
+        if isinstance(reference, refs.ErrorDetails):
+            return refs.restore_details(reference)
         earlier = self.last_object
         value = self._resolve(reference)
         if _only_gives_data(reference):
@@ -174,6 +203,10 @@ class MirroredTable(ObjectTable):
         if target_of(value) is None:
             if reference := self._provided.reference_to(value):
                 return refs.write_reference(reference)
+            if type(value) is object and (path := self.named_paths().get(address_of(value))):
+                return refs.write_reference(refs.ProvidedMarker(path))
+            if isinstance(value, BaseException) and type(value).__module__ == PROVIDED:
+                return refs.with_details(value, super()._give(value, given))
             # A view of any other dict crosses alone, since the rest of that may be answers.
             if (source := dict_behind(value)) is not None and self._mirror.table.entry_of(source):
                 return refs.write_reference(refs.DictView(type(value).__name__, source))

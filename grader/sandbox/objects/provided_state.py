@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 _CONTAINERS = {"list", "dict", "set", "Counter", "defaultdict", "deque", "OrderedDict"}
-_MUTATORS = {"append", "appendleft", "extend", "insert", "add", "update", "setdefault", "pop"}
+MUTATORS = {"append", "appendleft", "extend", "insert", "add", "update", "setdefault", "pop"}
 
 
 def stateful_classes(source: bytes) -> list[str]:
@@ -53,7 +53,7 @@ def _changes(code: ast.AST, owners: set[str], containers: set[str], functions: s
                 return True
             case ast.Subscript(container, _, ast.Store()) if ast.unparse(container) in containers:
                 return True
-            case ast.Attribute(container, method) if method in _MUTATORS:
+            case ast.Attribute(container, method) if method in MUTATORS:
                 if ast.unparse(container) in containers:
                     return True
             case ast.Call(ast.Name(name)) if name in functions:

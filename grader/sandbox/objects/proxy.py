@@ -366,7 +366,8 @@ class ProxyFactory:
         """Return an exception that can be raised here, and that leads to the student's."""
         kind, args = self.for_class(theirs.info), theirs.args
         error = None
-        if not isinstance(kind, ClassProxy):
+        # A provided class's `__init__` need not take what it passes on, and has run already.
+        if not isinstance(kind, ClassProxy) and kind.__module__ != PROVIDED:
             with suppress(Exception):
                 error = kind(*args)
         if type(error) is not kind:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, cast
 
 from grader.sandbox.objects import STREAMS
 from grader.sandbox.protocol import Place, RecordReader
-from grader.values.wire import Ref
+from grader.values import PROVIDED
+from grader.values.wire import Garbled, Ref
 
 Lineage = tuple[tuple[str, str], ...]  # the module and the name of a class, and of its bases
 
@@ -149,6 +150,20 @@ class ProvidedTuple(NamedTuple):
     values: Any
 
 
+class ProvidedMarker(NamedTuple):
+    """A bare `object()` that provided.py has made."""
+
+    path: str
+
+
+class ErrorDetails(NamedTuple):
+    """An exception, with its cause and, if its class is provided, its attributes."""
+
+    error: Any
+    cause: Any
+    attributes: Any  # pairs of a name and a value
+
+
 class ShownInstance(NamedTuple):
     """What an instance of a provided class held. Only a failure shows one, and none crosses."""
 
@@ -167,7 +182,7 @@ Reference = (
     (YourObject | Dots | FilePath | Stream)
     | (StudentClass | StudentObject | StudentError)
     | (GlobalName | PlainType | DictView | NamedValues | CheckObject | CheckErrorClass | CheckError)
-    | (ProvidedReference | ShownInstance | Omitted)
+    | (ProvidedReference | ProvidedMarker | ErrorDetails | ShownInstance | Omitted)
 )
 
 _REFERENCES = RecordReader(Reference)
@@ -186,6 +201,27 @@ def open_stream(copy: Stream) -> Any:
     if copy.content is None:
         stream.close()
     return stream
+
+
+def with_details(error: BaseException, exported: Any) -> Any:
+    """Return what crosses for an exception, with its details if it has any."""
+    names = vars(error) if type(error).__module__ == PROVIDED else {}
+    attributes = tuple((name, value) for name, value in names.items() if name[:1] != "_")
+    cause = error.__cause__ if error.__cause__ is not error else None
+    is_bare = cause is None and not attributes
+    return exported if is_bare else write_reference(ErrorDetails(exported, cause, attributes))
+
+
+def restore_details(details: ErrorDetails) -> BaseException:
+    """Return the exception with its details in place. None of them can hide a method."""
+    error, cause, attributes = details
+    if not isinstance(error, BaseException):
+        raise Garbled
+    object.__setattr__(error, "__cause__", cause)
+    for name, value in attributes if type(error).__module__ == PROVIDED else ():
+        if name[:1] != "_" and not callable(getattr(type(error), name, None)):
+            vars(error)[name] = value
+    return error
 
 
 def write_reference(reference: Reference) -> Ref:

@@ -33,6 +33,7 @@ class ObjectTable:
         self.kept_objects = 0
         self._folder: str | None = None
         self.last_object: str | None = None  # the last thing received that was not plain data
+        self.tallies: list[str] = []  # the counters and logs in provided.py that are mirrored
         self.refusal: str | None = None  # why something could not cross
 
     def keep(self) -> None:

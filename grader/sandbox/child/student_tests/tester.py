@@ -26,6 +26,7 @@ _OPTIONS = [
 ]
 _RAN_TO_THE_END = pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED
 _CANNOT_RUN = CannotCross, implementation.NotOffered, pytest.FixtureLookupError
+_COPIED = str, bytes, int, float, tuple, frozenset
 _NEVER_PATCHED = {"unittest", "typing", "__future__", "warnings", "logging"}
 
 
@@ -34,19 +35,22 @@ class _Watcher:
 
     def __init__(self, path: str, session: implementation.ImplementationSession) -> None:
         self._path, self._session = path, session
-        self.was_interrupted = False
+        self.was_interrupted = self._compared_copies = False
         self.summary: dict[str, Any] = {"passed": 0, "skipped": 0, "failure": None}
         self.summary |= {"set_aside": [], "doubtful": False}
 
     def pytest_runtest_setup(self) -> None:
-        self._session.missed_a_patch = False
+        self._session.missed_a_patch = self._compared_copies = False
+
+    def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
+        self._compared_copies = op == "is" and _are_copies(left, right)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[Any]) -> Any:
         """Set aside a test that fails because of the boundary, so that the others still count."""
         report = yield
         if report.failed and call.excinfo:
-            cannot_run = _cannot_run(call.excinfo.value)
+            cannot_run = self._compared_copies or _cannot_run(call.excinfo.value)
             if cannot_run or self._session.missed_a_patch:
                 report.outcome, report.wasxfail = "skipped", ""
                 self.summary["set_aside"].append(item.name.partition("[")[0])
@@ -109,8 +113,16 @@ def _run_tests(_: ChildContext, request: RunTests) -> dict[str, Any]:
 
 def _cannot_run(error: BaseException) -> bool:
     """Whether a test ended on something that plain pytest would have allowed."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_name == "assertIs":
+            return _are_copies(frame.f_locals.get("expr1"), frame.f_locals.get("expr2"))
     is_confined = isinstance(error, PermissionError) and "Checks can't" in message_of(error)
     return isinstance(error, _CANNOT_RUN) or (is_confined and target_of(error) is None)
+
+
+def _are_copies(one: Any, other: Any) -> bool:
+    """Whether two values are equal, and of a type that loses its identity as it crosses."""
+    return type(one) is type(other) and type(one) in _COPIED and bool(one == other)
 
 
 def _libraries_in(file: str) -> list[str]:
