@@ -141,6 +141,11 @@ class Session:
         """Why something could not cross, whoever asked for it."""
         return self._objects.refusal
 
+    @property
+    def tallies(self) -> list[str]:
+        """The paths of the counters and logs in provided.py that are alike on both sides."""
+        return self._objects.tallies
+
     def raise_if_ended(self) -> None:
         """Raise what ended the check, which is over even if it caught that and carried on."""
         if cause := self._broken or self.fault:
@@ -194,7 +199,7 @@ class Session:
 
     def catch_up(self) -> None:
         """Learn what the file's top level has put into any log in provided.py that is mirrored."""
-        if self._objects.tallies and not self.requests:
+        if self.tallies and not self.requests:
             self.request("__getattr__", self.module, "__name__")
 
     def refuse(self, reason: str) -> NoReturn:

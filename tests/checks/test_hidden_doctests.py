@@ -58,6 +58,12 @@ True
 >>> mean - 77.5
 0.0
 
+>>> import copy
+>>> rows = copy.deepcopy(grid(2))
+>>> rows[0][0] = 77
+>>> rows == [[77, 0], [0, 0]]
+True
+
 >>> math.isclose(mean, 77.5, abs_tol=0.1)
 True
 

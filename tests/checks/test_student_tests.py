@@ -133,6 +133,11 @@ def test_a_value_that_cannot_cross_is_explained(course):
         "class Mine(total.Jar): pass\n    assert Mine().size == 0",
         *map(slow, ["assert total.Jar()._spare == 1", "total.only_here()"]),
         slow("__import__('subprocess').run(['true'])"),
+        slow("jar = total.Jar(); jar.label = text = 'plum jam'; assert jar.label is text"),
+        slow(
+            "jar = total.Jar(); jar.label = pair = 1, 2\n"
+            "    __import__('unittest').TestCase().assertIs(jar.label, pair)"
+        ),
         slow("with mock.patch('warnings.warn'), mock.patch('os.getpid'): assert total.roll() < 0"),
     ],
 )

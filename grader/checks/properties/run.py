@@ -15,6 +15,7 @@ from grader.checks.authors.assertions import explain
 from grader.checks.authors.code import AuthorsCode
 from grader.checks.authors.figures import Figures
 from grader.checks.authors.placeholder import Placeholder, RehearsalOver
+from grader.checks.authors.unchanged_data import asserted_unchanged, held_unchanged
 from grader.checks.cases.judging import CHANGED_ARGUMENT
 from grader.checks.context import CheckContext
 from grader.checks.outcome import Outcome
@@ -69,6 +70,7 @@ class PropertyRun(ExitStack):
         supplied["answer"] = partial(find_answer, context)
         supplied["figures"] = Figures(context, self.session)
         self._fixtures = {name: supplied[name] for name in found.fixtures}
+        self._guarded = asserted_unchanged(found.body)
         self._accepted = 0
         random.seed(0)
         self._smallest_size = sys.maxsize
@@ -85,7 +87,8 @@ class PropertyRun(ExitStack):
         session, requests = self.session, self._requests()
         try:
             session.catch_up()
-            self.result = self._property.body(**self._fixtures, **drawn)
+            with held_unchanged(session, self._guarded):
+                self.result = self._property.body(**self._fixtures, **drawn)
             session.raise_if_ended()
             if session.changed_argument and self._context.exercise.settings.keep_arguments:
                 session.changed_argument = False
@@ -123,7 +126,9 @@ class PropertyRun(ExitStack):
     def _rehearse(self, drawn: Drawn) -> bool:
         """Run the body on a placeholder, only to learn which files it uses."""
         anything = Placeholder().anything
-        with suppress(Exception, RehearsalOver):
+        # What `pytest.raises` and `pytest.skip` raise is no Exception.
+        outcomes = sys.modules.get("_pytest.outcomes")
+        with suppress(Exception, RehearsalOver, getattr(outcomes, "OutcomeException", Exception)):
             self._property.body(**dict.fromkeys(self._fixtures, anything), **drawn)
         return True
 

@@ -107,7 +107,7 @@ class SyncedSession(Session):
     def _send_patches(self) -> None:
         if not self._testing:
             return
-        tallies = self._objects.tallies  # which the mirror keeps alike
+        tallies = self.tallies  # which the mirror keeps alike
         patched = self._watcher.patched().items()
         news = [*self._watcher.news({at: new for at, new in patched if _path(*at) not in tallies})]
         if not self._depth:  # within a call, the limit has been raised for our own frames

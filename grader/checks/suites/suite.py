@@ -16,6 +16,7 @@ from grader.checks import CheckOptions, check, evidence, options_of
 from grader.checks.authors.code import AuthorsCode
 from grader.checks.authors.figures import Figures
 from grader.checks.authors.placeholder import Placeholder
+from grader.checks.authors.unchanged_data import asserted_unchanged, held_unchanged
 from grader.checks.context import CheckContext
 from grader.checks.doctests.adapter import SuiteDoctests
 from grader.checks.doctests.plugin import DoctestPlugin
@@ -210,7 +211,9 @@ class Suite:
         else:
             tempfile.tempdir = session.loading.folder
         os.chdir(tempfile.gettempdir())
-        pytest_adapter.run_test(item)
+        guarded = [] if self._placeholder else asserted_unchanged(getattr(item, "function", None))
+        with held_unchanged(session, guarded):
+            pytest_adapter.run_test(item)
         if context.exercise.shares_process:
             session.end_test()
         if self._plugin.errors:

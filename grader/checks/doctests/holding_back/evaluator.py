@@ -199,6 +199,8 @@ class Evaluator:
         is_ours = all(handle.was_ours or handle.is_constant for handle in handles)
         if not (piece.can_use_copies and (is_ours or piece.is_formula)):
             return _NOT_HERE
+        if "deepcopy" in piece.source and not is_ours:  # our copy has lost what the parts share
+            return _NOT_HERE
         if self._copied[id(piece)] > _MOST_COPIED:
             return _NOT_HERE
         copies = {name: table.copy(value) for name, value in values.items() if _is_data(value)}
