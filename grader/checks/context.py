@@ -30,32 +30,28 @@ class CheckContext:
     definitions: Definitions | None = None  # of a right answer, if that is known
     files_read: set[str] = field(default_factory=set)  # the student's, that a checker has looked at
 
-    def session(self, mirrors: bool = False) -> Session:
+    def session(self, mirrors: bool = False, check_files: tuple[str, ...] = ()) -> Session:
         """Return a new conversation with the submission. Use it in a `with` block.
 
         Only a checker may ask for one that `mirrors`, since that imports provided.py.
         """
-        return self._session(self.children, self.student_code, self.abandoned, mirrors)
+        return self._session(mirrors, check_files, of_reference=False)
 
-    def reference_session(self, mirrors: bool = False) -> Session:
-        """Return a new conversation with the reference."""
-        code = replace(self.student_code, is_reference=True)
-        return self._session(self.reference, code, (), mirrors)
-
-    def _session(
-        self,
-        children: ChildSupply | None,
-        code: StudentCode,
-        abandoned: Collection[str],
-        mirrors: bool,
+    def reference_session(
+        self, mirrors: bool = False, check_files: tuple[str, ...] = ()
     ) -> Session:
+        """Return a new conversation with the reference."""
+        return self._session(mirrors, check_files, of_reference=True)
+
+    def _session(self, mirrors: bool, check_files: tuple[str, ...], of_reference: bool) -> Session:
         return Session(
-            children,
-            code,
+            self.reference if of_reference else self.children,
+            replace(self.student_code, is_reference=True) if of_reference else self.student_code,
             own_folders=authors_folders(self.exercise),
             proxies=bool(self.student_code.classes),
             mirrors=mirrors,
-            abandoned=abandoned,
+            check_files=check_files,
+            abandoned=() if of_reference else self.abandoned,
         )
 
 

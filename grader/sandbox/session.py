@@ -52,7 +52,8 @@ class Session:
     It takes its child at the first request, and after `restart` another. Without `proxies`, results
     must be plain data. With `echo`, the child's prints are repeated here, and paths in its folder
     can be opened. A call of an `abandoned` function is not made. If it `mirrors`, what has crossed
-    keeps its identity and its type, and stays alike on both sides.
+    keeps its identity and its type, and stays alike on both sides. So do the counters and logs in
+    provided.py that the `check_files` read.
     """
 
     _imports_libraries = True  # in the child, before that is given one of their values
@@ -66,6 +67,7 @@ class Session:
         own_folders: Iterable[Path] = (),
         proxies: bool = False,
         mirrors: bool = False,
+        check_files: tuple[str, ...] = (),
         echo: bool = False,
         abandoned: Collection[str] = (),
     ) -> None:
@@ -74,7 +76,7 @@ class Session:
             from grader.sandbox.objects.mirrored import MirroredTable
 
             self._objects: ObjectTable = MirroredTable(
-                self.request, own_folders, proxies, student_code
+                self.request, own_folders, proxies, student_code, check_files
             )
         else:
             self._objects = ObjectTable(self.request, student_code.classes, own_folders, proxies)

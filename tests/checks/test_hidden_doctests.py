@@ -60,8 +60,8 @@ True
 
 >>> import copy
 >>> rows = copy.deepcopy(grid(2))
->>> rows[0][0] = 77
->>> rows == [[77, 0], [0, 0]]
+>>> rows[0][0] = 1
+>>> rows == [[1, 0], [0, 0]] and add(0) == 77
 True
 
 >>> math.isclose(mean, 77.5, abs_tol=0.1)

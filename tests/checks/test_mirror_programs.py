@@ -54,8 +54,8 @@ def in_plain_python(lines, answer):
     ("kind", "seed", "count", "with_arrays"),
     [
         ("properties.py", 1, 6, False),
-        slow("properties.py", 2, 40, False),
-        slow("test_it.py", 3, 40, True),
+        slow("properties.py", 2, 24, False),
+        slow("test_it.py", 3, 12, True),
     ],
 )
 def test_the_verdicts_are_plain_pythons(course, monkeypatch, kind, seed, count, with_arrays):

@@ -167,6 +167,7 @@ class PropertyFile:
     def _read(self, name: str, test: Any) -> Property:
         exercise, draws = self._exercise, hasattr(test, "hypothesis")
         found = Property(
+            file=str(self._path),
             place=f"{exercise.shown(self._path)}, {name}",
             test=test,
             body=test.hypothesis.inner_test if draws else test,

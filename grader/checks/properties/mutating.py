@@ -168,10 +168,15 @@ class _MutatingSession(Session):
 class _MutatingContext(CheckContext):
     mutator: ArgumentMutator
 
-    def session(self, mirrors: bool = False) -> Session:
+    def session(self, mirrors: bool = False, check_files: tuple[str, ...] = ()) -> Session:
         folders, proxies = authors_folders(self.exercise), bool(self.student_code.classes)
         session = _MutatingSession(
-            self.children, self.student_code, own_folders=folders, proxies=proxies, mirrors=mirrors
+            self.children,
+            self.student_code,
+            own_folders=folders,
+            proxies=proxies,
+            mirrors=mirrors,
+            check_files=check_files,
         )
         session.mutator = self.mutator
         return session

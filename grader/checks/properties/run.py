@@ -37,6 +37,7 @@ class Rejected(Exception):
 class Property:
     """One of the author's functions, as it was found in the file."""
 
+    file: str
     place: str
     test: Any
     body: Callable[..., Any]  # the test without its @given
@@ -55,7 +56,7 @@ class PropertyRun(ExitStack):
     def __init__(self, context: CheckContext, authors: AuthorsCode, found: Property) -> None:
         super().__init__()
         self._context, self._authors, self._property = context, authors, found
-        self.session = self.enter_context(context.session(mirrors=True))
+        self.session = self.enter_context(context.session(True, (found.file,)))
         placeholder = None if context.children else Placeholder()
         authors.students.connect(self.session, placeholder=placeholder)
         self._modules = {"solution": Solution(self.session)}
@@ -63,7 +64,7 @@ class PropertyRun(ExitStack):
         programs = {"program": RunnableProgram(self.session, self._modules["solution"], bare)}
         self._reference = None
         if found.takes_reference:
-            self._reference = self.enter_context(context.reference_session(mirrors=True))
+            self._reference = self.enter_context(context.reference_session(True, (found.file,)))
             reference = self._modules["reference"] = Solution(self._reference)
             programs["reference_program"] = RunnableProgram(self._reference, reference, bare)
         supplied: dict[str, Any] = {**self._modules, **programs, "files": DeclaredFiles(context)}

@@ -24,6 +24,7 @@ class Names:
     classes: frozenset[str]  # whose objects take operators
     starred: frozenset[str]  # what `from NAME import *` may bring
     libraries: frozenset[str]  # the modules that a test might patch
+    files: tuple[str, ...]  # the paths of those that were read
 
 
 class _Uses(ast.NodeVisitor):
@@ -78,7 +79,7 @@ class _Uses(ast.NodeVisitor):
 def names_in(context: CheckContext, hidden: bool) -> Names:
     """Read the visible or the hidden tests, with their helpers."""
     exercise, defined = context.exercise, context.definitions
-    uses, bound = _Uses(exercise), set[str]()
+    uses, bound, files = _Uses(exercise), set[str](), []
     for folder in layout.checks_folders(exercise, hidden):
         is_hidden = folder != exercise.folder
         for path in sorted(folder.glob("*.py")):
@@ -86,6 +87,7 @@ def names_in(context: CheckContext, hidden: bool) -> Names:
             if is_authors and path.name != layout.PROVIDED:
                 tree = ast.Module(parse(path), [])
                 uses.visit(tree)
+                files.append(str(path))
                 bound |= _bound_anywhere(tree)
     classes = set(defined.classes if defined else ())
     functions = {*exercise.functions, *(defined.functions if defined else ())} - classes
@@ -100,7 +102,7 @@ def names_in(context: CheckContext, hidden: bool) -> Names:
     capitalised = {name for name in taken - functions if name[0].isupper()}
     constants = {name for name in capitalised if name.isupper()} - uses.called
     named = taken & classes | capitalised - constants
-    return Names(frozenset(named), frozenset(starred), frozenset(uses.libraries))
+    return Names(frozenset(named), frozenset(starred), frozenset(uses.libraries), (*files,))
 
 
 def _bound_anywhere(tree: ast.Module) -> set[str]:

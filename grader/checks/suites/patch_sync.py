@@ -48,6 +48,7 @@ class SyncedSession(Session):
             own_folders=authors_folders(context.exercise),
             proxies=True,
             mirrors=True,
+            check_files=names.files,
             echo=True,
         )
         self._objects.record()

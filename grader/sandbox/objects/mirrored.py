@@ -21,7 +21,7 @@ from grader.sandbox.objects import PROTOCOLS, dict_behind, subclasses
 from grader.sandbox.objects import references as refs
 from grader.sandbox.objects.provided_classes import ProvidedClasses
 from grader.sandbox.objects.provided_state import stateful_classes
-from grader.sandbox.objects.provided_tallies import CheckersValues, sentinel_shape, usage_in
+from grader.sandbox.objects.provided_tallies import CheckersValues, sentinel_shape, uses_in
 from grader.sandbox.objects.proxy import PREDICATES, ClassProxy, Request, target_of
 from grader.sandbox.objects.table import ObjectTable
 from grader.sandbox.protocol import Begin
@@ -49,6 +49,7 @@ class MirroredTable(ObjectTable):
         own_folders: Iterable[Path],
         proxies: bool,
         code: StudentCode,
+        check_files: tuple[str, ...],
     ) -> None:
         self._own_folders = list(own_folders)
         classes, provided = code.classes, code.provided
@@ -66,7 +67,7 @@ class MirroredTable(ObjectTable):
         self._layouts: dict[tuple[Any, ...], bool] = {}  # whether such an instance crosses
         self._looks_excused = 0
         self._is_resumed = False
-        self._values = CheckersValues(usage_in(provided, (*self._own_folders,), (*code.files,)))
+        self._values = CheckersValues(uses_in(provided, check_files))
         if self._values.may_have_tallies() and not code.is_script:
             with suppress(CannotCross):
                 # A log of the reference's would show the student's code how it goes about the task.

@@ -23,7 +23,7 @@ _NUMBERS = int, float
 _DATA = *_NUMBERS, str
 
 
-class Usage(NamedTuple):
+class NameUses(NamedTuple):
     """What the author's code does with names, each without its owner: `made`, not `Node.made`."""
 
     read_by_checks: set[str]
@@ -32,32 +32,31 @@ class Usage(NamedTuple):
 
 
 @cache
-def usage_in(provided: bytes, folders: tuple[Path, ...], students: tuple[str, ...]) -> Usage:
-    """Read provided.py, and the files in these folders that name it and are not the `students`."""
-    files = [path for folder in folders if provided for path in folder.glob("*.py")]
-    sources = [path.read_bytes() for path in files if path.name not in ("provided.py", *students)]
+def uses_in(provided: bytes, files: tuple[str, ...]) -> NameUses:
+    """Read provided.py, and those of the checks' files that name it."""
+    sources = [Path(file).read_bytes() for file in files if provided]
     checks = [source for source in sources if b"provided" in source]
     words = {word.decode() for source in checks for word in re.findall(rb"\w+", source)}
-    usage = Usage(words, set(), set())
+    uses = NameUses(words, set(), set())
     for function in _functions_in([provided] if checks else []):
         changes = dict(_changes_in(function))
-        usage.changed.update(changes)
-        usage.lowered.update(name for name, only_adds in _changes_in(function) if not only_adds)
+        uses.changed.update(changes)
+        uses.lowered.update(name for name, only_adds in _changes_in(function) if not only_adds)
         if function.name in words and not changes:  # it may give a check what it reads
             words.update(filter(None, map(_last_name, ast.walk(function))))
-    usage.changed.update(name for each in _functions_in(checks) for name, _ in _changes_in(each))
-    return usage
+    uses.changed.update(name for each in _functions_in(checks) for name, _ in _changes_in(each))
+    return uses
 
 
 class CheckersValues(ProvidedValues):
     """The checker's objects, which take from a child only what can't forge a verdict."""
 
-    def __init__(self, usage: Usage) -> None:
+    def __init__(self, uses: NameUses) -> None:
         super().__init__()
-        self._usage = usage
+        self._uses = uses
 
     def may_have_tallies(self) -> bool:
-        return not self._usage.changed.isdisjoint(self._usage.read_by_checks)
+        return not self._uses.changed.isdisjoint(self._uses.read_by_checks)
 
     def tallies_in(self, module: ModuleType, numbers_only: bool) -> list[str]:
         """Return the paths of what the checks read, code changes, and started with no data."""
@@ -71,11 +70,11 @@ class CheckersValues(ProvidedValues):
         now = value_at(path)
         if type(now) not in _NUMBERS:
             return type(value) is type(now)
-        may_fall = path.rpartition(".")[2] in self._usage.lowered
+        may_fall = path.rpartition(".")[2] in self._uses.lowered
         return type(value) in _NUMBERS and (may_fall or value >= now)
 
     def _is_tally(self, path: str, value: Any) -> bool:
-        name, (read, changed, _) = path.rpartition(".")[2], self._usage
+        name, (read, changed, _) = path.rpartition(".")[2], self._uses
         if name not in read:
             return False
         if is_provided(type(value)):

@@ -15,7 +15,7 @@ from grader.sandbox.mirror.table import EntryTable
 from grader.sandbox.objects.provided_classes import is_provided
 from grader.values import PROVIDED
 
-_TALLIES = 0  # the number of their entry, which no other object can have
+_TALLIES = 1 << 48  # the number of their entry, which no other object will reach
 
 
 def values_in(module: ModuleType) -> Iterator[tuple[str, Any]]:
