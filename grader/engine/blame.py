@@ -55,6 +55,7 @@ class Blame:
                 raise _broken(check, refusal)
         if any(outcome.failed for _, outcome in doubted):
             self._refuse_guess(submission, scores.lacks)
+            self._refuse_without_own_data(submission, scores.lacks)
         if unasked and scores.lacks:
             # Outside a copy, the stub itself may be what the student has worked in.
             is_copy = is_handed_out(self._exercise)
@@ -96,6 +97,23 @@ class Blame:
                 f"This can't be graded: it looks for {asked[0] if asked else 'a file'}, which only "
                 "hidden checks or solutions name, and so is kept from it. If students are meant "
                 f"to have it, name it in {exercise.shown(exercise.folder)}/README.md."
+            )
+
+    def _refuse_without_own_data(self, submission: Submission, lacks: list[Lack]) -> None:
+        """Raise an error if work failed for want of a file that it came with, unasked."""
+        lacked = [name for name in submission.left_out for lack in lacks if lack.is_of(name)]
+        if not lacked:
+            return
+        # Where the task itself has the file, to cope without it may be part of the task.
+        task, reference = self._exercise.folder / "README.md", self._loaded.reference
+        authors = (task.read_bytes() if task.is_file() else b"") + (
+            reference.source if reference else b""
+        )
+        if lacked[0].rpartition("/")[2].encode() not in authors:
+            raise NotRun(
+                f"This was not graded, because it needs its own {lacked[0]}. Checks start without "
+                "a file that the code writes, or that is very large. Keep the data that it starts "
+                "from in a file that it only reads."
             )
 
     def _refuse_lacks(self, lacks: list[Lack], stubs: Iterable[bytes]) -> None:

@@ -43,6 +43,7 @@ class Submission:
     cells: tuple[tuple[int, str], ...] = ()  # a notebook's code as it was typed, by cell number
     answers: tuple["MarkedPart", ...] = ()  # its marked parts, which a person may be shown
     unread_names: tuple[tuple[int, str], ...] = ()  # set in cells that were skipped, with the line
+    left_out: tuple[str, ...] = ()  # data files that the code reads, but no check is given
 
     @cached_property
     def key(self) -> str:

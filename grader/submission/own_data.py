@@ -33,19 +33,24 @@ def add_own_data(
     shared = {*map(dirname, exercise.data)}
     own = [path for path in own if dirname(path) not in shared or names.may_be(basename(path))]
     files, notes, room = dict(submission.files), list[str](), _MAX_BYTES
+    left_out: list[str] = []
     for number, path in enumerate(own):
         name = path.rpartition("/")[2]
         writes, uses = _writes_and_uses(code, name) if number < _MAX_WRITES_LOOKED_FOR else (0, 0)
         if re.search(rf"(?<![\w.-]){re.escape(path)}(?![\w-])", checks) and "." in name:
             continue  # the checks supply it, or look for it afterwards
         if writes:  # it is left from the student's own runs, and checks start without it
-            notes += [f"{path} was left out, because your code writes it."] * (uses > writes)
+            if uses > writes:
+                left_out.append(path)
+                notes.append(f"{path} was left out, because your code writes it.")
         elif found[path].size > room:
+            left_out.append(path)
             notes.append(f"{path} was left out. Your data files may hold {_MAX_BYTES >> 20} MB.")
         else:
             files[path] = found[path].read()
             room -= len(files[path])
-    return replace(submission, files=files, notes=(*submission.notes, *notes[:_MAX_NOTES]))
+    all_notes = *submission.notes, *notes[:_MAX_NOTES]
+    return replace(submission, files=files, notes=all_notes, left_out=tuple(left_out))
 
 
 class _Names:

@@ -133,6 +133,7 @@ def test_a_value_that_cannot_cross_is_explained(course):
         "class Mine(total.Jar): pass\n    assert Mine().size == 0",
         *map(slow, ["assert total.Jar()._spare == 1", "total.only_here()"]),
         slow("__import__('subprocess').run(['true'])"),
+        *map(slow, ["assert only_here() == 1", "assert 1 == LIMIT"]),
         slow("jar = total.Jar(); jar.label = text = 'plum jam'; assert jar.label is text"),
         slow(
             "jar = total.Jar(); jar.label = pair = 1, 2\n"
@@ -143,6 +144,7 @@ def test_a_value_that_cannot_cross_is_explained(course):
 )
 def test_a_test_that_cannot_be_run_costs_nothing(course, body):
     header = "import total\nfrom unittest import mock\nclass Unused(total.Jar): pass\n"
+    header += "from total import LIMIT, only_here\n"
     tests = f"{header}def test_first():\n    {body}\n"
     report = graded(course, tests + "def test_it(): assert total.total([4, -4]) == 0")
     assert report.score == 1 and "Left out of your tests: test_first." in report.checks[0].message

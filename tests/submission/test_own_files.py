@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from grader import UsageError, grade
+from grader.errors import NotRun
 
 READS = "def total(xs):\n    return sum(xs) * int(%s)"
 
@@ -67,6 +68,15 @@ def test_what_an_earlier_run_left_behind_does_not_count(course):
     report = course.grade(source, "total.py")
     assert [check.verdict for check in report.checks] == ["failed", "passed"]
     assert report.notes == ["log.txt was left out, because your code writes it."]
+
+
+def test_work_that_needs_a_file_which_it_also_writes_gets_no_score(course):
+    course.write("handed_in/db.json", "1")
+    source = READS % "open('db.json').read()" + "\ndef save(): open('db.json', 'w')"
+    with pytest.raises(NotRun, match=r"needs its own db\.json"):
+        course.grade(source, "total.py")
+    course.visible("README.md", "Start afresh if there is no db.json.")
+    assert course.grade(source, "total.py").score == 0
 
 
 @pytest.mark.parametrize("package", ["total", "other"])

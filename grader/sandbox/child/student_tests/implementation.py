@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from importlib import import_module
 from importlib.machinery import ModuleSpec
+from opcode import opmap
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from grader.sandbox.child.student_tests.shared_files import SharedFiles
 from grader.sandbox.children import Child, Loading
 from grader.sandbox.launchers import Listener, Usage
 from grader.sandbox.mirror.patches import PatchWatcher, relay_of_logs
+from grader.sandbox.objects import SPECIAL_METHODS
 from grader.sandbox.objects.mirrored import MirroredTable
 from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.objects.remote_module import RemoteModule, own_names
@@ -115,6 +117,7 @@ class ImplementationSession(Session):
         }
         self._watcher = PatchWatcher(watched, generators=["random"])
         self.missed_a_patch = False  # some call ran without one of the test's patches
+        self.failed_imports: list[tuple[int, str]] = []  # the line, and what Python would say
         self.perform(relay_of_logs())  # a warning that was printed would name its line
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
@@ -158,6 +161,17 @@ def install(session: ImplementationSession, interface: ops.Interface) -> None:
             own_names(sys.modules[parent])[last] = module
 
 
+def _unusable(problem: str) -> object:
+    """Return what an import gets for a name that isn't offered, so that only its users fail."""
+
+    def refuse(*_: Any, **__: Any) -> None:
+        raise NotOffered(problem)
+
+    refused = {*SPECIAL_METHODS, "__getattr__", "__instancecheck__"} - {"__hash__", "__repr__"}
+    members = {**dict.fromkeys(refused, refuse), "__hash__": object.__hash__}
+    return type("NotOffered", (), members)()
+
+
 class _PublicNames:
     """The `RemoteNames` of one of the implementation's modules."""
 
@@ -173,9 +187,15 @@ class _PublicNames:
         return None
 
     def get(self, name: str) -> Any:
-        if name not in self._public:
-            raise NotOffered(f"module {self._module!r} has no attribute {name!r}")
-        return self._session.perform(ops.GetName(self._module, name))
+        if name in self._public:
+            return self._session.perform(ops.GetName(self._module, name))
+        problem = f"module {self._module!r} has no attribute {name!r}"
+        asker = sys._getframe(2)
+        if asker.f_code.co_code[asker.f_lasti] == opmap["IMPORT_FROM"]:
+            said = f"cannot import name {name!r} from {self._module!r}"
+            self._session.failed_imports.append((asker.f_lineno, said))
+            return _unusable(problem)
+        raise NotOffered(problem)
 
     def set(self, module: RemoteModule, name: str, value: Any) -> None:
         if not name.startswith("__"):

@@ -108,6 +108,10 @@ def _run_tests(_: ChildContext, request: RunTests) -> dict[str, Any]:
     watcher = _Watcher(os.path.join(folder, file), session)
     code = pytest.main([*_OPTIONS, file], plugins=[watcher])
     is_complete = code in _RAN_TO_THE_END and not watcher.was_interrupted
+    if session.failed_imports and not (watcher.summary["passed"] or watcher.summary["failure"]):
+        line, said = session.failed_imports[0]  # with nothing left, that is the thing to mend
+        failure = {"name": "", "line": line, "exception": "ImportError", "message": said}
+        watcher.summary["failure"] = failure
     return {**watcher.summary, "is_complete": is_complete}
 
 
