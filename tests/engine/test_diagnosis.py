@@ -36,7 +36,7 @@ def copy_of(folder, root):
     """The students' copy of one exercise."""
     copy = shutil.copytree(folder, root / "exercises" / folder.name)
     with open_grader(load_exercise(folder)) as grader:
-        (copy / ".release.json").write_bytes(msgspec.json.encode(manifest_of(grader)))
+        (copy / ".release.json").write_bytes(msgspec.json.encode(manifest_of(grader, [])))
     return copy
 
 
@@ -146,7 +146,7 @@ def test_every_route_gives_the_same_diagnosis(last, command, monkeypatch, tmp_pa
 
 def released(course):
     with open_grader(load_exercise(course.exercise)) as grader:
-        return msgspec.to_builtins(manifest_of(grader))
+        return msgspec.to_builtins(manifest_of(grader, []))
 
 
 def test_a_copy_holds_no_hidden_input_and_no_single_answer(last):
