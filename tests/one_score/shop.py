@@ -127,7 +127,6 @@ CASES = Kind(
             - {name: The balance, variable: BALANCE, expect: 0}
             - {name: The till, function: total_of_till, input: {}, expect: 0}
             - {name: A bag, function: total, input: {xs: !build "Bag(2, 3)"}, expect: 5}
-            - {name: An empty bag, function: total, input: {xs: !build "Bag()"}, expect: 0}
         """,
         f"{VISIBLE}/compare.py": """
             def same(actual, expected):
@@ -136,6 +135,7 @@ CASES = Kind(
         f"{HIDDEN}/cases.yaml": """
             - {name: Hidden refund, function: total, input: {xs: [4, -4]}, expect: 0}
             - {name: Hidden empty case, function: total, input: {xs: []}, expect: 0}
+            - {name: An empty bag, function: total, input: {xs: !build "Bag()"}, expect: 0}
             - {name: The opening balance, variable: OPENING, expect: 0}
             - {name: Near enough, function: total, input: {xs: [99]}, expect: 99.2, compare: near}
         """,
@@ -156,6 +156,7 @@ CASES = Kind(
         "Hidden refund",
         "Near enough",
     ],
+    # Only the first two visible failures are shrunk, and the second has to be "The cheap ones".
     fails=["No numbers", "An empty bag", "Hidden empty case", "The opening balance"],
     edits=[
         Edit(f"{VISIBLE}/cases.yaml", breaks="A refund"),
