@@ -14,7 +14,10 @@ Authors import `check` from here, so this module stays light.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from grader.exercise import CaseEntry, SubjectEntry
 
 F = TypeVar("F")
 
@@ -26,20 +29,44 @@ class CheckOptions:
     points: float = 1
     hint: str | None = None
     criterion: str | None = None
-    question: str | None = None  # of an otter assignment
+    question: str | None = None  # checks that share one get a subtotal
     all_or_nothing: bool = False  # it earns its points only if its question's other checks pass
+    extra: bool = False  # its points count towards the score, and not the maximum
+
+
+def entry_options(entry: "CaseEntry | SubjectEntry") -> CheckOptions:
+    """Return the options that any item of cases.yaml may set."""
+    return CheckOptions(
+        points=entry.points, hint=entry.hint, question=entry.question or None, extra=entry.extra
+    )
 
 
 def check(
-    *, points: float = 1, hint: str | None = None, criterion: str | None = None
+    *,
+    points: float = 1,
+    hint: str | None = None,
+    criterion: str | None = None,
+    question: str | int | None = None,
+    extra: bool = False,
 ) -> Callable[[F], F]:
-    """Set the points and the hint of a property, a rubric item or a test.
+    """Set the points, the hint and the question of a property, a rubric item or a test.
 
     With a `criterion`, a rubric item returns written work, for a calibrated model or a person.
+    The points of an `extra` check count towards the score, and not the maximum.
     """
     if not isinstance(points, int | float) or not 0 <= points <= 1e9:
         raise ValueError(f"points must be a number from 0 up, not {points!r}")
-    options = CheckOptions(points, hint and str(hint), criterion and str(criterion))
+    if not isinstance(extra, bool):
+        raise ValueError(f"extra must be True or False, not {extra!r}")
+    if not isinstance(question, str | int | float | None) or isinstance(question, bool):
+        raise ValueError(f'question must be a name such as "Q1", not {question!r}')
+    options = CheckOptions(
+        points=points,
+        hint=hint and str(hint),
+        criterion=criterion and str(criterion),
+        question=None if question is None else str(question).strip() or None,
+        extra=extra,
+    )
 
     def decorate(function: F) -> F:
         function.grade_options = options  # type: ignore[attr-defined]

@@ -141,6 +141,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     refusal: str | None = None  # what could not cross the boundary
     lacks: list[Lack] = []
     exhibits: list[Exhibit] = []
+    share: float = 0  # the part of its points, from 0 to 1, that a failed check has earned
 
     @property
     def failed(self) -> bool:

@@ -131,8 +131,8 @@ def _row(check: Check, outcome: Outcome, cause: str | None, explained: bool) -> 
         kind=check.kind,
         hidden=check.hidden,
         verdict=outcome.verdict,
-        score=worth if won else 0,
-        max_score=worth,
+        score=worth if won else total([worth * outcome.share]),
+        max_score=0 if check.options.extra else worth,
         message=outcome.message,
         hint=None if won else check.options.hint,
         detail=outcome.detail,
@@ -144,6 +144,8 @@ def _row(check: Check, outcome: Outcome, cause: str | None, explained: bool) -> 
         exhibits=outcome.exhibits,
         self_marked=outcome.reason == "self_marked",
         by_model=outcome.reason == "ruled_by_model",
+        question=check.options.question,
+        extra_points=points_of([check]) if check.options.extra else 0,
     )
 
 

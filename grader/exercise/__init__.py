@@ -84,6 +84,8 @@ class CaseEntry(Struct, frozen=True):
     why: str = ""
     points: Amount = 1
     hint: str | None = None
+    question: str | None = None
+    extra: bool = False
     tolerance: Amount | None = None
     any_order: bool | None = None
     compare: Name | None = None
@@ -118,6 +120,8 @@ class SubjectEntry(Struct, frozen=True, kw_only=True):
     why: str = ""
     points: Amount = 1
     hint: str | None = None
+    question: str | None = None
+    extra: bool = False
 
     def problem(self) -> str | None:
         """Say what is wrong with its fields taken together, and the remedy."""

@@ -42,7 +42,7 @@ def with_cases(exercise: Exercise, entry_type_for: EntryLookup, problems: list[s
             continue
         shown, folders = exercise.shown(path), checks_folders(exercise, hidden)
         document = Document(
-            path, shown, problems, folders, text_keys=["why"], value_keys=["expect"]
+            path, shown, problems, folders, text_keys=["why", "question"], value_keys=["expect"]
         )
         if not isinstance(document.root, yaml.SequenceNode):
             if document.root and document.root.value:

@@ -35,6 +35,8 @@ class CheckResult(Struct, frozen=True):
     exhibits: list[Exhibit] = []  # what that person is to look at
     self_marked: bool = False  # that person is the learner, in a self-study copy
     by_model: bool = False  # a language model gave the verdict
+    question: str | None = None
+    extra_points: float = 0  # what an `extra` check can earn. `max_score` leaves them out
 
     @property
     def shown_hint(self) -> str | None:

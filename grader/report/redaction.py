@@ -49,4 +49,6 @@ def _bare(check: CheckResult) -> CheckResult:
         explained=check.explained,
         pending_points=check.pending_points,
         by_model=check.by_model,
+        question=check.question,
+        extra_points=check.extra_points,
     )

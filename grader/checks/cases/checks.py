@@ -1,6 +1,6 @@
 """Making a check of a call or a variable."""
 
-from grader.checks import Check, CheckOptions
+from grader.checks import Check, entry_options
 from grader.checks.cases.variables import VariableCase
 from grader.exercise import Case
 from grader.storage import digest
@@ -30,7 +30,7 @@ def case_check(case: Case) -> Check:
         name=entry.name,
         kind=KIND,
         hidden=case.hidden,
-        options=CheckOptions(entry.points, entry.hint),
+        options=entry_options(entry),
         spec=case,
         content=digest(call, expectation, rules),
         runs_authors_code=runs_authors_code(case),
@@ -49,7 +49,7 @@ def variable_check(case: VariableCase) -> Check:
         name=entry.name,
         kind=KIND,
         hidden=case.hidden,
-        options=CheckOptions(entry.points, entry.hint),
+        options=entry_options(entry),
         spec=case,
         content=digest(entry.variable, wire.flatten(entry.expect), rules),
         runs_authors_code=runs_authors_code(case),

@@ -1,9 +1,10 @@
 """Making a check of a docstring or a `doctest` case."""
 
 import builtins
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from grader.checks import Check, CheckOptions
+from grader.checks import Check, CheckOptions, entry_options
 from grader.checks.doctests.entry import (
     DoctestEntry,
     Example,
@@ -48,9 +49,7 @@ def doctest_case_check(exercise: Exercise, case: SubjectCase, examples: list[Exa
         question=entry.question,
         vocabulary=_vocabulary(exercise, examples) if case.hidden else None,
     )
-    options = CheckOptions(
-        entry.points, entry.hint, question=entry.question, all_or_nothing=entry.all_or_nothing
-    )
+    options = replace(entry_options(entry), all_or_nothing=entry.all_or_nothing)
     return _check(entry.name, test, case.hidden, options, entry.why)
 
 

@@ -92,10 +92,7 @@ def _check_syntax(example: Example) -> None:
 class DoctestEntry(SubjectEntry, frozen=True, kw_only=True):
     """An item of cases.yaml that has a `doctest`."""
 
-    text_keys = ("question",)
-
     doctest: str
-    question: str | None = None  # of an otter assignment
     all_or_nothing: bool = False
 
     def problem(self) -> str | None:

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct, field
 
-from grader.checks import Check, CheckOptions
+from grader.checks import Check, entry_options
 from grader.checks.context import CheckContext
 from grader.exercise import Exercise, SubjectCase, SubjectEntry, several
 from grader.exercise.layout import declared_files, reference_files
@@ -135,7 +135,7 @@ def run_check(entry: RunEntry, hidden: bool) -> Check:
         name=entry.name,
         kind=KIND,
         hidden=hidden,
-        options=CheckOptions(entry.points, entry.hint),
+        options=entry_options(entry),
         spec=entry,
         content=digest(input_key(entry.run), output, entry.waits, entry.exit),
         runs_authors_code=False,

@@ -1,5 +1,6 @@
 """The visible or the hidden tests, collected in a checker. Suite's public methods are tasks."""
 
+import dataclasses
 import inspect
 import os
 import tempfile
@@ -305,5 +306,4 @@ def _options(test: str, item: pytest.Item) -> CheckOptions:
             function = check(**given)(lambda: None)
         except (TypeError, ValueError) as error:
             raise ExerciseError(f"{test}: {error}. Write @pytest.mark.points(2).") from None
-    options = options_of(function)
-    return with_question(CheckOptions(options.points, options.hint), item)
+    return with_question(dataclasses.replace(options_of(function), criterion=None), item)
