@@ -125,6 +125,8 @@ class CheckItem(pytest.Item):
         check = report.checks[self._index]
         if check.verdict == "pending":
             pytest.skip(check.message)
+        if check.failed and not check.falls_short:
+            pytest.xfail(f"Extra credit. {check.message}".strip())
         if check.verdict != "passed":  # a skipped check earns nothing, so it must not look green
             pytest.fail(self._feedback(report, self._index), pytrace=False)
 

@@ -4,6 +4,7 @@ import ast
 import re
 import shlex
 import sys
+from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
 from pprint import pformat
@@ -20,6 +21,8 @@ COMMENT_OR_TEXT = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _NOT_PLAIN_ASCII = re.compile(r"[^\n -~]")
+_EXACT_DECIMALS = 3  # as in 0.125 points, which somebody typed
+_MOST_DECIMALS = 9
 
 
 def decode_utf8(content: bytes, errors: str = "strict") -> str:
@@ -73,6 +76,30 @@ def how_to_start(course: object) -> str:
 def count(number: float, noun: str) -> str:
     """Write a number with its noun, as in "1 check" or "2 checks"."""
     return f"{number:g} {noun}{'' if number == 1 else 's'}"
+
+
+def points_text(value: float, decimals: int = 2) -> str:
+    """Round points to be read. A small number keeps two digits, so that it is not taken for 0."""
+    if value == round(value, _EXACT_DECIMALS):
+        decimals = _EXACT_DECIMALS
+    while abs(value) * 10**decimals < 10 and decimals < _MOST_DECIMALS:
+        decimals += 1
+    return f"{value:.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def fraction(score: float, out_of: float, pass_mark: float | None = None) -> str:
+    """Write a score as in "2.5/4", with enough digits to show that it misses a mark."""
+    write = rounding_apart(score, out_of, pass_mark)
+    return f"{write(score)}/{write(out_of)}"
+
+
+def rounding_apart(*values: float | None) -> Callable[[float], str]:
+    """Return a way to write points in which no two of these look equal, unless they are."""
+    distinct = {round(value, 6) for value in values if value is not None}
+    decimals = 2
+    while len({points_text(value, decimals) for value in distinct}) < len(distinct):
+        decimals += 1
+    return lambda value: points_text(value, decimals)
 
 
 def wrap_call(call: str, width: int) -> str:

@@ -62,6 +62,8 @@ class ListedCheck(NamedTuple):
     id: str
     points: float
     criterion: str = ""  # what a person marks a rubric item by
+    question: str | None = None
+    extra: bool = False  # the exercise's maximum leaves out its points
 
 
 class ExerciseInfo(Struct, frozen=True, kw_only=True):

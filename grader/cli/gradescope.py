@@ -4,7 +4,7 @@ import click
 
 from grader.course import load_exercise
 from grader.distribution.gradescope.archive import build_zip
-from grader.engine.reporting import points_of
+from grader.engine.reporting import maximum_of
 from grader.errors import UsageError
 from grader.local import open_grader
 from grader.storage import write_whole
@@ -40,7 +40,7 @@ def command(exercise: str, out: Path | None, requirements: Path | None, minutes:
     if out.resolve().is_relative_to(loaded.folder.parent):
         raise UsageError("The zip holds the hidden tests, so it can't go inside exercises/.")
     with open_grader(loaded) as grader:
-        points = points_of(check for check in grader.checks if not check.options.criterion)
+        points = maximum_of(check for check in grader.checks if not check.options.criterion)
     content = build_zip(loaded, minutes, requirements.read_bytes() if requirements else b"")
     out.parent.mkdir(parents=True, exist_ok=True)
     write_whole(out, content)

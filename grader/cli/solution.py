@@ -23,7 +23,7 @@ def command(exercise: str) -> int:
         report = grader.grade(own, ScoreOptions(remember=True), VERDICTS_ONLY).report
     if not report.passed:
         needed = "every check" if report.pass_mark is None else f"{report.pass_mark:g}"
-        score = f"{report.score:g}/{report.max_score:g}"
+        score = report.shown_score
         message = (
             "The solution is shown once you pass.\n"
             f"Your {report.file} scores {score}, and needs {needed}.\n"

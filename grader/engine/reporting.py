@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from typing import TypedDict
 
 from grader.checks import Check
 from grader.checks.outcome import Detail, Outcome
@@ -26,11 +27,8 @@ def make_report(
 ) -> Report:
     """Return the report of a submission, with hidden detail still in it."""
     checks = check_results(results, is_diagnosed=mistake is not None)
-    score = total(check.score for check in checks)
-    max_score = total(check.max_score for check in checks)
     has_hidden = any(check.hidden for check in checks)
     remaining = exercise.release.hidden if exercise.release and not has_hidden else 0
-    pass_mark = None if remaining else pass_mark_of(exercise, max_score)
     flawless = not any(check.failed for check in checks)
     notes = list(inspection.notes)
     if "limits" in protections and not inspection.limits_held:
@@ -41,10 +39,7 @@ def make_report(
         exercise=exercise.name,
         title=exercise.title,
         file=submission.filename,
-        score=score,
-        max_score=max_score,
-        passed=flawless if pass_mark is None else score >= pass_mark,
-        pass_mark=pass_mark,
+        **totals_of(checks, None if remaining else exercise.settings.pass_mark),
         hidden_remaining=remaining,
         notes=notes,
         diagnosis=mistake.hint if mistake else None,
@@ -55,12 +50,27 @@ def make_report(
     )
 
 
-def pass_mark_of(exercise: Exercise, max_score: float) -> float | None:
-    """Return the points that pass, or None if the exercise has no pass mark."""
-    mark = exercise.settings.pass_mark
-    if isinstance(mark, str):
-        mark = float(mark.rstrip(" %")) / 100 * max_score
-    return None if mark is None else total([mark])
+class Totals(TypedDict):
+    """The fields of a report that follow from its rows."""
+
+    score: float
+    max_score: float
+    pass_mark: float | None
+    passed: bool
+
+
+def totals_of(checks: list[CheckResult], pass_mark: float | str | None) -> Totals:
+    """Add up the rows. `pass_mark` is as in exercise.yaml. With none, only extras may fail."""
+    score = total(check.score for check in checks)
+    max_score = total(check.max_score for check in checks)
+    if isinstance(pass_mark, str):
+        pass_mark = float(pass_mark.rstrip(" %")) / 100 * max_score
+    if pass_mark is None:
+        passed = not any(check.falls_short for check in checks)
+    else:
+        pass_mark = total([pass_mark])
+        passed = score >= pass_mark
+    return Totals(score=score, max_score=max_score, pass_mark=pass_mark, passed=passed)
 
 
 def signatures(results: Results) -> list[str]:
@@ -106,9 +116,14 @@ def _is_unanswered(check: Check, outcome: Outcome) -> bool:
     return outcome.failed and (is_blank or outcome.signature == "undefined")
 
 
-def points_of(checks: Iterable[Check]) -> float:
-    """Return what these checks are worth together."""
-    return total(total([check.options.points]) for check in checks)
+def worth_of(check: Check) -> float:
+    """Return the most that a check can earn."""
+    return total([check.options.points])
+
+
+def maximum_of(checks: Iterable[Check]) -> float:
+    """Return what these checks are out of, which leaves out extra credit."""
+    return total(worth_of(check) for check in checks if not check.options.extra)
 
 
 def _explains(outcome: Outcome) -> bool:
@@ -124,7 +139,7 @@ def _functions(check: Check, outcome: Outcome) -> list[str]:
 
 def _row(check: Check, outcome: Outcome, cause: str | None, explained: bool) -> CheckResult:
     is_pending = outcome.verdict == "pending"
-    worth = 0 if is_pending else points_of([check])
+    worth = 0 if is_pending else worth_of(check)
     won = outcome.verdict == "passed"
     return CheckResult(
         name=check.name,
@@ -140,12 +155,12 @@ def _row(check: Check, outcome: Outcome, cause: str | None, explained: bool) -> 
         cause=cause,
         explained=explained,
         id=check.id,
-        pending_points=points_of([check]) if is_pending else 0,
+        pending_points=worth_of(check) if is_pending else 0,
         exhibits=outcome.exhibits,
         self_marked=outcome.reason == "self_marked",
         by_model=outcome.reason == "ruled_by_model",
         question=check.options.question,
-        extra_points=points_of([check]) if check.options.extra else 0,
+        extra_points=worth_of(check) if check.options.extra else 0,
     )
 
 

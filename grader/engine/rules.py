@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from grader.checks import Check
 from grader.checks.outcome import Outcome
 from grader.checks.registry import kind_named
@@ -66,13 +68,19 @@ def skip_vacuous_checks(results: Results) -> Results:
 
 
 def skip_incomplete_questions(results: Results) -> Results:
-    """Skip each check that is `all_or_nothing`, unless all the checks of its question pass."""
-    failing = {c.options.question: c for c, outcome in results[::-1] if outcome.verdict != "passed"}
+    """Skip each `all_or_nothing` check, unless all of its question passes but for extra credit."""
+    failing = {
+        check.options.question: check
+        for check, outcome in results[::-1]
+        if outcome.failed and not check.options.extra
+    }
 
     def judged(check: Check, outcome: Outcome) -> Outcome:
-        other = failing.get(check.options.question)
-        if not (other and check.options.all_or_nothing and outcome.verdict == "passed"):
+        if not check.options.all_or_nothing:
             return outcome
+        other = failing.get(check.options.question)
+        if not (other and outcome.verdict == "passed"):
+            return replace(outcome, share=0)
         message = f'This passes, but its points are all or nothing, and "{other.name}" does not.'
         return Outcome("skipped", message, signature="incomplete")
 

@@ -1,16 +1,16 @@
 """The result of grading one submission.
 
 A report is data. `redaction` removes hidden detail from it, `failures` chooses which failures to
-show, and the other files only draw.
+show, `totals` adds up points, and the other files only draw.
 """
 
-import math
-from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
 
 from grader.checks.outcome import Detail, Exhibit, Verdict, is_failure
+from grader.report.totals import total as total
+from grader.text import fraction, rounding_apart
 
 FORMAT = 1
 
@@ -48,6 +48,28 @@ class CheckResult(Struct, frozen=True):
     def failed(self) -> bool:
         return is_failure(self.verdict)
 
+    @property
+    def falls_short(self) -> bool:
+        """Return whether it failed, and is more than extra credit."""
+        return self.failed and not self.extra_points
+
+    @property
+    def worth(self) -> float:
+        """Return the most that it can earn, whether or not that counts towards the maximum."""
+        return self.max_score or self.pending_points or self.extra_points
+
+    @property
+    def shown_verdict(self) -> str:
+        """Return the verdict, or "partial" for a failure that has earned some of its points."""
+        return "partial" if self.verdict == "failed" and self.score else self.verdict
+
+    @property
+    def shown_points(self) -> str:
+        """Return the points as people read them: "1/2", or "+1/2" for extra credit."""
+        if self.extra_points:
+            return f"+{fraction(self.score, self.extra_points)}"
+        return fraction(self.score, self.max_score)
+
 
 class Report(Struct, frozen=True, kw_only=True):
     """A submission's score, with a row for each check."""
@@ -70,9 +92,27 @@ class Report(Struct, frozen=True, kw_only=True):
     checks: list[CheckResult] = []
 
     @property
+    def shown_score(self) -> str:
+        """Return the score as people read it, as in "6.67/10"."""
+        return fraction(self.score, self.max_score, self.pass_mark)
+
+    @property
+    def shown_pass_mark(self) -> str:
+        """Return the pass mark, with the digits that it takes to compare it with `shown_score`."""
+        return rounding_apart(self.score, self.max_score, self.pass_mark)(self.pass_mark or 0)
+
+    @property
+    def extra_credit(self) -> str:
+        """Return a sentence on what the extra checks have earned, if there are any."""
+        if not (extra := [check for check in self.checks if check.extra_points]):
+            return ""
+        earned, offered = total(c.score for c in extra), total(c.extra_points for c in extra)
+        return f"Extra credit: {fraction(earned, offered)}, on top of the maximum."
+
+    @property
     def ready_to_self_mark(self) -> list[CheckResult]:
         """Return the items that the learner may mark. None may be while the rest falls short."""
-        falls_short = any(check.failed and not check.self_marked for check in self.checks)
+        falls_short = any(check.falls_short and not check.self_marked for check in self.checks)
         if falls_short and not self.passed:
             return []
         return [check for check in self.checks if check.self_marked and check.exhibits]
@@ -82,9 +122,3 @@ class Report(Struct, frozen=True, kw_only=True):
         from grader.report.html import notebook_html
 
         return notebook_html(self)
-
-
-def total(points: Iterable[float]) -> float:
-    """Add up points without floating-point dust: ten times 0.1 is the whole number 1."""
-    value = round(math.fsum(points), 9)
-    return int(value) if value.is_integer() else value

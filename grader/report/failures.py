@@ -75,7 +75,7 @@ def traced_failures(checks: Sequence[CheckResult]) -> list[Failure]:
 
 
 def first_to_mend(checks: Sequence[CheckResult]) -> CheckResult | None:
-    """Return the check that is shown first. It is a hidden one only if no visible one fails."""
+    """Return the check that is shown first: a visible one if any fails, but extra credit last."""
     failed = [check for check in checks if check.failed]
     return min(failed, key=_rank, default=None)
 
@@ -108,7 +108,8 @@ def _rank(check: CheckResult) -> tuple[int, ...]:
     steps = check.detail.steps if check.detail and is_case else []
     size = sum(len(step.call) for step in steps)
     is_skipped = check.verdict == "skipped"
-    return check.hidden, is_skipped, check.detail is None, is_unwritten, not is_case, size
+    standing = bool(check.extra_points), check.hidden, is_skipped
+    return *standing, check.detail is None, is_unwritten, not is_case, size
 
 
 def _stored_reason(check: CheckResult) -> Literal["not_loaded", "not_written"] | None:

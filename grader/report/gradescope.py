@@ -1,10 +1,12 @@
 """Writing a report as Gradescope's results.json. The report must have been redacted."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from grader.report import CheckResult, Report
 from grader.report.failures import Failure, distinct_failures, first_to_mend
 from grader.report.terminal import failure_text
+from grader.report.totals import Section, sections
 from grader.text import count, printable
 
 ResultsJson = dict[str, Any]
@@ -18,16 +20,19 @@ _PLAIN = {
 
 
 def results(report: Report) -> ResultsJson:
-    """Return the results, with a test for each check. Hidden ones show with the grades."""
+    """Return the results, with a test for each question or other check.
+
+    Hidden checks show with the grades, so a question's hidden checks are a test of their own.
+    """
     failures = distinct_failures(report.checks)
     # The diagnosis goes with the topmost failure, so it stays hidden for as long as that does.
     first = next((check for check in report.checks if check.failed), None)
     return {
         **_PLAIN,
         "score": report.score,
-        "output": _summary(report, first_to_mend(report.checks)),
+        "output": _summary(report),
         "extra_data": {"status": report.status, "protections": report.protections},
-        "tests": [_test(report, check, failures, check is first) for check in report.checks],
+        "tests": [_test(report, part, failures, first) for part in _parts(report.checks)],
     }
 
 
@@ -50,34 +55,62 @@ def failure() -> ResultsJson:
     return {**_PLAIN, "output": output, "extra_data": {"status": "grader_error"}}
 
 
-def _summary(report: Report, first: CheckResult | None) -> str:
+def _summary(report: Report) -> str:
     """Return the text above the tests. Students see it at once, so it has no hidden verdicts."""
     visible = [check for check in report.checks if not check.hidden]
     passed = sum(check.verdict == "passed" for check in visible)
     lines = [f"{report.file}: {passed} of {count(len(visible), 'visible check')} passed."]
-    if first and first.detail and not first.hidden:
+    if (first := first_to_mend(visible)) and first.detail:
         lines.append(f'Start with "{first.name}".')
     if hidden := len(report.checks) - len(visible):
         lines.append(f"{count(hidden, 'hidden check')} will show when grades are published.")
     return printable("\n".join([*lines, *(f"Note: {note}" for note in report.notes)]))
 
 
+def _parts(checks: list[CheckResult]) -> Iterator[Section]:
+    """Yield the checks of each of Gradescope's tests."""
+    for section in sections(checks):
+        own = section.checks.items()
+        if section.question is None:
+            yield from (Section(None, {place: check}) for place, check in own)
+            continue
+        for hidden in (False, True):
+            if part := {place: check for place, check in own if check.hidden == hidden}:
+                yield Section(section.question, part)
+
+
 def _test(
-    report: Report, check: CheckResult, failures: list[Failure], is_first_failure: bool
+    report: Report, part: Section, failures: list[Failure], first: CheckResult | None
 ) -> dict[str, Any]:
-    pending = check.verdict == "pending"
-    lines = [] if check.verdict == "passed" else [_feedback(check, failures)]
-    if is_first_failure and report.diagnosis:
+    checks = list(part.checks.values())
+    is_hidden = checks[0].hidden
+    unpassed = [check for check in checks if check.verdict != "passed"]
+    lines = [_feedback(check, failures) for check in unpassed]
+    if part.has_subtotal:
+        naming = {"name": f"{part.question}{' (hidden checks)' if is_hidden else ''}"}
+        titled = (
+            f"{printable(_name(check))}: {check.shown_points}\n{feedback}"
+            for check, feedback in zip(unpassed, lines, strict=True)
+        )
+        lines = [f"{part.tally}.", *titled]
+    else:
+        naming = {"name": _name(checks[0])} | ({"number": part.question} if part.question else {})
+    if report.diagnosis and any(check is first for check in checks):
         lines.append(f"Likely mistake: {printable(report.diagnosis)}")
     return {
-        "name": printable(check.name) + (" (left to a person)" if pending else ""),
-        "status": "passed" if pending or check.verdict == "passed" else "failed",
-        "score": check.score,
-        "max_score": check.max_score,
-        "visibility": "after_published" if check.hidden else "visible",
+        **{key: printable(text) for key, text in naming.items()},
+        "status": "failed" if part.verdict == "failed" else "passed",
+        "score": part.score,
+        "max_score": part.max_score,
+        "visibility": "after_published" if is_hidden else "visible",
         "output": "\n\n".join(lines),
         "output_format": "text",
     }
+
+
+def _name(check: CheckResult) -> str:
+    name = f"{check.name} (extra credit)" if check.extra_points else check.name
+    return f"{name} (left to a person)" if check.verdict == "pending" else name
 
 
 def _feedback(check: CheckResult, failures: list[Failure]) -> str:
@@ -87,7 +120,7 @@ def _feedback(check: CheckResult, failures: list[Failure]) -> str:
             return failure_text(each)
         if check.detail and check in each.alike:
             message = f'This fails in the same way as "{each.check.name}".'
-    lines = [f"Verdict: {check.verdict}"]
+    lines = [f"Verdict: {check.shown_verdict}"]
     if message:
         lines.append(message)
     if check.why:

@@ -12,7 +12,8 @@ from markupsafe import Markup
 from grader.checks.outcome import Frame
 from grader.report.details import check_rows
 from grader.report.failures import distinct_failures, notes_with_failures
-from grader.text import count, printable
+from grader.report.totals import sections
+from grader.text import count, fraction, points_text, printable
 from grader.values.show import Marked
 
 if TYPE_CHECKING:  # a Report draws itself in Jupyter with this module
@@ -73,8 +74,8 @@ def environment(*folders: Path, verbatim: bool = False) -> Environment:
         lstrip_blocks=True,
         finalize=None if verbatim else _printable_text,
     )
-    made.filters |= {"counted": count, "check_rows": check_rows}
-    made.filters["points"] = made.filters["number"] = "{:g}".format
+    made.filters |= {"counted": count, "check_rows": check_rows, "sections": sections}
+    made.filters |= {"points": points_text, "fraction": fraction}
     made.tests["marked"] = lambda value: isinstance(value, Marked)
     made.tests["frame"] = lambda value: isinstance(value, Frame)
     return made

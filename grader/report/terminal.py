@@ -1,11 +1,9 @@
 """Drawing a report in a terminal. Everything goes in as Text, so nothing is read as markup."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from rich.console import Console, Group, RenderableType
 from rich.panel import Panel
-from rich.table import Table
 from rich.text import Text
 
 from grader.checks.registry import kind_named
@@ -21,7 +19,8 @@ from grader.report.failures import (
     notes_with_failures,
     traced_failures,
 )
-from grader.report.widgets import WIDTH, height, label_grid, plain_text, to_ascii, verdict_look
+from grader.report.rows import draw_sections
+from grader.report.widgets import WIDTH, height, label_grid, plain_text, to_ascii
 from grader.text import count, printable
 
 _BAR_WIDTH = 30
@@ -49,7 +48,8 @@ def draw(report: Report, reveal: bool = False) -> RenderableType:
         ending = [*feedback, *draw_score(report)]
     else:
         ending = _last_screen(report)
-    return Group(Text.assemble(title, file), *draw_rows(report.checks), *ending)
+    rows = draw_sections(report.checks, every_failure=reveal)
+    return Group(Text.assemble(title, file), *rows, *ending)
 
 
 def _last_screen(report: Report) -> list[RenderableType]:
@@ -69,25 +69,6 @@ def _last_screen(report: Report) -> list[RenderableType]:
     if in_full or height(first, *others) > room:
         others = []
     return [*above, *in_full, Text(), first, *others, *notes, *ending]
-
-
-def draw_rows(checks: Sequence[CheckResult]) -> Iterator[RenderableType]:
-    """Draw a line for each check, under the heading of its group."""
-    points_width = max((len(_points(check)) for check in checks), default=0)
-    for heading, group in groupby(checks, _group):
-        table = Table.grid(padding=(0, 1), expand=True)
-        table.add_column(width=3, justify="right")
-        table.add_column(ratio=1, overflow="fold")
-        table.add_column(width=7)
-        table.add_column(width=points_width, justify="right")
-        for check in group:
-            symbol, style = verdict_look(check.verdict)
-            name = Text(printable(check.name), "dim" if check.verdict == "skipped" else "")
-            name.append(" (marked by a model)" if check.by_model else "", "dim")
-            verdict = Text(check.verdict, style)
-            points = Text(_points(check), "dim")
-            table.add_row(Text(symbol, style), name, verdict, points)
-        yield from (Text(), Text(heading, "bold"), table)
 
 
 def draw_feedback(
@@ -164,10 +145,10 @@ def draw_score(report: Report) -> Iterator[RenderableType]:
     """Draw the score with its bar, what to do next, and how the code was confined."""
     colour = _score_colour(report)
     if report.max_score:
-        filled = int(_BAR_WIDTH * report.score / report.max_score)
+        filled = int(_BAR_WIDTH * min(1, report.score / report.max_score))
     else:
         filled = _BAR_WIDTH if report.passed else 0
-    pass_mark = f"  pass mark {report.pass_mark:g}" if report.pass_mark is not None else ""
+    pass_mark = f"  pass mark {report.shown_pass_mark}" if report.pass_mark is not None else ""
     yield Text()
     yield Text.assemble(
         score_label(report),
@@ -175,13 +156,15 @@ def draw_score(report: Report) -> Iterator[RenderableType]:
         ("·" * (_BAR_WIDTH - filled), "dim"),
         (pass_mark, "dim"),
     )
+    if report.extra_credit:
+        yield Text(report.extra_credit)
     yield Text(printable(next_step(report)))
     yield Text(f"Sandbox: {', '.join(report.protections)}", "dim")
 
 
 def score_label(report: Report) -> Text:
     """Return the score in its colour, with room after it for a bar."""
-    return Text(f"Score {report.score:g}/{report.max_score:g}  ", f"bold {_score_colour(report)}")
+    return Text(f"Score {report.shown_score}  ", f"bold {_score_colour(report)}")
 
 
 def _score_colour(report: Report) -> str:
@@ -192,7 +175,10 @@ def _score_colour(report: Report) -> str:
 
 def next_step(report: Report) -> str:
     """Return one sentence on where the student stands, or on what to mend first."""
-    failures = [check for check in report.checks if check.failed]
+    failures = [check for check in report.checks if check.falls_short]
+    if not failures and (extra := first_to_mend(report.checks)):
+        visible = " visible" if report.hidden_remaining else ""
+        return f'Every required{visible} check passed. For extra credit, try "{extra.name}".'
     if not failures and (left := report.hidden_remaining):
         remain = "remains" if left == 1 else "remain"
         return f"All visible checks passed; {count(left, 'hidden check')} {remain}."
@@ -218,14 +204,6 @@ def solution_offer(exercise: Exercise, report: Report | None) -> str | None:
     if report and report.passed and exercise.reference and is_self_study(exercise.root):
         return f"To compare with the reference: grade solution {exercise.name}"
     return None
-
-
-def _group(check: CheckResult) -> str:
-    return "Hidden checks" if check.hidden else kind_named(check.kind).heading
-
-
-def _points(check: CheckResult) -> str:
-    return f"{check.score:g}/{check.max_score:g}"
 
 
 def _notes_on(failures: list[CheckResult]) -> list[str]:

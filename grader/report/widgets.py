@@ -16,6 +16,7 @@ _LOOKS = {
     "skipped": ("-", "dim"),
     "pending": ("?", "cyan"),
     "failed": ("✗", "red"),
+    "partial": ("~", "yellow"),
 }
 
 

@@ -42,10 +42,16 @@ class PartialReport(Struct, frozen=True, kw_only=True):
 
 
 def checks_named(checks: Sequence[Check], text: str) -> list[Check]:
-    """Return the checks whose name holds the text, ignoring case, or raise a UsageError."""
+    """Return the question of this name, or else the checks whose name holds the text.
+
+    Case is ignored. Raises a UsageError if there is neither.
+    """
     if not text.strip():
         raise UsageError("--only needs some part of a check's name.")
-    if chosen := [check for check in checks if text.casefold() in check.name.casefold()]:
+    wanted = text.casefold()
+    if chosen := [check for check in checks if wanted == (check.options.question or "").casefold()]:
+        return chosen
+    if chosen := [check for check in checks if wanted in check.name.casefold()]:
         return chosen
     names = list(dict.fromkeys(check.name for check in checks))
     advice = "".join(f"\n  {name}" for name in _nearest(text, names))
@@ -109,6 +115,8 @@ def _deciding(chosen: list[Check], checks: list[Check]) -> list[Check]:
     needed = {check.id for check in chosen}
     if any(kind_named(check.kind).is_general for check in chosen):
         needed |= {check.id for check in checks if check.function}
+    whole = {check.options.question for check in chosen if check.options.all_or_nothing}
+    needed |= {check.id for check in checks if check.options.question in whole}
     last = max(place for place, check in enumerate(checks) if check.id in needed)
     return checks[: last + 1]
 

@@ -13,14 +13,15 @@ from rich.text import Text
 from grader.report import Report
 from grader.report.failure_block import draw_steps
 from grader.report.failures import traced_failures
+from grader.report.rows import draw_rows, draw_sections
 from grader.report.terminal import (
     draw_diagnosis,
     draw_feedback,
-    draw_rows,
     draw_whole_feedback,
     next_step,
     score_label,
 )
+from grader.report.totals import sections
 from grader.report.widgets import to_ascii, verdict_look
 from grader.student.only import PartialReport
 from grader.student.progress import Standing
@@ -153,7 +154,7 @@ def draw_result(report: Report) -> Iterator[RenderableType]:
     """Draw what failed. The likely mistake comes first, as there may be room for little else."""
     yield from draw_diagnosis(report.diagnosis)
     yield from draw_feedback(report.checks, report.notes)
-    yield from draw_rows([check for check in report.checks if check.verdict != "passed"])
+    yield from draw_sections(report.checks, list_passed=False)
 
 
 def draw_trace(report: Report | None) -> list[RenderableType]:
@@ -171,13 +172,21 @@ def draw_status(report: Report, runs: int, is_last: bool) -> Iterator[Renderable
     if report.passed and report.hidden_remaining:
         score = Text("Not marked yet", "bold cyan")
     else:
-        verdicts = ["failed" if check.failed else check.verdict for check in report.checks]
-        score = Text.assemble(score_label(report), *map(verdict_look, verdicts))
+        score = Text.assemble(score_label(report), *map(verdict_look, _ticks(report)))
     yield _spread(score, Text(f"Run {runs}", "dim"))
     advice = printable(next_step(report)).replace("grade again", "save")
     if report.passed and not is_last:
         advice += " Press n to go on."
     yield Text(advice)
+
+
+def _ticks(report: Report) -> Iterator[str]:
+    """Yield a verdict for each question, and for each check that belongs to none."""
+    for section in sections(report.checks):
+        if section.question:
+            yield section.verdict
+        else:
+            yield from ("failed" if c.failed else c.verdict for c in section.checks.values())
 
 
 def draw_partial(partial: PartialReport, reveal: bool) -> Iterator[RenderableType]:

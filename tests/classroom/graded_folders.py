@@ -40,7 +40,7 @@ def _row(draft, info, student, score, work):
         else CheckResult(
             name, kind, hidden, "passed" if score == points else "failed", score, points, id=id
         )
-        for name, kind, hidden, id, points, _ in info.checks
+        for name, kind, hidden, id, points, *_ in info.checks
     ]
     most = sum(result.max_score for result in results)
     report = Report(

@@ -260,7 +260,9 @@ def test_a_students_text_stays_text_in_the_worksheet_and_the_zip():
 def test_what_moodle_cant_take_is_told():
     room = moodle()
     assert "excuse them there by hand: Ada Lovelace_11" in room.imported(room.column("excused"))[1]
-    assert "skip 1 grade above its maximum of 8.00" in room.imported(room.column(5))[1]
+    rows, notes = room.imported(room.column(5))
+    assert rows[1][rows[0].index("Grade")] == "8"  # Moodle would skip a 10
+    assert "Above the maximum: Ada Lovelace_11" in notes
     room = Class(TEAMS, GROUPS)
     assert 'no "Feedback comments"' in room.imported(room.column(1, comment="Good"))[1]
     assert '"Email address"' in room.imported(room.column(1, several=True))[1]

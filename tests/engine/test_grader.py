@@ -13,7 +13,7 @@ from grader.checks.registry import KINDS, Registration
 from grader.course import load_exercise
 from grader.engine.grader import Grader
 from grader.local import open_grader, open_sandbox, policy_for
-from grader.report.terminal import draw_rows
+from grader.report.rows import draw_rows
 from grader.student.progress import standing
 from grader.submission import Submission
 

@@ -12,7 +12,7 @@ from grader.authoring.mutants.slips import SLIP_KINDS
 from grader.authoring.verify.findings import Findings, Mutation, Score, Survivor, Verification
 from grader.authoring.verify.mutants_file import entry_for
 from grader.report.widgets import label_grid
-from grader.text import count, printable
+from grader.text import count, fraction, printable
 
 _STATUS = {"verified": ("ok", "green"), "failed": ("failed", "red")}
 _DIFF = {"-": "red", "+": "green", "@": "dim"}
@@ -127,8 +127,8 @@ def _summary(exercises: list[Findings]) -> Table:
 
 def _summary_row(found: Findings) -> list[Text | str]:
     right: list[Score] = [each for each in (found.reference, *found.accepted) if each]
-    full_marks = sum(each.score == each.max_score for each in right)
-    stub = f"{found.stub.score:g}/{found.stub.max_score:g}" if found.stub else "-"
+    full_marks = sum(each.score >= each.max_score for each in right)
+    stub = fraction(found.stub.score, found.stub.max_score) if found.stub else "-"
     caught = sum(bool(mistake.caught_by) for mistake in found.mistakes)
     status, style = _STATUS.get(found.status, ("broken", "bold red"))
     return [

@@ -37,9 +37,12 @@ class Quiz(CheckKind):
         questions, keys = read_questions(exercise), read_keys(exercise)
         if hidden:
             for question in questions:
-                yield self._check(question.name, hidden, question.points, keys[question.number])
+                options = CheckOptions(
+                    question.points, question=question.question or None, extra=question.extra
+                )
+                yield self._check(question.name, hidden, options, keys[question.number])
         else:
-            yield self._check(_form_title(questions), hidden, points=0, spec=questions)
+            yield self._check(_form_title(questions), hidden, CheckOptions(points=0), questions)
 
     def run(self, check: Check, tools: CheckTools) -> Outcome:
         with tools.context.session() as session:
@@ -54,14 +57,14 @@ class Quiz(CheckKind):
                 raise
 
     def _check(
-        self, name: str, hidden: bool, points: float, spec: Key | list[QuizQuestion]
+        self, name: str, hidden: bool, options: CheckOptions, spec: Key | list[QuizQuestion]
     ) -> Check:
         return Check(
             id=name,
             name=name,
             kind=self.name,
             hidden=hidden,
-            options=CheckOptions(points),
+            options=options,
             spec=spec,
             content=digest(spec),
             runs_authors_code=False,

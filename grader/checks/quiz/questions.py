@@ -25,6 +25,8 @@ class QuizQuestion(Struct, frozen=True):
     text: Words
     options: Annotated[dict[Letter, Words], Meta(min_length=2)]
     points: Amount = 1
+    question: str | None = None  # the larger question that it is a part of
+    extra: bool = False
 
     @property
     def name(self) -> str:
@@ -80,7 +82,7 @@ def _read_items(exercise: Exercise, path: Path, kind: type[Item]) -> dict[int, I
         raise ExerciseError(f"{exercise.shown(path)} is missing, though exercise.yaml has `quiz`.")
     problems: list[str] = []
     items: dict[int, Item] = {}
-    document = Document(path, exercise.shown(path), problems)
+    document = Document(path, exercise.shown(path), problems, text_keys=["question"])
     nodes = document.root.value if isinstance(document.root, yaml.SequenceNode) else []
     if not nodes and not problems:
         document.complain(document.root, "expected a list. Start each question with `- number:`.")

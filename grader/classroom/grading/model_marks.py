@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.records import ExerciseInfo
 from grader.classroom.storage.reports import REPORTS_FILE, Reports, open_reports, without_details
-from grader.engine.reporting import pass_mark_of
+from grader.engine.reporting import totals_of
 from grader.errors import UsageError
 from grader.exercise import Exercise
-from grader.report import CheckResult, Report, total
+from grader.report import CheckResult, Report
 from grader.storage import digest
 from grader.text import count
 
@@ -77,7 +77,7 @@ class ModelMarks:
             check,
             verdict=ruling.verdict,
             score=check.pending_points if is_passed else 0,
-            max_score=check.pending_points,
+            max_score=0 if check.extra_points else check.pending_points,
             pending_points=0,
             message=ruling.message,
             detail=ruling.detail,
@@ -86,18 +86,8 @@ class ModelMarks:
         )
 
     def _totalled(self, report: Report, checks: list[CheckResult]) -> Report:
-        score = total(check.score for check in checks)
-        max_score = total(check.max_score for check in checks)
-        pass_mark = None if report.pass_mark is None else pass_mark_of(self._exercise, max_score)
-        is_flawless = not any(check.failed for check in checks)
-        return replace(
-            report,
-            checks=checks,
-            score=score,
-            max_score=max_score,
-            pass_mark=pass_mark,
-            passed=is_flawless if pass_mark is None else score >= pass_mark,
-        )
+        pass_mark = None if report.pass_mark is None else self._exercise.settings.pass_mark
+        return replace(report, checks=checks, **totals_of(checks, pass_mark))
 
 
 def _earlier_rulings(folder: Path) -> dict[str, CheckResult]:

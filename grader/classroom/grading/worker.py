@@ -16,7 +16,7 @@ from grader.classroom.records import ListedCheck
 from grader.course import load_exercise
 from grader.engine.cache import Records, seal, unseal
 from grader.engine.grader import Grader
-from grader.engine.reporting import points_of
+from grader.engine.reporting import maximum_of, worth_of
 from grader.errors import ExerciseError, GraderError, NotRun, UsageError, how_to_install
 from grader.exercise import layout
 from grader.local import confining_launcher, open_grader, open_sandbox, policy_for
@@ -67,7 +67,7 @@ def _setup(grader: Grader) -> Setup:
         context=grader.fingerprint.context,
         contents=digest([grader.check_key(check) for check in checks]),
         checks=[_listed(check) for check in checks],
-        max_score=points_of(checks),
+        max_score=maximum_of(checks),
     )
 
 
@@ -77,8 +77,10 @@ def _listed(check: Check) -> ListedCheck:
         kind=check.kind,
         hidden=check.hidden,
         id=check.id,
-        points=points_of([check]),
+        points=worth_of(check),
         criterion=check.options.criterion or "",
+        question=check.options.question,
+        extra=check.options.extra,
     )
 
 

@@ -96,6 +96,7 @@ class _Table:
         self._lms, self._columns, self._is_current = lms, columns, is_current
         self._gradebook = roster if lms.roster_is_gradebook else None
         self._repeats_cells = self._has_penalty = False
+        self._above_maximum: list[str] = []  # students
         self._listed = {person.id: person for person in roster.people} if roster else {}
         self._left_out: dict[str, list[str]] = defaultdict(list)  # students, by the cause
         by_person: dict[str, dict[int, list[Grade]]] = defaultdict(lambda: defaultdict(list))
@@ -113,6 +114,9 @@ class _Table:
             yield f"Where a student has no grade yet, the file repeats {self._gradebook.path}."
         if self._has_penalty and self._lms.penalty_note:
             yield self._lms.penalty_note
+        if self._above_maximum and self._lms.surplus_note:
+            yield from _about("Above the maximum", self._above_maximum)
+            yield self._lms.surplus_note
 
     def _id_in(self, student: Student, column: GradeColumn) -> str:
         """Return what the LMS knows a student by. Moodle's gradebook goes by email."""
@@ -155,6 +159,8 @@ class _Table:
             if position in grades:
                 cells.append(self._cell(column, grades[position][0]))
                 self._has_penalty |= grades[position][0].has_penalty
+                if round(grades[position][0].score or 0, 6) > round(column.max_score, 6):
+                    self._above_maximum.append(student.key)
             else:
                 cells.append(self._present_cell(student, column))
                 self._repeats_cells = True

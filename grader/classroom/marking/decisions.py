@@ -93,7 +93,7 @@ class Decisions:
         return replace(row, final=final)
 
     def mark(self, row: GradebookRow, item: str) -> Mark | None:
-        """Return the student's mark on an item, which is a check's id or TOTAL."""
+        """Return the student's mark on an item, which is a check's id, TOTAL or BONUS."""
         place = row.student.key, item
         if (mark := self._sheet.marks.get(place)) is None:
             return None

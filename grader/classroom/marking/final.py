@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec.structs import replace
+
 from grader.classroom.cells import number
 from grader.classroom.marking.lateness import NO_TIME_NOTE, Lateness, LatePolicy, assess_lateness
 from grader.classroom.marking.marks import Mark
-from grader.classroom.marking.names import TOTAL
+from grader.classroom.marking.names import BONUS, TOTAL
 from grader.classroom.records import ListedCheck, Student
 from grader.report import CheckResult, Report, total
+from grader.report.totals import sections
 from grader.storage import digest
 
 State = Literal["final", "unmarked", "lateness_unknown", "not_graded", "excused"]
@@ -28,6 +31,7 @@ class MarkedItem:
     stale: str  # as in `Mark`
     automatic: float | None  # the check's own score, or None if it is left to a person
     by_model: bool = False  # a model gave the automatic score
+    extra: bool = False  # the maximum leaves out its worth
 
     @property
     def is_waiting(self) -> bool:
@@ -48,6 +52,14 @@ class FinalGrade:
     lateness: Lateness = field(default_factory=Lateness)
     items: list[MarkedItem] = field(default_factory=list)
     total: Mark | None = None
+    bonus: Mark | None = None  # `raw` and `so_far` include its points
+    # Each question's points with the marks, or None while one of its items waits for a person.
+    questions: dict[str, float | None] = field(default_factory=dict)
+
+    @property
+    def bonus_points(self) -> float | None:
+        """The points that a bonus adds, unless it has yet to be confirmed."""
+        return self.bonus.points if self.bonus and not self.bonus.stale else None
 
     @property
     def is_untimed(self) -> bool:
@@ -71,6 +83,7 @@ class FinalGrade:
         """The items whose marks are to be confirmed, each with what has changed since."""
         changes = [(item.name, item.stale) for item in self.items]
         changes.append((TOTAL, self.total.stale if self.total else ""))
+        changes.append(("bonus", self.bonus.stale if self.bonus else ""))
         return [f"{name} ({change})" for name, change in changes if change]
 
     @property
@@ -84,6 +97,8 @@ class FinalGrade:
     def comments(self) -> list[str]:
         """The comments for the student: the one on the whole work, and then each item's."""
         overall = [self.total.comment] if self.total and self.total.comment else []
+        if self.bonus and self.bonus.comment:
+            overall.append(f"Bonus: {self.bonus.comment}")
         return overall + [f"{item.name}: {item.comment}" for item in self.items if item.comment]
 
     @property
@@ -120,6 +135,10 @@ def final_grade(
     so_far, raw = _sums(report, items)
     if overall and overall.points is not None:
         so_far, raw = (so_far or 0, None) if overall.stale else (overall.points, overall.points)
+    bonus = marks.get(BONUS)
+    if bonus and bonus.points is not None and so_far is not None:
+        so_far = so_far if bonus.stale else total([so_far, bonus.points])
+        raw = None if bonus.stale or raw is None else so_far
     lateness, cost = assess_lateness(policy, student, out_of)
     penalty = None if cost is None else total([round(cost, 6)])
     if raw is not None and penalty is not None:
@@ -145,7 +164,32 @@ def final_grade(
         lateness=lateness,
         items=items,
         total=overall,
+        bonus=bonus,
+        questions=_subtotals(with_marks(checks, items)) if report else {},
     )
+
+
+def with_marks(checks: Sequence[CheckResult], items: list[MarkedItem]) -> list[CheckResult]:
+    """Return a report's rows as a person has marked them. A row that waits for one is pending."""
+    marked = list(checks)
+    for item in items:
+        check = replace(checks[item.index], max_score=0 if item.extra else item.worth)
+        if item.is_waiting:
+            check = replace(check, verdict="pending", score=0)
+        elif item.points is not None:
+            is_full = item.points >= round(item.worth, 6)
+            check = replace(check, verdict="passed" if is_full else "failed", score=item.points)
+        marked[item.index] = check
+    return marked
+
+
+def _subtotals(checks: list[CheckResult]) -> dict[str, float | None]:
+    subtotals = {}
+    for section in sections(checks):
+        if section.question:
+            waits = any(check.verdict == "pending" for check in section.checks.values())
+            subtotals[section.question] = None if waits else section.score
+    return subtotals
 
 
 def _not_run(check: ListedCheck) -> CheckResult:
@@ -159,12 +203,13 @@ def _item(index: int, check: CheckResult, mark: Mark) -> MarkedItem:
         id=check.id,
         name=check.name,
         index=index,
-        worth=check.max_score or check.pending_points,
+        worth=check.worth,
         points=mark.points,
         comment=mark.comment,
         stale=mark.stale,
         automatic=None if check.verdict == "pending" else check.score,
         by_model=check.by_model,
+        extra=bool(check.extra_points),
     )
 
 

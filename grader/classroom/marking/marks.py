@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.classroom.cells import csv_bytes, from_inert, inert, number
-from grader.classroom.marking.names import TOTAL, ItemNames, StudentNames
+from grader.classroom.marking.names import BONUS, TOTAL, ItemNames, StudentNames
 from grader.classroom.records import ListedCheck
 from grader.errors import UsageError
 from grader.report import total
@@ -35,7 +35,7 @@ class Mark:
     stale: str = ""  # what has changed since it was given. Its points count once it is confirmed
 
 
-Place = tuple[str, str]  # a student's key, and a check's id or TOTAL
+Place = tuple[str, str]  # a student's key, and a check's id, TOTAL or BONUS
 
 
 class MarkSheet:
@@ -46,7 +46,10 @@ class MarkSheet:
         self.marks: dict[Place, Mark] = {}
         self._students, self._items = students, ItemNames(checks)
         self.worth = {check.id: check.points for check in checks}
-        self.worth[TOTAL] = total(self.worth.values())
+        # The most that a mark can give guards against a slip, such as 15 for 1.5.
+        self._most = self.worth | dict.fromkeys((TOTAL, BONUS), total(self.worth.values()))
+        self.worth[TOTAL] = total(check.points for check in checks if not check.extra)
+        self.worth[BONUS] = 0  # it is out of nothing, so new points elsewhere don't outdate it
         self._rows_at: dict[Place, list[list[str]]] = {}  # blank and repeated ones too
 
         text = _read_text(path)
@@ -61,7 +64,7 @@ class MarkSheet:
     def set(self, student: str, item: str, points: str, comment: str) -> None:
         """Set a mark, or remove it if it has no points and no comment.
 
-        `item` is a check's id, or TOTAL. Bad points raise a UsageError.
+        `item` is a check's id, TOTAL or BONUS. Bad points raise a UsageError.
         """
         if item not in self.worth:
             raise UsageError(f"there is no check `{item}` any more.")
@@ -148,7 +151,7 @@ class MarkSheet:
     def _points(self, typed: str, item: str) -> float | None:
         if not typed:
             return None
-        worth = self.worth[item]
+        worth = self._most[item]
         if not _NUMBER.fullmatch(typed):
             raise UsageError(f"the points must be a number from 0 to {worth:g}, not `{typed}`.")
         if worth >= 1000 and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", typed):
@@ -156,7 +159,10 @@ class MarkSheet:
         points = round(float(typed.replace(",", ".")), 6)
         if not 0 <= points <= round(worth, 6):
             name = self._items.spelling(item)
-            raise UsageError(f"`{name}` takes from 0 to {worth:g} points, not {typed}.")
+            problem = f"`{name}` takes from 0 to {number(worth)} points, not {typed}."
+            if points > 0 and item != BONUS:
+                problem += f" To give more, mark the item `{self._items.spelling(BONUS)}`."
+            raise UsageError(problem)
         return total([points])
 
     def _spelt(self, points: float | None) -> str:

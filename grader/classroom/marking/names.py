@@ -10,6 +10,8 @@ from grader.errors import UsageError
 
 TOTAL = "total"  # in place of a check
 _TOTAL_ID = "exercise/total"  # for an exercise that has a check called total
+BONUS = "exercise/bonus"  # points on top of the rest
+_BONUS_NAME = "bonus"  # unless a check is called that, as marks from before bonuses may count on
 
 
 class StudentNames:
@@ -58,12 +60,14 @@ class StudentNames:
 
 
 class ItemNames:
-    """A look-up of items: `total`, or a check by its id or by a name that is its alone."""
+    """A look-up of items: `total`, `bonus`, or a check by its id or by a name that is its alone."""
 
     def __init__(self, checks: Sequence[ListedCheck]) -> None:
         self._names = {check.id: check.name for check in checks}
         named = [(check.name, check.id) for check in checks]
         self._by_name = _index([*named, (TOTAL, TOTAL)])
+        self._by_name.setdefault(_BONUS_NAME, {BONUS})
+        self._names[BONUS] = _BONUS_NAME
 
     def id_of(self, typed: str) -> str:
         """Return the id of the item that is meant. Raise a UsageError unless just one fits."""
@@ -71,8 +75,8 @@ class ItemNames:
             raise UsageError(f"the item is missing. Give a check's name, or `{TOTAL}`.")
         if typed in self._names:
             return typed
-        if folded(typed) == _TOTAL_ID:
-            return TOTAL
+        if folded(typed) in (_TOTAL_ID, BONUS):
+            return BONUS if folded(typed) == BONUS else TOTAL
         found = sorted(self._by_name.get(folded(typed), ()))
         if len(found) > 1:
             ids = " or ".join(f"`{id}`" for id in found if id != TOTAL)

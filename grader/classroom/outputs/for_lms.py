@@ -52,6 +52,8 @@ def _comment(row: GradebookRow, target: LmsColumn) -> str:
     if final.score is None:
         return ""
     lines = [f"Score: {_on_its_scale(final, target).arithmetic}.", *final.comments]
+    if bonus := final.bonus_points:
+        lines.insert(1, f"That includes a bonus of {target.scaled(bonus, final.out_of)}.")
     if final.lateness.late:
         lines.insert(1, final.lateness.note)
     if row.report and row.report.diagnosis:

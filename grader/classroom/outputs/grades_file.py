@@ -9,15 +9,21 @@ from pathlib import Path
 
 from grader.classroom.cells import csv_bytes, inert, number
 from grader.classroom.marking.final import GradebookRow
+from grader.classroom.records import ListedCheck
+from grader.report.totals import in_order
 from grader.storage import digest
 
+_COLUMNS = """student final_score out_of status name lms_id late submitted file feedback note
+    raw_score penalty score max_score final_status unmarked lateness model_marked""".split()  # noqa: SIM905
+_BONUS = "bonus"
 _VERSION_1_COLUMNS = 11
 
 
-def grades_csv(rows: Sequence[GradebookRow]) -> bytes:
+def grades_csv(rows: Sequence[GradebookRow], checks: Sequence[ListedCheck]) -> bytes:
     """Return grades.csv for the whole class. A score that is not known has an empty cell."""
-    header = "student final_score out_of status name lms_id late submitted file feedback note"
-    header += " raw_score penalty score max_score final_status unmarked lateness model_marked"
+    questions = in_order(check.question for check in checks)
+    has_bonus = any(row.final.bonus for row in rows)
+    header = [*_COLUMNS, *[_BONUS] * has_bonus, *map(_column_of, questions)]
     lines = [
         [
             inert(row.student.key),
@@ -39,10 +45,18 @@ def grades_csv(rows: Sequence[GradebookRow]) -> bytes:
             inert("; ".join(item.name for item in row.final.unmarked)),
             row.final.lateness.note,
             inert("; ".join(row.final.marked_by_model)),
+            *[number(row.final.bonus_points)] * has_bonus,
+            *(number(row.final.questions.get(question)) for question in questions),
         ]
         for row in rows
     ]
-    return csv_bytes([header.split(), *lines])
+    return csv_bytes([header, *lines])
+
+
+def _column_of(question: str) -> str:
+    """Return the title of a question's column, which must not be that of another column."""
+    is_taken = question.casefold() in (*_COLUMNS, _BONUS)
+    return inert(f"question {question}" if is_taken else question)
 
 
 def is_unedited_old_table(path: Path, new: bytes, scores: Mapping[str, float | None]) -> bool:

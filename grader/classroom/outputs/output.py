@@ -88,7 +88,7 @@ class OutputWriter:
             if not self._is_drawn(row):
                 self.write_student(info, row, graded.result(row))
         self._store.keep_drawn(self._drawn)
-        grades = grades_csv(rows)
+        grades = grades_csv(rows, info.checks)
         with self._writing():
             if is_unedited_old_table(self.folder / GRADES_FILE, grades, self._store.scores()):
                 self._files.adopt(GRADES_FILE)

@@ -46,12 +46,15 @@ def result_json(info: ExerciseInfo, row: GradebookRow, result: SubmissionResult 
         notes = why_not_graded(row).splitlines()
         document = json.loads(error_json(row.status, notes, info.exercise))
     final = row.final
-    if final.items or final.total or final.lateness.note or final.excused:
+    if final.items or final.total or final.bonus or final.lateness.note or final.excused:
         document["final"] = _final_fields(final)
     return f"{to_json(document)}\n".encode()
 
 
 def _final_fields(final: FinalGrade) -> dict[str, Any]:
+    more: dict[str, Any] = {"questions": final.questions} if final.questions else {}
+    if final.bonus:
+        more["bonus"] = {"points": final.bonus_points, "comment": final.bonus.comment}
     return {
         "status": final.state,
         "raw_score": final.raw,
@@ -71,4 +74,5 @@ def _final_fields(final: FinalGrade) -> dict[str, Any]:
             for item in final.items
             if item.points is not None or item.comment or not item.by_model
         ],
+        **more,
     }

@@ -8,7 +8,7 @@ from grader.classroom.analysis.groups import FailureGroup, wrong_alike
 from grader.classroom.cells import number
 from grader.classroom.marking.final import FinalGrade, GradebookRow
 from grader.classroom.marking.marks import Mark
-from grader.classroom.marking.names import TOTAL
+from grader.classroom.marking.names import BONUS, TOTAL
 from grader.classroom.outputs.results import lateness_in_words
 from grader.classroom.storage.folder import ClassFolder
 
@@ -22,13 +22,14 @@ class TypedMark(Struct, frozen=True):
 
 
 class SheetItem(Struct, frozen=True):
-    """Something that can be marked: a check, or the whole work."""
+    """Something that can be marked: a check, the whole work, or a bonus."""
 
     id: str
     name: str
     points: float
     by_hand: bool = False
     criterion: str = ""
+    extra: bool = False
 
 
 class SheetStudent(Struct, frozen=True):
@@ -57,16 +58,24 @@ class ReviewSheet(Struct, frozen=True):
 def sheet_of(folder: ClassFolder) -> ReviewSheet:
     """Make the page's data.
 
-    Of the items, those left to a person come first, then the total, and then the other checks.
+    Of the items, those left to a person come first, then the total, the other checks and the bonus.
     """
     rows = folder.rows
     written = [item for row in rows for item in row.final.items]
     by_hand = {item.id for item in written if item.automatic is None or item.by_model}
     checks = [
-        SheetItem(check.id, check.name, check.points, check.id in by_hand, check.criterion)
+        SheetItem(
+            id=check.id,
+            name=f"{check.question}: {check.name}" if check.question else check.name,
+            points=round(check.points, 6),
+            by_hand=check.id in by_hand,
+            criterion=check.criterion,
+            extra=check.extra,
+        )
         for check in folder.info.checks
     ]
-    items = [SheetItem(TOTAL, "The whole work", folder.info.max_score), *checks]
+    whole = SheetItem(TOTAL, "The whole work", round(folder.info.max_score, 6))
+    items = [whole, *checks, SheetItem(BONUS, "A bonus", 0)]
     return ReviewSheet(
         items=sorted(items, key=lambda item: not item.by_hand),
         students=_students(folder),
@@ -101,7 +110,8 @@ def _students(folder: ClassFolder) -> list[SheetStudent]:
 
 def _marks(final: FinalGrade) -> dict[str, TypedMark]:
     marks = {item.id: Mark(item.points, item.comment, item.stale) for item in final.items}
-    return {item: typed_mark(mark) for item, mark in (marks | {TOTAL: final.total}).items()}
+    others = {TOTAL: final.total} | ({BONUS: final.bonus} if final.bonus else {})
+    return {item: typed_mark(mark) for item, mark in (marks | others).items()}
 
 
 def _lines(comment: str) -> set[str]:
@@ -113,7 +123,9 @@ def _student(
 ) -> SheetStudent:
     final = row.final
     waiting = [item.id for item in final.unmarked]
-    is_total_stale = final.state == "unmarked" and marks[TOTAL].points
+    if final.state == "unmarked" and final.bonus and final.bonus.points and final.bonus.stale:
+        waiting.append(BONUS)
+    is_total_stale = final.state == "unmarked" and marks[TOTAL].points and marks[TOTAL].stale
     needs_total = is_total_stale or (final.state == "not_graded" and row.work)
     return SheetStudent(
         key=row.student.key,

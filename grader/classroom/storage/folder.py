@@ -8,7 +8,7 @@ from grader.classroom.cells import number
 from grader.classroom.marking.decisions import Decisions, marks_lock
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.marking.marks import Mark
-from grader.classroom.marking.names import TOTAL
+from grader.classroom.marking.names import BONUS, TOTAL
 from grader.classroom.storage.reports import REPORTS_FILE, Reports, SubmissionResult, open_reports
 from grader.errors import UsageError
 from grader.report.code import Listing
@@ -17,7 +17,7 @@ GRADES_FILE = "grades.csv"
 
 
 class MarkEditor:
-    """The marks as they are while the lock is held. An item is a check's id, or TOTAL."""
+    """The marks as they are while the lock is held. An item is a check's id, TOTAL or BONUS."""
 
     def __init__(self, decisions: Decisions, rows: list[GradebookRow]) -> None:
         self._decisions = decisions
@@ -39,7 +39,7 @@ class MarkEditor:
     def confirm_all(self) -> None:
         """Give each stale mark again."""
         for student, row in self._rows.items():
-            for item in (*(each.id for each in row.final.items), TOTAL):
+            for item in (*(each.id for each in row.final.items), TOTAL, BONUS):
                 if (mark := self.get(student, item)) and mark.stale:
                     self.set(student, item, number(mark.points), mark.comment)
 

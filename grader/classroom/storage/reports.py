@@ -74,6 +74,8 @@ def without_details(report: Report) -> Report:
             id=check.id,
             pending_points=check.pending_points,
             by_model=check.by_model,
+            question=check.question,
+            extra_points=check.extra_points,
         )
         for check in report.checks
     ]

@@ -49,7 +49,7 @@ def rehearse(root: Path) -> None:
         if exercise.reference:
             options = ScoreOptions(checks=grader.reference_checks)
             report = grader.grade(read_submission(exercise, exercise.reference), options).revealed
-            print(f"The reference scores {report.score:g}/{report.max_score:g}.")
+            print(f"The reference scores {report.shown_score}.")
 
 
 @contextmanager

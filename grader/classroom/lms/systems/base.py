@@ -36,6 +36,7 @@ class Lms:
     feedback_zip = ""
     feedback_lead = b""  # stands before each page in that zip
     penalty_note = ""  # what to say of an import file that holds a late penalty
+    surplus_note = ""  # and of one that holds a grade above the maximum, if the LMS would cut it
     lists_times = False  # its roster, and not its download, says when work was handed in
 
     # Its download

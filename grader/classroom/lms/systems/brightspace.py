@@ -34,6 +34,7 @@ class Brightspace(Lms):
     id_kind = name
     roster_is_gradebook = True
     import_names = ("brightspace_import.csv",)
+    surplus_note = 'Brightspace counts only the maximum, unless the item has "Can Exceed" on.'
 
     def owns(self, entry: str) -> bool:
         return bool(_ENTRY.fullmatch(entry))

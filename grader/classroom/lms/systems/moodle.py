@@ -42,6 +42,10 @@ class Moodle(Lms):
     id_titles = ("identifier",)
     import_names = (WORKSHEET, GRADEBOOK_IMPORT)
     feedback_zip = "moodle_feedback.zip"
+    surplus_note = (
+        "Moodle takes no grade above the maximum, so a worksheet gives these students the maximum. "
+        'The gradebook can hold more if your site has "Unlimited grades" on.'
+    )
     lists_times = True
 
     def owns(self, entry: str) -> bool:

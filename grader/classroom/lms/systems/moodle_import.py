@@ -11,7 +11,7 @@ from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.systems.moodle_comments import by_hand, with_comment
 from grader.classroom.lms.systems.moodle_worksheet import comments_column
 from grader.tables import Cells
-from grader.text import count, first_few
+from grader.text import first_few
 
 WORKSHEET = "moodle_worksheet.csv"
 GRADEBOOK_IMPORT = "moodle_import.csv"
@@ -34,14 +34,14 @@ def filled_worksheet(
     for row in rows:
         cells = line_of[row.student.lms_id]
         cells += [""] * (len(roster.header) - len(cells))
-        cells[column] = row.cells[0].replace(".", decimal_mark)
+        is_over = float(row.cells[0]) > amount(points)  # Moodle would skip it, and give no grade
+        grade = number(amount(points)) if is_over else row.cells[0]
+        cells[column] = grade.replace(".", decimal_mark)
     notes = [_STALE]
     if comments is not None:
         notes += _write_comments(roster, lines, comments, rows)
     if comments is None and any(row.comment for row in rows):
         notes.append('The worksheet has no "Feedback comments" column, so it holds only grades.')
-    if over := sum(float(row.cells[0]) > amount(points) for row in rows):
-        notes.append(f"Moodle will skip {count(over, 'grade')} above its maximum of {points}.")
     return Uploads({WORKSHEET: codecs.BOM_UTF8 + csv_bytes(lines, roster.delimiter)}, notes)
 
 

@@ -15,8 +15,9 @@ from pathlib import Path
 from jinja2 import Template
 from markupsafe import Markup
 
-from grader.classroom.cells import number
+from grader.classroom.marking.final import with_marks
 from grader.report.html import environment
+from grader.text import points_text
 
 _FOLDER = Path(__file__).parent / "templates"
 
@@ -25,7 +26,8 @@ _FOLDER = Path(__file__).parent / "templates"
 def template(name: str) -> Template:
     """Load one of the pages' templates. It escapes everything that it is given."""
     templates = environment(_FOLDER)
-    templates.filters["number"] = number
+    templates.filters["number"] = lambda value: "" if value is None else points_text(value)
+    templates.filters["with_marks"] = with_marks
     return templates.get_template(name)
 
 

@@ -52,6 +52,8 @@ def _to_mend(report: Report, final: FinalGrade) -> list[str]:
     check = first_to_mend([each for at, each in enumerate(report.checks) if at not in forgiven])
     if check is None:
         return []
+    if not check.falls_short:
+        return [f"Every required check passed. For extra credit, try “{check.name}”."]
     if check.hidden and not check.message:
         advice = check.shown_hint or "Read the task again, and try other inputs that it allows."
         return [f"Start with the hidden check “{check.name}”.", advice]

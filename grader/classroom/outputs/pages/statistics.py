@@ -9,6 +9,8 @@ from itertools import count
 from grader.classroom.cells import number
 from grader.classroom.marking.final import FinalGrade, GradebookRow
 from grader.classroom.records import ListedCheck
+from grader.report import total
+from grader.report.totals import in_order
 
 STATUSES = {
     "final": "graded",
@@ -39,8 +41,25 @@ class CheckTally:
     unmarked: int = 0
 
 
+@dataclass(frozen=True)
+class QuestionTally:
+    """How the class did on one question, and on each of its checks."""
+
+    name: str
+    checks: list[CheckTally]
+    scores: list[float]  # of the students whose items in it are all marked
+
+    @property
+    def out_of(self) -> float:
+        return total(each.check.points for each in self.checks if not each.check.extra)
+
+    @property
+    def mean(self) -> float:
+        return round(statistics.fmean(self.scores), 2)
+
+
 class ClassStatistics:
-    """The class, counted by status, by lateness, by score and by check."""
+    """The class, counted by status, by lateness, by score, by check and by question."""
 
     def __init__(
         self, rows: Sequence[GradebookRow], checks: list[ListedCheck], max_score: float
@@ -48,6 +67,7 @@ class ClassStatistics:
         self.statuses = _by_status(rows)
         self.lateness = _by_lateness(rows)
         self.checks = _by_check(rows, checks)
+        self.questions = _by_question(rows, self.checks)
         self.unmarked_items = sum(tally.unmarked for tally in self.checks)
         self.scores = _scores(rows)
         # Points that are still to be marked are not points that were lost.
@@ -104,6 +124,18 @@ def _by_check(rows: Sequence[GradebookRow], checks: list[ListedCheck]) -> list[C
     return tallies
 
 
+def _by_question(rows: Sequence[GradebookRow], tallies: list[CheckTally]) -> list[QuestionTally]:
+    finals = [row.final for row in rows if not row.final.excused]
+    return [
+        QuestionTally(
+            name=name,
+            checks=[tally for tally in tallies if tally.check.question == name],
+            scores=[score for each in finals if (score := each.questions.get(name)) is not None],
+        )
+        for name in in_order(tally.check.question for tally in tallies)
+    ]
+
+
 def _scores(rows: Sequence[GradebookRow]) -> dict[str, float]:
     """Return each student's final score or, until there is one, their points so far."""
     scores = {}
@@ -116,7 +148,7 @@ def _scores(rows: Sequence[GradebookRow]) -> dict[str, float]:
 
 def _out_of_so_far(final: FinalGrade) -> float:
     """Return the most that a student could have so far, without the items that nobody marked."""
-    left = [item for item in final.unmarked if item.automatic is None]
+    left = [item for item in final.unmarked if item.automatic is None and not item.extra]
     return final.out_of - sum(item.worth for item in left)
 
 

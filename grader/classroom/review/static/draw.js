@@ -60,7 +60,7 @@ export function drawMark(student, item, mark, alikeCount) {
   $("stale").hidden = !mark.stale;
   $("stale").textContent = `Since this mark was given, ${mark.stale}. Enter confirms it.`;
   $("item-name").textContent = item.name;
-  $("worth").textContent = `of ${item.points}${whenEmpty(student, item)}`;
+  $("worth").textContent = worthOf(student, item);
   for (const field of ["points", "comment"]) {
     // While someone types, "1." must not turn into "1".
     if ($(field).value === mark[field] || $(field).dataset.typing) continue;
@@ -69,6 +69,11 @@ export function drawMark(student, item, mark, alikeCount) {
   }
   $("share").hidden = !alikeCount;
   $("share").textContent = `Give this comment to ${alikeCount} more who are wrong in the same way`;
+}
+
+function worthOf(student, item) {
+  if (item.id === "exercise/bonus") return "on top of the other points";
+  return `of ${item.points}${item.extra ? " extra" : ""}${whenEmpty(student, item)}`;
 }
 
 function whenEmpty(student, item) {

@@ -11,7 +11,7 @@ export function standingAfter(report) {
     return { state: "unmarked", summary: "Not marked: the hidden checks are your instructor's" };
   }
   // An item that is left to a person can't take back a pass mark that has been reached.
-  const pending = report.checks.find((check) => check.verdict === "pending");
+  const pending = report.checks.find((check) => check.verdict === "pending" && !check.extra_points);
   if (!report.pass_mark && pending) {
     const summary = pending.self_marked ? "Mark your writing to finish" : "Not marked: an item is left to a person";
     return { state: "unmarked", summary };
@@ -24,14 +24,15 @@ export function standingAfter(report) {
 function tally(report) {
   const { checks, pass_mark: passMark, hidden_remaining: hidden } = report;
   if (ranOutOfTime(report)) return "No score: your code ran out of time here";
-  if (passMark) return `${points(report)}. You need ${passMark}`;
+  if (passMark) return `${points(report)}. You need ${rounded(passMark)}`;
   if (checks.every(({ kind }) => kind === "quiz")) return hidden ? "Not every question is answered" : points(report);
   const passed = checks.filter(({ verdict }) => verdict === "passed").length;
   return `${passed} of ${count(checks.length, hidden ? "visible check" : "check")} passed`;
 }
 
 const ranOutOfTime = (report) => report.checks.some(({ verdict }) => verdict === "timeout");
-const points = (report) => `${report.score} of ${count(report.max_score, "point")}`;
+const rounded = (points) => Number(points.toFixed(3));
+const points = (report) => `${rounded(report.score)} of ${count(rounded(report.max_score), "point")}`;
 
 export function record(workspace, files, report) {
   const { name, version } = workspace;
