@@ -1,5 +1,6 @@
 """Finding exercises in a course, and loading one."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -19,9 +20,24 @@ from grader.exercise import (
     several,
 )
 from grader.exercise.cases_file import with_cases
-from grader.exercise.layout import CASES, CELL_SEED, PROPERTIES, checks_folders, packages_of, suites
+from grader.exercise.layout import (
+    CASES,
+    CELL_SEED,
+    PROPERTIES,
+    RUBRIC,
+    checks_folders,
+    packages_of,
+    suites,
+)
 from grader.exercise.yaml.document import Document
 from grader.text import suggest
+
+_MISNAMED = {
+    **dict.fromkeys(("cases.yml", "case.yaml", "cases.yaml.txt"), CASES),
+    "rubrics.py": RUBRIC,
+    "property.py": PROPERTIES,
+    "cell_seed.yml": CELL_SEED,
+}
 
 
 def course_root(start: Path | None = None) -> Path | None:
@@ -94,7 +110,8 @@ def _read_exercise(folder: Path, settings: Settings, problems: list[str]) -> Exe
     exercise = with_cases(exercise, entry_type_for, problems)
     kinds, shown = kinds_in(exercise), exercise.shown(folder / "exercise.yaml")
     problems += [f"{shown}: {each}" for kind in kinds for each in kind.setting_problems(exercise)]
-    problems += _file_problems(exercise) + _hint_problems(exercise)
+    problems += _file_problems(exercise) + _hint_problems(exercise) + _unread_files(exercise)
+    problems += [f"{shown}: {each}" for each in ([] if problems else _unused_settings(exercise))]
     if problems:  # a path in `files` may lead out of the exercise, so no more is read
         return exercise
     for kind in kinds:
@@ -158,6 +175,39 @@ def _hint_problems(exercise: Exercise) -> list[str]:
         for name in named
         if name not in known
     ]
+
+
+def _unused_settings(exercise: Exercise) -> Iterator[str]:
+    """Yield a problem for each setting that no check of this exercise would heed."""
+    if exercise.release:  # it was meant for the checks that this copy may lack
+        return
+    settings, folders = exercise.settings, checks_folders(exercise, hidden=True)
+    for key in ("any_order", "compare"):
+        is_heeded = exercise.cases or any(hasattr(c.entry, key) for c in exercise.subject_cases)
+        if getattr(settings, key) and not is_heeded:
+            yield f"`{key}` applies only to cases that `expect` a value, and none does. Remove it."
+    if settings.any_order and settings.compare:
+        yield f"`any_order` has no effect, since `{settings.compare}` alone compares. Remove one."
+    heeding = [folder / name for folder in folders for name in (PROPERTIES, RUBRIC)]
+    if settings.keep_arguments and not (exercise.cases or any(map(Path.is_file, heeding))):
+        yield (
+            "`keep_arguments` applies only to cases with an `input`, properties and rubric items, "
+            "and there are none. Remove it, and assert in a test that the argument is unchanged."
+        )
+
+
+def _unread_files(exercise: Exercise) -> list[str]:
+    """Return a problem for each file whose name or place keeps what it sets from being read."""
+    problems = []
+    if (path := exercise.hidden_folder / "exercise.yaml").is_file():
+        own = exercise.shown(exercise.folder / path.name)
+        problems.append(f"{exercise.shown(path)} is not read. Put its settings in {own}.")
+    for folder in checks_folders(exercise, hidden=True):
+        for name, meant in _MISNAMED.items():
+            is_used = name in exercise.data or exercise.declares(name) or (folder / meant).exists()
+            if (folder / name).is_file() and not is_used:
+                problems.append(f"{exercise.shown(folder / name)} is not read. Call it {meant}.")
+    return problems
 
 
 def _is_written_work(exercise: Exercise) -> bool:

@@ -14,7 +14,7 @@ Authors import `check` from here, so this module stays light.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 if TYPE_CHECKING:
     from grader.exercise import CaseEntry, SubjectEntry
@@ -42,7 +42,7 @@ def entry_options(entry: "CaseEntry | SubjectEntry") -> CheckOptions:
 
 
 def check(
-    *,
+    *unnamed: NoReturn,
     points: float = 1,
     hint: str | None = None,
     criterion: str | None = None,
@@ -54,12 +54,18 @@ def check(
     With a `criterion`, a rubric item returns written work, for a calibrated model or a person.
     The points of an `extra` check count towards the score, and not the maximum.
     """
-    if not isinstance(points, int | float) or not 0 <= points <= 1e9:
+    if unnamed:
+        raise TypeError("@check needs brackets and names, as in @check(points=2)")
+    if not isinstance(points, int | float) or isinstance(points, bool) or not 0 <= points <= 1e9:
         raise ValueError(f"points must be a number from 0 up, not {points!r}")
     if not isinstance(extra, bool):
         raise ValueError(f"extra must be True or False, not {extra!r}")
     if not isinstance(question, str | int | float | None) or isinstance(question, bool):
         raise ValueError(f'question must be a name such as "Q1", not {question!r}')
+    if extra and not points:
+        raise ValueError("an extra check with 0 points earns nothing. Give it points")
+    if criterion is not None and not str(criterion).strip():
+        raise ValueError("criterion is empty. Say what the work is to be marked by")
     options = CheckOptions(
         points=points,
         hint=hint and str(hint),
@@ -69,6 +75,8 @@ def check(
     )
 
     def decorate(function: F) -> F:
+        if "grade_options" in vars(function):
+            raise ValueError("only one @check would count. Put all the options in one")
         function.grade_options = options  # type: ignore[attr-defined]
         return function
 

@@ -3,12 +3,21 @@
 import dataclasses
 from collections.abc import Callable, Collection, Sequence
 from copy import copy
+from typing import Any
 
 import yaml
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from grader.exercise import Case, CaseEntry, Exercise, Parameters, SubjectCase, SubjectEntry
+from grader.exercise import (
+    Case,
+    CaseEntry,
+    Exercise,
+    Parameters,
+    Settings,
+    SubjectCase,
+    SubjectEntry,
+)
 from grader.exercise.layout import CASES, checks_folders
 from grader.exercise.modules import module_parameters
 from grader.exercise.parameters import bind, misfit, parameters_in, untouched
@@ -55,10 +64,46 @@ def with_cases(exercise: Exercise, entry_type_for: EntryLookup, problems: list[s
                     others.append(SubjectCase(other, hidden, document.place(node), key))
             elif entry := document.read(node, CaseEntry):
                 try:
+                    _refuse_unused_keys(entry, exercise.settings)
                     cases.append(maker.make(entry, hidden, document.place(node), earlier=cases))
                 except CaseError as error:
                     document.complain(node, error.problem, error.key)
     return dataclasses.replace(exercise, cases=tuple(cases), subject_cases=tuple(others))
+
+
+def _refuse_unused_keys(entry: CaseEntry, settings: Settings) -> None:
+    if problem := unused_comparison(entry, settings) or _unused_extra(entry):
+        raise CaseError(problem)
+
+
+def _unused_extra(entry: CaseEntry | SubjectEntry) -> str | None:
+    if entry.extra and not entry.points:
+        return "an `extra` case with 0 points earns nothing. Give it `points`."
+    return None
+
+
+def unused_comparison(entry: Any, settings: Settings) -> str | None:
+    """Say which of a call's or a variable's ways of comparing would have no effect, if any.
+
+    A key that is only needless, such as `any_order` for a set, changes no verdict and may stay.
+    """
+    given = {"tolerance": entry.tolerance, "any_order": entry.any_order, "compare": entry.compare}
+    key = next((key for key, value in given.items() if value), None)
+    if key and getattr(entry, "raises", None):
+        return f"`{key}` has no effect beside `raises`, since no value is compared. Remove it."
+    if key in ("tolerance", "any_order") and (comparison := entry.compare or settings.compare):
+        return (
+            f"`{key}` has no effect, since `{comparison}` alone compares this case. Remove it, "
+            "and allow for that in compare.py."
+        )
+    expect = entry.expect
+    if entry.tolerance and isinstance(expect, str) and any(map(str.isdecimal, expect)):
+        return "`tolerance` has no effect on text. Expect a number, or use `compare`."
+    inside = expect.values() if isinstance(expect, dict) else ()
+    has_order = any(isinstance(each, list | tuple) and len(each) > 1 for each in inside)
+    if entry.any_order and (has_order or (isinstance(expect, str) and len(expect) > 1)):
+        return "`any_order` frees only an outermost list or tuple. For this value, use `compare`."
+    return None
 
 
 def _keys_of(node: yaml.Node) -> list[str]:
@@ -73,7 +118,7 @@ def _read_subject(
         for key, value in node.value
     ]
     entry = document.read(node, subject)
-    if entry and (problem := entry.problem() or entry.misfit(exercise)):
+    if entry and (problem := entry.problem() or entry.misfit(exercise) or _unused_extra(entry)):
         document.complain(node, problem)
         return None
     return entry

@@ -341,9 +341,23 @@ RUBRIC = Kind(
             def test_nothing_is_a_number(solution):
                 assert solution.total([]) is not None
         """,
+        f"{HIDDEN}/rubric.py": """
+            from grader import check
+
+            @check(points=4, question="Sums")
+            def test_a_share(solution):
+                return sum(solution.total([1] * n) == n for n in range(4)) / 4
+
+            @check(question="Sums", extra=True)
+            def test_extra_credit(solution):
+                return solution.total([2]) == 2
+
+            def test_a_returned_verdict(solution):
+                return solution.total([]) == 0
+        """,
     },
-    passes=["A refund is a number"],
-    fails=["Nothing is a number"],
+    passes=["A refund is a number", "Extra credit"],
+    fails=["Nothing is a number", "A share", "A returned verdict"],
     edits=[Edit(f"{VISIBLE}/rubric.py", breaks="A refund is a number", old="[4, -4]", new="[]")],
 )
 

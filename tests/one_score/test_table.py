@@ -86,6 +86,8 @@ def test_the_verdicts_are_those_worked_out_by_hand(expected):
     found = {check["name"]: (check["kind"], check["verdict"]) for check in expected["checks"]}
     assert found == by_hand
     assert expected["diagnosis"] == HINT
+    sums = [check for check in expected["checks"] if check["question"] == "Sums"]
+    assert [(check["score"], check["max_score"]) for check in sums] == [(3, 4), (1, 0)]
     [shrunk] = [check for check in expected["checks"] if check["name"] == "The cheap ones"]
     assert shrunk["detail"]["steps"][0]["call"] == "total([300])"  # the lowest that isn't cheap
 

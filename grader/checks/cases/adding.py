@@ -12,7 +12,7 @@ from grader.checks.cases.checks import builds, case_check
 from grader.checks.context import CheckContext
 from grader.errors import GradeError, UsageError
 from grader.exercise import Case, CaseEntry, Exercise
-from grader.exercise.cases_file import CaseError, CaseMaker
+from grader.exercise.cases_file import CaseError, CaseMaker, unused_comparison
 from grader.exercise.layout import checks_folders
 from grader.exercise.modules import declared_parameters
 from grader.exercise.parameters import misfit
@@ -92,6 +92,8 @@ class NewCall(NewCase):
 
     def text(self) -> str:
         entry = self._entry
+        if problem := unused_comparison(entry, self.exercise.settings):
+            raise UsageError(f"The case can't be added: {problem}")
         fields = {
             "name": entry.name,
             "function": self._case.function if len(self.exercise.functions) > 1 else UNSET,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from inspect import signature
+from types import CoroutineType, GeneratorType
 from typing import Any
 
 from grader.checks.cases.checks import builds
@@ -78,4 +79,22 @@ class CasesInChecker:
         inputs = case.entry.input if isinstance(case, Case) else {}
         wants_input = "input" in signature(function).parameters
         extra = {"input": make(inputs)} if wants_input else {}
-        return lambda actual: function(actual, make(entry.expect), **extra)
+
+        def accepts(actual: Any) -> Any:
+            verdict = function(actual, make(entry.expect), **extra)
+            if _would_pass_anything(verdict):
+                raise ExerciseError(
+                    f"{case.place}: `{entry.compare}` returns a {type(verdict).__name__}, which "
+                    "would count as a pass whatever it says. Return True or False. To give a share "
+                    "of the points, write the check in rubric.py."
+                )
+            return verdict
+
+        return accepts
+
+
+def _would_pass_anything(verdict: object) -> bool:
+    """Return whether a comparison gave a message, a share, a pair or code that has not run."""
+    if isinstance(verdict, float):
+        return verdict not in (0, 1)
+    return isinstance(verdict, str | tuple | GeneratorType | CoroutineType) and bool(verdict)

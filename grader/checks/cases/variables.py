@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.exercise import Amount, Exercise, Name, SubjectEntry
+from grader.exercise.cases_file import unused_comparison
 from grader.values import wire
 
 
@@ -24,6 +25,9 @@ class VariableEntry(SubjectEntry, frozen=True, kw_only=True):
         except wire.WireError as error:
             return f"a value {error}."
         return None
+
+    def misfit(self, exercise: Exercise) -> str | None:
+        return unused_comparison(self, exercise.settings)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from time import process_time
 from typing import Any
 
 from grader.checks import options_of
+from grader.checks.authors import no_effect
 from grader.checks.authors.code import AuthorsCode
 from grader.checks.context import CheckContext
 from grader.checks.evidence import call_text, literal_call
@@ -43,6 +44,11 @@ class PropertyFile:
                 self._properties[name] = self._read(name, _machine_test(value))
             elif name.startswith("test_") and inspect.isfunction(value):
                 self._properties[name] = self._read(name, value)
+        shown = exercise.shown(path)
+        no_effect.refuse_replaced_checks(path.read_bytes(), shown)
+        no_effect.refuse_pytest_habits(module, shown)
+        checks = [vars(module)[name] for name in self._properties]
+        no_effect.refuse_unused_options(module, checks, shown)
 
     def listing(self, context: CheckContext) -> list[ListedProperty]:
         """List the file's properties with their examples, which are drawn once for all students."""
@@ -188,6 +194,8 @@ class PropertyFile:
             raise ExerciseError(f"{found.place} takes `reference`. Move it to hidden_tests/.")
         if inspect.iscoroutinefunction(found.body) or inspect.isgeneratorfunction(found.body):
             raise ExerciseError(f"{found.place} would never run. Remove its `async` or `yield`.")
+        if draws and options_of(test).criterion:
+            raise ExerciseError(f"{found.place} has a `criterion`, so it runs once. Remove @given.")
         return found
 
     def _examples(

@@ -10,11 +10,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.checks import evidence
+from grader.checks import evidence, options_of
 from grader.checks.authors.assertions import explain
 from grader.checks.authors.code import AuthorsCode
 from grader.checks.authors.figures import Figures
 from grader.checks.authors.placeholder import Placeholder, RehearsalOver
+from grader.checks.authors.returned import Role, Unmet, judge_returned, refuse_return_to_hypothesis
 from grader.checks.authors.unchanged_data import asserted_unchanged, held_unchanged
 from grader.checks.cases.judging import CHANGED_ARGUMENT
 from grader.checks.context import CheckContext
@@ -94,6 +95,7 @@ class PropertyRun(ExitStack):
             if session.changed_argument and self._context.exercise.settings.keep_arguments:
                 session.changed_argument = False
                 raise AssertionError(CHANGED_ARGUMENT)
+            self._judge_result()
         except GradeError:
             raise
         except BaseException as error:
@@ -120,6 +122,13 @@ class PropertyRun(ExitStack):
         message = "With your code, no example could be tried."
         failure = evidence.failure(self._context, self.session, "failed", message)
         return replace(failure, maybe_check_fault=True)
+
+    def _judge_result(self) -> None:
+        found = self._property
+        if not options_of(found.test).criterion:  # with one, the result is the work to be marked
+            takes_share = found.is_rubric and not found.draws
+            role: Role = "rubric" if takes_share else "property"
+            judge_returned(self.result, found.body, found.place, role)
 
     def _requests(self) -> int:
         return self.session.requests + (self._reference.requests if self._reference else 0)
@@ -151,7 +160,8 @@ class PropertyRun(ExitStack):
         about = {"setup": setup, "example": last and evidence.literal_call(context, last)}
         if outcome := evidence.students_error(context, session, error, **about):
             return outcome
-        if not met_solution:
+        refuse_return_to_hypothesis(error, self._property.place)
+        if not (met_solution or isinstance(error, Unmet)):
             raise self._authors.blame(error) from error
         return self._checks_own_failure(error, about)
 
@@ -164,7 +174,10 @@ class PropertyRun(ExitStack):
             message = self.missing_file = error.message
         else:
             message = f"The check could not use what you gave it: {type(error).__name__}: {said}"
-        if self._property.is_rubric:
+        if isinstance(error, Unmet):
+            about |= {"signature": f"share {error.share}", "assertion": error.code}
+            about |= {"steps": []} if error.share else {}
+        elif self._property.is_rubric:
             # An item fails for many reasons, and its message is written for the student.
             about = {"signature": f"line {frame and frame.lineno}", "steps": []}
         else:
@@ -180,4 +193,5 @@ class PropertyRun(ExitStack):
             **about,
         )
         refusal = outcome.refusal or evidence.refused_file(self.session, error)
-        return replace(outcome, maybe_check_fault=refusal is not None, refusal=refusal)
+        outcome = replace(outcome, maybe_check_fault=refusal is not None, refusal=refusal)
+        return error.applied_to(outcome) if isinstance(error, Unmet) else outcome

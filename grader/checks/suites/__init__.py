@@ -4,6 +4,8 @@ kind            the engine's side
 suite           the collected tests, in a checker, and whose fault a failure is
 pytest_adapter  every use of pytest's private parts
 names           what the suite's source says about the student's module
+options         a test's points, hint and question
+returning       keeping what a test returns
 questions       tests that belong to a question of an otter assignment
 reruns          `runpy`, `importlib.reload` and a second import
 processes       `subprocess`

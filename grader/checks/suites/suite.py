@@ -1,6 +1,5 @@
 """The visible or the hidden tests, collected in a checker. Suite's public methods are tasks."""
 
-import dataclasses
 import inspect
 import os
 import tempfile
@@ -13,10 +12,12 @@ from unittest import TestCase
 import pytest
 from msgspec.structs import replace
 
-from grader.checks import CheckOptions, check, evidence, options_of
+from grader.checks import evidence
 from grader.checks.authors.code import AuthorsCode
 from grader.checks.authors.figures import Figures
+from grader.checks.authors.no_effect import refuse_unused_options
 from grader.checks.authors.placeholder import Placeholder
+from grader.checks.authors.returned import Unmet, refuse_return_to_hypothesis
 from grader.checks.authors.unchanged_data import asserted_unchanged, held_unchanged
 from grader.checks.context import CheckContext
 from grader.checks.doctests.adapter import SuiteDoctests
@@ -25,9 +26,11 @@ from grader.checks.outcome import Outcome
 from grader.checks.suites import ListedTest, processes, pytest_adapter
 from grader.checks.suites.command_line import CommandLines
 from grader.checks.suites.names import names_in
+from grader.checks.suites.options import options_of_test
 from grader.checks.suites.patch_sync import SyncedSession
-from grader.checks.suites.questions import QuestionPlugin, with_question
+from grader.checks.suites.questions import QuestionPlugin
 from grader.checks.suites.reruns import Reruns
+from grader.checks.suites.returning import ReturnPlugin
 from grader.errors import ExerciseError, GraderError
 from grader.exercise import layout
 from grader.sandbox.faults import CannotCross
@@ -95,6 +98,7 @@ class Suite:
         self._context, self._hidden = context, hidden
         self._authors = AuthorsCode(exercise, hidden)
         self._plugin = _Plugin(self._solution_was_used)
+        self._returns = ReturnPlugin()
         self._placeholder = None if context.children else Placeholder()
         self._session = SyncedSession(context, names, self._authors)
         commands = CommandLines(exercise, self._session)
@@ -124,9 +128,15 @@ class Suite:
                 reference = f"solutions/{context.exercise.name}/reference.py"
                 raise ExerciseError(f"{blamed}\nTo list tests, add {reference}.")
             raise blamed
+        tests = [item for item in self._items.values() if isinstance(item, pytest.Function)]
+        for module, path in {item.module: item.path for item in tests}.items():
+            shown = context.exercise.shown(path)
+            refuse_unused_options(module, [item.function for item in tests], shown)
         return [
             ListedTest(
-                test, _name(test if self._hidden else item.nodeid, item), _options(test, item)
+                test,
+                _name(test if self._hidden else item.nodeid, item),
+                options_of_test(test, item),
             )
             for test, item in self._items.items()
         ]
@@ -188,7 +198,7 @@ class Suite:
         shared = exercise.folder / layout.CONFTEST
         try:
             questions = QuestionPlugin(self._session, self._placeholder)
-            plugins: list[object] = [self._plugin, questions, self._doctests]
+            plugins: list[object] = [self._plugin, questions, self._doctests, self._returns]
             plugins.append(_FiguresPlugin(self._figures))
             if self._hidden and shared.is_file():
                 plugins.append(self._authors.run(shared))
@@ -218,8 +228,11 @@ class Suite:
         if context.exercise.shares_process:
             session.end_test()
         if self._plugin.errors:
+            refuse_return_to_hypothesis(self._plugin.errors[0], item.nodeid.partition("[")[0])
             return self._plugin.errors[0]
-        return session.fault or (CannotCross(session.refusal) if session.refused else None)
+        if session.fault or session.refused:
+            return session.fault or CannotCross(session.refusal)
+        return None if self._placeholder else self._returns.failure(item)
 
     def _explain(self, error: BaseException) -> Outcome:
         """Return the outcome for what ended a test, which may be the student's doing or not."""
@@ -239,6 +252,7 @@ class Suite:
         if isinstance(error, CannotCross):
             refusal = str(error)
         frame = self._authors.last_frame(error)
+        code = error.code if isinstance(error, Unmet) else frame and frame.line
         outcome = evidence.failure(
             self._context,
             session,
@@ -246,10 +260,11 @@ class Suite:
             refusal or said or "This test fails.",
             evidence.last_result_signature(session),
             maybe_machine_fault=evidence.ran_out_of_room(session, error),
-            assertion=frame and printable(frame.line or "", 300),
+            assertion=code and printable(code, 300),
         )
         refusal = refusal or evidence.refused_file(session, error)
-        return replace(outcome, refusal=refusal and printable(refusal))
+        outcome = replace(outcome, refusal=refusal and printable(refusal))
+        return error.applied_to(outcome) if isinstance(error, Unmet) else outcome
 
 
 def _refuse_to_inspect(session: Session) -> None:
@@ -296,14 +311,3 @@ def _name(identifier: str, item: pytest.Item) -> str:
     docstring = getattr(getattr(item, "obj", None), "__doc__", None) or ""
     title = inspect.cleandoc(docstring).partition("\n")[0] or ".".join(path.split("::")[1:])
     return printable(f"{title}{bracket}{parameters}", 200)
-
-
-def _options(test: str, item: pytest.Item) -> CheckOptions:
-    function = getattr(item, "obj", None)
-    if marker := item.get_closest_marker("points"):
-        try:
-            given = dict(zip(("points", "hint"), marker.args, strict=False)) | dict(marker.kwargs)
-            function = check(**given)(lambda: None)
-        except (TypeError, ValueError) as error:
-            raise ExerciseError(f"{test}: {error}. Write @pytest.mark.points(2).") from None
-    return with_question(dataclasses.replace(options_of(function), criterion=None), item)

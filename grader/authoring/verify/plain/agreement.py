@@ -119,6 +119,7 @@ def _differ(outcome: Outcome, verdict: PlainVerdict | None) -> bool:
 def _is_on_purpose(outcome: Outcome) -> bool:
     """Whether grade failed the check by a rule of its own, which it has named."""
     is_named = outcome.refusal or outcome.signature == "undefined"
+    is_named = is_named or outcome.reason == "returned_failure"  # which plain pytest lets pass
     return bool(is_named) or any(words in outcome.message for words in _ON_PURPOSE)
 
 
