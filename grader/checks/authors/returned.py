@@ -117,7 +117,7 @@ def _ends_in_a_verdict(function: Any, callers: tuple[Any, ...] = ()) -> bool:
     last = definition.body[-1]
     if any(map(_is_assertion, ast.walk(last))):
         return False
-    for node in _returns(last):
+    for node in _returns(last, is_outermost=False):
         if isinstance(given := _constant(node), int | float) and given < 1:
             continue  # as in `if wrong: return False`, where the other way is the right one
         helper = _helper_called(node.value, function, definition)
