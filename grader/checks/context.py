@@ -76,6 +76,9 @@ def student_code_of(
     settings = exercise.settings
     limits = limits or settings.limits
     code = {name: text for name, text in submission.files.items() if name != settings.student_tests}
+    given = [
+        name for name, text in exercise.given_modules if code.get(name, b"").split() == text.split()
+    ]
     return StudentCode(
         module=exercise.name,
         files={**code, exercise.stub.name: submission.source},
@@ -84,6 +87,8 @@ def student_code_of(
         functions=exercise.functions,
         classes=several(settings.classes),
         forbid=several(settings.forbid),
+        entry_points=exercise.entry_points,
+        given_files=tuple(given),
         seconds=limits.seconds,
         check_seconds=limits.whole_check_seconds,
         memory_mb=limits.memory_mb,

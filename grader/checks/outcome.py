@@ -14,6 +14,7 @@ Reason = Literal[
     "returned_none",  # a case's function returned None, where a value was expected
     "changed_argument",  # against `keep_arguments`
     "returned_failure",  # an author's function returned False or a share, and did not assert
+    "like_a_stub",  # a rule is met, but by code that the student may not have begun
     "ruled_by_model",  # a model passed or failed written work
     "undecided",  # a model gave no ruling on written work, and is to be asked again
     "nothing_to_mark",  # written work could not be found or fetched

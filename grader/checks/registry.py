@@ -43,6 +43,7 @@ KINDS = {
     "property": Registration("grader.checks.properties.kind:Properties", files=("properties.py",)),
     "rubric": Registration("grader.checks.properties.kind:RubricItems", files=("rubric.py",)),
     "test": Registration("grader.checks.suites.kind:Suites", files=("test_*.py", "*_test.py")),
+    "rule": Registration("grader.checks.rules.kind:Rules", setting="forbid", case_key="rule"),
     "student_test": Registration(
         "grader.checks.student_tests.kind:StudentTests", setting="student_tests"
     ),

@@ -49,6 +49,8 @@ class Fingerprint:
             settings.classes,
             settings.limits,
             settings.forbid,
+            exercise.entry_points,
+            exercise.given_modules,
             settings.files,
             settings.keep_arguments,
             settings.process,

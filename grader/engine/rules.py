@@ -67,6 +67,27 @@ def skip_vacuous_checks(results: Results) -> Results:
     return [(c, skipped if is_vacuous(c, outcome) else outcome) for c, outcome in results]
 
 
+def skip_checks_of_stubs(results: Results) -> Results:
+    """Skip a check that a stub would pass too, unless the code shows by the others that it works.
+
+    Its source can't tell: a student may have written their answer into the stub's own file.
+    """
+
+    def judged(check: Check, outcome: Outcome) -> Outcome:
+        if outcome.reason != "like_a_stub":
+            return outcome
+        of_code = [(c, out) for c, out in results if kind_named(c.kind).judges_code]
+        name = check.subject
+        own = [(c, out) for c, out in of_code if name and name in (c.function, *out.called)]
+        if not any(out.failed for _, out in own or of_code):
+            return outcome
+        subject = f"`{name}`" if name else "your code"
+        message = f"This counts once {subject} passes its other checks."
+        return Outcome("skipped", message, signature="stub")
+
+    return [(check, judged(check, outcome)) for check, outcome in results]
+
+
 def skip_incomplete_questions(results: Results) -> Results:
     """Skip each `all_or_nothing` check, unless all of its question passes but for extra credit."""
     failing = {

@@ -11,7 +11,13 @@ from grader.engine.cache import Inspection
 from grader.engine.fingerprint import FileUse
 from grader.engine.loaded import LoadedExercise
 from grader.engine.open_submission import OpenSubmission
-from grader.engine.rules import Results, TimeoutRule, skip_incomplete_questions, skip_vacuous_checks
+from grader.engine.rules import (
+    Results,
+    TimeoutRule,
+    skip_checks_of_stubs,
+    skip_incomplete_questions,
+    skip_vacuous_checks,
+)
 from grader.exercise import Limits
 from grader.submission import Submission
 
@@ -73,7 +79,7 @@ def score(opened: OpenSubmission, checks: Sequence[Check], options: ScoreOptions
         outcomes = allow_for_webassembly(opened, outcomes)
     return Scores(
         inspection=opened.inspection,
-        results=skip_incomplete_questions(skip_vacuous_checks(outcomes)),
+        results=skip_incomplete_questions(skip_checks_of_stubs(skip_vacuous_checks(outcomes))),
         before_rules=outcomes,
         uses=opened.uses,
         checks_run=opened.checks_run,

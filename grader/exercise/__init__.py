@@ -222,6 +222,8 @@ class Exercise:
     hidden_inputs: tuple[str, ...] = ()  # of its data, what only hidden checks give the code
     answer_data: tuple[str, ...] = ()  # and what only they themselves may read
     docstrings: tuple[Docstring, ...] = ()  # those that may hold examples
+    entry_points: tuple[str, ...] = ()  # the student's names that checks use; known only for rules
+    given_modules: tuple[tuple[str, bytes], ...] = ()  # the author's, which no rule looks into
     needs_main_file: bool = True  # not where students write only a package or tests
     is_written_work: bool = False  # its `files` are all that there is to hand in
     is_script: bool = False  # its file is only run; see scripts.py

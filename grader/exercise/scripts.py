@@ -20,16 +20,17 @@ def is_script(exercise: Exercise) -> bool:
     """
     for hidden in (False, True):
         keys = [case.key for case in exercise.subject_cases if case.hidden == hidden]
-        nodes = _nodes_of_checks(exercise, hidden)
+        keys = [key for key in keys if key != "rule"]  # a rule only reads the file
+        nodes = nodes_of_checks(exercise, hidden)
         has_other_cases = any(key != "run" for key in keys)
         if has_other_cases or _takes_names(nodes, exercise.name):
             return False
-        if keys or _runs_the_file(nodes, exercise.name):
+        if keys or runs_the_file(nodes, exercise.name):
             return True
     return False
 
 
-def _nodes_of_checks(exercise: Exercise, hidden: bool) -> list[ast.AST]:
+def nodes_of_checks(exercise: Exercise, hidden: bool) -> list[ast.AST]:
     """Return the syntax nodes of the checks, and of the helper packages that they import.
 
     A helper may be what runs the student's file.
@@ -62,7 +63,8 @@ def _takes_names(nodes: list[ast.AST], module: str) -> bool:
     return False
 
 
-def _runs_the_file(nodes: list[ast.AST], module: str) -> bool:
+def runs_the_file(nodes: list[ast.AST], module: str) -> bool:
+    """Return whether checks with these syntax nodes run the student's file as a program."""
     words = {word for node in nodes for word in _words(node)}
     parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
     if words & _RUNNERS or parameters.intersection(PROGRAM_FIXTURES):

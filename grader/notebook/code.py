@@ -93,7 +93,9 @@ def _join(cells: list[Cell]) -> NotebookCode:
             code.add(line, f"{cell.name}, line {number}")
         code.notes += cell.notes
         code.unread_names += [(len(code.lines), name) for name in cell.unread_names]
-    for module in (*_modules_written(cells), *_modules_run(cells)):
+    for file, module in _modules_written(cells):
+        _add_without_running(code, module, file)
+    for module in _modules_run(cells):
         _add_without_running(code, module)
     return code
 
@@ -107,8 +109,8 @@ def _keeping_output(python: str) -> str:
     return "\n".join(parts)
 
 
-def _modules_written(cells: list[Cell]) -> list[list[_Line]]:
-    """Return every version of each .py file that %%writefile makes."""
+def _modules_written(cells: list[Cell]) -> list[tuple[str, list[_Line]]]:
+    """Return every version of each .py file that %%writefile makes, with its path."""
     versions, latest = [], dict[str, list[_Line]]()
     for cell in cells:
         arguments, header = cell.file_written or ("", 0)
@@ -117,7 +119,7 @@ def _modules_written(cells: list[Cell]) -> list[list[_Line]]:
             continue
         if path == arguments or path not in latest:
             latest[path] = []
-            versions.append(latest[path])
+            versions.append((path.strip("'\" "), latest[path]))
         numbered = list(enumerate(cell.text.split("\n"), 1))[header:]
         latest[path] += [(line, f"{cell.name}, line {number}") for number, line in numbered]
     return versions
@@ -133,13 +135,13 @@ def _modules_run(cells: list[Cell]) -> list[list[_Line]]:
     return imports
 
 
-def _add_without_running(code: NotebookCode, module: list[_Line]) -> None:
+def _add_without_running(code: NotebookCode, module: list[_Line], file: str = "") -> None:
     """Add a module's lines in a block that never runs.
 
-    `forbid` and the search for imported files then read them, as they read the cells.
+    Rules and the search for imported files then read them, as they read the cells.
     """
     source = without_declarations("\n".join(text for text, _ in module))
-    block = [f"if not {SHELL}:", *(f"\t{text}" for text in source.split("\n"))]
+    block = [f"if not {SHELL} and {file!r}:", *(f"\t{text}" for text in source.split("\n"))]
     if not syntax_error("\n".join(block)):
         places = [place for _, place in module]
         for text, place in zip(block, [places[0], *places], strict=True):

@@ -92,6 +92,8 @@ class ChildLoader:
             sources=wire.flatten(student_code.sources),
             provided=wire.flatten(student_code.provided),
             forbid=list(student_code.forbid),
+            entry_points=list(student_code.entry_points),
+            given_files=list(student_code.given_files),
             graded=list(student_code.functions),
             is_notebook=student_code.is_notebook,
         )

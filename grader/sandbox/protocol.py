@@ -61,6 +61,8 @@ class Compile(NamedTuple):
     sources: Flat  # the bytes of each Python file, by name
     provided: Flat
     forbid: list[str]
+    entry_points: list[str]
+    given_files: list[str]
     graded: list[str]  # the functions that the exercise names
     is_notebook: bool
 

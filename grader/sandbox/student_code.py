@@ -18,6 +18,8 @@ class StudentCode:
     functions: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     forbid: tuple[str, ...] = ()
+    entry_points: tuple[str, ...] = ()  # `forbid` holds for the code that these names reach
+    given_files: tuple[str, ...] = ()  # but not for these, which are the author's
     seconds: float = 2
     check_seconds: float = 10
     memory_mb: int = 512

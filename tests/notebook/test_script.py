@@ -182,17 +182,20 @@ def test_what_is_skipped_says_why(cell, ending):
 @pytest.mark.parametrize(
     ("cells", "place"),
     [
-        (["%%writefile helper.py\n\nx = sorted([])"], "cell 2, line 3"),
-        (["%%writefile h.py\ndef f():", "%%writefile -a h.py\n    sorted([])"], "cell 3, line 2"),
+        (["%%writefile helper.py\n\nx = sorted([])", "from helper import x"], "cell 2, line 3"),
+        (
+            ["%%writefile h.py\ndef x():", "%%writefile -a h.py\n    sorted([])", "%run h.py"],
+            "cell 3, line 2",
+        ),
         (["x = %time sorted([])"], "cell 2, line 1"),
         (["%run beside.py"], "beside.py, line 1"),
     ],
 )
 def test_magics_hide_no_forbidden_name(course, cells, place):
     course.configure("forbid: [sorted]")
-    course.write("handed_in/beside.py", "sorted([])")
-    report = course.grade(notebook(*cells, RIGHT), "total.ipynb")
-    assert not report.passed
+    course.write("handed_in/beside.py", "x = sorted([])")
+    assert course.grade(notebook(*cells, RIGHT), "total.ipynb").passed
+    report = course.grade(notebook(*cells, f"{RIGHT} if x else 0"), "total.ipynb")
     assert report.notes == [f"This exercise forbids `sorted`, used at {place}."]
 
 

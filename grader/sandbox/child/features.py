@@ -10,9 +10,10 @@ from grader.sandbox.child.notebook import handlers as notebook
 from grader.sandbox.child.notebook import questions
 from grader.sandbox.child.notebook.plots import SCREEN
 from grader.sandbox.child.programs import running as programs
+from grader.sandbox.child.rules import handlers as rules
 
 # Importing a module registers its handlers.
-WITH_HANDLERS = doctests, modules, notebook, patch_sync, programs
+WITH_HANDLERS = doctests, modules, notebook, patch_sync, programs, rules
 
 PREPARATIONS = {protocol.PreparePlots: SCREEN.prepare}  # requests that come before a Load
 BEFORE_LOAD = (notebook.stand_in_for_otter,)

@@ -9,6 +9,7 @@ modules         a module's names, `runpy`, importing again, and replacing provid
 notebook        otter's questions, and figures
 patches         repeating a test's patches and seeds
 programs        running the file as a program
+rules           reading the source for a rule, and watching a recursion
 student_tests   running a student's tests, and what those may ask of an implementation
 """
 

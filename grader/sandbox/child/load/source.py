@@ -12,10 +12,11 @@ from types import CodeType
 from typing import NamedTuple
 
 from grader.pysource import this_python
-from grader.sandbox.child.load.forbidden import forbidden_uses, unbound_names
 from grader.sandbox.child.load.libraries import libraries_in
+from grader.sandbox.child.load.names import breakpoints_in, unbound_names
 from grader.sandbox.child.load.top_level import Files
 from grader.sandbox.child.notebook.name_flow import name_flow
+from grader.sandbox.child.rules.reading import GradedCode
 from grader.sandbox.protocol import Compile, Compiled, Finding
 from grader.sandbox.provided import Provided, run_provided
 from grader.sandbox.statements import compile_apart
@@ -42,11 +43,13 @@ def compile_submission(request: Compile) -> Compiled:
     warnings.simplefilter("ignore")
     files, syntax_errors = _read_files(request, sources)
     main = files.get(request.filename)
-    forbidden = _uses(request.forbid, files.values())
     # Looking at the source first spares nearly every file the search.
     with_breakpoint = [file for file in files.values() if _BREAKS.search(sources[file.name])]
-    breakpoints = _uses(["breakpoint", "pdb.set_trace"], with_breakpoint)
+    breakpoints = [
+        (f.name, *use) for f in with_breakpoint for use in breakpoints_in(f.tree, f.code)
+    ]
     provided_tree = ast.parse(provided_source, "provided.py")
+    forbidden = _forbidden_uses(request, files, provided_tree) if request.forbid else []
     provided_code = compile(provided_source, "provided.py", "exec", dont_inherit=True)
     warnings.resetwarnings()
     try:
@@ -118,10 +121,12 @@ def _as_main(node: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Constant("__main__"), node) if is_name else node
 
 
-def _uses(names: list[str], files: Iterable[_File]) -> list[Finding]:
-    return [
-        (file.name, *use) for file in files for use in forbidden_uses(file.tree, file.code, names)
-    ]
+def _forbidden_uses(
+    request: Compile, files: dict[str, _File], provided: ast.Module
+) -> list[Finding]:
+    trees = {name: file.tree for name, file in files.items() if name not in request.given_files}
+    code = GradedCode(trees, request.filename, provided, request.is_notebook, request.entry_points)
+    return code.forbidden_uses(request.forbid)
 
 
 def _statements_to_run(

@@ -40,6 +40,8 @@ def loader_for(child: ChildContext, module: str, source: bytes, provided: bytes)
         sources=wire.flatten({f"{module}.py": source}),
         provided=wire.flatten(provided),
         forbid=[],
+        entry_points=[],
+        given_files=[],
         graded=[],
         is_notebook=False,
     )
