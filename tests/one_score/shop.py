@@ -414,6 +414,20 @@ PROGRAMS = Kind(
     edits=[Edit(f"{VISIBLE}/cases.yaml", breaks="A run", old="8, -8")],
 )
 
+RULES = Kind(
+    files={
+        f"{VISIBLE}/cases.yaml": PROGRAMS.files[f"{VISIBLE}/cases.yaml"]
+        + """    - {name: No sorting, rule: {function: cheapest, forbid: [sorted]}}
+        """,
+        f"{HIDDEN}/cases.yaml": PROGRAMS.files[f"{HIDDEN}/cases.yaml"]
+        + """    - {name: No special case, rule: {function: total_of_till, forbid: [if]}}
+        """,
+    },
+    passes=["No sorting"],
+    fails=["No special case"],
+    edits=[Edit(f"{VISIBLE}/cases.yaml", breaks="No sorting", old="[sorted]", new="[.sort]")],
+)
+
 OWN_TESTS = """
 from total import total
 
@@ -452,6 +466,7 @@ KINDS = {
     "case": CASES,
     "doctest": DOCTESTS,
     "program": PROGRAMS,
+    "rule": RULES,
     "property": PROPERTIES,
     "rubric": RUBRIC,
     "test": SUITES,
