@@ -75,7 +75,7 @@ def how_to_start(course: object) -> str:
 
 def count(number: float, noun: str) -> str:
     """Write a number with its noun, as in "1 check" or "2 checks"."""
-    return f"{number:g} {noun}{'' if number == 1 else 's'}"
+    return f"{points_text(number)} {noun}{'' if number == 1 else 's'}"
 
 
 def points_text(value: float, decimals: int = 2) -> str:

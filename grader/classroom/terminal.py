@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from grader.classroom.cells import number
 from grader.classroom.grading.grade import ClassRunSummary
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.marking.late_file import LATE_FILE
@@ -61,7 +62,7 @@ def _changes(summary: ClassRunSummary) -> Iterator[str]:
     changes = []
     for row in summary.rows:
         before = summary.earlier.get(row.student.key, row.score)
-        if before != row.score:
+        if number(before) != number(row.score):
             changes.append(f"  {row.student.key}: {_score(before)} -> {_score(row.score)}")
     ending = ":" if changes else "."
     yield f"{count(len(changes), 'score')} changed since the last run{ending}"

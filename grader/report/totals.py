@@ -17,8 +17,14 @@ _LONG = 30  # with more rows than this, what passed is folded even where there i
 
 
 def total(points: Iterable[float]) -> float:
-    """Add up points without floating-point dust: ten times 0.1 is the whole number 1."""
-    value = round(math.fsum(points), 9)
+    """Add up points without floating-point dust: ten times 0.1 is the whole number 1.
+
+    Nor does the parts' rounding to nine decimals add up: three thirds are 1 too.
+    """
+    parts = list(points)
+    value = math.fsum(parts)
+    is_dust = abs(value - round(value, 6)) <= len(parts) * 5e-10
+    value = round(value, 6 if is_dust else 9)
     return int(value) if value.is_integer() else value
 
 

@@ -54,3 +54,11 @@ def test_only_chooses_a_question_and_keeps_its_verdicts(course, command):
     course.visible("total.py", "def total(xs):\n    return xs[0]\n")
     assert "0 of 2 checks passed, 1 left out" in command("total", "--only", "q1").said
     assert "0 of 1 check passed" in command("total", "--only", "One").said
+
+
+def test_thirds_reach_a_whole_pass_mark(course):
+    course.configure("pass_mark: 1")
+    case = "- {{name: N{0}, input: {{xs: [{0}]}}, expect: {0}, points: 0.3333333333333333}}\n"
+    course.only("".join(map(case.format, range(3))))
+    report = course.grade(course.right)
+    assert (report.score, report.max_score, report.passed) == (1, 1, True)

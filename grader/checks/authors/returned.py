@@ -31,11 +31,11 @@ class Unmet(AssertionError):
     """What a check returned says that it has failed, or has earned only a share of its points."""
 
     def __init__(
-        self, message: str, code: str | None, share: float = 0, doubt: str | None = None
+        self, message: str, code: str | None, share: float | None = None, doubt: str | None = None
     ) -> None:
         super().__init__(message)
         self.code = code  # its `return`, if it has only one
-        self.share = share
+        self.share = share  # if it returned one
         self.doubt = doubt  # why the check is to blame, unless the reference passes it
 
     def applied_to(self, failure: Outcome) -> Outcome:
@@ -43,7 +43,7 @@ class Unmet(AssertionError):
         return replace(
             failure,
             reason="returned_failure",
-            share=self.share,
+            share=self.share or 0,
             refusal=failure.refusal or self.doubt,
             maybe_check_fault=failure.maybe_check_fault or self.doubt is not None,
         )

@@ -176,7 +176,7 @@ class PropertyRun(ExitStack):
             message = f"The check could not use what you gave it: {type(error).__name__}: {said}"
         if isinstance(error, Unmet):
             about |= {"signature": f"share {error.share}", "assertion": error.code}
-            about |= {"steps": []} if error.share else {}
+            about |= {} if error.share is None else {"steps": []}  # the last calls may be right
         elif self._property.is_rubric:
             # An item fails for many reasons, and its message is written for the student.
             about = {"signature": f"line {frame and frame.lineno}", "steps": []}

@@ -63,7 +63,7 @@ class GivenOn(Struct):
         # A stamp from before attachments were kept has the hash of the work without them.
         if stamp and stamp.work not in (row.marked_work, row.work):
             return WORK_CHANGED
-        if stamp and mark.points and stamp.worth not in (None, worth):
+        if stamp and mark.points and stamp.worth is not None and round(stamp.worth - worth, 6):
             return f"it was out of {stamp.worth:g}, and is now out of {worth:g}"
         return ""
 
