@@ -87,6 +87,12 @@ def test_check_refuses_what_it_would_drop(use, said):
             "@given(x=st.none())\ndef test_it(x): ...\n",
             "Remove @given",
         ),
+        slow("rubric.py", "import functools\n@functools.cache\n" + ITEM, "would never run"),
+        slow(
+            "test_total.py",
+            "def timed(f): return lambda: f()\n@timed\n@pytest.mark.points(2)\n" + TEST,
+            "the points of `test_it` are lost",
+        ),
         ("test_total.py", "@pytest.mark.point(2)\n" + TEST, "mark.point has no effect"),
         slow("test_total.py", "@pytest.mark.weight(2)\n" + TEST, "mark.weight has no effect"),
         slow("test_total.py", "@pytest.mark.hidden\n" + TEST, "Move the test to hidden_tests"),

@@ -45,7 +45,7 @@ class PropertyFile:
             elif name.startswith("test_") and inspect.isfunction(value):
                 self._properties[name] = self._read(name, value)
         shown = exercise.shown(path)
-        no_effect.refuse_replaced_checks(path.read_bytes(), shown)
+        no_effect.refuse_lost_checks(module, self._properties, shown)
         no_effect.refuse_pytest_habits(module, shown)
         checks = [vars(module)[name] for name in self._properties]
         no_effect.refuse_unused_options(module, checks, shown)

@@ -11,6 +11,7 @@ from grader.classroom.marking.marks import Mark
 from grader.classroom.marking.names import BONUS, TOTAL
 from grader.classroom.outputs.results import lateness_in_words
 from grader.classroom.storage.folder import ClassFolder
+from grader.text import rounding_apart
 
 
 class TypedMark(Struct, frozen=True):
@@ -142,10 +143,12 @@ def _student(
 
 
 def _grade(final: FinalGrade) -> str:
-    raw, score, out_of = number(final.raw), number(final.score), number(final.out_of)
+    write = rounding_apart(final.score, final.out_of)
+    figures = final.raw, final.so_far, final.penalty, final.score, final.out_of
+    raw, so_far, penalty, score, out_of = (write(each or 0) for each in figures)
     return {
-        "final": f"Raw {raw}, penalty {number(final.penalty)}, final {score} of {out_of}.",
-        "unmarked": f"{number(final.so_far)} of {out_of} so far.",
+        "final": f"Raw {raw}, penalty {penalty}, final {score} of {out_of}.",
+        "unmarked": f"{so_far} of {out_of} so far.",
         "lateness_unknown": f"Raw {raw} of {out_of}. The penalty is not known.",
         "not_graded": "Not graded. A mark for the whole work gives a grade.",
         "excused": "Excused.",
