@@ -10,6 +10,7 @@ from grader.text import printable
 
 _SHARED_OPTIONS = "exercise", "name", "why", "from_reference", "visible"
 _RUN_OPTIONS = "run", "prints", "prints_in_order", "prints_match", "writes", "waits", "exit"
+_MANNER_OPTIONS = "ignore", "prompts"  # of a run, which may also have a tolerance
 
 
 @click.command()
@@ -25,6 +26,8 @@ _RUN_OPTIONS = "run", "prints", "prints_in_order", "prints_match", "writes", "wa
 @click.option("--writes", metavar="YAML", help="Such as '{receipt.txt: paid 60}'.")
 @click.option("--waits", is_flag=True, help="It must ask for more input.")
 @click.option("--exit", metavar="STATUS", help="A number, or `nonzero`.")
+@click.option("--ignore", metavar="case|spacing", multiple=True, help="In a --run. Repeat.")
+@click.option("--prompts", is_flag=True, help="Count what `input` prints as output.")
 @click.option("--from-reference", is_flag=True, help="Expect whatever the reference returns.")
 @click.option("--name", default="", help="Students see it, even for a hidden case.")
 @click.option("--why", default="", help="How the value follows from the task.")
@@ -59,7 +62,8 @@ def _kind_and_its_options(
         _refuse_other_options(["doctest"], "--doctest")
         return "doctest", {"doctest": options["doctest"]}
     given = {key: value for key, value in options.items() if value not in (None, (), False)}
-    if run := {key: value for key, value in given.items() if key in _RUN_OPTIONS}:
+    if run := {key: given[key] for key in (*_RUN_OPTIONS, *_MANNER_OPTIONS) if key in given}:
+        run |= {} if options["tolerance"] is None else {"tolerance": options["tolerance"]}
         _check_run_options(run, from_reference)
         return "program", run
     if (options["expect"] is not None) + bool(options["raises"]) + from_reference != 1:
@@ -72,7 +76,7 @@ def _check_run_options(given: Collection[str], from_reference: bool) -> None:
         option = next(iter(given)).replace("_", "-")
         raise UsageError(f"--{option} needs --run. For a run with no input, give --run '{{}}'.")
     _refuse_other_options(given, "--run")
-    if from_reference == (len(given) > 1):
+    if from_reference == (sum(key in _RUN_OPTIONS for key in given) > 1):
         raise UsageError("Give either --from-reference, or what to expect: --prints, --exit, ...")
 
 

@@ -5,6 +5,7 @@ kind      running a check, and how a run should end
 dialogue  one run: what passed through its terminal, and how that is shown
 screen    what a terminal makes of colours and other control characters
 output    comparing what was printed or written with what is expected
+leniency  the same, where case, spacing or last digits may differ
 probes    further runs, for diagnosis
 adding    `grade add-case --run`
 

@@ -44,7 +44,8 @@ class NewRun(NewCase):
     def __init__(self, exercise: Exercise, request: CaseRequest) -> None:
         super().__init__(exercise, request)
         self._entry = _read_entry({"name": self.name, "why": self.why, **request.options})
-        if problem := self._entry.problem() or self._entry.misfit(exercise):
+        expecting = replace(self._entry, prints="") if request.from_reference else self._entry
+        if problem := expecting.problem() or self._entry.misfit(exercise):
             raise UsageError(f"The case can't be added: {problem}")
 
     def twin(self) -> str | None:
@@ -60,8 +61,7 @@ class NewRun(NewCase):
     def text(self) -> str:
         entry = self._entry
         given = {key: each for key, each in asdict(entry).items() if each != getattr(_BLANK, key)}
-        if isinstance(entry.prints_in_order, tuple):
-            given["prints_in_order"] = list(entry.prints_in_order)
+        given = {key: [*each] if isinstance(each, tuple) else each for key, each in given.items()}
         why = {"why": given.pop("why")} if entry.why else {}
         first = {"name": entry.name, "run": None}  # it only sets the order
         return case_text(first | given | {"run": run_fields(entry.run)} | why)
@@ -92,7 +92,7 @@ def as_the_reference_does(reference: CheckContext, entry: RunEntry) -> RunEntry:
     If the reference meets the end of its input and can't deal with that, the entry `waits`.
     """
     command = run_command(reference.exercise, entry.run)._replace(is_isolated=True)
-    dialogue, ending = Dialogue(command), None
+    dialogue, ending = Dialogue(command, counted=entry.sources), None
     with program_session(reference) as session:
         try:
             ending = dialogue.run(session)
@@ -110,7 +110,7 @@ def as_the_reference_does(reference: CheckContext, entry: RunEntry) -> RunEntry:
         writes = {name: tidied(decode_utf8(data)) for name, data in ending.written.items()}
     except UnicodeDecodeError:
         raise Disagreement("The reference writes a file that isn't UTF-8 text.") from None
-    printed = tidied(as_shown(dialogue.own_lines("output")[0]))
+    printed = tidied(as_shown(dialogue.own_lines(*entry.sources)[0]))
     return replace(entry, prints=printed, writes=writes, exit=ending.status or None)
 
 

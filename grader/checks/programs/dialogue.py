@@ -31,8 +31,11 @@ class Dialogue:
     there instead, as if it were left waiting.
     """
 
-    def __init__(self, command: Command, held: bool = False) -> None:
+    def __init__(
+        self, command: Command, held: bool = False, counted: tuple[str, ...] = ("output",)
+    ) -> None:
         self.command, self._held = command, held
+        self.counted = counted  # the sources that make up its output
         self.asked_past_end = 0  # how often it has asked for more input than it was given
         self._parts: list[tuple[str, bytearray]] = []
         self._typed_bytes = self._printed_bytes = 0
@@ -64,7 +67,7 @@ class Dialogue:
     @property
     def output_until_the_input_ended(self) -> str:
         before = takewhile(lambda part: part[0] != "end of input", self)
-        return "".join(text for source, text in before if source == "output")
+        return "".join(text for source, text in before if source in self.counted)
 
     def own_lines(self, *sources: str) -> tuple[str, list[int]]:
         """Return `text` without the line feeds that only end a prompt's line, and their numbers.
@@ -97,7 +100,7 @@ class Dialogue:
     def draw(self, differs_at: int | None, was_cut_off: bool) -> Marked:
         """Return the run as it would look in a terminal.
 
-        `differs_at` counts the lines of standard output, from 0. How far a run got that
+        `differs_at` counts the lines of the output, from 0. How far a run got that
         `was_cut_off` depends on the machine, so only its start is kept.
         """
         lines, places = _screen(self)
@@ -131,7 +134,7 @@ class Dialogue:
 
 
 def _screen(dialogue: Dialogue) -> tuple[list[str], dict[int, int]]:
-    """Return the terminal's lines, and for each line of standard output where it ends there."""
+    """Return the terminal's lines, and for each line of the output where it ends there."""
     lines, places, printed = [f"$ {dialogue.command.line}", ""], {}, 0
     for source, text in dialogue:
         if source == "traceback":
@@ -143,12 +146,12 @@ def _screen(dialogue: Dialogue) -> tuple[list[str], dict[int, int]]:
         *whole, rest = text.split("\n")
         for part in whole:
             lines[-1] += part.removesuffix("\r")
-            if source == "output":
+            if source in dialogue.counted:
                 places[printed] = len(lines) - 1
                 printed += 1
             lines.append("")
         lines[-1] += rest
-        if source == "output" and rest:
+        if source in dialogue.counted and rest:
             places[printed] = len(lines) - 1
     return lines if lines[-1] else lines[:-1], places
 

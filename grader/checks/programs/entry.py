@@ -8,14 +8,17 @@ from msgspec import Meta, Struct, field
 
 from grader.checks import Check, entry_options
 from grader.checks.context import CheckContext
-from grader.exercise import Exercise, SubjectCase, SubjectEntry, several
+from grader.checks.programs.leniency import Leniency
+from grader.exercise import Amount, Exercise, SubjectCase, SubjectEntry, several
 from grader.exercise.layout import declared_files, reference_files
 from grader.sandbox.children import Children
 from grader.sandbox.operations.programs import PROGRAM, Command
 from grader.sandbox.session import Session
 from grader.storage import digest
+from grader.text import suggest
 
 KIND = "program"
+_IGNORABLE = ["case", "spacing"]
 
 
 class ProgramInput(Struct, frozen=True):
@@ -44,8 +47,22 @@ class RunEntry(SubjectEntry, frozen=True, kw_only=True):
     writes: dict[str, str] = field(default_factory=dict)
     waits: bool = False
     exit: Annotated[int, Meta(ge=0, le=255)] | Literal["nonzero"] | None = None
+    ignore: str | tuple[str, ...] = ()
+    tolerance: Amount | None = None
+    prompts: bool = False
+
+    @property
+    def leniency(self) -> Leniency:
+        return Leniency(several(self.ignore), self.tolerance)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """What counts as its output, of all that passes through the terminal."""
+        return ("output", "prompt") if self.prompts else ("output",)
 
     def problem(self) -> str | None:
+        if problem := self._leniency_problem():
+            return problem
         if self.waits and (self.exit is not None or self.writes):
             return "a program that `waits` has not ended. Put `exit` or `writes` in another case."
         if self.prints_in_order is not None:
@@ -55,6 +72,22 @@ class RunEntry(SubjectEntry, frozen=True, kw_only=True):
         if any("\0" in arg for arg in self.run.args):
             return "an argument can't hold a null character. Remove it."
         return _pattern_problem(self.prints_match) or names_problem([*self.run.files, *self.writes])
+
+    def _leniency_problem(self) -> str | None:
+        ignore = several(self.ignore)
+        if unknown := [word for word in ignore if word not in _IGNORABLE]:
+            return f"`ignore` has no `{unknown[0]}`. {suggest(unknown[0], _IGNORABLE)}"
+        has_text = self.prints is not None or self.prints_in_order is not None
+        has_pattern = self.prints_match is not None
+        for setting, is_set, has_effect in (
+            ("prompts", self.prompts, has_text or has_pattern),
+            ("ignore: case", "case" in ignore, has_text or has_pattern or self.writes),
+            ("ignore: spacing", "spacing" in ignore, has_text or self.writes),
+            ("tolerance", self.tolerance is not None, has_text or self.writes),
+        ):
+            if is_set and not has_effect:
+                return f"`{setting}` has no effect here. Add `prints`, or remove it."
+        return None
 
     def misfit(self, exercise: Exercise) -> str | None:
         if (package := package_to_run(exercise)) and not exercise.is_students_copy:
@@ -130,6 +163,7 @@ def program_session(context: CheckContext) -> Session:
 def run_check(entry: RunEntry, hidden: bool) -> Check:
     """Return the check that makes this run."""
     output = entry.prints, entry.prints_in_order, entry.prints_match, entry.writes
+    manner = sorted(several(entry.ignore)), entry.tolerance, entry.prompts
     return Check(
         id=entry.name,
         name=entry.name,
@@ -137,7 +171,7 @@ def run_check(entry: RunEntry, hidden: bool) -> Check:
         hidden=hidden,
         options=entry_options(entry),
         spec=entry,
-        content=digest(input_key(entry.run), output, entry.waits, entry.exit),
+        content=digest(input_key(entry.run), output, manner, entry.waits, entry.exit),
         runs_authors_code=False,
         subject=PROGRAM,
         why=entry.why.strip() or None,

@@ -78,7 +78,9 @@ class _ProgramRun:
 
     def __init__(self, context: CheckContext, session: Session, entry: RunEntry) -> None:
         self._context, self._session, self._entry = context, session, entry
-        self._dialogue = Dialogue(run_command(context.exercise, entry.run), held=entry.waits)
+        self._dialogue = Dialogue(
+            run_command(context.exercise, entry.run), held=entry.waits, counted=entry.sources
+        )
 
     def outcome(self) -> Outcome:
         try:
@@ -143,14 +145,14 @@ class _ProgramRun:
 
     def _wrong_output(self) -> OutputMismatch | None:
         entry = self._entry
-        mismatch = self._mismatch_in(entry, "output")
+        mismatch = self._mismatch_in(entry, *entry.sources)
         if mismatch is None:
             return None
-        if not self._mismatch_in(entry, "output", "errors"):
+        if not self._mismatch_in(entry, *entry.sources, "errors"):
             if entry.exit:  # a program that fails may say why on either, as `sys.exit("...")` does
                 return None
             return mismatch._replace(clue="Some of that went to standard error. Use plain `print`.")
-        if not in_output(entry, self._dialogue.text("output", "prompt")):
+        if not (entry.prompts or in_output(entry, self._dialogue.text("output", "prompt"))):
             clue = "The prompt of `input` doesn't count as output. Use `print` for this text."
             return mismatch._replace(clue=clue)
         return mismatch
@@ -175,12 +177,12 @@ class _ProgramRun:
             if content is None:
                 return self._failed(OutputMismatch(f"Your program should write {name}."), name)
             written = tidied(decode_utf8(content, "replace"))
-            if mismatch := in_lines(tidied(expected), written, name):
+            if mismatch := in_lines(tidied(expected), written, name, self._entry.leniency):
                 return self._failed(mismatch._replace(line=None), (name, written))
         return Outcome("passed", called=[PROGRAM])
 
     def _failed(self, mismatch: OutputMismatch, how: object) -> Outcome:
-        printed = evidence.steady(self._session, tidied(self._dialogue.text("output")))
+        printed = evidence.steady(self._session, tidied(self._dialogue.text(*self._entry.sources)))
         return evidence.failure(
             self._context,
             self._session,
@@ -192,8 +194,8 @@ class _ProgramRun:
 
     def _stopped_by(self, error: BaseException) -> Outcome:
         """Return the outcome of a run that broke off, with any wrong line that came before."""
-        exact = RunEntry(name="", prints=self._entry.prints)
-        mismatch = self._mismatch_in(exact, "output")
+        exact = replace(self._entry, prints_in_order=None, prints_match=None)
+        mismatch = self._mismatch_in(exact, *exact.sources)
         detail = self._detail(mismatch if mismatch and mismatch.actual else OutputMismatch(""))
         outcome = evidence.students_error(self._context, self._session, error, **detail)
         if outcome is None:

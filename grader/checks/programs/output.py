@@ -4,10 +4,10 @@ import re
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import zip_longest
 from typing import NamedTuple, NoReturn
 
 from grader.checks.programs.entry import RunEntry
+from grader.checks.programs.leniency import NUMBER, Leniency
 from grader.checks.programs.screen import as_shown, has_controls
 from grader.exercise import several
 from grader.text import printable, shared_length
@@ -16,17 +16,6 @@ from grader.values.texts import text_problem
 
 _CONTEXT = 100  # characters on each side of the first difference
 _MATCHING_SECONDS = 2
-_NUMBER = re.compile(
-    r"""
-    (?: (?<![^\s:=(\[{,$€£]) [-\u2212] [$€£]? )?  # in `1-5` the dash is no sign
-    (?: (?<![,\d]) [1-9]\d{0,2} (?:,\d{3})+ (?!\d|,[^\s"'])  # thousands, and not a row of a table
-      | \d+ (?:_\d{3})*
-      | (?<![\w.]) (?=\.\d)
-    )
-    (?:\.\d+)* (?:[eE][-+]?\d+)?
-    """,
-    re.VERBOSE,
-)
 _CONTROL_IN_PATTERN = re.compile(r"\\(?:x1[bB]|x0[78]|033|u001[bB]|r(?!\??\\n)|a)")
 
 
@@ -58,11 +47,11 @@ def in_output(entry: RunEntry, printed: str) -> OutputMismatch | None:
     """Return the first way in which the output is not as the case expects, if there is one."""
     printed, found = tidied(printed if _asks_for_controls(entry) else as_shown(printed)), None
     if entry.prints is not None:
-        found = in_lines(tidied(entry.prints), printed, "the output")
+        found = in_lines(tidied(entry.prints), printed, "the output", entry.leniency)
     if entry.prints_in_order is not None:
-        found = found or _in_order(several(entry.prints_in_order), printed)
+        found = found or _in_order(several(entry.prints_in_order), printed, entry.leniency)
     if entry.prints_match is not None:
-        found = found or _in_pattern(entry.prints_match, printed)
+        found = found or _in_pattern(entry.prints_match, printed, entry.leniency)
     return found
 
 
@@ -73,19 +62,24 @@ def _asks_for_controls(entry: RunEntry) -> bool:
     return bool(is_in_pattern) or any(has_controls(text) for text in texts if text)
 
 
-def in_lines(expected: str, actual: str, subject: str) -> OutputMismatch | None:
+def in_lines(expected: str, actual: str, subject: str, leniency: Leniency) -> OutputMismatch | None:
     """Return the first line in which two `tidied` texts differ, if there is one."""
-    pairs = zip_longest(expected.split("\n")[:-1], actual.split("\n")[:-1])
-    for at, (ours, theirs) in enumerate(pairs):
-        if ours == theirs:
-            continue
+    pairs = zip(leniency.lines(expected), leniency.lines(actual), strict=False)
+    for (_, ours), (at, theirs) in pairs:
         where = f"Line {at + 1} of {subject}"
         if theirs is None:
+            if ours is None:
+                break
             return OutputMismatch(f"{where} is missing.", at, _marked(ours, ours))
         if ours is None:
             return OutputMismatch(
                 f"{where} should not be there.", at, actual=_marked(theirs, theirs)
             )
+        if leniency.accepts(ours, theirs):
+            continue
+        if not leniency.is_strict:  # the first character that differs may be one that may
+            whole = _marked(ours, ours), _marked(theirs, theirs)
+            return OutputMismatch(f"{where} is not right.", at, *whole, leniency.allowance)
         is_hard_to_see = ours.split() == theirs.split() or not (ours + theirs).isascii()
         how = f": {text_problem(ours, theirs)}" if is_hard_to_see else ""
         clue = "Only capital letters differ there." if ours.lower() == theirs.lower() else None
@@ -94,23 +88,28 @@ def in_lines(expected: str, actual: str, subject: str) -> OutputMismatch | None:
     return None
 
 
-def _in_order(pieces: tuple[str, ...], printed: str) -> OutputMismatch | None:
+def _in_order(pieces: tuple[str, ...], printed: str, leniency: Leniency) -> OutputMismatch | None:
     end, previous, inside = 0, None, _places_inside_numbers(printed)
     pieces = tuple(map(_without_end_spaces, pieces))
     for index, piece in enumerate(pieces):
         if found := _end_of(pieces[index:], printed, end, inside):
             end, previous = found, piece
             continue
+        line: int | None = printed.count("\n", 0, end - 1) + 1 if end else 0
+        met = 0 if leniency.is_strict else leniency.count_in_order(pieces, printed)
+        if met == len(pieces):
+            return None
+        if met > index:
+            piece, previous, line = pieces[met], pieces[met - 1], None
         after = "" if previous is None else f" after {previous!r:.100}"
-        line = printed.count("\n", 0, end - 1) + 1 if end else 0
         message = f"The output should hold {piece!r:.100}{after}, but it doesn't."
-        return OutputMismatch(message, line, _marked(piece, piece))
+        return OutputMismatch(message, line, _marked(piece, piece), clue=leniency.allowance)
     return None
 
 
 def _places_inside_numbers(text: str) -> set[int]:
     """Return the places between two characters of one number."""
-    return {at for found in _NUMBER.finditer(text) for at in range(found.start() + 1, found.end())}
+    return {at for found in NUMBER.finditer(text) for at in range(found.start() + 1, found.end())}
 
 
 def _end_of(pieces: tuple[str, ...], printed: str, start: int, inside: set[int]) -> int | None:
@@ -130,9 +129,9 @@ def _end_of(pieces: tuple[str, ...], printed: str, start: int, inside: set[int])
     return None
 
 
-def _in_pattern(pattern: str, printed: str) -> OutputMismatch | None:
+def _in_pattern(pattern: str, printed: str, leniency: Leniency) -> OutputMismatch | None:
     with _time_limit():
-        if re.search(pattern, printed):
+        if re.search(pattern, printed, re.IGNORECASE if "case" in leniency.ignore else 0):
             return None
     message = "The output doesn't match this regular expression."
     return OutputMismatch(message, expected=Marked(printable(pattern, 400)))

@@ -4,6 +4,8 @@ import shlex
 from contextlib import suppress
 from itertools import islice
 
+from msgspec.structs import replace
+
 from grader.authoring.add_case import try_check
 from grader.authoring.verify.findings import Witness
 from grader.checks.adding import Disagreement
@@ -32,14 +34,22 @@ class RunSearch:
         """Return a run that would catch the mutant as a case, if one is found."""
         grader, exercise = self._grader, self._grader.exercise
         # Where no case gives the whole output, the task may leave its wording to the student.
-        if all(entry.prints is None for _, entry in run_cases(exercise)):
+        whole = [entry for _, entry in run_cases(exercise) if entry.prints is not None]
+        if not whole:
             return None
+        # A new case lets differ whatever any of these does.
+        blank = RunEntry(
+            name="",
+            ignore=tuple(sorted({word for entry in whole for word in entry.leniency.ignore})),
+            tolerance=max((e.tolerance for e in whole if e.tolerance is not None), default=None),
+            prompts=all(entry.prompts for entry in whole),
+        )
         assert grader.reference
         differing = grader.mistakes.prober.unlike_the_reference(mutant, PROGRAM, self._limits)
         for probe in islice(sorted(differing, key=len), _CONFIRMATIONS):
             reference = grader.context(grader.reference)
             with suppress(Disagreement):
-                entry = as_the_reference_does(reference, RunEntry(name="", run=run_of(probe)))
+                entry = as_the_reference_does(reference, replace(blank, run=run_of(probe)))
                 if witness := self._witness(entry, mutant):
                     return witness
         return None
@@ -51,6 +61,9 @@ class RunSearch:
             return None
         given = one_line(run_fields(entry.run))
         command = ["grade", "add-case", exercise.name, "--run", given, "--from-reference"]
+        command += [f"--ignore={word}" for word in entry.leniency.ignore]
+        command += [] if entry.tolerance is None else [f"--tolerance={entry.tolerance}"]
+        command += ["--prompts"] * entry.prompts
         wanted = f"prints {entry.prints!r:.200}" + " and waits" * entry.waits
         line = run_command(exercise, entry.run).piped_line
         return Witness(line, wanted, outcome.message, shlex.join(command))
