@@ -3,10 +3,11 @@ from pathlib import Path
 
 import click
 
-from grader.authoring.otter.importing import ImportedExercise, import_otter
+from grader.authoring.importing.output import ImportedExercise
+from grader.authoring.nbgrader.importing import import_nbgrader
+from grader.authoring.otter.importing import import_otter
 from grader.course import course_root
-from grader.report import total
-from grader.text import count, printable
+from grader.text import printable
 
 
 @click.group()
@@ -29,9 +30,24 @@ def otter(notebook: Path, name: str, tests: Path | None) -> int:
     NOTEBOOK is the instructor's, the autograder's or the students'.
     """
     root = course_root() or Path.cwd()
-    imported = import_otter(root, notebook, name, tests)
+    return _report(import_otter(root, notebook, name, tests), root, name)
+
+
+@command.command()
+@click.argument("notebook", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--name", required=True, help="The name of the exercise, such as ps1.")
+def nbgrader(notebook: Path, name: str) -> int:
+    """Write a notebook of an nbgrader assignment into the course in the current folder.
+
+    NOTEBOOK is the instructor's, from the folder `source`.
+    """
+    root = course_root() or Path.cwd()
+    return _report(import_nbgrader(root, notebook, name), root, name)
+
+
+def _report(imported: ImportedExercise, root: Path, name: str) -> int:
     written = "".join(f"  {os.path.relpath(root / path)}\n" for path in imported.files)
-    parts = [f"Wrote:\n{written}", f"{_summary(imported)}\n"]
+    parts = [f"Wrote:\n{written}", f"{imported.summary}\n"]
     if imported.notes:
         parts.append("Look at these:\n" + "".join(f"  - {note}\n" for note in imported.notes))
     if imported.has_reference:
@@ -43,16 +59,3 @@ def otter(notebook: Path, name: str, tests: Path | None) -> int:
         )
     click.echo(printable("\n".join(parts)))
     return 0
-
-
-def _summary(imported: ImportedExercise) -> str:
-    cases = [case for question in imported.questions for case in question.cases]
-    hidden = sum(case.hidden for case in cases)
-    summary = (
-        f"{count(len(imported.questions), 'question')} with {count(len(cases), 'case')} "
-        f"({hidden} hidden), for {count(total(case.points for case in cases), 'point')}."
-    )
-    if imported.manual:
-        points = count(total(question.points for question in imported.manual), "point")
-        summary += f" Left to a person: {count(len(imported.manual), 'question')}, for {points}."
-    return summary

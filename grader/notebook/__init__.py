@@ -6,6 +6,7 @@
 | `code.py` | joins the code cells into the one Python file that is graded |
 | `cell.py` | turns one cell into Python, with `statements.py` and `magics.py` |
 | `otter.py` | applies what otter-grader has put into a notebook |
+| `nbgrader.py` | puts back the cells that nbgrader locks, and finds answers by their cells' ids |
 | `answers.py` | finds the parts that are marked as answers, for a person to read |
 | `plain_file.py` | writes a notebook as a Python file to edit, where there is no Jupyter |
 

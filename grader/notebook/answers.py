@@ -2,11 +2,13 @@
 
 import re
 from base64 import b64decode, b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
+from grader.notebook import nbgrader
 from grader.notebook.document import SavedCell
 from grader.text import printable
 
@@ -33,10 +35,11 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class MarkedPart:
-    """What lies between a `BEGIN QUESTION` mark and its `END QUESTION`."""
+    """What lies between a `BEGIN QUESTION` mark and its `END QUESTION`, or nbgrader's answer."""
 
     name: str  # empty if the marks give none
     pieces: tuple[Piece, ...]
+    has_marks: bool = True  # without them, only its name finds it, and no words in it
 
 
 def marked_parts(cells: list[SavedCell]) -> list[MarkedPart]:
@@ -58,6 +61,14 @@ def marked_parts(cells: list[SavedCell]) -> list[MarkedPart]:
     return parts if opening is None else [*parts, _part(opening, since_mark)]
 
 
+def parts_by_id(cells: list[SavedCell], stub: Sequence[SavedCell]) -> list[MarkedPart]:
+    """Return a part for each of nbgrader's answers, named by the id of its cell."""
+    return [
+        replace(_part(name, [(cell, cell.text) for cell in answer]), has_marks=False)
+        for name, answer in islice(nbgrader.answers_in(cells, stub), _MAX_ANSWERS)
+    ]
+
+
 def parts_called(parts: tuple[MarkedPart, ...], wanted: str) -> list[MarkedPart]:
     """Find the parts that have this name, or else these words in their prompt.
 
@@ -67,7 +78,8 @@ def parts_called(parts: tuple[MarkedPart, ...], wanted: str) -> list[MarkedPart]
     holds = re.compile(rf"(?<!\w){words}(?!\.?\w)").search
 
     def prose(part: MarkedPart) -> list[str]:
-        return [_COMMENT.sub("", piece.content) for piece in part.pieces if not piece.is_output]
+        pieces = part.pieces if part.has_marks else ()
+        return [_COMMENT.sub("", piece.content) for piece in pieces if not piece.is_output]
 
     return (
         [part for part in parts if part.name == wanted]

@@ -2,12 +2,13 @@
 
 import re
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from grader.errors import UsageError
-from grader.notebook import otter
+from grader.notebook import nbgrader, otter
 from grader.notebook.cell import Cell, syntax_error
-from grader.notebook.document import MAX_CODE_BYTES, read_cells
+from grader.notebook.document import MAX_CODE_BYTES, SavedCell, read_cells
 from grader.notebook.magics import SHELL
 from grader.notebook.statements import is_code, statements, without_declarations
 
@@ -47,27 +48,35 @@ class NotebookCode:
         self.places.append(place)
 
 
-def notebook_code(filename: str, content: bytes, max_bytes: int = MAX_CODE_BYTES) -> NotebookCode:
+def notebook_code(
+    filename: str, content: bytes, max_bytes: int = MAX_CODE_BYTES, stub: Sequence[SavedCell] = ()
+) -> NotebookCode:
     """Translate a notebook's code cells, and join them into one Python file.
 
-    As in Jupyter, a cell that Python can't read stops only itself.
+    As in Jupyter, a cell that Python can't read stops only itself. The cells that nbgrader locks
+    are taken from the `stub`.
     """
     cells = otter.as_graded(read_cells(filename, content))
-    texts = {cell.number: cell.text for cell in cells if cell.kind == "code" and cell.text.strip()}
-    if sum(map(len, texts.values())) > max_bytes:
+    typed = _code_in(cells)
+    if sum(len(text) for _, text in typed) > max_bytes:
         raise UsageError(f"{filename} has more than {max_bytes >> 20} MB of code, the limit.")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
+        texts = _code_in(nbgrader.as_graded(cells, stub))
         code = _join(_translate(texts, room=max_bytes * _MAX_GROWTH))
-    code.cells = list(texts.items())
+    code.cells = typed
     if (more := len(code.notes) - _MAX_NOTES) > 0:
         code.notes[_MAX_NOTES:] = [f"{more} more of the notebook's lines or cells were skipped."]
     return code
 
 
-def _translate(texts: dict[int, str], room: int) -> list[Cell]:
+def _code_in(cells: list[SavedCell]) -> list[tuple[int, str]]:
+    return [(cell.number, cell.text) for cell in cells if cell.kind == "code" and cell.text.strip()]
+
+
+def _translate(texts: list[tuple[int, str]], room: int) -> list[Cell]:
     cells, words = [], set[str]()
-    for number, text in texts.items():
+    for number, text in texts:
         cell = Cell(f"cell {number}", re.sub(r"\r\n?", "\n", text), words, room)
         cells.append(cell)
         room -= len(cell.python)

@@ -6,6 +6,7 @@ A `# %%` line starts each cell. site/page/scripts/notebook.js turns the text bac
 import json
 
 from grader.notebook.document import SavedCell
+from grader.notebook.nbgrader import id_of
 
 _GRADED_METADATA = "otter", "tags"
 
@@ -20,7 +21,10 @@ def _marker(cell: SavedCell) -> str:
     if cell.kind != "code":
         parts.append("[markdown]" if cell.kind == "markdown" else "[raw]")
     metadata = cell.metadata if isinstance(cell.metadata, dict) else {}
-    if kept := {key: value for key, value in metadata.items() if key in _GRADED_METADATA and value}:
+    kept = {key: value for key, value in metadata.items() if key in _GRADED_METADATA and value}
+    if name := id_of(cell):
+        kept["nbgrader"] = {"grade_id": name}  # the rest is taken from the stub
+    if kept:
         parts.append(json.dumps(kept, ensure_ascii=False, separators=(",", ":")))
     return " ".join(parts)
 

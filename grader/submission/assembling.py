@@ -44,7 +44,7 @@ def assemble(
     if is_notebook(filename):
         from grader.submission.notebooks import from_notebook
 
-        submission = from_notebook(filename, content, MAX_BYTES)
+        submission = from_notebook(exercise, filename, content, MAX_BYTES)
     declared = {splitext(name.split("/")[0])[0] for name in exercise.files}
     found = beside(partial(goes_by, declared)) if declared else []
     files = _read(exercise, found, partial(_is_work, exercise))

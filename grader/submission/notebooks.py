@@ -4,23 +4,28 @@ from contextlib import suppress
 
 from grader.errors import UsageError
 from grader.exercise import Exercise
-from grader.notebook.answers import marked_parts
+from grader.exercise.modules import stub_files
+from grader.notebook import nbgrader
+from grader.notebook.answers import marked_parts, parts_by_id
 from grader.notebook.code import notebook_code
-from grader.notebook.document import cell_texts, read_cells
+from grader.notebook.document import SavedCell, cell_texts, read_cells
 from grader.submission import Submission
 from grader.submission.files import File
 
 
-def from_notebook(filename: str, content: bytes, max_code_bytes: int) -> Submission:
+def from_notebook(
+    exercise: Exercise, filename: str, content: bytes, max_code_bytes: int
+) -> Submission:
     """Make a Submission of a notebook alone, with its code as the source."""
-    code = notebook_code(filename, content, max_code_bytes)
+    cells, stub = read_cells(filename, content), _stub_with_ids(exercise)
+    code = notebook_code(filename, content, max_code_bytes, stub)
     return Submission(
         filename,
         code.source,
         places=tuple(code.places),
         notes=tuple(code.notes),
         cells=tuple(code.cells),
-        answers=tuple(marked_parts(read_cells(filename, content))),
+        answers=(*marked_parts(cells), *parts_by_id(cells, stub)),
         unread_names=tuple(code.unread_names),
     )
 
@@ -34,3 +39,20 @@ def has_cells_of_stub(exercise: Exercise, file: File) -> bool | None:
         stub = cell_texts(exercise.notebook.name, exercise.notebook.read_bytes())
         return cell_texts(file.path, file.read()) == stub
     return None
+
+
+def is_of_another_task(exercise: Exercise, file: File) -> bool:
+    """Whether the ids of a notebook's cells show that it is another of nbgrader's notebooks."""
+    if (stub := _stub_with_ids(exercise)) and file.readable:
+        with suppress(UsageError):
+            return nbgrader.is_another(read_cells(file.path, file.read()), stub)
+    return False
+
+
+def _stub_with_ids(exercise: Exercise) -> list[SavedCell]:
+    """Return the cells of the notebook that was handed out, if it is one of nbgrader's."""
+    name = exercise.notebook.name
+    content = stub_files(exercise).get(name, b"")
+    with suppress(UsageError):
+        return read_cells(name, content) if b"grade_id" in content else []
+    return []

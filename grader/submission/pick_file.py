@@ -27,6 +27,11 @@ def pick_file(exercise: Exercise, files: list[File]) -> File:
 
 
 def _plausible(exercise: Exercise, code: list[File]) -> list[File]:
+    if any(is_notebook(file.path) for file in code):
+        from grader.submission.notebooks import is_of_another_task
+
+        others = [f for f in code if is_notebook(f.path) and is_of_another_task(exercise, f)]
+        code = [file for file in code if file not in others] or code
     named = [file for file in code if is_named_for(exercise, file.parts[-1])]
     # An untouched stub beside the student's own file would be a silent zero.
     if edited := [file for file in named if not _is_untouched(exercise, file)]:

@@ -1,25 +1,34 @@
 """Turning an otter assignment into the files of an exercise."""
 
 import ast
-import json
 import re
-import shutil
-import tempfile
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader.authoring.new import check_name
-from grader.authoring.otter import neighbours, settings, stub, writing
-from grader.authoring.otter.cells import (
+from grader.authoring.importing import neighbours
+from grader.authoring.importing.cells import (
     JsonCell,
+    as_dict,
     code_of,
+    kernel_of,
     library_imports,
+    notebook_text,
+    read_notebook,
     text_of,
+    title_of,
     with_text,
 )
-from grader.authoring.otter.manual import ManualQuestion, manual_questions, rubric_text
+from grader.authoring.importing.output import (
+    Files,
+    ImportedExercise,
+    add_exercise,
+    in_course,
+    rubric_text,
+)
+from grader.authoring.otter import settings, stub, writing
+from grader.authoring.otter.manual import manual_questions
 from grader.authoring.otter.master import Master, is_master, read_master
 from grader.authoring.otter.questions import OtterQuestion, Unreadable, scaled, settled
 from grader.authoring.otter.reading import read_question
@@ -28,15 +37,11 @@ from grader.checks.doctests.holding_back.leaks import describe, leaks_in
 from grader.checks.doctests.holding_back.vocabulary import vocabulary_in
 from grader.errors import UsageError
 from grader.exercise import CellSeed, layout
-from grader.exercise.mentions import imports_in
 from grader.exercise.yaml.writing import one_line
-from grader.notebook.document import read_cells, read_document
 from grader.pysource import bound_names
-from grader.text import first_few
+from grader.report import total
+from grader.text import count, first_few
 
-Files = dict[str, str | Path]  # each a text, or the file to copy
-
-_PARTS = "exercises", "hidden_tests", "solutions"
 # A simulation in a notebook may well take half a minute.
 _LIMITS = {"seconds": 20, "cell_seconds": 60, "memory_mb": 2048}
 _CHECK = re.compile(r"""^[ \t]*\w+\.check\(\s*["']([^"'\n]+)["']""", re.MULTILINE)
@@ -49,28 +54,11 @@ Leave each `grader.check` where it is: its question is graded as things stand at
 """
 
 
-@dataclass
-class ImportedExercise:
-    """The exercise that an assignment becomes, with its files by their paths in the course."""
-
-    questions: list[OtterQuestion]
-    manual: list[ManualQuestion]
-    notes: list[str]  # what could not be carried over
-    has_reference: bool
-    files: Files = field(default_factory=dict)
-
-
 def import_otter(
     root: Path, notebook: Path, name: str, tests: Path | None = None
 ) -> ImportedExercise:
     """Write the exercise `name` into the course at `root`. Nothing is overwritten."""
-    check_name(name)
-    for part in _PARTS:
-        if (folder := root / part / name).exists() or folder.is_symlink():
-            raise UsageError(f"{folder} exists already. Choose another name, or remove it.")
-    imported = _Importer(notebook, name, tests).run()
-    _write(imported.files, root, name)
-    return imported
+    return add_exercise(root, name, lambda: _Importer(notebook, name, tests).run())
 
 
 class _Importer:
@@ -78,7 +66,7 @@ class _Importer:
 
     def __init__(self, notebook: Path, name: str, tests: Path | None) -> None:
         self._notebook, self._name, self._notes = notebook, name, list[str]()
-        cells, self._metadata = _read_notebook(notebook)
+        cells, self._metadata = read_notebook(notebook)
         if is_master(cells):
             self._master = read_master(cells, f"{name}.ipynb", self._notes)
         else:
@@ -103,17 +91,17 @@ class _Importer:
             advice = "There are no tests in the notebook, or in `tests` beside it. Add --tests DIR."
             raise UsageError("\n".join(["Nothing can be imported.", *notes]) if notes else advice)
         self._note_what_differs(questions)
-        if (total := settings.number(self._otter, "points_possible")) is not None:
-            questions = scaled(questions, total)
+        if (possible := settings.number(self._otter, "points_possible")) is not None:
+            questions = scaled(questions, possible)
         self._note_answers_given_away(questions, needed)
 
-        kernel = {k: v for k, v in self._metadata.items() if k in ("kernelspec", "language_info")}
+        kernel = kernel_of(self._metadata)
         metadata = kernel | {"otter": writing.public_tests(questions)}
-        title = _title(cells) or name
+        title = title_of(cells) or name
         visible: Files = {
             "exercise.yaml": self._settings(title, questions, needed.data),
             "README.md": _README.format(title=title, name=name),
-            f"{name}.ipynb": _as_json(stub.notebook_of(cells, metadata)),
+            f"{name}.ipynb": notebook_text(stub.without_solution_tags(cells), metadata),
             layout.RUBRIC: rubric_text(manual) if manual else "",
             **self._checks(questions, False, needed.visible),
             **needed.visible,
@@ -123,15 +111,18 @@ class _Importer:
             (hidden if any(hidden.values()) else visible)[layout.CELL_SEED] = _seed_text(seed)
         hidden |= needed.hidden
         solved = settings.without_seed_lines(self._master.cells)
-        reference = _as_json(stub.notebook_of(solved, kernel))
+        reference = notebook_text(stub.without_solution_tags(solved), kernel)
         solutions: Files = {
             "reference.ipynb": reference if has_solutions else "",
             **needed.solutions,
         }
-        imported = ImportedExercise(questions, manual, notes, has_solutions)
-        for part, files in zip(_PARTS, (visible, hidden, solutions), strict=True):
-            imported.files |= {f"{part}/{name}/{key}": each for key, each in files.items() if each}
-        return imported
+        return ImportedExercise(
+            files=in_course(name, visible, hidden, solutions),
+            tests=_summary(questions),
+            manual=manual,
+            notes=notes,
+            has_reference=has_solutions,
+        )
 
     def _renamed(self, cell: JsonCell) -> JsonCell:
         """Put the new filename in `Notebook(...)`, since otter looks for the tests in that file."""
@@ -186,26 +177,7 @@ class _Importer:
             public=[public, *map(text_of, cells)], solutions=code, hidden=secret
         )
         needed = neighbours.needed(beside, further, texts, self._otter)
-        if unread := [name for name in needed.solutions if not name.endswith(".py")]:
-            notes.append(
-                f"The solutions read {_listed(unread)}, which students don't get. If a right "
-                "answer needs one, move it from `solutions` into the exercise, and list it under "
-                "`data`. A check that the reference fails gives no score."
-            )
-        if needed.guessed:
-            notes.append(
-                "Given to students as data, though their notebook doesn't name them: "
-                f"{_listed(needed.guessed)}."
-            )
-        if needed.left:
-            notes.append(
-                f"Not copied, since nothing names them: {_listed(needed.left)}. Put any that "
-                "the notebook needs in the exercise, and list it under `data`."
-            )
-        copied = [*needed.visible, *needed.hidden, *needed.solutions]
-        neighbours.note_missing_data(self._code, [*needed.visible, *needed.solutions], notes)
-        modules = imports_in([code, public, secret]) - _modules_among(copied)
-        neighbours.note_missing_libraries(modules, notes)
+        neighbours.note_what_is_lacking(needed, self._code, [code, public, secret], notes)
         return needed
 
     def _settled(
@@ -281,7 +253,7 @@ class _Importer:
         `own` names the exercise's files, so that none is taken for a library.
         """
         files: Files = {layout.CASES: writing.cases_text(questions, hidden)}
-        imports = library_imports(self._code, _modules_among(own))
+        imports = library_imports(self._code, neighbours.modules_among(own))
         for question in questions:
             filename = f"test_{writing.identifier(question.key)}.py"
             if files.get(filename):
@@ -302,63 +274,27 @@ class _Importer:
         return "".join(f"{key}: {one_line(value)}\n" for key, value in keys.items())
 
 
+def _summary(questions: list[OtterQuestion]) -> str:
+    cases = [case for question in questions for case in question.cases]
+    hidden = sum(case.hidden for case in cases)
+    return (
+        f"{count(len(questions), 'question')} with {count(len(cases), 'case')} "
+        f"({hidden} hidden), for {count(total(case.points for case in cases), 'point')}."
+    )
+
+
 def _seed_text(seed: CellSeed) -> str:
     return f"value: {seed.value}\n" + (
         f"variable: {one_line(seed.variable)}\n" if seed.variable else ""
     )
 
 
-def _modules_among(files: Collection[str]) -> set[str]:
-    return {name.split("/")[0].removesuffix(".py") for name in files}
-
-
-def _read_notebook(path: Path) -> tuple[list[JsonCell], dict[str, Any]]:
-    content = path.read_bytes()
-    read_cells(path.name, content)
-    document = read_document(content)
-    metadata = _as_dict(document.get("metadata"))
-    language = _as_dict(metadata.get("kernelspec")).get("language") or "python"
-    if not str(language).lower().startswith("python"):
-        raise UsageError(f"{path.name} is a notebook in {language}, and only Python is graded.")
-    cells = [cell | {"metadata": _as_dict(cell.get("metadata"))} for cell in document["cells"]]
-    return cells, metadata
-
-
 def _listed(names: list[str]) -> str:
     return first_few(names, 10)
 
 
-def _as_dict(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
 def _checked_by(cell: JsonCell) -> list[str]:
     """Return the keys of the questions that otter tests at this cell."""
-    in_metadata = _as_dict(cell["metadata"].get("otter")).get("tests") or []
+    in_metadata = as_dict(cell["metadata"].get("otter")).get("tests") or []
     calls = _CHECK.findall(text_of(cell)) if cell["cell_type"] == "code" else []
     return [*calls, *map(str, in_metadata)]
-
-
-def _title(cells: list[JsonCell]) -> str | None:
-    markdown = "\n".join(text_of(cell) for cell in cells if cell["cell_type"] == "markdown")
-    heading = re.search(r"^# +(\S.*)", markdown, re.MULTILINE)
-    return heading[1].strip() if heading else None
-
-
-def _as_json(notebook: dict[str, Any]) -> str:
-    return json.dumps(notebook, indent=1) + "\n"
-
-
-def _write(files: Files, root: Path, name: str) -> None:
-    """Write the files to a draft folder and move them in, so that a failure leaves no half."""
-    with tempfile.TemporaryDirectory(dir=root, prefix=".importing-") as draft:
-        for relative, content in files.items():
-            path = Path(draft, relative)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(content, Path):
-                shutil.copyfile(content, path)
-            else:
-                path.write_text(content, "utf-8", errors="backslashreplace")
-        for part in Path(draft).iterdir():
-            (root / part.name).mkdir(exist_ok=True)
-            shutil.move(part / name, root / part.name / name)

@@ -1,11 +1,10 @@
 """The questions that a person marks, as rubric items."""
 
-import json
 import re
-from dataclasses import dataclass
 from typing import Any
 
-from grader.authoring.otter.cells import JsonCell, text_of
+from grader.authoring.importing.cells import JsonCell, text_of
+from grader.authoring.importing.output import ManualQuestion
 from grader.authoring.otter.stub import ANSWER_PROMPT
 
 _BEGIN, _END = (rf"<!--\s*{word} QUESTION\s*-->" for word in ("BEGIN", "END"))
@@ -17,16 +16,6 @@ _POINTS = re.compile(
 )
 _FEWEST_WORDS = 6
 _CRITERION_LENGTH = 600
-
-
-@dataclass(frozen=True)
-class ManualQuestion:
-    """A question whose written answer a person marks."""
-
-    name: str
-    points: float
-    prompt: str
-    words: str  # of the prompt, by which the answer is found in a student's notebook
 
 
 def manual_questions(
@@ -55,7 +44,8 @@ def manual_questions(
         if not isinstance(points, int | float) or not 0 <= points < 1e9:
             assumed.append(name)
             points = 1
-        questions.append(ManualQuestion(name, points, prompts[index], words))
+        criterion = f"It answers: {prompts[index][:_CRITERION_LENGTH]}"
+        questions.append(ManualQuestion(name, points, criterion, words))
     if assumed:
         notes.append(f"No points are stated for {', '.join(assumed)}. rubric.py gives each 1.")
     return questions
@@ -88,21 +78,3 @@ def _own_words(prompt: str, others: list[str]) -> str | None:
         if not any(start in other for other in others):
             return start
     return None
-
-
-def rubric_text(questions: list[ManualQuestion]) -> str:
-    """Return the text of a rubric.py that has an item for each question."""
-    items = ['"""The questions that a person marks."""\n\nfrom grader import check\n']
-    for number, question in enumerate(questions, 1):
-        criterion = f"It answers: {question.prompt[:_CRITERION_LENGTH]}"
-        items.append(
-            f"@check(\n    points={question.points},\n    criterion={_quoted(criterion)},\n)\n"
-            f"def test_written_{number}(answer):\n"
-            f'    ""{_quoted(question.name)}""\n'
-            f"    return answer({_quoted(question.words)})\n"
-        )
-    return "\n\n".join(items)
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from grader.authoring.otter.cells import JsonCell, new_cell, tags_of, text_of, with_text
+from grader.authoring.importing.cells import JsonCell, new_cell, tags_of, text_of, with_text
 from grader.authoring.otter.questions import OtterCase, OtterQuestion, Unreadable
 from grader.authoring.otter.reading import case_of, function_case, parse
 from grader.authoring.otter.stub import ANSWER_PROMPT, SOLUTION_TAG

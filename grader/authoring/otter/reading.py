@@ -7,7 +7,7 @@ from textwrap import dedent
 from typing import Any
 
 from grader import pysource
-from grader.authoring.otter.cells import read_names
+from grader.authoring.importing.cells import read_names
 from grader.authoring.otter.questions import OtterCase, OtterQuestion, Unreadable
 from grader.pysource import bound_names
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from grader.authoring.otter.cells import JsonCell, text_of, with_text
+from grader.authoring.importing.cells import JsonCell, text_of, with_text
 from grader.errors import UsageError
 from grader.exercise import CellSeed
 

@@ -3,9 +3,8 @@
 import ast
 import re
 from collections.abc import Collection
-from typing import Any
 
-from grader.authoring.otter.cells import JsonCell, code_of, tags_of, text_of, with_text
+from grader.authoring.importing.cells import JsonCell, code_of, tags_of, text_of, with_text
 from grader.errors import UsageError
 from grader.pysource import bound_names
 
@@ -21,7 +20,6 @@ _WRITTEN_SOLUTION = re.compile(r"\s*(\*\*(?i:solution):?\*\*|[*_#<!\- ]*(BEGIN )
 # A `...` that is left for the student, and not NumPy's `a[0, ...]`. It is looked for in the text,
 # since such a blank may keep Python from reading its cell.
 _DOTS = re.compile(r"(^|[=(,]|return)[ \t]*\.\.\.(?![^\n\[]*\])", re.MULTILINE)
-_KEPT_METADATA = "tags", "deletable", "editable", "otter"
 
 
 def has_marked_solutions(cells: list[JsonCell]) -> bool:
@@ -131,20 +129,13 @@ def _outline(statement: ast.stmt, tested: Collection[str]) -> list[str]:
     return [f"{name} = ..." for name in names]
 
 
-def notebook_of(cells: list[JsonCell], metadata: dict[str, Any]) -> dict[str, Any]:
-    """Return a notebook of these cells, without their outputs.
-
-    Only the cell metadata that is known to be harmless goes in: an editor may keep anything there.
-    """
-    clean = []
+def without_solution_tags(cells: list[JsonCell]) -> list[JsonCell]:
+    """Return the cells without the tag that otter gives to a solution."""
+    untagged = []
     for cell in cells:
-        settings = {k: v for k, v in cell.get("metadata", {}).items() if k in _KEPT_METADATA}
-        if "tags" in settings:
-            settings["tags"] = [tag for tag in tags_of(cell) if tag != SOLUTION_TAG]
-        bare = {"cell_type": cell["cell_type"], "metadata": settings, "source": cell["source"]}
-        if cell["cell_type"] == "code":
-            bare |= {"execution_count": None, "outputs": []}
-        elif cell.get("attachments"):
-            bare["attachments"] = cell["attachments"]
-        clean.append(bare)
-    return {"cells": clean, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
+        tags = [tag for tag in tags_of(cell) if tag != SOLUTION_TAG]
+        is_tagged = SOLUTION_TAG in tags_of(cell)
+        untagged.append(
+            cell | {"metadata": cell["metadata"] | {"tags": tags}} if is_tagged else cell
+        )
+    return untagged

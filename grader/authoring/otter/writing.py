@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from grader.authoring.otter.cells import read_names
+from grader.authoring.importing.cells import read_names
 from grader.authoring.otter.questions import OtterCase, OtterQuestion
 from grader.checks.doctests.adding import doctest_case_text
 from grader.checks.doctests.entry import read_examples

@@ -4,6 +4,7 @@ entry         the examples of a docstring, and of a `doctest` case
 kind          what the engine asks of them
 checks        making a check of each
 running       one doctest on one submission
+cells         examples that are a test cell of nbgrader
 remote        having the child run examples
 holding_back/ making a hidden example's comparisons outside the child
 judging       doctest's rules for whether one passed

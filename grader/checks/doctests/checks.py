@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from grader.checks import Check, CheckOptions, entry_options
+from grader.checks.doctests.cells import TestCell
 from grader.checks.doctests.entry import (
     DoctestEntry,
     Example,
@@ -47,18 +48,21 @@ def doctest_case_check(exercise: Exercise, case: SubjectCase, examples: list[Exa
         subject=next((name for name in called if not hasattr(builtins, name)), ""),
         is_in_stub=False,
         question=entry.question,
-        vocabulary=_vocabulary(exercise, examples) if case.hidden else None,
+        cell=TestCell(entry.test_cell, entry.points) if entry.test_cell else None,
+        vocabulary=_vocabulary(exercise, examples, entry) if case.hidden else None,
     )
     options = replace(entry_options(entry), all_or_nothing=entry.all_or_nothing)
     return _check(entry.name, test, case.hidden, options, entry.why)
 
 
-def _vocabulary(exercise: Exercise, examples: list[Example]) -> "Vocabulary | None":
+def _vocabulary(
+    exercise: Exercise, examples: list[Example], entry: DoctestEntry
+) -> "Vocabulary | None":
     """Return what it takes to hold the examples' answers back, or None if their source has none."""
     from grader.checks.doctests.holding_back.judgements import Judgements
     from grader.checks.doctests.holding_back.vocabulary import vocabulary_of
 
-    vocabulary = vocabulary_of(exercise, examples)
+    vocabulary = vocabulary_of(exercise, examples, as_cell=bool(entry.test_cell))
     return vocabulary if Judgements(examples, vocabulary).holds_back else None
 
 

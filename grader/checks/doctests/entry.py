@@ -94,6 +94,7 @@ class DoctestEntry(SubjectEntry, frozen=True, kw_only=True):
 
     doctest: str
     all_or_nothing: bool = False
+    test_cell: str | None = None  # the id of the cell of nbgrader that the examples are
 
     def problem(self) -> str | None:
         if self.all_or_nothing and not self.question:
@@ -102,6 +103,8 @@ class DoctestEntry(SubjectEntry, frozen=True, kw_only=True):
             examples = read_examples(self.doctest, self.name)
         except ExampleError as error:
             return str(error)
+        if self.test_cell and any(example.want for example in examples):
+            return "With `test_cell`, what an example shows is not compared. Write an `assert`."
         if not examples:
             return "`doctest` has no example to run. Write `doctest: |`, and `>>> ` lines under it."
         return None

@@ -44,7 +44,7 @@ def wrong_output(
         context, session, "failed", message, digest(got), steps=[], printed=printed, clue=clue
     )
     assert outcome.detail
-    detail = replace(outcome.detail, expected=_marked(want, got), actual=_marked(got, want))
+    detail = replace(outcome.detail, expected=marked(want, got), actual=marked(got, want))
     return replace(outcome, detail=detail)
 
 
@@ -60,7 +60,7 @@ def with_examples(outcome: Outcome, reached: Sequence[Example]) -> Outcome:
         detail,
         setup=printable(transcript.rstrip("\n")) or None,
         steps=[Step(call)],
-        expected=detail.expected or (_marked(want, want) if want else None),
+        expected=detail.expected or (marked(want, want) if want else None),
         trace=detail.trace and replace(detail.trace, call=call),
     )
     # An exception's signature stays as it is: one line that raises is one cause, in any example.
@@ -144,7 +144,7 @@ def _as_written_in(expected: Any, actual: Any) -> Any:
     return expected if is_respelt else actual
 
 
-def _marked(text: str, other: str) -> Marked:
+def marked(text: str, other: str) -> Marked:
     """Mark the rest of the line from where the two texts part. That place is never cut out."""
     if not text:
         return Marked(_NOTHING)

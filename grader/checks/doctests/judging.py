@@ -25,8 +25,13 @@ def is_right(example: Example, shown: Shown) -> bool:
 
 def is_right_with_any_numpy(example: Example, shown: Shown) -> bool:
     """Whether it passed, if NumPy 2's `np.True_` and `np.float64(0.5)` count as NumPy 1's forms."""
-    want, output = (_NUMPY_SCALAR.sub(r"\1\2", text) for text in (example.want, shown.output))
+    want, output = as_in_numpy_1(example.want), as_in_numpy_1(shown.output)
     return is_right(replace(example, want=want), shown._replace(output=output))
+
+
+def as_in_numpy_1(text: str) -> str:
+    """Return the text with `0.5` in place of `np.float64(0.5)`, and so on."""
+    return _NUMPY_SCALAR.sub(r"\1\2", text)
 
 
 def is_surprise(example: Example, shown: Shown) -> bool:

@@ -25,6 +25,7 @@ class RemoteDoctest:
         module: str | None,
         helpers: dict[str, bytes],
         given: Mapping[str, Any],
+        as_cell: bool = False,
     ) -> None:
         self._session, self._name = session, name
         modules = {
@@ -33,7 +34,7 @@ class RemoteDoctest:
         values = {key: each for key, each in given.items() if key not in modules}
         if helpers:
             session.perform(ops.PutHelpers(helpers))
-        session.perform(ops.BeginExamples(name, module, values, modules))
+        session.perform(ops.BeginExamples(name, module, values, modules, as_cell))
 
     def run(self, source: str) -> Shown:
         return self._session.perform(ops.RunExample(self._name, source))

@@ -8,13 +8,15 @@ from msgspec.structs import replace
 
 from grader.checks import evidence
 from grader.checks.context import CheckContext
+from grader.checks.doctests import cells
+from grader.checks.doctests.cells import TestCell
 from grader.checks.doctests.entry import Example
 from grader.checks.doctests.remote import RemoteDoctest
 from grader.checks.outcome import Outcome
 from grader.exercise.copies import is_handed_out
 from grader.sandbox import faults
 from grader.sandbox.operations.doctests import Shown
-from grader.sandbox.operations.notebook import EnterQuestion
+from grader.sandbox.operations.notebook import EnterQuestion, EnterTestCell
 from grader.sandbox.session import Session
 from grader.storage import digest
 
@@ -38,6 +40,7 @@ class Doctest:
     subject: str  # the function or class that it is about
     is_in_stub: bool
     question: str | None = None  # of an otter assignment
+    cell: TestCell | None = None  # if the examples are a test cell of nbgrader
     # If it has one, the child is not sent what the examples compare with.
     vocabulary: "Vocabulary | None" = None
 
@@ -45,15 +48,18 @@ class Doctest:
     def content(self) -> str:
         """A hash of all that can change its outcome."""
         examples = [(each.source, each.want, each.flags) for each in self.examples]
-        manner = self.is_in_stub, self.question, repr(self.vocabulary)
+        manner = self.is_in_stub, self.question, repr(self.cell), repr(self.vocabulary)
         return digest(self.name, self.module, examples, self.helpers, *manner)
 
     def start(self, session: Session) -> RemoteDoctest:
         """Prepare the child for the first example."""
-        if self.question:
+        if self.cell:
+            session.perform(EnterTestCell(session.module, self.cell.id))
+        elif self.question:
             session.perform(EnterQuestion(session.module, self.question))
+        if self.cell or self.question:
             session.take_printed()  # a whole notebook's output says nothing about one question
-        return RemoteDoctest(session, self.name, self.module, self.helpers, given={})
+        return RemoteDoctest(session, self.name, self.module, self.helpers, {}, bool(self.cell))
 
 
 def run_doctest(context: CheckContext, test: Doctest, hold_back: HoldBack | None = None) -> Outcome:
@@ -84,17 +90,22 @@ def _run(
     from grader.checks.doctests.judging import is_right, is_right_with_any_numpy, is_surprise
 
     passes = is_right_with_any_numpy if test.question else is_right
+    if test.cell:
+        passes = TestCell.passes
     printed = ""
     try:
         remote = test.start(session)
         evaluator = hold_back and hold_back(session, remote)
         for example in test.examples:
             reached.append(example)
-            shown = evaluator.run(example) if evaluator else remote.run(example.source)
+            to_run = _as_run(test, example)
+            shown = evaluator.run(to_run) if evaluator else remote.run(to_run.source)
             if passes(example, shown):
                 continue
             if message := _unanswered(session, remote, example, shown):
                 return evidence.failure(context, session, "failed", message, "unanswered", steps=[])
+            if test.cell and (outcome := cells.failed_assertion(context, session, shown)):
+                return outcome
             if evaluator and evaluator.raised_here:
                 return replace(
                     wrong_output(context, session, example, shown), maybe_check_fault=True
@@ -103,7 +114,7 @@ def _run(
                 printed = shown.output
                 remote.raise_again()
             return wrong_output(context, session, example, shown)
-        return evidence.passed(session)
+        return test.cell.outcome(context, session, shown) if test.cell else evidence.passed(session)
     except BaseException as error:
         outcome = evidence.students_error(context, session, error, steps=[], printed=printed)
         if outcome is None:
@@ -113,6 +124,13 @@ def _run(
         return (
             outcome if isinstance(error, faults.Fault) else _blame_example(context, outcome, error)
         )
+
+
+def _as_run(test: Doctest, example: Example) -> Example:
+    """Return an example as it is run. That of a test cell has more to show."""
+    if test.cell and example is test.examples[-1]:
+        example = cells.showing_its_value(example)
+    return cells.showing_its_sides(example) if test.cell and not test.vocabulary else example
 
 
 def _unanswered(

@@ -7,6 +7,8 @@ import linecache
 import sys
 import traceback
 from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stderr
 from importlib import import_module, invalidate_caches
 from io import StringIO
 from pathlib import Path
@@ -21,8 +23,9 @@ from grader.sandbox.operations import doctests as ops
 class _Doctest:
     """What the examples of one docstring share."""
 
-    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
+    def __init__(self, name: str, namespace: dict[str, Any], as_cell: bool) -> None:
         self._name, self.namespace = name, namespace
+        self._around_each = _failing_on_stderr if as_cell else nullcontext
         self._flags = _future_flags(namespace)
         self._output = StringIO()
         self._stdout: Any = self._output  # an example may replace it for those that follow
@@ -44,7 +47,8 @@ class _Doctest:
         outside = sys.stdout, sys.displayhook
         sys.stdout, sys.displayhook = self._stdout, sys.__displayhook__
         try:
-            value = eval(self._compile(source, mode), names)
+            with self._around_each():
+                value = eval(self._compile(source, mode), names)
         except MemoryError:
             raise
         except BaseException as error:
@@ -72,6 +76,17 @@ class _Doctest:
         return shown
 
 
+@contextmanager
+def _failing_on_stderr() -> Iterator[None]:
+    """Raise if the block writes to stderr, as nbgrader fails such a cell. Warnings don't count."""
+    import warnings
+
+    with redirect_stderr(StringIO()) as written, warnings.catch_warnings(record=True):
+        yield
+    if text := written.getvalue().strip():
+        raise AssertionError(f"a test cell may not write to stderr: {text[:500]}")
+
+
 _current: _Doctest
 
 
@@ -80,11 +95,12 @@ def _begin_examples(child: ChildContext, request: ops.BeginExamples) -> None:
     global _current
     child.module()  # a script is loaded only when something needs it
     module = request.module
-    namespace = dict(vars(import_module(module))) if module else {"__name__": "__main__"}
+    names = vars(import_module(module)) if module else {"__name__": "__main__"}
+    namespace = names if request.as_cell else dict(names)
     namespace |= request.values
     namespace |= {alias: import_module(name) for alias, name in request.modules.items()}
     vars(builtins).pop("_", None)
-    _current = _Doctest(request.doctest, namespace)
+    _current = _Doctest(request.doctest, namespace, request.as_cell)
 
 
 @handles(ops.RunExample)

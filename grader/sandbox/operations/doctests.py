@@ -31,6 +31,7 @@ class BeginExamples(Operation[None]):
     module: str | None
     values: dict[str, Any]
     modules: dict[str, str]  # by the names that the examples know them under
+    as_cell: bool = False  # they use the module's own names, and may not write to stderr
 
     label = "begin_examples"
     is_mirrored = True

@@ -17,6 +17,16 @@ class EnterQuestion(Operation[None]):
 
 
 @dataclass
+class EnterTestCell(Operation[None]):
+    """Put the module's variables back as they were before the test cell that has this id."""
+
+    module: Any
+    cell: str
+
+    is_chore = True
+
+
+@dataclass
 class DescribeFigures(Operation[list[tuple[int, dict[str, Any]]]]):
     """Give the line and the data of each figure that has something in it."""
 

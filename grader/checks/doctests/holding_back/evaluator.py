@@ -75,7 +75,8 @@ class Evaluator:
                 self._libraries[name] = scratch[name]
         self._globals: Names = {**self._libraries, EVALUATOR: self, TABLE: rewriter.table}
         self._functions: dict[Any, _Function] = {}
-        self._needed_there: set[str] = set()  # by the functions and classes that it was sent
+        # By the functions and classes that it was sent, or by the student's own.
+        self._needed_there = set(vocabulary.shared)
         self._copied = Counter[int]()  # bytes, by the piece's id
         self.sent_assertions = False  # the last example passed on a function that has some
         self.raised_here = False  # the last example's exception is not the child's

@@ -9,7 +9,7 @@ from grader.checks.doctests.entry import Example
 from grader.exercise import Exercise
 from grader.exercise.modules import python_stubs
 from grader.exercise.parameters import parse
-from grader.pysource import bound_names
+from grader.pysource import Definition, bound_names, name_bound_by
 
 # These only compute, so they give the same here as in the child.
 LIBRARIES = {
@@ -51,6 +51,8 @@ class Vocabulary:
     imports: dict[str, str]  # each name that the file takes from a library, with its statement
     redefined: list[str]  # the names of built-ins that it gives another meaning
     has_classes: bool  # it defines one, or the examples use one
+    # In a test cell: the names that it sets for the student's functions to read, such as a mock.
+    shared: tuple[str, ...] = ()
 
 
 def vocabulary_in(code: list[ast.stmt], examples: list[Example]) -> Vocabulary:
@@ -80,13 +82,28 @@ def vocabulary_in(code: list[ast.stmt], examples: list[Example]) -> Vocabulary:
     )
 
 
-def vocabulary_of(exercise: Exercise, examples: list[Example]) -> Vocabulary:
+def vocabulary_of(exercise: Exercise, examples: list[Example], as_cell: bool = False) -> Vocabulary:
     """Return the vocabulary of some examples, by the stub, the reference and provided.py."""
     named = "\n".join(f"{name} = ..." for name in exercise.functions if name.isidentifier())
     stub = python_stubs(exercise).get(exercise.stub.name)
     sources = stub, exercise.reference, exercise.provided, named.encode()
-    vocabulary = vocabulary_in([each for source in sources for each in parse(source)], examples)
+    code = [each for source in sources for each in parse(source)]
+    vocabulary = vocabulary_in(code, examples)
+    if as_cell:
+        bound = {name for each in examples for top in each.statements for name in bound_names(top)}
+        vocabulary = replace(vocabulary, shared=(*sorted(bound & _read_by_functions(code)),))
     return replace(vocabulary, has_classes=True) if exercise.settings.classes else vocabulary
+
+
+def _read_by_functions(code: list[ast.stmt]) -> set[str]:
+    """Return the names that the functions and classes in this code take from outside."""
+    read = set[str]()
+    for definition in (each for each in code if isinstance(each, Definition)):
+        nodes = list(ast.walk(definition))
+        own = {node.arg if isinstance(node, ast.arg) else name_bound_by(node) for node in nodes}
+        read.update(node.id for node in nodes if isinstance(node, ast.Name) and node.id not in own)
+        read.update(name for node in nodes if isinstance(node, ast.Global) for name in node.names)
+    return read
 
 
 def library_imports(statement: ast.AST) -> dict[str, str]:

@@ -7,7 +7,12 @@ from grader.sandbox.chance import seed_cell
 from grader.sandbox.child.handlers import ChildContext, handles
 from grader.sandbox.child.notebook import otter, questions
 from grader.sandbox.child.notebook.plots import SCREEN
-from grader.sandbox.operations.notebook import DescribeFigures, DrawFigure, EnterQuestion
+from grader.sandbox.operations.notebook import (
+    DescribeFigures,
+    DrawFigure,
+    EnterQuestion,
+    EnterTestCell,
+)
 
 
 def stand_in_for_otter(request: protocol.Load) -> None:
@@ -21,6 +26,11 @@ def _enter_question(child: ChildContext, request: EnterQuestion) -> None:
     is_new = questions.enter(request.module, request.question)
     if is_new and child.load.cell_seed:  # in otter, a question's cases run in a cell of their own
         seed_cell(vars(request.module), *child.load.cell_seed)
+
+
+@handles(EnterTestCell)
+def _enter_test_cell(_: ChildContext, request: EnterTestCell) -> None:
+    questions.enter_cell(request.module, request.cell)
 
 
 @handles(DescribeFigures)

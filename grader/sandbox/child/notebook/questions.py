@@ -1,5 +1,7 @@
 """A notebook's variables as they were at each `grader.check("q1")`, where otter tests them.
 
+Likewise before each test cell of nbgrader.
+
 Here the checks come after the last cell, by when a name may have been given to something else, or
 its value changed in place. So each question keeps the names, and a pickle of each value. The
 pickles never leave this process.
@@ -122,6 +124,7 @@ class _Timeline:
     def __init__(self) -> None:
         self.namespace: Names = {}
         self.snapshots: dict[str | None, _Snapshot] = {}  # None is the end of the notebook
+        self.before_cells: dict[str, _Snapshot] = {}  # by the id of a test cell
         self.last_asked: str | None = None  # even if it has no snapshot
         self._question: str | None = None  # the last one entered
         self._its_names: Names = {}  # as its checks left them
@@ -165,6 +168,21 @@ def enter(module: ModuleType, question: str) -> bool:
     _timeline.enter(question)
     before, _timeline.last_asked = _timeline.last_asked, question
     return before != question
+
+
+def remember_for_cell(name: str, names: Names) -> None:
+    """Take the snapshot that each check of a test cell starts from."""
+    _timeline.before_cells[name] = _Snapshot(names)
+
+
+def enter_cell(module: ModuleType, name: str) -> None:
+    """Put the module back as it was before a test cell, whatever its other checks have changed.
+
+    A file that is no notebook has no such cell, and is taken as it is.
+    """
+    visit = f"{name}\0{len(_timeline.snapshots)}"
+    _timeline.snapshots[visit] = _timeline.before_cells.get(name) or _Snapshot(vars(module))
+    enter(module, visit)
 
 
 def leave() -> None:

@@ -5,10 +5,11 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from grader.sandbox.child.notebook import questions
 from grader.sandbox.child.notebook.magics import Magics
 
 
@@ -44,6 +45,15 @@ class Shell:
     @property
     def execution_count(self) -> int:
         return len(self._inputs) - 1
+
+    def reach_test_cell(self, name: str) -> None:
+        """Keep the variables as they are, for the checks of nbgrader's test cell of this id."""
+        questions.remember_for_cell(name, self.user_ns)
+
+    def run_test_cell(self, code: str) -> None:
+        """Run a test cell for the sake of the cells after it. Its own checks judge it."""
+        with suppress(Exception, SystemExit), redirect_stdout(io.StringIO()):
+            exec(compile(code, "<test cell>", "exec"), self.user_ns)
 
     def run_line_magic(self, magic_name: str, line: str) -> Any:
         """Run a line magic that we have, and ignore any other.

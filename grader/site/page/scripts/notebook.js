@@ -61,6 +61,7 @@ export function fromNotebook(name, content) {
 function blockOf({ cell_type: kind, source, metadata }) {
   const graded = Object.entries(metadata ?? {}).filter(([key]) => GRADED_METADATA.includes(key));
   const kept = graded.filter(([, value]) => Object.keys(value ?? {}).length);
+  if (metadata?.nbgrader?.grade_id) kept.push(["nbgrader", { grade_id: metadata.nbgrader.grade_id }]);
   const marker = ["# %%"];
   if (kind !== "code") marker.push(kind === "markdown" ? "[markdown]" : "[raw]");
   if (kept.length) marker.push(JSON.stringify(Object.fromEntries(kept)));

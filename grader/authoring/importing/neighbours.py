@@ -8,18 +8,21 @@ from dataclasses import dataclass, field
 from importlib.machinery import PathFinder
 from pathlib import Path
 from posixpath import normpath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from grader.authoring.otter.settings import Settings
+from grader.authoring.importing.output import PARTS
 from grader.exercise import layout
-from grader.exercise.mentions import Mention, mentions
+from grader.exercise.mentions import Mention, imports_in, mentions
 from grader.sandbox.launchers.native.policy import library_path
+from grader.text import first_few
 
-_OTTERS_OWN = re.compile(
+# Under `files` and `student_files` it lists what students get, and under `autograder_files` not.
+Settings = dict[str, Any]
+
+_GRADERS_OWN = re.compile(
     r".*\.(ipynb|otter)|.*autograder.*|tests|dist|student|otter_config\.json|requirements\.txt"
-    r"|environment\.yml|run_otter\.py|setup\.sh"
+    r"|environment\.yml|run_otter\.py|setup\.sh|nbgrader_config\.py|gradebook\.db|autotests\.yml"
 )
-_COURSE_FOLDERS = "exercises", "hidden_tests", "solutions"
 _COURSE_FILES = "exercise.yaml", "README.md", layout.CASES
 _DATA_FILE = re.compile(r"[^\n{}*]+\.(csv|tsv|json|txt|xlsx?|parquet|np[yz]|pkl|db|sqlite|zip|gz)")
 _TABLE = re.compile(r"data|.+\.(csv|tsv|xlsx?|parquet|np[yz]|db|sqlite)(\.gz)?")
@@ -60,12 +63,12 @@ class Needed:
 def candidates(folders: Iterable[Path], tests: Path | None, name: str) -> dict[str, Path]:
     """Return the files, at any depth in these folders, that could go into the exercise `name`."""
     found: dict[str, Path] = {}
-    taken = *_COURSE_FOLDERS, *_COURSE_FILES, f"{name}.py"
+    taken = *PARTS, *_COURSE_FILES, f"{name}.py"
     for path in (path for folder in folders if folder.is_dir() for path in folder.iterdir()):
         is_taken = path.name in taken or layout.is_authors_module(path.name)
-        is_otters = _OTTERS_OWN.fullmatch(path.name) or layout.is_litter(path.name)
+        is_graders = _GRADERS_OWN.fullmatch(path.name) or layout.is_litter(path.name)
         holds_tests = tests and tests.resolve().is_relative_to(path.resolve())
-        if path.exists() and not (is_taken or is_otters or holds_tests):
+        if path.exists() and not (is_taken or is_graders or holds_tests):
             found.setdefault(path.name, path)
     return _files_in(dict(sorted(found.items())))
 
@@ -73,7 +76,7 @@ def candidates(folders: Iterable[Path], tests: Path | None, name: str) -> dict[s
 def needed(
     beside: dict[str, Path], further: dict[str, Path], texts: Texts, settings: Settings
 ) -> Needed:
-    """Sort the candidates, one file at a time, by otter's own lists and by what names them.
+    """Sort the candidates, one file at a time, by the assignment's lists and by what names them.
 
     The `further` files are the autograder's, so none of them is given to students on a guess.
     """
@@ -133,7 +136,7 @@ def _is_likely_given(name: str, use: _Use, is_beside: bool, lists_files: bool) -
 
 
 def _listing(name: str, settings: Settings, key: str) -> Mention:
-    """Return how closely one of otter's lists of files names this one."""
+    """Return how closely one of the assignment's lists of files names this one."""
     entries = settings.get(key) or []
     entries = entries if isinstance(entries, list) else [entries]
     listed = {normpath(str(entry).replace("\\", "/")) for entry in entries}
@@ -154,7 +157,41 @@ def _files_in(paths: dict[str, Path]) -> dict[str, Path]:
     return {name: path for name, path in files.items() if path.suffix != ".ipynb"}
 
 
-def note_missing_data(code: list[ast.stmt], files: Collection[str], notes: list[str]) -> None:
+def modules_among(files: Collection[str]) -> set[str]:
+    """Return the names under which these files would be imported."""
+    return {name.split("/")[0].removesuffix(".py") for name in files}
+
+
+def note_what_is_lacking(
+    needed: Needed, code: list[ast.stmt], texts: list[str], notes: list[str]
+) -> None:
+    """Add notes on the files that are guessed at, left or missing, and on missing libraries.
+
+    `code` is that of the solved notebook, and `texts` are all that may import something.
+    """
+    if unread := [name for name in needed.solutions if not name.endswith(".py")]:
+        notes.append(
+            f"The solutions read {first_few(unread, 10)}, which students don't get. If a right "
+            "answer needs one, move it from `solutions` into the exercise, and list it under "
+            "`data`. A check that the reference fails gives no score."
+        )
+    if needed.guessed:
+        notes.append(
+            "Given to students as data, though their notebook doesn't name them: "
+            f"{first_few(needed.guessed, 10)}."
+        )
+    if needed.left:
+        notes.append(
+            f"Not copied, since nothing names them: {first_few(needed.left, 10)}. Put any that "
+            "the notebook needs in the exercise, and list it under `data`."
+        )
+    copied = [*needed.visible, *needed.hidden, *needed.solutions]
+    _note_missing_data(code, [*needed.visible, *needed.solutions], notes)
+    modules = imports_in(texts) - modules_among(copied)
+    _note_missing_libraries(modules, notes)
+
+
+def _note_missing_data(code: list[ast.stmt], files: Collection[str], notes: list[str]) -> None:
     """Add a note for each file or address that the code seems to read, and will not get."""
     nodes = (node for statement in code for node in ast.walk(statement))
     texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
@@ -171,7 +208,7 @@ def note_missing_data(code: list[ast.stmt], files: Collection[str], notes: list[
             )
 
 
-def note_missing_libraries(modules: Collection[str], notes: list[str]) -> None:
+def _note_missing_libraries(modules: Collection[str], notes: list[str]) -> None:
     """Add a note that lists the modules that are not installed, since right answers would fail."""
     others = set(modules) - sys.stdlib_module_names - {"otter"}
     if missing := sorted(name for name in others if not PathFinder.find_spec(name, library_path())):

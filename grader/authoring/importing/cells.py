@@ -1,16 +1,69 @@
 """A notebook's cells as its JSON has them, and the names that code defines and reads."""
 
 import ast
+import json
+import re
 import warnings
 from collections.abc import Collection, Iterable
 from copy import copy
+from pathlib import Path
 from typing import Any
 
+from grader.errors import UsageError
 from grader.notebook.cell import Cell
-from grader.notebook.document import MAX_CODE_BYTES
+from grader.notebook.document import MAX_CODE_BYTES, read_cells, read_document
 from grader.pysource import bound_names, parse
 
 JsonCell = dict[str, Any]
+
+_KEPT_OF_A_CELL = "tags", "deletable", "editable", "otter", "nbgrader"
+
+
+def read_notebook(path: Path) -> tuple[list[JsonCell], dict[str, Any]]:
+    """Return a Python notebook's cells and metadata, or raise a UsageError."""
+    content = path.read_bytes()
+    read_cells(path.name, content)
+    document = read_document(content)
+    metadata = as_dict(document.get("metadata"))
+    language = as_dict(metadata.get("kernelspec")).get("language") or "python"
+    if not str(language).lower().startswith("python"):
+        raise UsageError(f"{path.name} is a notebook in {language}, and only Python is graded.")
+    cells = [cell | {"metadata": as_dict(cell.get("metadata"))} for cell in document["cells"]]
+    return cells, metadata
+
+
+def notebook_text(cells: list[JsonCell], metadata: dict[str, Any]) -> str:
+    """Return the file of a notebook that has these cells, without their outputs.
+
+    Only the metadata that is known to be harmless goes in: an editor may keep anything there.
+    """
+    clean = []
+    for cell in cells:
+        settings = {k: v for k, v in cell.get("metadata", {}).items() if k in _KEPT_OF_A_CELL}
+        bare = {"cell_type": cell["cell_type"], "metadata": settings, "source": cell["source"]}
+        if cell["cell_type"] == "code":
+            bare |= {"execution_count": None, "outputs": []}
+        elif cell.get("attachments"):
+            bare["attachments"] = cell["attachments"]
+        clean.append(bare)
+    notebook = {"cells": clean, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(notebook, indent=1) + "\n"
+
+
+def kernel_of(metadata: dict[str, Any]) -> dict[str, Any]:
+    """Return the part of a notebook's metadata that says what runs it."""
+    return {key: each for key, each in metadata.items() if key in ("kernelspec", "language_info")}
+
+
+def as_dict(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def title_of(cells: list[JsonCell]) -> str | None:
+    """Return the first top-level heading, if there is one."""
+    markdown = "\n".join(text_of(cell) for cell in cells if cell["cell_type"] == "markdown")
+    heading = re.search(r"^# +(\S.*)", markdown, re.MULTILINE)
+    return heading[1].strip() if heading else None
 
 
 def new_cell(kind: str, text: str) -> JsonCell:
