@@ -338,7 +338,7 @@ def test_manual_questions_in_a_students_notebook(hw):
     prompt = "**Question 1.** Say in a line or two why"
     texts = [f"{begin}{prompt} so. **(4 Points)**", f"{end}{begin}{prompt} not.", end + begin, end]
     imported = hw.take(*(cell(text, "markdown") for text in texts))
-    assert [(each.name, each.points, each.words) for each in imported.manual] == [
+    assert [(each.name, each.points, each.found_by) for each in imported.manual] == [
         ("Question 1", 4, f"{prompt} so."),
         ("Question 1 (2)", 1, f"{prompt} not."),
     ]
