@@ -25,6 +25,7 @@ from grader.exercise.layout import (
     CELL_SEED,
     PROPERTIES,
     RUBRIC,
+    authors_files,
     checks_folders,
     packages_of,
     suites,
@@ -114,6 +115,10 @@ def _read_exercise(folder: Path, settings: Settings, problems: list[str]) -> Exe
     problems += [f"{shown}: {each}" for each in ([] if problems else _unused_settings(exercise))]
     if problems:  # a path in `files` may lead out of the exercise, so no more is read
         return exercise
+    if authors_files(exercise, hidden=False) or authors_files(exercise, hidden=True):
+        from grader.exercise.unused_checks import unused_checks
+
+        problems += unused_checks(exercise)
     for kind in kinds:
         exercise = kind.prepare(exercise, problems)
     if exercise.functions or settings.classes or settings.doctests:

@@ -31,6 +31,8 @@ class Registration:
         return any(any(folder.glob(pattern)) for folder in folders for pattern in self.files)
 
 
+_SUITES = "test_*.py", "*_test.py", "tests/**/*.py"
+
 # By the name that reports give the kind.
 KINDS = {
     "case": Registration(
@@ -42,7 +44,10 @@ KINDS = {
     ),
     "property": Registration("grader.checks.properties.kind:Properties", files=("properties.py",)),
     "rubric": Registration("grader.checks.properties.kind:RubricItems", files=("rubric.py",)),
-    "test": Registration("grader.checks.suites.kind:Suites", files=("test_*.py", "*_test.py")),
+    "test": Registration("grader.checks.suites.kind:Suites", files=_SUITES),
+    "gradescope_test": Registration(
+        "grader.checks.suites.gradescope.kind:HiddenOnGradescope", files=_SUITES
+    ),
     "rule": Registration("grader.checks.rules.kind:Rules", setting="forbid", case_key="rule"),
     "student_test": Registration(
         "grader.checks.student_tests.kind:StudentTests", setting="student_tests"

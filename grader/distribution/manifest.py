@@ -12,6 +12,7 @@ from grader.checks.student_tests.interface import hashed_interface
 from grader.engine.grader import Grader
 from grader.errors import UsageError
 from grader.exercise import Definitions, Exercise, KnownMistake, ProbeHash, Release, several
+from grader.exercise.gradescope.splitting import split_files
 from grader.exercise.layout import course_files, is_notebook
 from grader.exercise.modules import (
     declared_parameters,
@@ -79,7 +80,8 @@ def _definitions(exercise: Exercise, left_out: Collection[Path]) -> Definitions:
     if not exercise.reference:
         return Definitions()
     visible = [path for path in course_files(exercise.folder) if path not in left_out]
-    sources = [path.read_bytes() for path in visible if path.suffix == ".py"]
+    cut = {exercise.folder / name: each.public for name, each in split_files(exercise).items()}
+    sources = [cut.get(path, path.read_bytes()) for path in visible if path.suffix == ".py"]
     text = b" ".join([*sources, *python_stubs(exercise).values()]).decode(errors="replace")
     public, defined = set(re.findall(r"\w+", text)), reference_definitions(exercise)
     return Definitions(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from grader.checks import Check
 from grader.checks.registry import kinds_in
 from grader.course import list_exercises, load_exercise
 from grader.distribution.delivery import Files
@@ -15,8 +16,10 @@ from grader.distribution.manifest import as_handed_out, manifest_of
 from grader.engine.grader import Grader
 from grader.engine.scoring import ScoreOptions
 from grader.errors import ExerciseError, GraderError, UsageError
-from grader.exercise import RELEASE_FILE, Exercise, layout
-from grader.exercise.copies import SELF_STUDY_FILE, is_ordinary_copy
+from grader.exercise import RELEASE_FILE, SELF_STUDY_FILE, Exercise, layout
+from grader.exercise.copies import is_ordinary_copy
+from grader.exercise.gradescope import uses_gradescope
+from grader.exercise.gradescope.splitting import split_files
 from grader.exercise.layout import course_files, is_notebook
 from grader.local import open_grader
 from grader.notebook.document import cell_texts
@@ -28,6 +31,7 @@ from grader.workers import WorkerPool, usable_cores, without_setup
 
 BUNDLED = Path(__file__).parents[1] / "bundled_course"  # hatch_build.py puts it in the wheel
 _MAX_WORKERS = 8
+_TEST = "test"  # the kind of check
 _SELF_STUDY_NOTE = b"This is a self-study copy: grade shows hidden checks here in full.\n"
 
 
@@ -77,22 +81,30 @@ def _release(folder: Path, policy: Policy | None, self_study: bool) -> Files:
         for path in _public_files(exercise)
         if path not in left_out
     }
+    for name, split in split_files(exercise).items():
+        shown = exercise.shown(folder / name)
+        secrets |= {shown: files[shown]} if self_study else {}
+        files[shown] = split.public
     with open_grader(exercise, policy) as grader:
         _refuse_solved_stub(grader)
         _refuse_files_left_behind(grader, hidden=False)
         if self_study:
             _refuse_files_left_behind(grader, hidden=True)
         manifest = manifest_of(grader, left_out)
+        tests = [check.id for check in grader.checks if check.kind == _TEST and not check.hidden]
         is_code_graded = bool(grader.code_checks)
     files[exercise.shown(folder / RELEASE_FILE)] = msgspec.json.encode(manifest)
     with tempfile.TemporaryDirectory() as root:
         write_files(files, Path(root))
         copy = Path(root, "exercises", exercise.name)
-        _audit(exercise, copy, policy, is_code_graded)
+        in_copy = _audit(exercise, copy, policy, is_code_graded)
+        if uses_gradescope(exercise, hidden=False) or any(check.hidden for check in in_copy):
+            _refuse_wrong_cut(exercise, tests, in_copy)
         if self_study:
             write_files(secrets, Path(root))
             _audit_self_study(copy, policy)
-    return secrets | files  # in this order, no exercise is delivered before its hidden tests
+    # In this order, no exercise is delivered before its hidden tests, and none of those is cut out.
+    return secrets | files | secrets
 
 
 def _shared_files(root: Path) -> list[Path]:
@@ -158,8 +170,10 @@ def _refuse_files_left_behind(grader: Grader, hidden: bool) -> None:
             )
 
 
-def _audit(exercise: Exercise, copy: Path, policy: Policy | None, is_code_graded: bool) -> None:
-    """Raise an ExerciseError if the copy holds a secret under any name, or needs one to work."""
+def _audit(
+    exercise: Exercise, copy: Path, policy: Policy | None, is_code_graded: bool
+) -> list[Check]:
+    """Return a copy's checks. Raise an ExerciseError if it holds a secret, or needs one to work."""
     hidden = [path for kind in kinds_in(exercise) for path in kind.files(exercise, hidden=True)]
     # In a declared folder, a file that is the same in the stub is one that students are given.
     further = [
@@ -172,7 +186,7 @@ def _audit(exercise: Exercise, copy: Path, policy: Policy | None, is_code_graded
         *([exercise.reference] if exercise.reference and is_code_graded else []),
         *exercise.accepted,
         *further,
-        *hidden,
+        *(path for path in hidden if not path.is_relative_to(exercise.folder)),
     ]
     words = {_words(path): path for path in secrets}
     words.pop((), None)
@@ -184,8 +198,9 @@ def _audit(exercise: Exercise, copy: Path, policy: Policy | None, is_code_graded
             )
     try:
         with open_grader(load_exercise(copy), policy) as grader:
-            _ = grader.checks
+            checks = grader.checks
             _refuse_failing_reference(exercise, grader)
+            return checks
     except ExerciseError as error:
         lacking = [*left_out_of(exercise), *exercise.hidden_folder.glob(layout.CELL_SEED)]
         names = first_few([exercise.shown(path) for path in lacking], 10) if lacking else ""
@@ -194,6 +209,18 @@ def _audit(exercise: Exercise, copy: Path, policy: Policy | None, is_code_graded
             f"need into {exercise.shown(exercise.folder)}.\n{error}"
             + (f"\nIt lacks {names}. README.md must name any that students need." if names else "")
         ) from None
+
+
+def _refuse_wrong_cut(exercise: Exercise, tests: list[str], in_copy: list[Check]) -> None:
+    """Raise an ExerciseError if the copy has a hidden test, or lacks one of the visible `tests`."""
+    kept = [check.id for check in in_copy if check.hidden]
+    lost = sorted({*tests} - {check.id for check in in_copy})
+    if unclear := [each.split("/", 2)[2] for each in (*kept, *lost)]:
+        raise ExerciseError(
+            f"{exercise.name} can't be released: its source doesn't show whether {unclear[0]} is "
+            "hidden. Write its `@visibility` with a plain text, on a method of a class, or move "
+            f"the hidden tests to {exercise.shown(exercise.hidden_folder)}."
+        )
 
 
 def _refuse_failing_reference(exercise: Exercise, in_copy: Grader) -> None:

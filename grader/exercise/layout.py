@@ -11,6 +11,7 @@ from grader.storage import cache_folder, data_folder
 
 CASES, COMPARISONS, CONFTEST = "cases.yaml", "compare.py", "conftest.py"
 PROPERTIES, RUBRIC, PROVIDED = "properties.py", "rubric.py", "provided.py"
+TESTS = "tests"  # a folder of suites, in either folder of checks
 CELL_SEED = "cell_seed.yaml"
 LESSON, FIGURE_ENDING = "lesson.md", ".figure.yaml"
 CARDS = "exercises/cards.yaml"  # from the course's root
@@ -135,10 +136,31 @@ def is_litter(name: str) -> bool:
 
 
 def suites(exercise: Exercise, hidden: bool) -> list[Path]:
-    """Return the author's pytest files in one folder of checks."""
-    paths = sorted(exercise.checks_folder(hidden).glob("*.py"))
-    own = [path for path in paths if role(exercise, hidden, path.name) is Role.AUTHORS]
-    return [path for path in own if is_suite(path.name)]
+    """Return the author's pytest files in one folder of checks, and in its `tests/`."""
+    return [exercise.checks_folder(hidden) / name for name in suite_names(exercise, hidden)]
+
+
+def suite_names(exercise: Exercise, hidden: bool) -> list[str]:
+    """Return the same files, by their paths from that folder."""
+    names = filter(is_suite, modules_of_checks(exercise, hidden))
+    return [name for name in names if hidden or "/" not in name or name not in exercise.data]
+
+
+def modules_of_checks(exercise: Exercise, hidden: bool) -> dict[str, Path]:
+    """Return the author's Python at the top of a folder of checks, and at any depth in `tests/`.
+
+    No folder of the student's is entered, since a checker may not list one.
+    """
+    top, modules = exercise.checks_folder(hidden), dict[str, Path]()
+    waiting = [*sorted(top.glob("*.py")), top / TESTS]
+    while waiting:
+        path = waiting.pop(0)
+        if role(exercise, hidden, name := path.relative_to(top).as_posix()) is Role.AUTHORS:
+            if path.is_dir():
+                waiting += [] if _loops(path) else sorted(path.iterdir())
+            elif path.suffix == ".py":
+                modules[name] = path
+    return modules
 
 
 def is_notebook(filename: str) -> bool:
@@ -146,6 +168,10 @@ def is_notebook(filename: str) -> bool:
 
 
 def is_suite(filename: str) -> bool:
+    """Whether a file of this name or path holds tests. In `tests/`, unittest's names count too."""
+    if filename.startswith(f"{TESTS}/"):
+        filename = filename.rpartition("/")[2]
+        return fnmatch(filename, "test*.py") or fnmatch(filename, "*_test.py")
     return fnmatch(filename, "test_*.py") or fnmatch(filename, "*_test.py")
 
 

@@ -36,6 +36,7 @@ def nodes_of_checks(exercise: Exercise, hidden: bool) -> list[ast.AST]:
     A helper may be what runs the student's file.
     """
     nodes = _nodes_in(exercise, hidden, "*.py")
+    nodes += _nodes_in(exercise, hidden, f"{layout.TESTS}/**/*.py")
     for package in imported_packages(nodes, relative=True) - {"*"}:
         nodes += _nodes_in(exercise, hidden, f"{package}/*.py")
     return nodes

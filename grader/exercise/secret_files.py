@@ -27,13 +27,19 @@ def secret_files(exercise: Exercise, other_secrets: Iterable[Path] = ()) -> dict
     }
     if not files:
         return {}
+    from grader.exercise.gradescope.splitting import split_files
+
+    split = split_files(exercise)
+    files = {name: path for name, path in files.items() if name not in split}
     solutions = code_in(layout.course_files(exercise.solutions_folder))
     hidden = code_in([*layout.course_files(exercise.hidden_folder), *other_secrets])
+    hidden += [each.secret for each in split.values()]
     by_secrets = mentions([*hidden, *solutions], files)
     suspects = {name: path for name, path in files.items() if by_secrets[name]}
     if not suspects:
         return {}
-    by_public = mentions(_public_texts(exercise, {*suspects.values()}), suspects)
+    cut = {exercise.folder / name: each.public for name, each in split.items()}
+    by_public = mentions(_public_texts(exercise, {*suspects.values()}, cut), suspects)
     by_answers = mentions(code_in(_right_answers(exercise)), files)
     return {
         name: by_secrets[name]
@@ -65,9 +71,13 @@ def code_in(paths: Iterable[Path]) -> list[str]:
     return [_COMMENT.sub("", text_in(path)) for path in paths if path.suffix in _CODE]
 
 
-def _public_texts(exercise: Exercise, suspects: set[Path]) -> list[str]:
-    """Return all that students can read and that may name a file, but not the list under `data`."""
+def _public_texts(exercise: Exercise, suspects: set[Path], cut: dict[Path, bytes]) -> list[str]:
+    """Return all that students can read and that may name a file, but not the list under `data`.
+
+    `cut` has what is left of each file that hidden tests are cut out of.
+    """
     paths = [*layout.course_files(exercise.folder), *exercise.folder.parent.glob("*.md")]
-    left_out = {*suspects, exercise.folder / "exercise.yaml"}
+    left_out = {*suspects, *cut, exercise.folder / "exercise.yaml"}
+    parts = [content.decode(errors="replace") for content in cut.values()]
     readable = [path for path in paths if path.suffix in (*_CODE, *_PROSE) and path not in left_out]
-    return [*map(text_in, readable), *(hint.text for hint in exercise.hints)]
+    return [*map(text_in, readable), *parts, *(hint.text for hint in exercise.hints)]

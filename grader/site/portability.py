@@ -24,7 +24,7 @@ def warnings_for(course: Path, libraries: Collection[str]) -> Iterator[str]:
 
     `libraries` names the modules that the site has besides the standard library.
     """
-    present = (sys.stdlib_module_names - _ABSENT) | {*libraries, "grader"}
+    present = (sys.stdlib_module_names - _ABSENT) | {*libraries, "grader", "gradescope_utils"}
     for exercise in map(load_exercise, list_exercises(course)):
         if needed := sorted(_libraries_of_cases(exercise) - present):
             yield f"{exercise.name} has cases that need {', '.join(needed)}, which a browser lacks."
@@ -33,7 +33,8 @@ def warnings_for(course: Path, libraries: Collection[str]) -> Iterator[str]:
         own = {Path(part).stem for path in paths for part in path.relative_to(course).parts[2:]}
         for path in paths:
             imported = set(_imports(path))
-            if layout.is_suite(path.name) or path.name == layout.CONFTEST:
+            is_in_tests = path.relative_to(course).parts[2] == layout.TESTS
+            if is_in_tests or layout.is_suite(path.name) or path.name == layout.CONFTEST:
                 imported.discard("subprocess")  # a suite's own starts no process
             if lacking := sorted(imported - present - own - {exercise.name}):
                 yield _warning(exercise, path, lacking)

@@ -141,9 +141,10 @@ def _helpers(
     missing |= modules & {*exercise.packages}  # of which only a part may be the student's to write
     handed_out = on_disk(exercise, exercise.folder, partial(goes_by, missing))
     if not is_authors and any(is_helper(file.path) for file in handed_out):
+        from grader.exercise.gradescope.splitting import split_files
         from grader.exercise.secret_files import secret_files
 
-        secret = secret_files(exercise)
+        secret = {*secret_files(exercise), *split_files(exercise)}
         handed_out = [file for file in handed_out if file.path not in secret]
     return _read(exercise, handed_out, is_helper) | handed_in
 

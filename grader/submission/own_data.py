@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from posixpath import basename, dirname, splitext
 
 from grader.exercise import Exercise, layout
+from grader.exercise.gradescope.splitting import split_files
 from grader.submission import Submission
 from grader.submission.files import Beside, File, composed, original_name
 from grader.text import COMMENT_OR_TEXT
@@ -97,7 +98,9 @@ def _visible_checks(exercise: Exercise) -> str:
     """Return the text of the visible checks. What is left out must say nothing of hidden ones."""
     named = [exercise.folder / name for name in (layout.CASES, layout.PROPERTIES, layout.RUBRIC)]
     paths = [*named, *layout.suites(exercise, hidden=False)]
-    return "\n".join(path.read_text("utf-8", "replace") for path in paths if path.is_file())
+    public = {exercise.folder / name: each.public for name, each in split_files(exercise).items()}
+    texts = (public.get(path, path.read_bytes()) for path in paths if path.is_file())
+    return b"\n".join(texts).decode(errors="replace")
 
 
 def _writes_and_uses(code: str, name: str) -> tuple[int, int]:

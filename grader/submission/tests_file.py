@@ -18,7 +18,7 @@ def could_be_the_tests(exercise: Exercise, filename: str, content: bytes) -> boo
     name = original_name(filename)
     if not (exercise.settings.student_tests and name.lower().endswith(".py")):
         return False
-    if name in (path.name for path in layout.suites(exercise, hidden=False)):
+    if name in layout.suite_names(exercise, hidden=False):
         return False
     imports_the_code = not imported_names(content).isdisjoint([exercise.name, *exercise.packages])
     return layout.is_suite(name.lower()) or (imports_the_code and bool(_TEST.search(content)))

@@ -50,6 +50,8 @@ class AuthorsCode:
             # A hidden properties.py that imports `properties` means the visible one.
             own_first = self._hidden and filename not in layout.AUTHORS_MODULES
             folders.insert(0 if own_first else 1, hidden)
+        # As for `unittest discover`, a test can import what lies beside it.
+        folders += [each / layout.TESTS for each in layout.checks_folders(exercise, self._hidden)]
         return PathFinder.find_spec(name, list(map(str, folders)))
 
     def load(self, path: Path) -> ModuleType:
@@ -83,7 +85,8 @@ class AuthorsCode:
         top = module.partition(".")[0]
         if is_students_module(self._exercise, top):
             return True
-        paths = [f"{folder}{top}{ending}" for folder in self._own for ending in ("", ".py")]
+        names = top, f"{top}.py", f"{layout.TESTS}/{top}.py"
+        paths = [f"{folder}{name}" for folder in self._own for name in names]
         return top not in sys.stdlib_module_names and any(map(os.path.exists, paths))
 
     def blame(self, error: BaseException) -> GradeError:

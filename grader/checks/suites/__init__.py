@@ -7,6 +7,7 @@ names           what the suite's source says about the student's module
 options         a test's points, hint and question
 returning       keeping what a test returns
 questions       tests that belong to a question of an otter assignment
+gradescope/     a suite that was written for Gradescope: weights, partial credit and visibility
 reruns          `runpy`, `importlib.reload` and a second import
 processes       `subprocess`
 command_line    which file a command means, and what is refused

@@ -81,10 +81,8 @@ def names_in(context: CheckContext, hidden: bool) -> Names:
     exercise, defined = context.exercise, context.definitions
     uses, bound, files = _Uses(exercise), set[str](), []
     for folder in layout.checks_folders(exercise, hidden):
-        is_hidden = folder != exercise.folder
-        for path in sorted(folder.glob("*.py")):
-            is_authors = layout.role(exercise, is_hidden, path.name) is layout.Role.AUTHORS
-            if is_authors and path.name != layout.PROVIDED:
+        for name, path in layout.modules_of_checks(exercise, folder != exercise.folder).items():
+            if name != layout.PROVIDED:
                 tree = ast.Module(parse(path), [])
                 uses.visit(tree)
                 files.append(str(path))

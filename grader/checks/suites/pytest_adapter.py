@@ -73,3 +73,8 @@ def _explain_comparison(operator: str, left: object, right: object) -> str | Non
 def run_test(item: pytest.Item) -> None:
     """Run a test with fixtures of its own, in every scope. The plugins are told how it went."""
     runtestprotocol(item, log=False, nextitem=None)
+
+
+def printed_by(item: pytest.Item) -> str:
+    """Return what a test has itself printed."""
+    return "".join(text for _, stream, text in item._report_sections if stream == "stdout")

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Callable
@@ -25,6 +26,8 @@ from grader.checks.doctests.plugin import DoctestPlugin
 from grader.checks.outcome import Outcome
 from grader.checks.suites import ListedTest, processes, pytest_adapter
 from grader.checks.suites.command_line import CommandLines
+from grader.checks.suites.gradescope import library
+from grader.checks.suites.gradescope.marks import GradescopeMarks
 from grader.checks.suites.names import names_in
 from grader.checks.suites.options import options_of_test
 from grader.checks.suites.patch_sync import SyncedSession
@@ -33,6 +36,8 @@ from grader.checks.suites.reruns import Reruns
 from grader.checks.suites.returning import ReturnPlugin
 from grader.errors import ExerciseError, GraderError
 from grader.exercise import layout
+from grader.exercise.copies import is_handed_out
+from grader.exercise.unused_checks import holds_tests, is_used_by_another
 from grader.sandbox.faults import CannotCross
 from grader.sandbox.objects.proxy import Proxy
 from grader.sandbox.session import Session
@@ -41,6 +46,7 @@ from grader.text import printable
 _NOT_RUN = pytest.skip.Exception, pytest.xfail.Exception
 _ALWAYS_THE_AUTHORS = NameError, ImportError, CannotCross
 _EVERY_FILE = ""
+_SWITCHED_OFF = re.compile(rb"__test__|allow_module_level|SkipTest")
 _NO_ASYNC = (
     "A test can't be async, since no plugin is loaded. Call `asyncio.run` in it, or use "
     "unittest's IsolatedAsyncioTestCase."
@@ -69,7 +75,8 @@ class _Plugin:
             error = call.excinfo.value
             while isinstance(error, pytest.Collector.CollectError) and error.__context__:
                 error = error.__context__
-            self.uncollected[node.path.name if node.path.is_file() else _EVERY_FILE] = error
+            file = node.nodeid.partition("::")[0]
+            self.uncollected[file if node.path.is_file() else _EVERY_FILE] = error
 
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
         """Make a bare report in place of pytest's own, which is slow to draw an exception."""
@@ -93,9 +100,10 @@ class _FiguresPlugin:
 class Suite:
     """The collected tests of one folder, and the session through which they reach the student."""
 
-    def __init__(self, context: CheckContext, hidden: bool) -> None:
+    def __init__(self, context: CheckContext, hidden: bool, hidden_ones: bool = False) -> None:
+        """Collect a folder's tests. In the visible one, `hidden_ones` are those that say so."""
         exercise, names = context.exercise, names_in(context, hidden)
-        self._context, self._hidden = context, hidden
+        self._context, self._hidden, self._hidden_ones = context, hidden, hidden_ones
         self._authors = AuthorsCode(exercise, hidden)
         self._plugin = _Plugin(self._solution_was_used)
         self._returns = ReturnPlugin()
@@ -111,6 +119,7 @@ class Suite:
         self._doctests = DoctestPlugin(doctests, "doctest" in names.libraries)
         vars(pytest)["importorskip"] = _import_or_fail
         _on_skip(self._plugin.note_error)
+        self._gradescope = GradescopeMarks(context, hidden, self._authors.has(library.PACKAGE))
         os.chdir(exercise.checks_folder(hidden))
         self._items = _by_id(self._collect())
         self._uncollected = {
@@ -132,14 +141,13 @@ class Suite:
         for module, path in {item.module: item.path for item in tests}.items():
             shown = context.exercise.shown(path)
             refuse_unused_options(module, [item.function for item in tests], shown)
-        return [
-            ListedTest(
-                test,
-                _name(test if self._hidden else item.nodeid, item),
-                options_of_test(test, item),
-            )
-            for test, item in self._items.items()
-        ]
+        self._refuse_idle_files()
+        is_hidden, listed = self._hidden or self._hidden_ones, []
+        for test, item in self._items.items():
+            if self._gradescope.is_hidden(item) == self._hidden_ones or self._hidden:
+                name = _name(test if is_hidden else item.nodeid, item)
+                listed.append((ListedTest(test, name, options_of_test(test, item)), item))
+        return self._gradescope.listing(listed)
 
     def try_out(self, context: CheckContext, test: str) -> Outcome:
         """Run a test with no student, to see whether it can be a check.
@@ -177,11 +185,25 @@ class Suite:
             broken = self._uncollected.get(test.partition("::")[0])
             gone = Outcome("error", "With your code, pytest did not find this test.")
             outcome = broken or self._uncollected.get(_EVERY_FILE) or gone
-        elif error := self._run(context, self._items[test]):
-            outcome = self._explain(error)
         else:
-            return evidence.passed(self._session)
-        return replace(outcome, maybe_check_fault=True)
+            error = self._run(context, item := self._items[test])
+            outcome = self._explain(error) if error else evidence.passed(self._session)
+            outcome = self._gradescope.scored(item, self._session, outcome)
+        return replace(outcome, maybe_check_fault=outcome.failed)
+
+    def _refuse_idle_files(self) -> None:
+        """Raise an ExerciseError if a file seems to hold tests, but pytest finds none in it."""
+        exercise = self._context.exercise
+        with_tests = {item.path.resolve() for item in self._items.values()}
+        for path in [] if is_handed_out(exercise) else layout.suites(exercise, self._hidden):
+            is_idle = path.resolve() not in with_tests and holds_tests(path)
+            is_meant = is_idle and _SWITCHED_OFF.search(path.read_bytes())
+            if is_idle and not (is_meant or is_used_by_another(exercise, path)):
+                raise ExerciseError(
+                    f"{exercise.shown(path)} has tests that would never run. Put each at the top "
+                    "level, in a subclass of `unittest.TestCase`, or in a class whose name starts "
+                    "with `Test` and that has no `__init__`."
+                )
 
     def _figures(self, answer: str | None = None) -> Any:
         if self._placeholder:
@@ -194,7 +216,7 @@ class Suite:
 
     def _collect(self) -> list[pytest.Item]:
         exercise = self._context.exercise
-        files = [f"./{path.name}" for path in layout.suites(exercise, self._hidden)]
+        files = [f"./{name}" for name in layout.suite_names(exercise, self._hidden)]
         shared = exercise.folder / layout.CONFTEST
         try:
             questions = QuestionPlugin(self._session, self._placeholder)

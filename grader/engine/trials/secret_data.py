@@ -15,6 +15,7 @@ from grader.engine.trials import reference_scores
 from grader.engine.trials.compared_files import compared_files
 from grader.errors import ExerciseError
 from grader.exercise import Exercise, layout
+from grader.exercise.gradescope.splitting import split_files
 from grader.exercise.mentions import LISTS_A_FOLDER, Mention, mentions, text_in
 from grader.exercise.secret_files import code_in, secret_files
 
@@ -97,6 +98,8 @@ def _refuse_compared_files(exercise: Exercise, names: list[str]) -> None:
 def _read_by_checks(exercise: Exercise, names: set[str]) -> set[str]:
     """Return the files that hidden checks name only on lines of Python that open a file."""
     paths = [p for p in layout.course_files(exercise.hidden_folder) if p.suffix in (".py", ".yaml")]
-    lines = [(path, line) for path in paths for line in text_in(path).splitlines()]
-    others = [line for path, line in lines if not (path.suffix == ".py" and _READS.search(line))]
+    texts = [(path.suffix, text_in(path)) for path in paths]
+    texts += [(".py", each.secret) for each in split_files(exercise).values()]
+    lines = [(suffix, line) for suffix, text in texts for line in text.splitlines()]
+    others = [line for suffix, line in lines if not (suffix == ".py" and _READS.search(line))]
     return {name for name in names if not any(basename(name) in line for line in others)}

@@ -5,7 +5,13 @@ from dataclasses import replace
 from itertools import islice, takewhile
 
 from grader.authoring.verify.plain.operations import PlainVerdict
-from grader.authoring.verify.plain.runner import DOCTEST, PROPERTY, TEST, PlainRunner
+from grader.authoring.verify.plain.runner import (
+    DOCTEST,
+    GRADESCOPE_TEST,
+    PROPERTY,
+    TEST,
+    PlainRunner,
+)
 from grader.checks import Check
 from grader.checks.cases.judging import CHANGED_ARGUMENT
 from grader.checks.outcome import Outcome
@@ -18,6 +24,7 @@ from grader.submission.reading import read_submission
 from grader.text import printable
 
 _PLAINLY = {TEST: "in plain pytest", PROPERTY: "in plain Python", DOCTEST: "in plain doctest"}
+_PLAINLY[GRADESCOPE_TEST] = _PLAINLY[TEST]
 _ON_PURPOSE = CHANGED_ARGUMENT, "not plain data", UNANSWERED
 _MOST_A_FILE = 3  # each takes fresh processes to confirm
 _PASSED = Outcome("passed")
@@ -52,7 +59,7 @@ def _comparable_checks(grader: Grader) -> list[Check]:
     checks = grader.code_checks
     if grader.exercise.shares_process:  # then each depends on all that ran before it
         are_doctests = bool(checks) and checks[0].kind == DOCTEST
-        kinds = [DOCTEST] if are_doctests else [TEST, PROPERTY]
+        kinds = [DOCTEST] if are_doctests else [TEST, GRADESCOPE_TEST, PROPERTY]
         checks = list(takewhile(lambda check: check.kind in kinds, checks))
     checks = [check for check in checks if check.kind in _PLAINLY]
     crosses = any(check.kind != DOCTEST or check.spec.vocabulary for check in checks)

@@ -30,7 +30,11 @@ from grader.submission import Submission
 Verdicts = dict[str, PlainVerdict]  # by the check's id
 
 TEST, PROPERTY, DOCTEST = "test", "property", "doctest"
-_HANDLERS = {TEST: f"{__package__}.child.suites", PROPERTY: f"{__package__}.child.properties"}
+GRADESCOPE_TEST = "gradescope_test"  # hidden, but in the visible folder
+_HANDLERS = {
+    **dict.fromkeys((TEST, GRADESCOPE_TEST), f"{__package__}.child.suites"),
+    PROPERTY: f"{__package__}.child.properties",
+}
 _FOR_HYPOTHESIS = "grader.checks.authors.hypothesis_adapter", "hypothesis.stateful"
 _LIBRARIES_SECONDS, _LIBRARIES_MB = 5, 512  # what pytest and the checks' own imports may need
 _SECONDS_A_CHECK = 0.25  # with no boundary, nearly all take far less
@@ -76,7 +80,7 @@ class PlainRunner(ExitStack):
         self, answer: Submission, checks: list[Check], is_watched: bool, is_loaded: bool
     ) -> Verdicts:
         """Run checks that are of one kind and one folder."""
-        exercise, hidden = self._exercise, checks[0].hidden
+        exercise, hidden = self._exercise, checks[0].hidden and checks[0].kind != GRADESCOPE_TEST
         is_fresh = self._children is None or not self._children.has_waiting
         if not (is_fresh or is_loaded) and not (_is_lone(answer) and self._holds_lone_file):
             self.forget()  # only a lone Python file can be replaced
@@ -84,8 +88,8 @@ class PlainRunner(ExitStack):
         children = self._children if self._children and not is_fresh else self._start(answer)
         folders = [self._place(each) for each in layout.checks_folders(exercise, hidden)]
         operation: RunSuite | RunProperties
-        if checks[0].kind == TEST:
-            files = [path.name for path in layout.suites(exercise, hidden)]
+        if checks[0].kind in (TEST, GRADESCOPE_TEST):
+            files = layout.suite_names(exercise, hidden)
             ids = {check.spec: check.id for check in checks}
             operation = RunSuite(folders, is_watched, files, list(ids))
         else:

@@ -137,7 +137,7 @@ class Evaluator:
         if _defines(piece):
             self._needed_there.update(piece.reads)
         if piece.is_at_prompt:
-            for name in (*piece.binds, *piece.made_global, "_"):
+            for name in (*piece.binds, *piece.deletes, *piece.made_global, "_"):
                 self._globals.pop(name, None)
                 self._redefined.add(name)
         wanted = [] if piece.is_at_prompt else piece.binds

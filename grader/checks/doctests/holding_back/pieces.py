@@ -47,6 +47,11 @@ class ExamplePiece:
         return sorted(bound_names(self.node) - {"*"})
 
     @cached_property
+    def deletes(self) -> list[str]:
+        names = (node for node in walk_scope(self.node) if isinstance(node, ast.Name))
+        return [name.id for name in names if isinstance(name.ctx, ast.Del)]
+
+    @cached_property
     def reads(self) -> list[str]:
         """The names that it takes from outside."""
         free = set(_free_names(symtable.symtable(self.source, "<example>", "exec")))

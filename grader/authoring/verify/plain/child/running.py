@@ -76,7 +76,8 @@ def authors_folders(child: ChildContext, folders: list[str]) -> Iterator[list[st
     if "grader.checks.authors.hypothesis_adapter" in sys.modules:
         _prepare_hypothesis(os.path.join(child.folder, COURSE))
     paths = [os.path.join(child.folder, folder) for folder in folders]
-    sys.path[1:1] = paths
+    importable = [*paths, *(os.path.join(path, "tests") for path in paths)]
+    sys.path[1:1] = importable
     sys.meta_path.insert(0, finder := _VisibleProperties(paths[-1]))
     sys.dont_write_bytecode = True
     invalidate_caches()
@@ -85,7 +86,7 @@ def authors_folders(child: ChildContext, folders: list[str]) -> Iterator[list[st
     finally:
         os.chdir(child.folder)
         sys.meta_path.remove(finder)
-        sys.path[:] = [path for path in sys.path if path not in paths]
+        sys.path[:] = [path for path in sys.path if path not in importable]
         course = os.path.join(child.folder, COURSE)
         for name, module in list(sys.modules.items()):
             if str(getattr(module, "__dict__", {}).get("__file__")).startswith(course):

@@ -1,5 +1,6 @@
 """Running an author's tests with pytest as it comes, on the answer in this process."""
 
+import math
 import os
 from collections import Counter
 from collections.abc import Generator
@@ -12,6 +13,7 @@ import pytest
 from grader.authoring.verify.plain.child.running import authors_folders, run_file
 from grader.authoring.verify.plain.child.watching import watching
 from grader.authoring.verify.plain.operations import RunSuite
+from grader.checks.suites.gradescope import library
 from grader.sandbox.child.handlers import ChildContext, handles
 from grader.sandbox.child.notebook import questions
 
@@ -32,6 +34,7 @@ class _Plugin:
         self._child, self._request = child, request
         self._ids: dict[pytest.Item, str] = {}
         self._errors: list[BaseException] = []
+        self._lost_points: AssertionError | None = None
         self.verdicts: dict[str, Any] = {}
 
     @pytest.fixture
@@ -58,13 +61,22 @@ class _Plugin:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
         os.chdir(self._child.folder)
-        self._errors = []
+        self._errors, self._lost_points = [], None
         with watching(self._request.is_watched) as watch:
             result = yield
-        error = self._errors[0] if self._errors else None
+        error = self._errors[0] if self._errors else self._lost_points
         if not isinstance(error, _NOT_RUN) and (verdict := watch.verdict(error)):
             self.verdicts[self._ids[item]] = tuple(verdict)
         return result
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        """Note it if a test for Gradescope sets a score below its weight."""
+        test = getattr(item, "obj", None)
+        yield
+        score, weight = library.take_score(test), getattr(test, "__weight__", 0)
+        if score is not None and score < weight and not math.isclose(score, weight):
+            self._lost_points = AssertionError(f"a score of {score}")
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> Generator[None, Any, Any]:
@@ -81,6 +93,8 @@ def _run_suite(child: ChildContext, request: RunSuite) -> dict[str, Any]:
     with authors_folders(child, request.folders) as (own, *others):
         shared = [os.path.join(folder, "conftest.py") for folder in others]  # the visible one
         plugins += [run_file(path, "visible_conftest") for path in filter(os.path.isfile, shared)]
+        has_own_copy = any(Path(folder, library.PACKAGE).is_dir() for folder in (own, *others))
+        library.install(lambda name: Path(child.folder, name).is_file(), has_own_copy)
         os.chdir(own)
         pytest.main([*_OPTIONS, "--continue-on-collection-errors", *request.files], plugins)
     return plugin.verdicts

@@ -1,0 +1,53 @@
+"""What a suite that was written for Gradescope says, but would have no effect."""
+
+import ast
+from collections.abc import Iterator
+
+from grader.exercise import Exercise
+from grader.exercise.gradescope.reading import Function, SuiteFile, suite_files
+
+_POST_PROCESSOR = (
+    "no `post_processor` is run, so its changes to the score would be lost. Remove it. "
+    "A penalty for late work goes in the class's late.yaml."
+)
+
+
+def problems_of(exercise: Exercise) -> Iterator[str]:
+    """Yield each problem, with its place and its remedy."""
+    for hidden in (False, True):
+        for file in suite_files(exercise, hidden):
+            shown = exercise.shown(exercise.checks_folder(hidden) / file.name)
+            if not hidden and file.name in exercise.data and _has_decorators(file):
+                yield f"{shown} is under `data`, so its tests would not run. List only data there."
+            yield from (f"{shown}, line {line}: {problem}" for line, problem in _problems(file))
+
+
+def _has_decorators(file: SuiteFile) -> bool:
+    return any(map(file.decorators, ast.walk(file.tree)))
+
+
+def _problems(file: SuiteFile) -> Iterator[tuple[int, str]]:
+    for setting in file.runner_settings():
+        if setting.arg == "post_processor":
+            yield setting.lineno, _POST_PROCESSOR
+    # A function inside another may be given to a class later, under any name.
+    used = {node.id for node in ast.walk(file.tree) if isinstance(node, ast.Name)}
+    for scope in ast.walk(file.tree):
+        body = scope.body if isinstance(scope, ast.Module | ast.ClassDef) else []
+        for at, node in enumerate(body):
+            for name, decorator in file.decorators(node).items():
+                if why := _why_idle(node, decorator, body[at + 1 :], used):
+                    yield decorator.lineno, f"`@{name}` would have no effect, {why}"
+                    break
+
+
+def _why_idle(node: ast.stmt, decorator: ast.expr, later: list[ast.stmt], used: set[str]) -> str:
+    if not isinstance(node, Function):
+        return "since it is on a class. Put it on each test."
+    if not isinstance(decorator, ast.Call):
+        return "and the test would not run. Add its parentheses."
+    if not (node.name.startswith("test") or node.name in used):
+        return f"since `{node.name}` is no test. Start its name with `test`."
+    if any(isinstance(each, Function) and each.name == node.name for each in later):
+        return f"since a later `{node.name}` replaces this test. Rename one."
+    return ""
