@@ -11,8 +11,10 @@ from grader.authoring.importing.cells import JsonCell, code_of, read_names, text
 from grader.authoring.nbgrader.source import SourceCell
 from grader.checks.doctests.adding import doctest_case_text
 from grader.checks.doctests.entry import ExampleError, read_examples
+from grader.checks.doctests.holding_back.judgements import asserts
+from grader.checks.doctests.holding_back.pieces import ExamplePiece
 from grader.notebook.statements import is_code
-from grader.pysource import bound_names
+from grader.pysource import bound_names, walk_scope
 
 
 @dataclass(frozen=True)
@@ -34,27 +36,53 @@ class CellCase:
 
 def cases_of(source: list[SourceCell], notes: list[str]) -> list[CellCase]:
     """Return the cases of all the test cells, and note the cells that are left out."""
-    cases: list[CellCase] = []
-    unseen: list[ast.stmt] = []  # hidden statements so far. The student's notebook won't run them
+    cases, earlier = list[CellCase](), _EarlierCells()
     for cell in source:
-        whole, public = code_of([cell.whole]), code_of([cell.solved])
         if cell.purpose == "test":
             try:
-                cases += _cases(cell, _needed(unseen, whole), _needed(unseen, public), notes)
+                cases += _cases(cell, earlier, notes)
             except ExampleError as error:
                 reason = str(error).partition(". Mend it")[0]
                 notes.append(f"{cell.id} is left out, with its {cell.points:g} points: {reason}.")
-        shown = set(map(ast.dump, public))
-        defined = {name for each in public for name in bound_names(each)}
-        unseen = [each for each in unseen if not bound_names(each) & defined]
-        unseen += [each for each in whole if ast.dump(each) not in shown]
+        earlier.add(cell)
     return cases
 
 
-def _cases(
-    cell: SourceCell, for_whole: list[ast.stmt], for_public: list[ast.stmt], notes: list[str]
-) -> list[CellCase]:
-    """Return a cell's cases, given what it and its public part need of earlier hidden tests."""
+class _EarlierCells:
+    """What the hidden tests so far have set up. A student's notebook doesn't run them."""
+
+    def __init__(self) -> None:
+        self._hidden: list[ast.stmt] = []
+        self._public_names: set[str] = set()
+        self._students_names: set[str] = set()  # a test may replace one, but only for a while
+
+    def add(self, cell: SourceCell) -> None:
+        public = code_of([cell.solved])
+        shown, names = set(map(ast.dump, public)), set().union(*map(bound_names, public))
+        self._public_names |= names
+        self._students_names |= names if cell.purpose in ("solution", "answer") else set()
+        self._hidden = [each for each in self._hidden if not _sets(each) <= names]
+        for each in code_of([cell.whole]):
+            is_judging = any(map(asserts, walk_scope(each)))  # then it is only its own cell's
+            if not (ast.dump(each) in shown or is_judging or _sets(each) & self._students_names):
+                self._hidden.append(each)
+
+    def needed_by(self, code: list[ast.stmt]) -> list[ast.stmt]:
+        """Return the hidden statements that define or fill what the code reads, in their order."""
+        wanted, needed = _reads(code), list[ast.stmt]()
+        for statement in reversed(self._hidden):
+            if _sets(statement) & {*wanted, "*"}:
+                needed.insert(0, statement)
+                wanted = wanted - bound_names(statement) | _reads([statement])
+        return needed
+
+    def are_enough_for(self, code: list[ast.stmt]) -> bool:
+        """Whether the code can run without any hidden statement."""
+        only_hidden = set().union(*map(bound_names, self._hidden)) - self._public_names
+        return not _reads(code) & only_hidden
+
+
+def _cases(cell: SourceCell, earlier: _EarlierCells, notes: list[str]) -> list[CellCase]:
     whole, public = code_of([cell.whole]), code_of([cell.solved])
     if not whole and any(map(is_code, text_of(cell.whole).split("\n"))):
         raise ExampleError("Python can't read it")
@@ -64,27 +92,25 @@ def _cases(
         case [*_, ast.Expr(ast.Compare())]:
             notes.append(f"{cell.id} ends in a comparison that can't fail it. Add `assert`.")
     title = (ast.get_docstring(ast.Module(public, [])) or "").partition("\n")[0] or cell.id
-    doctest = _doctest([*for_whole, *whole], cell.whole)
-    if not for_whole and text_of(cell.whole) == text_of(cell.solved):
-        return [CellCase(cell.id, title, cell.points, False, doctest)]
-    cases = [CellCase(cell.id, f"{title} (all tests)", cell.points, True, doctest)]
-    if _without_docstring(public) and not for_public:
-        cases.insert(0, CellCase(cell.id, title, 0, False, _doctest(public, cell.solved)))
-    return cases
+    is_showable = earlier.are_enough_for(public)
+    if is_showable and text_of(cell.whole) == text_of(cell.solved):
+        return [CellCase(cell.id, title, cell.points, False, _doctest(whole, cell.whole))]
+    tests = [*earlier.needed_by(whole), *_without_docstring(whole)]
+    hidden = CellCase(
+        cell.id, f"{title} (all tests)", cell.points, True, _doctest(tests, cell.whole)
+    )
+    if is_showable and _without_docstring(public):
+        return [CellCase(cell.id, title, 0, False, _doctest(public, cell.solved)), hidden]
+    return [hidden]
 
 
-def _needed(earlier: list[ast.stmt], code: list[ast.stmt]) -> list[ast.stmt]:
-    """Return those earlier statements that define or fill what the code reads, in their order."""
-    wanted, own = set[str](), set[str]()
+def _reads(code: list[ast.stmt]) -> set[str]:
+    """Return the names that the code takes from outside."""
+    taken, own = set[str](), set[str]()
     for statement in code:
-        wanted |= read_names(statement) - own
+        taken |= set(ExamplePiece(statement).reads) - own
         own |= bound_names(statement)
-    defined = {name for statement in earlier for name in bound_names(statement)}
-    needed: list[ast.stmt] = []
-    while more := [e for e in earlier if e not in needed and _sets(e) & defined & {*wanted, "*"}]:
-        needed += more
-        wanted.update(*map(read_names, more))
-    return [statement for statement in earlier if statement in needed]
+    return taken
 
 
 def _sets(statement: ast.stmt) -> set[str]:

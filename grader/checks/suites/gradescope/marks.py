@@ -91,8 +91,9 @@ class GradescopeMarks:
             options = dataclasses.replace(options, hint=options.hint or str(message))
         if not number:
             return replace(test, options=options)
-        question = options.question or str(number).partition(".")[0]
-        options = dataclasses.replace(options, question=question)
+        first = str(number).partition(".")[0]
+        question = f"Q{first}" if first.isdecimal() else first
+        options = dataclasses.replace(options, question=options.question or question or None)
         return replace(test, name=printable(f"{number}) {test.name}", 200), options=options)
 
     def _earns_nothing(self, item: pytest.Item, options: CheckOptions) -> bool:
