@@ -52,7 +52,7 @@ def is_used_by_another(exercise: Exercise, path: Path) -> bool:
 
 def _remedy(path: Path, top: str) -> str | None:
     """Say where a file's checks belong, or return None if it has none."""
-    if re.fullmatch(r"cases\.ya?ml", path.name) and _CASE.search(text_in(path)):
+    if path.name == layout.CASES and _CASE.search(text_in(path)):
         return f"Put its cases in {top}/{layout.CASES}."
     if path.suffix != ".py" or not (found := _TEST.search(text_in(path))):
         return None

@@ -69,7 +69,9 @@ SOURCE = [
     cell("ys = None"),
     cell("Why?", kind="markdown"),
     cell("Since two is two.", "why", "markdown", grade=True, solution=True, points=3),
-    cell("Prove it.\n" + region("MARK SCHEME", "Induction"), "proof", "markdown", task=True, points=5),
+    cell(
+        "Prove it.\n" + region("MARK SCHEME", "Induction"), "proof", "markdown", task=True, points=5
+    ),
 ]
 
 

@@ -177,7 +177,9 @@ def shared(course):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_hidden_tests_are_cut_out_with_all_that_only_they_use(shared, newline, encoding):
-    shared.visible("tests/test_sums.py", suite(SHARED, BEFORE).replace("\n", newline).encode(encoding))
+    shared.visible(
+        "tests/test_sums.py", suite(SHARED, BEFORE).replace("\n", newline).encode(encoding)
+    )
     split = split_files(load_exercise(shared.exercise))
     left = """
         def setUp(self):
@@ -213,10 +215,11 @@ def test_students_code_cant_import_them(shared):
 
 @pytest.mark.slow
 def test_a_test_that_only_a_run_shows_to_be_hidden_is_not_released(course, command, tmp_path):
-    made = "Sums.test_made = visibility('hidden')(weight(1)(lambda self: total([7001])))\n"
+    test = "lambda self: self.assertTrue(total([7001]))"
+    made = f"Sums.test_made = visibility('hidden')(weight(1)({test}))\n"
     course.visible("tests/test_sums.py", suite(TESTS) + made)
     assert rows(course.grade(course.right))["Sums.test_made"] == (1, 1, True)
-    assert "whether tests/test_sums.py::Sums::test_made" in command("release", f"{tmp_path}/c").stderr
+    assert "whether tests/test_sums.py::Sums::test_made" in command("release", f"{tmp_path}/c").err
     assert not (tmp_path / "c/exercises").exists()
 
 
@@ -235,7 +238,7 @@ def test_verify_agrees_with_plain_pytest(course, command):
     course.visible("tests/test_sums.py", suite(TESTS))
     course.reference()
     course.write("solutions/total/mistakes/unsigned.py", f'"""Keep the signs."""\n{UNSIGNED}')
-    assert "Problem" not in command("verify", "total").stdout
+    assert "Problem" not in command("verify", "total").out
 
 
 TEST = "\n    def test_a(self): pass\n"
@@ -254,7 +257,11 @@ TEST = "\n    def test_a(self): pass\n"
         ("tests/sums.py", suite(TEST), "Call it test_NAME.py"),
         ("tests/q1.py", "test = {'suites': []}", "grade import otter"),
         ("tests/properties.py", "def test_a(solution): pass", "Move it to exercises/total"),
-        ("cases.yml", "- name: A\n  expect: 1", "Put its cases in exercises/total/cases.yaml"),
+        (
+            "tests/cases.yaml",
+            "- name: A\n  expect: 1",
+            "Put its cases in exercises/total/cases.yaml",
+        ),
     ],
 )
 def test_what_would_have_no_effect_is_the_authors_error(course, name, text, message):

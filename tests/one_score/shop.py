@@ -332,6 +332,32 @@ SUITES = Kind(
     ],
 )
 
+FOR_GRADESCOPE = Kind(
+    files={
+        f"{VISIBLE}/tests/test_weighted.py": '''
+            import unittest
+            from gradescope_utils.autograder_utils.decorators import *
+            from total import total
+
+            class Weighted(unittest.TestCase):
+                @weight(2)
+                @visibility("hidden")
+                def test_refund(self):
+                    """Hidden on Gradescope"""
+                    self.assertEqual(total([4, -4]), 0)
+
+                @partial_credit(3)
+                @visibility("after_published")
+                def test_some(self, set_score=None):
+                    """Partly right"""
+                    set_score(sum(total(xs) == sum(xs) for xs in ([], [1], [1, 2])))
+        ''',
+    },
+    passes=["Hidden on Gradescope"],
+    fails=["Partly right"],
+    edits=[Edit(f"{VISIBLE}/tests/test_weighted.py", breaks="Hidden on Gradescope")],
+)
+
 RUBRIC = Kind(
     files={
         f"{VISIBLE}/rubric.py": """
@@ -387,11 +413,12 @@ DOCTESTS = Kind(
         # Hidden, since only the first two visible failures are explained, and one must be shrunk.
         f"{HIDDEN}/cases.yaml": CASES.files[f"{HIDDEN}/cases.yaml"]
         + """    - {name: An empty example, doctest: ">>> xs = []\\n>>> total(xs)\\n0"}
+            - {name: A test cell, test_cell: a, doctest: ">>> assert total([6, -6]) == 0"}
             - {name: Held back, question: q1, doctest: ">>> total([9, -9]) == 0\\nTrue"}
         """,
         f"{VISIBLE}/receipts.py": "XS = [4, -4]\n",
     },
-    passes=["An example", "With a helper", "Held back"],
+    passes=["An example", "With a helper", "A test cell", "Held back"],
     fails=["An empty example"],
     edits=[
         Edit(f"{VISIBLE}/cases.yaml", breaks="An example", old="7, -7"),
@@ -470,6 +497,7 @@ KINDS = {
     "property": PROPERTIES,
     "rubric": RUBRIC,
     "test": SUITES,
+    "gradescope_test": FOR_GRADESCOPE,
     "quiz": QUIZ,
     "student_test": STUDENT_TESTS,
 }

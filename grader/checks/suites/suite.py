@@ -119,7 +119,9 @@ class Suite:
         self._doctests = DoctestPlugin(doctests, "doctest" in names.libraries)
         vars(pytest)["importorskip"] = _import_or_fail
         _on_skip(self._plugin.note_error)
-        self._gradescope = GradescopeMarks(context, hidden, self._authors.has(library.PACKAGE))
+        self._gradescope = GradescopeMarks(
+            context, self._session, hidden, self._authors.has(library.PACKAGE)
+        )
         os.chdir(exercise.checks_folder(hidden))
         self._items = _by_id(self._collect())
         self._uncollected = {
@@ -188,7 +190,7 @@ class Suite:
         else:
             error = self._run(context, item := self._items[test])
             outcome = self._explain(error) if error else evidence.passed(self._session)
-            outcome = self._gradescope.scored(item, self._session, outcome)
+            outcome = self._gradescope.scored(item, outcome)
         return replace(outcome, maybe_check_fault=outcome.failed)
 
     def _refuse_idle_files(self) -> None:

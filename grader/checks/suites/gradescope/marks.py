@@ -32,8 +32,10 @@ from grader.text import printable
 class GradescopeMarks:
     """Reads the decorators of one folder's tests. Making it installs the library's stand-in."""
 
-    def __init__(self, context: CheckContext, hidden: bool, has_own_copy: bool) -> None:
-        self._context = context
+    def __init__(
+        self, context: CheckContext, session: Session, hidden: bool, has_own_copy: bool
+    ) -> None:
+        self._context, self._session = context, session
         files = suite_files(context.exercise, hidden)
         self._files = {file.name for file in files}
         self._is_hidden_by_default = is_hidden_by_default(files)
@@ -57,10 +59,10 @@ class GradescopeMarks:
             tests.sort(key=lambda pair: _place(_mark(pair[1], "number")))
         return [self._described(test, item) for test, item in tests]
 
-    def scored(self, item: pytest.Item, session: Session, outcome: Outcome) -> Outcome:
+    def scored(self, item: pytest.Item, outcome: Outcome) -> Outcome:
         """Return a test's outcome, with what it gave to `set_score`, even if it then failed."""
         score, weight = library.take_score(getattr(item, "obj", None)), _mark(item, "weight") or 0
-        if score is None or outcome.refusal:
+        if score is None or outcome.refusal or not self._context.children:  # as in a rehearsal
             return outcome
         if not (_is_number(score) and (0 <= score <= weight or math.isclose(score, weight))):
             raise ExerciseError(
@@ -72,7 +74,12 @@ class GradescopeMarks:
         if share < 1 and not outcome.failed:
             message = f"This test gave {float(score):g} of its {weight:g} points."
             outcome = evidence.failure(
-                self._context, session, "failed", message, f"{share:g}", printed=printed_by(item)
+                self._context,
+                self._session,
+                "failed",
+                message,
+                f"{share:g}",
+                printed=printed_by(item),
             )
         return replace(outcome, share=share) if outcome.failed else outcome
 
@@ -106,7 +113,7 @@ class GradescopeMarks:
         exercise, submission = self._context.exercise, self._context.submission
         name = posixpath.normpath(path.replace("\\", "/"))
         if not layout.is_students(exercise, name):
-            raise ExerciseError(
+            self._session.refuse(
                 f"`check_submitted_files` asks for {name}, which is not taken from students. List "
                 f"it under `files` in {exercise.shown(exercise.folder)}/exercise.yaml."
             )
