@@ -7,8 +7,6 @@ splitting.py  its files without the tests that Gradescope hides, as students get
 `checks/suites/gradescope/` runs such a suite.
 """
 
-from pathlib import Path
-
 from grader.exercise import Exercise, layout
 
 LIBRARY = b"autograder_utils"  # in `gradescope_utils`, or on its own in older courses
