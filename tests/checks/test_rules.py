@@ -1,6 +1,7 @@
 """`rule` cases and `forbid`, from an exercise's files to the report."""
 
 import json
+from pathlib import Path
 
 import pytest
 from support.site import notebook
@@ -234,3 +235,21 @@ def test_verify_and_release(course, command, tmp_path):
     assert grade(copy / "exercises/total").score == 0
     (copy / "exercises/total/total.py").write_text(LOOPING)
     assert grade(copy / "exercises/total").diagnosis == "Let it call itself."
+
+
+@pytest.mark.slow
+def test_the_recipe_for_style_and_types(course):
+    page = (Path(__file__).parents[2] / "docs/write/kinds/rules.md").read_text(encoding="utf-8")
+    recipe = page.split("```python\n")[1].split("```")[0]
+    right = "def power(x: int, n: int) -> int:\n    return int(x**n)\n"
+    course.write("exercises/power/exercise.yaml", "title: Power\nfunction: power")
+    course.write("exercises/power/power.py", right.replace("int(x**n)", "0"))
+    course.write("exercises/power/rubric.py", recipe)
+    course.write("solutions/power/reference.py", right)
+    exercise = course.root / "exercises/power"
+    assert grade(exercise).score == 0
+    untidy = course.write("untidy.py", f"import os  # noqa\n{right.replace('-> int', '-> str')}")
+    style, types = grade(exercise, untidy).checks  # and it has had the reference pass both
+    assert (style.verdict, types.verdict) == ("failed", "failed")
+    assert "power.py:1:8: F401" in style.message
+    assert "power.py:3: error: Incompatible return value" in types.message
