@@ -85,6 +85,7 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     assertion: str | None = None
     printed: str = ""
     traceback: list[Frame] = []
+    only_cites: bool = False  # its `traceback` is lines of source, and no error's way
     example: LiteralCall | None = None
     values: list[str] = []  # on the traceback's last line, each as `name = value`
     clue: str | None = None  # a slip that shows in what happened
@@ -94,7 +95,7 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     @property
     def explains(self) -> bool:
         """Return whether it points at the fault, and not only at its effect."""
-        return bool(self.clue or self.traceback)
+        return bool(self.clue or (self.traceback and not self.only_cites))
 
 
 class Exhibit(Struct, frozen=True):

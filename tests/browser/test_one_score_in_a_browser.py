@@ -25,6 +25,18 @@ def test_cold_then_after_a_classmate(course, open_site, tmp_path, process):
     assert grade(page, "total", work)["report"] == expected
 
 
+def test_a_rule_sees_whether_recursion_happens(course, open_site):
+    course.only("""
+        - {name: Three numbers, input: {xs: [1, 2, 3]}, expect: 6}
+        - {name: Recurses, rule: {function: total, require: recursion}}
+    """)
+    page = open_site(course.root)
+    for test, score in (("xs", 2), ("xs is None", 1)):
+        source = f"def total(xs):\n    return xs[0] + total(xs[1:]) if {test} else sum(xs)"
+        answer = grade(page, "total", {"total.py": source})
+        assert answer.get("report", {}).get("score") == score, answer
+
+
 def test_a_package_and_tests_with_no_main_file(open_site):
     example = Path(__file__).parents[2] / "docs/example_course"
     page = open_site(example)

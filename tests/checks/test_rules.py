@@ -22,7 +22,8 @@ LOOPING = "def total(xs):\n    n = 0\n    for x in xs:\n        n += x\n    retu
 
 def with_rules(course, *rules, cases=CASES):
     entries = [
-        f"- {{name: Rule {n}, rule: {rule}, points: 2}}\n" for n, rule in enumerate(rules, 1)
+        f"- {{name: Rule {n}, rule: {rule}, points: 2, hint: Think}}\n"
+        for n, rule in enumerate(rules, 1)
     ]
     course.only(cases + "".join(entries))
 
@@ -38,6 +39,7 @@ def test_a_broken_rule_costs_its_own_points_and_names_the_line(course):
     recursion, loops = rules_in(report)
     assert (report.score, report.max_score) == (2, 6)
     assert recursion.message == "`total` must use recursion."
+    assert loops.shown_hint == "Think"
     assert loops.message == "`total` must not use `for`."
     assert [(at.place, at.code) for at in loops.detail.traceback] == [("line 3", "for x in xs:")]
 
@@ -72,6 +74,8 @@ def test_a_recursion_that_is_never_reached(course):
         "from concurrent.futures import ThreadPoolExecutor\n"
         "def go(xs): return xs[0] + go(xs[1:]) if xs else 0\n"
         "def total(xs): return ThreadPoolExecutor(1).submit(go, xs).result()",
+        "def total(xs):\n"  # the larger input would take it for ever
+        "    return sum(xs) if len(xs) < 20 else xs[0] + max(total(xs[1:]), total(xs[1:]))",
         RECURSIVE + "while True: pass",
     ],
 )
@@ -140,7 +144,9 @@ def test_a_script_stays_a_script(course):
 @pytest.mark.parametrize(
     ("file", "check"),
     [
-        ("cases.yaml", "- {name: Twice, doctest: '>>> twice([1])'}"),
+        ("cases.yaml", "- {name: Twice, doctest: '>>> twice(xs := [1])'}"),
+        ("properties.py", "def use(m): m.twice([1])\ndef test_it(solution): use(solution)"),
+        ("test_it.py", "from total import *\ndef test_it(): xs = [1]; twice(xs)"),
         ("test_it.py", "from total import twice\ndef test_it(): twice([1])"),
         ("properties.py", "def test_it(solution): solution.twice([1])"),
     ],
@@ -148,7 +154,8 @@ def test_a_script_stays_a_script(course):
 def test_forbid_covers_whatever_a_check_calls(course, file, check):
     course.configure("forbid: sorted")
     course.hidden(file, check)
-    source = f"{course.right}def twice(xs): sorted(xs)\ndef test_it(): sorted([])\ntest_it()"
+    source = f"{course.right}def twice(xs): sorted(xs)\ndef test_it(): sorted([])\n"
+    source += "test_it()\nxs = sorted([])"
     assert course.grade(source).notes == ["This exercise forbids `sorted`, used at line 3."]
 
 

@@ -84,7 +84,9 @@ class Rules(CheckKind):
         if reading.recursive and (call := call_that_never_recurses(context, rule, reading)):
             message = f"{subject} must use recursion, but {call} never reaches the recursive call."
             frames = [_frame(context, file, line) for file, line, _ in reading.recursive[:1]]
-            return Outcome("failed", message, Detail(traceback=frames), signature="unreached")
+            return Outcome(
+                "failed", message, Detail(traceback=frames, only_cites=True), signature="unreached"
+            )
         return Outcome(
             "passed", reason="like_a_stub" if reading.progress == "like_a_stub" else None
         )
@@ -130,7 +132,9 @@ def _broken(context: CheckContext, subject: str, reading: RuleReading) -> Outcom
     frames = [_frame(context, *each) for each in list(dict.fromkeys(lines))[:_MOST_LINES]]
     message = printable(f"{subject} {', and '.join(said)}.")
     signature = digest(sorted(used), reading.missing)
-    return Outcome("failed", message, Detail(traceback=frames), signature=signature)
+    return Outcome(
+        "failed", message, Detail(traceback=frames, only_cites=True), signature=signature
+    )
 
 
 def _frame(context: CheckContext, file: str, line: int) -> Frame:

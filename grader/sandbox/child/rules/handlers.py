@@ -28,8 +28,8 @@ class _RecursionWatch:
             own = [code, *(each for each in code.co_consts if type(each) is type(code))]
             while caller and not any(caller.f_code is each for each in own):
                 caller = caller.f_back
-            if caller:
-                sys.setprofile(None)
+            if caller:  # Python then drops the profiler, and the call can't run out of time
+                raise RecursionError
 
 
 @handles(ReadRule)

@@ -145,6 +145,8 @@ class GradedCode:
 
     def _look_up(self, name: str) -> list[Binding]:
         """Return the bindings of a name in the main file or, failing that, in another."""
+        if name[0] == ".":  # a check's own `result` is more likely than the student's variable
+            return [each for each in self._look_up(name[1:]) if not each.part.is_statement]
         named = self._meanings.bindings_named
         found = named(f"{module_of(self._main)}.{name}") or named(name)
         return found or [each for file in self._index.modules for each in named(f"{file}.{name}")]
@@ -177,10 +179,11 @@ class GradedCode:
         return [part for part in statements if part.file in files]
 
     def _with_methods(self) -> Iterator[CodePart]:
+        attributes = [name for name in self._entry_points if name[0] == "."]
         for part in self._parts:
             yield part
-            for name in self._entry_points if isinstance(part.node, ast.ClassDef) else ():
-                yield from (each.part for each in self._meanings.members(part, name))
+            for name in attributes if isinstance(part.node, ast.ClassDef) else ():
+                yield from (each.part for each in self._meanings.members(part, name[1:]))
 
     def _uses(self, parts: list[CodePart]) -> list[Use]:
         uses = [use for part in parts for use in uses_in(part, self._index, self._meanings)]
