@@ -87,7 +87,8 @@ def unused_comparison(entry: Any, settings: Settings) -> str | None:
 
     A key that is only needless, such as `any_order` for a set, changes no verdict and may stay.
     """
-    given = {"tolerance": entry.tolerance, "any_order": entry.any_order, "compare": entry.compare}
+    any_order = entry.any_order and not settings.any_order  # a default may not fit every case
+    given = {"tolerance": entry.tolerance, "any_order": any_order, "compare": entry.compare}
     key = next((key for key, value in given.items() if value), None)
     if key and getattr(entry, "raises", None):
         return f"`{key}` has no effect beside `raises`, since no value is compared. Remove it."
@@ -101,7 +102,7 @@ def unused_comparison(entry: Any, settings: Settings) -> str | None:
         return "`tolerance` has no effect on text. Expect a number, or use `compare`."
     inside = expect.values() if isinstance(expect, dict) else ()
     has_order = any(isinstance(each, list | tuple) and len(each) > 1 for each in inside)
-    if entry.any_order and (has_order or (isinstance(expect, str) and len(expect) > 1)):
+    if any_order and (has_order or (isinstance(expect, str) and len(expect) > 1)):
         return "`any_order` frees only an outermost list or tuple. For this value, use `compare`."
     return None
 
