@@ -1,7 +1,9 @@
 """Finding exercises in a course, and loading one."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path, PurePosixPath
 
 import msgspec
@@ -212,7 +214,26 @@ def _unread_files(exercise: Exercise) -> list[str]:
             is_used = name in exercise.data or exercise.declares(name) or (folder / meant).exists()
             if (folder / name).is_file() and not is_used:
                 problems.append(f"{exercise.shown(folder / name)} is not read. Call it {meant}.")
+    if stray := _misspelt_hidden_folder(exercise):
+        problems.append(
+            f"{exercise.shown(stray)} belongs to no exercise, so its checks never run. Call it "
+            f"{exercise.shown(exercise.hidden_folder)}, or move it away."
+        )
     return problems
+
+
+def _misspelt_hidden_folder(exercise: Exercise) -> Path | None:
+    """Return a folder that must be meant as the exercise's hidden one, if it has none."""
+    if exercise.hidden_folder.exists():
+        return None
+    strays = {
+        path.name.casefold(): path
+        for path in exercise.hidden_folder.parent.glob("*")
+        if path.is_dir() and not (exercise.folder.parent / path.name).exists()
+        if re.findall(r"\d+", path.name) == re.findall(r"\d+", exercise.name)  # lab1 is not lab2
+    }
+    close = get_close_matches(exercise.name.casefold(), strays, n=1, cutoff=0.85)
+    return strays[close[0]] if close else None
 
 
 def _is_written_work(exercise: Exercise) -> bool:

@@ -56,6 +56,14 @@ def test_a_file_that_is_never_read_is_refused(course, name, said):
         load_exercise(course.exercise)
 
 
+def test_a_misspelt_folder_of_hidden_checks_is_refused(course):
+    stray = (course.root / "hidden_tests/total").rename(course.root / "hidden_tests/Totals")
+    with pytest.raises(ExerciseError, match="Call it hidden_tests/total"):
+        load_exercise(course.exercise)
+    stray.rename(stray.with_name("total2"))
+    assert len(load_exercise(course.exercise).cases) == 2
+
+
 @pytest.mark.parametrize(
     ("use", "said"),
     [
