@@ -39,7 +39,7 @@ def add_case(exercise: Exercise, kind: str, request: CaseRequest) -> str:
         wanted = f"solutions/{exercise.name}/reference.py"
         raise UsageError(f"There is no {wanted}. {case.without_reference}")
     path, text = exercise.checks_folder(request.hidden) / layout.CASES, case.text()
-    _append(path, text)
+    append_cases(path, text)
     if request.from_reference:
         advice = f"Check {case.taken_words} against the task."
     elif exercise.reference:
@@ -78,8 +78,8 @@ def _detail_lines(detail: Detail) -> str:
     return "".join(f"  {row.label:9}{indent(row.text, ' ' * 11)[11:]}\n" for row in rows)
 
 
-def _append(path: Path, text: str) -> None:
-    """Append an item to a cases.yaml, keeping every byte that it has and following its layout."""
+def append_cases(path: Path, text: str) -> None:
+    """Append items to a cases.yaml, keeping every byte that it has and following its layout."""
     old = path.read_bytes() if path.exists() else b""
     kept = re.sub(rb"(?m)^\[ *\](?= *(#.*)?\r?$)", b"", old)  # an empty list has no room for one
     root = yaml.compose(kept, Loader)

@@ -21,12 +21,8 @@ def new_exercise(root: Path, name: str, kind: str = "function") -> list[Path]:
     Nothing is overwritten.
     """
     check_name(name)
-    template = _TEMPLATES / kind
-    for part in sorted(template.iterdir()):
-        if (folder := root / part.name / name).exists():
-            raise UsageError(f"{folder} exists already. Choose another name, or remove it.")
-    title = name.replace("_", " ").strip().capitalize()
-    written = []
+    refuse_existing(root, name)
+    template, title, written = _TEMPLATES / kind, title_for(name), []
     for source in sorted(template.rglob("*.txt")):
         path = root / str(source.relative_to(template).with_suffix("")).replace("NAME", name)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -34,6 +30,17 @@ def new_exercise(root: Path, name: str, kind: str = "function") -> list[Path]:
         path.write_text(text, "utf-8")
         written.append(path)
     return written
+
+
+def title_for(name: str) -> str:
+    return name.replace("_", " ").strip().capitalize()
+
+
+def refuse_existing(root: Path, name: str) -> None:
+    """Raise a UsageError if the course has any folder of an exercise with this name."""
+    for part in ("exercises", "hidden_tests", "solutions"):
+        if (folder := root / part / name).exists():
+            raise UsageError(f"{folder} exists already. Choose another name, or remove it.")
 
 
 def check_name(name: str) -> None:

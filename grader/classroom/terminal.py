@@ -35,6 +35,12 @@ def summary_lines(
         yield printable(line.replace("\n", " "), _LINE_LIMIT)
     if exercise.lacks_hidden_checks:
         yield "This is a students' copy of the course, so no hidden check was run."
+    elif exercise.reference and exercise.cases and any(map(_has_full_marks, summary.rows)):
+        yield f"To find wrong work with full marks, run: grade strengthen {exercise.name} SUBMISSIONS"
+
+
+def _has_full_marks(row: GradebookRow) -> bool:
+    return row.report is not None and not any(check.failed for check in row.report.checks)
 
 
 def waiting_lines(rows: Sequence[GradebookRow], out: Path) -> list[str]:

@@ -33,6 +33,7 @@ _COMMANDS = {
     "import": "import_",
     "add-case": "add_case",
     "verify": "verify",
+    "strengthen": "strengthen",
     "release": "release",
     "site": "site",
     "class": "classroom",
@@ -44,7 +45,10 @@ _COMMANDS = {
     "calibrate": "calibrate",
 }
 # A course may have an exercise that is older than the command of its name.
-_LATER_COMMANDS = "cards", "debug", "gradebook", "import", "reset", "review", "site", "solution"
+_LATER_COMMANDS = (
+    *("cards", "debug", "gradebook", "import", "reset", "review", "site", "solution"),
+    "strengthen",
+)
 
 
 class _Commands(click.Group):

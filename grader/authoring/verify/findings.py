@@ -74,6 +74,7 @@ class Findings(Struct, kw_only=True):
     mutants: Mutation | None = None
     mutants_skipped: str | None = None  # why
     uncounted_mutants: Mutation | None = None  # the slips that mutants.yaml doesn't count
+    advice: list[str] = []  # where the checks are thin, though nothing is wrong with them
 
 
 class Verification(Struct, frozen=True, kw_only=True):

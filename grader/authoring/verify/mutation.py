@@ -1,17 +1,18 @@
 """Trying the checks on every mutant of the reference."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from grader.authoring.mutants import Mutant, make_mutants
 from grader.authoring.verify.findings import Findings, Mutation, Survivor
-from grader.authoring.verify.kinds import cases, programs
+from grader.authoring.verify.kinds import cases, inferred, programs
 from grader.authoring.verify.mutants_file import MutantsFile, mutants_path
 from grader.checks import Check
 from grader.checks.registry import kind_named
 from grader.engine.grader import Grader
 from grader.engine.scoring import ScoreOptions
+from grader.errors import ExerciseError
 from grader.exercise import Exercise, Limits, module_name
 from grader.exercise.layout import PROVIDED
 from grader.exercise.modules import is_code, python_stubs
@@ -47,6 +48,24 @@ def try_mutants(
     found.warnings += _false_reasons(exercise, file.reasons, mutants, survivors)
     names = {survivor.name for survivor in survivors}
     return {each.name: _with_mutant(reference, each) for each in mutants if each.name in names}
+
+
+def surviving_mutants(
+    grader: Grader, among: Collection[str] | None = None
+) -> Iterator[tuple[Mutant, Submission | None]]:
+    """Yield each mutant in turn, with its submission if it passes every check."""
+    reference = grader.reference
+    assert reference
+    scores = grader.score(reference, ScoreOptions(checks=grader.code_checks, blame_exercise=False))
+    for check, outcome in scores.results:
+        if outcome.failed:
+            raise ExerciseError(f'The reference fails "{check.name}". {outcome.message}')
+    limits = _tighter(grader.exercise.settings.limits, scores.most_cpu_seconds)
+    finder = _CatcherFinder(grader, limits)
+    for mutant in _mutants(grader.exercise, reference):
+        if among is None or mutant.name in among:
+            submission = _with_mutant(reference, mutant)
+            yield mutant, None if finder.catchers(submission) else submission
 
 
 def _mutants(exercise: Exercise, reference: Submission) -> Iterator[Mutant]:
@@ -104,8 +123,12 @@ def _try_all(grader: Grader, mutants: list[Mutant], limits: Limits, file: Mutant
         fails = any(file.counts(one.kind) and not one.equivalent for one in survivors)
         calls = cases.CallSearch(grader, reference, limits, thorough=fails)
         runs = programs.RunSearch(grader, limits)
+        guesses = inferred.InferredSearch(grader, limits)
         for survivor, submission in surviving:
             survivor.witness = calls.tell_apart(submission) or runs.tell_apart(submission)
+            # An author who calls a mutant equivalent knows the task's inputs better than a guess.
+            if not (survivor.witness or survivor.equivalent) and (fails or not calls.has_calls):
+                survivor.witness = guesses.tell_apart(submission)
     caught = len(mutants) - len(survivors)
     real = caught + unexplained
     return Mutation(

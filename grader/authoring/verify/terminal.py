@@ -12,7 +12,7 @@ from grader.authoring.mutants.slips import SLIP_KINDS
 from grader.authoring.verify.findings import Findings, Mutation, Score, Survivor, Verification
 from grader.authoring.verify.mutants_file import entry_for
 from grader.report.widgets import label_grid
-from grader.text import count, fraction, printable
+from grader.text import count, first_few, fraction, printable
 
 _STATUS = {"verified": ("ok", "green"), "failed": ("failed", "red")}
 _DIFF = {"-": "red", "+": "green", "@": "dim"}
@@ -36,7 +36,9 @@ def print_verification(verification: Verification, console: Console) -> None:
 
 def _detail(found: Findings, alone: bool) -> Iterator[RenderableType]:
     """Draw one exercise's findings. Unless it is `alone`, draw only what needs attention."""
-    if not (alone or found.problems or found.warnings or _uncounted_survivors(found)):
+    if not (
+        alone or found.problems or found.warnings or found.advice or _uncounted_survivors(found)
+    ):
         return
     yield Text(printable(found.exercise), "bold underline")
     if alone and found.mistakes:
@@ -63,6 +65,7 @@ def _detail(found: Findings, alone: bool) -> Iterator[RenderableType]:
 def _remarks(found: Findings) -> Table:
     remarks = [(Text("Problem", "red"), text) for text in found.problems]
     remarks += [(Text("Warning", "yellow"), text) for text in found.warnings]
+    remarks += [(Text("Weak", "yellow"), text) for text in found.advice]
     if found.mutants_skipped:
         remarks.append((Text("Note", "dim"), f"No mutants were tried. {found.mutants_skipped}"))
     if uncounted := _uncounted_survivors(found):
@@ -158,4 +161,6 @@ def _verdict(exercises: list[Findings]) -> Text:
     warnings = sum(len(found.warnings) for found in exercises)
     text = f"\n{good} of {count(len(exercises), 'exercise')} verified"
     text += f", with {count(warnings, 'warning')}." if warnings else "."
+    if weak := [found.exercise for found in exercises if found.advice]:
+        text += f" Only a few cases guard {printable(first_few(weak, 3))}: see `grade strengthen`."
     return Text(text, "bold green" if good == len(exercises) else "bold red")

@@ -58,6 +58,7 @@ def _examine(folder: Path) -> Findings:
             found.checks = len(grader.checks)
             survivors = _try_right_answers(grader, found)
             found.mistakes = list(_mistakes(grader, found))
+            found.advice += cases.thin_cover(grader.exercise)
             found.stub = _stub(grader, found)
             found.problems += disagreements(grader, survivors, _AS_FOUND)
     except GradeError as error:

@@ -1,5 +1,7 @@
 """Verifying cases that make a call, and finding a new one that catches a surviving mutant."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -12,15 +14,18 @@ from grader.checks.cases.adding import CallResult, ask, input_key, make_case
 from grader.checks.cases.checks import case_check
 from grader.checks.cases.commands import command_for, named_inputs
 from grader.checks.outcome import LiteralCall
+from grader.checks.programs.entry import run_cases
 from grader.engine.grader import Grader
 from grader.errors import UsageError
-from grader.exercise import CaseEntry, Exercise, Limits
+from grader.exercise import CaseEntry, Exercise, Limits, layout
 from grader.exercise.parameters import bind, misfit, parameters_in
 from grader.exercise.yaml.writing import one_line
 from grader.sandbox.session import Session
 from grader.submission import Submission
+from grader.text import count, read_utf8
 from grader.values.hashes import content_hash
 
+_MANY_CASES = 30
 _DRAWS = 1000  # in a thorough search, shared between the properties
 _CONFIRMATIONS = 20  # for each mutant; an exercise's own comparison may accept every difference
 
@@ -42,6 +47,10 @@ class CallSearch:
         with grader.context(reference, limits).session() as session:
             results = {call: _ask(session, call) for call in shortest_first}
         self._wanted = {call: result for call, result in results.items() if not result.fault}
+
+    @property
+    def has_calls(self) -> bool:
+        return bool(self._texts)
 
     def tell_apart(self, mutant: Submission) -> Witness | None:
         """Return a call that would catch the mutant as a case, if one is found."""
@@ -97,6 +106,35 @@ def repeated_inputs(exercise: Exercise) -> Iterator[str]:
         if key in first:
             yield f"{case.place}: the input repeats that of {first[key]}. Change or remove one."
         first.setdefault(key, case.place)
+
+
+def thin_cover(exercise: Exercise) -> Iterator[str]:
+    """Yield advice if a few cases are all that check a function or the program."""
+    counts = Counter(case.function for case in exercise.cases if case.entry.input)
+    mentioned = " ".join(
+        read_utf8(path, "replace")
+        for hidden in (False, True)
+        for path in (
+            exercise.checks_folder(hidden) / layout.PROPERTIES,
+            *layout.suites(exercise, hidden),
+        )
+        if path.is_file()
+    )
+    words = set(re.findall(r"\w+", mentioned))
+    thin = [
+        f"`{function}` has only {count(cases, 'case')}"
+        for function, cases in counts.items()
+        if cases < _MANY_CASES and function.rpartition(".")[2] not in words
+    ]
+    runs = sum(bool(entry.run.typed and entry.prints) for _, entry in run_cases(exercise))
+    if 0 < runs < _MANY_CASES and not mentioned:
+        thin.append(f"The program has only {count(runs, 'case')} with input")
+    if thin:
+        yield (
+            f"{', and '.join(thin)}. No property or test stands behind them, so a wrong answer "
+            "that gets those right has full marks, even if every mutant is caught. "
+            f"Run `grade strengthen {exercise.name}`."
+        )
 
 
 def stub_misfits(exercise: Exercise) -> Iterator[str]:
