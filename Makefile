@@ -37,7 +37,7 @@ bundled: .venv/dev-installed
 	$(BIN)/python packaging/hatch_build.py
 
 bench: .venv/dev-installed
-	for name in single crossing verify watch suites programs notebook classroom class_pages review wasm \
+	for name in single crossing verify authoring watch suites programs notebook classroom class_pages review wasm \
 			steadiness site; do \
 		$(BIN)/python -m benchmarks.$$name || exit; done
 

@@ -27,7 +27,7 @@ def test_the_guide_from_an_empty_folder(command, tmp_path, monkeypatch):
             result = command(*args, cwd=tmp_path / "empty")
             codes.append(result.code)
             assert [line for line in shown if line not in result.out] == [], result
-    assert codes == [0, 0, 1, 0, 0, 1]
+    assert codes == [0, 0, 0, 0, 1, 0, 0, 1]
 
 
 def test_new_joins_the_course_around_it(course, command):

@@ -28,7 +28,7 @@ from grader.authoring.inputs.subjects import (
     program_subject,
     sharing_texts,
 )
-from grader.authoring.inputs.trials import Likeness, Reply, TrialRunner
+from grader.authoring.inputs.trials import Likeness, TrialReply, TrialRunner
 from grader.authoring.mutants.slips import SLIP_KINDS
 from grader.authoring.new import check_name, refuse_existing, title_for
 from grader.authoring.strengthen.classwork import Progress
@@ -156,7 +156,7 @@ class _Draft:
 
     def _tried_examples(
         self, exercise: Exercise, reference: TrialRunner
-    ) -> Iterator[tuple[str, tuple[Subject, dict[Trial, Reply]]]]:
+    ) -> Iterator[tuple[str, tuple[Subject, dict[Trial, TrialReply]]]]:
         """Yield each subject with the solution's replies to its examples, which must be fit."""
         if self._typed:
             subject = program_subject(exercise, self._typed, RunEntry(name=""))
@@ -185,7 +185,7 @@ class _Draft:
             )
 
     def _visible(
-        self, exercise: Exercise, pool: InputPool, shown: dict[Trial, Reply]
+        self, exercise: Exercise, pool: InputPool, shown: dict[Trial, TrialReply]
     ) -> list[DraftCase]:
         """Return the examples as cases, and one for each exception that they fail to show."""
         if pool.subject.is_guessed:
@@ -274,11 +274,13 @@ def _no_examples(solution: SolutionFile, notes: list[str]) -> str:
     return "\n".join([f"{solution.name} has no examples. {advice}", *notes])
 
 
-def _check_example(call: ExampleCall, subject: Subject, trial: Trial, reply: Reply) -> None:
+def _check_example(call: ExampleCall, subject: Subject, trial: Trial, reply: TrialReply) -> None:
     """Raise a UsageError unless the solution answers an example, and as its doctest says."""
     if call.exception or call.shown:
         wanted = (
-            Reply("raises", call.exception) if call.exception else Reply("value", call.shown or "")
+            TrialReply("raises", call.exception)
+            if call.exception
+            else TrialReply("value", call.shown or "")
         )
         is_printed = reply.text == "None" and subject.clues.calls("print")
         if _EXACT.differs(wanted, reply) and not is_printed:
@@ -290,7 +292,7 @@ def _check_example(call: ExampleCall, subject: Subject, trial: Trial, reply: Rep
     _refuse_unless(is_meant or reply.value is not ..., trial, reply)
 
 
-def _refuse_unless(is_fit: bool, trial: Trial, reply: Reply) -> None:
+def _refuse_unless(is_fit: bool, trial: Trial, reply: TrialReply) -> None:
     if not is_fit:
         what = f"it gives {reply}" if reply.kind in ("value", "unfit") else str(reply)
         what = f"it {what}" if reply.kind == "raises" else what

@@ -9,7 +9,7 @@ from grader.authoring.inputs.in_child import source_of
 from grader.authoring.inputs.inferring import FairInputs
 from grader.authoring.inputs.literals import parts_in, read_literal, to_case
 from grader.authoring.inputs.subjects import Trial
-from grader.authoring.inputs.trials import Reply
+from grader.authoring.inputs.trials import TrialReply
 from grader.checks import Check
 from grader.checks.adding import CaseRequest
 from grader.checks.cases.adding import make_case
@@ -32,7 +32,7 @@ class DraftCase:
     exercise: Exercise
     fair: FairInputs
     trial: Trial
-    reply: Reply
+    reply: TrialReply
 
     def text(self, name: str, why: str = FROM_REFERENCE) -> str:
         """Return it as an item of cases.yaml."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import Any, Literal
 
-from grader.authoring.inputs.leaves import Shape
+from grader.authoring.inputs.leaves import ValueShape
 from grader.authoring.inputs.literals import is_number, parts_in
 from grader.authoring.inputs.shapes import Collection, is_sorted
 from grader.authoring.inputs.subjects import Arguments
@@ -44,7 +44,7 @@ class Fact:
         column = "" if self.column is None else f" in place [{self.column}] of its items"
         return _WORDS.get(self.kind, "").format(other=self.other, column=column)
 
-    def holds(self, arguments: Arguments, shapes: dict[str, Shape]) -> bool:
+    def holds(self, arguments: Arguments, shapes: dict[str, ValueShape]) -> bool:
         value, items = arguments[self.name], items_of(self.name, arguments, shapes)
         others = items_of(self.other, arguments, shapes) if self.other else []
         keys = items if self.column is None else [item[self.column] for item in items]
@@ -73,13 +73,13 @@ class Fact:
         return bool(value <= arguments[self.other])
 
 
-def items_of(name: str, arguments: Arguments, shapes: dict[str, Shape]) -> list[Any]:
+def items_of(name: str, arguments: Arguments, shapes: dict[str, ValueShape]) -> list[Any]:
     """Return the items of an argument, or none if it is no collection."""
     shape = shapes[name]
     return shape.items(arguments[name]) if isinstance(shape, Collection) else []
 
 
-def facts_in(examples: list[Arguments], shapes: dict[str, Shape]) -> list[Fact]:
+def facts_in(examples: list[Arguments], shapes: dict[str, ValueShape]) -> list[Fact]:
     """Return the facts that hold in every example, in the order in which they may be let go."""
     facts = [fact for name in shapes for fact in _of_one(name, examples, shapes)]
     facts += [fact for pair in permutations(shapes, 2) for fact in _of_two(*pair, examples, shapes)]
@@ -89,7 +89,7 @@ def facts_in(examples: list[Arguments], shapes: dict[str, Shape]) -> list[Fact]:
     return [f for f in held if f.kind not in ("sorted", "descending") or orders[f.name] is f]
 
 
-def _of_one(name: str, examples: list[Arguments], shapes: dict[str, Shape]) -> Iterator[Fact]:
+def _of_one(name: str, examples: list[Arguments], shapes: dict[str, ValueShape]) -> Iterator[Fact]:
     shape, values = shapes[name], [each[name] for each in examples]
     lists = [items_of(name, each, shapes) for each in examples]
     if all(map(is_number, values)):
@@ -112,7 +112,7 @@ def _of_one(name: str, examples: list[Arguments], shapes: dict[str, Shape]) -> I
 
 
 def _of_two(
-    name: str, other: str, examples: list[Arguments], shapes: dict[str, Shape]
+    name: str, other: str, examples: list[Arguments], shapes: dict[str, ValueShape]
 ) -> Iterator[Fact]:
     is_whole = all(type(each[name]) is int for each in examples)
     is_later = [*shapes].index(name) > [*shapes].index(other)

@@ -15,7 +15,7 @@ _SCALARS = type(None), bool, int, float, str, bytes
 
 
 def try_calls(module: str, calls: list[tuple[str, str]]) -> list[tuple[str, str, str]]:
-    """Make each call, and return the fields of a `Reply` for it."""
+    """Make each call, and return the fields of a `TrialReply` for it."""
     names = {**vars(sys.modules[module]), "set": set, "_gather": lambda *a, **k: (a, k)}
     return [_try_call(names, function, arguments) for function, arguments in calls]
 

@@ -16,7 +16,7 @@ from grader.authoring.inputs.literals import is_number, parts_in
 from grader.authoring.inputs.shapes import Collection
 from grader.authoring.inputs.space import InputSpace
 from grader.authoring.inputs.subjects import Subject, Trial
-from grader.authoring.inputs.trials import Likeness, Reply, TrialRunner
+from grader.authoring.inputs.trials import Likeness, TrialReply, TrialRunner
 from grader.checks.properties.agreeing import two_orders
 
 _SAMPLE = 50
@@ -44,13 +44,13 @@ class FairInputs:
     def subject(self) -> Subject:
         return self.space.subject
 
-    def is_answer(self, reply: Reply) -> bool:
+    def is_answer(self, reply: TrialReply) -> bool:
         """Return whether this reply of the reference is one that a case can ask for."""
         if reply.kind != "value":
             return reply.exception in self.raises
         return reply.value is not ... and (reply.text != "None" or self.gives_none)
 
-    def answers(self, reference: TrialRunner, trials: Sequence[Trial]) -> dict[Trial, Reply]:
+    def answers(self, reference: TrialRunner, trials: Sequence[Trial]) -> dict[Trial, TrialReply]:
         """Return the reference's answers to those of the trials that it has one for."""
         replies = reference.replies(sorted(trials, key=lambda trial: trial.size))
         return {trial: reply for trial, reply in replies.items() if self.is_answer(reply)}
@@ -111,7 +111,7 @@ class FairInputs:
         ]:
             yield "negative numbers", self.space.without(*signs)
 
-    def refusals(self, reference: TrialRunner) -> dict[Trial, Reply]:
+    def refusals(self, reference: TrialRunner) -> dict[Trial, TrialReply]:
         """Return near misses of the examples that the reference refuses on purpose."""
         replies = reference.replies(self.near_misses() if self.raises else [])
         return {trial: reply for trial, reply in replies.items() if reply.exception in self.raises}
@@ -200,17 +200,17 @@ class _Experiment:
         return self._may_be_in_any_order()
 
     @cached_property
-    def _tried(self) -> dict[Trial, Reply]:
+    def _tried(self) -> dict[Trial, TrialReply]:
         trials = self._space.without(self._fact).draw(_SAMPLE)
         return self._reference.replies(sorted(trials, key=lambda trial: trial.size), most_faults=1)
 
     @cached_property
-    def _breaking(self) -> dict[Trial, Reply]:
+    def _breaking(self) -> dict[Trial, TrialReply]:
         shapes, tried = self._space.shapes, self._tried.items()
         return {t: reply for t, reply in tried if not self._fact.holds(t.arguments, shapes)}
 
     @cached_property
-    def _keeping(self) -> dict[Trial, Reply]:
+    def _keeping(self) -> dict[Trial, TrialReply]:
         tried = self._tried.items()
         return {t: r for t, r in tried if t not in self._breaking and r.kind == "value"}
 
@@ -237,7 +237,7 @@ class _Experiment:
         other = self._subject.examples[0][self._fact.other]
         return isinstance(other, list | tuple | str | set | dict)
 
-    def _picks(self, replies: dict[Trial, Reply]) -> bool:
+    def _picks(self, replies: dict[Trial, TrialReply]) -> bool:
         """Return whether each result is one of the argument's items, or a part of one."""
         shapes = self._space.shapes
         return all(
@@ -293,6 +293,8 @@ class _Experiment:
             "(no|without) (dup|repe)|no two|(are|all|of) (distinct|different|unique)"
         ):
             return False
+        if self._is_flat and self._gives_plain_lists:
+            return True
         if (column is None and not self._is_flat) or not self._is_order_free:
             return False
         if column is None:
@@ -304,6 +306,22 @@ class _Experiment:
         is_a_name = has_a_rank and not any(is_number(item[column]) for item in items)
         is_a_sum = all(isinstance(reply.value, int | float) for reply in self._keeping.values())
         return is_a_name or (is_a_sum and not self._picks(self._keeping))
+
+    @property
+    def _gives_plain_lists(self) -> bool:
+        """Return whether it turns its one list into another, which is not of places in the first."""
+        if sum(isinstance(shape, Collection) for shape in self._space.shapes.values()) > 1:
+            return False
+        are_places = []
+        for trial, reply in self._keeping.items():
+            given = items_of(self._name, trial.arguments, self._space.shapes)
+            result = given if reply.text == "None" and self._fair.likeness.in_place else reply.value
+            if not isinstance(result, list | tuple) or any(
+                isinstance(x, list | tuple) for x in result
+            ):
+                return False
+            are_places.append(all(each in range(-1, len(given) + 1) for each in result))
+        return self._is_handled and not all(are_places)
 
     def _may_be_zero(self) -> bool:
         name = self._name
@@ -347,7 +365,7 @@ class _Experiment:
 
     @property
     def _goes_negative(self) -> bool:
-        def has_negatives(replies: dict[Trial, Reply]) -> bool:
+        def has_negatives(replies: dict[Trial, TrialReply]) -> bool:
             return any("-" in reply.text for reply in replies.values())
 
         return has_negatives(self._breaking) and not has_negatives(self._keeping)
@@ -385,7 +403,7 @@ def _with_ties(fair: FairInputs, reference: TrialRunner) -> FairInputs:
     return fair
 
 
-def _gives_items(trials: list[Trial], answers: dict[Trial, Reply]) -> bool:
+def _gives_items(trials: list[Trial], answers: dict[Trial, TrialReply]) -> bool:
     """Return whether the results may be choices among items, as a yes or a no never is."""
     return not any(isinstance(answers[trial].value, bool) for trial in trials)
 

@@ -21,7 +21,7 @@ _FIELD = re.compile(r"[0-9]+|[^\W\d_]+")
 
 
 @dataclass(frozen=True)
-class Shape:
+class ValueShape:
     """A Hypothesis strategy, as source and in words."""
 
     code: str
@@ -41,7 +41,7 @@ class Leeway:
     longest: int = 0
 
 
-def numbers(seen: list[Any], leeway: Leeway, is_item: bool) -> Shape:
+def numbers(seen: list[Any], leeway: Leeway, is_item: bool) -> ValueShape:
     """Return a strategy for the examples' range, which favours the reference's own limits."""
     marks = [each for each in leeway.constants if is_number(each) and not leeway.is_small]
     marks = [each for each in marks if each >= leeway.least or leeway.least < 0]
@@ -67,18 +67,18 @@ def numbers(seen: list[Any], leeway: Leeway, is_item: bool) -> Shape:
             codes.insert(0, f"st.integers({start}, {start + 9})")
     if marks:
         codes.append(f"st.sampled_from({sorted(set(marks))[:30]})")
-    return Shape(" | ".join(codes), words)
+    return ValueShape(" | ".join(codes), words)
 
 
-def one_of(values: list[Any]) -> Shape:
+def one_of(values: list[Any]) -> ValueShape:
     """Return a strategy for just these values."""
     written = list(dict.fromkeys(map(repr, values)))
     if len(written) == 1:
-        return Shape(f"st.just({written[0]})", written[0])
-    return Shape(f"st.sampled_from([{', '.join(written)}])", f"one of {first_few(written, 6)}")
+        return ValueShape(f"st.just({written[0]})", written[0])
+    return ValueShape(f"st.sampled_from([{', '.join(written)}])", f"one of {first_few(written, 6)}")
 
 
-def fixed_form(seen: list[str], leeway: Leeway, are_labels: bool) -> Shape | None:
+def fixed_form(seen: list[str], leeway: Leeway, are_labels: bool) -> ValueShape | None:
     """Return a strategy for labels, numerals or texts of one pattern. Free text has none."""
     known = [each for each in leeway.constants if isinstance(each, str)]
     for family in _FAMILIES:
@@ -86,7 +86,7 @@ def fixed_form(seen: list[str], leeway: Leeway, are_labels: bool) -> Shape | Non
             return one_of([*seen, *(each for each in known if each in names), *names[:3]])
     if all(re.fullmatch(_ROMAN, each) for each in seen) and set("IVX") <= {*known}:
         code = f"st.from_regex({_ROMAN!r}, fullmatch=True).filter(bool)"
-        return Shape(code, "a Roman numeral")
+        return ValueShape(code, "a Roman numeral")
     folded = {each.lower() for each in seen if each}
     named = folded & {each.lower() for each in known}
     is_spelt_out = any(len(each) > 1 for each in folded) and all(len(each) < 2 for each in known)
@@ -101,7 +101,7 @@ def fixed_form(seen: list[str], leeway: Leeway, are_labels: bool) -> Shape | Non
     return one_of(seen) if are_labels else _pattern(seen)
 
 
-def _numeral(seen: list[str]) -> Shape:
+def _numeral(seen: list[str]) -> ValueShape:
     """Return a strategy for numerals. A few of them collide often, and some contain others."""
     values = sorted(map(int, seen))
     if any(each.startswith("0") and len(each) > 1 for each in seen):
@@ -110,7 +110,7 @@ def _numeral(seen: list[str]) -> Shape:
     return one_of([str(each) for each in sorted({*values, *extra})])
 
 
-def _pattern(seen: list[str]) -> Shape | None:
+def _pattern(seen: list[str]) -> ValueShape | None:
     """Return a strategy for texts such as "12:30", whose fields vary between the same signs."""
     frames = {_FIELD.sub("{}", each.replace("{", "{{").replace("}", "}}")) for each in seen}
     frame = frames.pop()
@@ -125,7 +125,9 @@ def _pattern(seen: list[str]) -> Shape | None:
             fields.append(f"st.integers({values[0]}, {values[-1]}).map({written})")
         else:
             fields.append(one_of(list(column)).code)
-    return Shape(f"st.builds({frame!r}.format, {', '.join(fields)})", f"a text like {seen[0]!r}")
+    return ValueShape(
+        f"st.builds({frame!r}.format, {', '.join(fields)})", f"a text like {seen[0]!r}"
+    )
 
 
 def alphabets(seen: list[str], leeway: Leeway) -> list[str]:

@@ -5,12 +5,12 @@ from contextlib import ExitStack
 
 from grader.authoring.inputs.inferring import FairInputs, fair_inputs
 from grader.authoring.inputs.subjects import Subject, Trial
-from grader.authoring.inputs.trials import Likeness, Reply, TrialRunner
+from grader.authoring.inputs.trials import Likeness, TrialReply, TrialRunner
 from grader.engine.grader import Grader
 from grader.errors import ExerciseError
 from grader.submission.reading import read_submission
 
-Answers = dict[Trial, Reply]
+Answers = dict[Trial, TrialReply]
 
 PROPERTY_SIZE, PROGRAM_PROPERTY_SIZE = 300, 60  # examples
 _REFERENCE_SECONDS = 0.1  # an input that takes longer is too large: right answers may be slower

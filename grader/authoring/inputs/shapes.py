@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from grader.authoring.inputs import leaves
-from grader.authoring.inputs.leaves import Leeway, Shape, one_of
+from grader.authoring.inputs.leaves import Leeway, ValueShape, one_of
 from grader.authoring.inputs.literals import Made, is_number, parts_in
 
 _USUAL_SIZE, _GREATEST_SIZE, _INNER_SIZE = 8, 20, 4
@@ -30,7 +30,7 @@ def search_tree_of(values):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Collection(Shape):
+class Collection(ValueShape):
     """A shape whose size and order can vary. Its `code` and `words` are those of one item."""
 
     noun: str = "a list"
@@ -40,7 +40,7 @@ class Collection(Shape):
     has_order: bool = True  # it is worth asking whether its items are sorted, or distinct
     uniqueness: str = ""  # that it always has
     alphabets: list[str] = field(default_factory=list)  # if it is a text
-    fields: tuple[Shape, ...] = ()  # if its items are records
+    fields: tuple[ValueShape, ...] = ()  # if its items are records
     width: str = ""  # a strategy for `width`, if its items are rows that share one
 
     def sized(self, size: str, options: str = "", order: str = "", item: str = "") -> str:
@@ -58,13 +58,15 @@ def greatest_size(sizes: list[int], leeway: Leeway) -> int:
     return max(_USUAL_SIZE, min(max(sizes), _GREATEST_SIZE), min(leeway.longest + 2, 100))
 
 
-def shape_of(seen: list[Any], leeway: Leeway, is_item: bool = False, labels: bool = False) -> Shape:
+def shape_of(
+    seen: list[Any], leeway: Leeway, is_item: bool = False, labels: bool = False
+) -> ValueShape:
     """Return the shape of a parameter or a place in it. What is not understood is not varied."""
     kinds = {float if is_number(each) else type(each) for each in seen}
     if Made in kinds and kinds <= {Made, type(None)}:
         return _objects(seen, leeway)
     if kinds == {bool}:
-        return Shape("st.booleans()", "True or False")
+        return ValueShape("st.booleans()", "True or False")
     if kinds == {float}:
         return leaves.numbers(seen, leeway, is_item)
     if kinds == {str}:
@@ -80,18 +82,18 @@ def shape_of(seen: list[Any], leeway: Leeway, is_item: bool = False, labels: boo
         return one_of(seen)
     families = sorted({_family(each) for each in seen})
     parts = [_part([each for each in seen if _family(each) == one], leeway) for one in families]
-    return Shape(" | ".join(p.code for p in parts), " or ".join(p.words for p in parts))
+    return ValueShape(" | ".join(p.code for p in parts), " or ".join(p.words for p in parts))
 
 
 def _family(value: Any) -> str:
     return "number" if is_number(value) else type(value).__name__
 
 
-def _collection(item: Shape, has_order: bool = False, **fields: Any) -> Collection:
+def _collection(item: ValueShape, has_order: bool = False, **fields: Any) -> Collection:
     return Collection(item.code, item.words, has_order=has_order, **fields)
 
 
-def _part(seen: list[Any], leeway: Leeway, labels: bool = False) -> Shape:
+def _part(seen: list[Any], leeway: Leeway, labels: bool = False) -> ValueShape:
     """Return the shape of a place inside a value. It keeps whatever held in the examples."""
     shape = shape_of(seen or [1], replace(leeway, is_record=False), True, labels)
     if not isinstance(shape, Collection):
@@ -103,7 +105,7 @@ def _part(seen: list[Any], leeway: Leeway, labels: bool = False) -> Shape:
     is_telling = shape.has_order and sum(len(each[1:]) for each in lists) >= 6
     order = ".map(sorted)" if is_telling and all(map(is_sorted, lists)) else ""
     code = shape.sized(size_arguments(least, most), order=order)
-    return Shape(code, f"{shape.noun} of {least} to {most} ({shape.words})")
+    return ValueShape(code, f"{shape.noun} of {least} to {most} ({shape.words})")
 
 
 def size_arguments(least: object, most: object) -> str:
@@ -117,10 +119,10 @@ def is_sorted(items: list[Any]) -> bool:
         return False
 
 
-def _text(seen: list[str], leeway: Leeway, is_item: bool) -> Shape:
+def _text(seen: list[str], leeway: Leeway, is_item: bool) -> ValueShape:
     if all(len(each) == 1 for each in seen) and (is_item or len(seen) > 1):
         alphabet = leaves.alphabets(seen, leeway)[-1]
-        return Shape(
+        return ValueShape(
             f"st.sampled_from({alphabet!r})", f"one of {leaves.characters_in_words(alphabet)}"
         )
     words = [word for each in seen for word in each.split()]
@@ -131,10 +133,10 @@ def _text(seen: list[str], leeway: Leeway, is_item: bool) -> Shape:
         return _word(seen, leeway)
     alphabets = leaves.alphabets(seen, leeway)
     words_for_one = f"one of {leaves.characters_in_words(alphabets[-1])}"
-    return _collection(Shape("", words_for_one), noun="a text", alphabets=alphabets)
+    return _collection(ValueShape("", words_for_one), noun="a text", alphabets=alphabets)
 
 
-def _word(seen: list[str], leeway: Leeway) -> Shape:
+def _word(seen: list[str], leeway: Leeway) -> ValueShape:
     """Return a strategy for the examples' words, and new ones of their letters."""
     known = one_of(list(dict.fromkeys(seen))[:12])
     if not (letters := [letter for word in seen for letter in word if letter.isalpha()]):
@@ -144,10 +146,10 @@ def _word(seen: list[str], leeway: Leeway) -> Shape:
     alphabet = leaves.alphabets([alphabet], replace(leeway, constants=()))[-1]
     new = f"st.text({alphabet!r}, min_size=1, max_size=6)" + ".map(str.title)" * is_capitalised
     cases = f" | {known.code}.map(str.swapcase)" * leeway.has_any_case
-    return Shape(f"{known.code}{cases} | {new}", f"a word such as {seen[0]!r}")
+    return ValueShape(f"{known.code}{cases} | {new}", f"a word such as {seen[0]!r}")
 
 
-def _fields(rows: list[Any], leeway: Leeway) -> tuple[Shape, ...]:
+def _fields(rows: list[Any], leeway: Leeway) -> tuple[ValueShape, ...]:
     """Return the shape of each column. A column's texts are labels if they are short or recur."""
     distinct_rows = list({repr(row): row for row in rows}.values())
     shapes = []
@@ -160,7 +162,7 @@ def _fields(rows: list[Any], leeway: Leeway) -> tuple[Shape, ...]:
     return tuple(shapes)
 
 
-def _record(seen: list[Any], leeway: Leeway, is_item: bool) -> Shape | None:
+def _record(seen: list[Any], leeway: Leeway, is_item: bool) -> ValueShape | None:
     """Return the shape of tuples or lists in which each place has a meaning of its own."""
     if len({len(each) for each in seen}) > 1 or len(seen[0]) < 2:
         return None
@@ -177,10 +179,10 @@ def _record(seen: list[Any], leeway: Leeway, is_item: bool) -> Shape | None:
         sign = "<" if all(first < second for first, second in seen) else "<="
         code += f".filter(lambda pair: pair[0] {sign} pair[1])"
         words += f" with the first {sign} the second"
-    return Shape(code if is_tuple else f"{code}.map(list)", words)
+    return ValueShape(code if is_tuple else f"{code}.map(list)", words)
 
 
-def _sequence(seen: list[Any], leeway: Leeway) -> Shape:
+def _sequence(seen: list[Any], leeway: Leeway) -> ValueShape:
     items = [item for each in seen for item in each]
     kinds = {type(each) for each in seen}
     noun, ending = "a list", ""
@@ -196,7 +198,7 @@ def _sequence(seen: list[Any], leeway: Leeway) -> Shape:
     return _collection(_part(items, leeway), True, noun=noun, ending=ending, fields=fields)
 
 
-def _grid(seen: list[Any], leeway: Leeway, noun: str, ending: str) -> Shape:
+def _grid(seen: list[Any], leeway: Leeway, noun: str, ending: str) -> ValueShape:
     """Return the shape of rows that are all as long as each other."""
     rows = [row for each in seen for row in each]
     widths = {len(row) for row in rows}
@@ -208,10 +210,10 @@ def _grid(seen: list[Any], leeway: Leeway, noun: str, ending: str) -> Shape:
     row += ".map(tuple)" * isinstance(rows[0], tuple)
     width = f"st.integers(1, {min(max(_INNER_SIZE, *widths), _USUAL_SIZE)})"
     words = f"a row as long as the others ({cell.words})"
-    return _collection(Shape(row, words), noun=noun, ending=ending, width=width)
+    return _collection(ValueShape(row, words), noun=noun, ending=ending, width=width)
 
 
-def _dict(seen: list[dict[Any, Any]], leeway: Leeway) -> Shape:
+def _dict(seen: list[dict[Any, Any]], leeway: Leeway) -> ValueShape:
     keys, values = [k for each in seen for k in each], [v for each in seen for v in each.values()]
     has_one_form = bool(keys) and all(each.keys() == seen[0].keys() for each in seen)
     is_named = all(isinstance(key, str) for key in keys)
@@ -221,7 +223,7 @@ def _dict(seen: list[dict[Any, Any]], leeway: Leeway) -> Shape:
         named = list(zip(seen[0], fields, strict=True))
         code = ", ".join(f"{key!r}: {shape.code}" for key, shape in named)
         words = "; ".join(f"{key!r}: {shape.words}" for key, shape in named)
-        return Shape(f"st.fixed_dictionaries({{{code}}})", f"{{{words}}}")
+        return ValueShape(f"st.fixed_dictionaries({{{code}}})", f"{{{words}}}")
     inner = [part for value in values for part in parts_in(value)]
     if (
         any(isinstance(value, list | set | dict | tuple) for value in values)
@@ -230,7 +232,7 @@ def _dict(seen: list[dict[Any, Any]], leeway: Leeway) -> Shape:
         return one_of(seen)  # a graph, whose rules its examples can't show
     key, value = _part(keys, leeway), _part(values, leeway)
     return _collection(
-        Shape(f"st.tuples({key.code}, {value.code})", f"{key.words}: {value.words}"),
+        ValueShape(f"st.tuples({key.code}, {value.code})", f"{key.words}: {value.words}"),
         noun="a dict",
         ending=".map(dict)",
         items=lambda each: list(each.items()),
@@ -246,7 +248,7 @@ def _are_keys(graph: dict[Any, Any]) -> bool:
     )
 
 
-def _objects(seen: list[Any], leeway: Leeway) -> Shape:
+def _objects(seen: list[Any], leeway: Leeway) -> ValueShape:
     """Return the shape of provided objects. None among them is an empty structure."""
     made = [each for each in seen if each is not None]
     name = made[0].name
@@ -268,10 +270,14 @@ def _objects(seen: list[Any], leeway: Leeway) -> Shape:
     fields = _fields(rows, leeway)
     code = f"st.builds({name}, {', '.join(each.code for each in fields)})"
     words = f"{name}({'; '.join(each.words for each in fields)})"
-    return Shape(f"st.none() | {code}", f"None or {words}") if None in seen else Shape(code, words)
+    return (
+        ValueShape(f"st.none() | {code}", f"None or {words}")
+        if None in seen
+        else ValueShape(code, words)
+    )
 
 
-def _structure(name: str, seen: list[Any], rows: list[Any], leeway: Leeway) -> Shape | None:
+def _structure(name: str, seen: list[Any], rows: list[Any], leeway: Leeway) -> ValueShape | None:
     """Return the shape of a linked list or a tree, whose nodes have a value and then links."""
     links = [link for row in rows for link in row[1:]]
     width = max(map(len, rows)) - 1
@@ -280,7 +286,7 @@ def _structure(name: str, seen: list[Any], rows: list[Any], leeway: Leeway) -> S
         leaf = f"st.builds({name}, {value.code}, st.builds(list))"
         node = f"st.builds({name}, {value.code}, st.lists(trees, max_size=3))"
         code = f"st.recursive({leaf}, lambda trees: {node}, max_leaves=6)"
-        return Shape(code, f"a tree of {name} ({value.words})")
+        return ValueShape(code, f"a tree of {name} ({value.words})")
     if not width or not all(link is None or isinstance(link, Made) for link in links):
         return None
     walks = [list(_in_order(each)) for each in seen]
@@ -294,7 +300,7 @@ def _structure(name: str, seen: list[Any], rows: list[Any], leeway: Leeway) -> S
     node = f"st.builds({name}, {value.code}{', trees' * width})"
     code = f"st.recursive(st.none(), lambda trees: {node}, max_leaves=8)"
     code += "" if None in seen else ".filter(bool)"
-    return Shape(code, f"a tree of {name} ({value.words})" + " or None" * (None in seen))
+    return ValueShape(code, f"a tree of {name} ({value.words})" + " or None" * (None in seen))
 
 
 def _in_order(node: Any) -> Iterator[Any]:

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import Unsatisfiable
 
 from grader.authoring.inputs.facts import Fact, FactKind, facts_in
-from grader.authoring.inputs.leaves import Leeway, Shape
+from grader.authoring.inputs.leaves import Leeway, ValueShape
 from grader.authoring.inputs.literals import Made, is_number, parts_in
 from grader.authoring.inputs.shapes import (
     LIST_OR_TUPLE,
@@ -66,7 +66,7 @@ class InputSpace:
         return isinstance(self.shapes[name], Collection) and not self._sizes(name)[0]
 
     @cached_property
-    def shapes(self) -> dict[str, Shape]:
+    def shapes(self) -> dict[str, ValueShape]:
         names = self.subject.parameters
         return {name: shape_of(self._values(name), self._leeway(name)) for name in names}
 
@@ -137,7 +137,7 @@ class InputSpace:
 
         with suppress(_Found):
             self._drive(attempt, count, series, shrink=True)
-        return min(wanted, key=lambda trial: trial.size, default=None)
+        return wanted[-1] if wanted else None
 
     def _drive(
         self, use: Callable[[Trial], None], count: int, series: int, shrink: bool = False
@@ -221,7 +221,7 @@ class InputSpace:
         else:
             yield from _drawing(own, self._single(name, shape))
 
-    def _single(self, name: str, shape: Shape) -> str:
+    def _single(self, name: str, shape: ValueShape) -> str:
         for fact in self.has("among", name):
             return self._an_item(name, fact.other, None)
         if limits := [

@@ -34,7 +34,7 @@ _MOST_FAULTS = 2
 _MODULE, _FUNCTION = "grade_trials", "grade_try_calls"
 
 
-class Reply(NamedTuple):
+class TrialReply(NamedTuple):
     """What a submission did with one input."""
 
     kind: Literal["value", "raises", "unfit", "fault"]
@@ -67,7 +67,7 @@ class Likeness:
     in_place: bool  # what is done to the arguments is part of the answer
     keeps_arguments: bool  # changing them is wrong
 
-    def differs(self, wanted: Reply, got: Reply) -> bool:
+    def differs(self, wanted: TrialReply, got: TrialReply) -> bool:
         """Return whether a case that expects the reference's reply would fail the other."""
         if wanted.kind == "raises":
             return got.kind != "raises" or wanted.exception not in got.text.split()
@@ -102,7 +102,7 @@ class TrialRunner:
             cell_seconds=limits.cell_seconds or limits.seconds,
         )
         self._sessions: dict[bool, Session] = {}
-        self._known: dict[Trial, Reply] = {}
+        self._known: dict[Trial, TrialReply] = {}
 
     def __enter__(self) -> "TrialRunner":
         return self
@@ -111,12 +111,12 @@ class TrialRunner:
         for session in self._sessions.values():
             session.close()
 
-    def reply(self, trial: Trial) -> Reply:
+    def reply(self, trial: Trial) -> TrialReply:
         return self.replies([trial])[trial]
 
     def replies(
         self, trials: Sequence[Trial], most_faults: int = _MOST_FAULTS
-    ) -> dict[Trial, Reply]:
+    ) -> dict[Trial, TrialReply]:
         """Return the replies in order. A function that keeps hanging is given no more."""
         for function in dict.fromkeys(trial.function for trial in trials):
             new = [each for each in trials if each.function == function and each not in self._known]
@@ -127,7 +127,7 @@ class TrialRunner:
                     break
         return {trial: self._known[trial] for trial in trials if trial in self._known}
 
-    def _run(self, trials: list[Trial]) -> Iterator[tuple[Trial, Reply]]:
+    def _run(self, trials: list[Trial]) -> Iterator[tuple[Trial, TrialReply]]:
         """Yield each reply. Batches grow while all is well, and one that fails is taken singly."""
         done, size, singly_until = 0, _FIRST_BATCH, 0
         while done < len(trials):
@@ -144,15 +144,15 @@ class TrialRunner:
                 if len(batch) > 1:
                     singly_until, size = done + len(batch), _FIRST_BATCH
                     continue
-                replies = [Reply("fault", fault.message)]
+                replies = [TrialReply("fault", fault.message)]
             yield from zip(batch, replies, strict=True)
             done += len(batch)
 
-    def _ask(self, session: Session, batch: list[Trial]) -> list[Reply]:
+    def _ask(self, session: Session, batch: list[Trial]) -> list[TrialReply]:
         calls = [(trial.function, trial.text) for trial in batch]
         try:
             answer = session.look_up(_FUNCTION)(self._grader.exercise.name, calls)
-            replies = msgspec.convert(answer, list[Reply])
+            replies = msgspec.convert(answer, list[TrialReply])
         except GradeError:
             raise
         except (Exception, SystemExit) as error:
@@ -161,14 +161,14 @@ class TrialRunner:
             raise Fault("crashed", "The code garbled its replies.")
         return replies
 
-    def _ask_program(self, session: Session, batch: list[Trial]) -> list[Reply]:
+    def _ask_program(self, session: Session, batch: list[Trial]) -> list[TrialReply]:
         command = run_command(self._grader.exercise, ProgramInput(stdin=batch[0].text))
         dialogue = Dialogue(command._replace(is_isolated=True))
         ending = dialogue.run(session)
         if ending.crashed or ending.status:
             error = dialogue.text("traceback").rstrip().rpartition("\n")[2].partition(":")[0]
-            return [Reply("raises", error or "SystemExit")]
-        return [Reply("value", repr(tidied(as_shown(dialogue.own_lines("output")[0]))))]
+            return [TrialReply("raises", error or "SystemExit")]
+        return [TrialReply("value", repr(tidied(as_shown(dialogue.own_lines("output")[0]))))]
 
     def _session(self, is_program: bool) -> Session:
         if is_program not in self._sessions:

@@ -11,7 +11,7 @@ from typing import Any
 from grader.authoring.add_case import try_check
 from grader.authoring.inputs.pool import Answers, differences
 from grader.authoring.inputs.subjects import Trial
-from grader.authoring.inputs.trials import Likeness, Reply, TrialRunner
+from grader.authoring.inputs.trials import Likeness, TrialReply, TrialRunner
 from grader.checks import Check
 from grader.course import load_exercise
 from grader.engine.grader import Grader
@@ -142,4 +142,6 @@ def _failures(checks: dict[Trial, Check], worker: _Worker, submission: Submissio
 def failed_checks(grader: Grader, checks: dict[Trial, Check], submission: Submission) -> Answers:
     """Return the trials whose checks a submission fails, each run as it would be in grading."""
     outcomes = {trial: try_check(grader, check, submission) for trial, check in checks.items()}
-    return {trial: Reply("fault", each.message) for trial, each in outcomes.items() if each.failed}
+    return {
+        trial: TrialReply("fault", each.message) for trial, each in outcomes.items() if each.failed
+    }

@@ -12,7 +12,7 @@ from grader.submission import Submission
 
 Catches = dict[Trial, set[str]]  # the names of the answers that each input exposes
 
-_SMALL_ENOUGH = 16  # characters
+_SMALL_ENOUGH = 10  # characters
 _MOST_SHRUNK, _WITNESSES = 8, 3
 
 
@@ -70,7 +70,7 @@ def _shrink(grader: Grader, pool: InputPool, trial: Trial, wrong: list[Submissio
             return {}
 
         def exposes_all(other: Trial) -> bool:
-            answer = pool.settled([other]) if other.size <= trial.size else {}
+            answer = pool.settled([other]) if len(other.text) <= len(trial.text) else {}
             return all(differences(runner, answer, likenesses) for runner in runners)
 
         smallest = pool.fair.space.smallest(exposes_all, pool.size, series)

@@ -43,6 +43,7 @@ def overview(folder: ClassFolder) -> Iterator[bytes]:
     pieces = template("overview.html").generate(
         title=info.title,
         course=info.course,
+        exercise=info.exercise,
         rows=rows,
         statuses=STATUSES,
         statistics=ClassStatistics(rows, info.checks, info.max_score),
