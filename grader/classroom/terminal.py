@@ -36,7 +36,7 @@ def summary_lines(
     if exercise.lacks_hidden_checks:
         yield "This is a students' copy of the course, so no hidden check was run."
     elif exercise.reference and exercise.cases and any(map(_has_full_marks, summary.rows)):
-        yield f"To find wrong work with full marks, run: grade strengthen {exercise.name} SUBMISSIONS"
+        yield f"To find wrong work with full marks: grade strengthen {exercise.name} SUBMISSIONS"
 
 
 def _has_full_marks(row: GradebookRow) -> bool:

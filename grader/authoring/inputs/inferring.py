@@ -309,7 +309,7 @@ class _Experiment:
 
     @property
     def _gives_plain_lists(self) -> bool:
-        """Return whether it turns its one list into another, which is not of places in the first."""
+        """Return whether it turns its one list into another, but not of places in the first."""
         if sum(isinstance(shape, Collection) for shape in self._space.shapes.values()) > 1:
             return False
         are_places = []

@@ -8,8 +8,8 @@ import builtins
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 from hypothesis import assume, given, seed, settings
 from hypothesis import strategies as st
@@ -120,43 +120,31 @@ class InputSpace:
 
     def draw(self, count: int, series: int = 0) -> list[Trial]:
         """Return up to this many inputs. Series 0 is what a property of this size gets."""
-        found: list[Trial] = []
-        self._drive(found.append, count, series)
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(map(self._trial, _drawn(self._strategy, count, series))))
 
     def smallest(self, is_wanted: Callable[[Trial], bool], count: int, series: int) -> Trial | None:
         """Draw as `draw` does until an input is wanted, and have Hypothesis shrink that."""
         wanted, tries = list[Trial](), iter(range(_SHRINKING_TRIES))
 
-        def attempt(trial: Trial) -> None:
+        def attempt(drawn: Any) -> None:
             if next(tries, None) is None:
                 raise Stop
-            if trial in wanted or is_wanted(trial):
+            if (trial := self._trial(drawn)) in wanted or is_wanted(trial):
                 wanted.append(trial)
                 raise _Found
 
         with suppress(_Found):
-            self._drive(attempt, count, series, shrink=True)
+            self._strategy.drive(attempt, count, series, shrink=True)
         return wanted[-1] if wanted else None
 
-    def _drive(
-        self, use: Callable[[Trial], None], count: int, series: int, shrink: bool = False
-    ) -> None:
-        profile = settings.get_current_profile_name()
-        make_steady(str(cache_folder()))
-        settings.load_profile(profile)
-        scope: dict[str, Any] = {name: Made(name) for name in self.provided_names}
-        scope |= {"st": st, "assume": assume}
-        exec("\n".join([*self.helpers, self.source]), scope)
+    @property
+    def _strategy(self) -> "_Strategy":
+        source = "\n".join([*self.helpers, self.source])
+        return _Strategy(source, self.function_name, frozenset(self.provided_names))
+
+    def _trial(self, drawn: Any) -> Trial:
         names = self.subject.parameters
-
-        def body(drawn: dict[str, Any]) -> None:
-            values = drawn["inputs"] if len(names) > 1 else [drawn["inputs"]]
-            use(self.subject.trial(dict(zip(names, values, strict=True))))
-
-        test = given(inputs=scope[self.function_name]())(lambda inputs: None)
-        with suppress(Unsatisfiable):
-            drive(seed(series)(settings(max_examples=count)(test)), [], body, shrink)
+        return self.subject.trial(dict(zip(names, drawn if names[1:] else [drawn], strict=False)))
 
     def _seen(self, name: str) -> list[Any]:
         own = [each[name] for each in self.subject.examples]
@@ -288,6 +276,34 @@ class InputSpace:
             options += ", reverse=True" * (fact.kind == "descending")
             return f".map(lambda xs: sorted(xs{options}))" if options else ".map(sorted)"
         return ""
+
+
+class _Strategy(NamedTuple):
+    source: str
+    name: str
+    provided: frozenset[str]
+
+    def drive(
+        self, use: Callable[[Any], None], count: int, series: int, shrink: bool = False
+    ) -> None:
+        """Give `use` what Hypothesis draws, exactly as it would in a checker."""
+        profile = settings.get_current_profile_name()
+        make_steady(str(cache_folder()))
+        settings.load_profile(profile)
+        scope: dict[str, Any] = {name: Made(name) for name in self.provided}
+        scope |= {"st": st, "assume": assume}
+        exec(self.source, scope)
+        test = given(inputs=scope[self.name]())(lambda inputs: None)
+        test = seed(series)(settings(max_examples=count)(test))
+        with suppress(Unsatisfiable):
+            drive(test, [], lambda drawn: use(drawn["inputs"]), shrink)
+
+
+@lru_cache(64)  # drawing takes far longer than running the reference
+def _drawn(strategy: _Strategy, count: int, series: int) -> list[Any]:
+    found: list[Any] = []
+    strategy.drive(found.append, count, series)
+    return found
 
 
 def variable(parameter: str) -> str:

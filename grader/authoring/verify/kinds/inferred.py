@@ -1,8 +1,8 @@
 """Finding a case that catches a surviving mutant, where no property offers one."""
 
 import shlex
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -31,6 +31,7 @@ class InferredSearch:
 
     def __init__(self, grader: Grader, limits: Limits) -> None:
         self._grader, self._limits = grader, limits
+        self._found: dict[bool, list[tuple[FairInputs, Answers]]] = {}
 
     def tell_apart(self, mutant: Submission) -> Witness | None:
         """Return an input that would catch the mutant as a case, if one is found."""
@@ -39,7 +40,7 @@ class InferredSearch:
         from grader.authoring.inputs.trials import TrialRunner
 
         with TrialRunner(self._grader, mutant) as runner:
-            for fair, answers in self._candidates:
+            for fair, answers in self._candidates():
                 found = differences(runner, answers, {fair.subject.name: fair.likeness})
                 for trial, got in islice(found.items(), _CONFIRMATIONS):
                     case = DraftCase(self._grader.exercise, fair, trial, answers[trial])
@@ -47,20 +48,26 @@ class InferredSearch:
                         return Witness(str(trial), str(case.reply), str(got), _command(case))
         return None
 
-    @cached_property
-    def _candidates(self) -> list[tuple["FairInputs", "Answers"]]:
+    def _candidates(self) -> Iterator[tuple["FairInputs", "Answers"]]:
+        """Yield the fair inputs, and only then find the others."""
+        for are_fair in (True, False):
+            if are_fair not in self._found:
+                self._found[are_fair] = list(self._find(are_fair))
+            yield from self._found[are_fair]
+
+    def _find(self, are_fair: bool) -> Iterator[tuple["FairInputs", "Answers"]]:
         from grader.authoring.inputs.pool import RightAnswers
         from grader.authoring.inputs.subjects import subjects_of
 
-        fair_ones, others = [], []
         with RightAnswers(self._grader) as right:
             for subject in subjects_of(self._grader.exercise):
                 with suppress(ExerciseError):  # its answers are a matter of chance
-                    pool = right.pool_for(subject)
-                    fair_ones.append((pool.fair, pool.answers))
-                    others += [(pool.fair, answers) for _, answers in pool.wider()]
-                    others.append((pool.fair, pool.settled(pool.fair.near_misses())))
-        return fair_ones + others
+                    pool = right.pool_for(subject, series=1)
+                    if are_fair:
+                        yield pool.fair, pool.answers
+                    else:
+                        yield from ((pool.fair, answers) for _, answers in pool.wider())
+                        yield pool.fair, pool.settled(pool.fair.near_misses())
 
     def _catches(self, case: "DraftCase", mutant: Submission) -> bool:
         grader = self._grader
