@@ -227,8 +227,8 @@ class _Draft:
         )
         self._write(f"solutions/{self._name}/mutants.yaml", _yaml(settings))
         summary = (
-            f"{count(len(taken), 'visible case')}, {count(len(proposals), 'hidden case')} and the "
-            f"hidden property catch {len(mutants) - len(alike)} of {count(len(mutants), 'mutant')}."
+            f"{count(len(taken), 'visible case')} and the hidden checks "
+            f"catch {len(mutants) - len(alike)} of {count(len(mutants), 'mutant')}."
         )
         if alike:
             summary += (

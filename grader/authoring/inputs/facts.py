@@ -1,6 +1,6 @@
 """Facts that held in every example. Each stays true of new inputs, unless it is let go."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any, Literal
@@ -11,7 +11,7 @@ from grader.authoring.inputs.shapes import Collection, is_sorted
 from grader.authoring.inputs.subjects import Arguments
 
 FactKind = (
-    Literal["small", "several", "filled", "square", "sorted", "descending", "distinct"]
+    Literal["small", "modest", "several", "filled", "square", "sorted", "descending", "distinct"]
     | Literal["positive", "not_negative", "same_length", "within_length", "among", "at_most"]
 )
 
@@ -37,7 +37,7 @@ class Fact:
     name: str
     other: str = ""
     column: int | None = None  # the place in each item that it is about
-    most: float = 0  # for `small`: the greatest size or number
+    most: float = 0  # for `small` and `modest`: the greatest size or number
 
     def __str__(self) -> str:
         """Say it in words, or return nothing if the parameter's range shows it well enough."""
@@ -49,7 +49,7 @@ class Fact:
         others = items_of(self.other, arguments, shapes) if self.other else []
         keys = items if self.column is None else [item[self.column] for item in items]
         match self.kind:
-            case "small":
+            case "small" | "modest":
                 return bool((abs(value) if is_number(value) else len(items)) <= self.most)
             case "filled" | "several":
                 return len(items) > (self.kind == "several")
@@ -93,7 +93,7 @@ def _of_one(name: str, examples: list[Arguments], shapes: dict[str, ValueShape])
     shape, values = shapes[name], [each[name] for each in examples]
     lists = [items_of(name, each, shapes) for each in examples]
     if all(map(is_number, values)):
-        yield Fact("small", name, most=max(map(abs, values)))
+        yield from (Fact(kind, name, most=max(map(abs, values))) for kind in ("small", "modest"))
     if isinstance(shape, Collection):
         yield Fact("small", name, most=max(map(len, lists)))
         yield from (Fact("several", name), Fact("filled", name))
@@ -111,15 +111,20 @@ def _of_one(name: str, examples: list[Arguments], shapes: dict[str, ValueShape])
         yield from (Fact("positive", name), Fact("not_negative", name))
 
 
+def _have_len(example: Arguments, name: str) -> bool:
+    """Return false for a provided structure, which a strategy can't measure."""
+    return isinstance(example[name], Sized)
+
+
 def _of_two(
     name: str, other: str, examples: list[Arguments], shapes: dict[str, ValueShape]
 ) -> Iterator[Fact]:
     is_whole = all(type(each[name]) is int for each in examples)
     is_later = [*shapes].index(name) > [*shapes].index(other)
-    if isinstance(shapes[other], Collection):
+    if isinstance(shapes[other], Collection) and _have_len(examples[0], other):
         if is_whole:
             yield Fact("within_length", name, other)
-        elif isinstance(shapes[name], Collection) and is_later:
+        elif isinstance(shapes[name], Collection) and is_later and _have_len(examples[0], name):
             yield Fact("same_length", name, other)
         if all(is_number(each[name]) or isinstance(each[name], str) for each in examples):
             yield Fact("among", name, other)

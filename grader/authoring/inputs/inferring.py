@@ -173,6 +173,8 @@ class _Experiment:
         match fact.kind:
             case "small":
                 return all(reply.kind in ("value", "raises") for reply in self._breaking.values())
+            case "modest":
+                return self._may_be_large()
             case "several":
                 return self._is_handled and self._still_picks
             case "filled":
@@ -194,7 +196,7 @@ class _Experiment:
                 is_meant = is_plain or clues.has_branch_for(name, -1)
                 return bool(is_meant) and not self._space.has("positive", name) and self._is_handled
             case "within_length":
-                return clues.compares(name, fact.other) or not self._can_be_counted
+                return clues.compares(name, fact.other)
             case "among":
                 return self._is_handled or bool(self._space.has("within_length", name))
         return self._may_be_in_any_order()
@@ -231,12 +233,6 @@ class _Experiment:
     def _is_flat(self) -> bool:
         return isinstance(self._shape, Collection) and not self._shape.fields
 
-    @property
-    def _can_be_counted(self) -> bool:
-        """Return whether the other argument has a `len`, which a provided structure may lack."""
-        other = self._subject.examples[0][self._fact.other]
-        return isinstance(other, list | tuple | str | set | dict)
-
     def _picks(self, replies: dict[Trial, TrialReply]) -> bool:
         """Return whether each result is one of the argument's items, or a part of one."""
         shapes = self._space.shapes
@@ -255,6 +251,18 @@ class _Experiment:
         """Return false where a function that picks an item has none to pick, and makes one up."""
         is_picker = len({reply.text for reply in self._keeping.values()}) > 2
         return not (is_picker and self._picks(self._keeping)) or self._picks(self._breaking)
+
+    def _may_be_large(self) -> bool:
+        """Return whether it is arithmetic on plain numbers, whose results stay below them."""
+        example = self._subject.examples[0]
+        is_plain = all(type(v) is int and _PLAIN_NUMBERS.fullmatch(n) for n, v in example.items())
+        has_limits = any(is_number(each) and each > 3 for each in self._clues.constants(self._name))
+        if not is_plain or has_limits or self._space.has("small", self._name):
+            return False
+        return self._is_always_handled and all(
+            isinstance(reply.value, int) and reply.value <= max(*trial.arguments.values(), 1)
+            for trial, reply in self._breaking.items()
+        )
 
     def _may_be_empty(self) -> bool:
         clues, name = self._clues, self._name

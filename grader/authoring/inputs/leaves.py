@@ -13,6 +13,7 @@ from grader.authoring.inputs.literals import is_number
 from grader.text import first_few
 
 _FEW = 12  # numbers go at least this high, so that some have two digits
+_MANY = 130  # far enough for the square of 11
 _WIDE = 30  # in a wider range, equal numbers and small ones would be rare
 _YEAR = 1000  # where all numbers are larger, small ones may make no sense
 _FAMILIES = calendar.month_name, calendar.month_abbr, calendar.day_name, calendar.day_abbr
@@ -39,6 +40,8 @@ class Leeway:
     has_any_case: bool = False
     is_record: bool = False
     longest: int = 0
+    is_roomy: bool = False  # a number may be well above the examples
+    is_rounded: bool = False  # the reference rounds, so numbers need many digits
 
 
 def numbers(seen: list[Any], leeway: Leeway, is_item: bool) -> ValueShape:
@@ -48,11 +51,12 @@ def numbers(seen: list[Any], leeway: Leeway, is_item: bool) -> ValueShape:
     low, high = floor(min(seen + marks)), ceil(max(seen + marks))
     is_share = high <= 1 and (len(seen) > 3 or any(type(each) is float for each in seen))
     if not (leeway.is_small or is_share or (len(marks) > 3 and not is_item)):
-        high = max(high, _FEW)
+        high = max(high, _MANY if leeway.is_roomy else _FEW)
     if min(seen) < _YEAR:
         low = min(low, -high if is_share else -5) if leeway.least < 0 else min(low, leeway.least)
     if any(type(each) is float for each in seen):
-        steps = 4 if high > 2 else 64  # such fractions are exact, in whatever order they are added
+        # Such fractions are exact, in whatever order they are added.
+        steps = 4 if high > 2 and not leeway.is_rounded else 64
         first = 1 if (low == 1 and min(seen) < 1) or low == 0 < leeway.least else low * steps
         codes = [f"st.integers({first}, {high * steps}).map(lambda n: n / {steps})"]
         words = f"a number from {first / steps:g} to {high}"

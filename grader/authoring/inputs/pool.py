@@ -67,10 +67,11 @@ class InputPool:
         """Yield further inputs that break a doubtful fact, with a word for what is new in them."""
         space = self.fair.space
         for label, wider in self.fair.wider():
+            dropped = set(space.facts) - set(wider.facts)
             new = [
                 trial
                 for trial in wider.draw(self.size)
-                if not all(fact.holds(trial.arguments, space.shapes) for fact in space.facts)
+                if not all(fact.holds(trial.arguments, space.shapes) for fact in dropped)
             ]
             yield label, self.settled(new)
 

@@ -143,7 +143,8 @@ def _word(seen: list[str], leeway: Leeway) -> ValueShape:
         return known
     is_capitalised = all(word.istitle() for word in seen)
     alphabet = "".join(letters).lower() if is_capitalised else "".join(letters)
-    alphabet = leaves.alphabets([alphabet], replace(leeway, constants=()))[-1]
+    sought = [each for each in leeway.constants if isinstance(each, str) and each.isalpha()]
+    alphabet = leaves.alphabets([alphabet], replace(leeway, constants=sought))[-1]
     new = f"st.text({alphabet!r}, min_size=1, max_size=6)" + ".map(str.title)" * is_capitalised
     cases = f" | {known.code}.map(str.swapcase)" * leeway.has_any_case
     return ValueShape(f"{known.code}{cases} | {new}", f"a word such as {seen[0]!r}")

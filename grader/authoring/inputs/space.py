@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from hypothesis import assume, given, seed, settings
 from hypothesis import strategies as st
-from hypothesis.errors import Unsatisfiable
+from hypothesis.errors import InvalidArgument, Unsatisfiable
 
 from grader.authoring.inputs.facts import Fact, FactKind, facts_in
 from grader.authoring.inputs.leaves import Leeway, ValueShape
@@ -192,6 +192,8 @@ class InputSpace:
             is_record=clues.takes_apart(name)
             or bool(self.subject.lines and isinstance(self._seen(name)[0], tuple)),
             longest=clues.longest(name),
+            is_roomy=all(map(is_number, self._seen(name))) and not self.has("modest", name),
+            is_rounded=clues.calls("round"),
         )
 
     def _sizes(self, name: str) -> tuple[int, int]:
@@ -258,8 +260,13 @@ class InputSpace:
         if len(item) > _LONG_ITEM:
             yield f"{own}_item = {item}"
             item = f"{own}_item"
-        code = shape.sized(size, self._uniqueness(name), self._order(name), item)
+        # There may be too few values to fill a length that is already set.
+        uniqueness = "" if self.has("same_length", name) else self._uniqueness(name)
+        code = shape.sized(size, uniqueness, self._order(name), item)
         yield from _drawing(own, self._or_an_item(name, code))
+        for fact in () if uniqueness else self.has("distinct", name):
+            keys = self.items_source(name, fact.column)
+            yield f"assume(len(set(map(repr, {keys}))) == len({own}))"
 
     def _uniqueness(self, name: str) -> str:
         facts = self.has("distinct", name)
@@ -295,7 +302,7 @@ class _Strategy(NamedTuple):
         exec(self.source, scope)
         test = given(inputs=scope[self.name]())(lambda inputs: None)
         test = seed(series)(settings(max_examples=count)(test))
-        with suppress(Unsatisfiable):
+        with suppress(Unsatisfiable, InvalidArgument):  # the facts leave nothing to draw
             drive(test, [], lambda drawn: use(drawn["inputs"]), shrink)
 
 
