@@ -128,7 +128,7 @@ def _remarks(context: CheckContext, compiled: Compiled, loaded: Loaded) -> list[
         notes += _failed_lines(context, loaded)
         notes += _rebound_names(context, loaded)
         notes += _undefined_names(context, loaded.names)
-    else:
+    elif not context.submission.answers:  # a notebook may be all written answers
         notes.append("Your file is empty. Did you save it?")
     return notes
 

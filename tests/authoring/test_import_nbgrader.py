@@ -163,6 +163,21 @@ def test_written_answers_are_found_by_id(ps):
 
 
 @pytest.mark.slow
+def test_an_endless_loop_costs_only_its_own_cells(ps):
+    ps.course.write("../nb/nbgrader_config.py", "c.Execute.timeout = 1")
+    ps.take(
+        [solution("def f(n):\n    return n"), *(graded(f"assert f({n})", f"t{n}") for n in (1, 2))]
+    )
+    work = "def f(n):\n    while n == 1:\n        pass\n    return n"
+    assert [check.verdict for check in ps.grade(ps.filled(work)).checks] == ["timeout", "passed"]
+
+
+def test_a_notebook_of_written_answers_is_not_called_empty(ps):
+    ps.take(SOURCE[-3:])
+    assert not [note for note in ps.grade(ps.filled()).notes if "empty" in note]
+
+
+@pytest.mark.slow
 def test_what_a_cell_prints_and_shows(ps):
     ps.take(
         [

@@ -120,6 +120,22 @@ def test_submitted_files(course):
 
 
 @pytest.mark.slow
+def test_a_file_that_only_gradescopes_folder_has_is_no_zero(course):
+    tests = """
+        @weight(1)
+        def test_file(self):
+            self.assertEqual(total([4]), int(open("tests/sum.txt").read()))
+    """
+    course.visible("tests/test_a.py", suite(tests, "import sys; sys.path.append('/autograder')"))
+    course.visible("run_tests.py", f"{RUNNER}JSONTestRunner(stream=open('/autograder/results'))")
+    course.visible("tests/sum.txt", "4")
+    with pytest.raises(ExerciseError, match="List that under `data`"):
+        course.grade(course.right)
+    course.configure("data: tests/sum.txt\n")
+    assert course.grade(course.right).score == 1
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("is_package", [False, True])
 def test_tests_in_both_folders_import_their_helpers(course, is_package):
     test = """
@@ -252,6 +268,7 @@ TEST = "\n    def test_a(self): pass\n"
         ("tests/test_a.py", suite("\n@weight(1)\ndef check(self): pass"), "`check` is no test"),
         ("tests/test_a.py", suite(f"\n    @weight(1){TEST}{TEST}"), "a later `test_a` replaces"),
         ("run_tests.py", f"{RUNNER}JSONTestRunner(post_processor=print)", "no `post_processor`"),
+        ("tests/test_a.py", suite(TEST, "open('/autograder/source/a')"), "no /autograder here"),
         ("checks/test_a.py", suite(TEST), "checks/test_a.py holds checks that would never run"),
         ("tests.py", suite(TEST), "Call it test_NAME.py"),
         ("tests/sums.py", suite(TEST), "Call it test_NAME.py"),

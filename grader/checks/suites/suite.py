@@ -287,6 +287,7 @@ class Suite:
             assertion=code and printable(code, 300),
         )
         refusal = refusal or evidence.refused_file(session, error)
+        refusal = refusal or self._gradescope.missing_file(error)
         outcome = replace(outcome, refusal=refusal and printable(refusal))
         return error.applied_to(outcome) if isinstance(error, Unmet) else outcome
 

@@ -1,11 +1,18 @@
 """What a suite that was written for Gradescope says, but would have no effect."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from grader.exercise import Exercise
+from grader.exercise.copies import is_handed_out
 from grader.exercise.gradescope.reading import Function, SuiteFile, suite_files
 
+_HARMLESS = re.compile(r"^sys\.path\.|check_submitted_files$|^__name__ ==")
+_FIXED_PATH = (
+    "there is no /autograder here, so right answers could fail. Find the file from `__file__`. "
+    "If no test needs it, add a reference, which shows that."
+)
 _POST_PROCESSOR = (
     "no `post_processor` is run, so its changes to the score would be lost. Remove it. "
     "A penalty for late work goes in the class's late.yaml."
@@ -19,7 +26,23 @@ def problems_of(exercise: Exercise) -> Iterator[str]:
             shown = exercise.shown(exercise.checks_folder(hidden) / file.name)
             if not hidden and file.name in exercise.data and _has_decorators(file):
                 yield f"{shown} is under `data`, so its tests would not run. List only data there."
-            yield from (f"{shown}, line {line}: {problem}" for line, problem in _problems(file))
+            problems = [*_problems(file)]
+            if not (exercise.reference or is_handed_out(exercise)):  # a reference would show these
+                problems += [(line, _FIXED_PATH) for line in _fixed_paths(file)]
+            yield from (f"{shown}, line {line}: {problem}" for line, problem in problems)
+
+
+def _fixed_paths(file: SuiteFile) -> Iterator[int]:
+    """Yield the lines on which a test may use one of Gradescope's folders."""
+    is_only_the_runner = any(file.runner_calls()) and not _has_decorators(file)
+    waiting: list[ast.AST] = [] if is_only_the_runner else [file.tree]
+    while waiting:
+        match node := waiting.pop():
+            case ast.Constant(str(text)) if text.startswith("/autograder"):
+                yield node.lineno
+            case ast.Call(named) | ast.If(named) if _HARMLESS.search(ast.unparse(named)):
+                continue
+        waiting += ast.iter_child_nodes(node)
 
 
 def _has_decorators(file: SuiteFile) -> bool:

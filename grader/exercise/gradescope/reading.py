@@ -53,11 +53,15 @@ class SuiteFile:
                     node = value
         return node.value if isinstance(node, ast.Constant) and type(node.value) is str else None
 
+    def runner_calls(self) -> Iterator[ast.Call]:
+        """Yield this file's calls of `JSONTestRunner`, such as the one in `run_tests.py`."""
+        calls = (node for node in ast.walk(self.tree) if isinstance(node, ast.Call))
+        return (call for call in calls if self.name_of(call) == "JSONTestRunner")
+
     def runner_settings(self) -> Iterator[ast.keyword]:
-        """Yield what this file gives to `JSONTestRunner`, as `run_tests.py` does."""
-        for node in ast.walk(self.tree):
-            if isinstance(node, ast.Call) and self.name_of(node) == "JSONTestRunner":
-                yield from (each for each in node.keywords if ast.unparse(each.value) != "None")
+        """Yield what those calls set."""
+        settings = (setting for call in self.runner_calls() for setting in call.keywords)
+        return (setting for setting in settings if ast.unparse(setting.value) != "None")
 
     @cached_property
     def _aliases(self) -> dict[str, str]:

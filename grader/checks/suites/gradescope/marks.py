@@ -35,7 +35,7 @@ class GradescopeMarks:
     def __init__(
         self, context: CheckContext, session: Session, hidden: bool, has_own_copy: bool
     ) -> None:
-        self._context, self._session = context, session
+        self._context, self._session, self._hidden = context, session, hidden
         files = suite_files(context.exercise, hidden)
         self._files = {file.name for file in files}
         self._is_hidden_by_default = is_hidden_by_default(files)
@@ -82,6 +82,18 @@ class GradescopeMarks:
                 printed=printed_by(item),
             )
         return replace(outcome, share=share) if outcome.failed else outcome
+
+    def missing_file(self, error: BaseException) -> str | None:
+        """Say so if a test failed to find a file that Gradescope's current folder would have."""
+        if not (self._files and isinstance(error, FileNotFoundError) and error.filename):
+            return None
+        exercise, name = self._context.exercise, posixpath.normpath(str(error.filename))
+        is_inside = not (posixpath.isabs(name) or name.startswith(".."))
+        is_authors = is_inside and layout.role(exercise, False, name) is layout.Role.AUTHORS
+        folders = layout.checks_folders(exercise, self._hidden)
+        if is_authors and any((folder / name).exists() for folder in folders):
+            return f"It opens {name}. List that under `data`, or find it from `__file__`."
+        return None
 
     def _is_in_suite(self, item: pytest.Item) -> bool:
         return item.nodeid.partition("::")[0] in self._files
