@@ -158,8 +158,8 @@ class Grader:
         self._loaded.warm_up()
 
     def close(self) -> None:
-        """End the exercise's checkers. The sandbox stays open, for whoever opened it."""
-        self._loaded.checkers.close()
+        """End the exercise's processes. The sandbox stays open, for whoever opened it."""
+        self._loaded.close()
 
     def _open(
         self, submission: Submission, options: ScoreOptions, earlier: Records | None

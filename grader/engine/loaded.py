@@ -13,6 +13,7 @@ from grader.exercise.modules import reference_definitions
 from grader.exercise.parameters import definitions_in
 from grader.sandbox.children import Children
 from grader.sandbox.launchers import Sandbox
+from grader.sandbox.spare import Spare
 from grader.submission import NO_SUBMISSION, Submission
 from grader.submission.reading import read_submission
 
@@ -29,11 +30,11 @@ class LoadedExercise:
         self.allowed_files: dict[str, frozenset[FileUse]] = {}  # by check id; see `rehearsal`
         self._is_warm = False
         self.reference: Submission | None = None
-        self._reference_children = None
+        self._reference_children, self._spare = None, Spare()
         if exercise.reference:
             self.reference = read_submission(exercise, exercise.reference)
             student_code = student_code_of(exercise, self.reference)
-            self._reference_children = Children(sandbox.children, student_code)
+            self._reference_children = Children(sandbox.children, student_code, spare=self._spare)
             self._reference_children.give_data(exercise.data_for(hidden=True))
         self._definitions = _definitions(exercise)
         launcher = sandbox.children
@@ -88,6 +89,11 @@ class LoadedExercise:
         """Return a hash of all in the exercise that is known to bear on the check's outcome."""
         authors_code = check.runs_authors_code and self.fingerprint.authors_code(check.hidden)
         return self.fingerprint.key(check.kind, check.hidden, check.content, authors_code)
+
+    def close(self) -> None:
+        """End the processes that outlive a submission."""
+        self.checkers.close()
+        self._spare.close()
 
     def warm_up(self) -> None:
         """Have the processes that grading will need start in the background."""

@@ -18,6 +18,7 @@ from grader.errors import GradeError, MachineError, retry_once
 from grader.sandbox.channel import backstop
 from grader.sandbox.children import Children
 from grader.sandbox.faults import ENDS_THE_PROCESS, Fault
+from grader.sandbox.spare import Spare
 from grader.sandbox.student_code import StudentCode
 from grader.submission import NO_SUBMISSION, Submission
 
@@ -56,7 +57,7 @@ def _run_check(check: Check, tools: CheckTools) -> Outcome:
 
 
 class FreshProcesses:
-    """Runs each check in a child of its own, so that no check depends on another.
+    """Runs each check in a child that is as good as new, so that no check depends on another.
 
     In a rehearsal no student takes part, so a checker may use any file.
     """
@@ -70,9 +71,14 @@ class FreshProcesses:
         submission: Submission,
         student_code: StudentCode,
         is_rehearsal: bool = False,
+        lender: "FreshProcesses | None" = None,
     ) -> None:
         self._loaded, self._submission, self._is_rehearsal = loaded, submission, is_rehearsal
-        self.children = Children(loaded.sandbox.children, student_code)
+        self._lender = lender  # whose spare child and compiled code these use
+        self.spare: Spare = lender.spare if lender else Spare()
+        self.children = Children(loaded.sandbox.children, student_code, spare=self.spare)
+        if lender:
+            self.children.loader = lender.children.loader
         self.checkers = Checkers(loaded.sandbox)  # those that have met this submission
         self._reference: Children | None = None  # by default, a fresh child for each check
         self._refused: list[Check] = []
@@ -81,9 +87,7 @@ class FreshProcesses:
     def beside(other: "FreshProcesses", code: StudentCode | None = None) -> "FreshProcesses":
         """Return processes for the same submission, of which the other's checks see nothing."""
         code = code or other.children.student_code
-        fresh = FreshProcesses(other._loaded, other._submission, code)
-        fresh.children.loader = other.children.loader
-        return fresh
+        return FreshProcesses(other._loaded, other._submission, code, lender=other)
 
     def __enter__(self) -> "FreshProcesses":
         return self
@@ -134,6 +138,8 @@ class FreshProcesses:
         """End every process. A later check starts new ones."""
         self.checkers.close()
         self.children.close()
+        if not self._lender:
+            self.spare.close()
 
     def _get_ready(self) -> None:
         """Bring the child to the state in which the next check should find it."""
@@ -149,6 +155,7 @@ class FreshProcesses:
         if check.runs_authors_code:
             loaded.warm_up()
         self._give_data(check.hidden)
+        self.children.is_for_hidden = check.hidden
         children = None if self._submission is NO_SUBMISSION else self.children
         context = loaded.context(self._submission, children, abandoned, self._reference)
         allowed = loaded.allowed_files.get(check.id, frozenset())

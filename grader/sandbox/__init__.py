@@ -19,6 +19,7 @@ A student's failure is a `Fault`. The sandbox's own failure is a `GraderError`.
 
 student_code      what a child is given
 children          starting, confining, watching and reusing children
+spare             keeping a used child for the next check
 loading           having a child load the code, and skipping statements that stop it
 provided          the names of provided.py, and pasted copies of them
 chance            seeding every source of randomness

@@ -74,6 +74,7 @@ def replace_entropy(seed: str = "libraries") -> None:
 def restart_entropy(seed: str = "student") -> None:
     """Start another stream. Processes that talk to each other need different ones."""
     _entropy.stream.seed(seed)
+    _entropy.for_times.clear()
     if tempfile := sys.modules.get("tempfile"):
         vars(tempfile)["_name_sequence"] = None  # it may hold a generator from before
 
@@ -83,7 +84,7 @@ class _Entropy:
 
     def __init__(self) -> None:
         self.stream = random.Random(0)
-        self._for_times: dict[float, int] = {}
+        self.for_times: dict[float, int] = {}
 
     def urandom(self, size: int, /) -> bytes:
         return self.stream.randbytes(size)
@@ -96,9 +97,9 @@ class _Entropy:
         if given is None:
             return self.stream.getrandbits(128)
         if type(given) in (int, float) and _is_the_time(given):
-            if given not in self._for_times:
-                self._for_times[given] = self.stream.getrandbits(128)
-            return self._for_times[given]
+            if given not in self.for_times:
+                self.for_times[given] = self.stream.getrandbits(128)
+            return self.for_times[given]
         return _hash_in_64_bits(given) if type(given) is float and isfinite(given) else given
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -12,6 +13,7 @@ from grader.sandbox.channel import Channel, Watched
 from grader.sandbox.faults import Fault
 from grader.sandbox.launchers import Launcher, Usage
 from grader.sandbox.loading import PREPARING_SECONDS, ChildLoader, Stopped
+from grader.sandbox.spare import Spare
 from grader.sandbox.student_code import StudentCode
 
 if TYPE_CHECKING:
@@ -31,6 +33,12 @@ class Loading(NamedTuple):
     provided_names: list[str]
     printed: bytes
     fault: Fault | None
+    renewals: int = 0
+
+    @property
+    def id(self) -> str:
+        """A name for this child as it was loaded. A renewed child has another."""
+        return f"{self.folder}#{self.renewals}"
 
 
 class Child(Watched, Protocol):
@@ -63,7 +71,10 @@ class RunningChild:
         self._launcher, self._student_code, self._data_files = launcher, student_code, data_files
         self.folder = os.path.join(launcher.root, os.urandom(8).hex())
         self.limits_held = True
-        self.cpu_seconds = 0.0  # known once it has ended
+        self.lifetime, self.memory_mb = 0.0, student_code.memory_mb  # the system's limits on it
+        self.has_met_hidden = False
+        self.cpu_seconds = 0.0  # when it was last measured
+        self._counted_seconds = 0.0
         self._exit_code: int | None = None
         try:
             copy = data_files.lend if data_files else shutil.copyfile
@@ -96,6 +107,13 @@ class RunningChild:
             raise MachineError("A check's process was killed from outside. Is memory short?")
         return faults.ended(exit_code)
 
+    def seconds_since_last(self) -> float:
+        """Return the CPU time that it has taken since this was last asked."""
+        if self.is_running:
+            self.cpu_seconds = self._process.cpu_seconds()
+        before, self._counted_seconds = self._counted_seconds, self.cpu_seconds
+        return self.cpu_seconds - before
+
     def stop(self) -> None:
         self._end(wait=True)
 
@@ -117,13 +135,24 @@ class RunningChild:
 
 
 class Children:
-    """Gives each check a fresh child, unless one is to be `shared_by` that many checks."""
+    """Gives each check a fresh child, unless one is to be `shared_by` that many checks.
 
-    def __init__(self, launcher: Launcher, student_code: StudentCode, shared_by: int = 0) -> None:
+    With a `spare`, a used child is renewed where that is as good. Close the spare afterwards.
+    """
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        student_code: StudentCode,
+        shared_by: int = 0,
+        spare: Spare | None = None,
+    ) -> None:
         self._launcher, self.student_code, self._shared_by = launcher, student_code, shared_by
         self.loader = ChildLoader(student_code, launcher)
         self.limits_held = True
-        self.most_cpu_seconds = 0.0  # of any child that has ended
+        self.spare = spare
+        self.is_for_hidden = False  # whether the check that takes a child next is a hidden one
+        self.most_cpu_seconds = 0.0  # of any child, for one check or for all that shared it
         self._waiting: RunningChild | None = None
         self._data_files = None
         if student_code.data:
@@ -144,7 +173,9 @@ class Children:
 
     def take(self) -> RunningChild:
         child, self._waiting = self._waiting, None
-        return child or self._start(deferred=self.student_code.is_script)
+        child = child or self._renewed() or self._start(deferred=self.student_code.is_script)
+        child.has_met_hidden |= self.is_for_hidden
+        return child
 
     def for_programs(self) -> ChildSupply:
         """Return a supply of children that have run none of the file, and are never shared."""
@@ -159,7 +190,7 @@ class Children:
         if child.is_running and (unused or self._shared_by) and not self._waiting:
             self._waiting = child
         else:
-            self._close(child)
+            self._close(child, self.spare if self._can_renew() else None)
 
     def close(self) -> None:
         """End the waiting child. The next check gets a new one."""
@@ -172,11 +203,44 @@ class Children:
     def start_over(self) -> None:
         """Forget what stopped earlier children from loading."""
         self.close()
+        if self.spare:
+            self.spare.close()
         self.loader = ChildLoader(self.student_code, self._launcher)
 
-    def _close(self, child: RunningChild) -> None:
-        child.close()
-        self.most_cpu_seconds = max(self.most_cpu_seconds, child.cpu_seconds)
+    def _close(self, child: RunningChild, spare: Spare | None = None) -> None:
+        seconds = child.seconds_since_last()
+        self.most_cpu_seconds = max(self.most_cpu_seconds, seconds)
+        if not (spare and spare.offer(child, seconds)):
+            child.close()
+
+    def _can_renew(self) -> bool:
+        return self.loader.can_renew and self.student_code.is_alone  # data may have been given
+
+    def _renewed(self) -> RunningChild | None:
+        """Return the spare child with its code loaded afresh, if it can serve."""
+        needs = self.is_for_hidden, self._lifetime(), self.student_code.memory_mb
+        if not (self.spare and self._can_renew() and (child := self.spare.take(*needs))):
+            return None
+        with ExitStack() as unless_renewed:
+            unless_renewed.callback(child.close)
+            while child.transport.take_printed():
+                pass  # what is left of the last check's
+            if loaded := self.loader.renew(child):
+                child.loading = child.loading._replace(
+                    loaded=loaded,
+                    printed=child.transport.take_printed(),
+                    renewals=child.loading.renewals + 1,
+                )
+                unless_renewed.pop_all()
+                return child
+        return None
+
+    def _lifetime(self) -> float:
+        """Return the system's own limit on CPU time, for when the grader has stopped watching."""
+        code = self.student_code
+        return 2 * (PREPARING_SECONDS + code.load_seconds) + code.check_seconds * (
+            self._shared_by + 1
+        )
 
     def _start(self, deferred: bool) -> RunningChild:
         """Return a loaded child. One that meets a statement that must be skipped is replaced."""
@@ -214,17 +278,14 @@ class Children:
 
         No student code has run yet, so the reply can be believed, and no fault is the student's.
         """
-        student_code = self.student_code
-        # The system's own limit on CPU time is for when the grader has stopped watching.
-        lifetime = 2 * PREPARING_SECONDS + 2 * student_code.load_seconds
-        lifetime += student_code.check_seconds * (self._shared_by + 1)
+        student_code, child.lifetime = self.student_code, self._lifetime()
         seconds = PREPARING_SECONDS if student_code.own_modules else student_code.seconds
         channel = Channel(child, seconds, max(seconds, student_code.check_seconds))
         try:
             if student_code.own_modules:
                 channel.send(protocol.Import(list(student_code.own_modules)))
                 channel.receive()
-            channel.send(protocol.Confine(child.folder, lifetime, student_code.memory_mb))
+            channel.send(protocol.Confine(child.folder, child.lifetime, student_code.memory_mb))
             reply = channel.receive()
         except Fault as fault:
             reply = protocol.Broken(fault.verdict)

@@ -1,6 +1,7 @@
 """Having a new child load a student's code, and finding the top-level statements that stop it."""
 
 import math
+from contextlib import suppress
 from typing import Literal, NamedTuple, TypeVar
 
 from grader.errors import ExerciseError, MachineError
@@ -85,6 +86,18 @@ class ChildLoader:
         self.is_surveyed = True
         return loaded
 
+    @property
+    def can_renew(self) -> bool:
+        """Whether a child that has served one check can be made as good as new."""
+        return self.compiled is not None and self.compiled.is_self_contained
+
+    def renew(self, child: Watched) -> protocol.Loaded | None:
+        """Have a used child load the code afresh. Return None if it can't."""
+        seconds = 2 * self._student_code.load_seconds
+        with suppress(Fault):
+            return self._ask(child, protocol.Renew(), protocol.Loaded, seconds)
+        return None
+
     def _compile(self, child: Watched) -> protocol.Compiled:
         student_code = self._student_code
         request = protocol.Compile(
@@ -95,6 +108,7 @@ class ChildLoader:
             entry_points=list(student_code.entry_points),
             given_files=list(student_code.given_files),
             graded=list(student_code.functions),
+            is_alone=student_code.is_alone,
             is_notebook=student_code.is_notebook,
         )
         compiled = self._ask(child, request, protocol.Compiled, PREPARING_SECONDS)

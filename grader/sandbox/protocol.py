@@ -5,6 +5,7 @@
     PreparePlots  ->  PlotsReady     if it uses matplotlib
     Import   ->  Imported            if it uses installed libraries
     Load     ->  Loaded              from here on, the child is the student's
+    Renew    ->  Loaded | Spoilt     between checks, if its code is self-contained
     Begin                            a check starts; there is no reply
     Operate  ->  Result | NoSuchFunction | Unsendable
     Examine  ->  Examined            once an exception has failed a check
@@ -64,6 +65,7 @@ class Compile(NamedTuple):
     entry_points: list[str]
     given_files: list[str]
     graded: list[str]  # the functions that the exercise names
+    is_alone: bool  # it is one ordinary module, and nothing in its folder can pose as a library
     is_notebook: bool
 
 
@@ -81,6 +83,7 @@ class Compiled(NamedTuple):
     provided_error: str
     libraries: list[str]
     name_flow: list[NameFlow]  # of a notebook
+    is_self_contained: bool  # it is proved to change nothing outside its own module
 
 
 class PreparePlots(NamedTuple):
@@ -147,6 +150,14 @@ class Loaded(NamedTuple):
     names: list[str]
     failures: list[tuple[int, str, str, list[Place]]]  # line, exception, message, traceback
     rebound: list[tuple[str, int]]  # in a survey: names of functions and classes, and where
+
+
+class Renew(NamedTuple):
+    """Forget the last check, and run the top level again as a new child would."""
+
+
+class Spoilt(NamedTuple):
+    """The last check may have left a trace, so the child can't be renewed."""
 
 
 class Begin(NamedTuple):
@@ -284,9 +295,11 @@ class Answer(NamedTuple):
 Progress = Reached | Sleeps | AsksForInput
 Tracing = LineStarts | CallEnds | Lingers
 Talk = Said | InputEnded
-Request = Confine | Compile | PreparePlots | Import | Load | Begin | Operate | Examine | Answer
+Request = (Confine | Compile | PreparePlots | Import | Load | Renew) | (
+    Begin | Operate | Examine | Answer
+)
 Reply = (
-    (Ready | Broken | Compiled | PlotsReady | Imported | Progress | Loaded)
+    (Ready | Broken | Compiled | PlotsReady | Imported | Progress | Loaded | Spoilt)
     | (Result | NoSuchFunction | Unsendable | OutOfMemory)
     | (CallBack | UseObject)
     | (Examined | Tracing | Talk | Printed)

@@ -134,6 +134,11 @@ class Session:
         return self._child.loading.folder if self._child else None
 
     @property
+    def loading_id(self) -> str | None:
+        """The name of the child as it was loaded, if it has been taken."""
+        return self._child.loading.id if self._child else None
+
+    @property
     def seconds_off_the_clock(self) -> float:
         """The time that the child has taken to import libraries, and to load the file again."""
         return self._channel.seconds_off_the_clock if self._channel else 0

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,6 +51,13 @@ class StudentCode:
     def sources(self) -> dict[str, bytes]:
         """The Python files among `files`."""
         return {name: content for name, content in self.files.items() if name.endswith(".py")}
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether it is one ordinary module, and nothing in its folder can pose as a library."""
+        is_ordinary = not (self.is_notebook or self.is_script or self.own_modules)
+        is_named_apart = self.module not in sys.stdlib_module_names
+        return is_ordinary and is_named_apart and len(self.files) == 1 and not self.data
 
     @property
     def helpers(self) -> list[str]:

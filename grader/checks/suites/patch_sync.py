@@ -54,7 +54,7 @@ class SyncedSession(Session):
         self._objects.record()
         self._testing = False
         self._journal: list[protocol.Operate | protocol.Answer] = []
-        self._journal_folder: str | None = None  # of the child that it was made with
+        self._journal_loading: str | None = None  # the id of the child that it was made with
         libraries = {"builtins", *names.libraries} - {self.student_code.module}
         packages = {name.partition(".")[0] for name in libraries}
         self._watcher = PatchWatcher(
@@ -64,7 +64,7 @@ class SyncedSession(Session):
 
     def end_collection(self) -> None:
         """Give up the child that the files were collected with, and keep what they got from it."""
-        self._journal_folder = self.folder
+        self._journal_loading = self.loading_id
         self._objects.keep()
         self.restart()
         self._watcher.seeded.clear()
@@ -121,7 +121,7 @@ class SyncedSession(Session):
 
     def _begin(self, channel: Channel) -> None:
         """Begin a check. A new child first hears all that was said during the collection."""
-        if self._testing and self._journal and self.folder != self._journal_folder:
+        if self._testing and self._journal and self.loading_id != self._journal_loading:
             channel.send(self._beginning()._replace(mirroring="lasting"))
             for message in self._journal:
                 if isinstance(message, protocol.Operate):

@@ -118,15 +118,15 @@ class _Checker:
         self._guard.allow_scratch(loading.folder)
         transport = self._line.receive_transport()
         if self._is_loading:
-            transport = self._recorded(transport, loading.folder)
+            transport = self._recorded(transport, loading.id)
         return _RemoteChild(self, loading, transport)
 
-    def _recorded(self, transport: Transport, folder: str) -> Transport:
+    def _recorded(self, transport: Transport, loading_id: str) -> Transport:
         earlier = self._request.recording
-        if earlier and earlier.folder == folder:
+        if earlier and earlier.loading_id == loading_id:
             transport.close()
             return PlaybackTransport(earlier)
-        self._recording = Recording(folder)
+        self._recording = Recording(loading_id)
         return RecordingTransport(transport, self._recording)
 
     def ask_engine(self, request: messages.FromChecker) -> Any:

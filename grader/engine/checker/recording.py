@@ -13,7 +13,7 @@ from grader.sandbox.launchers import Listener, Transport
 class Recording(Struct):
     """All that a child said while a suite was loaded."""
 
-    folder: str  # the child's
+    loading_id: str  # the child's
     heard: bytes = b""
 
 

@@ -10,11 +10,11 @@ from grader.checks.probes import RAISED, CallProbes, Probe, Probes
 from grader.checks.registry import kinds_in
 from grader.engine.loaded import LoadedExercise
 from grader.engine.open_submission import OpenSubmission
+from grader.engine.processes import FreshProcesses
 from grader.errors import retry_once
 from grader.exercise import Limits, ProbeHash
 from grader.sandbox.children import Children
 from grader.sandbox.faults import Fault
-from grader.sandbox.loading import SkippedStatement
 from grader.storage import digest
 from grader.submission import Submission
 from grader.submission.reading import read_submission
@@ -56,7 +56,9 @@ class Prober:
         if self._loaded.runs_once(submission):
             answers = self._ask_in(opened.processes.children, submission, subject, probes)
         else:
-            answers = self._ask(submission, subject, probes, opened.inspection.skipped_statements)
+            with FreshProcesses.beside(opened.processes) as own:
+                own.children.is_for_hidden = True  # nobody is shown what comes of a probe
+                answers = self._ask_in(own.children, submission, subject, probes)
         return _hash_of(answers.hashes)
 
     def unlike_the_reference(self, wrong: Submission, subject: str, limits: Limits) -> list[Probe]:
@@ -64,7 +66,7 @@ class Prober:
         assert self._loaded.reference
         probes = self._own_probes(subject)
         wanted = self._authors_answers(self._loaded.reference, subject, probes)
-        given = [*self._ask(wrong, subject, probes, [], limits).hashes, None]
+        given = [*self._ask(wrong, subject, probes, limits).hashes, None]
         rows = zip(probes, wanted, given, strict=False)
         return [probe for probe, ours, theirs in rows if ours != theirs]
 
@@ -99,7 +101,7 @@ class Prober:
         key = loaded.fingerprint.key("probes", code.key, subject, probes, rules)
         if (kept := loaded.cache.recall(key, list[str])) is not None:
             return kept
-        answers = self._ask(code, subject, probes, [])
+        answers = self._ask(code, subject, probes)
         if probes and not answers.maybe_machine_fault:
             loaded.cache.keep(key, answers.hashes)
         return answers.hashes
@@ -109,13 +111,12 @@ class Prober:
         submission: Submission,
         subject: str,
         probes: list[Probe],
-        skipped_statements: list[SkippedStatement],
         limits: Limits | None = None,
     ) -> _Answers:
         """Put all the probes to one new child, under one check's limits: a loop costs one wait."""
         student_code = student_code_of(self._exercise, submission, limits)
         with closing(Children(self._loaded.sandbox.children, student_code)) as children:
-            children.loader.skip(skipped_statements)
+            children.loader.skip([])
             return self._ask_in(children, submission, subject, probes)
 
     def _ask_in(

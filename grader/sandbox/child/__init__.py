@@ -4,6 +4,7 @@ server          the clean interpreter from which children start; also browser an
 responder       one child's loop: it reads a request, does it and replies
 objects         the objects that either side holds of the other
 mirrored        the child's side of the mirror
+renewal         using a child for another check
 streams         standard output and error
 wrapping        putting our own code around a built-in function
 confine/        limits and the kernel's guards

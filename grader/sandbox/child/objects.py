@@ -41,6 +41,7 @@ class ChildObjects:
         self._own_numbers: dict[int, int] = {}  # by id
         self._stand_ins: dict[int, Any] = {}  # for the check's objects, by their numbers
         self._stand_in_numbers: dict[int, int] = {}  # by id
+        self.has_met_libraries = False  # the check has passed in one of a library's own objects
         self.provided_class: Callable[[str], type]  # by name
 
     def begin_check(self, classes: list[str], kept_objects: int) -> None:
@@ -103,6 +104,7 @@ class ChildObjects:
             case refs.PlainType(name):
                 return PLAIN_TYPES[name]
             case refs.FilePath(text):
+                self.has_met_libraries = True
                 return import_module("pathlib").Path(text)
             case refs.Stream():
                 return refs.open_stream(reference)
@@ -136,6 +138,7 @@ class ChildObjects:
 
     def _look_up(self, name: str) -> Any:
         if ":" in name:
+            self.has_met_libraries = True
             module, _, function = name.partition(":")
             return getattr(import_module(module), function)
         try:

@@ -24,6 +24,7 @@ from grader.sandbox.child.load.survey import Survey
 from grader.sandbox.child.mirrored import ChildMirror
 from grader.sandbox.child.modules import names_in
 from grader.sandbox.child.objects import ChildObjects, NameNotFound, message_of, traceback_of
+from grader.sandbox.child.renewal import clear_after, may_leave_a_trace
 from grader.sandbox.child.streams import Streams
 from grader.sandbox.objects import NESTING_FRAMES, QUERIES, SPECIAL_METHODS, room_for_nesting
 from grader.values import PROVIDED, load_deferred_types, wire
@@ -74,8 +75,8 @@ class Responder:
     def __init__(self, confinement: Confinement) -> None:
         replace_entropy()
         self._confinement = confinement
-        self._objects = ChildObjects(self._use_object, self._call_back, self._module)
-        self._mirror = ChildMirror(self._objects, self._use_imitated, self._provided)
+        self._forget_objects()
+        self._is_spoilt = False  # for another check
         self._nesting = 0  # how many of our requests the check has yet to answer
         self._streams = Streams()
         self._echo = self._traces_next_call = self._gives_handles = False
@@ -83,8 +84,9 @@ class Responder:
         self._handlers: dict[type, Callable[[Any], protocol.Reply | None]] = {
             protocol.Confine: self._confine,
             protocol.Compile: compile_submission,
-            protocol.Import: import_libraries,
+            protocol.Import: self._import,
             protocol.Load: self._load,
+            protocol.Renew: self._renew,
             protocol.Begin: self._begin,
             protocol.Operate: self._operate,
             protocol.Examine: self._examine,
@@ -127,11 +129,32 @@ class Responder:
         restart_entropy()  # whatever libraries drew as they were imported
         for prepare in features.BEFORE_LOAD:
             prepare(request)
-        self._child = ChildContext(request, self._module, self._tell, self._mirror.renew_classes)
+        self._child = ChildContext(request, self._module, self._tell, self._renew_classes)
         if request.deferred:
             seed_chance()
             return protocol.Loaded([], [], [])
-        survey = Survey(self._tell) if request.survey else None
+        return self._run_top_level(Survey(self._tell) if request.survey else None)
+
+    def _renew(self, _: protocol.Renew) -> protocol.Loaded | protocol.Spoilt:
+        if self._is_spoilt or self._nesting or self._objects.has_met_libraries:
+            return protocol.Spoilt()
+        self._forget_objects()
+        clear_after(self._child.loader.module)
+        restart_entropy()
+        return self._run_top_level(None)
+
+    def _forget_objects(self) -> None:
+        self._objects = ChildObjects(self._use_object, self._call_back, self._module)
+        self._mirror = ChildMirror(self._objects, self._use_imitated, self._provided)
+
+    def _renew_classes(self) -> None:
+        self._mirror.renew_classes()
+
+    def _import(self, request: protocol.Import) -> protocol.Imported:
+        self._is_spoilt = True
+        return import_libraries(request)
+
+    def _run_top_level(self, survey: Survey | None) -> protocol.Loaded:
         failures = [
             (line, type(error).__name__, message_of(error), traceback_of(error))
             for line, error in self._child.loader.load({}, survey)[:100]
@@ -189,6 +212,8 @@ class Responder:
         except BaseException as error:
             raised, value = True, error
         printed = self._streams.take()
+        if name != "__call__" and not self._is_spoilt:
+            self._is_spoilt = may_leave_a_trace(name, args, value, self._child.load.module)
         has_changed = is_watched and self._has_changed(given, request, snapshot)
         same_as = _place_in(given, value) if is_mirrored else -1
         del args, kwargs, given  # so that the mirror can drop what the call has not kept

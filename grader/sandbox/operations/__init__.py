@@ -28,6 +28,8 @@ class Operation(Generic[Value]):
     is_chore: ClassVar[bool] = False
     # Whether its fields and its result are the check's own values, which a mirror keeps alike.
     is_mirrored: ClassVar[bool] = False
+    # Whether all that it does ends with the module, so that the child may serve another check.
+    leaves_no_trace: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()

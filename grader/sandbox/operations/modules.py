@@ -13,6 +13,7 @@ class ListNames(Operation[list[str]]):
     module: Any
 
     label = ""  # as for anything else that is done to the main module itself
+    leaves_no_trace = True
 
 
 @dataclass
@@ -54,4 +55,4 @@ class Reload(Operation[None]):
 
     replacements: dict[str, Any]
 
-    is_chore = is_mirrored = True
+    is_chore = is_mirrored = leaves_no_trace = True

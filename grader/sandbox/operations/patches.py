@@ -56,4 +56,4 @@ class RelayLogs(Operation[None]):
 class CatchUp(Operation[None]):
     """Do nothing. Like any operation, it carries the mirror's update."""
 
-    is_chore = True
+    is_chore = leaves_no_trace = True

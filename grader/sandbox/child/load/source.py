@@ -14,6 +14,7 @@ from typing import NamedTuple
 from grader.pysource import this_python
 from grader.sandbox.child.load.libraries import libraries_in
 from grader.sandbox.child.load.names import breakpoints_in, unbound_names
+from grader.sandbox.child.load.self_contained import is_self_contained
 from grader.sandbox.child.load.top_level import Files
 from grader.sandbox.child.notebook.name_flow import name_flow
 from grader.sandbox.child.rules.reading import GradedCode
@@ -77,6 +78,7 @@ def compile_submission(request: Compile) -> Compiled:
         provided_error=provided_error,
         libraries=libraries + _for_plots(libraries, statements),
         name_flow=name_flow(main.tree) if main and request.is_notebook else [],
+        is_self_contained=request.is_alone and not libraries and is_self_contained(statements),
     )
 
 
