@@ -2,10 +2,11 @@
 
 import hashlib
 import os
-import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+
+DRAFT_PREFIX = ".writing-"  # of a file or a folder that is not yet in its place
 
 
 def digest(*parts: object) -> str:
@@ -15,18 +16,18 @@ def digest(*parts: object) -> str:
 
 def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Replace a file in one step: after a crash it holds the old content or the new."""
-    # Not `mkdtemp`: on Windows, a file that is moved out of its folder stays its owner's alone.
-    folder = path.with_name(f".writing-{os.urandom(8).hex()}")
-    draft = folder / path.name
-    folder.mkdir()
+    # Not `mkstemp`, whose file only its owner may read.
+    draft = path.with_name(f"{DRAFT_PREFIX}{os.urandom(8).hex()}")
     try:
-        with draft.open("wb") as file:
+        with draft.open("xb") as file:
             if path.exists():  # first, so that a private file's content is never open to others
                 draft.chmod(path.stat().st_mode)
             file.writelines([content] if isinstance(content, bytes) else content)
         draft.replace(path)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
 
 
 def write_files(files: Mapping[str, bytes], folder: Path) -> None:

@@ -6,7 +6,6 @@ from typing import Protocol
 
 from grader.checks.outcome import Frame
 from grader.exercise import Definitions, Exercise, Limits, several
-from grader.exercise.layout import authors_folders
 from grader.sandbox.children import ChildSupply
 from grader.sandbox.protocol import Place
 from grader.sandbox.session import Session
@@ -47,7 +46,7 @@ class CheckContext:
         return Session(
             self.reference if of_reference else self.children,
             replace(self.student_code, is_reference=True) if of_reference else self.student_code,
-            own_folders=authors_folders(self.exercise),
+            own_folders=self.exercise.authors_folders,
             proxies=bool(self.student_code.classes),
             mirrors=mirrors,
             check_files=check_files,

@@ -89,6 +89,10 @@ def main(args: list[str] | None = None) -> None:
         # Imports make many objects and no garbage. Collecting among them took a tenth of a run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        if args and (args[0] == "run" or not (args[0] in _COMMANDS or args[0].startswith("-"))):
+            from grader.sandbox.launchers.native.children import start_server_early
+
+            start_server_early()
     try:
         code = cli.main(args, prog_name="grade", standalone_mode=False)
     except click.ClickException as error:

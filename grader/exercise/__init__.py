@@ -246,6 +246,12 @@ class Exercise:
     def hidden_folder(self) -> Path:
         return self.root / "hidden_tests" / self.name
 
+    @cached_property
+    def authors_folders(self) -> list[Path]:
+        """Return both folders of checks, under every name by which Python may know their files."""
+        folders = [self.folder, self.hidden_folder]
+        return list(dict.fromkeys([*folders, *map(Path.resolve, folders)]))
+
     @property
     def solutions_folder(self) -> Path:
         return self.root / "solutions" / self.name

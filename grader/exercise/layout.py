@@ -102,12 +102,6 @@ def checks_folders(exercise: Exercise, hidden: bool) -> list[Path]:
     return [exercise.hidden_folder, exercise.folder] if hidden else [exercise.folder]
 
 
-def authors_folders(exercise: Exercise) -> list[Path]:
-    """Return both folders of checks, under every name by which Python may know their files."""
-    folders = [exercise.folder, exercise.hidden_folder]
-    return list(dict.fromkeys([*folders, *map(Path.resolve, folders)]))
-
-
 def exercise_files(exercise: Exercise) -> Iterator[Path]:
     """Yield every file that it takes to grade the exercise elsewhere, secrets included."""
     for folder in (exercise.folder, exercise.hidden_folder, exercise.solutions_folder):

@@ -31,6 +31,5 @@ faults            how a conversation can end early
 scratch           a child's folder
 data_file_cache   passing a large data file from child to child
 fonts             matplotlib's list of fonts, kept between runs
-readable          proving that confined code can read its libraries
 exposure          finding out what confined code could reach
 """

@@ -11,7 +11,7 @@ from grader.errors import MachineError
 from grader.sandbox import faults, protocol, scratch
 from grader.sandbox.channel import Channel, Watched
 from grader.sandbox.faults import Fault
-from grader.sandbox.launchers import Launcher, Usage
+from grader.sandbox.launchers import Imports, Launcher, Usage
 from grader.sandbox.loading import PREPARING_SECONDS, ChildLoader, Stopped
 from grader.sandbox.spare import Spare
 from grader.sandbox.student_code import StudentCode
@@ -66,7 +66,11 @@ class RunningChild:
     loading: Loading
 
     def __init__(
-        self, launcher: Launcher, student_code: StudentCode, data_files: "DataFileCache | None"
+        self,
+        launcher: Launcher,
+        student_code: StudentCode,
+        data_files: "DataFileCache | None",
+        imports: Imports | None,
     ) -> None:
         self._launcher, self._student_code, self._data_files = launcher, student_code, data_files
         self.folder = os.path.join(launcher.root, os.urandom(8).hex())
@@ -79,7 +83,7 @@ class RunningChild:
         try:
             copy = data_files.lend if data_files else shutil.copyfile
             self._laid_out = student_code.lay_out(self.folder, copy)
-            self._process, self.transport = launcher.start()
+            self._process, self.transport = launcher.start(imports)
         except OSError as error:
             scratch.remove(self.folder)
             raise MachineError(f"The sandbox failed on this machine: {error}") from error
@@ -245,7 +249,8 @@ class Children:
     def _start(self, deferred: bool) -> RunningChild:
         """Return a loaded child. One that meets a statement that must be skipped is replaced."""
         while True:
-            child = RunningChild(self._launcher, self.student_code, self._data_files)
+            imports = self.loader.imports()
+            child = RunningChild(self._launcher, self.student_code, self._data_files, imports)
             try:
                 child.loading = self._load(child, deferred)
                 return child

@@ -1,15 +1,18 @@
 """Having a new child load a student's code, and finding the top-level statements that stop it."""
 
 import math
+import sys
 from contextlib import suppress
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeVar
 
 from grader.errors import ExerciseError, MachineError
+from grader.pysource import imported_modules, parse
 from grader.sandbox import faults, protocol
 from grader.sandbox.channel import Channel, Watched, backstop
 from grader.sandbox.faults import Fault
-from grader.sandbox.launchers import Launcher
-from grader.sandbox.readable import cannot_read
+from grader.sandbox.kernel.readable import cannot_read
+from grader.sandbox.launchers import Imports, Launcher
 from grader.sandbox.student_code import StudentCode
 from grader.values import wire
 
@@ -35,7 +38,7 @@ class SkippedStatement(NamedTuple):
 
 
 class Stopped(Exception):
-    """The child met a statement that must be skipped. Another child may get further."""
+    """Another child is to take this one's place, as when a statement must be skipped."""
 
 
 class ChildLoader:
@@ -62,7 +65,11 @@ class ChildLoader:
         Raises Stopped if one statement is to blame, and a Fault if the whole file is.
         """
         student_code = self._student_code
-        self.compiled = self.compiled or self._compile(child)
+        if self.compiled is None:
+            before = self.imports()
+            self.compiled = self._compile(child)
+            if self.imports() not in (None, before):
+                raise Stopped  # another child comes with its libraries
         left_out = [skipped.number for skipped in self.skipped_statements]
         if self.compiled.libraries and LIBRARIES not in left_out:
             self._import(child, self.compiled.libraries)
@@ -85,6 +92,22 @@ class ChildLoader:
         loaded = self._survey(child, request)
         self.is_surveyed = True
         return loaded
+
+    def imports(self) -> Imports | None:
+        """Return the libraries that the next child will import, if the launcher has them ready."""
+        code, compiled = self._student_code, self.compiled
+        # To compile, a child runs provided.py.
+        libraries = compiled.libraries if compiled else _imported_at_top(code.provided)
+        is_left_out = any(each.number == LIBRARIES for each in self.skipped_statements)
+        if not libraries or is_left_out or code.may_hide_a_library or code.own_modules:
+            return None
+        imports = Imports(libraries, code.memory_mb, self._font_lists(libraries))
+        return imports if self._launcher.can_preload(imports) else None
+
+    def _font_lists(self, libraries: list[str]) -> list[tuple[str, str]]:
+        from grader.sandbox.fonts import FontCache
+
+        return FontCache(self._launcher).recall() if "matplotlib.pyplot" in libraries else []
 
     @property
     def can_renew(self) -> bool:
@@ -168,6 +191,13 @@ class ChildLoader:
         if isinstance(reply, kind):
             return reply
         raise unexpected(reply, self._student_code)
+
+
+@lru_cache(maxsize=8)
+def _imported_at_top(provided: bytes) -> list[str]:
+    """Return the modules from outside the standard library that provided.py always imports."""
+    names = imported_modules(parse(provided).body)
+    return [name for name in names if name.partition(".")[0] not in sys.stdlib_module_names]
 
 
 class _Survey:

@@ -56,8 +56,14 @@ class StudentCode:
     def is_alone(self) -> bool:
         """Whether it is one ordinary module, and nothing in its folder can pose as a library."""
         is_ordinary = not (self.is_notebook or self.is_script or self.own_modules)
-        is_named_apart = self.module not in sys.stdlib_module_names
-        return is_ordinary and is_named_apart and len(self.files) == 1 and not self.data
+        return is_ordinary and len(self.files) == 1 and not (self.data or self.may_hide_a_library)
+
+    @property
+    def may_hide_a_library(self) -> bool:
+        """Whether a library's own import could find one of these files."""
+        others = (name for name in (*self.files, *self.data) if name != self.filename)
+        has_modules = any(name.endswith((".py", ".pyc", ".so")) for name in others)
+        return has_modules or self.module in sys.stdlib_module_names
 
     @property
     def helpers(self) -> list[str]:

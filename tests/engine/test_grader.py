@@ -77,7 +77,7 @@ def test_the_launcher_is_passed_in(course):
         def __getattr__(self, name):
             return getattr(sandbox.children, name)
 
-        def start(self):
+        def start(self, imports):
             self.started += 1
             return sandbox.children.start()
 
@@ -85,7 +85,7 @@ def test_the_launcher_is_passed_in(course):
     with closing(open_sandbox(policy_for(exercise))) as sandbox:
         grader = Grader(exercise, sandbox._replace(children=launcher))
         report = grader.grade(Submission("a.py", course.right.encode())).report
-    assert (report.score, report.protections, launcher.started) == (3, ("counted",), 3)
+    assert (report.score, report.protections, launcher.started) == (3, ("counted",), 1)
 
 
 def test_the_list_notices_a_package_that_has_been_installed(course, tmp_path, monkeypatch):

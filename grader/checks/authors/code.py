@@ -31,7 +31,7 @@ class AuthorsCode:
 
     def __init__(self, exercise: Exercise, hidden: bool) -> None:
         self._exercise, self._hidden = exercise, hidden
-        self._own = tuple(os.path.join(f, "") for f in layout.authors_folders(exercise))
+        self._own = tuple(os.path.join(f, "") for f in exercise.authors_folders)
         self.students = StudentModules(exercise)
         sys.meta_path.append(self)
         SourceFileLoader.get_code = lambda loader, name: self._code(loader, name)  # type: ignore[method-assign,assignment]

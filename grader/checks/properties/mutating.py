@@ -11,7 +11,6 @@ from grader.checks.authors.assertions import SIDES
 from grader.checks.context import CheckContext
 from grader.checks.properties.replies import MutationTrial
 from grader.checks.properties.run import Property
-from grader.exercise.layout import authors_folders
 from grader.sandbox.objects.proxy import target_of
 from grader.sandbox.session import Session
 from grader.values import wire
@@ -169,7 +168,7 @@ class _MutatingContext(CheckContext):
     mutator: ArgumentMutator
 
     def session(self, mirrors: bool = False, check_files: tuple[str, ...] = ()) -> Session:
-        folders, proxies = authors_folders(self.exercise), bool(self.student_code.classes)
+        folders, proxies = self.exercise.authors_folders, bool(self.student_code.classes)
         session = _MutatingSession(
             self.children,
             self.student_code,

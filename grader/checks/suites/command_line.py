@@ -83,7 +83,7 @@ class CommandLines:
         if not os.path.isabs(word):
             return word
         path = Path(os.path.normpath(word))
-        if not any(map(path.is_relative_to, layout.authors_folders(exercise))):
+        if not any(map(path.is_relative_to, exercise.authors_folders)):
             return word
         for name, source in exercise.data.items():
             if path in (source, source.resolve()):
@@ -107,7 +107,7 @@ class CommandLines:
 
     def _folder(self, path: str) -> str:
         """Return a working folder from the scratch folder, which stands for the exercise's own."""
-        if Path(path) in layout.authors_folders(self._exercise):
+        if Path(path) in self._exercise.authors_folders:
             return ""
         folder = self._from_scratch(path)
         if folder is None and self._session.folder:

@@ -12,7 +12,6 @@ from typing import Any
 from grader.checks.authors.code import AuthorsCode
 from grader.checks.context import CheckContext
 from grader.checks.suites.names import Names
-from grader.exercise.layout import authors_folders
 from grader.sandbox import protocol
 from grader.sandbox.calls import Transcript
 from grader.sandbox.channel import Channel
@@ -45,7 +44,7 @@ class SyncedSession(Session):
         super().__init__(
             context.children,
             replace(context.student_code, functions=(), classes=classes),
-            own_folders=authors_folders(context.exercise),
+            own_folders=context.exercise.authors_folders,
             proxies=True,
             mirrors=True,
             check_files=names.files,

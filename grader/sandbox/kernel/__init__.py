@@ -1,7 +1,8 @@
 """What Linux offers for confinement, through calls that Python doesn't wrap.
 
 `landlock` guards files, and `seccomp` guards other system calls. The engine imports them to learn
-what this machine has, and children and checkers to confine themselves.
+what this machine has, and children and checkers to confine themselves. `readable` proves that
+confined code can still read its libraries.
 """
 
 import os

@@ -32,6 +32,14 @@ class Usage(NamedTuple):
     deleted_bytes: int = 0  # in files that it has deleted and still holds open
 
 
+class Imports(NamedTuple):
+    """The installed libraries that a child is going to import, and what it takes to."""
+
+    libraries: list[str]
+    memory_mb: int
+    font_lists: list[tuple[str, str]]  # for matplotlib
+
+
 class Process(Protocol):
     """A running child or checker, which the engine measures and ends."""
 
@@ -80,7 +88,10 @@ class Launcher(Protocol):
     def warm_up(self) -> None:
         """Begin, in the background, what the first `start` would have to wait for."""
 
-    def start(self) -> tuple[Process, Transport]: ...
+    def can_preload(self, imports: Imports) -> bool:
+        """Return whether `start` can give children that have imported some of these already."""
+
+    def start(self, imports: Imports | None = None) -> tuple[Process, Transport]: ...
 
     def close(self) -> None: ...
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from grader.sandbox import kernel, scratch
 from grader.sandbox.child.confine import own_files
 from grader.sandbox.kernel.landlock import LIST, READ, WRITE, Landlock
+from grader.sandbox.kernel.readable import prove_readable, sample_files
 from grader.sandbox.kernel.seccomp import Seccomp
-from grader.sandbox.readable import prove_readable, sample_files
 
 if sys.platform != "win32" and sys.platform != "emscripten" and sys.platform != "wasi":
     import resource
@@ -72,6 +72,20 @@ class Confinement:
             self._seccomp.apply()
         prove_readable([*self._samples, *own_samples])
         return limited
+
+    def apply_to_server(self, home: str, memory_mb: int) -> None:
+        """Give a server a child's memory and files, but with all the scratch folders.
+
+        Libraries that it imports then find what they would in a child.
+        """
+        assert self._landlock and sys.platform == "linux"
+        move_into(home)
+        resource.setrlimit(resource.RLIMIT_AS, (memory_mb << 20, memory_mb << 20))
+        kernel.die_with_parent()
+        kernel.forbid_new_privileges()
+        self._landlock.apply((os.path.dirname(home), READ | WRITE))
+        if self._unprivileged:
+            kernel.drop_capabilities()
 
 
 def move_into(folder: str) -> None:

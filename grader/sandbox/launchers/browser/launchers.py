@@ -3,7 +3,15 @@
 import sys
 from collections.abc import Sequence
 
-from grader.sandbox.launchers import CheckerProcess, Line, Listener, Process, Sandbox, Transport
+from grader.sandbox.launchers import (
+    CheckerProcess,
+    Imports,
+    Line,
+    Listener,
+    Process,
+    Sandbox,
+    Transport,
+)
 from grader.sandbox.launchers.browser import system
 from grader.sandbox.launchers.browser.processes import BrowserProcess
 
@@ -32,7 +40,10 @@ class BrowserLauncher:
     def warm_up(self) -> None:
         pass
 
-    def start(self) -> tuple[Process, Transport]:
+    def can_preload(self, imports: Imports) -> bool:
+        return False
+
+    def start(self, imports: Imports | None = None) -> tuple[Process, Transport]:
         child = _template("child").fork()
         return child, child
 

@@ -8,22 +8,32 @@ import tempfile
 import threading
 from contextlib import suppress
 from dataclasses import asdict
-from typing import IO, Any
+from functools import cached_property
+from typing import IO, TYPE_CHECKING, Any
 
 from grader.sandbox import scratch
-from grader.sandbox.launchers import Process, Transport
+from grader.sandbox.launchers import Imports, Process, Transport
 from grader.sandbox.launchers.native.policy import Policy, library_path
 from grader.sandbox.launchers.native.processes import (
     ForkServer,
     failure_of,
     own_subprocess,
+    start_early,
     start_interpreter,
 )
 from grader.sandbox.launchers.native.sockets import SocketTransport
 from grader.storage import digest
 from grader.values import wire
 
+if TYPE_CHECKING:
+    from grader.sandbox.launchers.native.warm_libraries import WarmLibraries
+
 _SERVER = "grader.sandbox.child.server"
+
+
+def start_server_early() -> None:
+    """Start the interpreter that a ForkLauncher is about to need."""
+    start_early(f"{_SERVER}:serve_forks")
 
 
 def native_platform() -> str:
@@ -66,13 +76,27 @@ class ForkLauncher(_NativeLauncher):
     def warm_up(self) -> None:
         self._server.start()
 
-    def start(self) -> tuple[Process, Transport]:
+    def can_preload(self, imports: Imports) -> bool:
+        # Without Landlock a server would import with rights that its children lack.
+        return bool(self._policy.landlock) and self._warm.can_serve(imports)
+
+    def start(self, imports: Imports | None = None) -> tuple[Process, Transport]:
         messages, far_messages = socket.socketpair()
         output, far_output = socket.socketpair()
         with far_messages, far_output:
-            return self._server.fork(far_messages, far_output), SocketTransport(messages, output)
+            warm = imports and self._warm.fork(imports, far_messages, far_output)
+            process = warm or self._server.fork(far_messages, far_output)
+        return process, SocketTransport(messages, output)
+
+    @cached_property
+    def _warm(self) -> "WarmLibraries":
+        from grader.sandbox.launchers.native.warm_libraries import WarmLibraries
+
+        return WarmLibraries(self._server, self.root)
 
     def close(self) -> None:
+        if "_warm" in vars(self):
+            self._warm.close()
         self._server.close()
         super().close()
 
@@ -80,7 +104,10 @@ class ForkLauncher(_NativeLauncher):
 class SubprocessLauncher(_NativeLauncher):
     """A launcher that starts a new interpreter for each child. It works everywhere, slowly."""
 
-    def start(self) -> tuple[Process, Transport]:
+    def can_preload(self, imports: Imports) -> bool:
+        return False
+
+    def start(self, imports: Imports | None = None) -> tuple[Process, Transport]:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         child: Any = start_interpreter(f"{_SERVER}:serve_once", **pipes, bufsize=0)
         with suppress(BrokenPipeError):

@@ -172,6 +172,27 @@ def _portable_usage(pid: int) -> Usage:
         return Usage(cpu_seconds=0)
 
 
+_Spawned = tuple["subprocess.Popen[bytes]", socket.socket]
+_started_early: dict[str, _Spawned] = {}
+
+
+def start_early(entry: str) -> None:
+    """Start the interpreter of the next ForkServer with this entry, before its settings are known.
+
+    It does its imports while we do ours. If it is never needed, it ends when we do.
+    """
+    if hasattr(os, "fork"):
+        with suppress(MachineError):
+            _started_early[entry] = _spawn(entry)
+
+
+def _spawn(entry: str) -> _Spawned:
+    control, far = socket.socketpair()
+    with far:
+        streams = {"stdin": far, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+        return start_interpreter(entry, **streams), control
+
+
 class ForkServer:
     """An interpreter that is kept warm to be forked, and is started again if it is killed.
 
@@ -185,10 +206,8 @@ class ForkServer:
     def start(self) -> "tuple[subprocess.Popen[bytes], ForkClient]":
         """Start the interpreter unless it is running, without waiting for it to be ready."""
         if self._running is None:
-            control, far = socket.socketpair()
-            with far:
-                streams = {"stdin": far, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-                self._running = start_interpreter(self._entry, **streams), ForkClient(control)
+            interpreter, control = _started_early.pop(self._entry, None) or _spawn(self._entry)
+            self._running = interpreter, ForkClient(control)
             with suppress(ConnectionError):
                 control.sendall(self._settings)
         return self._running

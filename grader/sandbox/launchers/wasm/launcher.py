@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 
 from grader.errors import MachineError
 from grader.sandbox import scratch
-from grader.sandbox.launchers import WASM, CheckerProcess, Process, Transport, Usage
+from grader.sandbox.launchers import WASM, CheckerProcess, Imports, Process, Transport, Usage
 from grader.sandbox.launchers.native.checkers import NativeCheckers
 from grader.sandbox.launchers.native.children import native_platform
 from grader.sandbox.launchers.native.policy import Policy
@@ -54,7 +54,10 @@ class WasmLauncher:
     def warm_up(self) -> None:
         pass
 
-    def start(self) -> tuple[Process, Transport]:
+    def can_preload(self, imports: Imports) -> bool:
+        return False
+
+    def start(self, imports: Imports | None = None) -> tuple[Process, Transport]:
         host = self._idle.pop() if self._idle else self._new_host()
         messages, far_messages = socket.socketpair()
         output, far_output = socket.socketpair()
