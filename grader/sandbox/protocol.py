@@ -65,8 +65,8 @@ class Compile(NamedTuple):
     entry_points: list[str]
     given_files: list[str]
     graded: list[str]  # the functions that the exercise names
-    is_alone: bool  # it is one ordinary module, and nothing in its folder can pose as a library
     is_notebook: bool
+    is_alone: bool = False  # one ordinary module, beside nothing that could pose as a library
 
 
 class Compiled(NamedTuple):

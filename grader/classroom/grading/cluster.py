@@ -15,7 +15,7 @@ from typing import Any
 
 from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
 
-from grader.classroom.grading.messages import Graded, GradingTask, Setup, WorkerConfig, Workers
+from grader.classroom.grading.messages import WorkerConfig, Workers
 from grader.classroom.grading.worker import start_worker
 from grader.errors import GraderError, UsageError
 from grader.exercise import Exercise, layout
@@ -80,8 +80,9 @@ def cluster_workers(config: WorkerConfig, exercise: Exercise, address: str) -> I
         executor = client.get_executor(pure=False)
         yield Workers(
             sum(client.nthreads().values()),
-            executor.submit(_setup, name).result(),
-            lambda task: executor.submit(_grade, name, task),
+            executor.submit(_do, name, None).result(),
+            partial(executor.submit, _do, name),
+            partial(executor.submit, _do, name),
         )
 
 
@@ -96,17 +97,8 @@ def _course(exercise: Exercise) -> dict[str, bytes]:
     return {exercise.shown(path): path.read_bytes() for path in paths}
 
 
-def _pool(name: str) -> WorkerPool:
+def _do(name: str, task: object) -> Any:
+    """Do a task in the pool of the Dask worker that this runs on."""
     plugin = get_worker().plugins[name]
     assert isinstance(plugin, PoolPlugin)
-    return plugin.pool
-
-
-def _setup(name: str) -> Setup:
-    setup: Setup = _pool(name).do(None)
-    return setup
-
-
-def _grade(name: str, task: GradingTask) -> Graded:
-    graded: Graded = _pool(name).do(task)
-    return graded
+    return plugin.pool.do(task)

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from grader.checks.context import RubricJudge
+from grader.classroom.grading.drawings import Drawings
 from grader.classroom.grading.messages import Setup, WorkerConfig, Workers
 from grader.classroom.grading.model_marks import ModelMarks
 from grader.classroom.grading.own_work import attachments
@@ -15,6 +16,7 @@ from grader.classroom.grading.worker import local_workers
 from grader.classroom.lms.class_list import ClassList, read_class_list
 from grader.classroom.marking.decisions import Decisions, marks_lock, refuse_decisions_in
 from grader.classroom.marking.final import GradebookRow
+from grader.classroom.outputs.drawing import DrawingTask
 from grader.classroom.outputs.output import OutputWriter, WrittenOutputs
 from grader.classroom.records import ExerciseInfo, Student
 from grader.classroom.storage.folder import ClassFolder, open_class
@@ -108,12 +110,14 @@ def grade_class(
                 decisions = Decisions(out, info, students, options.restore)
             run = ClassRun(exercise, workers, store, reports)
             model_marks = ModelMarks(exercise, info, out, options.model_is_set)
-            by_key = {}
+            by_key, drawings = {}, Drawings(workers, output)
             for row in run.rows(students, output.pages, others):
                 row = _with_attachments(exercise, model_marks.apply(row, reports), reports)
-                output.write_student(info, decisions.apply(row), reports.result(row.submission))
+                packed = reports.packed_result(row.submission)
+                drawings.add(DrawingTask.of(info, decisions.apply(row), packed, len(students)))
                 by_key[row.student.key] = row
                 progress(len(students))
+            drawings.finish()
         rows = [by_key[student.key] for student in students]
         listed.doubt_times(_works(rows), _works(last_rows))
         reports.keep_class(info, rows)

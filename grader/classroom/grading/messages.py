@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grader.checks.context import RubricJudge
 from grader.checks.outcome import Lack
+from grader.classroom.outputs.drawing import Drawing, DrawingTask
 from grader.classroom.records import ListedCheck
 from grader.report import Report
 from grader.submission import Submission
@@ -48,7 +49,8 @@ class Graded:
 
     status: str
     note: str = ""
-    report: Report | None = None  # with hidden detail
+    report: Report | None = None  # only its verdicts and scores
+    packed_result: bytes = b""  # the whole of it, with the code
     records: bytes = b""  # empty if there are no new ones
     checks_run: int = 0
     lacks: list[Lack] = field(default_factory=list)  # where no reference says whose fault they are
@@ -61,3 +63,4 @@ class Workers:
     count: int
     setup: Setup
     submit: Callable[[GradingTask], Future[Graded]]
+    draw: Callable[[DrawingTask], Future[Drawing]]

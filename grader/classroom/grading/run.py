@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 
-from grader.classroom.analysis.missed import add_case_commands
 from grader.classroom.grading.messages import Graded, GradingTask, Workers
 from grader.classroom.grading.own_work import read_work, ungraded_work, unread_notes
 from grader.classroom.marking.final import GradebookRow
 from grader.classroom.records import Student
-from grader.classroom.storage.reports import Reports, SubmissionResult, without_details
+from grader.classroom.storage.reports import DraftReports
 from grader.classroom.storage.store import Store
 from grader.errors import ExerciseError, GradeError, GraderError, UsageError
 from grader.exercise import Exercise
@@ -33,7 +32,7 @@ class ClassRun:
     """One pass over the students. Identical submissions are graded only once."""
 
     def __init__(
-        self, exercise: Exercise, workers: Workers, store: Store, reports: Reports
+        self, exercise: Exercise, workers: Workers, store: Store, reports: DraftReports
     ) -> None:
         self._exercise, self._workers = exercise, workers
         self._store, self._reports = store, reports
@@ -126,13 +125,10 @@ class ClassRun:
         if graded.records:
             self._store.keep_outcomes(self._setup.context, key, graded.records)
         if report:
-            commands = add_case_commands(self._exercise, report)
-            self._reports.keep_result(key, SubmissionResult(report, listings(submission), commands))
+            self._reports.keep_packed_result(key, graded.packed_result)
         else:
             self._reports.keep_listings(key, listings(submission))
-        self._finished[key] = Graded(
-            graded.status, graded.note, without_details(report) if report else None
-        )
+        self._finished[key] = Graded(graded.status, graded.note, report)
         self.work_done.distinct += 1
         self.work_done.checks_run += graded.checks_run
 

@@ -1,4 +1,4 @@
-"""What a worker does for a class: keep one grader warm, and grade each submission.
+"""What a worker does for a class: keep one grader warm, grade each submission, and draw its pages.
 
 A class is graded only where the kernel or WebAssembly keeps students from the secrets.
 """
@@ -11,8 +11,11 @@ from functools import partial
 from pathlib import Path
 
 from grader.checks import Check
+from grader.classroom.analysis.missed import add_case_commands
 from grader.classroom.grading.messages import Graded, GradingTask, Setup, WorkerConfig, Workers
+from grader.classroom.outputs.drawing import Drawing, DrawingTask
 from grader.classroom.records import ListedCheck
+from grader.classroom.storage.reports import SubmissionResult, pack, without_details
 from grader.course import load_exercise
 from grader.engine.cache import Records, seal, unseal
 from grader.engine.grader import Grader
@@ -21,6 +24,7 @@ from grader.errors import ExerciseError, GraderError, NotRun, UsageError, how_to
 from grader.exercise import layout
 from grader.local import confining_launcher, open_grader, open_sandbox, policy_for
 from grader.report import Report
+from grader.report.code import listings
 from grader.sandbox.exposure import exposed_secrets
 from grader.sandbox.launchers import WASM, wasm
 from grader.sandbox.launchers.native.policy import Policy
@@ -34,13 +38,13 @@ def local_workers(config: WorkerConfig, size: int) -> Iterator[Workers]:
     _announce_launcher(config)
     with closing(WorkerPool(partial(start_worker, config), size)) as pool:
         starting = [pool.submit(None) for _ in range(size)]
-        yield Workers(size, starting[0].result(), pool.submit)
+        yield Workers(size, starting[0].result(), pool.submit, pool.submit)
 
 
 @contextmanager
 def start_worker(
     config: WorkerConfig, folder: Path
-) -> Iterator[Callable[[GradingTask | None], Graded | Setup]]:
+) -> Iterator[Callable[[GradingTask | DrawingTask | None], Graded | Drawing | Setup]]:
     """Open a grader in a worker, and yield the function that does its tasks.
 
     Given None in place of a task, that function returns the worker's `Setup`.
@@ -58,7 +62,13 @@ def start_worker(
             _refuse_exposure(grader, [*layout.secrets(exercise), *secrets])
         setup = _setup(grader)
         grader.refuse_broken()
-        yield lambda task: _grade(grader, setup, task) if task else setup
+
+        def do(task: GradingTask | DrawingTask | None) -> Graded | Drawing | Setup:
+            if isinstance(task, DrawingTask):
+                return task.draw()
+            return _grade(grader, setup, task) if task else setup
+
+        yield do
 
 
 def _setup(grader: Grader) -> Setup:
@@ -100,10 +110,12 @@ def _grade(grader: Grader, setup: Setup, task: GradingTask) -> Graded:
     except GraderError as error:
         raise TaskFailed(str(error)) from error
     report, new = grading.revealed, grading.new_records
+    commands = add_case_commands(grader.exercise, report)
     return Graded(
         status=report.status,
         note=_why_zero(report),
-        report=report,
+        report=without_details(report),
+        packed_result=pack(SubmissionResult(report, listings(task.submission), commands)),
         records=seal(earlier | new) if new else b"",
         checks_run=grading.scores.checks_run,
         lacks=[] if grader.reference else grading.scores.lacks,

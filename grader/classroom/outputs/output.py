@@ -1,7 +1,9 @@
 """What is written into the --out folder for people and the LMS. Each file is replaced whole."""
 
+import os
 import re
 import shutil
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,18 +13,18 @@ from pathlib import Path
 from grader.classroom.lms.uploads import UPLOAD_FILES
 from grader.classroom.marking.decisions import marks_lock
 from grader.classroom.marking.final import GradebookRow
+from grader.classroom.outputs.drawing import Drawing
 from grader.classroom.outputs.for_lms import uploads
 from grader.classroom.outputs.grades_file import grades_csv, is_unedited_old_table
 from grader.classroom.outputs.own_files import Content, OwnFiles
 from grader.classroom.outputs.pages.feedback import feedback_page
 from grader.classroom.outputs.pages.overview import overview
 from grader.classroom.outputs.results import result_json
-from grader.classroom.records import ExerciseInfo, Student
+from grader.classroom.records import Student
 from grader.classroom.storage.folder import GRADES_FILE, ClassFolder, open_class
-from grader.classroom.storage.reports import SubmissionResult
 from grader.classroom.storage.store import STORE_FILE, Store, open_store
 from grader.errors import GraderError
-from grader.storage import digest
+from grader.storage import DRAFT_PREFIX, digest
 
 _PAGES = "report.html", "similar.html"
 _FOLDERS = {"results": ".json", "feedback": ".html"}
@@ -66,27 +68,39 @@ class OutputWriter:
                 self._files.upgrade([*UPLOAD_FILES, *_PAGES, *_files_of(earlier)])
         drawn = store.take_drawn()
         self._drawn = drawn if same_reports else {}
+        self._entries: dict[str, tuple[str, bytes]] = {}  # by student: what each shows, and it
         store.keep_pages([*self._former, *self.pages.values()])
         with self._writing(), marks_lock(folder):
             for name in _FOLDERS:
                 (folder / name).mkdir(exist_ok=True)
-            for draft in (*folder.glob(".writing-*"), *folder.glob("*/.writing-*")):
-                shutil.rmtree(draft)  # left by a run that was killed
+            for draft in (*folder.glob(f"{DRAFT_PREFIX}*"), *folder.glob(f"*/{DRAFT_PREFIX}*")):
+                (shutil.rmtree if draft.is_dir() else os.unlink)(draft)  # a run was killed
 
-    def write_student(
-        self, info: ExerciseInfo, row: GradebookRow, result: SubmissionResult | None
-    ) -> None:
-        """Write the two files that go to a student."""
-        self.write(f"results/{row.page}.json", result_json(info, row, result))
-        self.write(f"feedback/{row.page}.html", feedback_page(info, row, result))
+    def write_drawing(self, row: GradebookRow, drawing: Drawing) -> None:
+        """Write the files that a worker has drawn, and keep its part of report.html."""
+        self._write_student(row, drawing.json, drawing.feedback)
+        if drawing.entry:
+            self._entries[row.student.key] = digest(row.final, row.notes), drawing.entry
+
+    def _write_student(self, row: GradebookRow, json: bytes, feedback: bytes) -> None:
+        self.write(f"results/{row.page}.json", json)
+        self.write(f"feedback/{row.page}.html", feedback)
         self._drawn[row.student.key] = digest(row.final)
+
+    def _entry(self, row: GradebookRow) -> str:
+        """Return the student's part of report.html, if it has been drawn and still holds."""
+        shows, entry = self._entries.pop(row.student.key, ("", b""))
+        return zlib.decompress(entry).decode() if shows == digest(row.final, row.notes) else ""
 
     def write_class(self, graded: ClassFolder) -> WrittenOutputs:
         """Write the class's files, and those of each student that are not up to date yet."""
         info, rows = graded.info, graded.rows
         for row in rows:
             if not self._is_drawn(row):
-                self.write_student(info, row, graded.result(row))
+                result = graded.result(row)
+                self._write_student(
+                    row, result_json(info, row, result), feedback_page(info, row, result)
+                )
         self._store.keep_drawn(self._drawn)
         grades = grades_csv(rows, info.checks)
         with self._writing():
@@ -99,7 +113,10 @@ class OutputWriter:
                 f"{', '.join(graded.departed)}."
             )
         for_lms = uploads(graded, self._feedback)
-        files: dict[str, Content] = {GRADES_FILE: grades, "report.html": overview(graded)}
+        files: dict[str, Content] = {
+            GRADES_FILE: grades,
+            "report.html": overview(graded, self._entry),
+        }
         files |= for_lms.files
         self.finish(files, Path(info.roster_path) if info.roster_path else None)
         copies = self.take_notes()

@@ -25,6 +25,7 @@ from grader.classroom.storage.old_rows import with_lms_word
 from grader.errors import GraderError, UsageError
 from grader.report import CheckResult, Report
 from grader.report.code import Listing
+from grader.storage import DRAFT_PREFIX
 
 T = TypeVar("T")
 
@@ -80,6 +81,21 @@ def without_details(report: Report) -> Report:
         for check in report.checks
     ]
     return replace(report, checks=checks)
+
+
+def pack(value: object) -> bytes:
+    """Return a value as it is stored."""
+    # msgspec's own JSON refuses the lone surrogates that a student's code may return.
+    return zlib.compress(json.dumps(msgspec.to_builtins(value)).encode(), level=1)
+
+
+def unpack_result(packed: bytes) -> SubmissionResult:
+    """Return a result that this run has packed."""
+    return _unpack(packed, SubmissionResult)
+
+
+def _unpack(packed: bytes, shape: type[T]) -> T:
+    return msgspec.convert(json.loads(zlib.decompress(packed)), shape)
 
 
 class Reports:
@@ -172,20 +188,33 @@ class Reports:
 
     def _get(self, kind: str, key: str, shape: type[T]) -> T | None:
         try:
-            query = "SELECT value FROM parts WHERE kind = ? AND key = ?"
-            row = self._database.execute(query, (kind, key)).fetchone()
-            return msgspec.convert(json.loads(zlib.decompress(row[0])), shape) if row else None
+            packed = self._packed(kind, key)
+            return None if packed is None else _unpack(packed, shape)
         except (sqlite3.Error, zlib.error, TypeError, ValueError, msgspec.ValidationError) as error:
             raise _damaged(self._path, error) from error
 
     def _put(self, kind: str, key: str, value: object) -> None:
-        # msgspec's own JSON refuses the lone surrogates that a student's code may return.
-        packed = zlib.compress(json.dumps(msgspec.to_builtins(value)).encode(), level=1)
+        self._put_packed(kind, key, pack(value))
+
+    def _packed(self, kind: str, key: str) -> bytes | None:
+        query = "SELECT value FROM parts WHERE kind = ? AND key = ?"
+        row = self._database.execute(query, (kind, key)).fetchone()
+        return row[0] if row else None
+
+    def _put_packed(self, kind: str, key: str, packed: bytes) -> None:
         self._database.execute("REPLACE INTO parts VALUES (?, ?, ?)", (kind, key, packed))
 
 
 class DraftReports(Reports):
     """The next reports.sqlite, while a run fills it."""
+
+    def keep_packed_result(self, submission: str, packed: bytes) -> None:
+        """Store a result that a worker has packed."""
+        self._put_packed("result", submission, packed)
+
+    def packed_result(self, submission: str) -> bytes | None:
+        """Return a submission's result as it is stored, for a worker to draw."""
+        return self._packed("result", submission)
 
     def put_in_place(self, folder: Path) -> None:
         """Replace the folder's reports.sqlite by this draft, which can't be used afterwards."""
@@ -197,7 +226,7 @@ class DraftReports(Reports):
 @contextmanager
 def draft_reports(folder: Path) -> Iterator[DraftReports]:
     """Yield an empty draft, which is thrown away unless it is put in place."""
-    with TemporaryDirectory(dir=folder, prefix=".writing-") as drafts:
+    with TemporaryDirectory(dir=folder, prefix=DRAFT_PREFIX) as drafts:
         path = Path(drafts, REPORTS_FILE)
         try:
             with closing(sqlite3.connect(path)) as database:

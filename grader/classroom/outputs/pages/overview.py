@@ -3,7 +3,7 @@
 import json
 import zlib
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from markupsafe import Markup
@@ -16,8 +16,9 @@ from grader.classroom.outputs.pages import script, template
 from grader.classroom.outputs.pages.statistics import STATUSES, ClassStatistics
 from grader.classroom.outputs.results import lateness_in_words
 from grader.classroom.storage.folder import ClassFolder
+from grader.classroom.storage.reports import SubmissionResult
 from grader.report import Report
-from grader.report.code import code_html
+from grader.report.code import Listing, code_html
 from grader.report.exhibits import exhibits_html
 from grader.report.html import failures_html
 
@@ -35,8 +36,13 @@ class _Gap:
     members: list[str] = field(default_factory=list)
 
 
-def overview(folder: ClassFolder) -> Iterator[bytes]:
-    """Draw report.html. It comes in pieces, since it holds every student's result."""
+def overview(
+    folder: ClassFolder, drawn: Callable[[GradebookRow], str] = lambda _: ""
+) -> Iterator[bytes]:
+    """Draw report.html. It comes in pieces, since it holds every student's result.
+
+    `drawn` gives a `student_entry` that has been drawn already, if there is one.
+    """
     info, rows = folder.info, folder.rows
     groups = wrong_alike(folder)
     source, allowed = script("search.js", "overview.js")
@@ -52,7 +58,7 @@ def overview(folder: ClassFolder) -> Iterator[bytes]:
         name_of={row.student.key: row.student.name or row.student.key for row in rows},
         title_of={student: group.title for group in groups for student in group.members},
         pack_size=_PACK,
-        packs=_packs(folder),
+        packs=_packs(folder, drawn),
         script=source,
         allowed=allowed,
     )
@@ -75,23 +81,29 @@ def _gaps(folder: ClassFolder) -> list[_Gap]:
     return sorted(gaps.values(), key=lambda gap: -len(gap.members))
 
 
-def _packs(folder: ClassFolder) -> Iterator[str]:
+def _packs(folder: ClassFolder, drawn: Callable[[GradebookRow], str]) -> Iterator[str]:
     """Yield the students' HTML in compressed batches, in the table's order.
 
     The larger a page is, the more slowly it opens.
     """
     for start in range(0, len(folder.rows), _PACK):
-        students = [_student(folder, row) for row in folder.rows[start : start + _PACK]]
-        yield b64encode(zlib.compress(json.dumps(students).encode())).decode()
+        entries = [drawn(row) or _entry(folder, row) for row in folder.rows[start : start + _PACK]]
+        yield b64encode(zlib.compress(f"[{', '.join(entries)}]".encode())).decode()
 
 
-def _student(folder: ClassFolder, row: GradebookRow) -> dict[str, str]:
-    """Return the HTML that is shown when a student is opened."""
+def _entry(folder: ClassFolder, row: GradebookRow) -> str:
+    result = folder.result(row)
+    code = result.listings if result else folder.listings(row)
+    return student_entry(row, result, code, len(folder.rows))
+
+
+def student_entry(
+    row: GradebookRow, result: SubmissionResult | None, code: list[Listing], class_size: int
+) -> str:
+    """Return, as JSON, the HTML that is shown when a student is opened."""
     grade = Markup(template("student.html").render(row=row, lateness=lateness_in_words(row)))
-    if result := folder.result(row):
-        findings = _findings(result.report, _PICTURES_BYTES // len(folder.rows))
-        return {"result": grade + findings, "code": code_html(result.listings)}
-    return {"result": grade, "code": code_html(folder.listings(row))}
+    findings = _findings(result.report, _PICTURES_BYTES // class_size) if result else ""
+    return json.dumps({"result": grade + findings, "code": code_html(code)})
 
 
 def _findings(report: Report, room_for_pictures: int) -> Markup:

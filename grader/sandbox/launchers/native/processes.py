@@ -206,7 +206,8 @@ class ForkServer:
     def start(self) -> "tuple[subprocess.Popen[bytes], ForkClient]":
         """Start the interpreter unless it is running, without waiting for it to be ready."""
         if self._running is None:
-            interpreter, control = _started_early.pop(self._entry, None) or _spawn(self._entry)
+            early = _started_early.pop(self._entry, None)
+            interpreter, control = early or _spawn(self._entry)
             self._running = interpreter, ForkClient(control)
             with suppress(ConnectionError):
                 control.sendall(self._settings)
