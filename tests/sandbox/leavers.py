@@ -116,7 +116,7 @@ KEEPERS = {
     "a generator": "from random import Random\ndef seen(): return print(Random().random()) or 0\n",
     "a pattern's warning": "import re\ndef seen(): return re.compile('[[a]') and 0\n",
     "a flood of prints": "def seen(): return print('x' * 300_000) or 0\n",
-    "prints as it loads": "print('loading', end='')\ndef seen(): return print('call', end='') or 0\n",
+    "prints as it loads": "print('top', end='')\ndef seen(): return print('call', end='') or 0\n",
     "a line that raises": "1 / 0\ndef seen(): return 0\n",
     "much memory": "BIG = []\ndef seen(): return BIG.append(bytes(300 << 20)) or 0\n",
 }

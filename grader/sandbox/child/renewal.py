@@ -24,7 +24,7 @@ def may_leave_a_trace(operation: str, args: Sequence[Any], value: Any, module: s
             return False
         return not is_open_attribute(args[1]) or _is_a_librarys(value, module)
     if operation in HANDLERS:
-        return not HANDLERS[operation][0].leaves_no_trace
+        return not HANDLERS[operation][0].from_arguments(*args).leaves_no_trace
     return operation in _CHANGES
 
 

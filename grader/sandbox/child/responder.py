@@ -138,6 +138,8 @@ class Responder:
     def _renew(self, _: protocol.Renew) -> protocol.Loaded | protocol.Spoilt:
         if self._is_spoilt or self._nesting or self._objects.has_met_libraries:
             return protocol.Spoilt()
+        for reset in features.BEFORE_CHECK:
+            reset()
         self._forget_objects()
         clear_after(self._child.loader.module)
         restart_entropy()

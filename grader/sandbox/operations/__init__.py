@@ -28,8 +28,6 @@ class Operation(Generic[Value]):
     is_chore: ClassVar[bool] = False
     # Whether its fields and its result are the check's own values, which a mirror keeps alike.
     is_mirrored: ClassVar[bool] = False
-    # Whether all that it does ends with the module, so that the child may serve another check.
-    leaves_no_trace: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -39,6 +37,11 @@ class Operation(Generic[Value]):
     def label(self) -> str:
         """The name under which an outcome lists it as `called`, or as what it was `stuck_in`."""
         return type(self).__name__
+
+    @property
+    def leaves_no_trace(self) -> bool:
+        """Whether a renewal undoes all that it does, so that the child may serve another check."""
+        return False
 
     def arguments(self) -> tuple[Any, ...]:
         """Return the fields, as they are to cross."""

@@ -21,6 +21,10 @@ class Patch(Operation[None]):
 
     is_chore = is_mirrored = True
 
+    @property
+    def leaves_no_trace(self) -> bool:
+        return self.module in ("os.environ", "os.getcwd")  # which hold only text
+
 
 @dataclass
 class Unpatch(Operation[None]):
