@@ -34,7 +34,7 @@ def test_every_operation_has_a_handler():
         (programs.RaiseCrash(), None),
         (programs.ReadFile("out.txt"), "text"),
         (doctests.RunExample("total", "1"), ("1", 0)),
-        (doctests.EvaluateExample("total", "1"), None),
+        (doctests.EvaluatePiece("total", "1", "eval", "", []), ("", None, [])),
         (doctests.FindUnanswered("total", ["x"]), "x"),
     ],
 )
