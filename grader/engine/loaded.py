@@ -11,9 +11,8 @@ from grader.engine.fingerprint import FileUse, Fingerprint
 from grader.exercise import Definitions, Exercise
 from grader.exercise.modules import reference_definitions
 from grader.exercise.parameters import definitions_in
-from grader.sandbox.children import Children
+from grader.sandbox.children import Children, Spare
 from grader.sandbox.launchers import Sandbox
-from grader.sandbox.spare import Spare
 from grader.submission import NO_SUBMISSION, Submission
 from grader.submission.reading import read_submission
 

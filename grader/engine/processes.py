@@ -16,9 +16,8 @@ from grader.engine.inspection import inspect
 from grader.engine.loaded import LoadedExercise
 from grader.errors import GradeError, MachineError, retry_once
 from grader.sandbox.channel import backstop
-from grader.sandbox.children import Children
+from grader.sandbox.children import Children, Spare
 from grader.sandbox.faults import ENDS_THE_PROCESS, Fault
-from grader.sandbox.spare import Spare
 from grader.sandbox.student_code import StudentCode
 from grader.submission import NO_SUBMISSION, Submission
 

@@ -19,7 +19,6 @@ A student's failure is a `Fault`. The sandbox's own failure is a `GraderError`.
 
 student_code      what a child is given
 children          starting, confining, watching and reusing children
-spare             keeping a used child for the next check
 loading           having a child load the code, and skipping statements that stop it
 provided          the names of provided.py, and pasted copies of them
 chance            seeding every source of randomness
@@ -31,5 +30,6 @@ faults            how a conversation can end early
 scratch           a child's folder
 data_file_cache   passing a large data file from child to child
 fonts             matplotlib's list of fonts, kept between runs
+readable          proving that confined code can read its libraries
 exposure          finding out what confined code could reach
 """

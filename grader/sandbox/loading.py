@@ -11,7 +11,7 @@ from grader.pysource import imported_modules, parse
 from grader.sandbox import faults, protocol
 from grader.sandbox.channel import Channel, Watched, backstop
 from grader.sandbox.faults import Fault
-from grader.sandbox.kernel.readable import cannot_read
+from grader.sandbox.readable import cannot_read
 from grader.sandbox.launchers import Imports, Launcher
 from grader.sandbox.student_code import StudentCode
 from grader.values import wire

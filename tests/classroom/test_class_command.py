@@ -104,7 +104,8 @@ def test_a_stopped_run_leaves_no_process_and_resumes(room, how):
     room.gate.mkdir()
     process = room.start("--jobs", "1")
     room.held_worker()
-    room.wait_for((room.out / "feedback/bob.html").exists)
+    # The second result is stored once the log holds a failure.
+    room.wait_for(lambda: b'"failed"' in (room.out / "store.sqlite-wal").read_bytes())
     family = psutil.Process(process.pid).children(recursive=True)
     process.send_signal(how)
     assert "Traceback" not in process.communicate()[0]

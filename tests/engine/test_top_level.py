@@ -29,7 +29,7 @@ def _short_limit(course):
 def starts(monkeypatch):
     """Has an item for each child that is started."""
     started, start = [], ForkLauncher.start
-    monkeypatch.setattr(ForkLauncher, "start", lambda self: started.append(1) or start(self))
+    monkeypatch.setattr(ForkLauncher, "start", lambda *args: started.append(1) or start(*args))
     return started
 
 

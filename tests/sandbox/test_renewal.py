@@ -11,7 +11,7 @@ from leavers import KEEPERS, LEAVERS
 from grader.course import load_exercise
 from grader.engine.scoring import ScoreOptions
 from grader.local import open_grader
-from grader.sandbox import children, spare
+from grader.sandbox import children
 from grader.sandbox.child.load.self_contained import is_self_contained
 from grader.submission import Submission
 from grader.submission.reading import read_submission
@@ -27,12 +27,12 @@ def started(monkeypatch):
     monkeypatch.setattr(
         children.RunningChild, "__init__", lambda *args: found.append(args[0]) or real(*args)
     )
-    monkeypatch.setattr(spare, "MOST_SECONDS_IN_A_CHECK", 5)  # even on a slow machine
+    monkeypatch.setattr(children, "MOST_SECONDS_IN_A_CHECK", 5)  # even on a slow machine
     return found
 
 
 def never_renewing():
-    return patch.object(spare, "MOST_SECONDS_IN_A_CHECK", -1)
+    return patch.object(children, "MOST_SECONDS_IN_A_CHECK", -1)
 
 
 def is_proved(source):
@@ -65,7 +65,7 @@ def test_it_really_would_leave_one(grader, name):
     assert report_on(grader, source).score == 3
     with (
         patch.object(children.Children, "_can_renew", lambda _: True),
-        patch.object(spare, "_has_one_file", lambda _: True),
+        patch.object(children, "_has_one_file", lambda _: True),
     ):
         assert report_on(grader, source).score < 3
 

@@ -1,8 +1,7 @@
 """What Linux offers for confinement, through calls that Python doesn't wrap.
 
 `landlock` guards files, and `seccomp` guards other system calls. The engine imports them to learn
-what this machine has, and children and checkers to confine themselves. `readable` proves that
-confined code can still read its libraries.
+what this machine has, and children and checkers to confine themselves.
 """
 
 import os

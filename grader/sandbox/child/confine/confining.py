@@ -9,7 +9,7 @@ from contextlib import suppress
 from grader.sandbox import kernel, scratch
 from grader.sandbox.child.confine import own_files
 from grader.sandbox.kernel.landlock import LIST, READ, WRITE, Landlock
-from grader.sandbox.kernel.readable import prove_readable, sample_files
+from grader.sandbox.readable import prove_readable, sample_files
 from grader.sandbox.kernel.seccomp import Seccomp
 
 if sys.platform != "win32" and sys.platform != "emscripten" and sys.platform != "wasi":

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 from grader.sandbox import kernel, scratch
 from grader.sandbox.kernel.landlock import EVERYTHING, EXECUTE, LIST, READ, Landlock
-from grader.sandbox.kernel.readable import prove_readable, sample_files
+from grader.sandbox.readable import prove_readable, sample_files
 from grader.sandbox.launchers import Line
 from grader.sandbox.launchers.native import forking
 from grader.sandbox.launchers.native.sockets import SocketLine

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.sandbox.kernel import landlock, seccomp
-from grader.sandbox.kernel.readable import sample_files
+from grader.sandbox.readable import sample_files
 
 # What the interpreter and compiled packages load. /proc would show the grader's environment.
 _SYSTEM = [
