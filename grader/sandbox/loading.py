@@ -11,8 +11,8 @@ from grader.pysource import imported_modules, parse
 from grader.sandbox import faults, protocol
 from grader.sandbox.channel import Channel, Watched, backstop
 from grader.sandbox.faults import Fault
-from grader.sandbox.readable import cannot_read
 from grader.sandbox.launchers import Imports, Launcher
+from grader.sandbox.readable import cannot_read
 from grader.sandbox.student_code import StudentCode
 from grader.values import wire
 

@@ -11,8 +11,8 @@ from grader.engine.grader import Grader
 from grader.errors import MachineError
 from grader.local import open_grader, open_sandbox, policy_for
 from grader.sandbox.kernel import landlock
-from grader.sandbox.readable import sample_files
 from grader.sandbox.launchers import Sandbox
+from grader.sandbox.readable import sample_files
 from grader.submission.reading import read_submission
 
 pytestmark = [

@@ -9,8 +9,8 @@ from contextlib import suppress
 from grader.sandbox import kernel, scratch
 from grader.sandbox.child.confine import own_files
 from grader.sandbox.kernel.landlock import LIST, READ, WRITE, Landlock
-from grader.sandbox.readable import prove_readable, sample_files
 from grader.sandbox.kernel.seccomp import Seccomp
+from grader.sandbox.readable import prove_readable, sample_files
 
 if sys.platform != "win32" and sys.platform != "emscripten" and sys.platform != "wasi":
     import resource

@@ -14,10 +14,10 @@ from typing import Any, NoReturn
 
 from grader.sandbox import kernel, scratch
 from grader.sandbox.kernel.landlock import EVERYTHING, EXECUTE, LIST, READ, Landlock
-from grader.sandbox.readable import prove_readable, sample_files
 from grader.sandbox.launchers import Line
 from grader.sandbox.launchers.native import forking
 from grader.sandbox.launchers.native.sockets import SocketLine
+from grader.sandbox.readable import prove_readable, sample_files
 from grader.values import wire
 
 _LOW_DESCRIPTORS = range(3, 64)
