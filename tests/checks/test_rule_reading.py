@@ -170,6 +170,8 @@ def test_a_variable_is_what_went_into_it():
             answer.append(y)
         ys.sort()
         print(sorted(answer))
+        assert_equal(answer, sorted(xs))
+        answer.count(sum(xs))
     """
     assert used(source, WORDS, function=None, entry_points=["answer"]) == {"loop"}
 

@@ -7,7 +7,6 @@ from enum import Enum, auto
 from math import inf
 
 from grader.sandbox.child.rules.index import (
-    BUILTINS,
     Binding,
     CodePart,
     Function,
@@ -22,7 +21,10 @@ _SIZE_OF_A_PLACEHOLDER = 8  # nodes. A method this small is there for a subclass
 _MAKING = "__new__", "__init__", "__post_init__"
 _RUN_BY_OTHERS = "__call__", "__next__"
 _ONLY_LOOK = "isinstance", "issubclass", "print", "super"
-_CHANGE_NOTHING_OF_NOTE = "clear", "cache_clear"
+# Any other call that stands alone is taken to show or to test, as `table.head()` does.
+_CHANGING_METHODS = {"append", "appendleft", "extend", "insert", "add", "update", "setdefault"}
+_CHANGING_METHODS |= {"sort", "reverse", "rotate", "remove", "discard", "pop", "fill", "fit"}
+_CHANGING_FUNCTIONS = "shuffle", "heapify", "heappush", "insort", "setattr"
 _SPECIAL_OF_BUILTIN = {
     name: f"__{name}__" for name in ("len", "str", "repr", "hash", "abs", "next")
 }
@@ -238,8 +240,8 @@ class Links:
             for callee in meanings.of(call.func):
                 changed = self._changed_in(callee.part) if callee.part else []
                 yield from changed
-                is_library = callee.sort == "library" and callee.name not in BUILTINS
-                if is_library or any(isinstance(each.node, ast.arg) for each in changed):
+                is_known_to = callee.name.rpartition(".")[2] in _CHANGING_FUNCTIONS
+                if is_known_to or any(isinstance(each.node, ast.arg) for each in changed):
                     given = [each for value in call.args[:1] for each in meanings.bindings(value)]
                     yield from (each for each in given if isinstance(each.node, ast.Name))
         for decorator in getattr(part.node, "decorator_list", ()):
@@ -266,10 +268,16 @@ class Links:
             match node:
                 case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
                     found += self._bindings_under(node)
-                case ast.Expr(ast.Call(ast.Attribute(owner, method))):
-                    found += (
-                        [] if method in _CHANGE_NOTHING_OF_NOTE else self._bindings_under(owner)
-                    )
+                case ast.Expr(ast.Call(ast.Attribute(owner, method), _, keywords)):
+                    is_in_place = any(each.arg == "inplace" for each in keywords)
+                    own = [
+                        m
+                        for c in self._meanings.classes(owner)
+                        for m in self._meanings.members(c, method)
+                    ]
+                    may_change = any(_sets_something(each.part) for each in own)
+                    if method in _CHANGING_METHODS or is_in_place or may_change:
+                        found += self._bindings_under(owner)
                 case ast.Name(name, ast.Store()) if name in index.scope_of[node].declared:
                     everywhere = index.scope_of[node].module.bindings.get(name, ())
                     found += [each for each in everywhere if each.node is node]
@@ -286,6 +294,14 @@ class Links:
 def is_read(node: ast.Name | ast.Attribute, index: SourceIndex) -> bool:
     """Return whether the value of a name or an attribute is used here."""
     return isinstance(node.ctx, ast.Load) or isinstance(index.parent.get(node), ast.AugAssign)
+
+
+def _sets_something(method: CodePart) -> bool:
+    return any(
+        isinstance(node.ctx, ast.Store) or getattr(node, "attr", "") in _CHANGING_METHODS
+        for node in method.nodes
+        if isinstance(node, ast.Attribute | ast.Subscript)
+    )
 
 
 def _is_property(part: CodePart) -> bool:

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from grader.pysource import name_bound_by
+from grader.pysource import name_bound_by, parse
 
+_LONG = 200  # items. The constants of a pasted table tell nothing, and would take much memory
 _JUMPS = ast.Return, ast.Raise, ast.Break, ast.Continue
 _NOT_CODE = "annotation", "returns", "type_params", "ctx", "op", "ops"
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
@@ -58,6 +59,12 @@ class LiveCode:
             items = value if isinstance(value, list) else [value]
             if items and isinstance(items[0], ast.stmt):
                 yield from self.statements(items)
+            elif len(items) > _LONG and field in ("elts", "keys", "values"):
+                yield from (
+                    each
+                    for each in items
+                    if isinstance(each, ast.AST) and type(each) is not ast.Constant
+                )
             elif field not in _NOT_CODE:
                 for item in items:
                     if isinstance(item, ast.AST):
@@ -122,5 +129,5 @@ def _spelt_out(node: ast.AST) -> list[ast.AST]:
             return [ast.Name(name, ast.Load())]
         case ast.Call(ast.Name("eval" | "exec"), [ast.Constant(str(text)), *_]):
             with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                return [*ast.parse(text.strip()).body]
+                return [*parse(text.strip()).body]
     return []
