@@ -57,6 +57,10 @@ def test_a_recursion_that_is_never_reached(course):
     fake = "def total(xs):\n    if xs is None:\n        return total([])\n    return sum(xs)"
     [rule] = rules_in(course.grade(fake))
     assert rule.message.endswith("but `total([1, 2, 3])` never reaches the recursive call.")
+    course.only()
+    course.hidden("cases.yaml", f"{CASES}- {{name: Recurses, rule: {RECURSES}}}")
+    [rule] = rules_in(course.grade(fake))
+    assert (rule.verdict, rule.message, rule.detail) == ("failed", "", None)
 
 
 @pytest.mark.slow

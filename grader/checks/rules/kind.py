@@ -10,7 +10,7 @@ from grader.checks.kind import Checker, CheckKind, CheckTools
 from grader.checks.outcome import Detail, Frame, Outcome
 from grader.checks.rules.entry import Rule, RuleEntry, rule_cases
 from grader.checks.rules.entry_points import entry_points, given_modules
-from grader.checks.rules.recursion import call_that_never_recurses, visible_calls
+from grader.checks.rules.recursion import call_that_never_recurses, plain_calls
 from grader.checks.rules.words import word_problems
 from grader.errors import NotRun
 from grader.exercise import Exercise, layout, several
@@ -53,7 +53,9 @@ class Rules(CheckKind):
         stubs = sorted(python_stubs(exercise).items())
         for entry in rule_cases(exercise, hidden):
             rule = entry.rule
-            calls = visible_calls(exercise, rule.function) if RECURSION in rule.required else []
+            calls = (
+                plain_calls(exercise, rule.function, hidden) if RECURSION in rule.required else []
+            )
             inputs = [(wire.flatten([c.args, c.kwargs]), c.entry.raises) for c in calls]
             yield Check(
                 id=entry.name,
@@ -81,7 +83,7 @@ class Rules(CheckKind):
             return Outcome("failed", f"{subject} isn't written yet.", signature="blank")
         if reading.forbidden_uses or reading.missing:
             return _broken(context, subject, reading)
-        if reading.recursive and (call := call_that_never_recurses(context, rule, reading)):
+        if reading.recursive and (call := call_that_never_recurses(context, check, reading)):
             message = f"{subject} must use recursion, but {call} never reaches the recursive call."
             frames = [_frame(context, file, line) for file, line, _ in reading.recursive[:1]]
             return Outcome(

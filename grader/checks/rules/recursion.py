@@ -1,17 +1,16 @@
 """Calling a function, to tell a recursion that does the work from one that is never reached.
 
-Only visible inputs are used, so that a students' copy gives the same verdict. Where the calls show
-nothing for sure, the source has the last word.
+A visible rule uses only visible inputs, so that a students' copy gives the same verdict. Where the
+calls show nothing for sure, the source has the last word.
 """
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from grader.checks import evidence
+from grader.checks import Check, evidence
 from grader.checks.context import CheckContext
 from grader.checks.registry import kinds_in
-from grader.checks.rules.entry import Rule
 from grader.exercise import Case, Exercise
 from grader.sandbox.children import Children
 from grader.sandbox.faults import Fault
@@ -24,21 +23,24 @@ _SLOWER = 4  # a call takes this much longer while it is watched
 _LONG = 300  # items, which is past the size at which a merge sort may stop splitting
 
 
-def visible_calls(exercise: Exercise, function: str | None) -> list[Case]:
-    """Return the visible calls with plain arguments: of one function, or with none of all."""
+def plain_calls(exercise: Exercise, function: str | None, hidden_too: bool) -> list[Case]:
+    """Return the calls with plain arguments: of one function, or with none of all."""
     examples = [call for kind in kinds_in(exercise) for call in kind.example_calls(exercise)]
     return [
         case
         for case in (*exercise.cases, *examples)
         if function in (None, case.function) and case.function in exercise.functions
-        if not (case.hidden or holds_built(case.entry.input))
+        if (hidden_too or not case.hidden) and not holds_built(case.entry.input)
     ]
 
 
-def call_that_never_recurses(context: CheckContext, rule: Rule, reading: RuleReading) -> str | None:
-    """Return a call to show, if neither the visible calls nor larger ones make the code recurse."""
-    exercise, calls = context.exercise, visible_calls(context.exercise, rule.function)
-    are_all_called = rule.function or {*exercise.entry_points} <= {case.function for case in calls}
+def call_that_never_recurses(
+    context: CheckContext, check: Check, reading: RuleReading
+) -> str | None:
+    """Return a call to show, if the code recurses on no input of a case, nor on a larger one."""
+    exercise, function = context.exercise, check.subject
+    calls = plain_calls(exercise, function, check.hidden)
+    are_all_called = function or {*exercise.entry_points} <= {case.function for case in calls}
     if not (are_all_called and any(map(_is_telling, calls))):
         return None
     assert isinstance(context.children, Children)
@@ -66,7 +68,7 @@ def _is_telling(case: Case) -> bool:
 
 
 def _recurses_on_more(session: Session, calls: list[Case]) -> bool:
-    """Try larger inputs, in case the visible ones are all base cases to this student."""
+    """Try larger inputs, in case the exercise's own are all base cases to this student."""
     try:
         for grow in (_next, _nested, _larger):
             for case in [case for case in calls if _is_telling(case)][-3:]:
