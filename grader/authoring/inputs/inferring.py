@@ -25,6 +25,7 @@ _PLAIN_NUMBERS = re.compile(
 )
 _LOWER = re.compile(r"lo|min|start|begin|first|left|from", re.I)
 _UPPER = re.compile(r"hi|max|stop|end|last|right|up|^to$", re.I)
+_NO_REPEATS = "(no|without) (dup|repe)|no two|(are|all|of) (distinct|different|unique)"
 _IN_PLACE = r"in.place|mutat|modif|removes? .* from|pops?\b|updat"
 _UNCHANGED = r"(not|never|n't|without) (be )?(modif|chang|mutat|alter)|unchanged"
 
@@ -101,14 +102,14 @@ class FairInputs:
 
     def wider(self) -> Iterator[tuple[str, InputSpace]]:
         """Yield doubtful spaces, for which a class may vouch, each with what is new in it."""
-        facts = self.space.facts
-        if repeats := [fact for fact in facts if fact.kind == "distinct"]:
+        facts, says = self.space.facts, self.subject.clues.says
+        repeats = [fact for fact in facts if fact.kind == "distinct"]
+        if repeats and not says(_NO_REPEATS):
             yield "repeats", self.space.without(*repeats)
         flat = [n for n, shape in self.space.shapes.items() if not getattr(shape, "fields", True)]
         plain = [name for name in flat if _PLAIN_NUMBERS.fullmatch(name)]
-        if signs := [
-            f for f in facts if f.kind in ("positive", "not_negative") and f.name in plain
-        ]:
+        signs = [f for f in facts if f.kind in ("positive", "not_negative") and f.name in plain]
+        if signs and not says("positive|(non|not|no|never).?negative|natural"):
             yield "negative numbers", self.space.without(*signs)
 
     def refusals(self, reference: TrialRunner) -> dict[Trial, TrialReply]:
@@ -297,9 +298,7 @@ class _Experiment:
     def _may_repeat(self) -> bool:
         """Return whether repeats raise no question: no order decides, and no one item is picked."""
         column = self._fact.column
-        if self._clues.says(
-            "(no|without) (dup|repe)|no two|(are|all|of) (distinct|different|unique)"
-        ):
+        if self._clues.says(_NO_REPEATS):
             return False
         if self._is_flat and self._gives_plain_lists:
             return True

@@ -73,7 +73,10 @@ class InputPool:
                 for trial in wider.draw(self.size)
                 if not all(fact.holds(trial.arguments, space.shapes) for fact in dropped)
             ]
-            yield label, self.settled(new)
+            answers = self.settled(new)
+            # Where equal ranks would be ties, the task may well promise that there are none.
+            if not (self.fair.ties_in and any(fact.column is not None for fact in dropped)):
+                yield label, answers
 
     def samples(self, count: int) -> list[Trial]:
         """Return a few inputs of different sizes, to show to the author."""
