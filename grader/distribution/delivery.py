@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.exercise import RELEASE_FILE, SELF_STUDY_FILE
-from grader.exercise.copies import is_self_study, read_ledger, write_ledger
+from grader.exercise import RELEASE_FILE
+from grader.exercise.copies import SELF_STUDY_FILE, is_self_study, read_ledger, write_ledger
 from grader.exercise.layout import instructors_files
 from grader.storage import digest, write_files
 

@@ -16,8 +16,8 @@ from grader.distribution.manifest import as_handed_out, manifest_of
 from grader.engine.grader import Grader
 from grader.engine.scoring import ScoreOptions
 from grader.errors import ExerciseError, GraderError, UsageError
-from grader.exercise import RELEASE_FILE, SELF_STUDY_FILE, Exercise, layout
-from grader.exercise.copies import is_ordinary_copy
+from grader.exercise import RELEASE_FILE, Exercise, layout
+from grader.exercise.copies import SELF_STUDY_FILE, is_ordinary_copy
 from grader.exercise.gradescope import uses_gradescope
 from grader.exercise.gradescope.splitting import split_files
 from grader.exercise.layout import course_files, is_notebook
@@ -32,6 +32,7 @@ from grader.workers import WorkerPool, usable_cores, without_setup
 BUNDLED = Path(__file__).parents[1] / "bundled_course"  # hatch_build.py puts it in the wheel
 _MAX_WORKERS = 8
 _TEST = "test"  # the kind of check
+_MIXED_NOTE = b"Hidden tests of this exercise also lie among its visible ones.\n"
 _SELF_STUDY_NOTE = b"This is a self-study copy: grade shows hidden checks here in full.\n"
 
 
@@ -83,7 +84,9 @@ def _release(folder: Path, policy: Policy | None, self_study: bool) -> Files:
     }
     for name, split in split_files(exercise).items():
         shown = exercise.shown(folder / name)
-        secrets |= {shown: files[shown]} if self_study else {}
+        if self_study:  # a copy with no hidden folder is taken to lack its hidden checks
+            secrets.setdefault(exercise.shown(exercise.hidden_folder / "README.md"), _MIXED_NOTE)
+            secrets[shown] = files[shown]
         files[shown] = split.public
     with open_grader(exercise, policy) as grader:
         _refuse_solved_stub(grader)

@@ -13,7 +13,6 @@ Name = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
 Function = Annotated[str, Meta(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)*$")]  # or `shop.cart.total`
 
 RELEASE_FILE = ".release.json"
-SELF_STUDY_FILE = ".self-study"  # in the root of such a copy
 REFERENCE_FILES = "reference.py", "reference.ipynb"
 
 
@@ -363,8 +362,6 @@ class Exercise:
         """Return whether this is a students' copy, from which some checks were left out."""
         if self.settings.student_tests and self.reference:
             return False  # its hidden checks may all come from the known mistakes
-        if (self.root / SELF_STUDY_FILE).is_file() and self.solutions_folder.is_dir():
-            return False  # they may all lie among the visible tests, as in a suite for Gradescope
         return bool(self.release and self.release.hidden) and not self.hidden_folder.is_dir()
 
     @property

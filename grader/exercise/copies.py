@@ -9,9 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from grader.exercise import SELF_STUDY_FILE, Exercise
+from grader.exercise import Exercise
 from grader.storage import write_whole
 
+SELF_STUDY_FILE = ".self-study"  # in the copy's root
 _LEDGER = ".delivered.json"
 
 

@@ -40,7 +40,7 @@ def test_a_solution_becomes_an_exercise_that_verifies(new, command):
         print(steps(4))
     '''
     result = new(dedent(source).replace("\n", "\r\n").encode("utf-8-sig"), "steps(5)")
-    assert result.code == 0 and "`n` is a whole number from 1 to 12." in result.out
+    assert result.code == 0 and "`n` is a whole number from 1 to 130." in result.out
     stub = new.read("exercises/task/task.py")
     assert stub.startswith('def steps(n: int) -> int:\n    """Count the halvings')
     assert "_half" not in stub and "print" not in stub
