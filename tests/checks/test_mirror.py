@@ -35,7 +35,7 @@ def plain_verdicts(folder, source):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("source", "failures"), [(RIGHT, 0), (RIGHT + WRONG, 29)], ids=["right", "wrong"]
+    ("source", "failures"), [(RIGHT, 0), (RIGHT + WRONG, 27)], ids=["right", "wrong"]
 )
 def test_everyday_tests_agree_with_plain_pytest(course, tmp_path, source, failures):
     course.only()

@@ -425,8 +425,10 @@ def test_a_students_copy_runs_the_tests_on_their_own_code(example, tmp_path, com
     assert (report.score, report.hidden_remaining) == (0, 2)
     assert "✓" not in command("list", cwd=copy)[1]
     (exercise / "leap.py").write_text("def is_leap(year): pass\ndef helper(): pass")
-    (exercise / "test_leap.py").write_text("from leap import is_leap, helper\ndef test(): pass")
-    assert "cannot import name 'helper'" in grade(exercise).checks[0].message  # as when graded
+    (exercise / "test_leap.py").write_text(
+        "from leap import is_leap, helper\ndef test_a(): is_leap(4)\ndef test_b(): helper()"
+    )
+    assert "Left out of your tests: test_b" in grade(exercise).checks[0].message  # as when graded
     assert command("reset", "leap", cwd=copy)[0] == 0
     assert "2023" in (exercise / "test_leap.py").read_text()
 

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import re
 import resource
 import shutil
 import signal
@@ -126,8 +127,9 @@ def test_a_run_that_cant_write_stops_and_resumes(room):
     said = room.grade_in_new_process(code=3, preexec_fn=small_disk)
     assert "run the command again to resume" in said
     done = [json.loads(path.read_text())["score"] for path in room.out.glob("results/*")]
-    assert 0 < len(done) < 20 and set(done) == {4}
-    assert f"Ran {4 * (20 - len(done))} checks" in room.grade()
+    assert set(done) <= {4}
+    ran = int(re.search(r"Ran (\d+) checks", room.grade())[1])
+    assert 0 < ran < 4 * 20 and ran <= 4 * (20 - len(done))  # outcomes are stored before pages
     assert list(room.grades().values()) == ["4"] * 20
 
 

@@ -14,6 +14,7 @@ HIDDEN = "hidden_tests/total"
 STUB = """
 def total(xs): ...
 def cheapest(xs): ...
+def dearest(xs): ...
 def total_of_basket(): ...
 def total_of_till(): ...
 """
@@ -24,6 +25,9 @@ import json
 ANSWERS = {1: "a", 2: LETTER}
 BALANCE = total([5, -5])
 OPENING = total([])
+
+def dearest(xs):
+    return max(xs)
 
 def total_of_basket():
     return total(basket())
@@ -73,7 +77,7 @@ HINT = "An empty list adds up to 0."
 FILES = {
     f"{VISIBLE}/exercise.yaml": """
         title: Total
-        function: [total, cheapest, total_of_basket, total_of_till]
+        function: [total, cheapest, dearest, total_of_basket, total_of_till]
         data: [till.json]
         keep_arguments: false
     """,
@@ -123,6 +127,7 @@ CASES = Kind(
             - {name: No numbers, function: total, input: {xs: []}, expect: 0}
             - {name: None will do, function: total, input: {xs: []}, expect: 0, compare: same}
             - {name: The cheapest, function: cheapest, input: {xs: [3, 1, 2]}, expect: 1}
+            - {name: The dearest, function: dearest, input: {xs: [3, 1, 2]}, expect: 3}
             - {name: The basket, function: total_of_basket, input: {}, expect: 0}
             - {name: The balance, variable: BALANCE, expect: 0}
             - {name: The till, function: total_of_till, input: {}, expect: 0}
@@ -149,6 +154,7 @@ CASES = Kind(
         "A refund",
         "None will do",
         "The cheapest",
+        "The dearest",
         "The basket",
         "The till",
         "A bag",
@@ -444,7 +450,7 @@ PROGRAMS = Kind(
 RULES = Kind(
     files={
         f"{VISIBLE}/cases.yaml": PROGRAMS.files[f"{VISIBLE}/cases.yaml"]
-        + """    - {name: No sorting, rule: {function: cheapest, forbid: [sorted]}}
+        + """    - {name: No sorting, rule: {function: dearest, forbid: [sorted]}}
         """,
         f"{HIDDEN}/cases.yaml": PROGRAMS.files[f"{HIDDEN}/cases.yaml"]
         + """    - {name: No special case, rule: {function: total_of_till, forbid: [if]}}
@@ -452,7 +458,7 @@ RULES = Kind(
     },
     passes=["No sorting"],
     fails=["No special case"],
-    edits=[Edit(f"{VISIBLE}/cases.yaml", breaks="No sorting", old="[sorted]", new="[.sort]")],
+    edits=[Edit(f"{VISIBLE}/cases.yaml", breaks="No sorting", old="[sorted]", new="[max]")],
 )
 
 OWN_TESTS = """
