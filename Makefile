@@ -37,8 +37,8 @@ bundled: .venv/dev-installed
 	$(BIN)/python packaging/hatch_build.py
 
 bench: .venv/dev-installed
-	for name in single crossing verify authoring watch suites programs notebook classroom class_pages review wasm \
-			steadiness site; do \
+	for name in single crossing verify authoring watch suites programs libraries notebook classroom \
+			class_pages review wasm steadiness site commands; do \
 		$(BIN)/python -m benchmarks.$$name || exit; done
 
 picture: .venv/dev-installed

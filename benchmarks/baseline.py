@@ -83,11 +83,19 @@ def test_case(solution, function, args, expected):
 """
 
 
-def copy_exercise(folder: Path, name: str = "judge_trust", cases_only: bool = False) -> Path:
-    """Make a course of one bundled exercise in `folder`, and return the exercise."""
-    skipped = shutil.ignore_patterns("__pycache__", *(["properties.py"] if cases_only else []))
+def copy_exercise(folder: Path, name: str = "judge_trust", properties: int | None = None) -> Path:
+    """Make a course of one bundled exercise in `folder`, and return the exercise.
+
+    With a number of `properties`, only that many are kept, from the first visible one on.
+    """
+    dropped = [] if properties is None else ["properties.py"]
+    skipped = shutil.ignore_patterns("__pycache__", *dropped)
     for part in ("exercises", "hidden_tests", "solutions"):
         shutil.copytree(ROOT / part / name, folder / part / name, ignore=skipped)
+    if properties:
+        file = Path("exercises", name, "properties.py")
+        parts = (ROOT / file).read_text("utf-8").split("\n@check(")
+        (folder / file).write_text("\n@check(".join(parts[: properties + 1]), "utf-8")
     return folder / "exercises" / name
 
 

@@ -39,17 +39,18 @@ class Variant:
 
     label: str
     target: int
-    cases_only: bool = False
+    properties: int | None = None  # how many of the exercise's are kept, if not all
     settings: str = ""  # appended to exercise.yaml
 
 
 VARIANTS = {
-    "properties": Variant("With properties", target=5),
-    "cases": Variant("Cases only", target=4, cases_only=True),
+    "properties": Variant("With nine properties", target=4),
+    "property": Variant("Cases and one property", target=8, properties=1),
+    "cases": Variant("Cases only", target=10, properties=0),
     "submission": Variant(
         "Cases only, one process a submission",
-        target=12,
-        cases_only=True,
+        target=15,
+        properties=0,
         settings="process: submission\n",
     ),
 }
@@ -73,7 +74,7 @@ class ClassFolder:
         self.folder = folder
         self.variant = variant
         self.jobs = jobs
-        self.exercise = copy_exercise(folder / "course", cases_only=variant.cases_only)
+        self.exercise = copy_exercise(folder / "course", properties=variant.properties)
         append(self.exercise / "exercise.yaml", variant.settings)
         (folder / "class").mkdir()
         self.answers: dict[Path, Answer] = {}
@@ -106,7 +107,7 @@ class ClassFolder:
             if answer.right and not passed:
                 raise RuntimeError(f"a right answer lost marks:\n{answer.source}")
             # Some mistakes, such as wasted calls, only a property can catch.
-            if passed and not answer.right and not self.variant.cases_only:
+            if passed and not answer.right and self.variant.properties is None:
                 raise RuntimeError(f"a wrong answer got full marks:\n{answer.source}")
 
     def time_pytest(self, sample: int, full_marks: dict[str, bool]) -> float:
@@ -257,7 +258,7 @@ def main(
             print(f"Marks: full for the {sum(marks.values())} right answers, and for no wrong one")
         for name, variant in VARIANTS.items():
             if name in parts:
-                timed = 5 * sample if variant.cases_only else sample
+                timed = 5 * sample if variant.properties == 0 else sample
                 measured[name] = against_pytest(new_class(whole_class, name), timed)
         if "loops" in parts:
             loops = [LOOP] * max(size // 100, 1)

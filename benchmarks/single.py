@@ -28,7 +28,7 @@ def main() -> None:
 
 
 def compare(folder: Path, cases_only: bool) -> None:
-    exercise = copy_exercise(folder, cases_only=cases_only)
+    exercise = copy_exercise(folder, properties=0 if cases_only else None)
     reference = folder / "solutions/judge_trust/reference.py"
     baseline = Baseline(exercise, folder / "baseline")
 

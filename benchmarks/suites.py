@@ -123,7 +123,7 @@ def main(size: int, sample: int, jobs: int) -> None:
         passes_pytest(folder, folder / "course/exercises/wallet")  # which writes the bytecode
         ours = timed("grade class", lambda: with_grade(folder, jobs), right)
         plain = timed("pytest", lambda: with_pytest(folder, jobs, sample), right)
-        print(f"Throughput: {plain[0] / ours[0]:.2f} times pytest's (target: 1.5 or more)")
+        print(f"Throughput: {plain[0] / ours[0]:.2f} times pytest's (target: 2 or more)")
         print(f"  by CPU time: {plain[1] / ours[1]:.2f} times")
 
 

@@ -12,8 +12,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,7 @@ from grader.errors import GradeError, GraderError
 
 # Runs once in each worker, with a temporary folder. It gives the function that does one task.
 Start = Callable[[Path], AbstractContextManager[Callable[..., Any]]]
+Progress = Callable[[int, int], None]  # is told how many steps are done, and of how many
 _Worker = subprocess.Popen[bytes]
 
 # Not `-m`, which would import from the current folder: it may hold a student's random.py.
@@ -40,6 +41,15 @@ def usable_cores() -> list[int]:
     if sys.platform == "linux":
         return sorted(os.sched_getaffinity(0))
     return list(range(os.cpu_count() or 1))
+
+
+def wait_for(futures: Collection[Future[Any]], progress: Progress | None) -> None:
+    """Wait until all the tasks are done or one has raised, and tell `progress` of each."""
+    for done, future in enumerate(as_completed(futures), 1):
+        if future.exception():
+            return
+        if progress:
+            progress(done, len(futures))
 
 
 def without_setup(function: Callable[..., Any]) -> Start:

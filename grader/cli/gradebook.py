@@ -26,6 +26,9 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def command(**options: Any) -> None:
     """Join graded classes into one table and one import file."""
     from grader.classroom.term.book import GradebookOptions, write_gradebook
+    from grader.report.widgets import progress_bar
 
-    for line in write_gradebook(GradebookOptions(**options)):
+    with progress_bar("Writing the gradebook"):
+        lines = list(write_gradebook(GradebookOptions(**options)))
+    for line in lines:
         click.echo(printable(line.replace("\n", " ")))

@@ -8,6 +8,7 @@ from grader.cli.release import hand_over
 from grader.course import course_root
 from grader.distribution.delivery import check_target, refuse_another_course
 from grader.distribution.release import bundled_copy
+from grader.report.widgets import progress_bar
 from grader.text import how_to_start, printable, shell_word
 
 
@@ -18,7 +19,8 @@ def command(folder: Path) -> int:
     check_target(folder)
     if _repeats_this_course(folder) and not _wants_another(folder):
         return 2
-    files = bundled_copy()
+    with progress_bar("Preparing the course") as progress:
+        files = bundled_copy(progress)
     refuse_another_course(files, folder)
     hand_over(files, folder)
     click.echo(how_to_start(folder))

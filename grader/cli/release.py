@@ -7,6 +7,7 @@ from grader.distribution.delivery import Files, check_target, deliver
 from grader.distribution.left_out import left_out_notes
 from grader.distribution.release import students_copy
 from grader.exercise import RELEASE_FILE
+from grader.report.widgets import progress_bar
 from grader.text import count, how_to_start, printable
 
 
@@ -22,8 +23,9 @@ def command(folder: Path, self_study: bool) -> int:
     list_exercises()  # says so if there is no course here
     root = course_root() or Path()
     check_target(folder, root, self_study)
-    click.echo("Trying out each exercise. The first time, this can take a minute.", err=True)
-    hand_over(students_copy(root, self_study=self_study), folder)
+    with progress_bar("Trying out each exercise") as progress:
+        files = students_copy(root, self_study=self_study, progress=progress)
+    hand_over(files, folder)
     if not self_study:
         for note in left_out_notes(root):
             click.echo(printable(note))

@@ -30,6 +30,7 @@ def command(
     from grader.classroom.review.publisher import Publisher
     from grader.classroom.storage.folder import open_class
     from grader.classroom.terminal import waiting_lines
+    from grader.report.widgets import progress_bar
     from grader.text import printable
 
     def announce(address: str) -> None:
@@ -46,7 +47,11 @@ def command(
         with open_class(folder, restore) as graded, graded.editing_marks() as marks:
             if confirm_marks:
                 marks.confirm_all()
-    written = Publisher(folder).write_now() if write else serve(folder, announce)
+    if write:
+        with progress_bar("Writing the class's files"):
+            written = Publisher(folder).write_now()
+    else:
+        written = serve(folder, announce)
     with open_class(folder) as graded:
         lines = [*waiting_lines(graded.rows, folder), *written.notes]
     for line in (*lines, f"Up to date in {folder}: {', '.join(written.files)}"):

@@ -7,6 +7,7 @@ from grader.course import course_root, list_exercises
 from grader.distribution.delivery import check_target
 from grader.distribution.left_out import left_out_notes
 from grader.distribution.release import students_copy
+from grader.report.widgets import progress_bar
 from grader.site.build import site_files, warnings
 from grader.site.downloads import require_node
 from grader.site.folder import check_folder, refuse_site_without_answers, write_site
@@ -33,8 +34,10 @@ def command(folder: Path, self_study: bool) -> int:
     click.echo("The first time, this fetches Python for the browser. Allow a minute.", err=True)
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, root.name)
-        write_files(students_copy(root, self_study=self_study), copy)
-        write_site(site_files(copy), folder)
+        with progress_bar("Trying out each exercise") as progress:
+            write_files(students_copy(root, self_study=self_study, progress=progress), copy)
+        with progress_bar("Writing the site"):
+            write_site(site_files(copy), folder)
         for warning in warnings(copy):
             click.echo(printable(f"Warning: {warning}"), err=True)
     for note in [] if self_study else left_out_notes(root):

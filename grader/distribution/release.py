@@ -27,7 +27,7 @@ from grader.sandbox.launchers.native.policy import Policy
 from grader.storage import write_files
 from grader.submission.reading import read_submission
 from grader.text import first_few
-from grader.workers import WorkerPool, usable_cores, without_setup
+from grader.workers import Progress, WorkerPool, usable_cores, wait_for, without_setup
 
 BUNDLED = Path(__file__).parents[1] / "bundled_course"  # hatch_build.py puts it in the wheel
 _MAX_WORKERS = 8
@@ -36,7 +36,12 @@ _MIXED_NOTE = b"Hidden tests of this exercise also lie among its visible ones.\n
 _SELF_STUDY_NOTE = b"This is a self-study copy: grade shows hidden checks here in full.\n"
 
 
-def students_copy(root: Path, policy: Policy | None = None, self_study: bool = False) -> Files:
+def students_copy(
+    root: Path,
+    policy: Policy | None = None,
+    self_study: bool = False,
+    progress: Progress | None = None,
+) -> Files:
     """Return the files of a students' copy of the course.
 
     Each exercise is first written to a scratch folder and checked there. With `self_study`, the
@@ -49,12 +54,15 @@ def students_copy(root: Path, policy: Policy | None = None, self_study: bool = F
     files = {SELF_STUDY_FILE: _SELF_STUDY_NOTE} if self_study else {}
     size = min(len(folders), len(usable_cores()), _MAX_WORKERS)
     with closing(WorkerPool(without_setup(_release), size)) as pool:
-        for copy in [pool.submit(folder, policy, self_study) for folder in folders]:
+        # Last first: a course ends in its largest exercise, which should not be left till last.
+        copies = [pool.submit(folder, policy, self_study) for folder in reversed(folders)]
+        wait_for(copies, progress)
+        for copy in reversed(copies):
             files |= copy.result()
     return files
 
 
-def bundled_copy() -> Files:
+def bundled_copy(progress: Progress | None = None) -> Files:
     """Return the files of the course that comes with grade, as a students' copy."""
     if BUNDLED.is_dir():
         return {
@@ -64,7 +72,7 @@ def bundled_copy() -> Files:
     checkout = BUNDLED.parents[1]  # of an editable install
     if not (checkout / "exercises").is_dir():
         raise GraderError("This installation of grade has no course in it. Install grade again.")
-    return students_copy(checkout)
+    return students_copy(checkout, progress=progress)
 
 
 def bundled_file(name: str) -> Path:

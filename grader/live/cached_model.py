@@ -1,6 +1,5 @@
 """Asking a model as seldom as possible: each reply is kept on disk, and new calls are capped."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -8,8 +7,6 @@ import msgspec
 from grader.errors import GraderError
 from grader.live.providers import Connection, Model, Reply
 from grader.storage import data_folder, digest, move_data_out_of_cache, write_whole
-
-Progress = Callable[[int, int], None]  # is told how many steps are done, and of how many
 
 
 class ModelUsage(msgspec.Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 from grader.exercise import Exercise
 from grader.live.agreement import Agreement, measure
-from grader.live.cached_model import CachedModel, Progress
+from grader.live.cached_model import CachedModel
 from grader.live.labels import MIN_ANSWERS, LabelledItem, read_labels
 from grader.live.rubric import (
     PROMPT_VERSION,
@@ -17,6 +17,7 @@ from grader.live.rubric import (
 )
 from grader.local import open_grader
 from grader.text import count
+from grader.workers import Progress
 
 # Text that is added to each answer, and should change no verdict.
 _ADDITIONS = {

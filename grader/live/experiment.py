@@ -13,7 +13,7 @@ from grader.checks.properties.solution import Solution
 from grader.engine.grader import Grader
 from grader.engine.scoring import ScoreOptions
 from grader.errors import GradeError
-from grader.live.cached_model import CachedModel, ModelUsage, Progress
+from grader.live.cached_model import CachedModel, ModelUsage
 from grader.live.plan import Plan
 from grader.live.replies import read_object, read_word, without_thinking
 from grader.report import FORMAT
@@ -21,6 +21,7 @@ from grader.sandbox.faults import Fault
 from grader.storage import digest
 from grader.submission import Submission
 from grader.values.show import show
+from grader.workers import Progress
 
 Figure = float | str | None
 

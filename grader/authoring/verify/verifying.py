@@ -26,7 +26,7 @@ from grader.report.details import detail_rows
 from grader.submission import Submission
 from grader.submission.reading import read_submission
 from grader.text import count
-from grader.workers import WorkerPool, usable_cores, without_setup
+from grader.workers import Progress, WorkerPool, usable_cores, wait_for, without_setup
 
 _FAILURES_SHOWN = 5
 _ROWS_SHOWN = "call", "expected", "actual", "check", "at"
@@ -35,7 +35,9 @@ _AS_FOUND = ScoreOptions(blame_exercise=False, remember=True)
 _NO_RERUNS = ExplainOptions(rerun=False)
 
 
-def verify(folders: Sequence[Path], jobs: int | None = None) -> Verification:
+def verify(
+    folders: Sequence[Path], jobs: int | None = None, progress: Progress | None = None
+) -> Verification:
     """Verify the exercises in these folders, on up to `jobs` processes."""
     size = min(jobs or len(usable_cores()), len(folders))
     if size == 1:
@@ -44,6 +46,7 @@ def verify(folders: Sequence[Path], jobs: int | None = None) -> Verification:
         with closing(WorkerPool(without_setup(_examine), size)) as pool:
             # Last first: a course ends in its largest exercise, which should not be left till last.
             work = {folder: pool.submit(folder) for folder in reversed(folders)}
+            wait_for(work.values(), progress)
             exercises = [work[folder].result() for folder in folders]
     status = max((found.status for found in exercises), key=EXIT_CODES.__getitem__)
     return Verification(status=status, passed=status == "verified", exercises=exercises)
