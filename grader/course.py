@@ -22,6 +22,7 @@ from grader.exercise import (
     several,
 )
 from grader.exercise.cases_file import with_cases
+from grader.exercise.copies import is_handed_out
 from grader.exercise.layout import (
     CASES,
     CELL_SEED,
@@ -113,7 +114,8 @@ def _read_exercise(folder: Path, settings: Settings, problems: list[str]) -> Exe
     exercise = with_cases(exercise, entry_type_for, problems)
     kinds, shown = kinds_in(exercise), exercise.shown(folder / "exercise.yaml")
     problems += [f"{shown}: {each}" for kind in kinds for each in kind.setting_problems(exercise)]
-    problems += _file_problems(exercise) + _hint_problems(exercise) + _unread_files(exercise)
+    problems += _file_problems(exercise) + _hint_problems(exercise)
+    problems += [] if is_handed_out(exercise) else _unread_files(exercise)
     problems += [f"{shown}: {each}" for each in ([] if problems else _unused_settings(exercise))]
     if problems:  # a path in `files` may lead out of the exercise, so no more is read
         return exercise

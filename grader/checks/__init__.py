@@ -75,8 +75,8 @@ def check(
     )
 
     def decorate(function: F) -> F:
-        if "grade_options" in vars(function):
-            raise ValueError("only one @check would count. Put all the options in one")
+        if "grade_options" in vars(function):  # the author's course refuses that
+            function.grade_options_replaced = True  # type: ignore[attr-defined]
         function.grade_options = options  # type: ignore[attr-defined]
         return function
 

@@ -18,6 +18,7 @@ from grader.exercise import (
     SubjectCase,
     SubjectEntry,
 )
+from grader.exercise.copies import is_handed_out
 from grader.exercise.layout import CASES, checks_folders
 from grader.exercise.modules import module_parameters
 from grader.exercise.parameters import bind, misfit, parameters_in, untouched
@@ -64,7 +65,8 @@ def with_cases(exercise: Exercise, entry_type_for: EntryLookup, problems: list[s
                     others.append(SubjectCase(other, hidden, document.place(node), key))
             elif entry := document.read(node, CaseEntry):
                 try:
-                    _refuse_unused_keys(entry, exercise.settings)
+                    if not is_handed_out(exercise):
+                        _refuse_unused_keys(entry, exercise.settings)
                     cases.append(maker.make(entry, hidden, document.place(node), earlier=cases))
                 except CaseError as error:
                     document.complain(node, error.problem, error.key)

@@ -27,7 +27,11 @@ def is_ordinary_copy(exercise: Exercise) -> bool:
 
 
 def is_handed_out(exercise: Exercise) -> bool:
-    """Whether an exercise is in either kind of copy, where a student's work replaces the stub."""
+    """Whether an exercise is in either kind of copy, where a student's work replaces the stub.
+
+    What merely has no effect is not refused there: an older version may have let it through, and a
+    student can't mend it.
+    """
     return exercise.is_students_copy or is_self_study(exercise.root)
 
 

@@ -1,5 +1,7 @@
 """Whatever an author sets has an effect, or is refused with the remedy."""
 
+import shutil
+
 import pytest
 from support.marks import slow
 
@@ -73,7 +75,6 @@ def test_a_misspelt_folder_of_hidden_checks_is_refused(course):
         (lambda f: check(extra="no"), "True or False"),
         (lambda f: check(question=["Q1"]), "a name such as"),
         (lambda f: check(criterion=" "), "is empty"),
-        (lambda f: check(points=2)(check(hint="Add.")(f)), "only one @check"),
     ],
 )
 def test_check_refuses_what_it_would_drop(use, said):
@@ -85,6 +86,7 @@ def test_check_refuses_what_it_would_drop(use, said):
     ("file", "text", "said"),
     [
         ("rubric.py", "@check(points=2)\n" + ITEM.replace("test_", ""), "Start its name with"),
+        slow("rubric.py", "@check(points=2)\n@check(hint='Add.')\n" + ITEM, "only one @check"),
         slow("rubric.py", ITEM + ITEM, "replaces the check of that name on line 4"),
         slow("rubric.py", "@pytest.mark.points(2)\n" + ITEM, "points has no effect here"),
         slow("rubric.py", "pytestmark = pytest.mark.points(2)\n" + ITEM, "`pytestmark`"),
@@ -130,6 +132,26 @@ def test_python_with_no_effect_is_refused(course, file, text, said):
     course.visible(file, f"import pytest\nfrom grader import check\n{own}\n{text}")
     with pytest.raises(ExerciseError, match=said):
         course.grade(course.right)
+
+
+@pytest.mark.slow
+def test_a_copy_from_an_older_version_grades_as_it_did(course):
+    course.configure("forbid: [np, list.sort]")
+    course.only(f"""
+        - {{{CALL}, expect: 0, tolerance: 0.1, compare: near}}
+        - {{name: B, input: {{xs: 1}}, raises: TypeError, tolerance: 0.1}}
+    """)
+    course.visible("compare.py", "def near(got, wanted):\n    return got == wanted")
+    course.visible("property.py", "")
+    top = "import pytest\nfrom grader import check\n"
+    course.visible("rubric.py", f"{top}{ITEM}@check(points=4)\n@check(hint='Add.')\n{ITEM}")
+    marks = "@pytest.mark.weight(3)\n@check(points=5)\n@pytest.mark.points(2)\n"
+    course.visible("test_total.py", f"{top}from total import total\n{marks}{TEST}")
+    course.visible(".release.json", "{}")
+    for secrets in ("hidden_tests", "solutions"):
+        shutil.rmtree(course.root / secrets, ignore_errors=True)
+    report = course.grade(course.right)
+    assert (report.score, report.max_score) == (8, 8)
 
 
 @pytest.mark.parametrize("verdict", ["False, 'Too low'", slow("0.5"), slow("'Too low'")])

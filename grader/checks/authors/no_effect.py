@@ -19,6 +19,10 @@ def refuse_unused_options(module: ModuleType, checks: Collection[Any], file: str
     used = {_bare(base) for each in checks for base in getattr(each, "__mro__", [each])}
     _refuse_lost_options(module, file)
     for name, value in _definitions(module):
+        if "grade_options_replaced" in vars(value):
+            raise ExerciseError(
+                f"{file}, {name}: only one @check would count. Put all the options in one."
+            )
         is_class = isinstance(value, type)
         has_options = "grade_options" in vars(value)
         has_mark = not is_class and any(mark.name in _OUR_MARKS for mark in _marks_on(value))

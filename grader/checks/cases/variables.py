@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from grader.exercise import Amount, Exercise, Name, SubjectEntry
 from grader.exercise.cases_file import unused_comparison
+from grader.exercise.copies import is_handed_out
 from grader.values import wire
 
 
@@ -27,7 +28,7 @@ class VariableEntry(SubjectEntry, frozen=True, kw_only=True):
         return None
 
     def misfit(self, exercise: Exercise) -> str | None:
-        return unused_comparison(self, exercise.settings)
+        return None if is_handed_out(exercise) else unused_comparison(self, exercise.settings)
 
 
 @dataclass(frozen=True)

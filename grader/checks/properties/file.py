@@ -22,6 +22,7 @@ from grader.checks.properties.replies import ListedProperty, MutationTrial, Writ
 from grader.checks.properties.run import Drawn, Property, PropertyRun, Rejected
 from grader.errors import ExerciseError, GradeError, NotRun
 from grader.exercise import Exercise, layout
+from grader.exercise.copies import is_handed_out
 from grader.exercise.scripts import PROGRAM_FIXTURES
 from grader.values import wire
 
@@ -44,11 +45,12 @@ class PropertyFile:
                 self._properties[name] = self._read(name, _machine_test(value))
             elif name.startswith("test_") and inspect.isfunction(value):
                 self._properties[name] = self._read(name, value)
-        shown = exercise.shown(path)
-        no_effect.refuse_lost_checks(module, self._properties, shown)
-        no_effect.refuse_pytest_habits(module, shown)
-        checks = [vars(module)[name] for name in self._properties]
-        no_effect.refuse_unused_options(module, checks, shown)
+        if not is_handed_out(exercise):
+            shown = exercise.shown(path)
+            no_effect.refuse_lost_checks(module, self._properties, shown)
+            no_effect.refuse_pytest_habits(module, shown)
+            checks = [vars(module)[name] for name in self._properties]
+            no_effect.refuse_unused_options(module, checks, shown)
 
     def listing(self, context: CheckContext) -> list[ListedProperty]:
         """List the file's properties with their examples, which are drawn once for all students."""

@@ -44,8 +44,8 @@ def word_problems(
     exercise: Exercise, key: str, words: Sequence[str], function: str | None = None
 ) -> Iterator[str]:
     """Yield what is wrong with each word under this key, and the remedy."""
-    known = _AuthorsNames(exercise)
-    for word in words:
+    known = AuthorsNames(exercise)
+    for word in () if is_handed_out(exercise) else words:
         own = known.defined if key == "require" else {*exercise.functions} if function else set()
         if word == function and word not in vars(builtins) and key == "forbid":
             remedy: str | None = "Write `recursion`."
@@ -57,9 +57,9 @@ def word_problems(
 
 def function_problem(exercise: Exercise, function: str) -> str | None:
     """Say so if a rule is about a name that neither the stub nor the reference has."""
-    known = _AuthorsNames(exercise)
+    known = AuthorsNames(exercise)
     names = known.defined | known.modules
-    if known.is_partial or function in names or names.issuperset(function.split(".")):
+    if is_handed_out(exercise) or function in names or names.issuperset(function.split(".")):
         return None
     advice = suggest(function, sorted(known.defined))
     return f"`{function}` is not in exercise.yaml, the stub or the reference. {advice}"
@@ -76,13 +76,11 @@ def conflict(required: Collection[str], forbidden: Collection[str], where: str) 
     return None
 
 
-class _AuthorsNames:
+class AuthorsNames:
     """The names in an exercise's stubs, reference and provided.py."""
 
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
-        # A copy was checked as it was made, and its machine may have other libraries.
-        self.is_partial = is_handed_out(exercise)
 
     @cached_property
     def _nodes(self) -> list[ast.AST]:
@@ -124,7 +122,7 @@ class _AuthorsNames:
         return has_library or name in self.defined or name.encode() in self._exercise.provided
 
 
-def _remedy(word: str, known: _AuthorsNames) -> str | None:
+def _remedy(word: str, known: AuthorsNames) -> str | None:
     """Return what to write in place of a word that is no construct, or None if it is a name."""
     first, *rest = word.split(".")
     if word in _MEANT:
@@ -139,13 +137,9 @@ def _remedy(word: str, known: _AuthorsNames) -> str | None:
         return _method_remedy(rest, known)
     if first in vars(builtins) and first not in sys.stdlib_module_names:
         return f"Write `.{rest[-1]}`, which is that method of any object." if rest else None
-    if first in sys.stdlib_module_names and not known.is_partial:
+    if first in sys.stdlib_module_names:
         return _member_remedy(first, rest[0]) if rest else None
-    if (
-        known.is_partial
-        or first in _LIBRARIES | known.provided | known.modules
-        or _is_installed(first)
-    ):
+    if first in _LIBRARIES | known.provided | known.modules or _is_installed(first):
         return None
     if first in _MEANT and rest:
         return f"Write `{'.'.join([_MEANT[first], *rest])}`."
@@ -154,11 +148,11 @@ def _remedy(word: str, known: _AuthorsNames) -> str | None:
     return _respelling(word)
 
 
-def _method_remedy(parts: list[str], known: _AuthorsNames) -> str | None:
+def _method_remedy(parts: list[str], known: AuthorsNames) -> str | None:
     name = parts[-1]
     if len(parts) > 1:
         return f"Write `.{name}`."
-    if name in _METHODS or known.is_partial or known.has_method(name):
+    if name in _METHODS or known.has_method(name):
         return None
     if any(hasattr(import_module(module), name) for module in _USUAL_MODULES):
         return None

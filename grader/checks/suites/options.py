@@ -1,5 +1,6 @@
 """A test's points, hint and question, from its marks or its `@check`."""
 
+from dataclasses import replace
 from difflib import get_close_matches
 
 import pytest
@@ -15,25 +16,33 @@ _MEANT_TO_HIDE = "hidden", "visibility"
 
 
 def options_of_test(test: str, item: pytest.Item) -> CheckOptions:
-    """Return a test's options. Raises an ExerciseError for one that would have no effect."""
-    function = getattr(item, "obj", None)
-    options = options_of(function)
+    """Return a test's options, without any that `refuse_unused_marks` objects to."""
+    return with_question(replace(_given_options(test, item), criterion=None), item)
+
+
+def refuse_unused_marks(test: str, item: pytest.Item) -> None:
+    """Raise an ExerciseError if a test has a mark or an option that would have no effect."""
     if problem := next(filter(None, map(_mark_problem, item.iter_markers())), None):
         raise ExerciseError(f"{test}: {problem}")
-    if mark := item.get_closest_marker("points"):
-        if options != CheckOptions():
-            raise ExerciseError(f"{test} has both @check and @pytest.mark.points. Keep one.")
-        try:
-            given = dict(zip(("points", "hint"), mark.args, strict=False)) | dict(mark.kwargs)
-            options = options_of(check(**given)(lambda: None))
-        except (TypeError, ValueError) as error:
-            raise ExerciseError(f"{test}: {error}. Write @pytest.mark.points(2).") from None
+    has_check = options_of(getattr(item, "obj", None)) != CheckOptions()
+    if has_check and item.get_closest_marker("points"):
+        raise ExerciseError(f"{test} has both @check and @pytest.mark.points. Keep one.")
+    options = _given_options(test, item)
     if options.criterion:
         raise ExerciseError(f"{test}: a test can't have a `criterion`. Move it to rubric.py.")
-    marked = with_question(options, item)
-    if options.question not in (None, marked.question):
+    if options.question not in (None, with_question(options, item).question):
         raise ExerciseError(f"{test} is given two different questions. Keep one.")
-    return marked
+
+
+def _given_options(test: str, item: pytest.Item) -> CheckOptions:
+    mark = item.get_closest_marker("points")
+    if not mark:
+        return options_of(getattr(item, "obj", None))
+    try:
+        given = dict(zip(("points", "hint"), mark.args, strict=False)) | dict(mark.kwargs)
+        return options_of(check(**given)(lambda: None))
+    except (TypeError, ValueError) as error:
+        raise ExerciseError(f"{test}: {error}. Write @pytest.mark.points(2).") from None
 
 
 def _mark_problem(mark: pytest.Mark) -> str | None:

@@ -29,7 +29,7 @@ from grader.checks.suites.command_line import CommandLines
 from grader.checks.suites.gradescope import library
 from grader.checks.suites.gradescope.marks import GradescopeMarks
 from grader.checks.suites.names import names_in
-from grader.checks.suites.options import options_of_test
+from grader.checks.suites.options import options_of_test, refuse_unused_marks
 from grader.checks.suites.patch_sync import SyncedSession
 from grader.checks.suites.questions import QuestionPlugin
 from grader.checks.suites.reruns import Reruns
@@ -139,11 +139,9 @@ class Suite:
                 reference = f"solutions/{context.exercise.name}/reference.py"
                 raise ExerciseError(f"{blamed}\nTo list tests, add {reference}.")
             raise blamed
-        tests = [item for item in self._items.values() if isinstance(item, pytest.Function)]
-        for module, path in {item.module: item.path for item in tests}.items():
-            shown = context.exercise.shown(path)
-            refuse_unused_options(module, [item.function for item in tests], shown)
-        self._refuse_idle_files()
+        if not is_handed_out(context.exercise):
+            self._refuse_unused_options()
+            self._refuse_idle_files()
         is_hidden, listed = self._hidden or self._hidden_ones, []
         for test, item in self._items.items():
             if self._gradescope.is_hidden(item) == self._hidden_ones or self._hidden:
@@ -193,11 +191,19 @@ class Suite:
             outcome = self._gradescope.scored(item, outcome)
         return replace(outcome, maybe_check_fault=outcome.failed)
 
+    def _refuse_unused_options(self) -> None:
+        tests = [item for item in self._items.values() if isinstance(item, pytest.Function)]
+        for module, path in {item.module: item.path for item in tests}.items():
+            shown = self._context.exercise.shown(path)
+            refuse_unused_options(module, [item.function for item in tests], shown)
+        for test, item in self._items.items():
+            refuse_unused_marks(test, item)
+
     def _refuse_idle_files(self) -> None:
         """Raise an ExerciseError if a file seems to hold tests, but pytest finds none in it."""
         exercise = self._context.exercise
         with_tests = {item.path.resolve() for item in self._items.values()}
-        for path in [] if is_handed_out(exercise) else layout.suites(exercise, self._hidden):
+        for path in layout.suites(exercise, self._hidden):
             is_idle = path.resolve() not in with_tests and holds_tests(path)
             is_meant = is_idle and _SWITCHED_OFF.search(path.read_bytes())
             if is_idle and not (is_meant or is_used_by_another(exercise, path)):
