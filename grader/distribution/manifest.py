@@ -44,6 +44,7 @@ def manifest_of(grader: Grader, left_out: Collection[Path]) -> Release:
         definitions=_definitions(exercise, left_out),
         stubs={name: as_handed_out(exercise, name, stub) for name, stub in stubs.items()},
         probes={function: grader.mistakes.prober.probes(function) for function in probed},
+        entry_points=list(exercise.entry_points),
         testable=hashed_interface(exercise),
         withheld=[
             name

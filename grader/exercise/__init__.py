@@ -207,6 +207,7 @@ class Release(Struct, frozen=True):
     probes: dict[str, list[str]] = {}  # by function: the calls that the mistakes' imprints are of
     testable: list[str] = []  # a hash of each name that a student's own tests may use
     withheld: list[str] = []  # the entries under `data` that hold only secret files
+    entry_points: list[str] = []  # where there are rules or `forbid`; the first copies lack them
 
 
 @dataclass(frozen=True)

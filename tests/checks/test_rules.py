@@ -158,6 +158,7 @@ def test_a_script_stays_a_script(course):
 def test_forbid_covers_whatever_a_check_calls(course, file, check):
     course.configure("forbid: sorted")
     course.hidden(file, check)
+    course.reference(f"{course.right}def twice(xs): ...")
     source = f"{course.right}def twice(xs): sorted(xs)\ndef test_it(): sorted([])\n"
     source += "test_it()\nxs = sorted([])"
     assert course.grade(source).notes == ["This exercise forbids `sorted`, used at line 3."]
@@ -224,6 +225,22 @@ def test_a_rule_that_the_reference_breaks_gives_no_score(course):
     course.reference()
     with pytest.raises(ExerciseError, match="must not use `sum`"):
         course.grade(LOOPING)
+
+
+@pytest.mark.slow
+def test_a_copy_forbids_what_the_course_does(course, command, tmp_path):
+    course.configure("forbid: sorted")
+    course.reference(f"{course.right}def twice(xs): return 'secret'")
+    check = "def test_it(solution): assert getattr(solution, 'twice')([]).strip() == 'secret'"
+    course.hidden("properties.py", check)
+    command("release", tmp_path / "copy")
+    copy = tmp_path / "copy/exercises/total"
+    assert "secret" not in (copy / ".release.json").read_text()
+    (copy / "scratch.py").write_text("import total\ntotal.strip([])")
+    for function, is_forbidden in (("twice", True), ("strip", False)):
+        (copy / "total.py").write_text(source := f"{course.right}def {function}(xs): sorted(xs)")
+        for report in (grade(copy), course.grade(source)):
+            assert (report.score == 0) == is_forbidden
 
 
 @pytest.mark.slow
