@@ -47,7 +47,7 @@ class LiveCode:
                     pending += reversed(otherwise)
                 case _:
                     yield statement
-                    if isinstance(statement, _JUMPS):
+                    if _always_jumps([statement]):
                         return
 
     def children(self, node: ast.AST) -> Iterator[ast.AST]:
@@ -102,12 +102,29 @@ class LiveCode:
         return self._constants[getattr(node, "id", "")]
 
 
-def _switches(tree: ast.Module) -> dict[str, bool]:
-    """Return the names like `DEBUG = False`, which the file sets nowhere else."""
+def _always_jumps(block: list[ast.stmt]) -> bool:
+    """Return whether a block is never run to its end, as when both sides of an `if` return."""
+    while block:  # a long chain of `elif` would be too deep for recursion
+        match block[-1]:
+            case ast.If(_, then, block) if _always_jumps(then):
+                continue
+            case ast.Try(body, handlers, otherwise):
+                ways = [body + otherwise, *(handler.body for handler in handlers)]
+                return all(map(_always_jumps, ways))
+            case ast.While(ast.Constant(True)) as loop:
+                return not any(isinstance(node, ast.Break) for node in ast.walk(loop))
+            case last:
+                return isinstance(last, _JUMPS)
+    return False
+
+
+def _switches(tree: ast.Module) -> dict[str, int]:
+    """Return the names like `DEBUG = False` or `debug = 0`, which the file sets nowhere else."""
     found = {}
-    for statement in tree.body:
+    functions = [each for each in tree.body if isinstance(each, ast.FunctionDef)]
+    for statement in (each for owner in (tree, *functions) for each in owner.body):
         match statement:
-            case ast.Assign([ast.Name(name)], ast.Constant(bool(value))):
+            case ast.Assign([ast.Name(name)], ast.Constant(int(value))) if value in (0, 1):
                 found[name] = value
     nodes = ast.walk(tree) if found else ()
     bound = Counter(
