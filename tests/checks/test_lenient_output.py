@@ -32,6 +32,12 @@ MEAN = "xs = [int(input('Number: ')) for _ in range(3)]\nprint('MEAN :', sum(xs)
         (NEAR, "Owes $0.00", ["Owes -$0.001", "Owes $-0.0"], ["Owes $0.1", "Owes 0.00"]),
         (NEAR, "v1.2.3 at 1", ["v1.2.3 at 1.0"], ["v1.2.4 at 1"]),
         ({"tolerance": 0}, "5 km", ["5.0 km"], ["5.000001 km"]),
+        (NEAR, "|0.00|", ["|-0.0|"], ["|-0.1|"]),
+        (SPACING, "[100, 200]", ["[100,200]"], ["[100200]", "[100,20]"]),
+        (ALL, "(100, 200) is 5 - 3.50", ["(100,200) is 5 -3.5"], ["(100,200) is 5 3.5"]),
+        (ALL, "3.0", ["3"], ["is -3", "=>-3", "owes -$3", "3,000"]),
+        ({**SPACING, "tolerance": 1}, "1,000.00", ["1001"], ["2,000.00", "1,0"]),
+        (CASE, "Valid", ["VALID"], ["Invalid", "INVALID"]),
         (ALL, "X = 1.5, Y = -2", ["x=1.501,y=-2.0"], ["x=1.5,y=2", "x=-2,y=1.5"]),
     ],
 )
@@ -47,8 +53,8 @@ def test_what_may_differ(key, settings, expected, right, wrong):
     assert all(in_output(strict, text) for text in right)
 
 
-def test_a_list_is_no_number_in_thousands():
-    assert not in_output(RunEntry(name="", prints="[100, 200]", **SPACING), "[100,200]")
+def test_a_piece_in_small_letters_may_be_a_part_of_a_word():
+    assert not in_output(RunEntry(name="", prints_in_order="error", **CASE), "ValueError")
 
 
 def test_pieces_keep_their_order_and_whole_numbers():

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 NUMBER = re.compile(
     r"""
-    (?: (?<![^\s:=(\[{,$€£]) [-\u2212] [$€£]? )?  # in `1-5` the dash is no sign
+    (?: (?<![^\s:;=>|*/'"(\[{,$€£]) [-\u2212] [$€£]? )?  # in `1-5` the dash is no sign
     (?: (?<![,\d]) [1-9]\d{0,2} (?:,\d{3})+ (?!\d|,[^\s"'])  # thousands, and not a row of a table
       | \d+ (?:_\d{3})*
       | (?<![\w.]) (?=\.\d)
@@ -18,6 +18,7 @@ NUMBER = re.compile(
     re.VERBOSE,
 )
 _HOLE = "\ue000"  # where a number stood
+_AFTER_A_DASH = re.compile(rf"(?:(?<=[-\u2212])|(?<=[-\u2212][$€£]))[$€£]?{_HOLE}")
 _GAP = re.compile(r"[^\S\n]+")
 _GAP_NOT_BETWEEN_WORDS = re.compile(r"(?<![^\W\d]) | (?![^\W\d])")
 _GAP_BESIDE_A_SIGN = re.compile(r"(?<![\w.]) | (?![\w.])")
@@ -29,6 +30,9 @@ class _Outline(NamedTuple):
 
     words: str
     numbers: list[str]
+
+    def is_inside_a_word(self, at: int) -> bool:
+        return at > 0 and all(each.lower() != each.upper() for each in self.words[at - 1 : at + 1])
 
 
 class Leniency(NamedTuple):
@@ -59,28 +63,39 @@ class Leniency(NamedTuple):
         """Return whether one line will do for another."""
         if expected == actual or self.is_strict:
             return expected == actual
-        ours, theirs = self._outline(expected), self._outline(actual)
-        if ours.words == theirs.words and self._are_near(ours.numbers, theirs.numbers):
-            return True
-        # Spacing can change what is read as a number: `[100,200]` and `[100, 200]`.
-        closed_up = {_GAP_BESIDE_A_SIGN.sub("", self._plain(each)) for each in (expected, actual)}
-        return self._any_spacing and len(closed_up) == 1
+        for closed_up in self._readings:
+            ours, theirs = self._outline(expected, closed_up), self._outline(actual, closed_up)
+            if ours.words == theirs.words and self._are_near(ours.numbers, theirs.numbers):
+                return True
+        return False
 
     def count_in_order(self, pieces: Sequence[str], text: str) -> int:
         """Return how many of the pieces, from the first, are found in a text in this order."""
-        whole, end, numbers_before = self._outline(text), 0, 0
-        for count, piece in enumerate(map(self._outline, pieces)):
-            start = end
+        return max(self._count_in_order(pieces, text, closed_up) for closed_up in self._readings)
+
+    def _count_in_order(self, pieces: Sequence[str], text: str, closed_up: bool) -> int:
+        whole, end, numbers_before = self._outline(text, closed_up), 0, 0
+        for count, written in enumerate(pieces):
+            piece, start = self._outline(written, closed_up), end
+            # Or `Valid` would be found in `Invalid`, and ` valid` too.
+            starts_a_word = (written[0].isupper() or written[0] == " ") and written not in text
             while (at := whole.words.find(piece.words, start)) >= 0:
                 numbers_before += whole.words.count(_HOLE, start, at)
                 theirs = whole.numbers[numbers_before : numbers_before + len(piece.numbers)]
-                if self._are_near(piece.numbers, theirs):
+                may_lack_a_sign = closed_up and _AFTER_A_DASH.match(whole.words, at)
+                is_cut = may_lack_a_sign or (starts_a_word and whole.is_inside_a_word(at))
+                if not is_cut and self._are_near(piece.numbers, theirs):
                     break
                 start, numbers_before = at + 1, numbers_before + (whole.words[at] == _HOLE)
             else:
                 return count
             end, numbers_before = at + len(piece.words), numbers_before + len(piece.numbers)
         return len(pieces)
+
+    @property
+    def _readings(self) -> list[bool]:
+        """Whether to close texts up. Spacing changes what is read as a number: `[100,200]`."""
+        return [False, True] if self._any_spacing else [False]
 
     @property
     def _any_spacing(self) -> bool:
@@ -90,8 +105,10 @@ class Leniency(NamedTuple):
         text = text.casefold() if "case" in self.ignore else text
         return _GAP.sub(" ", text) if self._any_spacing else text
 
-    def _outline(self, text: str) -> _Outline:
+    def _outline(self, text: str, closed_up: bool) -> _Outline:
         text, numbers = self._plain(text).replace(_HOLE, "\ufffd"), list[str]()
+        if closed_up:
+            text = _GAP_BESIDE_A_SIGN.sub("", text)
 
         def take_out(number: re.Match[str]) -> str:
             numbers.append(re.sub("[$€£]", "", number[0]))
