@@ -60,8 +60,8 @@ def check(
         raise ValueError(f"points must be a number from 0 up, not {points!r}")
     if not isinstance(extra, bool):
         raise ValueError(f"extra must be True or False, not {extra!r}")
-    if not isinstance(question, str | int | float | None) or isinstance(question, bool):
-        raise ValueError(f'question must be a name such as "Q1", not {question!r}')
+    if not isinstance(question, str | int | None) or isinstance(question, bool):  # 1.10 is 1.1
+        raise ValueError(f'question must be a name such as "Q1", in quotes, not {question!r}')
     if extra and not points:
         raise ValueError("an extra check with 0 points earns nothing. Give it points")
     if criterion is not None and not str(criterion).strip():

@@ -74,6 +74,7 @@ def test_a_misspelt_folder_of_hidden_checks_is_refused(course):
         (lambda f: check(points=0, extra=True), "earns nothing"),
         (lambda f: check(extra="no"), "True or False"),
         (lambda f: check(question=["Q1"]), "a name such as"),
+        (lambda f: check(question=1.10), "in quotes"),
         (lambda f: check(criterion=" "), "is empty"),
     ],
 )
