@@ -5,6 +5,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from grader.pysource import name_bound_by, parse
@@ -121,8 +122,8 @@ def _always_jumps(block: list[ast.stmt]) -> bool:
 def _switches(tree: ast.Module) -> dict[str, int]:
     """Return the names like `DEBUG = False` or `debug = 0`, which the file sets nowhere else."""
     found = {}
-    functions = [each for each in tree.body if isinstance(each, ast.FunctionDef)]
-    for statement in (each for owner in (tree, *functions) for each in owner.body):
+    bodies = [each.body for each in tree.body if isinstance(each, ast.FunctionDef)]
+    for statement in chain(tree.body, *bodies):
         match statement:
             case ast.Assign([ast.Name(name)], ast.Constant(int(value))) if value in (0, 1):
                 found[name] = value
