@@ -78,7 +78,7 @@ class Leniency(NamedTuple):
         for count, written in enumerate(pieces):
             piece, start = self._outline(written, closed_up), end
             # Or `Valid` would be found in `Invalid`, and ` valid` too.
-            starts_a_word = (written[0].isupper() or written[0] == " ") and written not in text
+            starts_a_word = (written[:1].isupper() or written[:1] == " ") and written not in text
             while (at := whole.words.find(piece.words, start)) >= 0:
                 numbers_before += whole.words.count(_HOLE, start, at)
                 theirs = whole.numbers[numbers_before : numbers_before + len(piece.numbers)]
