@@ -23,6 +23,7 @@ MAX_LEFT_OUT = 30
 _PATIENCE = 3  # once this many statements are skipped, each further one gets a tenth of the time
 _PATIENCE_WITH_CELLS = 10  # in a notebook, where right statements take seconds too
 LIBRARIES = -1  # in place of a statement's number: the import of libraries before the first
+_PLOT_SETTINGS = "matplotlibrc"  # read from the working folder, when matplotlib is imported
 
 Cause = Literal["loops", "sleeps", "asks", "memory", "crashed"]
 
@@ -101,6 +102,8 @@ class ChildLoader:
         is_left_out = any(each.number == LIBRARIES for each in self.skipped_statements)
         if not libraries or is_left_out or code.may_hide_a_library or code.own_modules:
             return None
+        if _PLOT_SETTINGS in (*code.files, *code.data):
+            return None
         imports = Imports(libraries, code.memory_mb, self._font_lists(libraries))
         return imports if self._launcher.can_preload(imports) else None
 
@@ -135,6 +138,8 @@ class ChildLoader:
             is_notebook=student_code.is_notebook,
         )
         compiled = self._ask(child, request, protocol.Compiled, PREPARING_SECONDS)
+        while child.transport.take_printed():
+            pass  # provided.py prints it again as it is loaded
         if error := compiled.provided_error:
             raise ExerciseError(f"exercises/{student_code.module}/provided.py raised {error}")
         return compiled

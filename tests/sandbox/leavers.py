@@ -42,6 +42,18 @@ LEAVERS = {
     "a class by mro": counting_on("A.mro()[1]", f"{COUNTER}class A(Counter): pass"),
     "a base's function": counting_on("A.most_common", f"{COUNTER}class A(Counter): pass"),
     "a function": counting_on("copy.deepcopy", "import copy"),
+    "a function that a decorator lends": counting_on(
+        "A.__gt__",
+        "from functools import total_ordering\n@total_ordering\nclass A:\n  def __lt__(a, b): ...",
+    ),
+    "a module by a mangled name": counting_on(
+        "A.get()", "import math as _A__m\nclass A:\n  def get(): return __m"
+    ),
+    "a library's named tuple": (
+        "from functools import cache\ndef seen():\n"
+        "    kept = cache(seen).cache_info()._field_defaults\n"
+        "    kept[len(kept)] = 1\n    return len(kept) - 1\n"
+    ),
     "a built-in's wrapper": counting_on("open"),
     "exit": counting_on("exit"),
     "an error's object": counting_on(
@@ -115,8 +127,40 @@ KEEPERS = {
     "chance": "import random\ndef seen(): return int(random.random() != 0.8444218515250481)\n",
     "a generator": "from random import Random\ndef seen(): return print(Random().random()) or 0\n",
     "a pattern's warning": "import re\ndef seen(): return re.compile('[[a]') and 0\n",
+    "a deprecated call": "def seen(): return int(not NotImplemented)\n",
     "a flood of prints": "def seen(): return print('x' * 300_000) or 0\n",
     "prints as it loads": "print('top', end='')\ndef seen(): return print('call', end='') or 0\n",
     "a line that raises": "1 / 0\ndef seen(): return 0\n",
-    "much memory": "BIG = []\ndef seen(): return BIG.append(bytes(300 << 20)) or 0\n",
 }
+
+HOARDERS = {
+    "much memory": "BIG = []\ndef seen(): return BIG.append(bytes(300 << 20)) or 0\n",
+    "much memory in a provided class": "def seen(): return Bag.all.append(bytes(300 << 20)) or 0\n",
+    "much memory in an annotation's class": (
+        f"{TYPING}class A:\n    all = []\n"
+        "def seen(a: Optional[A] = None): return A.all.append(bytes(300 << 20)) or 0\n"
+    ),
+}
+
+# Something of each kind that proved code can get from a library.
+OBTAINABLE = """
+import collections, datetime, functools, heapq, json, random, re, statistics
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+def error_of(call):
+    try: call()
+    except Exception as error: return error
+@dataclass(order=True, frozen=True, slots=True)
+class Data: x: int = 0
+class Named(NamedTuple): x: int = 0
+Point = collections.namedtuple("Point", "x")
+cached, now = functools.cache(error_of), datetime.datetime.now().astimezone()
+found = [
+    Data, Data(), Named, Named(), Point, Point(1), collections.Counter(), collections.OrderedDict(),
+    Fraction(1), random.Random(), re.match("(?P<a>a)", "a"), cached, cached.cache_info(),
+    functools.partial(len), functools.cmp_to_key(len), now, now.timetuple(), heapq.merge(),
+    error_of(lambda: json.loads("")), error_of(lambda: re.compile("(")),
+    error_of(lambda: statistics.mean([])),
+]
+"""

@@ -1,18 +1,19 @@
 """A child serves another check only where that can make no difference."""
 
 import ast
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
 import pytest
-from leavers import KEEPERS, LEAVERS
+from leavers import HOARDERS, KEEPERS, LEAVERS, OBTAINABLE
 
 from grader.course import load_exercise
 from grader.engine.scoring import ScoreOptions
 from grader.local import open_grader
 from grader.sandbox import children
-from grader.sandbox.child.load.self_contained import is_self_contained
+from grader.sandbox.child.load.self_contained import is_open_attribute, is_self_contained
 from grader.submission import Submission
 from grader.submission.reading import read_submission
 
@@ -41,7 +42,7 @@ def is_proved(source):
 
 @pytest.fixture
 def grader(course):
-    course.visible("provided.py", "LOG = []\n")
+    course.visible("provided.py", "LOG = []\nclass Bag:\n    all = []\n")
     wrong = "- {name: Wrong, input: {xs: [1]}, expect: 2}\n"  # so that prints are shown
     course.visible("cases.yaml", (course.exercise / "cases.yaml").read_text() + wrong)
     with open_grader(load_exercise(course.exercise)) as opened:
@@ -70,13 +71,14 @@ def test_it_really_would_leave_one(grader, name):
         assert report_on(grader, source).score < 3
 
 
-@pytest.mark.parametrize("name", KEEPERS)
+@pytest.mark.parametrize("name", KEEPERS | HOARDERS)
 def test_a_renewed_child_is_as_good_as_new(grader, started, name):
-    renewed = report_on(grader, KEEPERS[name] + TOTAL)
+    source = (KEEPERS | HOARDERS)[name] + TOTAL
+    renewed = report_on(grader, source)
     assert renewed.score == 3
     assert len(started) == 2  # the second traces the failure
     with never_renewing():
-        assert report_on(grader, KEEPERS[name] + TOTAL) == renewed
+        assert report_on(grader, source) == renewed
 
 
 @pytest.mark.parametrize(
@@ -90,6 +92,11 @@ def test_a_renewed_child_is_as_good_as_new(grader, started, name):
         "type(*parts) == int",
         "class A(metaclass=M): pass",
         "class Node: pass\nseen = set()",
+        "class Node: pass\nboth = a.keys() & b",
+        "class Node: pass\nslot = hash(Node()) % 8",
+        "entry = (1, id(node), node)",
+        "nodes.sort(key=id)",
+        "class A:\n    def __next__(self): ...\n    def close(self): ...\ndef g(): yield from A()",
         "template.format(x)",
         "__name__ = '__main__'",
         "from provided import __builtins__",
@@ -111,11 +118,38 @@ def test_more_that_is_in_doubt(source):
         "def f(x): return type(x) == tuple or type(x) is list or type(x).__name__",
         "class A(ValueError):\n    def __init__(self): super().__init__(); self._x = 1",
         "from typing import Any, List\ndef f(x: List[Any]) -> dict[str, Any]: ...",
+        "class A:\n    def __init__(self, id): self.id = id\ndef g(xs): yield from xs",
         "if __name__ == '__main__':\n    import doctest\n    doctest.testmod()",
     ],
 )
 def test_everyday_code_is_proved(source):
     assert is_proved(source)
+
+
+def test_no_open_attribute_leads_to_something_shared_that_can_change():
+    def reached():
+        exec(OBTAINABLE, namespace := {"__name__": __name__})
+        found, level = {}, namespace["found"]
+        for _ in range(3):
+            level = [each for each in level if id(each) not in found]
+            found |= {id(each): each for each in level}
+            level = [
+                getattr(each, name, None)
+                for each in level
+                for name in filter(is_open_attribute, dir(each))
+            ]
+        return found
+
+    def can_change(value):
+        with suppress(AttributeError, TypeError):
+            value.left_behind = None
+            del value.left_behind
+            return True
+        return isinstance(value, list | dict | set | bytearray)
+
+    assert is_proved(OBTAINABLE)
+    first, second = reached(), reached()
+    assert [first[key] for key in first.keys() & second.keys() if can_change(first[key])] == []
 
 
 def test_a_child_that_met_a_hidden_check_serves_no_visible_one(grader, started):
@@ -158,7 +192,7 @@ def test_what_a_check_itself_leaves_does_not_reach_the_next(course, first):
 
 @pytest.mark.slow
 def test_generated_mixtures_get_the_same_report_either_way(grader):
-    random, parts = Random(0), [*LEAVERS.values(), *[*KEEPERS.values()][:-1] * 6]
+    random, parts = Random(0), [*LEAVERS.values(), *[*KEEPERS.values()] * 6]
     for _ in range(60):
         chosen = [
             part.replace("seen", f"seen{n}") for n, part in enumerate(random.sample(parts, 3))

@@ -54,6 +54,28 @@ def test_the_report_is_the_same_without_a_server(course, source):
         assert ("matplotlib.pyplot" in libraries) == (source == PLOT)
 
 
+@pytest.mark.parametrize("provided", ["", "import numpy\n", "print('given')\n"])
+def test_the_child_that_compiled_shows_what_any_other_would(course, provided):
+    course.visible("provided.py", provided)
+    course.only("- {name: Wrong, input: {xs: [1]}, expect: 2}")
+    source = "import numpy, warnings\ndef total(xs): print(warnings.filters)\n"
+    with open_grader(load_exercise(course.exercise)) as grader:
+        with patch.object(ForkLauncher, "can_preload", lambda *_: False):
+            cold = report_on(grader, source)
+        assert report_on(grader, source) == cold
+        assert "ignore" in repr(cold.checks[0])
+
+
+@pytest.mark.slow
+def test_matplotlib_reads_the_settings_beside_the_file(course):
+    source = "import matplotlib.pyplot as plt\n"
+    source += "def total(xs): return sum(xs) * plt.rcParams['lines.linewidth']\n"
+    course.only("- {name: One, input: {xs: [1]}, expect: 7.0}")
+    with open_grader(load_exercise(course.exercise)) as grader:
+        for _ in range(2):  # the first only makes the list of fonts
+            assert report_on(grader, source, matplotlibrc=b"lines.linewidth: 7").score == 1
+
+
 def test_such_a_child_is_confined_and_its_server_can_be_lost(course):
     secret = course.root / "hidden_tests/total/cases.yaml"
     source = f"""

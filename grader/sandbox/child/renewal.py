@@ -6,6 +6,8 @@ or hand that code the means to, so what checks do is watched here.
 
 import gc
 import re
+import sys
+import typing
 from collections.abc import Sequence
 from types import BuiltinFunctionType, ModuleType
 from typing import Any
@@ -35,8 +37,11 @@ def _is_a_librarys(value: Any, module: str) -> bool:
     return home not in (module, PROVIDED, "builtins") and type(value) is not BuiltinFunctionType
 
 
-def clear_after(module: ModuleType) -> None:
-    """Free all that the last check's module held, and forget what libraries have learnt from it."""
-    vars(module).clear()
+def clear_after(module: str) -> None:
+    """Free all that the last check's modules held, and have libraries forget what they learnt."""
+    for name in module, PROVIDED:
+        vars(sys.modules.pop(name)).clear()
     re.purge()
+    for clear_cache in vars(typing)["_cleanups"]:  # `Optional[Node]` keeps the class
+        clear_cache()
     gc.collect()

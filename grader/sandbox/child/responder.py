@@ -3,6 +3,7 @@
 import marshal
 import os
 import sys
+import warnings
 from _thread import RLock
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -83,7 +84,7 @@ class Responder:
         self._asking = RLock()  # the student's threads may share a judge
         self._handlers: dict[type, Callable[[Any], protocol.Reply | None]] = {
             protocol.Confine: self._confine,
-            protocol.Compile: compile_submission,
+            protocol.Compile: _compile,
             protocol.Import: self._import,
             protocol.Load: self._load,
             protocol.Renew: self._renew,
@@ -129,7 +130,7 @@ class Responder:
         restart_entropy()  # whatever libraries drew as they were imported
         for prepare in features.BEFORE_LOAD:
             prepare(request)
-        self._child = ChildContext(request, self._module, self._tell, self._renew_classes)
+        self._child = self._new_context(request)
         if request.deferred:
             seed_chance()
             return protocol.Loaded([], [], [])
@@ -141,9 +142,13 @@ class Responder:
         for reset in features.BEFORE_CHECK:
             reset()
         self._forget_objects()
-        clear_after(self._child.loader.module)
+        self._child = self._new_context(self._child.load)  # the old one holds provided.py's values
+        clear_after(self._child.load.module)
         restart_entropy()
         return self._run_top_level(None)
+
+    def _new_context(self, request: protocol.Load) -> ChildContext:
+        return ChildContext(request, self._module, self._tell, self._renew_classes)
 
     def _forget_objects(self) -> None:
         self._objects = ChildObjects(self._use_object, self._call_back, self._module)
@@ -318,6 +323,18 @@ class Responder:
 
 _NOTHING = nullcontext()
 _OUT_OF_MEMORY = protocol.encode(protocol.OutOfMemory())  # made while there is memory for it
+
+
+def _compile(request: protocol.Compile) -> protocol.Compiled:
+    """Compile the code, and put back the warning filters that compiling drops.
+
+    This child goes on to serve checks, and must show the same warnings as any other.
+    """
+    before = list(warnings.filters)
+    compiled = compile_submission(request)
+    filters = vars(warnings)["filters"]
+    filters += [each for each in before if each not in filters]
+    return compiled
 
 
 def _bounded(reply: protocol.Reply) -> bytes:

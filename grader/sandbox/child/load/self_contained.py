@@ -5,8 +5,9 @@ keeps a process for each check. The argument has three parts:
 
 1. It reaches only *frozen* objects of Python's, whose attributes can't be set. A library's other
    functions and classes may be called, or named in an annotation, but are never held as values.
-2. No listed function changes lasting state, but for `random`'s seed and `re`'s cache, which a
-   renewal resets. No attribute that it may name leads to a frame, a module or a library's class.
+2. No listed function changes lasting state, but for `random`'s seed and the caches of `re` and
+   `typing`, which a renewal resets. No attribute that it may name leads to a frame, a module, or
+   anything of a library's that can be changed.
 3. Once its module is dropped none of it runs again, because it has no finalizer.
 """
 
@@ -28,7 +29,8 @@ _LIBRARIES = {
     "dataclasses": "dataclass",
     "datetime": "date datetime time timedelta",
     "fractions": "Fraction",
-    "functools": "cache cmp_to_key lru_cache partial reduce total_ordering",
+    # Not `total_ordering`, which puts the library's own functions into a class.
+    "functools": "cache cmp_to_key lru_cache partial reduce",
     "json": "dumps loads",
     "operator": "add and_ eq floordiv ge gt itemgetter le lt mod mul ne neg or_ sub truediv xor",
     "random": "Random choice choices gauss randint random randrange sample seed shuffle uniform",
@@ -49,8 +51,9 @@ _SPECIAL = re.compile(
 _OPERATORS = re.compile(
     "__(eq|ne|[lg][te]|contains|(get|set|del)item|[ri]?(add|sub|mul|truediv|floordiv|mod|pow))__"
 )
-# `obj` is an AttributeError's object, and a format can read any attribute.
-_CLOSED_ATTRIBUTES = re.compile("mro|register|obj|format|format_map|(gi|cr|ag|tb|f)_.*")
+# `obj` is an AttributeError's object, and a format can read any attribute. Every `cache_info()`
+# has the same dict as its `_field_defaults`.
+_CLOSED_ATTRIBUTES = re.compile("mro|register|obj|format(_map)?|_field_defaults|(gi|cr|ag|tb|f)_.*")
 _FIELD_WITH_A_PATH = re.compile(r"\{[^{}:]*[.\[]")
 _SYNTAX = """Module FunctionDef ClassDef Return Delete Assign AugAssign AnnAssign For While If Match
 Raise Try Assert Import ImportFrom Global Nonlocal Expr Pass Break Continue BoolOp NamedExpr BinOp
@@ -154,12 +157,14 @@ class _Proof:
                 self._own.add(name)
         attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
         self._has_operators = any(map(_OPERATORS.fullmatch, self._own | attributes))
+        self._has_iterators = "__next__" in self._own | attributes
 
     def complete(self) -> None:
         """Raise _InDoubt at the first thing that is not allowed."""
         _require(self._own.isdisjoint(self._guarded) and "__name__" not in self._own)
         _require(vars(builtins).keys().isdisjoint(self._guarded))  # the import may never run
-        _require(not self._may_order_by_address())
+        _require(not any(name.startswith("_") for name in self._guarded))  # `__x` may be `_A__x`
+        _require(not self._may_depend_on_addresses())
         _require(all(is_open_attribute(name) for name in self._own if name.startswith("__")))
         for node in self._nodes:
             if isinstance(node, ast.Name):
@@ -169,13 +174,21 @@ class _Proof:
             elif not isinstance(node, ast.Constant):
                 self._check_other(node)
 
-    def _may_order_by_address(self) -> bool:
-        """Return whether a set may hold the files' own objects, whose addresses would differ."""
-        return any(isinstance(node, ast.ClassDef) for node in self._nodes) and any(
-            isinstance(node, ast.Set | ast.SetComp)
-            or getattr(node, "id", "") in ("set", "frozenset")
-            for node in self._nodes
-        )
+    def _may_depend_on_addresses(self) -> bool:
+        """Return whether it may ask for an address, or hash its own objects by theirs.
+
+        Addresses differ in a used child, and so does the order of a set of such objects.
+        """
+        has_classes = any(isinstance(node, ast.ClassDef) for node in self._nodes)
+        for node in self._nodes:
+            match node:
+                case ast.Call(ast.Name("id")):
+                    return True
+                case ast.Name("id") if "id" not in self._own:
+                    return True
+            if has_classes and _may_hash(node):
+                return True
+        return False
 
     def _note_import(self, node: ast.Import | ast.ImportFrom) -> None:
         for name, value in _imported(node):
@@ -238,6 +251,8 @@ class _Proof:
             case ast.Try():  # a generator that is dropped in there would run its handlers
                 inside = ast.walk(node)
                 _require(not any(isinstance(each, ast.Yield | ast.YieldFrom) for each in inside))
+            case ast.YieldFrom():  # and one that is dropped here calls its iterator's `close`
+                _require(not self._has_iterators)
             case ast.MatchClass(kwd_attrs=names):
                 for name in names:
                     self._check_attribute_name(name)
@@ -263,6 +278,17 @@ class _Proof:
 
     def _is_named_tuple(self, base: ast.expr) -> bool:
         return self._guarded.get(getattr(base, "id", "")) is _member("typing", "NamedTuple")
+
+
+def _may_hash(node: ast.AST) -> bool:
+    """Return whether a node gives a hash or makes a set, as `a.keys() & b` does too."""
+    match node:
+        case ast.Set() | ast.SetComp() | ast.Name("set" | "frozenset" | "hash"):
+            return True
+        case ast.BinOp(left, _, right):
+            calls = [side.func for side in (left, right) if isinstance(side, ast.Call)]
+            return any(getattr(each, "attr", "") in ("keys", "items") for each in calls)
+    return False
 
 
 def _name_bound_by(node: ast.AST) -> str | None:
