@@ -178,7 +178,8 @@ def test_whatever_the_hash_seed(course, monkeypatch):
         @settings(max_examples=10)
         @given(words=st.just({"a", "be", "sea", "deed", "eagle"}))
         def test_lengths(solution, words):
-            assert solution.total([len(word) for word in words]) == 0
+            lengths = [len(word) for word in words]
+            assert solution.total([]) == solution.total(lengths) - 15
         """,
     )
     reports = []

@@ -3,7 +3,6 @@
 import marshal
 import os
 import sys
-import warnings
 from _thread import RLock
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -84,7 +83,7 @@ class Responder:
         self._asking = RLock()  # the student's threads may share a judge
         self._handlers: dict[type, Callable[[Any], protocol.Reply | None]] = {
             protocol.Confine: self._confine,
-            protocol.Compile: _compile,
+            protocol.Compile: compile_submission,
             protocol.Import: self._import,
             protocol.Load: self._load,
             protocol.Renew: self._renew,
@@ -323,18 +322,6 @@ class Responder:
 
 _NOTHING = nullcontext()
 _OUT_OF_MEMORY = protocol.encode(protocol.OutOfMemory())  # made while there is memory for it
-
-
-def _compile(request: protocol.Compile) -> protocol.Compiled:
-    """Compile the code, and put back the warning filters that compiling drops.
-
-    This child goes on to serve checks, and must show the same warnings as any other.
-    """
-    before = list(warnings.filters)
-    compiled = compile_submission(request)
-    filters = vars(warnings)["filters"]
-    filters += [each for each in before if each not in filters]
-    return compiled
 
 
 def _bounded(reply: protocol.Reply) -> bytes:

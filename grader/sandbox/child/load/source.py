@@ -41,18 +41,18 @@ class _File(NamedTuple):
 def compile_submission(request: Compile) -> Compiled:
     """Compile the submission and provided.py, and report what is wrong with the source."""
     sources, provided_source = wire.revive(request.sources), wire.revive(request.provided)
-    warnings.simplefilter("ignore")
-    files, syntax_errors = _read_files(request, sources)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        files, syntax_errors = _read_files(request, sources)
+        provided_tree = ast.parse(provided_source, "provided.py")
+        forbidden = _forbidden_uses(request, files, provided_tree) if request.forbid else []
+        provided_code = compile(provided_source, "provided.py", "exec", dont_inherit=True)
     main = files.get(request.filename)
     # Looking at the source first spares nearly every file the search.
     with_breakpoint = [file for file in files.values() if _BREAKS.search(sources[file.name])]
     breakpoints = [
         (f.name, *use) for f in with_breakpoint for use in breakpoints_in(f.tree, f.code)
     ]
-    provided_tree = ast.parse(provided_source, "provided.py")
-    forbidden = _forbidden_uses(request, files, provided_tree) if request.forbid else []
-    provided_code = compile(provided_source, "provided.py", "exec", dont_inherit=True)
-    warnings.resetwarnings()
     try:
         values, provided_error = run_provided(provided_code), ""
     except Exception as error:
@@ -65,7 +65,9 @@ def compile_submission(request: Compile) -> Compiled:
         *provided_tree.body,
         *(each for file in files.values() for each in file.tree.body),
     ]
-    libraries = libraries_in(statements, request.graded, own_files=[*sources, "provided.py"])
+    is_proved = request.is_alone and is_self_contained(statements)
+    own_files = [*sources, "provided.py"]
+    libraries = [] if is_proved else libraries_in(statements, request.graded, own_files)
     return Compiled(
         code=zlib.compress(code, 1).hex(),
         syntax_errors=syntax_errors,
@@ -78,7 +80,7 @@ def compile_submission(request: Compile) -> Compiled:
         provided_error=provided_error,
         libraries=libraries + _for_plots(libraries, statements),
         name_flow=name_flow(main.tree) if main and request.is_notebook else [],
-        is_self_contained=request.is_alone and not libraries and is_self_contained(statements),
+        is_self_contained=is_proved,
     )
 
 
