@@ -70,6 +70,21 @@ class SolutionFile:
         needed = {*self._moved, *used_by(self.tree.body, set(names))}
         self._moved = [each for each in self.tree.body if each in needed]
 
+    def refuse_leaks(self, graded: Collection[str]) -> None:
+        """Raise a UsageError if provided.py would hold an answer.
+
+        If nothing is left to be `graded`, any function there may be the one that was meant.
+        """
+        for statement in self._moved:
+            name = ", ".join(sorted(bound_names(statement)))
+            is_meant = name in graded or (not graded and name in self.functions)
+            if is_meant or (self._is_marked(statement) and not _is_import(statement)):
+                raise UsageError(
+                    f"Students would be given the code of `{name}` in {layout.PROVIDED}, since a "
+                    "class or an example's argument uses it. Remove that use. If students are not "
+                    "meant to have a class, start its name with `_`."
+                )
+
     def provided(self) -> str:
         if not self._moved:
             return self._own_provided
@@ -162,7 +177,11 @@ class SolutionFile:
         return "\n".join(self._lines[number - 1] for number in _span(statement))
 
     def _is_given(self, node: ast.ClassDef) -> bool:
-        """Return whether students get a class: with no marks, any that is public."""
+        """Return whether students get a class: with no marks, any that is public, but no tests."""
+        methods = [each.name for each in node.body if isinstance(each, ast.FunctionDef)]
+        is_a_suite = any("TestCase" in ast.unparse(base) for base in node.bases)
+        if is_a_suite or (node.name.startswith("Test") and any(m[:4] == "test" for m in methods)):
+            return False
         if self._regions:
             return not self._is_marked(node)
         return not node.name.startswith("_")

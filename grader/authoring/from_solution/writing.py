@@ -43,6 +43,7 @@ from grader.engine.grader import Grader
 from grader.errors import UsageError
 from grader.exercise import CaseEntry, Exercise, layout
 from grader.local import open_grader, policy_for
+from grader.sandbox.operations.programs import PROGRAM
 from grader.storage import write_files
 from grader.text import count, printable
 
@@ -86,6 +87,7 @@ class _Draft:
         solution, reader = self._solution, ExampleReader(self._solution)
         if solution.reads_input and given and not any(map(reader.is_a_call, given)):
             self._typed = [each.replace("\\n", "\n").removesuffix("\n") + "\n" for each in given]
+            solution.refuse_leaks([PROGRAM])
             return
         calls = [*reader.in_doctests(), *reader.typed(given)]
         solution.provide({name for call in calls for name in call.made_with})
@@ -97,6 +99,7 @@ class _Draft:
                 self._calls[name] = own
             elif is_wanted and not solution.is_helper(name):
                 self._guess_examples(function, calls)
+        solution.refuse_leaks(self._calls)
         if not self._calls:
             raise UsageError(_no_examples(solution, self._notes))
 
