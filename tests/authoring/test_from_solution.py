@@ -4,6 +4,7 @@ from textwrap import dedent
 import pytest
 
 from grader import grade
+from grader.authoring.from_solution.solution import SolutionFile
 
 slow = pytest.mark.slow
 
@@ -98,6 +99,41 @@ def test_a_solution_becomes_an_exercise_that_verifies(new, command):
             "print(max(input() for _ in range(int(input()))))",
             id="program",
         ),
+        pytest.param(
+            "def f(xs): return max((x for x in xs if x < max(xs)), default=-99)",
+            ["f([3, 9, 5])", "f([7, 7, 2, 4])"],
+            "def f(xs): return sorted(set(xs))[-2]",
+            "def f(xs): return sorted(xs)[-2 - (xs.count(max(xs)) > 1)]",
+            id="runner-up",
+        ),
+        pytest.param(
+            "def f(a, b): return [x for x in a if x in b]",
+            ["f([1, 2, 3], [2, 3, 4])", "f([5, 1], [7, 0])", "f([4], [6, 4])"],
+            "def f(a, b): return [x for x in a for y in b if x == y]",
+            "def f(a, b): return sorted(set(a) & set(b))",
+            id="matched-lists",
+        ),
+        pytest.param(
+            "def f(month, day): return (month, day) < (7, 1)",
+            ["f(12, 31)", "f(2, 1)"],
+            "from datetime import date\ndef f(m, d): return date(2001, m, d) < date(2001, 7, 1)",
+            "def f(month, day): return month < 8",
+            id="dates",
+        ),
+        pytest.param(
+            "def f(xs, more): xs.extend(more)",
+            ["f([1, 3], [4, 2, 4])", "f([2, 2, 1], [])"],
+            "def f(xs, more):\n    while more: xs.append(more.pop(0))",
+            "def f(xs, more): xs.extend(more[:3])",
+            id="an-argument-that-is-only-read",
+        ),
+        pytest.param(
+            "def f(n): return [d for d in range(1, n + 1) if not n % d]",
+            ["f(12)", "f(7)"],
+            "def f(n): return [d for d in range(1, n // 2 + 1) if n % d == 0] + [n]",
+            "def f(n): return [d for d in range(1, 13) if n % d == 0]",
+            id="divisors",
+        ),
     ],
 )
 def test_right_answers_pass_and_wrong_ones_do_not(new, command, source, examples, right, wrong):
@@ -147,6 +183,12 @@ def test_marks_decide_the_stub_and_hints_stand_in_for_examples(new):
             None,
             "disagree on f(1)",
         ),
+        ("class C:\n    def g(self): f(1)\ndef f(n): return n", "f(1)", "given the code of `f`"),
+        (
+            "class C:\n    def g(self): f(1)\ndef f(n: int): return n",
+            None,
+            "given the code of `f`",
+        ),
         ("import random\ndef f(n): return random.random()", "f(1)", "two different answers"),
     ],
 )
@@ -154,6 +196,13 @@ def test_what_cannot_be_used_is_named_and_nothing_is_written(new, course, source
     result = new(source, *filter(None, [example]))
     assert result.code == 2 and message in result.err
     assert not list(course.root.glob("*/task"))
+
+
+@pytest.mark.parametrize("head", ["Checks(unittest.TestCase)", "TestF"])
+def test_the_authors_test_class_is_not_given_to_students(course, head):
+    source = f"def f(n): return n\nclass {head}:\n    def test_one(self): assert f(41) == 41\n"
+    solution = SolutionFile(course.write("solution.py", source))
+    assert solution.provided() == "" and "41" not in solution.stub(["f"])
 
 
 def test_the_solution_runs_confined(new, course):

@@ -89,7 +89,8 @@ class DraftCase:
         lines.append(f">>> result = {subject.name}({', '.join(passed)})")
         shown = {} if self.reply.text == "None" else {"result": read_literal(self.reply.text)}
         for name, value in (shown | dict(zip(arguments, after, strict=True))).items():
-            if name in shown or not isinstance(value, int | float | str | None):
+            is_fixed = isinstance(value, int | float | str | None)
+            if name in shown or not (is_fixed or name in self.fair.spared):
                 lines += _showing(name, value)
         return "\n".join(lines) + "\n"
 

@@ -1,5 +1,6 @@
 """Facts that held in every example. Each stays true of new inputs, unless it is let go."""
 
+from calendar import monthrange
 from collections.abc import Iterator, Sized
 from dataclasses import dataclass
 from itertools import permutations
@@ -13,7 +14,10 @@ from grader.authoring.inputs.subjects import Arguments
 FactKind = (
     Literal["small", "modest", "several", "filled", "square", "sorted", "descending", "distinct"]
     | Literal["positive", "not_negative", "same_length", "within_length", "among", "at_most"]
+    | Literal["date"]
 )
+
+COMMON_YEAR = 2001  # for a date that has no year
 
 _WORDS: dict[FactKind, str] = {
     "same_length": "is as long as `{other}`",
@@ -25,6 +29,7 @@ _WORDS: dict[FactKind, str] = {
     "within_length": "is at most the length of `{other}`",
     "among": "is in `{other}`",
     "at_most": "is at most `{other}`",
+    "date": "makes a real date with `month`",
     "filled": "is not empty",
 }
 
@@ -67,6 +72,9 @@ class Fact:
                 return all(part >= 0 for part in parts_in(value) if is_number(part))
             case "within_length":
                 return bool(0 <= value <= len(others))
+            case "date":
+                year, month = arguments.get("year", COMMON_YEAR), arguments["month"]
+                return bool(1 <= month <= 12 and 1 <= value <= monthrange(year, month)[1])
             case "among":
                 is_dict = isinstance(arguments[self.other], dict)
                 return value in ([*arguments[self.other]] if is_dict else others)
@@ -83,6 +91,9 @@ def facts_in(examples: list[Arguments], shapes: dict[str, ValueShape]) -> list[F
     """Return the facts that hold in every example, in the order in which they may be let go."""
     facts = [fact for name in shapes for fact in _of_one(name, examples, shapes)]
     facts += [fact for pair in permutations(shapes, 2) for fact in _of_two(*pair, examples, shapes)]
+    dates = [[each.get("day"), each.get("month"), each.get("year", 1)] for each in examples]
+    if all(type(part) is int for date in dates for part in date):
+        facts.append(Fact("date", "day"))
     held = [fact for fact in facts if all(fact.holds(each, shapes) for each in examples)]
     # Items can't be drawn in two orders at once.
     orders = {f.name: f for f in reversed(held) if f.kind in ("sorted", "descending")}

@@ -6,13 +6,14 @@ theirs. To see that, inputs that break the fact are tried on it. Where it is uns
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from grader.authoring.inputs.facts import Fact, items_of
 from grader.authoring.inputs.in_child import source_of
-from grader.authoring.inputs.literals import is_number, parts_in
+from grader.authoring.inputs.literals import is_number, parts_in, read_literal
 from grader.authoring.inputs.shapes import Collection
 from grader.authoring.inputs.space import InputSpace
 from grader.authoring.inputs.subjects import Subject, Trial
@@ -38,6 +39,7 @@ class FairInputs:
     raises: frozenset[str]  # what the reference raises on purpose
     gives_none: bool  # None is an answer, and not a sign of an input that nobody thought of
     likeness: Likeness
+    spared: tuple[str, ...] = ()  # what an in-place reference only reads, and an answer may use up
     ties_in: tuple[str, ...] = ()  # parameters whose order only ever breaks a tie
     commonest_of: str = ""  # the parameter whose commonest item is the answer
 
@@ -97,6 +99,7 @@ class FairInputs:
             yield f"Where the reference raises {names}, an answer must too."
         if self.likeness.in_place:
             yield "An answer must change its arguments as the reference does."
+        yield from (f"What is left of `{name}` is not checked." for name in self.spared)
         if self.likeness.any_order:
             yield "The result may be in any order."
 
@@ -153,7 +156,22 @@ def fair_inputs(subject: Subject, reference: TrialRunner, keeps_arguments: bool)
     for fact in space.facts:
         if _Experiment(fair, fact, reference).shows_an_accident():
             fair = replace(fair, space=fair.space.without(fact))
+    if in_place and not (keeps_arguments or forbids_changes(subject)):
+        fair = replace(fair, spared=_only_read(fair, reference))
     return _with_ties(fair, reference)
+
+
+def _only_read(fair: FairInputs, reference: TrialRunner) -> tuple[str, ...]:
+    """Return the lists, dicts and sets that the reference never changes."""
+    subject, changed = fair.subject, set[str]()
+    trials = [*map(subject.trial, subject.examples), *fair.space.draw(2 * _SAMPLE)]
+    for trial, reply in fair.answers(reference, trials).items():
+        with suppress(ValueError):
+            after = read_literal(reply.after)
+            pairs = zip(trial.arguments.items(), after, strict=True)
+            changed |= {name for (name, old), new in pairs if old != new}
+    mutable = (n for n, v in subject.examples[0].items() if isinstance(v, list | dict | set))
+    return tuple(name for name in mutable if changed and name not in changed)
 
 
 def forbids_changes(subject: Subject) -> bool:
@@ -198,6 +216,8 @@ class _Experiment:
                 return bool(is_meant) and not self._space.has("positive", name) and self._is_handled
             case "within_length":
                 return clues.compares(name, fact.other)
+            case "date":
+                return bool(self._fair.raises) or self._is_a_test
             case "among":
                 return self._is_handled or bool(self._space.has("within_length", name))
         return self._may_be_in_any_order()
@@ -231,6 +251,11 @@ class _Experiment:
         return self._is_handled and all(self._handled)
 
     @property
+    def _is_a_test(self) -> bool:
+        """Return whether it answers yes or no, and always no to an input that breaks the fact."""
+        return {reply.text for reply in self._breaking.values()} == {"False"}
+
+    @property
     def _is_flat(self) -> bool:
         return isinstance(self._shape, Collection) and not self._shape.fields
 
@@ -250,8 +275,13 @@ class _Experiment:
     @property
     def _still_picks(self) -> bool:
         """Return false where a function that picks an item has none to pick, and makes one up."""
-        is_picker = len({reply.text for reply in self._keeping.values()}) > 2
-        return not (is_picker and self._picks(self._keeping)) or self._picks(self._breaking)
+        usual = {  # among equal items, there may be no second one to pick
+            trial: reply
+            for trial, reply in self._keeping.items()
+            if len({*map(repr, items_of(self._name, trial.arguments, self._space.shapes))}) > 1
+        }
+        is_picker = len({reply.text for reply in usual.values()}) > 2
+        return not (is_picker and self._picks(usual)) or self._picks(self._breaking)
 
     def _may_be_large(self) -> bool:
         """Return whether it is arithmetic on plain numbers, whose results stay below them."""
@@ -261,8 +291,9 @@ class _Experiment:
         if not is_plain or has_limits or self._space.has("small", self._name):
             return False
         return self._is_always_handled and all(
-            isinstance(reply.value, int) and reply.value <= max(*trial.arguments.values(), 1)
+            isinstance(part, int) and part <= max(*trial.arguments.values(), 1)
             for trial, reply in self._breaking.items()
+            for part in (reply.value if isinstance(reply.value, list | tuple) else [reply.value])
         )
 
     def _may_be_empty(self) -> bool:
@@ -298,7 +329,7 @@ class _Experiment:
     def _may_repeat(self) -> bool:
         """Return whether repeats raise no question: no order decides, and no one item is picked."""
         column = self._fact.column
-        if self._clues.says(_NO_REPEATS):
+        if self._clues.says(_NO_REPEATS) or self._is_used_as_a_set:
             return False
         if self._is_flat and self._gives_plain_lists:
             return True
@@ -313,6 +344,15 @@ class _Experiment:
         is_a_name = has_a_rank and not any(is_number(item[column]) for item in items)
         is_a_sum = all(isinstance(reply.value, int | float) for reply in self._keeping.values())
         return is_a_name or (is_a_sum and not self._picks(self._keeping))
+
+    @property
+    def _is_used_as_a_set(self) -> bool:
+        """Return whether it is matched against another list, where a repeat may count or not."""
+        lists = {n for n, shape in self._space.shapes.items() if getattr(shape, "has_order", False)}
+        others = lists - {self._name}
+        return self._is_flat and any(
+            self._clues.calls("set") or self._clues.compares(self._name, each) for each in others
+        )
 
     @property
     def _gives_plain_lists(self) -> bool:

@@ -5,6 +5,7 @@ It is our own text, with the examples as literals. A provided name in it only ma
 """
 
 import builtins
+from calendar import monthrange
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from hypothesis import assume, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument, Unsatisfiable
 
-from grader.authoring.inputs.facts import Fact, FactKind, facts_in
+from grader.authoring.inputs.facts import COMMON_YEAR, Fact, FactKind, facts_in
 from grader.authoring.inputs.leaves import Leeway, ValueShape
 from grader.authoring.inputs.literals import Made, is_number, parts_in
 from grader.authoring.inputs.shapes import (
@@ -65,6 +66,14 @@ class InputSpace:
     def may_be_empty(self, name: str) -> bool:
         return isinstance(self.shapes[name], Collection) and not self._sizes(name)[0]
 
+    def _is_varied(self, name: str) -> bool:
+        """Return whether a list that needs two items has two different ones, as for a runner-up."""
+        is_open = self.has("several", name) and not self.has("distinct", name)
+        return bool(is_open) and all(
+            isinstance(each, list | tuple) and len({*map(repr, each)}) > 1
+            for each in self._seen(name)
+        )
+
     @cached_property
     def shapes(self) -> dict[str, ValueShape]:
         names = self.subject.parameters
@@ -96,6 +105,10 @@ class InputSpace:
         for fact in self.facts:
             if fact.kind == "at_most":
                 lines.append(f"assume({variable(fact.name)} <= {variable(fact.other)})")
+            elif fact.kind == "date":
+                year = "year" if "year" in names else COMMON_YEAR
+                lines.append("assume(1 <= month <= 12 and day >= 1)")
+                lines.append(f"day = min(day, monthrange({year}, month)[1])")
         lines.append(f"return {', '.join(map(variable, names))}")
         body = "".join(f"    {line}\n" for line in lines)
         return f"@st.composite\ndef {self.function_name}(draw):\n{body}"
@@ -116,6 +129,7 @@ class InputSpace:
             implied = [] if isinstance(shape, Collection) else self.has("not_negative", name)
             implied += self.has("distinct", name)[:1] if self.has("distinct", name)[1:] else []
             facts = [str(f) for f in self.facts if f.name == name and str(f) and f not in implied]
+            facts += ["has two different items"] * self._is_varied(name)
             yield f"`{name}` is {words}." + (f" It {', and '.join(facts)}." if facts else "")
 
     def draw(self, count: int, series: int = 0) -> list[Trial]:
@@ -267,6 +281,8 @@ class InputSpace:
         for fact in () if uniqueness else self.has("distinct", name):
             keys = self.items_source(name, fact.column)
             yield f"assume(len(set(map(repr, {keys}))) == len({own}))"
+        if self._is_varied(name):
+            yield f"assume(len(set(map(repr, {own}))) > 1)"
 
     def _uniqueness(self, name: str) -> str:
         facts = self.has("distinct", name)
@@ -298,7 +314,7 @@ class _Strategy(NamedTuple):
         make_steady(str(cache_folder()))
         settings.load_profile(profile)
         scope: dict[str, Any] = {name: Made(name) for name in self.provided}
-        scope |= {"st": st, "assume": assume}
+        scope |= {"st": st, "assume": assume, "monthrange": monthrange}
         exec(self.source, scope)
         test = given(inputs=scope[self.name]())(lambda inputs: None)
         test = seed(series)(settings(max_examples=count)(test))

@@ -34,6 +34,7 @@ def property_source(pools: Sequence[InputPool], is_new_file: bool = True) -> str
     body = "\n\n".join(parts)
     provided = sorted({name for pool in pools for name in pool.fair.space.provided_names})
     imports = [
+        *(["from calendar import monthrange\n"] if "monthrange(" in body else []),
         f"from hypothesis import {'assume, ' * ('assume(' in body)}given, settings",
         "from hypothesis import strategies as st",
         *([f"from provided import {', '.join(provided)}"] if provided else []),
@@ -90,11 +91,14 @@ def _body(pool: InputPool) -> Iterator[str]:
         yield ")"
         return
     keywords = ", ".join(f"{name!r}: {variable(name)}" for name in by_name)
+    places = [
+        n for n, name in enumerate([*subject.positional, *by_name]) if name not in fair.spared
+    ]
     options = {
         "keywords": by_name and f"{{{keywords}}}",
         "raises": sorted(fair.raises),
         "skip_none": not fair.gives_none,
-        "in_place": fair.likeness.in_place,
+        "in_place": places if fair.spared else fair.likeness.in_place,
         "tolerance": fair.likeness.tolerance,
         "any_order": fair.likeness.any_order,
     }

@@ -15,7 +15,7 @@ def assert_agrees(
     keywords: Mapping[str, Any] | None = None,
     raises: Collection[str] = (),
     skip_none: bool = False,
-    in_place: bool = False,
+    in_place: bool | Collection[int] = False,
     tolerance: float | None = None,
     any_order: bool = False,
 ) -> None:
@@ -23,7 +23,8 @@ def assert_agrees(
 
     Where the reference raises one of `raises`, the solution must too. Where it raises anything
     else, or with `skip_none` returns None, the input is no fair one and nothing is asked. With
-    `in_place`, the arguments must end up alike, and a None from the reference is not compared.
+    `in_place`, the arguments must end up alike, and a None from the reference is not compared. It
+    may list the places of those that must.
     """
     (ours, our_keywords), (theirs, their_keywords) = (
         deepcopy((args, keywords or {})) for _ in "12"
@@ -43,8 +44,9 @@ def assert_agrees(
     if is_compared and (found := difference(expected, actual, tolerance, any_order)):
         raise AssertionError(str(found))
     after = zip([*ours, *our_keywords.values()], [*theirs, *their_keywords.values()], strict=True)
-    for wanted, got in after if in_place else ():
-        if found := difference(wanted, got, tolerance):
+    for place, (wanted, got) in enumerate(after):
+        is_asked_for = place in in_place if isinstance(in_place, Collection) else in_place
+        if is_asked_for and (found := difference(wanted, got, tolerance)):
             raise AssertionError(f"The argument is not as it should be after the call. {found}")
 
 
