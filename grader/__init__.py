@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from grader.checks import check
-    from grader.checks.properties.agreeing import assert_agrees, order_matters
+    from grader.checks.properties.agreeing import assert_agrees, choice_matters, order_matters
     from grader.errors import ExerciseError, GradeError, GraderError, UsageError
     from grader.local import grade
     from grader.report import Report
 
 __all__ = ["ExerciseError", "GradeError", "GraderError", "Report", "UsageError", "check", "grade"]
-__all__ += ["assert_agrees", "order_matters"]
+__all__ += ["assert_agrees", "choice_matters", "order_matters"]
 
 _HOMES = {"check": "checks", "grade": "local", "Report": "report"}
-_HOMES |= dict.fromkeys(["assert_agrees", "order_matters"], "checks.properties.agreeing")
+_HOMES |= dict.fromkeys(__all__[-3:], "checks.properties.agreeing")
 
 
 def __getattr__(name: str) -> Any:

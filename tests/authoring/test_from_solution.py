@@ -209,3 +209,20 @@ def test_the_solution_runs_confined(new, course):
     secret = course.root / "hidden_tests/total/cases.yaml"
     result = new(f"def f(n): return open({str(secret)!r}).read(n)", "f(9)")
     assert result.code == 2 and "raises PermissionError" in result.err
+
+
+@slow
+@pytest.mark.parametrize("pair", ["(i, j)", "sorted([xs[i], xs[j]])"], ids=["places", "items"])
+def test_any_of_several_pairs_will_do(new, command, pair):
+    search = f"""
+        def two_sum(xs, target):
+            pairs = [(i, j) for j in range(len(xs)) for i in range(j) if xs[i] + xs[j] == target]
+            for i, j in pairs[ORDER]:
+                return {pair}
+            return None
+    """
+    examples = "two_sum([2, 7, 11, 15], 9)", "two_sum([3, 2, 4], 6)", "two_sum([1, 5, 3], 100)"
+    assert "tie is left out" in new(search.replace("ORDER", ":"), *examples).out
+    assert new.passes(search.replace("ORDER", "::-1"))
+    assert not new.passes(search.replace("ORDER", ":").replace("range(j)", "range(j)[-1:]"))
+    assert command("verify", "task").code == 0

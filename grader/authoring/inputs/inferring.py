@@ -18,8 +18,9 @@ from grader.authoring.inputs.shapes import Collection
 from grader.authoring.inputs.space import InputSpace
 from grader.authoring.inputs.subjects import Subject, Trial
 from grader.authoring.inputs.trials import Likeness, TrialReply, TrialRunner
-from grader.checks.properties.agreeing import two_orders
+from grader.checks.properties.agreeing import picked, rotations, two_orders
 
+PROPERTY_SIZE, PROGRAM_PROPERTY_SIZE = 300, 60  # examples
 _SAMPLE = 50
 _PLAIN_NUMBERS = re.compile(
     r"(l|ls|lst|list|seq|sequence|arr|array|[a-z]s?|nums?|numbers?|values?|items|ints|data)_?\d?"
@@ -42,6 +43,8 @@ class FairInputs:
     spared: tuple[str, ...] = ()  # what an in-place reference only reads, and an answer may use up
     ties_in: tuple[str, ...] = ()  # parameters whose order only ever breaks a tie
     commonest_of: str = ""  # the parameter whose commonest item is the answer
+    choice_in: str = ""  # the parameter from which the answer is picked, where others would do too
+    gives_places: bool = False  # of those items
 
     @property
     def subject(self) -> Subject:
@@ -61,10 +64,29 @@ class FairInputs:
     def ties(self, reference: TrialRunner, trials: Sequence[Trial]) -> set[Trial]:
         """Return those of the trials in which the reference has to break a tie."""
         found = {t for name in self.ties_in for t in self.order_matters(reference, trials, name)}
+        if self.choice_in:
+            found |= {trial for trial, each in self.picks(reference, trials).items() if each[1:]}
         for trial in trials if self.commonest_of else ():
             items = items_of(self.commonest_of, trial.arguments, self.space.shapes)
             found |= {trial} if len({*map(repr, _commonest(items))}) > 1 else set()
         return found
+
+    def picks(self, reference: TrialRunner, trials: Sequence[Trial]) -> dict[Trial, list[str]]:
+        """Return the different picks that the reference makes as `choice_in` is rotated."""
+        name, make = self.choice_in, self.subject.trial
+        turned = {
+            trial: [
+                make(trial.arguments | {name: each}) for each in rotations(trial.arguments[name])
+            ]
+            for trial in trials
+        }
+        replies = reference.replies([each for some in turned.values() for each in some])
+
+        def pick(trial: Trial) -> str:
+            result = replies[trial].value if trial in replies else ...
+            return picked(result, trial.arguments[name], self.gives_places)
+
+        return {trial: sorted({*map(pick, some)}) for trial, some in turned.items()}
 
     def order_matters(
         self, reference: TrialRunner, trials: Sequence[Trial], name: str
@@ -92,7 +114,7 @@ class FairInputs:
 
     def in_words(self) -> Iterator[str]:
         yield from self.space.in_words()
-        if self.ties_in or self.commonest_of:
+        if self.ties_in or self.commonest_of or self.choice_in:
             yield "An input with a tie is left out, since no example says how to break one."
         if self.raises:
             names = " or ".join(sorted(self.raises))
@@ -447,6 +469,21 @@ def _with_ties(fair: FairInputs, reference: TrialRunner) -> FairInputs:
         )
         if 0 < len(matters) < 0.75 * len(mixed) and _gives_items(matters, answers):
             fair = replace(fair, ties_in=(*fair.ties_in, name))
+        elif isinstance(subject.examples[0][name], list | tuple):
+            fair = _with_choice(fair, reference, name)
+    return fair
+
+
+def _with_choice(fair: FairInputs, reference: TrialRunner, name: str) -> FairInputs:
+    """Note it if each example has just one item or pair to pick, but other inputs have several."""
+    examples = [fair.subject.trial(each) for each in fair.subject.examples]
+    for gives_places in (True, False):
+        tried = replace(fair, choice_in=name, gives_places=gives_places)
+        shown = tried.picks(reference, examples).values()
+        if all(len(each) < 2 for each in shown) and any(map(any, shown)):
+            trials = [*fair.answers(reference, fair.space.draw(PROPERTY_SIZE))]
+            several = [each for each in tried.picks(reference, trials).values() if each[1:]]
+            return tried if 0 < len(several) < 0.75 * len(trials) else fair
     return fair
 
 

@@ -3,7 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
-from grader.authoring.inputs.inferring import FairInputs, fair_inputs
+from grader.authoring.inputs.inferring import (
+    PROGRAM_PROPERTY_SIZE,
+    PROPERTY_SIZE,
+    FairInputs,
+    fair_inputs,
+)
 from grader.authoring.inputs.subjects import Subject, Trial
 from grader.authoring.inputs.trials import Likeness, TrialReply, TrialRunner
 from grader.engine.grader import Grader
@@ -12,7 +17,6 @@ from grader.submission.reading import read_submission
 
 Answers = dict[Trial, TrialReply]
 
-PROPERTY_SIZE, PROGRAM_PROPERTY_SIZE = 300, 60  # examples
 _REFERENCE_SECONDS = 0.1  # an input that takes longer is too large: right answers may be slower
 
 

@@ -13,6 +13,7 @@ The strategies say which inputs are fair. They are guessed from examples: edit t
 """
 
 '''
+_HELPERS = "assert_agrees", "choice_matters", "order_matters"
 
 
 def has_own_rules(pool: InputPool) -> bool:
@@ -38,7 +39,7 @@ def property_source(pools: Sequence[InputPool], is_new_file: bool = True) -> str
         f"from hypothesis import {'assume, ' * ('assume(' in body)}given, settings",
         "from hypothesis import strategies as st",
         *([f"from provided import {', '.join(provided)}"] if provided else []),
-        f"\nfrom grader import assert_agrees{', order_matters' * ('order_matters(' in body)}",
+        f"\nfrom grader import {', '.join(name for name in _HELPERS if f'{name}(' in body)}",
     ]
     return (_HEADING if is_new_file else "\n\n") + "\n".join(imports) + f"\n\n\n{body}"
 
@@ -78,6 +79,10 @@ def _body(pool: InputPool) -> Iterator[str]:
         flags += ", any_order=True" * fair.likeness.any_order
         yield f"if order_matters(lambda {own}: {call}, {own}{flags}):"
         yield "    return  # the task doesn't say how to break a tie"
+    if own := fair.choice_in and variable(fair.choice_in):
+        flags = ", places=True" * fair.gives_places
+        yield f"if choice_matters(lambda {own}: {call}, {own}{flags}):"
+        yield "    return  # the task doesn't say which of several to take"
     if fair.commonest_of:
         yield f"items = list({fair.space.items_source(fair.commonest_of)})"
         yield "most = max(map(items.count, items), default=0)"

@@ -8,7 +8,7 @@ run         one example after another on one child, and whose fault a failure is
 solution    what a property knows as `solution` and `reference`
 program     what it knows as `program` and `reference_program`
 files       what it knows as `files`
-agreeing    `assert_agrees` and `order_matters`, for a property against the reference
+agreeing    `assert_agrees` and the tests for a tie, for a property against the reference
 exhibits    what a rubric item returns, for a person to mark
 mutating    the reference, made to change its arguments, for `verify`
 """

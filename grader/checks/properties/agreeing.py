@@ -80,6 +80,36 @@ def order_matters(
     return difference(results[0], results[1], any_order=any_order) is not None
 
 
+def choice_matters(function: Callable[[Any], Any], items: Any, *, places: bool = False) -> bool:
+    """Return whether a function that picks from a list would pick others if it began elsewhere.
+
+    It returns the items that it picks, or their `places`.
+    """
+    picks = set()
+    for order in rotations(items):
+        try:
+            picks.add(picked(function(deepcopy(order)), order, places))
+        except GradeError:
+            raise
+        except Exception:
+            picks.add("")
+    return len(picks) > 1
+
+
+def picked(result: Any, items: Any, places: bool) -> str:
+    """Describe the items that a result picks, in no order. It is empty if the result is no pick."""
+    parts = result if isinstance(result, list | tuple) else [result]
+    if places and all(type(part) is int and 0 <= part < len(items) for part in parts):
+        return " ".join(sorted(repr(items[part]) for part in parts))
+    are_items = not places and all(part in items for part in parts)
+    return " ".join(sorted(map(repr, parts))) if are_items else ""
+
+
+def rotations(items: Any) -> list[Any]:
+    """Return a list or a tuple, begun at each of its items in turn."""
+    return [items[start:] + items[:start] for start in range(len(items))]
+
+
 def two_orders(items: Any, words: bool = False) -> list[Any]:
     """Return a list, a tuple, a dict or a text in two orders, between which every pair swaps."""
     if isinstance(items, str):
