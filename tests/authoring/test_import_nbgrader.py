@@ -160,6 +160,7 @@ def test_written_answers_are_found_by_id(ps):
     assert [each.content for each in pending["why"].exhibits] == ["It just is."]
     assert [each.content for each in pending["proof"].exhibits] == ["Prove it.", "By cases."]
     assert (pending["why"].pending_points, pending["proof"].pending_points) == (3, 5)
+    assert [each.question for each in pending.values()] == [*pending]
 
 
 @pytest.mark.slow

@@ -295,6 +295,7 @@ def test_an_instructors_notebook(hw, course, command):
     [written] = [each for each in report.checks if each.verdict == "pending"]
     assert (report.score, report.notes, written.name, written.pending_points) == (3, [], "q2", 4)
     assert "It is a SECRET." in str(written.exhibits)
+    assert written.question == "q2"
 
     before = hw.given_to_students
     code, output = command("import", "otter", path, "--name", "hw")

@@ -87,6 +87,7 @@ def rubric_text(questions: list[ManualQuestion]) -> str:
     for number, question in enumerate(questions, 1):
         items.append(
             f"@check(\n    points={question.points},\n"
+            f"    question={_quoted(question.name)},\n"
             f"    criterion={_quoted(question.criterion)},\n)\n"
             f"def test_written_{number}(answer):\n"
             f'    ""{_quoted(question.name)}""\n'
