@@ -210,6 +210,87 @@ def test_hidden_tests_are_cut_out_with_all_that_only_they_use(shared, newline, e
     assert split["tests/helpers.py"].public.strip() == b"def plainly(n):\n    return n"
 
 
+FILLED = """
+    import sys
+    sys.path.append("lib")
+    try:
+        from oracle import total as rightly
+    except ImportError:
+        rightly = None
+    cases = []
+    cases.append([7001])
+    for n in (7002, 7003):
+        cases[0] = [n]
+    with open("7004.txt") as file:
+        more = file.read()
+    with open("open.txt") as file:
+        few = file.read()
+"""
+FILLED_TESTS = """
+    def test_small(self):
+        cases = [few]
+        self.assertEqual(total(cases), 1)
+
+    @visibility("hidden")
+    def test_big(self):
+        self.assertEqual(total(cases), rightly(more), sys.argv)
+"""
+ALL_HIDDEN = """
+    def setUp(self):
+        self.check(7005)
+
+    @visibility("hidden")
+    def test_big(self):
+        self.assertEqual(total([]), 0)
+"""
+
+
+def test_so_are_filled_tables_whole_classes_and_modules(course):
+    course.visible("tests/test_sums.py", suite(FILLED_TESTS, FILLED))
+    course.visible("tests/test_more.py", suite(ALL_HIDDEN, "print(7006)\n"))
+    course.visible("tests/oracle.py", "def total(xs):\n    return 7007\n")
+    split = split_files(load_exercise(course.exercise))
+    assert len(split) == 3
+    assert not [name for name, each in split.items() if b"700" in each.public]
+    for kept in (b"sys.path.append", b"few = file.read()", b"def test_small"):
+        assert kept in split["tests/test_sums.py"].public
+
+
+def test_a_class_that_inherits_a_visible_test_is_kept(course):
+    base = "class Base:\n    def test_small(self):\n        pass\n"
+    text = suite(ALL_HIDDEN, base).replace("Sums(", "Sums(Base, ")
+    course.visible("tests/test_sums.py", text)
+    assert b"class Sums" in split_files(load_exercise(course.exercise))["tests/test_sums.py"].public
+
+
+@pytest.mark.parametrize(
+    ("sets", "reads"),
+    [("Sums.bad = 1", "self.bad"), ("type(self).bad += 1", "Sums.bad"), ("global n; n = 1", "n")],
+)
+def test_a_value_that_one_test_leaves_for_another_is_the_authors_error(course, sets, reads):
+    tests = f"\ndef test_a(self):\n    {sets}\ndef test_b(self):\n    assert not {reads}\n"
+    course.visible("tests/test_sums.py", suite(tests))
+    with pytest.raises(ExerciseError, match="`test_b` would not see what this test sets"):
+        course.grade(UNSIGNED)
+
+
+@pytest.mark.slow
+def test_a_score_counts_whatever_the_wrapped_function_returns(course):
+    scoring = """
+        from functools import wraps
+        def scoring(share):
+            @partial_credit(4)
+            @wraps(share)
+            def test(self, set_score=None):
+                set_score(4 * share(self))
+            return test
+    """
+    tests = "\n@scoring\ndef test_a(self):\n    return 1 if total([-1]) == -1 else 0.25\n"
+    course.visible("tests/test_sums.py", suite(tests, scoring))
+    course.reference()
+    assert course.grade(UNSIGNED).score == 1
+
+
 @pytest.mark.slow
 def test_a_students_copy_lacks_them_and_a_self_study_copy_has_them(shared, command, tmp_path):
     answer = shared.write("handed_in/answer.py", shared.right)

@@ -13,6 +13,10 @@ _FIXED_PATH = (
     "there is no /autograder here, so right answers could fail. Find the file from `__file__`. "
     "If no test needs it, add a reference, which shows that."
 )
+_HANDED_ON = (
+    "`{}` would not see what this test sets, since each test starts afresh. "
+    "Work the value out in a helper, and call that from both."
+)
 _POST_PROCESSOR = (
     "no `post_processor` is run, so its changes to the score would be lost. Remove it. "
     "A penalty for late work goes in the class's late.yaml."
@@ -53,6 +57,7 @@ def _problems(file: SuiteFile) -> Iterator[tuple[int, str]]:
     for setting in file.runner_settings():
         if setting.arg == "post_processor":
             yield setting.lineno, _POST_PROCESSOR
+    yield from _handed_on(file)
     # A function inside another may be given to a class later, under any name.
     used = {node.id for node in ast.walk(file.tree) if isinstance(node, ast.Name)}
     for scope in ast.walk(file.tree):
@@ -62,6 +67,36 @@ def _problems(file: SuiteFile) -> Iterator[tuple[int, str]]:
                 if why := _why_idle(node, decorator, body[at + 1 :], used):
                     yield decorator.lineno, f"`@{name}` would have no effect, {why}"
                     break
+
+
+def _handed_on(file: SuiteFile) -> Iterator[tuple[int, str]]:
+    """Yield the lines on which a test leaves a value, such as a tally, that another test reads."""
+    functions = [node for node in ast.walk(file.tree) if isinstance(node, Function)]
+    tests = [each for each in functions if each.name.startswith("test")]
+    classes = {node.name for node in ast.walk(file.tree) if isinstance(node, ast.ClassDef)}
+    classes |= {"self.__class__", "type(self)"}
+    reset = set().union(*(_named(each, ast.Store) for each in functions if each.name == "setUp"))
+    taken = {test: _named(test, ast.Load) - _named(test, ast.Store) - reset for test in tests}
+    for test in tests:
+        for node in ast.walk(test):
+            match node:
+                case ast.Attribute(owner, name, ast.Store()) if ast.unparse(owner) in classes:
+                    names = {f".{name}"}
+                case ast.Global(declared):
+                    names = {*declared} & _named(test, ast.Store)
+                case _:
+                    continue
+            if reader := next((other for other in tests if names & taken[other]), None):
+                yield node.lineno, _HANDED_ON.format(reader.name)
+
+
+def _named(function: ast.AST, context: type[ast.expr_context]) -> set[str]:
+    """Return the variables, as `x`, and the attributes, as `.x`, that it reads or sets."""
+    return {
+        node.id if isinstance(node, ast.Name) else f".{node.attr}"
+        for node in ast.walk(function)
+        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, context)
+    }
 
 
 def _why_idle(node: ast.stmt, decorator: ast.expr, later: list[ast.stmt], used: set[str]) -> str:

@@ -62,6 +62,8 @@ class GradescopeMarks:
     def scored(self, item: pytest.Item, outcome: Outcome) -> Outcome:
         """Return a test's outcome, with what it gave to `set_score`, even if it then failed."""
         score, weight = library.take_score(getattr(item, "obj", None)), _mark(item, "weight") or 0
+        if score is not None and outcome.reason == "returned_failure":
+            outcome = evidence.passed(self._session)  # the score is its verdict
         if score is None or outcome.refusal or not self._context.children:  # as in a rehearsal
             return outcome
         if not (_is_number(score) and (0 <= score <= weight or math.isclose(score, weight))):
