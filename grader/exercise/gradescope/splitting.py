@@ -134,7 +134,7 @@ def _idle_files(cut: Cut, files: list[SuiteFile], elsewhere: set[str]) -> Cut:
     for file in files:
         module = PurePosixPath(file.name).stem
         rest = [each for each in file.tree.body if _what_is_left(each, cut)]
-        has_lost = any(_tests_in(e) & cut for e in (file.tree, *_classes(file.tree.body)))
+        has_lost = cut & _tests_in(file.tree).union(*map(_tests_in, _classes(file.tree.body)))
         may_test = _classes(rest) if has_lost else [*filter(_tests_in, _classes(rest))]
         is_used = module in after or may_test or _tests_in(file.tree) - cut
         if (has_lost or module in before) and not is_used:
