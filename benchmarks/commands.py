@@ -25,9 +25,7 @@ def source_notebook(questions: int) -> str:
 
     cells = []
     for n in range(questions):
-        answer = (
-            f"def add_{n}(x):\n  ### BEGIN SOLUTION\n  return x + {n}\n  ### END SOLUTION"
-        )
+        answer = f"def add_{n}(x):\n  ### BEGIN SOLUTION\n  return x + {n}\n  ### END SOLUTION"
         cells.append(cell(answer, solution=True, grade_id=f"answer_{n}"))
         cells.append(cell(f"assert add_{n}(0) == {n}", grade=True, grade_id=f"test_{n}", points=1))
     return json.dumps({"nbformat": 4, "cells": cells})

@@ -35,9 +35,7 @@ def main() -> None:
         run = partial(subprocess.run, cwd=folder, env=environment, check=True, capture_output=True)
         commands = [sys.executable, "exercises/spread/spread.py"], [GRADE, "spread"]
         plain, graded = race([partial(run, command) for command in commands], rounds=7)
-    print(
-        f"checks: {graded:.2f} s / {plain:.2f} s = {graded / plain:.2f} (target {TARGET})"
-    )
+    print(f"checks: {graded:.2f} s / {plain:.2f} s = {graded / plain:.2f} (target {TARGET})")
 
 
 if __name__ == "__main__":

@@ -265,10 +265,18 @@ def test_a_class_that_inherits_a_visible_test_is_kept(course):
 
 @pytest.mark.parametrize(
     ("sets", "reads"),
-    [("Sums.bad = 1", "self.bad"), ("type(self).bad += 1", "Sums.bad"), ("global n; n = 1", "n")],
+    [
+        ("Sums.bad = 1", "self.bad"),
+        ("type(self).bad += 1", "Sums.bad"),
+        ("global n; n = 1", "n"),
+        ("self.seen.append(1)", "self.seen"),
+        ("Sums.seen[0] = 1", "self.seen"),
+    ],
 )
 def test_a_value_that_one_test_leaves_for_another_is_the_authors_error(course, sets, reads):
-    tests = f"\ndef test_a(self):\n    {sets}\ndef test_b(self):\n    assert not {reads}\n"
+    tests = (
+        f"\nseen = []\ndef test_a(self):\n    {sets}\ndef test_b(self):\n    assert not {reads}\n"
+    )
     course.visible("tests/test_sums.py", suite(tests))
     with pytest.raises(ExerciseError, match="`test_b` would not see what this test sets"):
         course.grade(UNSIGNED)

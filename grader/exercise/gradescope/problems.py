@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from grader.exercise import Exercise
 from grader.exercise.copies import is_handed_out
-from grader.exercise.gradescope.reading import Function, SuiteFile, suite_files
+from grader.exercise.gradescope.reading import FILLS, Function, SuiteFile, suite_files
 
 _HARMLESS = re.compile(r"^sys\.path\.|check_submitted_files$|^__name__ ==")
 _FIXED_PATH = (
@@ -24,14 +24,14 @@ _POST_PROCESSOR = (
 
 
 def problems_of(exercise: Exercise) -> Iterator[str]:
-    """Yield each problem, with its place and its remedy."""
-    for hidden in (False, True):
+    """Yield each problem, with its place and its remedy. A copy has none that can be mended."""
+    for hidden in () if is_handed_out(exercise) else (False, True):
         for file in suite_files(exercise, hidden):
             shown = exercise.shown(exercise.checks_folder(hidden) / file.name)
             if not hidden and file.name in exercise.data and _has_decorators(file):
                 yield f"{shown} is under `data`, so its tests would not run. List only data there."
             problems = [*_problems(file)]
-            if not (exercise.reference or is_handed_out(exercise)):  # a reference would show these
+            if not exercise.reference:  # a reference would show these
                 problems += [(line, _FIXED_PATH) for line in _fixed_paths(file)]
             yield from (f"{shown}, line {line}: {problem}" for line, problem in problems)
 
@@ -77,6 +77,8 @@ def _handed_on(file: SuiteFile) -> Iterator[tuple[int, str]]:
     classes |= {"self.__class__", "type(self)"}
     reset = set().union(*(_named(each, ast.Store) for each in functions if each.name == "setUp"))
     taken = {test: _named(test, ast.Load) - _named(test, ast.Store) - reset for test in tests}
+    filled = {test: {*map(_filled_by, ast.walk(test))} & taken[test] for test in tests}
+    containers = _lasting_containers(file)
     for test in tests:
         for node in ast.walk(test):
             match node:
@@ -84,10 +86,36 @@ def _handed_on(file: SuiteFile) -> Iterator[tuple[int, str]]:
                     names = {f".{name}"}
                 case ast.Global(declared):
                     names = {*declared} & _named(test, ast.Store)
+                case ast.Expr() | ast.Assign() | ast.AugAssign():
+                    names = {_filled_by(node)} & filled[test] & containers
                 case _:
                     continue
-            if reader := next((other for other in tests if names & taken[other]), None):
+            if reader := next((t for t in tests if names & (taken[t] - filled[t])), None):
                 yield node.lineno, _HANDED_ON.format(reader.name)
+
+
+def _lasting_containers(file: SuiteFile) -> set[str]:
+    """Return the globals and attributes that start as a list, a dict or a set, as `_named` does."""
+    return {
+        name
+        for node in ast.walk(file.tree)
+        if isinstance(node, ast.Assign)
+        and re.match(r"[\[{]|(set|list|dict)\(", ast.unparse(node.value))
+        for target in _named(node, ast.Store)
+        for name in (target, f".{target}")
+    }
+
+
+def _filled_by(node: ast.AST) -> str:
+    """Return the variable or the attribute that a statement adds an item to, if it does."""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in FILLS:
+            pass
+        case ast.Assign([ast.Subscript(owner)]) | ast.AugAssign(ast.Subscript(owner)):
+            pass
+        case _:
+            return ""
+    return f".{owner.attr}" if isinstance(owner, ast.Attribute) else getattr(owner, "id", "")
 
 
 def _named(function: ast.AST, context: type[ast.expr_context]) -> set[str]:

@@ -12,6 +12,7 @@ from grader.exercise.gradescope import LIBRARY, uses_gradescope
 
 VISIBLE = "visible"
 VISIBILITIES = VISIBLE, "hidden", "after_due_date", "after_published"
+FILLS = "append", "extend", "insert", "add", "update", "setdefault"  # methods of containers
 DECORATORS = (
     "weight",
     "partial_credit",

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from grader.exercise import Exercise, layout
 from grader.exercise.gradescope import LIBRARY
 from grader.exercise.gradescope.reading import (
+    FILLS,
     VISIBLE,
     Function,
     SuiteFile,
@@ -24,7 +25,6 @@ from grader.pysource import Definition, bound_names, imported_modules, walk_scop
 
 _SETS_UP = "setUp", "setUpClass", "setUpModule", "asyncSetUp"
 _CALLED_BY_UNITTEST = re.compile(r"(?i)test|(async)?(setUp|tearDown)|load_tests|pytest|__")
-_FILLS = "append", "extend", "insert", "add", "update", "setdefault"
 
 Cut = set[ast.AST]  # statements, and single names of an import
 
@@ -169,7 +169,7 @@ def _definitions(statement: ast.stmt) -> Iterator[tuple[ast.AST, set[str]]]:
             yield statement, {name for target in targets for name in _filled(target)}
         case ast.AnnAssign(target) | ast.AugAssign(target):
             yield statement, _filled(target)
-        case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in _FILLS:
+        case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in FILLS:
             yield statement, _filled(owner)
         case ast.For() | ast.While() | ast.With() | ast.If() | ast.Try():
             inner = (e for e in walk_scope(statement) if isinstance(e, ast.stmt))
