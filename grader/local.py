@@ -12,6 +12,7 @@ from grader.engine.cache import Cache
 from grader.engine.checker import ENTRY
 from grader.engine.explain import ExplainOptions
 from grader.engine.grader import Grader
+from grader.engine.scoring import ScoreOptions
 from grader.errors import MachineError, UsageError, how_to_install
 from grader.exercise import Exercise, layout
 from grader.exercise.copies import is_handed_out
@@ -21,6 +22,13 @@ from grader.sandbox.launchers.native.checkers import NativeCheckers
 from grader.sandbox.launchers.native.children import ForkLauncher, SubprocessLauncher
 from grader.sandbox.launchers.native.policy import Policy, choose_policy
 from grader.submission.reading import read_submission
+
+_USUAL = ScoreOptions()
+
+
+def in_a_hurry() -> ScoreOptions:
+    """Return the options for one file that somebody is waiting for."""
+    return ScoreOptions(on_two_cores=(os.cpu_count() or 1) > 1)
 
 
 def grade(
@@ -39,12 +47,13 @@ def grade_file(
     reveal: bool,
     judge: RubricJudge | None = None,
     trace: bool = False,
+    scoring: ScoreOptions = _USUAL,
 ) -> Report:
     """Grade a file of an exercise that has been loaded."""
     submission = read_submission(exercise, file_path)
     explaining = ExplainOptions(hidden_too=reveal, trace=trace)
     with grader_for_file(exercise, file_path, judge) as grader:
-        grading = grader.grade(submission, explaining=explaining)
+        grading = grader.grade(submission, scoring, explaining)
     return grading.revealed if reveal else grading.report
 
 

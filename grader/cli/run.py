@@ -7,7 +7,7 @@ import click
 from grader.cli.common import console, json_option, rubric_judge
 from grader.course import load_exercise
 from grader.exercise import Exercise
-from grader.local import grade_file, grader_for_file
+from grader.local import grade_file, grader_for_file, in_a_hurry
 from grader.submission.reading import read_submission
 
 
@@ -29,7 +29,7 @@ def command(
         return _run_only(loaded, file, only, as_json, reveal, trace)
     if not as_json:  # Rich is imported while the grader waits for the sandbox
         Thread(target=import_module, args=["grader.report.terminal"]).start()
-    report = grade_file(loaded, file, reveal, rubric_judge(loaded), trace)
+    report = grade_file(loaded, file, reveal, rubric_judge(loaded), trace, in_a_hurry())
     if as_json:
         from grader.report.json import to_json
 

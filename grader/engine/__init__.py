@@ -10,9 +10,10 @@ Each file imports only from those below it, so the engine never calls itself:
     retiming         running a check with less or more time, to learn what a timeout means
     rules            what one check's outcome means for another's
     open_submission  a submission being graded: reuse a check's outcome, or run the check
+    ahead            running the last checks on a second core
     rehearsal        running a check with no student, to learn which files it uses
     processes        where checks run: a fresh child for each, or one that they share
-    inspection       what is wrong with the file as a whole; `failed_cells`, in a notebook
+    inspection       what is wrong with the file as a whole
     collecting       asking each kind of check for its checks
     loaded           what every grading of one exercise has in common
     checker/         the processes in which an author's code runs

@@ -41,7 +41,7 @@ def inspect(context: CheckContext, children: Children) -> Inspection:
         ]
         outcome = Outcome("passed", lacks=lacks)
         if context.submission.is_notebook:
-            from grader.engine.failed_cells import failed_cells
+            from grader.checks.clues.in_cells import failed_cells
 
             cell_by_name, sequels = failed_cells(context, compiled, loaded, skipped)
             first_failures = [failure for failure in loaded.failures if failure[0] not in sequels]

@@ -25,16 +25,15 @@ class LoadedExercise:
     ) -> None:
         self.exercise, self.sandbox, self.cache, self.judge = exercise, sandbox, cache, judge
         self.checkers = Checkers(sandbox)  # those that outlive a submission
+        self.second_checkers = Checkers(sandbox)  # the same, for checks that run ahead
         self.collected: list[Check] | None = None  # see `collecting`
         self.allowed_files: dict[str, frozenset[FileUse]] = {}  # by check id; see `rehearsal`
         self._is_warm = False
         self.reference: Submission | None = None
-        self._reference_children, self._spare = None, Spare()
         if exercise.reference:
             self.reference = read_submission(exercise, exercise.reference)
-            student_code = student_code_of(exercise, self.reference)
-            self._reference_children = Children(sandbox.children, student_code, spare=self._spare)
-            self._reference_children.give_data(exercise.data_for(hidden=True))
+        self._spare = Spare()
+        self._reference_children = self.own_reference(self._spare)
         self._definitions = _definitions(exercise)
         launcher = sandbox.children
         surroundings = launcher.platform, launcher.protections, judge and judge.key
@@ -53,6 +52,15 @@ class LoadedExercise:
         tests = self.exercise.settings.student_tests
         has_no_tests = tests and self.reference and self.reference.lacks(tests)
         return kind_named(check.kind).judges_code or not has_no_tests
+
+    def own_reference(self, spare: Spare | None = None) -> Children | None:
+        """Return a new supply of the reference's children, with one for each check."""
+        if not self.reference:
+            return None
+        student_code = student_code_of(self.exercise, self.reference)
+        children = Children(self.sandbox.children, student_code, spare=spare)
+        children.give_data(self.exercise.data_for(hidden=True))
+        return children
 
     def shared_reference(self, checks: int) -> Children | None:
         """Return one child for so many checks, if the reference runs once. Close it afterwards."""
@@ -92,6 +100,7 @@ class LoadedExercise:
     def close(self) -> None:
         """End the processes that outlive a submission."""
         self.checkers.close()
+        self.second_checkers.close()
         self._spare.close()
 
     def warm_up(self) -> None:

@@ -1,7 +1,8 @@
 """One submission while it is graded: its processes, and the outcomes that it need not run again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from grader.checks import Check
 from grader.checks.context import student_code_of
@@ -15,6 +16,9 @@ from grader.engine.rehearsal import with_allowed_files
 from grader.errors import ExerciseError, missing_feature_error
 from grader.exercise import Limits
 from grader.submission import Submission
+
+if TYPE_CHECKING:
+    from grader.engine.ahead import RunAhead
 
 
 class OpenSubmission:
@@ -46,11 +50,14 @@ class OpenSubmission:
         self._outcomes_without_code: dict[str, Outcome] = {}
         self._missed_before = len(loaded.sandbox.missing_features())
         self._also_missed: list[str] = []
+        self._ahead: RunAhead | None = None
 
     def __enter__(self) -> "OpenSubmission":
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if self._ahead:
+            self._ahead.close(wait=not isinstance(error, KeyboardInterrupt))
         self.processes.close()
         if missed := self.missing_features():
             self.new_records.clear()  # a grading that reused them would not know what was missed
@@ -68,6 +75,22 @@ class OpenSubmission:
             self._keep(key, self.inspection)
         self.processes.children.loader.skip(self.inspection.skipped_statements)
 
+    def run_ahead(self, checks: Sequence[Check]) -> None:
+        """Let a second core begin on these checks, which are all visible or all hidden.
+
+        Their children run side by side, so it is done only where the kernel keeps those apart.
+        """
+        if self._ahead:
+            self._ahead.close()
+        loaded = self.loaded
+        is_apart = {"landlock", "seccomp"} <= {*loaded.sandbox.children.protections}
+        is_needless = self._earlier or self.inspection.outcome.failed
+        is_worth_it = sum(check.runs_authors_code for check in checks) > 1 and not is_needless
+        if is_apart and is_worth_it and not loaded.exercise.shares_process:
+            from grader.engine.ahead import RunAhead
+
+            self._ahead = RunAhead(loaded, self.processes, checks)
+
     def outcome_of(self, check: Check, abandoned: frozenset[str]) -> Outcome:
         """Return a check's outcome. Calls of an `abandoned` function are not waited for."""
         if not kind_named(check.kind).judges_code:
@@ -80,7 +103,8 @@ class OpenSubmission:
         record = self._recall(key)
         if record is None:
             run = partial(processes.run, check, abandoned)
-            record = self._record(key, with_allowed_files(self.loaded, processes, run))
+            passed = self._ahead and self._ahead.take(check, abandoned)
+            record = self._record(key, passed or with_allowed_files(self.loaded, processes, run))
             self.checks_run += record.outcome.verdict not in ("skipped", "pending")
         processes.add_to_past(check, abandoned, key, record)
         self.uses.update(use for use, _ in record.dependencies)

@@ -79,6 +79,7 @@ class FreshProcesses:
         if lender:
             self.children.loader = lender.children.loader
         self.checkers = Checkers(loaded.sandbox)  # those that have met this submission
+        self._lasting_checkers = loaded.checkers
         self._reference: Children | None = None  # by default, a fresh child for each check
         self._refused: list[Check] = []
 
@@ -87,6 +88,15 @@ class FreshProcesses:
         """Return processes for the same submission, of which the other's checks see nothing."""
         code = code or other.children.student_code
         return FreshProcesses(other._loaded, other._submission, code, lender=other)
+
+    @staticmethod
+    def apart_from(other: "FreshProcesses") -> "FreshProcesses":
+        """Return processes for the same submission that another thread can use meanwhile."""
+        loaded = other._loaded
+        fresh = FreshProcesses(loaded, other._submission, other.children.student_code)
+        fresh.children.loader = other.children.loader
+        fresh._lasting_checkers, fresh._reference = loaded.second_checkers, loaded.own_reference()
+        return fresh
 
     def __enter__(self) -> "FreshProcesses":
         return self
@@ -118,7 +128,7 @@ class FreshProcesses:
             attempt = self.attempt(check, abandoned, work)
         return attempt
 
-    def attempt(self, check: Check, abandoned: frozenset[str], work: Work) -> Attempt:
+    def attempt(self, check: Check, abandoned: frozenset[str], work: Work = _run_check) -> Attempt:
         """Do some work on a check once. An error is returned in the Attempt, and not raised."""
         self._refused = []
         try:
@@ -160,7 +170,7 @@ class FreshProcesses:
         allowed = loaded.allowed_files.get(check.id, frozenset())
         needs_own_checker = self._is_rehearsal or kind_named(check.kind).loads_submission
         calls = CheckerCalls(
-            checkers=self.checkers if needs_own_checker else loaded.checkers,
+            checkers=self.checkers if needs_own_checker else self._lasting_checkers,
             source=CheckerSource(check.kind, check.hidden, None if self._is_rehearsal else allowed),
             context=context,
             seconds=backstop(self.children.student_code.check_seconds) + _SPARE_SECONDS,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 
 from grader.checks import Check
 from grader.checks.outcome import Lack, Outcome
@@ -32,6 +33,7 @@ class ScoreOptions:
     on_result: Callable[[Check, Outcome], None] | None = None
     limits: Limits | None = None  # in place of the exercise's own
     remember: bool = False  # reuse outcomes from the cache, and keep the new ones there
+    on_two_cores: bool = False  # for one file, which somebody is waiting for
     blame_exercise: bool = True  # off for an author's own files, which are judged as they are
 
 
@@ -63,7 +65,9 @@ def score(opened: OpenSubmission, checks: Sequence[Check], options: ScoreOptions
         opened.inspect()
     timeouts = TimeoutRule(partial(_finishes_later, opened))
     outcomes: Results = []
-    for check in needed:
+    for place, check in enumerate(needed):
+        if options.on_two_cores and (place == 0 or check.hidden != needed[place - 1].hidden):
+            opened.run_ahead([*takewhile(partial(_is_as_hidden, check), needed[place:])])
         outcome = timeouts.apply(check, opened.outcome_of(check, timeouts.abandoned))
         if check.id not in wanted:
             continue
@@ -85,6 +89,10 @@ def score(opened: OpenSubmission, checks: Sequence[Check], options: ScoreOptions
         checks_run=opened.checks_run,
         missing_features=opened.missing_features(),
     )
+
+
+def _is_as_hidden(check: Check, other: Check) -> bool:
+    return check.hidden == other.hidden
 
 
 def _finishes_later(opened: OpenSubmission, function: str, after: Check) -> bool:

@@ -12,7 +12,7 @@ from grader.engine.fingerprint import FileUse
 from grader.engine.grader import Grader
 from grader.errors import GradeError, UsageError
 from grader.exercise import Exercise
-from grader.local import open_sandbox, policy_for
+from grader.local import in_a_hurry, open_sandbox, policy_for
 from grader.report import Report
 from grader.sandbox.launchers import Sandbox
 from grader.submission import Submission
@@ -88,7 +88,7 @@ class WatchedExercise:
         self._sandbox = self._grader = self._submission = None
 
     def _grade(self, grader: Grader, submission: Submission, options: ExplainOptions) -> None:
-        grading = grader.grade(submission, explaining=options, earlier=self._records)
+        grading = grader.grade(submission, in_a_hurry(), options, self._records)
         self._records |= grading.new_records
         self._uses |= grading.scores.uses
         self._state = self._state_of(grader)

@@ -48,7 +48,7 @@ def explain(
         opened.processes.close()
     results = _rerun_failures(opened, scores, options) if options.rerun else scores.results
     if cell_by_name := scores.inspection.failed_cell_by_name:
-        from grader.engine.failed_cells import with_failed_cell
+        from grader.checks.clues.in_cells import with_failed_cell
 
         results = [(check, with_failed_cell(check, out, cell_by_name)) for check, out in results]
     mistake = mistakes.diagnose(opened, results) if mistakes and options.diagnose else None

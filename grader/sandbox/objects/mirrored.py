@@ -1,6 +1,7 @@
 """The check's side of the mirror: a table whose lists, dicts and provided objects stay alike."""
 
 import builtins
+import copy
 import os
 import sys
 from collections.abc import Container, Iterable, Sequence
@@ -251,6 +252,7 @@ class MirroredTable(ObjectTable):
                 entry.is_pinned = True
             return real(thing)
 
+        vars(copy).setdefault("id", builtins.id)  # it calls this very often, and keeps its objects
         vars(builtins)["id"] = id
 
 

@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 import struct
+from _thread import RLock
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -25,17 +26,20 @@ class ForkClient:
     def __init__(self, control: socket.socket) -> None:
         self._control = control
         self._ready = False
+        self._asking = RLock()  # two threads may each run a check
 
     def fork(self, *sockets: socket.socket) -> int:
         """Return the process id of a new copy, which has been given these sockets."""
-        if not self._ready:
-            self._ready = self._answer() == 0
-        return self._ask(0, [each.fileno() for each in sockets])
+        with self._asking:
+            if not self._ready:
+                self._ready = self._answer() == 0
+            return self._ask(0, [each.fileno() for each in sockets])
 
     def end(self, pid: int, wait: bool) -> int:
         """Kill a copy. Return its exit code if told to wait, and otherwise 0."""
         if wait:
-            return self._ask(pid, [])
+            with self._asking:
+                return self._ask(pid, [])
         kill_group(pid)
         with suppress(OSError):
             self._control.sendall(_COMMAND.pack(-pid))

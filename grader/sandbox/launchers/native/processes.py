@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from grader.errors import MachineError
@@ -202,6 +203,7 @@ class ForkServer:
     def __init__(self, entry: str, settings: bytes) -> None:
         self._entry, self._settings = entry, settings
         self._running: tuple[subprocess.Popen[bytes], ForkClient] | None = None
+        self._starting = Lock()
 
     def start(self) -> "tuple[subprocess.Popen[bytes], ForkClient]":
         """Start the interpreter unless it is running, without waiting for it to be ready."""
@@ -215,9 +217,10 @@ class ForkServer:
 
     def fork(self, *sockets: socket.socket) -> LocalProcess:
         """Return a new copy of the interpreter, which has been given these sockets."""
-        if self._running and self._running[0].poll() is not None:
-            self.close()
-        interpreter, client = self.start()
+        with self._starting:
+            if self._running and self._running[0].poll() is not None:
+                self.close()
+            interpreter, client = self.start()
         try:
             return fork_process(client, *sockets)
         except ServerGone:

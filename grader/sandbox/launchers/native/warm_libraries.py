@@ -6,6 +6,7 @@ Each is a copy of the clean server, and like it never sees a submission or an in
 import os
 import socket
 from contextlib import suppress
+from threading import Lock
 
 from grader.errors import MachineError
 from grader.sandbox.launchers import Imports
@@ -41,21 +42,24 @@ class WarmLibraries:
         self._clean, self._root = clean, root
         self._servers: dict[_Key, tuple[LocalProcess, ForkClient]] = {}
         self._failed: set[_Key] = set()
+        self._lock = Lock()
 
     def can_serve(self, imports: Imports) -> bool:
         """Return whether a server has some of these libraries, and start one if there is room."""
-        return self._key_for(imports) is not None
+        with self._lock:
+            return self._key_for(imports) is not None
 
     def fork(self, imports: Imports, *sockets: socket.socket) -> LocalProcess | None:
         """Return a child that has some of these libraries, or None if no server can give one."""
-        if (key := self._key_for(imports)) is None:
-            return None
-        try:
-            return fork_process(self._servers[key][1], *sockets)
-        except ServerGone:  # the child's own import will show why, if it is not the machine
-            self._failed.add(key)
-            self._end(key)
-            return None
+        with self._lock:
+            if (key := self._key_for(imports)) is None:
+                return None
+            try:
+                return fork_process(self._servers[key][1], *sockets)
+            except ServerGone:  # the child's own import will show why, if it is not the machine
+                self._failed.add(key)
+                self._end(key)
+                return None
 
     def close(self) -> None:
         for key in list(self._servers):
