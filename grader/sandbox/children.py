@@ -85,7 +85,7 @@ class RunningChild:
         try:
             copy = data_files.lend if data_files else shutil.copyfile
             self._laid_out = student_code.lay_out(self.folder, copy)
-            self._process, self.transport = launcher.start(imports)
+            self.process, self.transport = launcher.start(imports)
         except OSError as error:
             scratch.remove(self.folder)
             raise MachineError(f"The sandbox failed on this machine: {error}") from error
@@ -95,7 +95,7 @@ class RunningChild:
         return self._exit_code is None
 
     def look(self) -> Usage:
-        usage = self._process.usage()
+        usage = self.process.usage()
         if scratch.overflows(self.folder, scratch.MAX_BYTES + self._laid_out - usage.deleted_bytes):
             raise Fault("crashed", f"Your code wrote over {scratch.MAX_BYTES >> 20} MB of files.")
         if usage.threads > MAX_THREADS + _POOL_THREADS:
@@ -105,7 +105,7 @@ class RunningChild:
         return usage
 
     def cause_of_death(self) -> Fault:
-        exiting = self._process.usage().exiting
+        exiting = self.process.usage().exiting
         exit_code = self._end(wait=True)
         if not exiting and exit_code == _KILLED:  # by us, just now
             return Fault("crashed", "Your code closed its link with the grader.")
@@ -116,7 +116,7 @@ class RunningChild:
     def seconds_since_last(self) -> float:
         """Return the CPU time that it has taken since this was last asked."""
         if self.is_running:
-            self.cpu_seconds = self._process.cpu_seconds()
+            self.cpu_seconds = self.process.cpu_seconds()
         before, self._counted_seconds = self._counted_seconds, self.cpu_seconds
         return self.cpu_seconds - before
 
@@ -135,8 +135,8 @@ class RunningChild:
 
     def _end(self, wait: bool) -> int:
         if self._exit_code is None:
-            self._exit_code, self.cpu_seconds = 0, self._process.cpu_seconds()
-            self._exit_code = self._process.end(wait)
+            self._exit_code, self.cpu_seconds = 0, self.process.cpu_seconds()
+            self._exit_code = self.process.end(wait)
         return self._exit_code
 
 

@@ -15,7 +15,7 @@ from grader.engine.checker.messages import Done, SentContext
 from grader.engine.checker.recording import Recording
 from grader.errors import GradeError, MachineError
 from grader.sandbox import scratch
-from grader.sandbox.children import Child
+from grader.sandbox.children import Child, RunningChild
 from grader.sandbox.faults import Fault
 from grader.sandbox.launchers import CheckerProcess, Sandbox
 from grader.submission import NO_SUBMISSION
@@ -166,6 +166,8 @@ class _Conversation:
         supply = self._context.reference if of_reference else self._context.children
         assert supply
         child = supply.take()
+        if isinstance(child, RunningChild):
+            self._checker.share_core(child.process)
         self._children[child.loading.folder] = child
         self._releases.callback(supply.release, child)
         return child

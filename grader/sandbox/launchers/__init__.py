@@ -123,6 +123,9 @@ class CheckerProcess(Protocol):
     line: Line
     process: Process
 
+    def share_core(self, child: Process) -> None:
+        """Keep it on one core with a child, if the system allows. They take turns anyway."""
+
     def fork(self) -> "CheckerProcess":
         """Start a copy of this checker, which must have said that it can be copied."""
 

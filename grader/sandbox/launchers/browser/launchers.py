@@ -80,6 +80,9 @@ class _BrowserChecker:
         self.process: Process = process
         self.line: Line = _LineToChecker(process)
 
+    def share_core(self, child: Process) -> None:
+        pass
+
     def fork(self) -> CheckerProcess:
         return _BrowserChecker(self._own.fork())
 

@@ -18,6 +18,7 @@ from grader.sandbox.launchers.native.policy import Policy
 from grader.sandbox.launchers.native.processes import (
     PACKAGE,
     ForkServer,
+    LocalProcess,
     failure_of,
     fork_process,
     own_subprocess,
@@ -38,6 +39,10 @@ class NativeChecker:
         self.process = process
         self.line: Line = SocketLine(own, pid)
         self._client = ForkClient(own)  # once it has loaded, the line serves forks
+
+    def share_core(self, child: Process) -> None:
+        if isinstance(self.process, LocalProcess) and isinstance(child, LocalProcess):
+            self.process.share_core(child)
 
     def fork(self) -> CheckerProcess:
         own, far = socket.socketpair()

@@ -102,6 +102,17 @@ class LocalProcess:
         except OSError:
             return Usage(cpu_seconds=0)
 
+    def share_core(self, other: "LocalProcess") -> None:
+        """Keep both processes on the core that the system has chosen for this one.
+
+        Waking another core for each message between them takes longer than most calls do.
+        """
+        if sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1:
+            with suppress(OSError):
+                core = int(_stat_fields(f"/proc/{self.pid}")[36])
+                for process in (self, other):
+                    os.sched_setaffinity(process.pid, [core])
+
     def end(self, wait: bool = False) -> int:
         return self._end(wait)
 
