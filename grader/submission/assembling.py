@@ -1,5 +1,6 @@
 """Puts a Submission together: the main file, the declared files, and the modules they import."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from grader.submission.files import (
     Beside,
     File,
     Unusable,
+    composed,
     files_in,
     is_named_for,
     listed,
@@ -139,7 +141,10 @@ def _helpers(
     handed_in = _read(exercise, beside(partial(goes_by, modules)), is_helper)
     missing = modules - {splitext(path.split("/")[0])[0] for path in handed_in}
     missing |= modules & {*exercise.packages}  # of which only a part may be the student's to write
-    handed_out = on_disk(exercise, exercise.folder, partial(goes_by, missing))
+    is_wanted = partial(goes_by, missing)
+    others = (name for name in os.listdir(exercise.folder) if not layout.is_authors_module(name))
+    is_any_there = any(is_wanted(composed(name)) for name in others)
+    handed_out = on_disk(exercise, exercise.folder, is_wanted) if is_any_there else []
     if not is_authors and any(is_helper(file.path) for file in handed_out):
         from grader.exercise.gradescope.splitting import split_files
         from grader.exercise.secret_files import secret_files

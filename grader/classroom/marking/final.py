@@ -157,7 +157,7 @@ def final_grade(
     return FinalGrade(
         state=state,
         score=score,
-        out_of=out_of,
+        out_of=total([out_of]),  # 13, whether or not it has been stored as 13.0
         raw=raw,
         so_far=so_far,
         penalty=penalty,
@@ -203,11 +203,11 @@ def _item(index: int, check: CheckResult, mark: Mark) -> MarkedItem:
         id=check.id,
         name=check.name,
         index=index,
-        worth=check.worth,
+        worth=total([check.worth]),
         points=mark.points,
         comment=mark.comment,
         stale=mark.stale,
-        automatic=None if check.verdict == "pending" else check.score,
+        automatic=None if check.verdict == "pending" else total([check.score]),
         by_model=check.by_model,
         extra=bool(check.extra_points),
     )
