@@ -109,6 +109,7 @@ def _no_verdict(function: Any, place: str, role: Role, is_falsy: bool) -> Unmet:
     return Unmet(message, _only_return(function), doubt=doubt)
 
 
+@cache  # a property asks after each example
 def _ends_in_a_verdict(function: Any, callers: tuple[Any, ...] = ()) -> bool:
     """Return whether None means failure, as after `return solution.f()` or `if ok: return True`."""
     definition = None if function in callers else _definition(function)

@@ -28,6 +28,7 @@ class Properties(CheckKind):
         __name__,
         "grader.checks.properties.file",
         "grader.checks.authors.hypothesis_adapter",
+        "grader.sandbox.objects.mirrored",
     )
     filename = layout.PROPERTIES
 
@@ -80,7 +81,7 @@ class RubricItems(Properties):
     name = "rubric"
     heading = "Rubric"
     is_general = False
-    libraries = (__name__, "grader.checks.properties.file")
+    libraries = (__name__, "grader.checks.properties.file", "grader.sandbox.objects.mirrored")
     filename = layout.RUBRIC
 
 
