@@ -54,6 +54,8 @@ def time_commands(course: Path, folder: Path, exercise: str, students: int, plai
     run("list, again", "list", folder / "copy")
     run("site", "site ../site")
     run("verify", "verify")
+    for path in own.glob(f"*/{exercise}/properties.py"):  # `classroom` times those
+        path.unlink()
     run("class", f"class {exercise} ../class --out ../out")
     run("review --write", "review ../out --write")
     run("gradebook", "gradebook ../out --out ../book")

@@ -250,3 +250,10 @@ def test_a_full_disk_keeps_the_old_file(room):
         with pytest.raises(GraderError, match=r"No space left.*resume"):
             output.finish({"report.html": until_full()}, None)
     assert (room.out / "report.html").read_text() == "old"
+
+
+def test_the_workers_draw_each_student_and_nothing_is_drawn_again(room, monkeypatch):
+    room.hand_in(ada=room.RIGHT, bob=room.FIRST_ONLY)
+    for name in ("output.feedback_page", "pages.overview._entry"):
+        monkeypatch.setattr(f"grader.classroom.outputs.{name}", None)
+    assert "Graded 2 of 2" in room.grade()
