@@ -47,13 +47,13 @@ export class Changes {
 
   // Gives the mark back what it had when the marker came to it, or before what was refused.
   cancel(student, item) {
-    const { refusal, before } = this.#marks.shown(student, item);
+    const { refusal, before, isRetried } = this.#marks.shown(student, item);
     const isHere = (change) => change.student === student.key && change.item === item.id;
     const visit = this.#steps.splice(this.#visitStart);
     this.#steps.push(...visit.filter((step) => !step.some(isHere)));
     this.#typing = null;
     const place = { student: student.key, item: item.id };
-    const first = visit.flat().find(isHere)?.before ?? (refusal && before);
+    const first = visit.flat().find(isHere)?.before ?? ((refusal || isRetried) && before);
     if (refusal?.is_conflict) {
       // No undo may bring back what this tab had before the other's mark.
       this.#steps = this.#steps.filter((step) => !step.some(isHere));

@@ -45,10 +45,11 @@ export class Marks extends EventTarget {
     this.#edits.set(key, { ...edit, refusal: refusal?.is_conflict ? refusal : null });
   }
 
-  // Settles a conflict for this tab's mark.
+  // Settles a conflict for this tab's mark, or tries any other refused mark again.
   insist(student, item) {
     const key = keyOf(student.key, item.id);
-    this.#edits.set(key, { ...this.#edits.get(key), refusal: null });
+    const edit = this.#edits.get(key);
+    this.#edits.set(key, { ...edit, refusal: null, isRetried: !edit.refusal.is_conflict });
   }
 
   // Only an edit that was refused can be dropped. Any other may be on its way already.
