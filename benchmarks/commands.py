@@ -3,7 +3,7 @@
     python -m benchmarks.commands
 
 The small course is docs/example_course with a class of 30, and the large one is the bundled course
-with a class of 1,000. Each starts with an empty cache.
+with a class of 1,000 on its cases. Each course starts with an empty cache.
 """
 
 import json
@@ -40,7 +40,8 @@ def time_commands(course: Path, folder: Path, exercise: str, students: int, plai
     (folder / "class").mkdir()
     for n in range(students):
         (folder / f"class/s{n}.py").write_text(f"{answers[n % len(answers)].read_text()}# {n}\n")
-    (folder / "source.ipynb").write_text(source_notebook(students // 5))
+    (folder / "source").mkdir()
+    (folder / "source/task.ipynb").write_text(source_notebook(students // 5))
 
     def run(label: str, command: str, where: Path = own) -> None:
         began, words = perf_counter(), [GRADE, *command.split()]
@@ -59,7 +60,7 @@ def time_commands(course: Path, folder: Path, exercise: str, students: int, plai
     run("class", f"class {exercise} ../class --out ../out")
     run("review --write", "review ../out --write")
     run("gradebook", "gradebook ../out --out ../book")
-    run("import", "import nbgrader ../source.ipynb --name imported")
+    run("import", "import nbgrader ../source/task.ipynb --name imported")
     run("init", "init ../bundled")
 
 

@@ -56,7 +56,7 @@ def main(cases: int, rounds: int) -> None:
     call, script, module = map(median, zip(*timings, strict=True))
     print(f"A call case: {call * 1e3:.1f} ms")
     for label, seconds in ("a script", script), ("a file with functions", module):
-        ratio = f"{seconds / call:.2f} times a call case (target: 2 or less)"
+        ratio = f"{seconds / call:.2f} times a call case"
         print(f"A run case of {label}: {seconds * 1e3:.1f} ms, {ratio}")
 
 
