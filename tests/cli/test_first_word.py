@@ -40,7 +40,7 @@ def test_an_exercise_goes_by_its_number_in_the_list(course, command):
 
 
 def test_init_inside_the_course_says_what_was_meant(course, command, monkeypatch):
-    monkeypatch.setattr(init, "bundled_copy", lambda: {"exercises/README.md": b"Hello"})
+    monkeypatch.setattr(init, "bundled_copy", lambda _: {"exercises/README.md": b"Hello"})
     code, said = command("init", "course")
     assert code == 0 and "the one that you are in: grade init .\n" in said
     assert (course.root / "course/exercises/README.md").is_file()
