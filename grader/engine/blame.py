@@ -178,7 +178,8 @@ def _how_it_fails(own: Outcome, reveal: bool) -> str:
         *([f'Its report says: "{own.message}"'] if reveal else []),
     ]
     if own.detail and own.detail.traceback:
-        parts.append(f"The reference {own.signature} at {own.detail.traceback[-1].place}.")
+        what = "fails it" if own.detail.only_cites else own.signature
+        parts.append(f"The reference {what} at {own.detail.traceback[-1].place}.")
     if named := [lack for lack in own.lacks if reveal or lack.sort == "library"]:
         parts.append(f"The reference {named[0].explanation}")
     return " ".join(parts)

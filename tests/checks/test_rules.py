@@ -281,3 +281,10 @@ def test_the_recipe_for_style_and_types(course):
     assert (style.verdict, types.verdict) == ("failed", "failed")
     assert "power.py:1:8: F401" in style.message
     assert "power.py:3: error: Incompatible return value" in types.message
+
+
+def test_a_rule_that_the_reference_breaks_names_its_line(course):
+    course.only("- {name: No sum, rule: {function: total, forbid: [sum]}}")
+    course.reference()
+    with pytest.raises(ExerciseError, match="The reference fails it at line 2"):
+        course.grade("def total(numbers): return sum(numbers)")

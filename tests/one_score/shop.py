@@ -26,9 +26,6 @@ ANSWERS = {1: "a", 2: LETTER}
 BALANCE = total([5, -5])
 OPENING = total([])
 
-def dearest(xs):
-    return max(xs)
-
 def total_of_basket():
     return total(basket())
 
@@ -47,6 +44,9 @@ def total(xs):
 
 def cheapest(xs):
     return min(xs)
+
+def dearest(xs):
+    return max(xs)
 {OTHER_FUNCTIONS}"""
 
 ANSWER = f"""
@@ -57,6 +57,9 @@ def total(xs):
 def cheapest(xs):
     xs.sort()  # allowed until the exercise sets keep_arguments
     return xs[0]
+
+def dearest(xs):
+    return max(x for x in xs)
 {OTHER_FUNCTIONS}"""
 
 # Right, but it empties every list that it adds up.
@@ -70,6 +73,9 @@ def total(xs):
 
 def cheapest(xs):
     return min(xs)
+
+def dearest(xs):
+    return max(xs)
 {OTHER_FUNCTIONS}"""
 
 HINT = "An empty list adds up to 0."
@@ -458,7 +464,7 @@ RULES = Kind(
     },
     passes=["No sorting"],
     fails=["No special case"],
-    edits=[Edit(f"{VISIBLE}/cases.yaml", breaks="No sorting", old="[sorted]", new="[max]")],
+    edits=[Edit(f"{VISIBLE}/cases.yaml", breaks="No sorting", old="[sorted]", new="[for]")],
 )
 
 OWN_TESTS = """
