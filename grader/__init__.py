@@ -18,7 +18,9 @@ __all__ = ["ExerciseError", "GradeError", "GraderError", "Report", "UsageError",
 __all__ += ["assert_agrees", "choice_matters", "order_matters"]
 
 _HOMES = {"check": "checks", "grade": "local", "Report": "report"}
-_HOMES |= dict.fromkeys(__all__[-3:], "checks.properties.agreeing")
+_HOMES |= dict.fromkeys(
+    ["assert_agrees", "choice_matters", "order_matters"], "checks.properties.agreeing"
+)
 
 
 def __getattr__(name: str) -> Any:

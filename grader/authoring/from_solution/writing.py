@@ -31,7 +31,6 @@ from grader.authoring.inputs.subjects import (
 from grader.authoring.inputs.trials import Likeness, TrialReply, TrialRunner
 from grader.authoring.mutants.slips import SLIP_KINDS
 from grader.authoring.new import check_name, refuse_existing, title_for
-from grader.authoring.strengthen.classwork import Progress
 from grader.authoring.strengthen.property_file import property_source
 from grader.authoring.strengthen.strengthening import Proposal, cases_against, cases_text
 from grader.authoring.strengthen.terminal import assumption_lines, wrapped
@@ -46,6 +45,7 @@ from grader.local import open_grader, policy_for
 from grader.sandbox.operations.programs import PROGRAM
 from grader.storage import write_files
 from grader.text import count, printable
+from grader.workers import Progress
 
 _LEAST_HIDDEN = 3  # cases for each function, so that the smallest inputs earn points of their own
 _EXACT = Likeness(tolerance=None, any_order=False, in_place=False, keeps_arguments=False)

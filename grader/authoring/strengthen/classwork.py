@@ -1,7 +1,6 @@
 """Running a class's work in worker processes, confined as when it is graded."""
 
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import as_completed
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -21,9 +20,7 @@ from grader.exercise import Exercise, layout
 from grader.local import confining_launcher, open_grader, policy_for
 from grader.sandbox.exposure import exposed_secrets
 from grader.submission import Submission
-from grader.workers import WorkerPool, usable_cores
-
-Progress = Callable[[int, int], None]
+from grader.workers import Progress, WorkerPool, usable_cores, wait_for
 
 
 @dataclass(frozen=True)
@@ -74,8 +71,7 @@ class ClassWorkers:
         submissions = self._work.submissions
         distinct = {submissions[name].key: submissions[name] for name in students}
         futures = {key: self._pool.submit(question, each) for key, each in distinct.items()}
-        for done, _ in enumerate(as_completed(futures.values()), 1):
-            self._progress(done, len(futures))
+        wait_for(futures.values(), self._progress)
         return {name: futures[submissions[name].key].result() for name in students}
 
 

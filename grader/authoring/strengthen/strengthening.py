@@ -15,7 +15,6 @@ from grader.authoring.strengthen import property_file
 from grader.authoring.strengthen.classwork import (
     Classwork,
     ClassWorkers,
-    Progress,
     class_workers,
     confined_grader,
     failed_checks,
@@ -34,6 +33,7 @@ from grader.storage import write_whole
 from grader.submission import Submission
 from grader.submission.reading import read_submission
 from grader.text import count, read_utf8
+from grader.workers import Progress
 
 T = TypeVar("T")
 
