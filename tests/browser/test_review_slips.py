@@ -148,6 +148,13 @@ def test_a_corrected_comment_replaces_the_one_that_a_group_was_given(graded, pag
     assert [row[3] for row in saved(page, graded)] == ["Use sum.", "See me.\nUse sum.", "Use sum."]
 
 
+def test_a_comment_is_corrected_before_the_server_has_answered(graded, page):
+    keys(page, "<Alt+ArrowDown><Alt+F>Diana<Enter>")
+    with marks_lock(graded.out):  # which holds up every answer
+        keys(page, "<Tab>Add them al<Shift+Tab><Alt+S><Tab><End>l.<Shift+Tab><Alt+S>")
+    assert [row[3] for row in saved(page, graded)] == ["Add them all."] * 3
+
+
 def test_a_comments_key_keeps_its_meaning_and_can_be_undone(graded, page):
     keys(page, "<ArrowDown>1<Tab>First<Enter><ArrowUp><ArrowUp>2<Tab>Second<Enter><ArrowDown>")
     settle(page)

@@ -16,6 +16,7 @@ const marks = new Marks();
 const changes = new Changes(marks);
 const place = new URLSearchParams(location.hash.slice(1)); // so that a reload comes back to it
 const reusable = new Map(); // by item
+const sharedLines = new Map(); // by mark. The server may not have heard of them yet
 let listed = []; // the students' keys. Marking one doesn't take them off the list
 let workShown = "";
 let pause;
@@ -187,12 +188,15 @@ const actions = {
   share() {
     const comment = typed().comment.trim();
     const saved = marks.saved(student(), item()).comment;
-    const earlier = [...(student().earlier_lines[item().id] ?? []), ...linesOf(saved)];
+    const mark = JSON.stringify([student().key, item().id]);
+    const shared = sharedLines.get(mark) ?? [];
+    const earlier = [...(student().earlier_lines[item().id] ?? []), ...linesOf(saved), ...shared];
+    sharedLines.set(mark, [...shared, ...linesOf(comment)]);
     const others = comment ? choices.alike(marks.sheet, student(), item()) : [];
     const given = others.map((other) => {
       marks.meet(other, item());
-      const mark = marks.shown(other, item());
-      return [other, { points: mark.points, comment: withComment(mark.comment, comment, earlier) }];
+      const own = marks.shown(other, item());
+      return [other, { points: own.points, comment: withComment(own.comment, comment, earlier) }];
     });
     changes.give(item(), given);
     go({});
