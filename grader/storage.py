@@ -37,6 +37,14 @@ def write_files(files: Mapping[str, bytes], folder: Path) -> None:
         write_whole(folder / name, content)
 
 
+def file_version(path: Path) -> tuple[int, ...]:
+    """Return something that changes whenever the file does. It is empty if there is no file."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size, status.st_ino
+    return ()
+
+
 def cache_folder() -> Path:
     """Return the cache's folder, and make it if it is missing. Losing it only costs time.
 

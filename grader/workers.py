@@ -92,6 +92,12 @@ class WorkerPool:
         # A worker can die through no fault of the task at hand, and so can the idle ones.
         return self._try(self._new_worker(), args)
 
+    def rest(self, keep: int) -> None:
+        """End all but `keep` of the idle workers. Later tasks start new ones."""
+        with suppress(IndexError):
+            while len(self._idle) > keep:
+                _end(self._idle.pop(0))
+
     def close(self) -> None:
         """Drop the tasks that are waiting, and end every worker."""
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -20,4 +20,5 @@ Each part imports only from those above it:
 - terminal: what `grade class` and `grade review` print.
 - review/: `grade review`, for marking in the browser.
 - term/: `grade gradebook`, which joins several exercises.
+- serve/: `grade serve`, which takes hand-ins and keeps each exercise's folder up to date.
 """

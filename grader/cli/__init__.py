@@ -25,6 +25,7 @@ _COMMANDS = {
     "watch": "watch",
     "cards": "cards",
     "debug": "debug",
+    "submit": "submit",
     "reset": "reset",
     "solution": "solution",
     "self-mark": "self_mark",
@@ -37,6 +38,7 @@ _COMMANDS = {
     "release": "release",
     "site": "site",
     "class": "classroom",
+    "serve": "serve",
     "review": "review",
     "gradebook": "gradebook",
     "gradescope": "gradescope",
@@ -47,7 +49,7 @@ _COMMANDS = {
 # A course may have an exercise that is older than the command of its name.
 _LATER_COMMANDS = (
     *("cards", "debug", "gradebook", "import", "reset", "review", "site", "solution"),
-    "strengthen",
+    *("serve", "strengthen", "submit"),
 )
 
 

@@ -29,6 +29,7 @@ def command(
     from grader.classroom.review.app import serve
     from grader.classroom.review.publisher import Publisher
     from grader.classroom.storage.folder import open_class
+    from grader.classroom.storage.served import ServedState
     from grader.classroom.terminal import waiting_lines
     from grader.report.widgets import progress_bar
     from grader.text import printable
@@ -49,6 +50,7 @@ def command(
                 marks.confirm_all()
     if write:
         with progress_bar("Writing the class's files"):
+            ServedState(folder).wait_until_current()
             written = Publisher(folder).write_now()
     else:
         written = serve(folder, announce)

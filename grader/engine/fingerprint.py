@@ -10,7 +10,7 @@ files, the reference, the confinement, and the versions of Python, its packages 
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -93,6 +93,12 @@ class Fingerprint:
         if use not in self._found:
             self._found[use] = _look(use.how, self._exercise.root / use.path)
         return self._found[use]
+
+
+def files_read(uses: Collection[FileUse]) -> list[str]:
+    """Return the paths of the ordinary files that were read, and not written."""
+    read = {use.path for use in uses if use.how == "read" and not use.path.startswith(_NOT_FILES)}
+    return sorted(read - {use.path for use in uses if use.how == "write"})
 
 
 def _look(how: str, path: Path) -> str:

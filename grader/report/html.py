@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # a Report draws itself in Jupyter with this module
 
 
 _FOLDER = Path(__file__).parent / "templates"
+FRAME_STYLES = _FOLDER / "style.css", _FOLDER / "frame.css"  # of the site, and of `grade serve`
 
 
 def result_html(report: Report, scored: bool = True) -> str:

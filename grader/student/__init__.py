@@ -6,6 +6,7 @@
 - reader, figure: a lesson as slides.
 - hints, solution, cards: `grade hint`, `grade solution` and `grade cards`.
 - self_marking: `grade self-mark`.
+- submit/: `grade submit`, and handing in from the watch screen.
 - only: grading a few checks, with --only.
 - debug, debuggee: `grade debug`, and the process that it starts.
 """

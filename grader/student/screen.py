@@ -45,6 +45,7 @@ KEYS = {
     "s": "steps",
     "t": "task",
     "r": "lesson",
+    "u": "submit",
     "l": "list",
     "n": "next",
     "p": "prev",

@@ -21,6 +21,8 @@ from grader.student import reader, screen
 from grader.student.events import QUIT, KeyPressed, Saved, WatchFailed, listen
 from grader.student.hints import take_hint
 from grader.student.progress import Standing, is_started, standing, standing_after
+from grader.student.submit.links import remembered_link
+from grader.student.submit.panel import HandInPanel
 from grader.student.watched import WatchedExercise
 from grader.submission.reading import own_file
 from grader.text import printable, read_utf8
@@ -60,17 +62,20 @@ class _View:
         self._console, self._folders, self._size = console, folders, console.size
         self._course = [standing(folder) for folder in folders]
         self._asked_for: Sequence[RenderableType] = []  # hints or a trace, shown above the rest
+        self._hand_in: HandInPanel | None = None  # shown in place of the result
         self._scroll = 0
         self._task_only = False
         self._choice: int | None = None  # the exercise under the pointer, while the list is open
         self._reader: reader.LessonReader | None = None  # while the lesson is open
         self._readers: dict[Path, reader.LessonReader] = {}  # of each lesson opened so far
+        self._has_link = False  # to a server that takes hand-ins
         self._more = 0  # lines below the screen
 
     def open(self, index: int) -> None:
         self.watched.close()
         self.index, self.watched = index, WatchedExercise(self._folders[index])
-        self._asked_for, self._scroll, self._reader = [], 0, None
+        self._asked_for, self._scroll, self._reader, self._hand_in = [], 0, None, None
+        self._has_link = remembered_link(self.watched.folder.parents[1]) is not None
         if self._is_lesson_due():
             self._open_lesson()
         self._draw()  # the task can be read while the first run draws its examples
@@ -88,6 +93,11 @@ class _View:
         if self._reader and self._read(self._reader, key, page):
             self._draw()
             return
+        if self._hand_in and key and key not in moves:
+            if self._hand_in.is_asking and key == "y":
+                self._hand_in.send()
+            else:
+                self._hand_in = None
         if key in ("n", "p"):
             self.open((self.index + (1 if key == "n" else -1)) % len(self._folders))
             return
@@ -95,10 +105,14 @@ class _View:
             if not self._grade():
                 return
             self._scroll, self._task_only, self._asked_for, self._reader = 0, False, [], None
+            self._hand_in = None
         elif key == "h" and self.watched.exercise:
             self._show(take_hint(self.watched.exercise, self.watched.failing))
         elif key == "s":
             self._show(screen.draw_trace(self.watched.traced()))
+        elif key == "u" and self.watched.exercise:
+            self._show([])
+            self._hand_in = HandInPanel(self.watched.exercise)
         elif key == "r":
             self._open_lesson()
         elif key == "l":
@@ -109,7 +123,8 @@ class _View:
         self._draw()
 
     def idle(self) -> None:
-        if self.watched.shrink() or self._console.size != self._size:
+        has_news = self._hand_in and self._hand_in.follow()
+        if self.watched.shrink() or has_news or self._console.size != self._size:
             self._draw()
 
     def _show(self, asked_for: Sequence[RenderableType]) -> None:
@@ -205,8 +220,8 @@ class _View:
             return screen.LIST_KEYS
         if self._reader:
             return reader.KEYS
-        has_lesson = bool(self._lesson_group())
-        return {key: use for key, use in screen.KEYS.items() if key != "r" or has_lesson}
+        is_of_use = {"r": bool(self._lesson_group()), "u": self._has_link}
+        return {key: use for key, use in screen.KEYS.items() if is_of_use.get(key, True)}
 
     def _caption(self) -> str:
         if self._reader:
@@ -232,7 +247,9 @@ class _View:
     def _body(self) -> screen.Lines:
         console, watched = self._console, self.watched
         parts: list[RenderableType] = [*self._asked_for]
-        if watched.problem:
+        if self._hand_in:
+            parts += self._hand_in.draw()
+        elif watched.problem:
             parts.append(Text(printable(watched.problem), "red"))
         elif watched.report and not self._task_only:
             parts += screen.draw_result(watched.report)

@@ -21,6 +21,7 @@ from grader.classroom.outputs.output import OutputWriter, WrittenOutputs
 from grader.classroom.records import ExerciseInfo, Student
 from grader.classroom.storage.folder import ClassFolder, open_class
 from grader.classroom.storage.reports import REPORTS_FILE, Reports, draft_reports, open_reports
+from grader.classroom.storage.served import ServedState
 from grader.classroom.storage.store import STORE_FILE, open_store
 from grader.errors import UsageError, how_to_install
 from grader.exercise import Exercise
@@ -78,15 +79,15 @@ def grade_class(
             "own work. Grade a class in the course's own repository."
         )
     out = options.folder_for(exercise)
-    others = {each.name for each in options.together} - {exercise.name}
     written_to = options.out, out, out / "results", out / "feedback"
     if options.submissions.resolve() in (folder.resolve() for folder in written_to):
         raise UsageError("The results would land among the submissions. Use another --out.")
     if options.together:
         refuse_decisions_in(options.out)
-    last_info, last_rows = _last_run(out)
+    if ServedState(out).server:
+        raise UsageError(f"`grade serve` grades and regrades {out} itself. Use another --out.")
     listed = read_class_list(
-        exercise.title, options.roster, options.groups, options.column, last_info
+        exercise.title, options.roster, options.groups, options.column, _last_run(out)[0]
     )
     if options.similar and not find_spec("copydetect"):
         raise UsageError(f"--similar needs copydetect. {how_to_install('similar')}")
@@ -96,15 +97,31 @@ def grade_class(
     ]
     config = WorkerConfig(exercise.folder, private, options.judge, options.allow_unconfined)
 
-    with ExitStack() as stack:
-        files = stack.enter_context(open_download(options.submissions, leave_out=private))
+    with open_download(options.submissions, leave_out=private) as files:
         if not (students := listed.students(exercise, files)):
             raise UsageError(f"{options.submissions} holds no submissions.")
+        workers = _workers(exercise, config, options, len(students))
+        return grade_students(exercise, students, listed, workers, options, progress)
+
+
+def grade_students(
+    exercise: Exercise,
+    students: list[Student],
+    listed: ClassList,
+    starting: AbstractContextManager[Workers],
+    options: ClassOptions,
+    progress: Callable[[int], None] = lambda _: None,
+) -> ClassRunSummary:
+    """Have the workers grade these students' files, and write the class's folder."""
+    out = options.folder_for(exercise)
+    others = {each.name for each in options.together} - {exercise.name}
+    last_rows = _last_run(out)[1] if listed.is_kept else []
+    with ExitStack() as stack:
         _make_folder(out)
         store = stack.enter_context(open_store(out / STORE_FILE, exercise.name))
         output = OutputWriter(out, students, store)
         reports = stack.enter_context(draft_reports(out))
-        with _workers(exercise, config, options, len(students)) as workers:
+        with starting as workers:
             info = _exercise_info(exercise, workers.setup, listed)
             with marks_lock(out):
                 decisions = Decisions(out, info, students, options.restore)
@@ -193,10 +210,17 @@ def _with_similar_work(
 def _workers(
     exercise: Exercise, config: WorkerConfig, options: ClassOptions, most: int
 ) -> AbstractContextManager[Workers]:
-    if not options.cluster:
-        return local_workers(config, min(options.jobs or len(usable_cores()), most))
+    if options.cluster:
+        return workers_at(options.cluster, exercise, config)
+    return local_workers(config, min(options.jobs or len(usable_cores()), most))
+
+
+def workers_at(
+    address: str, exercise: Exercise, config: WorkerConfig
+) -> AbstractContextManager[Workers]:
+    """Return the workers of a Dask scheduler. Raise a UsageError if Dask is not installed."""
     try:
         from grader.classroom.grading.cluster import cluster_workers
     except ModuleNotFoundError as error:
         raise UsageError(f"--cluster needs Dask. {how_to_install('cluster')}") from error
-    return cluster_workers(config, exercise, options.cluster)
+    return cluster_workers(config, exercise, address)

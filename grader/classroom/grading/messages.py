@@ -12,6 +12,8 @@ from grader.classroom.records import ListedCheck
 from grader.report import Report
 from grader.submission import Submission
 
+PUT_OFF = "put_off"
+
 
 @dataclass(frozen=True)
 class WorkerConfig:
@@ -41,6 +43,8 @@ class GradingTask:
     submission: Submission
     records: bytes  # from earlier runs, sealed
     setup: Setup
+    is_hurried: bool = False  # then work that takes long is given up, with the status PUT_OFF
+    visible_too: bool = False  # also report on the visible checks alone
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,11 @@ class Graded:
     records: bytes = b""  # empty if there are no new ones
     checks_run: int = 0
     lacks: list[Lack] = field(default_factory=list)  # where no reference says whose fault they are
+    parses: bool = True
+    visible: Report | None = (
+        None  # as if there were no hidden checks: if asked for, or not `parses`
+    )
+    uses: list[str] = field(default_factory=list)  # the files that the checks read
 
 
 @dataclass(frozen=True)

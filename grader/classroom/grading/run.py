@@ -1,7 +1,7 @@
 """One run: every student's file goes to a worker, and every result goes to disk as it comes."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 
@@ -143,11 +143,16 @@ def _with_result(row: GradebookRow, graded: Graded) -> GradebookRow:
 def _result_of(future: Future[Graded]) -> Graded:
     if future.cancelled():
         raise GraderError("The cluster went away. Run the command again to resume.")
+    return graded_or_why_not(future.result)
+
+
+def graded_or_why_not(wait_for_worker: Callable[[], Graded]) -> Graded:
+    """Return a worker's result, or its fault as one. Raise a GradeError if no worker can grade."""
     try:
-        return future.result()
+        return wait_for_worker()
     except TaskFailed as error:
         return Graded(error.status, str(error))
-    except GradeError:  # no worker can grade
+    except GradeError:
         raise
     except Exception as error:  # such as Dask giving up on a task whose workers kept dying
         return Graded("grader_error", f"{type(error).__name__}: {error}")

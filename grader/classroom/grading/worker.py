@@ -12,14 +12,24 @@ from pathlib import Path
 
 from grader.checks import Check
 from grader.classroom.analysis.missed import add_case_commands
-from grader.classroom.grading.messages import Graded, GradingTask, Setup, WorkerConfig, Workers
+from grader.classroom.grading.hurry import TakesLong, hurried
+from grader.classroom.grading.messages import (
+    PUT_OFF,
+    Graded,
+    GradingTask,
+    Setup,
+    WorkerConfig,
+    Workers,
+)
 from grader.classroom.outputs.drawing import Drawing, DrawingTask
 from grader.classroom.records import ListedCheck
 from grader.classroom.storage.reports import SubmissionResult, pack, without_details
 from grader.course import load_exercise
 from grader.engine.cache import Records, seal, unseal
+from grader.engine.fingerprint import files_read
 from grader.engine.grader import Grader
 from grader.engine.reporting import maximum_of, worth_of
+from grader.engine.scoring import ScoreOptions
 from grader.errors import ExerciseError, GraderError, NotRun, UsageError, how_to_install
 from grader.exercise import layout
 from grader.local import confining_launcher, open_grader, open_sandbox, policy_for
@@ -102,23 +112,34 @@ def _grade(grader: Grader, setup: Setup, task: GradingTask) -> Graded:
         )
     earlier = unseal(task.records, Records) or {}
     try:
-        grading = grader.grade(task.submission, earlier=earlier)
+        options = hurried(grader, task.submission) if task.is_hurried else ScoreOptions()
+        grading = grader.grade(task.submission, options, earlier=earlier)
+        records = earlier | grading.new_records
+        visible, parses = None, grading.scores.inspection.outcome.signature != "syntax"
+        if task.visible_too or not parses:
+            options = ScoreOptions(checks=[check for check in grader.checks if not check.hidden])
+            visible = grader.grade(task.submission, options, earlier=records).report
+    except TakesLong:
+        return Graded(PUT_OFF)
     except ExerciseError as error:
         return Graded(error.status, str(error))
     except NotRun as error:
         return Graded("needs_review", str(error))
     except GraderError as error:
         raise TaskFailed(str(error)) from error
-    report, new = grading.revealed, grading.new_records
+    report = grading.revealed
     commands = add_case_commands(grader.exercise, report)
     return Graded(
         status=report.status,
         note=_why_zero(report),
         report=without_details(report),
         packed_result=pack(SubmissionResult(report, listings(task.submission), commands)),
-        records=seal(earlier | new) if new else b"",
+        records=seal(records) if grading.new_records else b"",
         checks_run=grading.scores.checks_run,
         lacks=[] if grader.reference else grading.scores.lacks,
+        parses=parses,
+        visible=visible,
+        uses=files_read(grading.scores.uses),
     )
 
 
@@ -149,6 +170,6 @@ def _refuse_exposure(grader: Grader, secrets: list[Path]) -> None:
         remedy = f" WebAssembly can confine it on any system. {how_to_install(WASM)}"
         raise UsageError(
             f"On {socket.gethostname()}, students' code could read {exposed[0]}. `grade doctor` "
-            "says how to mend that. To grade code that you trust, pass --allow-unconfined."
+            "says how to mend that. For code that you trust, `grade class` has --allow-unconfined."
             + ("" if wasm.is_installed() else remedy)
         )

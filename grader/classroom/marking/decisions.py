@@ -104,8 +104,12 @@ class Decisions:
         """Return every comment that the student has had on an item."""
         return [mark.comment for mark in self._history.versions((student, item))]
 
+    def marker_of(self, student: str, item: str) -> str:
+        """Return who gave the student's mark on an item, or "" if that is not known."""
+        return self._history.markers.get((student, item), "")
+
     def set_mark(
-        self, row: GradebookRow, item: str, points: str, comment: str, confirm: bool = True
+        self, row: GradebookRow, item: str, points: str, comment: str, confirm: bool, marker: str
     ) -> None:
         """Give a mark on the row's present work. It is not saved until `save_marks`.
 
@@ -115,7 +119,10 @@ class Decisions:
         self._sheet.set(*place, points, comment)
         self._items[row.student.key].add(item)
         mark = self._sheet.marks.get(place, Mark())
-        self._history.add(place, mark)
+        was_signed = self.marker_of(*place)
+        self._history.add(place, mark, marker)
+        if marker or was_signed:
+            self._sheet.sign(place, self.marker_of(*place))
         work = row.marked_work if confirm else "other work"
         self._given_on.stamp(place, mark, work, self._sheet.worth[item])
 
@@ -147,6 +154,7 @@ class Decisions:
         if lost and restore:
             for place, mark in lost.items():
                 sheet.put(place, mark)
+                sheet.sign(place, self.marker_of(*place))
         for place in (*sheet.marks, *lost):
             self._history.add(place, sheet.marks.get(place, Mark()))
         if lost and restore:

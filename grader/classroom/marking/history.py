@@ -27,6 +27,7 @@ class _Entry(Struct, frozen=True, omit_defaults=True):
     points: float | None
     comment: str
     item_removed: bool = False  # if the item comes back, its marks start afresh
+    marker: str = ""  # who gave it, if they were signed in to `grade serve`
 
 
 class MarkHistory:
@@ -38,6 +39,7 @@ class MarkHistory:
         self._content = self._path.read_bytes() if self._path.exists() else b""
         self._unsaved: list[_Entry] = []
         self._versions: dict[Place, list[Mark]] = defaultdict(list)  # oldest first
+        self.markers: dict[Place, str] = {}  # of each latest mark
         try:
             entries = msgspec.json.Decoder(_Entry).decode_lines(self._content)
         except (msgspec.DecodeError, UnicodeError) as error:
@@ -48,6 +50,7 @@ class MarkHistory:
         for entry in entries:
             place = renamed.get(entry.student, entry.student), entry.item
             self._versions[place].append(Mark(entry.points, entry.comment))
+            self.markers[place] = entry.marker
             if entry.item_removed:
                 del self._versions[place]
 
@@ -63,11 +66,12 @@ class MarkHistory:
             if _is_undone(latest, earlier, marks.get(place, Mark()))
         }
 
-    def add(self, place: Place, mark: Mark) -> None:
+    def add(self, place: Place, mark: Mark, marker: str = "") -> None:
         """Note that this is the place's mark now. An empty mark is one that was removed."""
         if mark != (self.versions(place) or [Mark()])[-1]:
             self._versions[place].append(mark)
-            self._unsaved.append(_Entry(_now(), *place, mark.points, mark.comment))
+            self.markers[place] = marker
+            self._unsaved.append(_Entry(_now(), *place, mark.points, mark.comment, marker=marker))
 
     def keep_only(self, items: Container[str]) -> None:
         """Stop watching the marks on other items. A removed check's rows have to leave the file."""

@@ -32,7 +32,7 @@ LATE_FILE = "late.yaml"
 _KEYS_THAT_NEED_DUE = ["penalty", "grace", "cap", "assume_late_by", "extensions", "submitted"]
 _KEYS = ["due", "zone", *_KEYS_THAT_NEED_DUE, "excused"]
 _KEYS_ABOUT_STUDENTS = ["extensions", "submitted", "excused"]
-_END_OF_DAY = time(23, 59, 59)
+END_OF_DAY = time(23, 59, 59)
 _NUMBER = r"\d{1,6}(?:[.,]\d+)?"
 _AMOUNT = re.compile(rf"(?P<value>{_NUMBER}) ?(?P<unit>%|points?)")
 _PENALTY = re.compile(r"(?P<amount>.+?)( ?(per|a|an|each|/) ?(?P<per>day|hour|minute))?")
@@ -89,8 +89,8 @@ class _Reader:
         self._require("due", by=_KEYS_THAT_NEED_DUE, example="2026-03-02 23:59")
         self._require("penalty", by=["grace", "cap"], example="10% per day")
         self._require("zone", by=["due"], example="America/New_York")
-        zone = self._value("zone", _zone)
-        due = zone and self._value("due", lambda text: _due_time(text, zone, _END_OF_DAY))
+        zone = self._value("zone", parse_zone)
+        due = zone and self._value("due", lambda text: parse_due_time(text, zone, END_OF_DAY))
         if not zone or not due:
             return LatePolicy(excused=excused)
         return LatePolicy(
@@ -102,7 +102,7 @@ class _Reader:
             cap=cap,
             assume_late_by=assumed,
             extensions=self._by_student("extensions", lambda text: _extension(text, due, zone)),
-            submitted=self._by_student("submitted", lambda text: _time(text, zone, None)),
+            submitted=self._by_student("submitted", lambda text: parse_time(text, zone, None)),
             excused=excused,
         )
 
@@ -148,7 +148,8 @@ class _Reader:
         return frozenset(filter(None, (self._parse(name, self._students.key_of) for name in names)))
 
 
-def _zone(text: str) -> ZoneInfo:
+def parse_zone(text: str) -> ZoneInfo:
+    """Parse the name of a place's time zone."""
     # "EST" is a zone too, but one without daylight saving, which is seldom what is meant.
     if text == "UTC" or "/" in text:
         try:
@@ -161,7 +162,7 @@ def _zone(text: str) -> ZoneInfo:
     raise UsageError(f"`{text}` is not the name of a place's time zone, such as `{example}`.")
 
 
-def _time(text: str, zone: tzinfo, default_clock: time | None) -> datetime:
+def parse_time(text: str, zone: tzinfo, default_clock: time | None) -> datetime:
     """Parse a day and a time. A day alone gets `default_clock`, or is refused if that is None."""
     advice = "Write it as `2026-03-02 23:59`."
     match = _TIME.fullmatch(text)
@@ -178,9 +179,9 @@ def _time(text: str, zone: tzinfo, default_clock: time | None) -> datetime:
         raise UsageError(f"there is no such time as `{text}`. {advice}") from error
 
 
-def _due_time(text: str, zone: tzinfo, default_clock: time) -> datetime:
+def parse_due_time(text: str, zone: tzinfo, default_clock: time) -> datetime:
     """Parse a due time. One that has no seconds runs to the end of its minute."""
-    moment = _time(text, zone, default_clock)
+    moment = parse_time(text, zone, default_clock)
     match = _TIME.fullmatch(text)
     return moment.replace(second=59) if match and (match["clock"] or "").count(":") == 1 else moment
 
@@ -204,7 +205,7 @@ def _extension(text: str, due: datetime, zone: tzinfo) -> datetime | Literal["wa
         return "waived"
     clock = due.astimezone(zone)
     if re.match(r"\d{4}-", text):
-        return _due_time(text, zone, clock.time())
+        return parse_due_time(text, zone, clock.time())
     try:
         span = _span(text)
     except UsageError:

@@ -20,6 +20,7 @@ from grader.text import decode_utf8
 MARKS_FILE = "marks.csv"
 MARKS_MB = 50
 COLUMNS = ("student", "item", "points", "comment")
+MARKER_COLUMN = "marked_by"  # for people to read. The history is what records it
 
 _PLURALS = {"comments": "comment"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d\d?)?", re.ASCII)
@@ -80,6 +81,12 @@ class MarkSheet:
         for row in self._rows_at.get(place) or [self._new_row(place)]:
             self._write(row, "points", self._spelt(mark.points))
             self._write(row, "comment", _comment_cell(mark.comment))
+
+    def sign(self, place: Place, marker: str) -> None:
+        """Write beside a mark who gave it. The file gets a column for that only if one is named."""
+        if marker or MARKER_COLUMN in self._columns:
+            for row in self._rows_at.get(place, []):
+                self._write(row, MARKER_COLUMN, _guarded(marker) if place in self.marks else "")
 
     def content(self) -> bytes:
         """Return the bytes of the file.
@@ -183,6 +190,7 @@ class MarkSheet:
     def _remove(self, place: Place) -> None:
         """Remove a mark. Its row stays if it has something in a column of the instructor's own."""
         self.marks.pop(place, None)
+        self.sign(place, "")
         for row in list(self._rows_at.get(place, [])):
             self._write(row, "points", "")
             self._write(row, "comment", "")
@@ -235,7 +243,8 @@ def _find_columns(path: Path, header: list[str]) -> dict[str, int]:
     for column in COLUMNS:
         if titles.count(column) > 1:
             raise UsageError(f"{path} has several columns called `{column}`. Keep one.")
-    return {column: titles.index(column) for column in COLUMNS if column in titles}
+    known = *COLUMNS, MARKER_COLUMN
+    return {column: titles.index(column) for column in known if column in titles}
 
 
 def _titles(header: list[str]) -> list[str]:

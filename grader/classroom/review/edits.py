@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.classroom.marking.final import GradebookRow
+from grader.classroom.review.desk import Desk
 from grader.classroom.review.sheet import TypedMark, typed_mark
 from grader.classroom.storage.folder import ClassFolder, MarkEditor
 from grader.errors import UsageError
@@ -31,18 +33,19 @@ class Refusal(Struct, frozen=True):
     is_conflict: bool = False  # then no further typing mends it: the marker has to choose
 
 
-def save_edits(folder: ClassFolder, edits: Sequence[MarkEdit]) -> list[Refusal | None]:
+def save_edits(folder: ClassFolder, edits: Sequence[MarkEdit], desk: Desk) -> list[Refusal | None]:
     """Save the edits. Return for each why it was refused, or None if it was saved."""
     if not edits:
         return []
-    rows = {row.student.key: row for row in folder.rows}
-    with folder.editing_marks() as marks:
+    rows = desk.by_shown_key(folder.rows)
+    with folder.editing_marks(desk.marker) as marks:
         return [_save(edit, rows.get(edit.student), marks) for edit in edits]
 
 
 def _save(edit: MarkEdit, row: GradebookRow | None, marks: MarkEditor) -> Refusal | None:
     if row is None:
         return Refusal("This student is no longer in the class.")
+    edit = replace(edit, student=row.student.key)
     saved = typed_mark(marks.get(edit.student, edit.item))
     if conflicts := list(_conflicts(edit, row, saved)):
         return Refusal("\n".join(conflicts), is_conflict=True)

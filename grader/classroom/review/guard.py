@@ -6,7 +6,7 @@ from flask import Flask, Response, abort, request
 
 LOOPBACK = "127.0.0.1"
 
-_HEADERS = {
+SAFE_HEADERS = {
     # Should a student's text ever get past escaping, it can neither run nor send anything.
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data:; "
@@ -32,20 +32,20 @@ def guard(app: Flask, token: str) -> None:
         given = request.path.split("/")[1]
         if not secrets.compare_digest(given.encode(), token.encode()):
             abort(403, "Open the whole address that `grade review` printed.")
-        if _is_from_another_site():
+        if is_from_another_site():
             abort(403, "Requests from other sites are refused. Paste the address into the browser.")
 
     @app.after_request
     def add_headers(response: Response) -> Response:
-        response.headers.update(_HEADERS)
+        response.headers.update(SAFE_HEADERS)
         return response
 
 
-def _is_from_another_site() -> bool:
+def is_from_another_site(*own_origins: str) -> bool:
     """Return whether the browser says that another site made this request.
 
-    It says "none" of an address that was typed.
+    It says "none" of an address that was typed. Behind a proxy, the site has further origins.
     """
     if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
         return True
-    return request.origin not in (None, request.host_url.rstrip("/"))
+    return request.origin not in (None, request.host_url.rstrip("/"), *own_origins)

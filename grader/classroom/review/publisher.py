@@ -1,7 +1,6 @@
 """Keeping grades.csv, the pages and the LMS's files in step with marks.csv and late.yaml."""
 
 import threading
-from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
@@ -10,6 +9,7 @@ from grader.classroom.marking.marks import MARKS_FILE
 from grader.classroom.outputs.output import WrittenOutputs, write_outputs
 from grader.classroom.storage.folder import open_class
 from grader.errors import GradeError
+from grader.storage import file_version
 
 _PAUSE_SECONDS = 3  # a large class takes seconds to write, so it waits for a pause in the marking
 _LOOK_SECONDS = 0.25
@@ -48,13 +48,8 @@ class Publisher:
                     self.trouble = f"The marks are saved, but the other files are behind. {error}"
                     since = monotonic()
 
-    def _versions(self) -> dict[str, tuple[int, int, int]]:
-        versions = {}
-        for name in (MARKS_FILE, LATE_FILE):
-            with suppress(OSError):
-                status = (self._folder / name).stat()
-                versions[name] = status.st_mtime_ns, status.st_size, status.st_ino
-        return versions
+    def _versions(self) -> list[tuple[int, ...]]:
+        return [file_version(self._folder / name) for name in (MARKS_FILE, LATE_FILE)]
 
     def _write(self) -> WrittenOutputs:
         with self._writing, open_class(self._folder) as graded:

@@ -1,8 +1,10 @@
 """The whole class as the page holds it, so that moving through it never waits for the server."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.classroom.analysis.groups import FailureGroup, wrong_alike
 from grader.classroom.cells import number
@@ -10,6 +12,7 @@ from grader.classroom.marking.final import FinalGrade, GradebookRow
 from grader.classroom.marking.marks import Mark
 from grader.classroom.marking.names import BONUS, TOTAL
 from grader.classroom.outputs.results import lateness_in_words
+from grader.classroom.review.desk import Desk
 from grader.classroom.storage.folder import ClassFolder
 from grader.text import rounding_apart
 
@@ -46,6 +49,8 @@ class SheetStudent(Struct, frozen=True):
     failed: list[str]
     by_model: list[str]
     earlier_lines: dict[str, list[str]]  # that their comment once had, and others still have
+    markers: dict[str, str] = {}  # who gave each mark, where that is known
+    is_mine: bool = False  # they are in this marker's share of the class
 
 
 class ReviewSheet(Struct, frozen=True):
@@ -56,7 +61,7 @@ class ReviewSheet(Struct, frozen=True):
     groups: list[FailureGroup]
 
 
-def sheet_of(folder: ClassFolder) -> ReviewSheet:
+def sheet_of(folder: ClassFolder, desk: Desk) -> ReviewSheet:
     """Make the page's data.
 
     Of the items, those left to a person come first, then the total, the other checks and the bonus.
@@ -77,11 +82,25 @@ def sheet_of(folder: ClassFolder) -> ReviewSheet:
     ]
     whole = SheetItem(TOTAL, "The whole work", round(folder.info.max_score, 6))
     items = [whole, *checks, SheetItem(BONUS, "A bonus", 0)]
-    return ReviewSheet(
+    sheet = ReviewSheet(
         items=sorted(items, key=lambda item: not item.by_hand),
-        students=_students(folder),
+        students=_students(folder, desk.share([row.student.key for row in rows if row.work])),
         groups=wrong_alike(folder),
     )
+    return _without_names(sheet, desk.pseudonym) if desk.pseudonym else sheet
+
+
+def _without_names(sheet: ReviewSheet, pseudonym: Callable[[str], str]) -> ReviewSheet:
+    """Call each student by a pseudonym. The order would give names away too, as could the notes."""
+    students = [
+        replace(each, key=pseudonym(each.key), name=pseudonym(each.key), notes="")
+        for each in sheet.students
+    ]
+    groups = [
+        FailureGroup(each.title, each.hint, sorted(map(pseudonym, each.members)))
+        for each in sheet.groups
+    ]
+    return replace(sheet, students=sorted(students, key=lambda each: each.key), groups=groups)
 
 
 def typed_mark(mark: Mark | None) -> TypedMark:
@@ -89,7 +108,7 @@ def typed_mark(mark: Mark | None) -> TypedMark:
     return TypedMark(number(mark.points), mark.comment, mark.stale) if mark else TypedMark()
 
 
-def _students(folder: ClassFolder) -> list[SheetStudent]:
+def _students(folder: ClassFolder, share: set[str]) -> list[SheetStudent]:
     marks = {row.student.key: _marks(row.final) for row in folder.rows}
     in_use: dict[str, set[str]] = defaultdict(set)  # the lines of everyone's comments, by item
     for own in marks.values():
@@ -105,7 +124,9 @@ def _students(folder: ClassFolder) -> list[SheetStudent]:
             item: sorted(_lines("\n".join(folder.comments_so_far(key, item))) & in_use[item])
             for item in marks[key]
         }
-        students.append(_student(row, name or key, marks[key], earlier))
+        markers = {item: who for item in marks[key] if (who := folder.marker_of(key, item))}
+        student = _student(row, name or key, marks[key], earlier)
+        students.append(replace(student, markers=markers, is_mine=key in share))
     return students
 
 

@@ -19,8 +19,8 @@ GRADES_FILE = "grades.csv"
 class MarkEditor:
     """The marks as they are while the lock is held. An item is a check's id, TOTAL or BONUS."""
 
-    def __init__(self, decisions: Decisions, rows: list[GradebookRow]) -> None:
-        self._decisions = decisions
+    def __init__(self, decisions: Decisions, rows: list[GradebookRow], marker: str) -> None:
+        self._decisions, self._marker = decisions, marker
         self._rows = {row.student.key: row for row in rows}
         self.has_changes = False
 
@@ -33,7 +33,7 @@ class MarkEditor:
 
         A stale mark that is given again is confirmed. Without `confirm` it is only put back.
         """
-        self._decisions.set_mark(self._row(student), item, points, comment, confirm)
+        self._decisions.set_mark(self._row(student), item, points, comment, confirm, self._marker)
         self.has_changes = True
 
     def confirm_all(self) -> None:
@@ -70,14 +70,14 @@ class ClassFolder:
         return result.listings if result else self._reports.listings(row.work)
 
     @contextmanager
-    def editing_marks(self) -> Iterator[MarkEditor]:
-        """Lock marks.csv, read it anew, and yield an editor for it.
+    def editing_marks(self, marker: str = "") -> Iterator[MarkEditor]:
+        """Lock marks.csv, read it anew, and yield an editor that signs its marks as `marker`.
 
         All the changes are saved at the end of the block, or none if it raises.
         """
         with marks_lock(self.path):
             decisions = self._decisions()
-            editor = MarkEditor(decisions, self.rows)
+            editor = MarkEditor(decisions, self.rows, marker)
             yield editor
             if editor.has_changes:
                 decisions.save_marks()
@@ -88,7 +88,7 @@ class ClassFolder:
 
     def _apply(self, decisions: Decisions) -> None:
         self.rows = [decisions.apply(row) for row in self.rows]
-        self.comments_so_far = decisions.comments_so_far
+        self.comments_so_far, self.marker_of = decisions.comments_so_far, decisions.marker_of
         self.departed = decisions.departed  # named in the instructor's files, and no longer here
 
 

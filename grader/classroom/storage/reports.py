@@ -91,10 +91,11 @@ def pack(value: object) -> bytes:
 
 def unpack_result(packed: bytes) -> SubmissionResult:
     """Return a result that this run has packed."""
-    return _unpack(packed, SubmissionResult)
+    return unpack(packed, SubmissionResult)
 
 
-def _unpack(packed: bytes, shape: type[T]) -> T:
+def unpack(packed: bytes, shape: type[T]) -> T:
+    """Return a value that was packed."""
     return msgspec.convert(json.loads(zlib.decompress(packed)), shape)
 
 
@@ -189,7 +190,7 @@ class Reports:
     def _get(self, kind: str, key: str, shape: type[T]) -> T | None:
         try:
             packed = self._packed(kind, key)
-            return None if packed is None else _unpack(packed, shape)
+            return None if packed is None else unpack(packed, shape)
         except (sqlite3.Error, zlib.error, TypeError, ValueError, msgspec.ValidationError) as error:
             raise _damaged(self._path, error) from error
 

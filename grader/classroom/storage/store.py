@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from grader.classroom.storage.served import PATIENCE_SECONDS, ServedState
 from grader.errors import GraderError, UsageError
 
 STORE_FILE = "store.sqlite"
@@ -79,8 +80,9 @@ class Store:
 @contextmanager
 def open_store(path: Path, exercise: str) -> Iterator[Store]:
     """Open or create an exercise's store, and lock its folder against other runs."""
+    patience = PATIENCE_SECONDS if ServedState(path.parent).server else 1  # for the server's turn
     try:
-        with closing(sqlite3.connect(path, timeout=1)) as database:
+        with closing(sqlite3.connect(path, timeout=patience)) as database:
             # The lock keeps a second run out of the folder, and lets WAL work on a network disk.
             database.execute("PRAGMA locking_mode = EXCLUSIVE")
             if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:

@@ -13,6 +13,7 @@ from grader.classroom.records import ExerciseInfo
 from grader.classroom.storage.folder import GRADES_FILE, open_class
 from grader.classroom.storage.old_folders import read_old_folder
 from grader.classroom.storage.reports import REPORTS_FILE
+from grader.classroom.storage.served import ServedState
 from grader.classroom.storage.store import STORE_FILE
 from grader.errors import UsageError
 
@@ -48,8 +49,9 @@ def read_sheets(paths: Sequence[Path]) -> list[GradeSheet]:
 
 
 def is_class_folder(path: Path) -> bool:
-    """Return whether `grade class`, of this version or an earlier one, wrote this folder."""
-    return (path / REPORTS_FILE).is_file() or (path / STORE_FILE).is_file() or _is_old(path)
+    """Return whether `grade class` of any version, or `grade serve`, wrote this folder."""
+    has_files = (path / REPORTS_FILE).is_file() or (path / STORE_FILE).is_file()
+    return has_files or _is_old(path) or bool(ServedState(path).server)
 
 
 def _is_old(path: Path) -> bool:
@@ -68,6 +70,7 @@ def _read(path: Path) -> GradeSheet:
     if _is_old(path):
         info, rows = read_old_folder(path)
         return GradeSheet(info.exercise, path, info, rows)
+    ServedState(path).wait_until_current()
     with open_class(path) as folder:
         return GradeSheet(folder.info.exercise, path, folder.info, folder.rows)
 

@@ -10,7 +10,7 @@ Python starts once for a whole visit.
 
 from pathlib import Path
 
-from grader.report.html import environment
+from grader.report.html import FRAME_STYLES, environment
 from grader.site.page.outline import read_outline
 
 SELF_STUDY_NOTICE = "self-study.txt"  # only in a site that holds the answers
@@ -27,7 +27,6 @@ export { classHighlighter, highlightCode } from "@lezer/highlight";
 """
 
 _FOLDER = Path(__file__).parent
-_REPORT_STYLE = _FOLDER.parents[1] / "report/templates/style.css"
 
 
 def pages(course: Path, policy: str) -> dict[str, bytes]:
@@ -36,7 +35,7 @@ def pages(course: Path, policy: str) -> dict[str, bytes]:
     `policy` is the Content-Security-Policy.
     """
     outline = read_outline(course)
-    styles = [_REPORT_STYLE, *sorted(_FOLDER.glob("styles/*.css"))]
+    styles = [*FRAME_STYLES, *sorted(_FOLDER.glob("styles/*.css"))]
     templates = environment(_FOLDER / "templates", verbatim=True)
     index = templates.get_template("index.html").render(course=outline, policy=policy)
     files = {"index.html": index.encode(), "site.css": b"\n".join(map(Path.read_bytes, styles))}

@@ -20,6 +20,7 @@ from grader.report.html import environment
 from grader.text import points_text
 
 _FOLDER = Path(__file__).parent / "templates"
+GRADE_STYLES = _FOLDER / "grade.css"
 
 
 @cache

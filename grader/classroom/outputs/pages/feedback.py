@@ -1,5 +1,6 @@
 """feedback/STUDENT.html: what to do next, then the grade, and then the reasons."""
 
+from markupsafe import Markup
 from msgspec.structs import replace
 
 from grader.classroom.marking.final import FinalGrade, GradebookRow
@@ -14,16 +15,21 @@ from grader.report.html import failures_html
 
 def feedback_page(info: ExerciseInfo, row: GradebookRow, result: SubmissionResult | None) -> bytes:
     """Draw a student's page, with no hidden detail."""
+    feedback = feedback_html(info, row, result)
+    return template("feedback.html").render(title=info.title, feedback=feedback).encode()
+
+
+def feedback_html(info: ExerciseInfo, row: GradebookRow, result: SubmissionResult | None) -> Markup:
+    """Draw what a student's page says, for a page that has grade.css."""
     report = students_report(info, result) if result else None
-    page = template("feedback.html").render(
-        title=info.title,
+    body = template("feedback_body.html").render(
         row=row,
         report=report,
         next=_next_steps(row, report),
         # The likely mistake is the next step, so it is not said again below.
         failures=failures_html(replace(report, diagnosis=None)) if report else "",
     )
-    return page.encode()
+    return Markup(body)
 
 
 def _next_steps(row: GradebookRow, report: Report | None) -> list[str]:

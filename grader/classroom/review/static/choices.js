@@ -3,11 +3,14 @@
 import { fold, wordsOf } from "../search.js";
 
 export const needsMark = (student, item) => student.unmarked.includes(item.id);
+export const isMine = (student) => student.is_mine;
 export const isStale = (student, item) => Boolean(student.marks[item.id]?.stale);
 
-// Each is [name, label, test].
+// Each is [name, label, test]. The page starts with the first.
 export function filters(sheet) {
+  const share = sheet.students.some(isMine) ? [["mine", "My share", isMine]] : [];
   return [
+    ...share,
     ["all", "Everyone", () => true],
     ["unmarked", "Still to mark", needsMark],
     ["stale", "To confirm", isStale],

@@ -59,6 +59,8 @@ export function drawMark(student, item, mark, alikeCount) {
   $("criterion").textContent = item.criterion;
   $("stale").hidden = !mark.stale;
   $("stale").textContent = `Since this mark was given, ${mark.stale}. Enter confirms it.`;
+  const marker = (mark.points || mark.comment) && student.markers[item.id];
+  $("marker").textContent = marker ? `Marked by ${marker}.` : "";
   $("item-name").textContent = item.name;
   $("worth").textContent = worthOf(student, item);
   for (const field of ["points", "comment"]) {

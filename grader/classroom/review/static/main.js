@@ -27,15 +27,22 @@ const itemAt = (id) => marks.sheet.items.find((each) => each.id === id);
 const item = () => itemAt(place.get("item"));
 const typed = () => ({ points: $("points").value, comment: $("comment").value });
 
+// The marker's share of the class while the list shows that, or else everyone.
+function toMark() {
+  const share = marks.sheet.students.filter(choices.isMine);
+  return share.length && ["", "mine"].includes($("filter").value) ? share : marks.sheet.students;
+}
+
 function redraw() {
   draw.drawProblems(marks, { show, drop, settleLost });
   if (!marks.sheet) return;
   const { items, students } = marks.sheet;
   const labels = items.map((each) => [each.id, draw.itemLabel(each, students)]);
   draw.drawOptions($("item"), labels, item()?.id);
-  draw.drawOptions($("filter"), choices.filters(marks.sheet), $("filter").value || "all");
-  const left = students.filter((each) => each.unmarked.length).length;
-  $("progress").textContent = `${left} of ${students.length} students still need a mark`;
+  const filters = choices.filters(marks.sheet);
+  draw.drawOptions($("filter"), filters, $("filter").value || filters[0][0]);
+  const left = toMark().filter((each) => each.unmarked.length).length;
+  $("progress").textContent = `${left} of ${toMark().length} students still need a mark`;
   const keys = new Set(item() ? listed : []);
   draw.drawStudents(students.filter((each) => keys.has(each.key)), student(), item(), marks);
   if (drawIfNobody()) return;
@@ -143,7 +150,7 @@ const actions = {
   find: () => $("search").select(),
 
   nextToMark() {
-    const { students } = marks.sheet;
+    const students = toMark();
     const after = students.indexOf(student()) + 1;
     const isOpen = (each) => {
       const mark = marks.shown(each, item());
@@ -263,8 +270,7 @@ function listen() {
 
 function start() {
   listen();
-  const { students, items } = marks.sheet;
-  go({ student: (student() ?? students[0]).key, item: (item() ?? items[0]).id });
+  go({ student: (student() ?? toMark()[0]).key, item: (item() ?? marks.sheet.items[0]).id });
   marks.meet(student(), item());
 }
 

@@ -5,7 +5,10 @@
 
 export const FOLDER = document.body.dataset.folder; // a hash of its path
 
-const STOPPED = "grade review has stopped. Keep this tab open, and start it again.";
+const IS_SIGNED_IN = Boolean(document.body.dataset.marker); // to `grade serve`
+const STOPPED = IS_SIGNED_IN
+  ? "The server can't be reached. Keep this tab open, and your marks are saved when it is back."
+  : "grade review has stopped. Keep this tab open, and start it again.";
 const RESTARTED = "grade review has a new address. Open it in a new tab, and keep this one open.";
 const tabs = new BroadcastChannel(FOLDER);
 
@@ -25,7 +28,8 @@ export async function request(path, posted) {
   const response = await fetch(path, options).catch(() => {
     throw new Error(STOPPED);
   });
-  if (response.status === 403) throw new Error(RESTARTED);
+  if (response.status === 403 && !IS_SIGNED_IN) throw new Error(RESTARTED);
+  if (response.status >= 502) throw new Error(STOPPED); // says a proxy
   if (!response.ok) {
     const hasLostMarks = response.headers.has("X-Lost-Marks");
     throw Object.assign(new Error(await response.text()), { hasLostMarks });

@@ -1,0 +1,5 @@
+"""serve.sqlite: the links, the hand-ins and what came of them.
+
+- database: the file, its format and its transactions.
+- accounts, hand_ins, marking: its tables.
+"""

@@ -1,0 +1,75 @@
+"""The signed-in student's work on one exercise, for their pages and for `grade submit` alike."""
+
+from collections.abc import Callable, Iterable
+
+from flask import g, request
+from werkzeug.exceptions import NotFound
+
+from grader.classroom.serve.course import ServedExercise
+from grader.classroom.serve.intake import take_hand_in
+from grader.classroom.serve.receipts import receipt_for
+from grader.classroom.serve.storage.hand_ins import HandIn
+from grader.classroom.serve.web.sign_in import user, web
+from grader.errors import UsageError
+from grader.report.receipt import UPLOAD_MB, Receipt
+
+_MOST_FILES = 100
+
+
+class OwnWork:
+    """The student's terms and hand-ins, as they were when the request arrived."""
+
+    def __init__(self, served: ServedExercise) -> None:
+        self._office = office = web().office
+        self.served, self.now = served, g.arrived
+        self.terms = office.course.terms(served, user())
+        self.hand_ins = office.hand_ins.of(served.name, user().account.id)
+
+    @property
+    def refusal(self) -> str:
+        """Why new work can't be handed in now, or "" if it can."""
+        return self.terms.refusal(self.hand_ins, self.now)
+
+    @property
+    def sentences(self) -> list[str]:
+        """What the student should know before they hand in."""
+        return list(self.terms.sentences(self.hand_ins, self.now))
+
+    @property
+    def counting(self) -> HandIn | None:
+        """The hand-in that counts, unless to know that is to learn of the hidden checks."""
+        edition = self._office.queue.editions.latest.get(self.served.name)
+        out_of = edition.setup.max_score if edition and edition.setup else 0
+        if self.terms.offer.counts == "best":
+            is_secret = self.terms.shown_of_hidden(self.now) == "nothing"
+            if is_secret or not out_of or any(each.status is None for each in self.hand_ins):
+                return None
+        return self.terms.counting(self.hand_ins, out_of)
+
+    def numbered(self, number: int) -> HandIn:
+        """Return one of the hand-ins, counting from 1, or raise NotFound."""
+        if not 1 <= number <= len(self.hand_ins):
+            raise NotFound(f"You have no hand-in number {number} for this exercise.")
+        return self.hand_ins[number - 1]
+
+    def receipt(self, hand_in: HandIn) -> Receipt:
+        """Return all that the student may know of a hand-in."""
+        office = self._office
+        return receipt_for(
+            hand_in, self.hand_ins, self.terms, office.hand_ins, office.queue, self.now
+        )
+
+    def hand_in(self, read: Callable[[], Iterable[tuple[str, bytes]]]) -> tuple[int, bool]:
+        """Take the files that `read` finds in the request. Return its number, and if it is new."""
+        request.max_content_length = UPLOAD_MB * 10**6
+        request.max_form_parts = _MOST_FILES
+        web().upload_limit.count(user().account.id)
+        office = self._office
+        try:
+            taken, is_new = take_hand_in(
+                office.course, office.queue, self.served, user(), read(), self.now
+            )
+        except UsageError as error:
+            raise UsageError(f"Nothing was handed in, and no try was spent. {error}") from error
+        self.hand_ins = office.hand_ins.of(self.served.name, user().account.id)
+        return [each.id for each in self.hand_ins].index(taken.id) + 1, is_new

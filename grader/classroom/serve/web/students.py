@@ -1,0 +1,149 @@
+"""A student's pages: the exercises, one exercise, one hand-in, and the marks."""
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from markupsafe import Markup
+from msgspec.structs import replace
+from werkzeug import Response
+from werkzeug.exceptions import Forbidden, NotFound, ServiceUnavailable
+
+from grader.classroom.marking.names import TOTAL
+from grader.classroom.outputs.pages.feedback import feedback_html
+from grader.classroom.records import ExerciseInfo
+from grader.classroom.serve.people import link_with
+from grader.classroom.serve.storage.accounts import token_of
+from grader.classroom.serve.web.downloads import as_download, as_zip
+from grader.classroom.serve.web.own_work import OwnWork
+from grader.classroom.serve.web.sign_in import admit, in_browser, served_named, user, web
+from grader.classroom.storage.folder import open_class
+from grader.classroom.storage.reports import REPORTS_FILE, open_reports
+from grader.errors import GradeError, UsageError
+from grader.report.html import result_html
+from grader.report.receipt import UPLOAD_MB
+from grader.storage import digest
+
+REASON_CHARACTERS = 2000
+
+_NO_MARKS_NOW = "Your marks can't be shown just now. Try again later."
+
+pages = Blueprint("students", __name__, url_prefix="/exercises")
+pages.before_request(lambda: admit(in_browser(), "student"))
+
+
+@pages.get("/")
+def exercises() -> str:
+    """List the exercises, each with its due time and the tries that are left."""
+    offered = web().office.course.offered().values()
+    return render_template("exercises.html", exercises=map(OwnWork, offered))
+
+
+@pages.get("/<name>/")
+def exercise(name: str) -> str:
+    """Draw the form for a hand-in, and the list of earlier ones."""
+    return _exercise_page(_opened(name))
+
+
+@pages.post("/<name>/")
+def hand_in(name: str) -> Response | tuple[str, int]:
+    """Take a hand-in, and go to its receipt."""
+    own = _opened(name)
+    try:
+        number, is_new = own.hand_in(
+            lambda: [(it.filename or "", it.read()) for it in request.files.getlist("files")]
+        )
+    except UsageError as error:
+        return _exercise_page(own, str(error)), 422
+    again = None if is_new else "yes"
+    return redirect(url_for(".receipt", name=name, number=number, again=again), 303)
+
+
+@pages.get("/<name>/<int:number>")
+def receipt(name: str, number: int) -> str:
+    """Draw a hand-in's receipt, with its place in the queue or its feedback."""
+    own = _opened(name)
+    told = own.receipt(own.numbered(number))
+    # A remark says what became of the hidden checks: they were run.
+    result = result_html(replace(told.report, hidden_remaining=0)) if told.report else ""
+    files = list(own.numbered(number).files)
+    return render_template(
+        "receipt.html", own=own, receipt=told, files=files, result=Markup(result)
+    )
+
+
+@pages.get("/<name>/<int:number>/files")
+def files(name: str, number: int) -> Response:
+    """Send a hand-in back as it came."""
+    sent = web().office.hand_ins.files(_opened(name).numbered(number))
+    return as_download(sent[0]) if len(sent) == 1 else as_zip(f"{name}-{number}.zip", sent)
+
+
+@pages.get("/<name>/marks")
+def marks(name: str) -> str:
+    """Draw the student's page from the class folder, with their requests to look again."""
+    return _marks_page(_published(name))
+
+
+@pages.post("/<name>/marks")
+def ask(name: str) -> Response | tuple[str, int]:
+    """Take a request to look at an item again."""
+    own, reason = _published(name), request.form["reason"].strip().replace("\r\n", "\n")
+    with open_reports(own.served.folder) as reports:
+        item = _items(reports.info()).get(request.form["item"])
+    try:
+        if item is None:
+            raise UsageError("The exercise has changed. Choose the item again.")
+        if not 0 < len(reason) <= REASON_CHARACTERS:
+            raise UsageError(f"Say why, in up to {REASON_CHARACTERS:,} characters.")
+        web().upload_limit.count(user().account.id)
+        web().office.requests.ask(name, user().account.id, *item, reason, own.now)
+    except UsageError as error:
+        return _marks_page(own, str(error)), 422
+    return redirect(url_for(".marks", name=name, _anchor="requests"), 303)
+
+
+def _opened(name: str) -> OwnWork:
+    own = OwnWork(served_named(name))
+    if own.terms.is_yet_to_open(own.now):
+        raise Forbidden(own.refusal)
+    return own
+
+
+def _published(name: str) -> OwnWork:
+    own = _opened(name)
+    if not own.terms.shows_marks(own.now):
+        raise NotFound("Your marks for this exercise are not published yet.")
+    if not (own.served.folder / REPORTS_FILE).is_file():
+        raise ServiceUnavailable(_NO_MARKS_NOW)
+    return own
+
+
+def _exercise_page(own: OwnWork, said: str = "") -> str:
+    database = web().office.course.database
+    link = link_with(database, token_of(database, user().account.id))
+    return render_template("exercise.html", own=own, said=said, link=link, upload_mb=UPLOAD_MB)
+
+
+def _marks_page(own: OwnWork, said: str = "") -> str:
+    account = user().account
+    try:
+        with open_class(own.served.folder) as graded:
+            row = next(row for row in graded.rows if row.student.key == account.key)
+            feedback = feedback_html(graded.info, row, graded.result(row))
+    except (GradeError, StopIteration) as error:  # its message is about the whole class
+        raise ServiceUnavailable(_NO_MARKS_NOW) from error
+    requests = web().office.requests.of(own.served.name)
+    return render_template(
+        "marks.html",
+        own=own,
+        said=said,
+        feedback=feedback,
+        items=_items(graded.info),
+        requests=[each for each in requests if each.account == account.id],
+        most=REASON_CHARACTERS,
+    )
+
+
+def _items(info: ExerciseInfo) -> dict[str, tuple[str, str]]:
+    """Return each item's id and name, by a word for it. A hidden check's id is not for students."""
+    items = [(TOTAL, "The whole work"), *((check.id, check.name) for check in info.checks)]
+    secret = web().office.course.database.secret
+    return {digest(secret, id)[:12]: (id, name) for id, name in items}
