@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Each worker takes a run of neighbouring tests, which share fixtures. An idle one takes another's.
 PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
 
-.PHONY: demo site test test-all test-browser test-windows lint verify bundled bench picture
+.PHONY: demo site serve test test-all test-browser test-windows lint verify bundled bench picture
 
 demo: .venv/installed
 	$(BIN)/grade exercises/judge_trust solutions/judge_trust/mistakes/tie_counts_as_match.py || test $$? = 1
@@ -12,6 +12,11 @@ demo: .venv/installed
 site: .venv/installed
 	$(BIN)/grade site build/site --self-study
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory build/site
+
+serve: .venv/installed
+	mkdir -p build/sample-course
+	cp -Rp exercises hidden_tests solutions docs/teach/serving/serve.yaml build/sample-course
+	cd build/sample-course && ../../$(BIN)/grade serve --roster ../../docs/teach/serving/roster.csv --out term
 
 test: .venv/dev-installed
 	$(PYTEST) -m "not slow" --ignore tests/browser
@@ -38,7 +43,7 @@ bundled: .venv/dev-installed
 
 bench: .venv/dev-installed
 	for name in single crossing verify authoring watch suites programs libraries notebook classroom \
-			class_pages review wasm steadiness site commands; do \
+			class_pages review rush wasm steadiness site commands; do \
 		$(BIN)/python -m benchmarks.$$name || exit; done
 
 picture: .venv/dev-installed

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from support.serving import SMALL_ONLY, serving_apart
 
 from grader.classroom.grading.grade import ClassOptions, grade_class
 from grader.classroom.grading.messages import WorkerConfig
@@ -105,3 +106,13 @@ def test_a_job_can_be_loaded_on_another_system():
     sent = pickle.dumps(PoolPlugin(job))
     assert b"PosixPath" not in sent and b"WindowsPath" not in sent
     assert pickle.loads(sent).config == job
+
+
+@pytest.mark.slow
+def test_the_server_grades_on_the_cluster(room, cluster):
+    address, workers = cluster
+    with serving_apart(room, "--cluster", address, terms="hidden: score") as served:
+        assert served.submit("ada", room.RIGHT).code == 0
+        assert "Score 3/4" in served.submit("bob", SMALL_ONLY).out
+        assert any(worker.children() for worker in workers)
+        assert served.grades() == {"ada": "4", "bob": "3", "cy": "", "dee": ""}

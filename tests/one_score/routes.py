@@ -1,12 +1,14 @@
 """The ways to have the answer graded. Each takes a course, and gives a report to compare."""
 
 import json
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import msgspec
 from shop import ANSWER, CLASSMATE
-from support.commands import run_process
+from support.commands import GRADE, run_process
+from support.serving import links_in
 
 import grader
 from grader.student.watched import WatchedExercise
@@ -37,6 +39,36 @@ def in_class(course):
     course.write("class/bob/total.py", ANSWER)
     command("class", course.exercise, "class", "--out", "out", "--jobs", 1, cwd=course.root)
     return comparable((course.root / "out/results/bob.json").read_bytes())
+
+
+def submitted(course):
+    with serving(course) as route:
+        return route(course)
+
+
+@contextmanager
+def serving(course):
+    """`grade serve`. It gives a route that hands in, and compares the class folder's report too."""
+
+    def submit(_):
+        link = links_in(out)["bob"]
+        report = comparable(command("submit", "total", "--to", link, "--json", cwd=course.root))
+        command("review", out / "total", "--write", cwd=course.root)
+        assert comparable((out / "total/results/bob.json").read_bytes()) == report
+        return report
+
+    course.visible("total.py", ANSWER)
+    course.write("serve.yaml", "total:\n")
+    course.write("roster.csv", "student\nbob\n")
+    out = course.root / "served"
+    words = "serve", "--roster", "roster.csv", "--out", out, "--port", "0"
+    with subprocess.Popen([*GRADE, *words], cwd=course.root, stdout=subprocess.PIPE) as server:
+        try:
+            assert server.stdout.readline().startswith(b"Serving")
+            yield submit
+        finally:
+            server.terminate()
+            server.communicate()
 
 
 def watch(course):

@@ -19,6 +19,7 @@ ROUTES = [
     routes.in_place,
     routes.first_in_class,
     routes.last_in_class,
+    routes.submitted,
     routes.watch,
     routes.listing,
     routes.api_on_two_threads,
@@ -105,8 +106,8 @@ def test_after_each_edit(course, expected, subtests, kind):
     """Every file that a check depends on is noticed, whatever was kept before its edit."""
     # These keep the same things in the same cache, so they take turns at meeting it stale.
     single = [routes.named_file, routes.in_place, routes.api_on_two_threads]
-    with routes.watching(course) as watch:
-        keeping_outcomes = [routes.in_class, watch, routes.listing]
+    with routes.watching(course) as watch, routes.serving(course) as served:
+        keeping_outcomes = [routes.in_class, watch, routes.listing, served]
         for route in keeping_outcomes:
             route(course)
 
@@ -132,7 +133,7 @@ def test_on_each_launcher(course, expected, monkeypatch, launcher):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("route", [routes.named_file, routes.last_in_class])
+@pytest.mark.parametrize("route", [routes.named_file, routes.last_in_class, routes.submitted])
 def test_with_one_process_for_the_submission(course, expected, route):
     settings = (course.exercise / "exercise.yaml").read_text()
     course.visible("exercise.yaml", settings + "process: submission\n")

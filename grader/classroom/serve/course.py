@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -75,7 +75,11 @@ class ServedExercise:
 class ServedCourse:
     """The course, the lists of people and serve.yaml. Making one raises what is wrong with them."""
 
-    def __init__(self, root: Path, database: Database, roster: Path, staff: Path | None) -> None:
+    def __init__(
+        self, root: Path, database: Database, roster: Path, staff: Path | None, running: ExitStack
+    ) -> None:
+        """Read the files. The class folders are held until `running` ends."""
+        self._held = running.enter_context(ExitStack())
         self.root, self.database, self.out = root, database, database.path.parent
         self.lists = [roster, *([staff] if staff else [])]
         self.people = Followed(
@@ -120,7 +124,9 @@ class ServedCourse:
         served = {name: self.served.get(name) or self._serve(name) for name in offers}
         for name, offer in offers.items():
             served[name].offer = offer
-        self.served = self.served | served
+        for name in [name for name in served if name not in self.served]:
+            self._held.enter_context(ServedState(served[name].folder).claim(self.database.id))
+            self.served = self.served | {name: served[name]}
         return offers
 
     def _serve(self, name: str) -> ServedExercise:
@@ -128,13 +134,11 @@ class ServedCourse:
         first = load_exercise(source)
         if is_handed_out(first):
             raise UsageError("This is a copy for students. Serve the course's own repository.")
-        if (state := ServedState(folder)).server != self.database.id:
-            if is_class_folder(folder):
-                raise UsageError(
-                    f"{folder} holds grades that are not from {self.database.path}, and would be "
-                    "replaced. Restore that file, move the folder away or use another --out."
-                )
-            state.claim(self.database.id)
+        if ServedState(folder).server != self.database.id and is_class_folder(folder):
+            raise UsageError(
+                f"{folder} holds grades that are not from {self.database.path}, and would be "
+                "replaced. Restore that file, move the folder away or use another --out."
+            )
         exercise = Followed(partial(_files_of, first), partial(load_exercise, source))
         policy = Followed(
             lambda: (file_version(folder / LATE_FILE), self.people.changes),

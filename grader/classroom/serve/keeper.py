@@ -83,7 +83,9 @@ class Keeper:
     def _write(self, served: ServedExercise, written: _Written) -> bool:
         """Write a folder if it is behind and can catch up, and return whether it was written."""
         state, name = ServedState(served.folder), served.name
-        causes = state.causes()  # first, so that the edition and the hand-ins below have them
+        causes = state.causes()  # first, so that all that is read below has them
+        self._course.people.now()
+        self._course.offers.now()
         edition = self._queue.editions.now(name)
         chosen_by = state.late_policy_hash() if served.offer.counts == "best" else ""
         marks = [file_version(served.folder / file) for file in (MARKS_FILE, LATE_FILE)]

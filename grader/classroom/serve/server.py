@@ -22,9 +22,10 @@ from grader.classroom.serve.office import Office
 from grader.classroom.serve.people import LINKS_FILE, STAFF_LINKS_FILE, read_people, write_links
 from grader.classroom.serve.queue import GradingQueue
 from grader.classroom.serve.storage.accounts import renew_token
-from grader.classroom.serve.storage.database import DATABASE_FILE, only_server, open_database
+from grader.classroom.serve.storage.database import DATABASE_FILE, open_database
 from grader.classroom.serve.web.app import make_app
 from grader.classroom.serve.web.sign_in import Proxy
+from grader.classroom.storage.served import only_server
 from grader.errors import ExerciseError, GradeError, UsageError
 from grader.report.receipt import UPLOAD_MB, is_loopback
 from grader.text import count
@@ -96,7 +97,7 @@ def open_office(options: ServeOptions, address: str, say: Say) -> Iterator[Offic
         database = stack.enter_context(open_database(out))
         database.keep_setting("address", address)
         database.keep_setting("staff", str(options.staff.resolve()) if options.staff else "")
-        course = ServedCourse(options.root, database, options.roster, options.staff)
+        course = ServedCourse(options.root, database, options.roster, options.staff, stack)
         queue = GradingQueue(course, options.workers)
         stack.callback(queue.stop)
         # The first exercise whose workers start shows that they are confined.

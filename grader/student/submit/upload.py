@@ -13,7 +13,7 @@ from grader.exercise import Exercise, layout
 from grader.report.receipt import UPLOAD_MB
 from grader.submission.archives import STUDENT_FILES
 from grader.submission.assembling import imported_names
-from grader.submission.files import File, files_in
+from grader.submission.files import File, files_in, is_named_for
 from grader.submission.reading import read_submission
 
 _CODE = ".py", ".ipynb"
@@ -40,7 +40,10 @@ def upload_of(name: str, exercise: Exercise | None, path: Path | None, asked: li
             return _folder(name, path, exercise)
         if path.suffix.lower() == ".zip":
             return Upload(path.name, _read([_file(path)])[path.name], [path.name])
-        return _as_graded(exercise, path) if exercise else _with_neighbours(name, path, asked)
+        # `grade` leaves out the neighbours of a file with another name, as they may be classmates'.
+        if exercise and (is_named_for(exercise, path.name) or exercise.may_lack_main_file):
+            return _as_graded(exercise, path)
+        return _with_neighbours(name, path, asked)
     except OSError as error:
         raise UsageError(f"{error.filename} can't be read: {error.strerror}.") from error
 

@@ -111,14 +111,3 @@ def open_database(folder: Path) -> Iterator[Database]:
         except sqlite3.DatabaseError as error:
             raise GraderError(f"{path} is damaged: {error}. Restore it from a backup.") from error
         yield Database(connection, path)
-
-
-@contextmanager
-def only_server(folder: Path) -> Iterator[None]:
-    """Keep a second server out of the folder. The lock ends with this process, however it ends."""
-    with closing(sqlite3.connect(folder / ".serve.lock", timeout=1)) as lock:
-        try:
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
-            raise UsageError(f"Is another `grade serve` using {folder}? ({error})") from error
-        yield

@@ -1,0 +1,3 @@
+judge_trust:
+  tries: 10 per day
+  published: yes
