@@ -1,7 +1,7 @@
 """Writing a report as Gradescope's results.json. The report must have been redacted."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from grader.report import CheckResult, Report
 from grader.report.failures import Failure, distinct_failures, first_to_mend
@@ -10,6 +10,15 @@ from grader.report.totals import Section, sections
 from grader.text import count, printable
 
 ResultsJson = dict[str, Any]
+ShowHidden = Literal["at-once", "after-due", "after-published", "never"]
+
+# For each choice: Gradescope's name for it, and what students are told of the hidden checks.
+_SHOWING: dict[ShowHidden, tuple[str, str]] = {
+    "at-once": ("visible", "ran too, with results below"),
+    "after-due": ("after_due_date", "will show after the due date, or the late due date if any"),
+    "after-published": ("after_published", "will show when grades are published"),
+    "never": ("hidden", "ran too, and will not be shown"),
+}
 
 # The default format of the top-level output renders HTML.
 _PLAIN = {
@@ -19,20 +28,23 @@ _PLAIN = {
 }
 
 
-def results(report: Report) -> ResultsJson:
+def results(report: Report, show_hidden: ShowHidden = "after-published") -> ResultsJson:
     """Return the results, with a test for each question or other check.
 
-    Hidden checks show with the grades, so a question's hidden checks are a test of their own.
+    Hidden checks may show later, so a question's hidden checks are a test of their own.
     """
     failures = distinct_failures(report.checks)
     # The diagnosis goes with the topmost failure, so it stays hidden for as long as that does.
     first = next((check for check in report.checks if check.failed), None)
+    tests = [_test(report, part, failures, first, show_hidden) for part in _parts(report.checks)]
+    if show_hidden == "never" and any(check.hidden for check in report.checks):
+        tests.append(_total_guard(show_hidden, "Hidden checks are part of your score."))
     return {
         **_PLAIN,
         "score": report.score,
-        "output": _summary(report),
+        "output": _summary(report, show_hidden),
         "extra_data": {"status": report.status, "protections": report.protections},
-        "tests": [_test(report, part, failures, first) for part in _parts(report.checks)],
+        "tests": tests,
     }
 
 
@@ -55,7 +67,28 @@ def failure() -> ResultsJson:
     return {**_PLAIN, "output": output, "extra_data": {"status": "grader_error"}}
 
 
-def _summary(report: Report) -> str:
+def ungraded(output: str, score: float | None) -> ResultsJson:
+    """Return the results for an upload that is not graded. With no score, it is not a zero."""
+    scored = {} if score is None else {"score": score}
+    return {**_PLAIN, **scored, "output": output, "extra_data": {"status": "not_run"}}
+
+
+def carried_score(output: str, score: float, show_hidden: ShowHidden) -> ResultsJson:
+    """Return the results for an upload that takes another's score, without that one's checks."""
+    guard = _total_guard(show_hidden, "This score is carried over from an earlier upload.")
+    return {**ungraded(output, score), "tests": [guard]}
+
+
+def _total_guard(show_hidden: ShowHidden, output: str) -> dict[str, Any]:
+    """Return a test without points. Gradescope shows no total until it shows this test.
+
+    A test that never shows may not do that: Gradescope's specification has said both things.
+    """
+    visibility, _ = _SHOWING["after-published" if show_hidden == "never" else show_hidden]
+    return {"name": "Your score", "status": "passed", "visibility": visibility, "output": output}
+
+
+def _summary(report: Report, show_hidden: ShowHidden) -> str:
     """Return the text above the tests. Students see it at once, so it has no hidden verdicts."""
     visible = [check for check in report.checks if not check.hidden]
     passed = sum(check.verdict == "passed" for check in visible)
@@ -63,7 +96,8 @@ def _summary(report: Report) -> str:
     if (first := first_to_mend(visible)) and first.detail:
         lines.append(f'Start with "{first.name}".')
     if hidden := len(report.checks) - len(visible):
-        lines.append(f"{count(hidden, 'hidden check')} will show when grades are published.")
+        _, when = _SHOWING[show_hidden]
+        lines.append(f"{count(hidden, 'hidden check')} {when}.")
     return printable("\n".join([*lines, *(f"Note: {note}" for note in report.notes)]))
 
 
@@ -80,10 +114,15 @@ def _parts(checks: list[CheckResult]) -> Iterator[Section]:
 
 
 def _test(
-    report: Report, part: Section, failures: list[Failure], first: CheckResult | None
+    report: Report,
+    part: Section,
+    failures: list[Failure],
+    first: CheckResult | None,
+    show_hidden: ShowHidden,
 ) -> dict[str, Any]:
     checks = list(part.checks.values())
     is_hidden = checks[0].hidden
+    visibility, _ = _SHOWING[show_hidden if is_hidden else "at-once"]
     unpassed = [check for check in checks if check.verdict != "passed"]
     lines = [_feedback(check, failures) for check in unpassed]
     if part.has_subtotal:
@@ -102,7 +141,7 @@ def _test(
         "status": "failed" if part.verdict == "failed" else "passed",
         "score": part.score,
         "max_score": part.max_score,
-        "visibility": "after_published" if is_hidden else "visible",
+        "visibility": visibility,
         "output": "\n\n".join(lines),
         "output_format": "text",
     }

@@ -155,3 +155,16 @@ def test_options_and_refusals(course, command, tmp_path):
     assert "inside exercises/" in command("gradescope", "--out", "a.zip", cwd=course.exercise)[1]
     command("release", tmp_path / "copy")
     assert "students' copy" in command("gradescope", "total", cwd=tmp_path / "copy")[1]
+
+
+@needs_landlock
+@pytest.mark.slow
+def test_the_script_counts_tries_and_gives_no_score_without_metadata(course, command, tmp_path):
+    command("gradescope", "total", "--tries", 2)
+    root = unpack(course.root / "total-autograder.zip", tmp_path / "autograder")
+    results, done = submit(root, {"total.py": course.right})
+    assert "score" not in results and "submission_metadata.json is missing or" in done.stderr
+    metadata = {"created_at": "2027-02-01T09:00:00-08:00", "previous_submissions": []}
+    (root / "submission_metadata.json").write_text(json.dumps(metadata))
+    results, _ = submit(root, {})
+    assert results["score"] == 3 and results["output"].endswith("Tries left: 1 of 2.")

@@ -1,1 +1,10 @@
-"""Gradescope: `archive` builds the autograder's zip, and `runner` is what runs on the service."""
+"""An autograder for Gradescope.
+
+| File | Job |
+|---|---|
+| `archive.py` | builds the zip |
+| `options.py` | the instructor's choices, which travel in the zip |
+| `runner.py` | what runs on the service |
+| `history.py` | reads which of a student's earlier uploads were graded |
+| `tries.py` | decides whether an upload is graded, and what the student is told of their tries |
+"""

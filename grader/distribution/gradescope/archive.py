@@ -8,7 +8,10 @@ import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
 
+import msgspec
+
 from grader.distribution.delivery import Files
+from grader.distribution.gradescope.options import OPTIONS_FILE, Options
 from grader.distribution.release import BUNDLED
 from grader.errors import UsageError
 from grader.exercise import Exercise
@@ -20,7 +23,9 @@ _SCRIPTS = "setup.sh", "run_autograder"
 _MARGIN_SECONDS = 20
 
 
-def build_zip(exercise: Exercise, minutes: int, more_requirements: bytes = b"") -> bytes:
+def build_zip(
+    exercise: Exercise, minutes: int, options: Options, more_requirements: bytes = b""
+) -> bytes:
     """Return the autograder's zip for one exercise. `minutes` is Gradescope's time limit."""
     if exercise.lacks_hidden_checks:
         raise UsageError("This is a students' copy. Build the zip where the hidden tests are.")
@@ -30,6 +35,7 @@ def build_zip(exercise: Exercise, minutes: int, more_requirements: bytes = b"") 
         text = (_HERE / name).read_text("utf-8")  # which undoes a Windows checkout's line ends
         files[name] = text.replace("@SECONDS@", str(minutes * 60 - _MARGIN_SECONDS)).encode()
     files["more-requirements.txt"] = more_requirements
+    files[OPTIONS_FILE] = msgspec.json.encode(options)
     files["failure.json"] = json.dumps(failure()).encode()
     return _zipped(files | _wheel())
 

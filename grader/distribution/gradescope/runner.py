@@ -10,7 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
+
 from grader.course import list_exercises, load_exercise
+from grader.distribution.gradescope.history import read_history
+from grader.distribution.gradescope.options import OPTIONS_FILE, Options
+from grader.distribution.gradescope.tries import Tries
 from grader.engine.grader import Grader
 from grader.engine.scoring import ScoreOptions
 from grader.errors import GradeError, GraderError, UsageError
@@ -23,19 +28,32 @@ from grader.submission.archives import open_download
 from grader.submission.reading import read_submission
 from grader.submission.uploads import from_files
 
-_SECRETS = "source", "submission_metadata.json", "results", "submission"
+_METADATA = "submission_metadata.json"
+_SECRETS = "source", _METADATA, "results", "submission"
 
 
 def grade(root: Path) -> None:
     """Grade the submission under Gradescope's `root` folder, and write results.json."""
+    options = msgspec.json.decode((root / "source" / OPTIONS_FILE).read_bytes(), type=Options)
+    tries = None
+    if options.tries:
+        tries = Tries(options.tries, read_history(root / _METADATA), options.show_hidden)
+        _write(root, tries.failure())
     with _guarded_grader(root) as grader:
         try:
             with open_download(root / "submission") as files:
                 _, submission = from_files(grader.exercise, files)
         except UsageError as problem:
-            results = gradescope.unusable(str(problem))
+            results = tries.unusable(str(problem)) if tries else gradescope.unusable(str(problem))
         else:
-            results = gradescope.results(grader.grade(submission).report)
+            if tries:
+                results = tries.grade(grader, submission)
+            else:
+                results = gradescope.results(grader.grade(submission).report, options.show_hidden)
+    _write(root, results)
+
+
+def _write(root: Path, results: gradescope.ResultsJson) -> None:
     write_whole(root / "results" / "results.json", json.dumps(results, allow_nan=False).encode())
 
 
