@@ -38,6 +38,7 @@ class Inspection(Record, frozen=True):
     limits_held: bool = True  # the machine let the child set its own limits
     skipped_statements: list[SkippedStatement] = []  # which every check's child leaves out
     failed_cell_by_name: dict[str, str] = {}  # in a notebook: the cell behind each name, in words
+    all_parse: bool = True  # Python can read each of the student's files
 
 
 # By keys that cover the check, the submission and the machine.

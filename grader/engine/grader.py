@@ -96,6 +96,11 @@ class Grader:
         )
         return Grading(scores, report, opened.new_records, self_study)
 
+    def visible_report(self, submission: Submission, earlier: Records) -> Report:
+        """Return the report that the submission would get if there were no hidden checks."""
+        visible = ScoreOptions(checks=[check for check in self.checks if not check.hidden])
+        return self.grade(submission, visible, earlier=earlier).report
+
     def score(self, submission: Submission, options: ScoreOptions = _EVERY_CHECK) -> Scores:
         """Return each check's outcome, with no explanation and no report."""
         scores = score_alone(self._loaded, submission, self._chosen(options), options)

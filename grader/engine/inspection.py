@@ -56,6 +56,7 @@ def inspect(context: CheckContext, children: Children) -> Inspection:
         limits_held=children.limits_held,
         skipped_statements=list(skipped),
         failed_cell_by_name=cell_by_name,
+        all_parse=not compiled or compiled.all_parse,
     )
 
 

@@ -50,6 +50,17 @@ class Scores:
     most_cpu_seconds: float = 0  # that one child took. Only `score_alone` can tell
 
     @property
+    def parses(self) -> bool:
+        """Return whether Python can read the work.
+
+        It can't if the main file has a syntax error, or if another has and no visible check passes.
+        """
+        if self.inspection.outcome.signature == "syntax":
+            return False
+        visible = [outcome.verdict for check, outcome in self.results if not check.hidden]
+        return self.inspection.all_parse or "passed" in visible or not visible
+
+    @property
     def lacks(self) -> list[Lack]:
         """Return the libraries and files that the code asked for in vain, if it failed a check."""
         failed = [outcome for _, outcome in self.before_rules if outcome.failed]

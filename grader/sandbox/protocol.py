@@ -73,7 +73,8 @@ class Compiled(NamedTuple):
     """The submission's code, and what was found in its source."""
 
     code: str  # the grader passes it on to later children, and never opens it
-    syntax_errors: list[Finding]
+    syntax_errors: list[Finding]  # of the main file
+    all_parse: bool  # the other files too
     forbidden_uses: list[Finding]
     breakpoints: list[Finding]
     edited_copies: list[Finding]  # of provided definitions

@@ -17,6 +17,7 @@ def score(receipt):
     return receipt["report"]["score"]
 
 
+@pytest.mark.slow
 def test_what_costs_a_try_and_what_counts(room, serve):
     served = serve("tries: 2")
     assert served.hand_in("ada", UNREADABLE)["remarks"][-1] == "Tries left: 2 of 2."
@@ -32,6 +33,16 @@ def test_what_costs_a_try_and_what_counts(room, serve):
     assert score(served.hand_in("ada", room.RIGHT)) == 4  # going back to earlier work is free
     assert "It doesn't count" in served.hand_in("ada", UNREADABLE)["remarks"][1]
     assert served.grades() == {"ada": "4", "bob": "", "cy": "", "dee": ""}
+
+
+@pytest.mark.slow
+def test_a_further_file_that_does_not_parse_is_free_only_if_nothing_works(serve):
+    served, broken = serve("tries: 1"), {"adding.py": "def add(xs) return 0"}
+    nothing = served.upload("ada", **{"total.py": "from adding import add as total"}, **broken)
+    assert nothing["remarks"][-1] == "Tries left: 1 of 1."
+    assert not any(check["hidden"] for check in nothing["report"]["checks"])
+    works = served.upload("ada", **{"total.py": "import adding\ntotal = sum"}, **broken)
+    assert (score(works), works["remarks"]) == (4, ["Tries left: 0 of 1."])
 
 
 @pytest.mark.slow

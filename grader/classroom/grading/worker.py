@@ -115,10 +115,8 @@ def _grade(grader: Grader, setup: Setup, task: GradingTask) -> Graded:
         options = hurried(grader, task.submission) if task.is_hurried else ScoreOptions()
         grading = grader.grade(task.submission, options, earlier=earlier)
         records = earlier | grading.new_records
-        visible, parses = None, grading.scores.inspection.outcome.signature != "syntax"
-        if task.visible_too or not parses:
-            options = ScoreOptions(checks=[check for check in grader.checks if not check.hidden])
-            visible = grader.grade(task.submission, options, earlier=records).report
+        needs_visible = task.visible_too or not grading.scores.parses
+        visible = grader.visible_report(task.submission, records) if needs_visible else None
     except TakesLong:
         return Graded(PUT_OFF)
     except ExerciseError as error:
@@ -137,7 +135,7 @@ def _grade(grader: Grader, setup: Setup, task: GradingTask) -> Graded:
         records=seal(records) if grading.new_records else b"",
         checks_run=grading.scores.checks_run,
         lacks=[] if grader.reference else grading.scores.lacks,
-        parses=parses,
+        parses=grading.scores.parses,
         visible=visible,
         uses=files_read(grading.scores.uses),
     )

@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 
 from grader.course import list_exercises, load_exercise
+from grader.distribution.gradescope.grading import results_of
 from grader.distribution.gradescope.history import read_history
 from grader.distribution.gradescope.options import OPTIONS_FILE, Options
 from grader.distribution.gradescope.tries import Tries
@@ -49,7 +50,8 @@ def grade(root: Path) -> None:
             if tries:
                 results = tries.grade(grader, submission)
             else:
-                results = gradescope.results(grader.grade(submission).report, options.show_hidden)
+                grading = grader.grade(submission)
+                results = results_of(grader, submission, grading, options.show_hidden)
     _write(root, results)
 
 

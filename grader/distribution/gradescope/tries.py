@@ -9,6 +9,7 @@ from math import isclose
 
 import msgspec
 
+from grader.distribution.gradescope.grading import results_of
 from grader.distribution.gradescope.history import Ledger, PastUploads, Upload
 from grader.engine.grader import Grader
 from grader.report import gradescope
@@ -33,10 +34,12 @@ class Tries:
         if not self._allows(key):
             return self._not_graded("This upload was not graded, since it is over the limit.")
         grading = grader.grade(submission)
-        if grading.scores.inspection.outcome.signature == "syntax":
-            # Only the notes may show. Checks of essays and of tests ran, and would be free.
-            return self.unusable("\n".join(grading.report.notes))
-        results = gradescope.results(grading.report, self.show_hidden)
+        if not grading.scores.parses:
+            # Only the reason may show. Checks of essays and of tests ran, and would be free.
+            report = grading.report
+            failed = [check.message for check in report.checks if check.failed and not check.hidden]
+            return self.unusable("\n".join(report.notes or failed[:1]))
+        results = results_of(grader, submission, grading, self.show_hidden)
         if history.was_passed_over:  # a try spent now could push a later upload over the limit
             return self._finished(results, "The course staff ran this again, which cost no try.")
         if key in history.keys.values():

@@ -71,6 +71,7 @@ def compile_submission(request: Compile) -> Compiled:
     return Compiled(
         code=zlib.compress(code, 1).hex(),
         syntax_errors=syntax_errors,
+        all_parse=len(files) == len(sources),
         forbidden_uses=forbidden,
         breakpoints=breakpoints,
         edited_copies=edited,
