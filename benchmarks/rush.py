@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from itertools import count, cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
@@ -38,8 +39,9 @@ class Timing(NamedTuple):
 
 @contextmanager
 def serving(folder: Path, students: int, properties: int | None) -> Iterator[list[str]]:
-    """Start a server on a new course, and yield the students' links."""
+    """Start a server on a new course with an empty cache, and yield the students' links."""
     copy_exercise(folder, properties=properties)
+    os.environ |= {"GRADE_CACHE": str(folder / "cache"), "GRADE_DATA": str(folder / "data")}
     (folder / "serve.yaml").write_text("judge_trust:\n")
     (folder / "roster.csv").write_text("student\n" + "".join(f"s{n}\n" for n in range(students)))
     command = [GRADE, "serve", "--roster", "roster.csv", "--out", "term", "--port", "0"]
@@ -54,30 +56,35 @@ def serving(folder: Path, students: int, properties: int | None) -> Iterator[lis
 
 
 def idle(folder: Path, answers: list[Answer], properties: int | None) -> None:
-    """Print how long the whole of `grade submit` takes, against the whole of `grade`."""
+    """Time the whole of `grade submit` against the whole of `grade`, and then behind the loops."""
     numbers = count()
-    with serving(folder, 1, properties) as [link]:
-        for right in (True, False):
-            source = next(answer.source for answer in answers if answer.right == right)
 
-            def run(*words: str, source: str = source, right: bool = right) -> None:
-                (folder / "answer.py").write_text(f"{source}\nTRY = {next(numbers)}\n")
-                command = [GRADE, *words, "judge_trust", "answer.py"]
-                done = subprocess.run(command, cwd=folder, capture_output=True)
-                assert done.returncode == (not right), done
+    def run(right: bool, *words: str) -> None:
+        source = next(answer.source for answer in answers if answer.right == right)
+        (folder / "answer.py").write_text(f"{source}\nTRY = {next(numbers)}\n")
+        command = [GRADE, *words, "judge_trust", "answer.py"]
+        done = subprocess.run(command, cwd=folder, capture_output=True)
+        assert done.returncode == (not right), done
 
-            run("submit", "--to", link)
-            served, local = race([lambda: run("submit"), lambda: run("run")], rounds=7)
-            label = f"Idle, a {'right' if right else 'wrong'} answer"
-            print(
-                f"{label}: {served:.2f} s against {local:.2f} s, {served / local:.2f} (target 1.5)"
-            )
+    with serving(folder, 1 + LOOPS, properties) as [link, *others]:
+        run(False, "submit", "--to", link)
+        for right, label in ((False, "wrong"), (True, "right")):
+            runners = [partial(run, right, command) for command in ("submit", "run")]
+            served, local = race(runners, rounds=7)
+            ratio = f"{served / local:.2f} (target 1.5)"
+            print(f"Idle, a {label} answer: {served:.2f} s against {local:.2f} s, {ratio}")
+        for other in others:
+            upload = Upload("judge_trust.py", LOOP.source.encode(), [])
+            ServerClient(parse_link(other), "judge_trust").hand_in(upload)
+        for label in ("Just after ten loops", "While they are graded"):
+            [seconds] = race([partial(run, True, "submit")], rounds=1)
+            print(f"{label}: {seconds:.1f} s, which is {seconds - served:.1f} s more.")
 
 
 def rush(
     folder: Path, answers: list[Answer], seconds: float, properties: int | None, loops: int
 ) -> list[Timing]:
-    """Have each answer handed in at an even pace, and the loops at once after a tenth of the time."""
+    """Hand in the answers at an even pace, and the loops at once after a tenth of the time."""
     times = [seconds * number / len(answers) for number in range(len(answers))]
     work = [*zip(answers, times, strict=True), *[(LOOP, seconds / 10)] * loops]
 
@@ -122,13 +129,12 @@ def main(size: int, seconds: float, properties: int | None) -> None:
     answers = list(islice(cycle(make_answers()), size))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        os.environ |= {"GRADE_CACHE": str(folder / "cache"), "GRADE_DATA": str(folder / "data")}
         idle(folder / "idle", answers, properties)
         plain = rush(folder / "plain", answers, seconds, properties, loops=0)
         looped = rush(folder / "looped", answers, seconds, properties, loops=LOOPS)
     delays = [other.verdict - one.verdict for one, other in zip(plain, looped, strict=True)]
     print(
-        f"The loops delayed others by a median of {median(delays):.1f} s, at most {max(delays):.1f} s."
+        f"The loops delayed others by {median(delays):.1f} s (median), at most {max(delays):.1f} s."
     )
 
 
