@@ -62,7 +62,7 @@ def cache_folder() -> Path:
 
 
 def data_folder() -> Path:
-    """Return the folder for what can't be made again for free: hints taken, and models' replies.
+    """Return the folder for what can't be made again for free: hints, links and models' replies.
 
     It is as secret as the cache, and may not exist yet.
     """

@@ -53,6 +53,18 @@ class Student:
         return is_excusal(self.lms_grade)
 
 
+class FormerStudent(NamedTuple):
+    """Someone who has left the class. The instructor's files may still name them."""
+
+    key: str
+    name: str
+    ids: dict[str, str]
+
+    @property
+    def student(self) -> Student:
+        return Student(self.key, self.name, ids=self.ids)
+
+
 class ListedCheck(NamedTuple):
     """A check as a class's tables list it, without the means to run it."""
 
@@ -79,3 +91,4 @@ class ExerciseInfo(Struct, frozen=True, kw_only=True):
     roster_path: str = ""
     roster: bytes = b""  # the file's content, as it was for this run
     groups: bytes = b""  # the content of the file that --groups named
+    former: list[FormerStudent] = []  # known only to `grade serve`

@@ -79,6 +79,17 @@ def carried_score(output: str, score: float, show_hidden: ShowHidden) -> Results
     return {**ungraded(output, score), "tests": [guard]}
 
 
+def correction(points: float, show_hidden: ShowHidden) -> dict[str, Any]:
+    """Return a test with the points that hidden checks take from visible ones, or give them."""
+    return {
+        "name": "Visible checks that depend on hidden ones",
+        "score": points,
+        "max_score": 0,
+        "visibility": _SHOWING[show_hidden][0],
+        "output": "Some points are all or nothing, or count only once other checks pass.",
+    }
+
+
 def _total_guard(show_hidden: ShowHidden, output: str) -> dict[str, Any]:
     """Return a test without points. Gradescope shows no total until it shows this test.
 

@@ -43,7 +43,7 @@ def sum_up_hidden(report: Report, visible: Report) -> Report:
     """Return `hide_verdicts`' report with the whole score, and one row for the rest of it."""
     shown = hide_verdicts(report, visible)
     score, most = total([report.score, -shown.score]), total([report.max_score, -shown.max_score])
-    is_full = score >= most
+    is_full = score >= most and not any(each.falls_short for each in report.checks if each.hidden)
     message = "Which of them fail is not shown yet."
     if score < 0:
         message += " They also cancel points of visible checks that depend on them."

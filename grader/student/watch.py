@@ -229,6 +229,8 @@ class _View:
         watched = self.watched
         if watched.exercise and (offer := solution_offer(watched.exercise, watched.report)):
             return offer
+        if self._has_link and watched.report and watched.report.passed and not self._hand_in:
+            return "Saving does not hand in. Press u for that."
         path = own_file(watched.exercise) if watched.exercise else watched.folder
         return f"Edit {os.path.relpath(path)}"
 

@@ -28,7 +28,7 @@ def read_submission(exercise: Exercise, path: Path | str | None = None) -> Submi
         is_a_solution = _is_a_solution(exercise, path)
         if is_a_solution and path.is_dir():
             return _from_solution_folder(exercise, path)
-        if path == exercise.folder or _is_working_folder(exercise, path):
+        if path == exercise.folder or is_working_folder(exercise, path):
             return _from_working_folder(exercise, path)
         if path.is_dir() or path.suffix.lower() == ".zip":
             from grader.submission.uploads import from_upload
@@ -61,7 +61,7 @@ def _is_a_solution(exercise: Exercise, path: Path) -> bool:
     return path.resolve() in (solution.resolve() for solution in solutions if solution)
 
 
-def _is_working_folder(exercise: Exercise, path: Path) -> bool:
+def is_working_folder(exercise: Exercise, path: Path) -> bool:
     """Whether a folder has the work at its top, under the names that were asked for."""
     if exercise.is_written_work or not (path.is_dir() and own_file(exercise, path).is_file()):
         return False

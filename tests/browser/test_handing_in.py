@@ -73,7 +73,7 @@ def test_a_student_hands_in_on_a_phone_by_keyboard(browser, room):
         room.gate.rmdir()
         shows(page, "Score 4/4")
         page.get_by_role("link", name="Back to your hand-ins").click()
-        shows(page, "4/4 counts")
+        shows(page, "4/4 · counts")
         with page.expect_download() as download:
             page.get_by_role("link", name="held.py").click()
         assert download.value.path().read_bytes() == (room.root / "held.py").read_bytes()

@@ -259,3 +259,15 @@ def test_without_metadata_there_is_no_score_and_staff_are_told_why(site, text, c
     with pytest.raises(GradeError, match=f"metadata.json is missing or damaged.*{cause}"):
         runner.grade(site.root)
     assert not (site.root / "results/results.json").exists()  # so run_autograder's would stand
+
+
+def test_a_hidden_failure_does_not_show_through_an_all_or_nothing_question(course, site):
+    entry = '- {name: %s, question: Q, all_or_nothing: true, doctest: ">>> total([%d])\\n%d"}'
+    course.visible("cases.yaml", entry % ("Small", 1, 1))
+    course.hidden("cases.yaml", entry % ("Large", 100, 100))
+    site.build()
+    right, wrong = site.upload(THREE), site.upload(TWO)
+
+    assert seen_at_once(right) == seen_at_once(wrong)
+    assert (right["score"], wrong["score"]) == (2, 0)
+    assert sum(test["score"] for test in wrong["tests"]) == 0

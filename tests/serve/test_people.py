@@ -93,3 +93,11 @@ def test_a_newer_format_is_refused(enrol, tmp_path):
     enrol.database.write(f"PRAGMA user_version = {FORMAT + 1}")
     with pytest.raises(UsageError, match="newer version"), open_database(tmp_path):
         pass
+
+
+@pytest.mark.parametrize(
+    "row", ["Participant 1,Ada King,ada@example.edu", "Participant 1,Ada Adams,new@example.edu"]
+)
+def test_in_moodle_a_new_name_or_a_new_email_keeps_the_account(enrol, row):
+    before = accounts(enrol(f"{MOODLE}Participant 1,Ada Adams,ada@example.edu,\n"))
+    assert list(accounts(enrol(f"{MOODLE}{row},\n")).values()) == list(before.values())

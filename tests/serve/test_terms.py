@@ -8,7 +8,7 @@ from support.serving import offer
 from grader.classroom.marking.late_file import read_late_policy
 from grader.classroom.marking.names import StudentNames
 from grader.classroom.records import Student
-from grader.classroom.serve.offers import Offer, Tries, read_offers
+from grader.classroom.serve.offers import Offer, TryLimit, read_offers
 from grader.classroom.serve.storage.database import open_database
 from grader.classroom.serve.storage.hand_ins import HandIn
 from grader.classroom.serve.storage.marking import split_class
@@ -47,7 +47,7 @@ def test_an_exercise_alone_has_the_defaults(terms):
 def test_the_file_may_be_as_notepad_saves_it(room):
     content = "\ufefftotal:\r\n  tries: 3 Per Day\r\n  hidden: Score\r\n  markers: [A B, C]\r\n"
     (room.root / "course/serve.yaml").write_bytes(content.encode())
-    expected = Offer(tries=Tries(3, is_daily=True), hidden="score", markers=("A B", "C"))
+    expected = Offer(tries=TryLimit(3, is_daily=True), hidden="score", markers=("A B", "C"))
     assert read_offers(room.root / "course") == {"total": expected}
 
 
@@ -59,7 +59,8 @@ def test_the_file_may_be_as_notepad_saves_it(room):
         ("totl:", "Did you mean `total`?"),
         ("total:\ntotal:", "given twice"),
         ("total:\n  trys: 3", "line 2: there is no key `trys`"),
-        ("total:\ntries: 3", "there is no exercise `tries`"),
+        ("total:\ntries: 3", "Indent this line"),
+        ("total:\n  due: 2027-02-10", "belongs in the late.yaml"),
         ("total:\n  tries: 0", "no number of tries"),
         ("total:\n  tries: 3 per week", "no number of tries"),
         ("total:\n  hidden:", "give one value"),

@@ -1,12 +1,14 @@
 """Tries are fair, and the class folder has the hand-in that counts."""
 
 import io
+import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+import nbformat
 import pytest
 from support.commands import run_here
-from support.serving import ROSTER, SMALL_ONLY, UNREADABLE
+from support.serving import ROSTER, SMALL_ONLY, UNREADABLE, serving_here
 
 from grader.classroom.storage import served as served_state
 
@@ -159,7 +161,8 @@ def test_the_roster_changes_during_the_term(room, serve):
     served = serve()
     link, browser = served.link("ada"), served.browser("ada")
     served.hand_in("ada", room.RIGHT)
-    room.write("out/total/marks.csv", "student,item,points,comment\nada,total,3,\n")
+    room.write("out/total/marks.csv", "student,item,points,comment\nAda Adams,total,3,\n")
+    room.write("out/total/late.yaml", LATE + "extensions: {ada@example.edu: 1 day}")
     assert served.grades()["ada"] == "3"
     room.write("roster.csv", "student,name\nbob,Bob Brown\neve,Eve East\n")
     assert browser.get("/exercises/").status_code == 401
@@ -195,3 +198,50 @@ def test_several_files_count_together_and_come_back_as_they_were(serve):
     with zipfile.ZipFile(io.BytesIO(sent)) as archive:
         assert {name: archive.read(name).decode() for name in archive.namelist()} == files
     assert score(served.hand_in("bob", sent, "work.zip")) == 4
+
+
+@pytest.mark.slow
+def test_it_starts_again_and_takes_hand_ins_while_an_exercise_is_broken(room):
+    with serving_here(room, "tries: 1") as served:
+        served.hand_in("ada", room.RIGHT)
+    hidden = room.root / "course/hidden_tests/total/cases.yaml"
+    good = hidden.read_text()
+    hidden.write_text("- {name: [")
+    with serving_here(room, "tries: 1") as served:
+        assert served.upload("bob", **{"total.py": SMALL_ONLY})["state"] == "not_graded"
+        assert served.browser("ada").get("/exercises/total/").status_code == 200
+        hidden.write_text(good)
+        assert served.grades() == {"ada": "4", "bob": "3", "cy": "", "dee": ""}
+
+
+@pytest.mark.slow
+def test_the_same_work_is_free_whatever_else_has_changed(room, serve):
+    room.write("course/exercises/total/helpers.py", "add = sum\n")
+    served, source = serve("tries: 1"), "from helpers import add as total\n"
+    served.hand_in("ada", source)
+    room.write("course/exercises/total/helpers.py", "add = sum  # edited\n")
+    assert served.send("ada", source).status_code == 200
+    code = nbformat.v4.new_code_cell(room.RIGHT)
+    for number, text in enumerate(["Draft", "Final"], 1):
+        cells = [nbformat.v4.new_markdown_cell(text), code]
+        notebook = nbformat.writes(nbformat.v4.new_notebook(cells=cells))
+        assert served.hand_in("bob", notebook, "total.ipynb")["number"] == number
+    assert "Final" in served.browser("bob").get("/exercises/total/2/files").text
+
+
+@pytest.mark.slow
+def test_another_exercises_file_is_refused(room, serve):
+    shutil.copytree(room.exercise, room.exercise.with_name("mean"))
+    served = serve()
+    room.write("course/serve.yaml", "total:\nmean:\n")
+    assert "only work for other exercises" in served.send("ada", room.RIGHT, "mean.py").text
+
+
+@pytest.mark.slow
+def test_hidden_extra_credit_does_not_pass_for_a_required_check(room, serve):
+    hidden = room.root / "course/hidden_tests/total/cases.yaml"
+    hidden.write_text(
+        hidden.read_text() + "- {name: More, extra: true, input: {xs: [1]}, expect: 1}"
+    )
+    report = serve("hidden: score").hand_in("ada", SMALL_ONLY)["report"]
+    assert (report["score"], report["max_score"], report["passed"]) == (4, 4, False)

@@ -152,7 +152,7 @@ def test_hidden_verdicts_wait_for_the_close(served, hidden, scores):
     shown = all_that_is_shown(served, "bob")
     assert "Two numbers" in shown and "Large" not in shown and "not published" in shown
     if hidden == "nothing":
-        assert reports[0] | {"file": ""} == reports[1] | {"file": ""} and "<b>counts" not in shown
+        assert reports[0] | {"file": ""} == reports[1] | {"file": ""} and "· counts" not in shown
     served.time = "2027-02-11 00:00:00"
     last = served.receipt("bob", 1)["report"]["checks"][-1]
     assert (last["name"], last["verdict"]) == ("Large", "failed")
@@ -160,6 +160,8 @@ def test_hidden_verdicts_wait_for_the_close(served, hidden, scores):
 
 
 def test_a_free_try_shows_no_hidden_check(served):
+    offer(served.room, "tries: 1\npublished: yes")
     report = served.hand_in("cy", UNREADABLE)["report"]
+    assert "Large" not in all_that_is_shown(served, "cy")
     assert "can't read your file at line 1" in report["notes"][0]
     assert [check["hidden"] for check in report["checks"]] == [False] * 3

@@ -191,6 +191,7 @@ def _exercise_info(exercise: Exercise, setup: Setup, listed: ClassList) -> Exerc
         roster_path=str(roster.path.resolve()) if roster else "",
         roster=roster.content if roster else b"",
         groups=listed.groups.content if listed.groups else b"",
+        former=list(listed.former),
     )
 
 

@@ -12,7 +12,7 @@ from grader.classroom.lms.roster import Roster
 from grader.classroom.lms.roster_file import read_list, read_roster, stored_roster
 from grader.classroom.lms.systems import SYSTEMS
 from grader.classroom.lms.uploads import find_lms_column
-from grader.classroom.records import ExerciseInfo, Student
+from grader.classroom.records import ExerciseInfo, FormerStudent, Student
 from grader.errors import UsageError
 from grader.exercise import Exercise
 from grader.submission.files import File
@@ -30,6 +30,7 @@ class ClassList:
     groups: GroupList | None = None
     column: str | None = None
     is_kept: bool = False  # the roster is an earlier run's
+    former: tuple[FormerStudent, ...] = ()
 
     def students(self, exercise: Exercise, files: list[File]) -> list[Student]:
         """Return everyone in the download or on the roster, or nobody if the download is empty."""

@@ -59,7 +59,8 @@ class Decisions:
         self._given_on = read_given_on(folder)
         earlier = {} if (folder / HISTORY_FILE).exists() else old_marks(folder, self._given_on)
         renamed = self._given_on.follow(students)
-        names = StudentNames(students, former=self._given_on.shown, renamed=renamed)
+        known = [*students, *(each.student for each in info.former)]
+        names = StudentNames(known, former=self._given_on.shown, renamed=renamed)
         problems = [*_misnamed(folder, MARKS_FILE), *_misnamed(folder, LATE_FILE)]
         try:
             self._sheet = MarkSheet(folder / MARKS_FILE, names, info.checks)

@@ -83,7 +83,7 @@ class GivenOn(Struct):
     ) -> None:
         """Record each student's new work, and each item's worth. The marks stay with the old."""
         for (student, item), mark in marks.items():
-            old = self._stamp_of((student, item), mark) or _Stamp("", works[student])
+            old = self._stamp_of((student, item), mark) or _Stamp("", works.get(student, ""))
             # Points that wouldn't have fitted the old worth were typed for the new.
             was_worth = old.worth if old.worth and (mark.points or 0) <= old.worth else worth[item]
             self.stamp((student, item), mark, old.work, was_worth)

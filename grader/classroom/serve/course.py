@@ -1,10 +1,11 @@
 """The instructor's files as they are now. Each may be edited while the server runs."""
 
+import re
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from time import monotonic
 from typing import Generic, TypeVar
@@ -25,10 +26,13 @@ from grader.course import load_exercise
 from grader.errors import GradeError, UsageError
 from grader.exercise import Exercise
 from grader.exercise.copies import is_handed_out
-from grader.exercise.layout import exercise_files
+from grader.exercise.layout import course_files
 from grader.storage import file_version
+from grader.text import read_utf8
 
 T = TypeVar("T")
+
+COURSE_FOLDERS = "exercises", "hidden_tests", "solutions"
 
 _RETRY_SECONDS = 2
 
@@ -36,11 +40,21 @@ _RETRY_SECONDS = 2
 class Followed(Generic[T]):
     """A value that is read again when its files change. A bad edit leaves the last good one."""
 
-    def __init__(self, version: Callable[[], object], read: Callable[[], T]) -> None:
-        """Read the value. This first time, a problem is raised."""
+    def __init__(
+        self,
+        version: Callable[[], object],
+        read: Callable[[], T],
+        at_first: Callable[[], T] | None = None,
+    ) -> None:
+        """Read the value. This first time a problem is raised, unless `at_first` can give one."""
         self._version, self._read, self._lock = version, read, threading.Lock()
         self.version, self._read_at = version(), monotonic()
-        self.last, self.problem = read(), ""
+        try:
+            self.last, self.problem = read(), ""
+        except GradeError as error:
+            if at_first is None:
+                raise
+            self.last, self.problem = at_first(), str(error)
         self.changes = 0
 
     def now(self) -> T:
@@ -62,14 +76,20 @@ class ServedExercise:
     """An exercise that serve.yaml lists, with its class folder and that folder's late.yaml."""
 
     name: str
+    source: Path  # the exercise's own folder
     folder: Path
-    exercise: Followed[Exercise]
+    exercise: Followed[Exercise | None]  # None if it has been broken ever since the start
     policy: Followed[LatePolicy]
     offer: Offer = field(default_factory=Offer)  # it stays when serve.yaml drops the exercise
 
     @property
     def title(self) -> str:
-        return self.exercise.last.title
+        return self.exercise.last.title if self.exercise.last else self.name
+
+    @property
+    def files(self) -> list[str]:
+        """What the exercise asks for beside its main file."""
+        return list(self.exercise.last.files) if self.exercise.last else []
 
 
 class ServedCourse:
@@ -89,9 +109,12 @@ class ServedCourse:
         self.served: dict[str, ServedExercise] = {}  # also those that serve.yaml has listed before
         self.offers = Followed(lambda: file_version(root / SERVE_FILE), self._read_offers)
 
-    @property
+    @cached_property
     def title(self) -> str:
-        return self.root.name
+        """The heading of exercises/README.md, or else the name of the course's folder."""
+        readme = self.root / "exercises/README.md"
+        heading = re.match(r"\s*# (.+)", read_utf8(readme, "replace") if readme.is_file() else "")
+        return heading[1].strip() if heading else self.root.name
 
     def offered(self) -> dict[str, ServedExercise]:
         """Return the exercises that serve.yaml lists now, by their names."""
@@ -111,8 +134,10 @@ class ServedCourse:
             unread.append(served.policy.problem)
             for marker in (each for each in served.offer.markers if folded(each) not in staff):
                 yield f"{SERVE_FILE} has `{marker}` mark {name}, but --staff lists no such name."
+        if self.people.last.has_own_due_times:
+            yield f"The roster's due times are not used. Put each extension in its {LATE_FILE}."
         for problem in filter(None, unread):
-            yield f"{problem}\nUntil that is mended, the file holds as it was before."
+            yield f"{problem}\nUntil that is mended, the last good version of the file is used."
 
     def _read_people(self, roster: Path, staff: Path | None) -> People:
         people = read_people(self.database, roster, staff)
@@ -131,25 +156,30 @@ class ServedCourse:
 
     def _serve(self, name: str) -> ServedExercise:
         source, folder = self.root / "exercises" / name, self.out / name
-        first = load_exercise(source)
-        if is_handed_out(first):
-            raise UsageError("This is a copy for students. Serve the course's own repository.")
-        if ServedState(folder).server != self.database.id and is_class_folder(folder):
+        is_ours = ServedState(folder).server == self.database.id
+        if not is_ours and is_class_folder(folder):
             raise UsageError(
                 f"{folder} holds grades that are not from {self.database.path}, and would be "
                 "replaced. Restore that file, move the folder away or use another --out."
             )
-        exercise = Followed(partial(_files_of, first), partial(load_exercise, source))
+        # A slip in one exercise must not keep a server from starting again in the middle of a term.
+        exercise = Followed[Exercise | None](
+            partial(_files_of, self.root, name),
+            partial(load_exercise, source),
+            at_first=(lambda: None) if is_ours else None,
+        )
+        if exercise.last and is_handed_out(exercise.last):
+            raise UsageError("This is a copy for students. Serve the course's own repository.")
         policy = Followed(
             lambda: (file_version(folder / LATE_FILE), self.people.changes),
             partial(self._read_policy, folder),
         )
-        return ServedExercise(name, folder, exercise, policy)
+        return ServedExercise(name, source, folder, exercise, policy)
 
     def _read_policy(self, folder: Path) -> LatePolicy:
         people = self.people.last
         students = [student_of(user, people) for user in people.students]
-        names = StudentNames(students, [account.key for account in people.departed], {})
+        names = StudentNames([*students, *(each.student for each in people.former)], [], {})
         return read_late_policy(folder, names, students)
 
 
@@ -161,8 +191,6 @@ def student_of(user: User, people: People) -> Student:
     return student
 
 
-def _files_of(exercise: Exercise) -> list[object]:
-    versions: list[object] = []
-    with suppress(OSError):
-        versions += [(exercise.shown(it), file_version(it)[:2]) for it in exercise_files(exercise)]
-    return versions
+def _files_of(root: Path, name: str) -> list[object]:
+    paths = (path for part in COURSE_FOLDERS for path in course_files(root / part / name))
+    return [(str(path.relative_to(root)), file_version(path)[:2]) for path in paths]

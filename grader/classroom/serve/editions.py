@@ -51,11 +51,11 @@ class Edition:
         self._pool: WorkerPool | None = None
         self._visible_too = served.offer.hidden != "verdicts"
         try:
-            if served.exercise.problem:
+            if served.exercise.problem or self.exercise is None:
                 raise ExerciseError(served.exercise.problem)
             secrets = [path.resolve() for path in (course.out, *course.lists)]
             config = WorkerConfig(self.exercise.folder, secrets, options.judge_for(self.exercise))
-            self._start(config, options.cluster)
+            self._start(self.exercise, config, options.cluster)
         except GradeError as error:
             self.error, self.is_suspect = error, True
         self.id = digest(state, self.setup) if self.setup else ""  # results are stored under it
@@ -66,10 +66,10 @@ class Edition:
         """Whether it has had a fault, and new workers are worth a try."""
         return self.is_suspect and monotonic() - self.started > _RETRY_SECONDS
 
-    def _start(self, config: WorkerConfig, cluster: str | None) -> None:
+    def _start(self, exercise: Exercise, config: WorkerConfig, cluster: str | None) -> None:
         self._do: Callable[[GradingTask], Graded]
         if cluster:
-            workers = self._stack.enter_context(workers_at(cluster, self.exercise, config))
+            workers = self._stack.enter_context(workers_at(cluster, exercise, config))
             self.setup, self.cores = workers.setup, workers.count
             self._do = lambda task: workers.submit(task).result()
         else:
@@ -78,12 +78,14 @@ class Edition:
 
     def grade(self, hand_ins: HandIns, hand_in: HandIn, is_hurried: bool) -> tuple[str, Graded]:
         """Return the key of a hand-in's submission, and its result."""
-        if self.setup is None:
+        if self.setup is None or self.exercise is None:
             return "", Graded("grader_error", str(self.error))
         try:
             _, submission = read_work(self.exercise, Student("", files=hand_ins.files(hand_in)))
         except UsageError as problem:
             return "", Graded("needs_review", str(problem))
+        except Exception as error:
+            return "", Graded("grader_error", repr(error))
         records, self.used = hand_ins.records(hand_in), monotonic()
         task = GradingTask(submission, records, self.setup, is_hurried, self._visible_too)
         try:

@@ -9,7 +9,7 @@ from grader.classroom.records import Student
 from grader.classroom.serve.course import ServedCourse, ServedExercise
 from grader.classroom.serve.people import User
 from grader.classroom.serve.queue import GradingQueue
-from grader.classroom.serve.storage.hand_ins import Excuse, HandIn, HandIns
+from grader.classroom.serve.storage.hand_ins import Excuse, HandIn, HandIns, content_hash
 from grader.classroom.storage.served import ServedState
 from grader.errors import UsageError
 from grader.storage import digest
@@ -29,17 +29,23 @@ def take_hand_in(
 ) -> tuple[HandIn, bool]:
     """Store and queue a hand-in, or raise a UsageError that says why it is refused.
 
-    Return it, and whether it is new. Work that repeats the student's last hand-in is that hand-in.
+    Return it, and whether it is new. The files of the student's last hand-in are that hand-in.
     """
     terms, hand_ins, account = course.terms(served, user), HandIns(course.database), user.account.id
     if refusal := terms.refusal([], arrived, is_free=True):
         raise UsageError(refusal)
     contents = _by_name(uploads)
-    work = _work_in(served, contents)
+    hashes = {name: content_hash(content) for name, content in contents.items()}
+    work = _work_in(course, served, contents) or digest(sorted(hashes.items()))
+
+    def has_same_files(other: HandIn) -> bool:
+        is_renamed = other.work == work and sorted(other.hashes.values()) == sorted(hashes.values())
+        return other.hashes == hashes or is_renamed
+
     with course.database.transaction():  # so two at once can't both take the last try
         own = hand_ins.of(served.name, account)
-        if is_new := not own or own[-1].work != work:
-            is_identical = any(each.work == work for each in own)
+        if is_new := not (own and has_same_files(own[-1])):
+            is_identical = any(each.work == work or has_same_files(each) for each in own)
             if refusal := terms.refusal(own, arrived, is_free=is_identical):
                 raise UsageError(refusal)
             size = hand_ins.bytes_kept_for(account) + sum(map(len, contents.values()))
@@ -65,9 +71,14 @@ def _by_name(uploads: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
     return contents
 
 
-def _work_in(served: ServedExercise, contents: dict[str, bytes]) -> str:
-    """Return a hash of the work, whatever it is called. Raise a UsageError if there is none."""
+def _work_in(course: ServedCourse, served: ServedExercise, contents: dict[str, bytes]) -> str:
+    """Return a hash of all that is graded or marked, or "" if the exercise can't be read to tell.
+
+    Raise a UsageError if the files hold no work for this exercise.
+    """
+    if (exercise := served.exercise.now()) is None:
+        return ""
     files = [File((name,), len(it), partial(bytes, it)) for name, it in contents.items()]
-    exercise, student = served.exercise.now(), Student("", files=files)
-    _, submission = read_work(exercise, student)
+    student = Student("", files=files)
+    _, submission = read_work(exercise, student, others=course.served.keys() - {served.name})
     return digest(submission.key, sorted(attachments(exercise, student).values()))

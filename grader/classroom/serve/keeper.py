@@ -119,10 +119,13 @@ class Keeper:
 
         So a folder shows the class as it was at one moment, and on one edition.
         """
-        hand_ins = HandIns(self._course.database).of(name)
-        if edition.setup is None or any(it.edition not in (None, edition.id) for it in hand_ins):
-            return None
-        return list(takewhile(lambda each: each.status, hand_ins))
+        hand_ins = HandIns(self._course.database)
+        with self._queue.editions.held(name) as present:
+            if present is not edition or not edition.setup:
+                return None
+            if hand_ins.has_other_edition(name, edition.id):
+                return None
+            return list(takewhile(lambda each: each.status, hand_ins.of(name)))
 
     def _task(self, served: ServedExercise, edition: Edition, graded: list[HandIn]) -> FolderTask:
         assert edition.setup
@@ -136,9 +139,9 @@ class Keeper:
             terms = self._course.terms(served, user)
             fill_in(terms.student, user.person, people.roster, column)
             students.append(_with_work(terms, by_account[user.account.id], edition.setup.max_score))
-        listed = ClassList(people.roster, column=served.offer.column)
+        listed = ClassList(people.roster, column=served.offer.column, former=tuple(people.former))
         return FolderTask(
-            edition.exercise.folder,
+            served.source,
             served.folder,
             edition.setup,
             listed,

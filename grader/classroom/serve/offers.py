@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import datetime, time, timezone, tzinfo
 from pathlib import Path
 from typing import Any, Literal
 
 import yaml
 
-from grader.classroom.marking.late_file import END_OF_DAY, parse_due_time, parse_time, parse_zone
+from grader.classroom.marking.late_file import (
+    END_OF_DAY,
+    LATE_FILE,
+    parse_due_time,
+    parse_time,
+    parse_zone,
+)
 from grader.course import list_exercises
 from grader.errors import ExerciseError, UsageError
 from grader.exercise.yaml.document import Document
@@ -23,7 +29,7 @@ _ALREADY = datetime(2000, 1, 1, tzinfo=timezone.utc)
 
 
 @dataclass(frozen=True)
-class Tries:
+class TryLimit:
     """A limit on hand-ins: for the whole exercise, or for each day of the calendar."""
 
     count: int
@@ -34,7 +40,7 @@ class Tries:
 class Offer:
     """What serve.yaml says of one exercise. Each field is one of its keys."""
 
-    tries: Tries | None = None
+    tries: TryLimit | None = None
     hidden: Literal["verdicts", "score", "nothing"] = "verdicts"
     counts: Literal["latest", "best"] = "latest"
     opens: datetime | None = None
@@ -78,12 +84,20 @@ def _entries(
     entries: dict[str, yaml.Node] = {}
     for key, value in node.value:
         if (name := str(key.value)) not in known:
-            document.complain(key, f"there is no {noun} `{name}`. {suggest(name, known)}")
+            document.complain(key, f"there is no {noun} `{name}`. {_advice(name, known, noun)}")
         elif name in entries:
             document.complain(key, f"`{name}` is given twice. Keep one.")
         else:
             entries[name] = value
     return entries
+
+
+def _advice(name: str, known: list[str], noun: str) -> str:
+    if name in ("due", "penalty", "extensions"):
+        return f"That belongs in the {LATE_FILE} of the exercise's folder in --out."
+    if noun == "exercise" and name in (field.name for field in fields(Offer)):
+        return "Indent this line under its exercise."
+    return suggest(name, known)
 
 
 def _offer(document: Document, node: yaml.Node) -> Offer:
@@ -114,11 +128,11 @@ def _offer(document: Document, node: yaml.Node) -> Offer:
         try:
             offer = replace(offer, **{key: parsers[key](_text(given[key], key == "markers"))})
         except UsageError as error:
-            document.complain(node, str(error), key)
+            document.complain(node, f"`{key}`: {error}", key)
     if offer.opens and offer.closes and offer.closes < offer.opens:
         document.complain(node, "it closes before it opens.", "closes")
     if offer.published and offer.hidden != "verdicts" and "closes" not in given:
-        problem = "marks show the hidden checks' verdicts, so this needs `closes`."
+        problem = "`published` needs `closes` here, since marks show the hidden checks' verdicts."
         document.complain(node, problem, "published")
     return offer
 
@@ -131,13 +145,13 @@ def _text(node: yaml.Node, may_be_list: bool) -> str:
     return "\n".join(" ".join(part.value.split()) for part in parts)
 
 
-def _tries(text: str) -> Tries:
+def _tries(text: str) -> TryLimit:
     match = _TRIES.fullmatch(text.casefold())
     if not match or not int(match["count"]):
         raise UsageError(
             f"`{text}` is no number of tries. Write `5` or `3 per day`, or remove the line."
         )
-    return Tries(int(match["count"]), bool(match["daily"]))
+    return TryLimit(int(match["count"]), bool(match["daily"]))
 
 
 def _one_of(text: str, *choices: str) -> str:

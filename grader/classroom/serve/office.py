@@ -19,6 +19,7 @@ class Office:
     course: ServedCourse
     queue: GradingQueue
     keeper: Keeper
+    changes: list[str]  # how its options differ from those of the last start
 
     @property
     def hand_ins(self) -> HandIns:
@@ -44,10 +45,9 @@ class Office:
             yield from self._ungraded(name)
 
     def _ungraded(self, name: str) -> Iterator[str]:
-        people, hand_ins = self.course.people.last, self.hand_ins.of(name)
-        have_work = {hand_in.account for hand_in in hand_ins}
+        people, have_work = self.course.people.last, self.hand_ins.accounts_with_work(name)
         if gone := [account.key for account in people.departed if account.id in have_work]:
             yield f"Work for {name} has no grade, as the roster has lost {first_few(gone, 5)}."
-        faults = [each for each in hand_ins if each.status and each.score is None and each.edition]
+        faults = self.hand_ins.unscored(name)
         if faults and (result := self.hand_ins.result(faults[0].id)):
             yield f"Hand-ins for {name} that have no score: {len(faults)}. The first: {result.note}"

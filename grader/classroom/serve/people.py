@@ -1,6 +1,8 @@
 """Who has a link: the students on the roster, the staff, and the files that list their links."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +11,7 @@ from grader.classroom.identity import EMAIL, LOGIN, PORTABLE, Directory, folded
 from grader.classroom.lms.roster import Person, Roster
 from grader.classroom.lms.roster_file import read_list, read_roster, read_table
 from grader.classroom.lms.systems import SYSTEMS
+from grader.classroom.records import FormerStudent, Student
 from grader.classroom.serve.storage.accounts import Account, Accounts, Holder, tokens
 from grader.classroom.serve.storage.database import Database
 from grader.errors import UsageError
@@ -50,6 +53,18 @@ class People:
     def staff(self) -> list[User]:
         return [user for user in self.users.values() if user.role != "student"]
 
+    @property
+    def former(self) -> list[FormerStudent]:
+        """The students who have left, as a class folder knows them."""
+        return [FormerStudent(it.key, it.holder.name, it.holder.ids) for it in self.departed]
+
+    @cached_property
+    def has_own_due_times(self) -> bool:
+        """Whether the roster gives some students another due time than the rest."""
+        enrolled = [(Student(person.id), person) for person in self.roster.people]
+        SYSTEMS[self.roster.lms].read_statuses(enrolled, self.roster, is_its_download=False)
+        return len({student.due for student, _ in enrolled}) > 1
+
     def with_login(self, login: str) -> User | None:
         """Return the one user who has this id, login or email. A name is not enough."""
         wanted = {(kind, login.casefold()) for kind in PORTABLE}
@@ -71,7 +86,11 @@ def read_people(database: Database, roster_path: Path, staff_path: Path | None) 
     roster = read_roster(roster_path)
     staff: list[tuple[Holder, Role]] = [(_OWNER, "instructor"), *_read_staff(staff_path)]
     students = Accounts(database, is_staff=False)
-    enrolled = students.enrol([_holder(person, roster) for person in roster.people])
+    emails = Counter(person.email.casefold() for person in roster.people)
+    holders = [_holder(person, roster, emails) for person in roster.people]
+    if len({holder.id for holder in holders}) < len(holders):
+        raise UsageError(f"{roster_path} has two students with the same name and the same email.")
+    enrolled = students.enrol(holders)
     users = [User(it, "student", who) for it, who in zip(enrolled, roster.people, strict=True)]
     employed = Accounts(database, is_staff=True).enrol([holder for holder, _ in staff])
     users += [User(account, role) for account, (_, role) in zip(employed, staff, strict=True)]
@@ -79,16 +98,18 @@ def read_people(database: Database, roster_path: Path, staff_path: Path | None) 
     return People(roster, by_id, [each for each in students.all() if each.id not in by_id])
 
 
-def _holder(person: Person, roster: Roster) -> Holder:
-    id = f"{roster.lms}:{person.id}"
+def _holder(person: Person, roster: Roster, emails: Counter[str]) -> Holder:
+    id, place = f"{roster.lms}:{person.id}", ""
     if roster.lms == "moodle":  # which gives another person this number in its next worksheet
         if not person.email:
             raise UsageError(
                 f"{roster.path} has no email for {person.name or person.id}. Moodle's numbers "
                 "change with each assignment, so nothing else tells whose link is whose."
             )
-        id = f"moodle:{person.email.casefold()}:{person.name}"
-    return Holder(id, SYSTEMS[roster.lms].key(person), person.name, person.ids)
+        id, place = f"moodle:{person.email.casefold()}", person.id
+        if emails[person.email.casefold()] > 1:
+            id += f":{person.name}"
+    return Holder(id, SYSTEMS[roster.lms].key(person), person.name, person.ids, place)
 
 
 def _read_staff(path: Path | None) -> list[tuple[Holder, Role]]:

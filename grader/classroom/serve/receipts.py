@@ -19,6 +19,7 @@ _FAULT = (
     "It could not be graded. That is no fault of yours, and it is not a zero. It is kept with its "
     "time, and is graded once the fault is mended."
 )
+_FOR_A_PERSON = "Tell your instructor: your grade may have to wait until a person has looked."
 _EXCUSES = {
     "identical": "You have handed in the same work before, so it costs no try.",
     "unreadable": "Python can't read it, so it costs no try.",
@@ -43,7 +44,9 @@ def receipt_for(
     if graded and graded.report:
         remarks += _remarks(hand_in, own, graded.report, terms, now)
     elif graded and not is_waiting:
-        remarks.insert(0, graded.note if graded.status == "needs_review" else _FAULT)
+        remarks.insert(
+            0, f"{graded.note} {_FOR_A_PERSON}" if graded.status == "needs_review" else _FAULT
+        )
     if terms.offer.tries and not is_waiting:
         remarks.append(f"Tries left: {terms.shown_tries(own, now)}.")
     return Receipt(

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from waitress.server import create_server
 
-from grader.classroom.serve.course import ServedCourse
+from grader.classroom.serve.course import COURSE_FOLDERS, ServedCourse
 from grader.classroom.serve.editions import WorkerOptions
 from grader.classroom.serve.keeper import Keeper
 from grader.classroom.serve.offers import read_offers
@@ -22,9 +22,9 @@ from grader.classroom.serve.office import Office
 from grader.classroom.serve.people import LINKS_FILE, STAFF_LINKS_FILE, read_people, write_links
 from grader.classroom.serve.queue import GradingQueue
 from grader.classroom.serve.storage.accounts import renew_token
-from grader.classroom.serve.storage.database import DATABASE_FILE, open_database
+from grader.classroom.serve.storage.database import DATABASE_FILE, Database, open_database
 from grader.classroom.serve.web.app import make_app
-from grader.classroom.serve.web.sign_in import Proxy
+from grader.classroom.serve.web.sign_in import LoginProxy
 from grader.classroom.storage.served import only_server
 from grader.errors import ExerciseError, GradeError, UsageError
 from grader.report.receipt import UPLOAD_MB, is_loopback
@@ -33,8 +33,7 @@ from grader.workers import usable_cores
 
 PROXY_SECRET_FILE = "proxy-secret"
 
-_LOOK_SECONDS, _KEEP_SECONDS, _PROBLEMS_SECONDS = 0.5, 0.25, 2
-_COURSE_FOLDERS = "exercises", "hidden_tests", "solutions"
+_LOOK_SECONDS, _KEEP_SECONDS, _PROBLEMS_SECONDS = 0.5, 0.25, 3
 _USUAL_PORTS = {"http": 80, "https": 443}
 
 Say = Callable[[str], None]
@@ -86,7 +85,7 @@ def open_office(options: ServeOptions, address: str, say: Say) -> Iterator[Offic
     """Read the course and start grading. Raise a UsageError if students' code can't be confined."""
     read_offers(options.root)  # a slip is said before anything is written
     out = options.out
-    if any(out.resolve().is_relative_to(options.root / name) for name in _COURSE_FOLDERS):
+    if any(out.resolve().is_relative_to(options.root / name) for name in COURSE_FOLDERS):
         raise UsageError(f"{out} lies among the course's own files. Use another --out.")
     try:
         out.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -95,8 +94,7 @@ def open_office(options: ServeOptions, address: str, say: Say) -> Iterator[Offic
     with ExitStack() as stack:
         stack.enter_context(only_server(out))
         database = stack.enter_context(open_database(out))
-        database.keep_setting("address", address)
-        database.keep_setting("staff", str(options.staff.resolve()) if options.staff else "")
+        changes = list(_remember(database, address, options.staff))
         course = ServedCourse(options.root, database, options.roster, options.staff, stack)
         queue = GradingQueue(course, options.workers)
         stack.callback(queue.stop)
@@ -109,7 +107,7 @@ def open_office(options: ServeOptions, address: str, say: Say) -> Iterator[Offic
                 break
         queue.start(options.jobs or edition.cores or len(usable_cores()))
         keeper = stack.enter_context(closing(Keeper(course, queue, options.model_is_set, say)))
-        office = Office(course, queue, keeper)
+        office = Office(course, queue, keeper, changes)
         stack.callback(keeper.catch_up, at_once=True)
         stack.enter_context(_every(_KEEP_SECONDS, keeper.catch_up))
         stack.enter_context(_every(_LOOK_SECONDS, lambda: _look_at_exercises(office)))
@@ -129,6 +127,16 @@ def revoke(options: ServeOptions, who: tuple[str, ...], say: Say) -> None:
             file = options.out / (LINKS_FILE if user.person else STAFF_LINKS_FILE)
             say(f"The old link of {user.name} no longer works. The new one is in {file}.")
         write_links(database, people)
+
+
+def _remember(database: Database, address: str, staff: Path | None) -> Iterator[str]:
+    """Store what links are made of, and yield a note on each option that may be forgotten."""
+    if (before := database.setting("address")) not in ("", address):
+        yield f"The links now start with {address}. Those that you sent start with {before}."
+    if database.setting("staff") and not staff:
+        yield "There is no --staff this time, so the markers' links don't work."
+    database.keep_setting("address", address)
+    database.keep_setting("staff", str(staff.resolve()) if staff else "")
 
 
 def _listening(options: ServeOptions) -> socket.socket:
@@ -163,14 +171,14 @@ def _in_url(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
-def _proxy(options: ServeOptions) -> Proxy | None:
+def _proxy(options: ServeOptions) -> LoginProxy | None:
     if not options.login_header:
         return None
     path = options.out / PROXY_SECRET_FILE
     if not (path.exists() and path.read_text("utf-8").strip()):
         path.touch(mode=0o600)
         path.write_text(f"{secrets.token_hex(20)}\n", "utf-8")
-    return Proxy(options.login_header, path.read_text("utf-8").strip())
+    return LoginProxy(options.login_header, path.read_text("utf-8").strip())
 
 
 def _announce(office: Office, options: ServeOptions, address: str, say: Say) -> None:
@@ -179,6 +187,8 @@ def _announce(office: Office, options: ServeOptions, address: str, say: Say) -> 
     say(f"Serving {', '.join(course.offered())} to {students} at {address}")
     say(f"Send each student their own link from {options.out / LINKS_FILE}.")
     say(f"Yours is in {options.out / STAFF_LINKS_FILE}. Press Ctrl-C to stop.")
+    for change in office.changes:
+        say(change)
     if address.startswith("http:") and not is_loopback(urlsplit(address).hostname):
         say("Without HTTPS, links can be read on their way, and `grade submit` won't send them.")
 

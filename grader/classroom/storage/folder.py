@@ -105,6 +105,10 @@ def open_class(path: Path, restore: bool | None = None) -> Iterator[ClassFolder]
                 f"{path} has no {REPORTS_FILE}, and so not the students' work. "
                 f"Run `grade class` with `--out {path}` once more."
             )
-        raise UsageError(f"{path} holds no graded class. Give the --out folder of `grade class`.")
+        inside = sorted(path.glob(f"*/{REPORTS_FILE}"))
+        meant = f"one exercise's, such as {inside[0].parent}" if inside else ""
+        raise UsageError(
+            f"{path} holds no graded class. Give {meant or 'the --out folder of `grade class`'}."
+        )
     with open_reports(path) as reports:
         yield ClassFolder(path, reports, restore)

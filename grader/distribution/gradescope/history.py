@@ -31,7 +31,7 @@ class Ledger(Struct, frozen=True, kw_only=True):
     carried_from: Time | None = None  # the upload whose result this one repeats
 
 
-class Upload(Struct, frozen=True):
+class PastUpload(Struct, frozen=True):
     """An entry of `previous_submissions`."""
 
     submission_time: Time
@@ -50,21 +50,21 @@ class Upload(Struct, frozen=True):
 
 class _Metadata(Struct):
     created_at: Time
-    previous_submissions: list[Upload]
+    previous_submissions: list[PastUpload]
 
 
 @dataclass(frozen=True, kw_only=True)
 class PastUploads:
     """What came before one upload. Each list has the oldest first."""
 
-    uploads: list[Upload]  # in a rerun, later ones too
+    uploads: list[PastUpload]  # in a rerun, later ones too
     keys: Keys  # of the earlier uploads that are settled
-    waiting: list[Upload]  # the earlier uploads whose results are not in yet
+    waiting: list[PastUpload]  # the earlier uploads whose results are not in yet
     was_graded: bool  # this is a rerun, of an upload that is known to have been graded
     was_passed_over: bool  # this is a rerun, of one whose try has since gone to a later upload
 
     @property
-    def counting(self) -> Upload | None:
+    def counting(self) -> PastUpload | None:
         """Return the last earlier upload that was graded, or that may still be."""
         graded = [u for u in self.uploads if self.keys.get(u.submission_time) or u in self.waiting]
         return graded[-1] if graded else None
@@ -103,7 +103,7 @@ def read_history(path: Path) -> PastUploads:
     )
 
 
-def _unfinished(uploads: list[Upload], now: datetime) -> list[Upload]:
+def _unfinished(uploads: list[PastUpload], now: datetime) -> list[PastUpload]:
     """Return the uploads from just before `now` that show no sign of having ended."""
     # Such an upload's score is not documented, so a 0 is doubted while the latest has no results.
     is_busy = bool(uploads) and not (uploads[-1].results or uploads[-1].autograder_error)
@@ -116,7 +116,7 @@ def _unfinished(uploads: list[Upload], now: datetime) -> list[Upload]:
     ]
 
 
-def _keys(uploads: list[Upload], recorded: Keys) -> Keys:
+def _keys(uploads: list[PastUpload], recorded: Keys) -> Keys:
     """Return each upload's key. One that no ledger records gets the benefit of the doubt.
 
     A free upload scores 0 or repeats another's score, so only a new score proves a try.

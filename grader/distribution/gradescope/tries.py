@@ -10,7 +10,7 @@ from math import isclose
 import msgspec
 
 from grader.distribution.gradescope.grading import results_of
-from grader.distribution.gradescope.history import Ledger, PastUploads, Upload
+from grader.distribution.gradescope.history import Ledger, PastUpload, PastUploads
 from grader.engine.grader import Grader
 from grader.report import gradescope
 from grader.report.gradescope import ResultsJson, ShowHidden
@@ -86,7 +86,7 @@ class Tries:
         )
         return self._finished(gradescope.ungraded(said, score=None), self._left())
 
-    def _results_of(self, counting: Upload) -> ResultsJson | None:
+    def _results_of(self, counting: PastUpload) -> ResultsJson | None:
         """Return an upload's own results or a copy, unless a rerun or a new zip outdated them."""
         for upload in self.history.uploads:
             ledger, results = upload.ledger, upload.results or {}

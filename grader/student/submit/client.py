@@ -38,7 +38,10 @@ class ServerClient:
 
     def invitation(self) -> Invitation:
         """Ask on what terms the student may hand in."""
-        return self._ask("", Invitation)[0]
+        try:
+            return self._ask("", Invitation)[0]
+        except MachineError as error:
+            raise GraderError(f"{error} Nothing was handed in.") from error
 
     def hand_in(self, upload: Upload) -> tuple[Receipt, bool]:
         """Send the work. Return its receipt, and whether it differs from the last hand-in."""

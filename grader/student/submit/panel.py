@@ -28,7 +28,7 @@ class HandInPanel:
         self._sent = self._ask_at = 0.0
         try:
             if (link := remembered_link(exercise.root)) is None:
-                raise UsageError(f'The first time, run: grade submit {exercise.name} --to "LINK"')
+                raise UsageError('First give your personal link, with: grade submit --to "LINK"')
             self._client = ServerClient(link, exercise.name)
             invitation = self._client.invitation()
             upload = self._upload = upload_of(exercise.name, exercise, None, [])

@@ -4,19 +4,16 @@ import io
 import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from posixpath import splitext
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from grader.errors import UsageError
 from grader.exercise import Exercise, layout
 from grader.report.receipt import UPLOAD_MB
+from grader.student.submit.neighbours import CODE, entries_of, linked_in, named_in, place_of
 from grader.submission.archives import STUDENT_FILES
-from grader.submission.assembling import imported_names
-from grader.submission.files import File, files_in, is_named_for
-from grader.submission.reading import read_submission
-
-_CODE = ".py", ".ipynb"
+from grader.submission.files import File, composed, files_in, is_named_for
+from grader.submission.reading import is_working_folder, read_submission
 
 
 class Upload(NamedTuple):
@@ -34,13 +31,15 @@ def upload_of(name: str, exercise: Exercise | None, path: Path | None, asked: li
     """
     try:
         if exercise and (path is None or path.resolve() == exercise.folder.resolve()):
-            return _as_graded(exercise, None)
+            return _as_graded(exercise, exercise.folder)
         assert path
+        if exercise and is_working_folder(exercise, path):
+            return _as_graded(exercise, path)
         if path.is_dir():
             return _folder(name, path, exercise)
         if path.suffix.lower() == ".zip":
             return Upload(path.name, _read([_file(path)])[path.name], [path.name])
-        # `grade` leaves out the neighbours of a file with another name, as they may be classmates'.
+        # `grade` leaves out the neighbours of a file with another name: they may be classmates'.
         if exercise and (is_named_for(exercise, path.name) or exercise.may_lack_main_file):
             return _as_graded(exercise, path)
         return _with_neighbours(name, path, asked)
@@ -48,13 +47,14 @@ def upload_of(name: str, exercise: Exercise | None, path: Path | None, asked: li
         raise UsageError(f"{error.filename} can't be read: {error.strerror}.") from error
 
 
-def _as_graded(exercise: Exercise, path: Path | None) -> Upload:
-    """Return just the files that `grade` would grade."""
-    submission = read_submission(exercise, path)
-    contents, holds = dict(submission.files), list(submission.files)
+def _as_graded(exercise: Exercise, path: Path) -> Upload:
+    """Return the files that `grade` would grade, and those that an essay links to."""
+    submission, folder = read_submission(exercise, path), path if path.is_dir() else path.parent
+    contents = dict(submission.files)
+    contents |= _read_entries(folder, linked_in(contents, {*os.listdir(folder)} - {*contents}))
+    holds = list(contents)
     if submission.has_main_file:
         holds.insert(0, submission.filename)
-        folder = path.parent if path else exercise.folder
         suffix = ".ipynb" if submission.is_notebook else ".py"
         source = (folder / submission.filename).read_bytes() if submission.is_notebook else None
         keeps_name = not contents and submission.filename.lower().endswith(suffix)
@@ -71,38 +71,26 @@ def _folder(name: str, folder: Path, exercise: Exercise | None) -> Upload:
 
 
 def _with_neighbours(name: str, path: Path, asked: list[str]) -> Upload:
-    """Return a file with those beside it that the exercise asks for, or that its code names."""
-    contents = _read([_file(path)])
-    tops, own_names = {each.split("/")[0] for each in asked}, {name + suffix for suffix in _CODE}
-    is_main = path.suffix.lower() in _CODE and path.name not in tops
-    unsent = {*os.listdir(path.parent)} - {
-        path.name,
-        "provided.py",
-        *(own_names if is_main else ()),
-    }
-    while needed := unsent & (tops | own_names | _named_in(contents, unsent)):
+    """Return a file with those beside it that the exercise asks for, or that the work names."""
+    folder, stands_for = place_of(path, name, asked)
+    contents, holds = {stands_for: _read([_file(path)])[path.name]}, [path.name]
+    mains, entries = {name + suffix for suffix in CODE}, entries_of(folder)
+    wanted = mains | {each.split("/")[0] for each in asked}
+    unsent = {known for known, entry in entries.items() if entry != path.name}
+    unsent -= {"provided.py", *(mains if stands_for in mains else [stands_for])}
+    while needed := unsent & (wanted | named_in(contents, unsent)):
         unsent -= needed
-        found = files_in(path.parent, [], needed.__contains__)
-        contents |= _read([file for file in found if file.readable and file.parts[-1]])
-    holds = list(contents)
-    if len(contents) > 1 and is_main:  # so that no other is taken for the answer
-        contents[name + path.suffix.lower()] = contents.pop(path.name)
+        found = _read_entries(folder, {entries[each] for each in needed})
+        holds += [each for each in found if each not in contents]
+        contents = found | contents
+    if len(contents) == 1 and stands_for in mains:
+        return Upload(path.name, contents[stands_for], holds)
     return _packed(name, contents, holds)
 
 
-def _named_in(contents: Mapping[str, bytes], entries: set[str]) -> set[str]:
-    """Return those of a folder's entries that the code imports, or has the name of."""
-    code = b"\n".join(map(_code_of, contents, contents.values()))
-    modules = imported_names(code)
-    imported = {entry for entry in entries if entry.removesuffix(".py") in modules}
-    data = (entry for entry in entries if splitext(entry)[1] not in ("", *_CODE))
-    return imported | {entry for entry in data if os.fsencode(entry) in code}
-
-
-def _code_of(path: str, content: bytes) -> bytes:
-    if path.lower().endswith(".ipynb"):  # its lines of code are JSON's strings
-        return content.replace(b"\\n", b"\n").replace(b'"', b" ")
-    return content if path.lower().endswith(".py") else b""
+def _read_entries(folder: Path, entries: set[str]) -> dict[str, bytes]:
+    found = files_in(folder, [], {composed(entry) for entry in entries}.__contains__)
+    return _read([file for file in found if file.readable and file.parts[-1]])
 
 
 def _file(path: Path) -> File:

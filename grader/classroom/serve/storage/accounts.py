@@ -19,6 +19,7 @@ class Holder(Struct, frozen=True):
     key: str  # what a new account would be called
     name: str
     ids: dict[str, str] = {}
+    place: str = ""  # Moodle's number for them, which holds for one assignment
 
     @property
     def identity(self) -> Identity:
@@ -107,6 +108,8 @@ def _matches(holders: Sequence[Holder], known: list[Account]) -> dict[str, Accou
     claims = {}
     for holder in holders:
         fitting = set() if holder.id in found else left.by_ids(holder.identity)
+        if holder.place and holder.id not in found:
+            fitting |= {id for id, account in by_id.items() if account.holder.place == holder.place}
         if len(named := [id for id in fitting if _is_named(by_id[id], holder)]) == 1:
             claims[holder.id] = named[0]
     rivals = Counter(claims.values())

@@ -24,6 +24,7 @@ CREATE TABLE hand_ins (
     id INTEGER PRIMARY KEY, exercise TEXT, account INTEGER, arrived INTEGER, files TEXT, work TEXT,
     excuse TEXT);
 CREATE INDEX by_student ON hand_ins (account, exercise);
+CREATE INDEX by_exercise ON hand_ins (exercise, account);
 CREATE TABLE files (hash TEXT PRIMARY KEY, content BLOB);
 CREATE TABLE requests (
     id INTEGER PRIMARY KEY, exercise TEXT, account INTEGER, item TEXT, item_name TEXT, reason TEXT,

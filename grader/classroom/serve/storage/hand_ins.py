@@ -22,6 +22,11 @@ _HAND_INS = """
     FROM hand_ins LEFT JOIN results ON id = hand_in WHERE {} ORDER BY id"""
 
 
+def content_hash(content: bytes) -> str:
+    """Return the hash under which a file is stored."""
+    return hashlib.sha256(content).hexdigest()
+
+
 @dataclass(frozen=True)
 class HandIn:
     """What a student sent at one time, and the outline of its latest result."""
@@ -39,11 +44,15 @@ class HandIn:
     edition: str | None = None  # of the exercise, that it was graded on
 
     @property
+    def hashes(self) -> dict[str, str]:
+        """Each file's hash, by its name."""
+        return {name: hash for name, (hash, _) in self.files.items()}
+
+    @property
     def code(self) -> str:
         """A few characters that name its files. For one file, they start its SHA-256."""
-        first, *others = sorted(hash for hash, _ in self.files.values())
-        whole = hashlib.sha256("".join([first, *others]).encode()).hexdigest() if others else first
-        return whole[:12]
+        first, *others = sorted(self.hashes.values())
+        return (content_hash("".join([first, *others]).encode()) if others else first)[:12]
 
 
 class HandIns:
@@ -57,6 +66,22 @@ class HandIns:
         if account is None:
             return self._select("exercise = ?", exercise)
         return self._select("account = ? AND exercise = ?", account, exercise)
+
+    def unscored(self, exercise: str) -> list[HandIn]:
+        """Return the hand-ins on which an exercise's workers could give no score."""
+        return self._select("exercise = ? AND edition != '' AND score IS NULL", exercise)
+
+    def accounts_with_work(self, exercise: str) -> set[int]:
+        """Return the ids of the accounts that have handed in for an exercise."""
+        query = "SELECT DISTINCT account FROM hand_ins WHERE exercise = ?"
+        return {account for (account,) in self._database.rows(query, exercise)}
+
+    def has_other_edition(self, exercise: str, edition: str) -> bool:
+        """Return whether some result is from another edition of the exercise."""
+        query = """
+            SELECT 1 FROM hand_ins JOIN results ON id = hand_in
+            WHERE exercise = ? AND edition != ? LIMIT 1"""
+        return bool(self._database.rows(query, exercise, edition))
 
     def bytes_kept_for(self, account: int) -> int:
         """Return the size of the distinct files that a student has handed in."""
@@ -75,7 +100,7 @@ class HandIns:
         """Store a hand-in. The caller holds a transaction."""
         files = {}
         for name, content in contents.items():
-            files[name] = hashlib.sha256(content).hexdigest(), len(content)
+            files[name] = content_hash(content), len(content)
             self._database.write(
                 "INSERT OR IGNORE INTO files VALUES (?, ?)", files[name][0], content
             )

@@ -21,7 +21,7 @@ def invitation(name: str) -> Response:
             course=web().office.course.title,
             student=user().name,
             terms=own.sentences,
-            files=list(own.served.exercise.last.files) if is_open else [],
+            files=own.served.files if is_open else [],
             refusal=own.refusal,
         )
     )

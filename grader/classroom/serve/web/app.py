@@ -10,7 +10,7 @@ from grader.classroom.review.guard import SAFE_HEADERS, is_from_another_site
 from grader.classroom.serve.office import Office
 from grader.classroom.serve.web import api, sign_in, staff, students
 from grader.classroom.serve.web.limits import RateLimit
-from grader.classroom.serve.web.sign_in import Proxy, WebServer
+from grader.classroom.serve.web.sign_in import LoginProxy, WebServer
 from grader.errors import GradeError, UsageError
 from grader.report.html import FRAME_STYLES
 from grader.report.receipt import UPLOAD_MB
@@ -31,7 +31,7 @@ _OUR_FAULT = (
 )
 
 
-def make_app(office: Office, address: str, proxy: Proxy | None) -> Flask:
+def make_app(office: Office, address: str, proxy: LoginProxy | None) -> Flask:
     """Make the app. `address` is where people find it."""
     app = Flask(__name__)
     server = WebServer(office, address, proxy, RateLimit(900, "pages"), RateLimit(20, "hand-ins"))

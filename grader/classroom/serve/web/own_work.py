@@ -5,10 +5,14 @@ from collections.abc import Callable, Iterable
 from flask import g, request
 from werkzeug.exceptions import NotFound
 
+from grader.classroom.marking.final import GradebookRow
+from grader.classroom.records import NOTHING_HANDED_IN
 from grader.classroom.serve.course import ServedExercise
 from grader.classroom.serve.intake import take_hand_in
 from grader.classroom.serve.receipts import receipt_for
 from grader.classroom.serve.storage.hand_ins import HandIn
+from grader.classroom.serve.storage.marking import ReviewRequest
+from grader.classroom.serve.web.final_grades import final_grades
 from grader.classroom.serve.web.sign_in import user, web
 from grader.errors import UsageError
 from grader.report.receipt import UPLOAD_MB, Receipt
@@ -33,7 +37,11 @@ class OwnWork:
     @property
     def sentences(self) -> list[str]:
         """What the student should know before they hand in."""
-        return list(self.terms.sentences(self.hand_ins, self.now))
+        sentences, row = list(self.terms.sentences(self.hand_ins, self.now)), self.marked
+        final = row and not self.terms.is_closed(self.now) and row.final
+        if final and (final.total or any(item.points is not None for item in final.items)):
+            sentences.append("Your work has been marked. New work would have to be marked again.")
+        return sentences
 
     @property
     def counting(self) -> HandIn | None:
@@ -45,6 +53,25 @@ class OwnWork:
             if is_secret or not out_of or any(each.status is None for each in self.hand_ins):
                 return None
         return self.terms.counting(self.hand_ins, out_of)
+
+    @property
+    def shows_marks(self) -> bool:
+        """Whether the student may read their marks. Free tries must not show hidden verdicts."""
+        has_only_free_tries = self.hand_ins and not any(each.parses for each in self.hand_ins)
+        can_go_on = self.terms.offer.tries and not self.terms.is_closed(self.now)
+        return self.terms.shows_marks(self.now) and not (has_only_free_tries and can_go_on)
+
+    @property
+    def marked(self) -> GradebookRow | None:
+        """The student's row of the class folder, if they may see it and it can be read now."""
+        grades = final_grades(self.served.folder) if self.shows_marks else None
+        return grades.rows.get(user().account.key) if grades else None
+
+    @property
+    def requests(self) -> list[ReviewRequest]:
+        """The student's requests to look again."""
+        asked = self._office.requests.of(self.served.name)
+        return [each for each in asked if each.account == user().account.id]
 
     def numbered(self, number: int) -> HandIn:
         """Return one of the hand-ins, counting from 1, or raise NotFound."""
@@ -70,6 +97,7 @@ class OwnWork:
                 office.course, office.queue, self.served, user(), read(), self.now
             )
         except UsageError as error:
-            raise UsageError(f"Nothing was handed in, and no try was spent. {error}") from error
+            why = str(error).removeprefix(NOTHING_HANDED_IN).strip()
+            raise UsageError(f"Nothing was handed in, and no try was spent. {why}") from error
         self.hand_ins = office.hand_ins.of(self.served.name, user().account.id)
         return [each.id for each in self.hand_ins].index(taken.id) + 1, is_new

@@ -23,7 +23,7 @@ _BAD_LINK = (
 )
 
 
-class Proxy(NamedTuple):
+class LoginProxy(NamedTuple):
     """A proxy that signs people in. Any program on this machine could send its header too."""
 
     login_header: str
@@ -36,7 +36,7 @@ class WebServer:
 
     office: Office
     address: str
-    proxy: Proxy | None
+    proxy: LoginProxy | None
     page_limit: RateLimit
     upload_limit: RateLimit
 

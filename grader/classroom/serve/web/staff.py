@@ -13,6 +13,7 @@ from grader.classroom.review.pages import review_pages
 from grader.classroom.serve.course import ServedExercise
 from grader.classroom.serve.queue import Lane
 from grader.classroom.serve.storage.marking import split_class
+from grader.classroom.serve.web.final_grades import final_grades
 from grader.classroom.serve.web.sign_in import admit, in_browser, served_named, user, web
 from grader.classroom.storage.reports import REPORTS_FILE
 from grader.errors import UsageError
@@ -44,8 +45,9 @@ def overview() -> str:
     rows = [
         {
             "served": served,
-            "have_work": len({each.account for each in office.hand_ins.of(name)} & students),
+            "have_work": len(office.hand_ins.accounts_with_work(name) & students),
             "requests": sum(not each.answer for each in office.requests.of(name)),
+            "unmarked": _unmarked(served),
             "has_report": _may_see_names(served),
         }
         for name, served in office.course.offered().items()
@@ -103,6 +105,11 @@ def _note_exercise(endpoint: str | None, values: dict[str, str] | None) -> None:
 def _admit_staff() -> None:
     admit(in_browser(), "marker", "instructor")
     request.max_content_length = MAX_REQUEST_MB * 10**6
+
+
+def _unmarked(served: ServedExercise) -> int:
+    grades = final_grades(served.folder)
+    return sum(row.final.state == "unmarked" for row in grades.rows.values()) if grades else 0
 
 
 def _may_see_names(served: ServedExercise) -> bool:

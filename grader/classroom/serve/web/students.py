@@ -6,17 +6,18 @@ from msgspec.structs import replace
 from werkzeug import Response
 from werkzeug.exceptions import Forbidden, NotFound, ServiceUnavailable
 
+from grader.classroom.marking.final import GradebookRow
 from grader.classroom.marking.names import TOTAL
 from grader.classroom.outputs.pages.feedback import feedback_html
 from grader.classroom.records import ExerciseInfo
 from grader.classroom.serve.people import link_with
 from grader.classroom.serve.storage.accounts import token_of
 from grader.classroom.serve.web.downloads import as_download, as_zip
+from grader.classroom.serve.web.final_grades import final_grades
 from grader.classroom.serve.web.own_work import OwnWork
 from grader.classroom.serve.web.sign_in import admit, in_browser, served_named, user, web
-from grader.classroom.storage.folder import open_class
-from grader.classroom.storage.reports import REPORTS_FILE, open_reports
-from grader.errors import GradeError, UsageError
+from grader.classroom.storage.reports import open_reports
+from grader.errors import UsageError
 from grader.report.html import result_html
 from grader.report.receipt import UPLOAD_MB
 from grader.storage import digest
@@ -79,15 +80,15 @@ def files(name: str, number: int) -> Response:
 @pages.get("/<name>/marks")
 def marks(name: str) -> str:
     """Draw the student's page from the class folder, with their requests to look again."""
-    return _marks_page(_published(name))
+    return _marks_page(*_published(name))
 
 
 @pages.post("/<name>/marks")
 def ask(name: str) -> Response | tuple[str, int]:
     """Take a request to look at an item again."""
-    own, reason = _published(name), request.form["reason"].strip().replace("\r\n", "\n")
-    with open_reports(own.served.folder) as reports:
-        item = _items(reports.info()).get(request.form["item"])
+    own, info, row = _published(name)
+    item = _items(info).get(request.form["item"])
+    reason = request.form["reason"].strip().replace("\r\n", "\n")
     try:
         if item is None:
             raise UsageError("The exercise has changed. Choose the item again.")
@@ -96,7 +97,7 @@ def ask(name: str) -> Response | tuple[str, int]:
         web().upload_limit.count(user().account.id)
         web().office.requests.ask(name, user().account.id, *item, reason, own.now)
     except UsageError as error:
-        return _marks_page(own, str(error)), 422
+        return _marks_page(own, info, row, str(error)), 422
     return redirect(url_for(".marks", name=name, _anchor="requests"), 303)
 
 
@@ -107,13 +108,14 @@ def _opened(name: str) -> OwnWork:
     return own
 
 
-def _published(name: str) -> OwnWork:
+def _published(name: str) -> tuple[OwnWork, ExerciseInfo, GradebookRow]:
     own = _opened(name)
-    if not own.terms.shows_marks(own.now):
+    if not own.shows_marks:
         raise NotFound("Your marks for this exercise are not published yet.")
-    if not (own.served.folder / REPORTS_FILE).is_file():
+    grades, row = final_grades(own.served.folder), own.marked
+    if not (grades and row):
         raise ServiceUnavailable(_NO_MARKS_NOW)
-    return own
+    return own, grades.info, row
 
 
 def _exercise_page(own: OwnWork, said: str = "") -> str:
@@ -122,22 +124,20 @@ def _exercise_page(own: OwnWork, said: str = "") -> str:
     return render_template("exercise.html", own=own, said=said, link=link, upload_mb=UPLOAD_MB)
 
 
-def _marks_page(own: OwnWork, said: str = "") -> str:
-    account = user().account
-    try:
-        with open_class(own.served.folder) as graded:
-            row = next(row for row in graded.rows if row.student.key == account.key)
-            feedback = feedback_html(graded.info, row, graded.result(row))
-    except (GradeError, StopIteration) as error:  # its message is about the whole class
-        raise ServiceUnavailable(_NO_MARKS_NOW) from error
-    requests = web().office.requests.of(own.served.name)
+def _marks_page(own: OwnWork, info: ExerciseInfo, row: GradebookRow, said: str = "") -> str:
+    with open_reports(own.served.folder) as reports:
+        result = reports.result(row.submission)
+    if row.report and not result:  # the folder has just been written anew
+        raise ServiceUnavailable(_NO_MARKS_NOW)
+    times = [own.terms.with_time(each.arrived).submitted for each in own.hand_ins]
+    numbers = [number for number, time in enumerate(times, 1) if time == row.student.submitted]
     return render_template(
         "marks.html",
         own=own,
         said=said,
-        feedback=feedback,
-        items=_items(graded.info),
-        requests=[each for each in requests if each.account == account.id],
+        number=numbers[0] if len(numbers) == 1 else None,
+        feedback=feedback_html(info, row, result),
+        items=_items(info),
         most=REASON_CHARACTERS,
     )
 
