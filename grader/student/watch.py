@@ -221,6 +221,7 @@ class _View:
         if self._reader:
             return reader.KEYS
         is_of_use = {"r": bool(self._lesson_group()), "u": self._has_link}
+        is_of_use["p"] = not all(is_of_use.values())  # 80 columns have no room for all three
         return {key: use for key, use in screen.KEYS.items() if is_of_use.get(key, True)}
 
     def _caption(self) -> str:
@@ -239,7 +240,7 @@ class _View:
             return [Text("Choose an exercise.")]
         if self._reader:
             return [self._reader.status()]
-        if report := self.watched.report:
+        if report := (self._hand_in and self._hand_in.report) or self.watched.report:
             is_last = self.index + 1 == len(self._folders)
             return list(screen.draw_status(report, self.watched.runs, is_last))
         return [

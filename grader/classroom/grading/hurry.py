@@ -8,6 +8,7 @@ from grader.checks import Check
 from grader.checks.outcome import Outcome
 from grader.engine.grader import Grader
 from grader.engine.scoring import ScoreOptions
+from grader.errors import GradeError
 from grader.submission import Submission
 
 _SHARE = 1 / 10  # of the exercise's time limit, for the first look
@@ -25,7 +26,11 @@ def hurried(grader: Grader, submission: Submission) -> ScoreOptions:
         limits = grader.exercise.settings.limits
         short = replace(limits, seconds=limits.seconds * _SHARE)
         first_look = with_fields(options, checks=cases, limits=short, blame_exercise=False)
-        if grader.score(submission, first_look).inspection.skipped_statements:
+        try:
+            inspection = grader.score(submission, first_look).inspection
+        except GradeError as error:  # the short limit may be why
+            raise TakesLong from error
+        if inspection.skipped_statements:
             raise TakesLong
     return options
 

@@ -59,9 +59,7 @@ class Graded:
     checks_run: int = 0
     lacks: list[Lack] = field(default_factory=list)  # where no reference says whose fault they are
     parses: bool = True
-    visible: Report | None = (
-        None  # as if there were no hidden checks: if asked for, or not `parses`
-    )
+    visible: Report | None = None  # of the visible checks alone: if asked for, or not `parses`
     uses: list[str] = field(default_factory=list)  # the files that the checks read
 
 

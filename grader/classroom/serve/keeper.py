@@ -33,9 +33,9 @@ _REST = 3  # times as long as a writing took
 class _Written:
     """What a class folder was last written from, and how that went."""
 
-    results: object = None
+    results: object = None  # changes with all that decides which results it shows
     last: int = 0  # the id of the last hand-in that it has
-    marks: object = None
+    marks: object = None  # changes with marks.csv and late.yaml
     ended: float = -_BUSY_SECONDS
     rest: float = 0  # seconds until the next
     trouble: str = ""
@@ -84,19 +84,14 @@ class Keeper:
         """Write a folder if it is behind and can catch up, and return whether it was written."""
         state, name = ServedState(served.folder), served.name
         causes = state.causes()  # first, so that all that is read below has them
-        self._course.people.now()
+        people = self._course.people
+        people.now()
         self._course.offers.now()
         edition = self._queue.editions.now(name)
         chosen_by = state.late_policy_hash() if served.offer.counts == "best" else ""
         marks = [file_version(served.folder / file) for file in (MARKS_FILE, LATE_FILE)]
-        people = self._course.people
-        results = (
-            edition.started,
-            self._queue.results[name],
-            people.changes,
-            served.offer,
-            chosen_by,
-        )
+        stored = self._queue.results[name]
+        results = edition.started, stored, people.changes, served.offer, chosen_by
         has_reports = (served.folder / REPORTS_FILE).is_file()
         is_behind = results != written.results or not has_reports
         if is_behind and (graded := self._graded(name, edition)) is not None:

@@ -8,8 +8,8 @@ from rich.text import Text
 
 from grader.errors import GradeError, UsageError
 from grader.exercise import Exercise
+from grader.report import Report
 from grader.report.receipt import Receipt
-from grader.report.terminal import score_label
 from grader.student.screen import draw_result
 from grader.student.submit.client import ServerClient, pause_for, received
 from grader.student.submit.links import remembered_link
@@ -41,6 +41,11 @@ class HandInPanel:
     @property
     def is_asking(self) -> bool:
         return self._upload is not None
+
+    @property
+    def report(self) -> Report | None:
+        """The server's report, once it has come."""
+        return self._receipt.report if self._receipt and self._receipt.state == "graded" else None
 
     def send(self) -> None:
         """Hand in the files as they were when the question was asked."""
@@ -74,7 +79,6 @@ class HandInPanel:
         if receipt.state == "waiting":
             yield Text(receipt.shown_place)
             return
-        remarks = Text(printable(" ".join(receipt.remarks)))
-        yield Text.assemble(score_label(receipt.report), remarks) if receipt.report else remarks
+        yield Text(printable(" ".join(receipt.remarks)))
         if receipt.report:
             yield from draw_result(receipt.report)
