@@ -140,6 +140,7 @@ def test_after_kill_9_each_acknowledged_hand_in_is_graded(room, serve_apart):
 @pytest.mark.slow
 def test_with_no_room_on_the_disk_nothing_is_acknowledged_or_lost(room, serve_apart):
     served = serve_apart("--jobs", 1, terms="tries: 1")
+    served.grades()  # every process has now started, so none inherits the limit below
     room.gate.mkdir()
     assert send(served, "ada", room.HELD) == 201
     room.held_worker()

@@ -133,10 +133,6 @@ def test_a_fault_in_one_grading_is_no_zero_and_no_try(room, serve):
 
 @pytest.mark.slow
 def test_endless_loops_wait_for_everyone_else(room, serve):
-    room.write(
-        "course/exercises/total/exercise.yaml",
-        "title: Total\nfunction: total\nlimits: {seconds: 0.5}\n",
-    )
     served = serve()
     room.gate.mkdir()
     served.send("ada", room.HELD)

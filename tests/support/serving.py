@@ -93,7 +93,11 @@ class ServedHere(Served):
         return self.api(who, data=source, query_string={"file": file})
 
     def receipt(self, who, number):
-        self.room.wait_for(lambda: self.api(who, f"/{number}").json["state"] != "waiting")
+        def has_come():
+            answer = self.api(who, f"/{number}")
+            return answer.status_code != 429 and answer.json["state"] != "waiting"
+
+        self.room.wait_for(has_come)
         return self.api(who, f"/{number}").json
 
     def hand_in(self, who, source, file="total.py"):

@@ -46,6 +46,7 @@ class Edition:
         self.setup: Setup | None = None
         self.error: GradeError | None = None
         self.cores = 0  # of a cluster
+        self.is_closed = False
         self.is_suspect = False  # then it is soon replaced, with new workers
         self._stack = ExitStack()
         self._pool: WorkerPool | None = None
@@ -100,6 +101,7 @@ class Edition:
 
     def close(self) -> None:
         """End the workers. What they were grading comes back as a fault."""
+        self.is_closed = True
         self._stack.close()
 
 
@@ -138,8 +140,9 @@ class Editions:
 
     def is_changing(self, name: str) -> bool:
         """Return whether an edit has been seen, for which there is no edition yet."""
-        edition = self.latest.get(name)
-        return edition is not None and edition.state != _state_of(self._course.served[name])
+        if (edition := self.latest.get(name)) is None:
+            return False
+        return edition.is_closed or edition.state != _state_of(self._course.served[name])
 
     @contextmanager
     def held(self, name: str) -> Iterator[Edition]:
