@@ -63,9 +63,7 @@ def test_a_student_hands_in_on_a_phone_by_keyboard(browser, room):
         tab_to(page, page.get_by_role("link", name="Total"))
         page.keyboard.press("Enter")
         tab_to(page, page.get_by_label("Your work"))
-        with page.expect_file_chooser() as chooser:
-            page.keyboard.press("Space")
-        chooser.value.set_files(room.root / "held.py")
+        page.locator(":focus").set_input_files(room.root / "held.py")  # the system's own dialog
         room.gate.mkdir()
         keys(page, "<Tab><Enter>")
         shows(page, "Your receipt is")

@@ -6,6 +6,7 @@ import pytest
 from graded_folders import SUMS, finals, graded_folder, table
 
 from grader.classroom.outputs.output import write_outputs
+from grader.classroom.review.desk import Desk
 from grader.classroom.review.sheet import sheet_of
 from grader.classroom.storage.folder import open_class
 from grader.errors import UsageError
@@ -66,7 +67,7 @@ def test_a_bonus_on_other_work_waits_to_be_confirmed(tmp_path):
     graded_folder(week, {"ada": 6}, checks=[SUMS], work="second")
     assert (finals(week)["ada"].score, finals(week)["ada"].so_far) == (None, 6)
     with open_class(week) as folder:
-        assert sheet_of(folder).students[0].unmarked == ["exercise/bonus"]
+        assert sheet_of(folder, Desk(folder.path)).students[0].unmarked == ["exercise/bonus"]
         with folder.editing_marks() as marks:
             marks.confirm_all()
     assert finals(week)["ada"].score == 7
