@@ -50,11 +50,16 @@ def course_root(start: Path | None = None) -> Path | None:
     return next((up for up in (here, *here.parents) if (up / "exercises").is_dir()), None)
 
 
+def this_course() -> Path:
+    """Return the root of the course that the current folder is in, or raise a UsageError."""
+    if (root := course_root()) is None:
+        raise UsageError("There is no course here. Go to the folder that holds exercises/.")
+    return root
+
+
 def list_exercises(root: Path | None = None) -> list[Path]:
     """Return a course's exercise folders, by `order` and then by name. By default, this one's."""
-    root = root or course_root()
-    if root is None:
-        raise UsageError("There is no course here. Go to the folder that holds exercises/.")
+    root = root or this_course()
 
     def place(folder: Path) -> tuple[float, str]:
         settings = _read_settings(folder, [])

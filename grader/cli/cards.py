@@ -1,8 +1,7 @@
 import click
 
 from grader.cli.common import console
-from grader.course import course_root
-from grader.errors import UsageError
+from grader.course import this_course
 from grader.student.cards import review_cards
 
 
@@ -12,8 +11,6 @@ from grader.student.cards import review_cards
 )
 def command(include_waiting: bool) -> int:
     """Review the course's flashcards that are due."""
-    root = course_root()
-    if root is None:
-        raise UsageError("There is no course here. Go to the folder that holds exercises/.")
+    root = this_course()
     review_cards(root, console(), include_waiting)
     return 0

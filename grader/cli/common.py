@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -24,6 +25,13 @@ def console() -> "Console":
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack some of their characters
         sys.stdout.reconfigure(errors="backslashreplace")
     return Console(markup=False, emoji=False, highlight=False)
+
+
+def exercise_and_file(exercise: str, file: str | None) -> tuple[str, str | None]:
+    """Return what a command's two words mean. A file alone stands for its exercise too."""
+    if file is None and exercise.endswith((".py", ".ipynb")):
+        return str(Path(exercise).parent), exercise
+    return exercise, file
 
 
 def model_options(command: Callable[..., int]) -> Callable[..., int]:

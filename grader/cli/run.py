@@ -1,10 +1,9 @@
 from importlib import import_module
-from pathlib import Path
 from threading import Thread
 
 import click
 
-from grader.cli.common import console, json_option, rubric_judge
+from grader.cli.common import console, exercise_and_file, json_option, rubric_judge
 from grader.course import load_exercise
 from grader.exercise import Exercise
 from grader.local import grade_file, grader_for_file, in_a_hurry
@@ -22,8 +21,7 @@ def command(
     exercise: str, file: str | None, only: str | None, trace: bool, as_json: bool, reveal: bool
 ) -> int:
     """Grade FILE, by default the exercise's own. The word `run` may be left out."""
-    if file is None and exercise.endswith((".py", ".ipynb")):
-        exercise, file = str(Path(exercise).parent), exercise
+    exercise, file = exercise_and_file(exercise, file)
     loaded = load_exercise(exercise)
     if only is not None:
         return _run_only(loaded, file, only, as_json, reveal, trace)

@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 from grader.cli.common import rubric_judge
-from grader.course import course_root
-from grader.errors import UsageError
+from grader.course import this_course
 from grader.text import printable
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -33,10 +32,8 @@ def command(cluster: str | None, revoke: tuple[str, ...], **given: Any) -> None:
     from grader.classroom.serve import server
     from grader.classroom.serve.editions import WorkerOptions
 
-    if (root := course_root()) is None:
-        raise UsageError("There is no course here. Go to the folder that holds exercises/.")
     options = server.ServeOptions(
-        root=root,
+        root=this_course(),
         workers=WorkerOptions(cluster, rubric_judge),
         model_is_set=bool(os.environ.get("GRADE_MODEL")),
         **given,

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.common import console, json_option
+from grader.cli.common import console, exercise_and_file, json_option
 from grader.course import course_root, find_exercise, load_exercise
 from grader.errors import GraderError, UsageError
 from grader.exercise import Exercise
@@ -60,8 +60,7 @@ def command(exercise: str | None, file: str | None, to: str | None, as_json: boo
 
 def _work_meant(exercise: str, file: str | None) -> tuple[str, Exercise | None, Path | None]:
     """Return the exercise's name, this machine's copy of it if there is one, and the file."""
-    if file is None and exercise.endswith((".py", ".ipynb")):
-        exercise, file = str(Path(exercise).parent), exercise
+    exercise, file = exercise_and_file(exercise, file)
     path = Path(file) if file else None
     try:
         find_exercise(exercise)

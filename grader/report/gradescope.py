@@ -55,7 +55,7 @@ def unusable(reason: str) -> ResultsJson:
     score.
     """
     output = f"Nothing was graded. {printable(reason, 2000)}\nMend this, and submit again."
-    return {**_PLAIN, "score": 0, "output": output, "extra_data": {"status": "needs_review"}}
+    return ungraded(output, score=0, status="needs_review")
 
 
 def failure() -> ResultsJson:
@@ -64,13 +64,13 @@ def failure() -> ResultsJson:
         "The autograder did not finish, so this submission has no score. This is not a zero. "
         "Please tell the course staff, who can see the cause and grade it again."
     )
-    return {**_PLAIN, "output": output, "extra_data": {"status": "grader_error"}}
+    return ungraded(output, score=None, status="grader_error")
 
 
-def ungraded(output: str, score: float | None) -> ResultsJson:
+def ungraded(output: str, score: float | None, status: str = "not_run") -> ResultsJson:
     """Return the results for an upload that is not graded. With no score, it is not a zero."""
     scored = {} if score is None else {"score": score}
-    return {**_PLAIN, **scored, "output": output, "extra_data": {"status": "not_run"}}
+    return {**_PLAIN, **scored, "output": output, "extra_data": {"status": status}}
 
 
 def carried_score(output: str, score: float, show_hidden: ShowHidden) -> ResultsJson:

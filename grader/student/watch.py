@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty
+from typing import TYPE_CHECKING
 
 from rich.console import Console, RenderableType
 from rich.control import Control
@@ -22,10 +23,12 @@ from grader.student.events import QUIT, KeyPressed, Saved, WatchFailed, listen
 from grader.student.hints import take_hint
 from grader.student.progress import Standing, is_started, standing, standing_after
 from grader.student.submit.links import remembered_link
-from grader.student.submit.panel import HandInPanel
 from grader.student.watched import WatchedExercise
 from grader.submission.reading import own_file
 from grader.text import printable, read_utf8
+
+if TYPE_CHECKING:
+    from grader.student.submit.panel import HandInPanel
 
 _IDLE_SECONDS = 0.2
 
@@ -111,6 +114,8 @@ class _View:
         elif key == "s":
             self._show(screen.draw_trace(self.watched.traced()))
         elif key == "u" and self.watched.exercise:
+            from grader.student.submit.panel import HandInPanel  # which loads urllib and ssl
+
             self._show([])
             self._hand_in = HandInPanel(self.watched.exercise)
         elif key == "r":

@@ -19,7 +19,7 @@ from grader.classroom.marking.final import GradebookRow
 from grader.classroom.outputs.drawing import DrawingTask
 from grader.classroom.outputs.output import OutputWriter, WrittenOutputs
 from grader.classroom.records import ExerciseInfo, Student
-from grader.classroom.storage.folder import ClassFolder, open_class
+from grader.classroom.storage.folder import ClassFolder, make_folder, open_class
 from grader.classroom.storage.reports import REPORTS_FILE, Reports, draft_reports, open_reports
 from grader.classroom.storage.served import ServedState
 from grader.classroom.storage.store import STORE_FILE, open_store
@@ -86,8 +86,9 @@ def grade_class(
         refuse_decisions_in(options.out)
     if ServedState(out).server:
         raise UsageError(f"`grade serve` grades and regrades {out} itself. Use another --out.")
+    last_info, last_rows = _last_run(out)
     listed = read_class_list(
-        exercise.title, options.roster, options.groups, options.column, _last_run(out)[0]
+        exercise.title, options.roster, options.groups, options.column, last_info
     )
     if options.similar and not find_spec("copydetect"):
         raise UsageError(f"--similar needs copydetect. {how_to_install('similar')}")
@@ -101,7 +102,7 @@ def grade_class(
         if not (students := listed.students(exercise, files)):
             raise UsageError(f"{options.submissions} holds no submissions.")
         workers = _workers(exercise, config, options, len(students))
-        return grade_students(exercise, students, listed, workers, options, progress)
+        return grade_students(exercise, students, listed, workers, options, last_rows, progress)
 
 
 def grade_students(
@@ -110,14 +111,17 @@ def grade_students(
     listed: ClassList,
     starting: AbstractContextManager[Workers],
     options: ClassOptions,
+    last_rows: Sequence[GradebookRow] = (),
     progress: Callable[[int], None] = lambda _: None,
 ) -> ClassRunSummary:
-    """Have the workers grade these students' files, and write the class's folder."""
+    """Have the workers grade these students' files, and write the class's folder.
+
+    `last_rows` are the last run's, which tell whether a kept roster's times still hold.
+    """
     out = options.folder_for(exercise)
     others = {each.name for each in options.together} - {exercise.name}
-    last_rows = _last_run(out)[1] if listed.is_kept else []
     with ExitStack() as stack:
-        _make_folder(out)
+        make_folder(out)
         store = stack.enter_context(open_store(out / STORE_FILE, exercise.name))
         output = OutputWriter(out, students, store)
         reports = stack.enter_context(draft_reports(out))
@@ -163,20 +167,13 @@ def _last_run(out: Path) -> tuple[ExerciseInfo | None, list[GradebookRow]]:
     return None, []
 
 
-def _works(rows: list[GradebookRow]) -> list[tuple[Student, str]]:
+def _works(rows: Sequence[GradebookRow]) -> list[tuple[Student, str]]:
     return [(row.student, row.work) for row in rows]
 
 
 def _with_attachments(exercise: Exercise, row: GradebookRow, reports: Reports) -> GradebookRow:
     files = attachments(exercise, row.student)
     return replace(row, attachments={path: reports.keep_attachment(files[path]) for path in files})
-
-
-def _make_folder(out: Path) -> None:
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"The folder {out} can't be made: {error.strerror}.") from error
 
 
 def _exercise_info(exercise: Exercise, setup: Setup, listed: ClassList) -> ExerciseInfo:

@@ -19,7 +19,7 @@ from grader.classroom.marking.names import ItemNames, StudentNames
 from grader.classroom.marking.old_marks import old_marks
 from grader.classroom.records import ExerciseInfo, Student
 from grader.errors import GraderError, UsageError
-from grader.storage import write_whole
+from grader.storage import file_version, write_whole
 from grader.text import count, shell_word
 
 
@@ -182,6 +182,11 @@ def _said(mark: Mark) -> str:
 def _is_writable(folder: Path) -> bool:
     """Return whether a folder can be changed. One that can't may still join a gradebook."""
     return os.access(folder, os.W_OK)
+
+
+def decisions_version(folder: Path) -> object:
+    """Return something that changes whenever a folder's marks.csv or late.yaml does."""
+    return file_version(folder / MARKS_FILE), file_version(folder / LATE_FILE)
 
 
 def refuse_decisions_in(parent: Path) -> None:

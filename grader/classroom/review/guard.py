@@ -1,8 +1,9 @@
 """Who may use the page: whoever has its address, from this machine, and from no other site."""
 
 import secrets
+from typing import BinaryIO
 
-from flask import Flask, Response, abort, request
+from flask import Flask, Response, abort, request, send_file
 
 LOOPBACK = "127.0.0.1"
 
@@ -39,6 +40,11 @@ def guard(app: Flask, token: str) -> None:
     def add_headers(response: Response) -> Response:
         response.headers.update(SAFE_HEADERS)
         return response
+
+
+def as_download(name: str, content: BinaryIO) -> Response:
+    """Send a student's file as a download. Shown as a page, it could act as whoever opened it."""
+    return send_file(content, "application/octet-stream", as_attachment=True, download_name=name)
 
 
 def is_from_another_site(*own_origins: str) -> bool:

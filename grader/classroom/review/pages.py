@@ -10,7 +10,7 @@ from posixpath import basename
 from urllib.parse import urlencode
 
 import msgspec
-from flask import Blueprint, Response, jsonify, render_template, request, send_file
+from flask import Blueprint, Response, jsonify, render_template, request
 from msgspec.structs import replace
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound
 
@@ -19,6 +19,7 @@ from grader.classroom.marking.final import GradebookRow
 from grader.classroom.outputs.pages import script
 from grader.classroom.review.desk import Desk
 from grader.classroom.review.edits import MarkEdit, save_edits
+from grader.classroom.review.guard import as_download
 from grader.classroom.review.sheet import sheet_of
 from grader.classroom.storage.folder import open_class
 from grader.classroom.storage.reports import Reports, open_reports
@@ -65,7 +66,6 @@ def review_pages(find_desk: Callable[[], Desk]) -> Blueprint:
 
     @pages.get("/attachment")
     def attachment() -> Response:
-        # It is only ever a download: a student's file that was shown here could give marks.
         desk = find_desk()
         with open_reports(desk.folder) as reports:
             row, path = _row_asked_for(desk, reports), request.args["path"]
@@ -74,8 +74,7 @@ def review_pages(find_desk: Callable[[], Desk]) -> Blueprint:
             raise NotFound("The student handed in no such file.")
         whose = request.args["student"] if desk.pseudonym else row.page
         name = printable(f"{whose} {basename(path)}").replace("\n", " ")
-        kind = "application/octet-stream"
-        return send_file(BytesIO(content), kind, as_attachment=True, download_name=name)
+        return as_download(name, BytesIO(content))
 
     @pages.post("/lost-marks")
     def settle_lost_marks() -> Response:

@@ -4,12 +4,10 @@ import threading
 from pathlib import Path
 from time import monotonic
 
-from grader.classroom.marking.late_file import LATE_FILE
-from grader.classroom.marking.marks import MARKS_FILE
+from grader.classroom.marking.decisions import decisions_version
 from grader.classroom.outputs.output import WrittenOutputs, write_outputs
 from grader.classroom.storage.folder import open_class
 from grader.errors import GradeError
-from grader.storage import file_version
 
 _PAUSE_SECONDS = 3  # a large class takes seconds to write, so it waits for a pause in the marking
 _LOOK_SECONDS = 0.25
@@ -36,9 +34,9 @@ class Publisher:
         return written
 
     def _watch(self) -> None:
-        seen, written, since = self._versions(), None, monotonic()
+        seen, written, since = decisions_version(self._folder), None, monotonic()
         while not self._stopped.wait(_LOOK_SECONDS):
-            if (present := self._versions()) != seen:
+            if (present := decisions_version(self._folder)) != seen:
                 seen, since = present, monotonic()
             elif present != written and monotonic() - since >= _PAUSE_SECONDS:
                 try:
@@ -47,9 +45,6 @@ class Publisher:
                 except GradeError as error:
                     self.trouble = f"The marks are saved, but the other files are behind. {error}"
                     since = monotonic()
-
-    def _versions(self) -> list[tuple[int, ...]]:
-        return [file_version(self._folder / name) for name in (MARKS_FILE, LATE_FILE)]
 
     def _write(self) -> WrittenOutputs:
         with self._writing, open_class(self._folder) as graded:

@@ -12,6 +12,7 @@ from typing import Generic, TypeVar
 
 from grader.classroom.identity import folded
 from grader.classroom.lms.enrolment import fill_in
+from grader.classroom.lms.grades import LmsColumn
 from grader.classroom.marking.late_file import LATE_FILE, read_late_policy
 from grader.classroom.marking.lateness import LatePolicy
 from grader.classroom.marking.names import StudentNames
@@ -183,11 +184,11 @@ class ServedCourse:
         return read_late_policy(folder, names, students)
 
 
-def student_of(user: User, people: People) -> Student:
+def student_of(user: User, people: People, column: LmsColumn | None = None) -> Student:
     """Return a student as a class folder knows them, with no work yet."""
     assert user.person
     student = Student(user.account.key)
-    fill_in(student, user.person, people.roster, None)
+    fill_in(student, user.person, people.roster, column)
     return student
 
 

@@ -52,7 +52,7 @@ def take_hand_in(
             if size > STUDENT_MB * 10**6:
                 raise UsageError(f"Your hand-ins would come to over {STUDENT_MB} MB, the limit.")
             excuse: Excuse = "identical" if is_identical else ""
-            own.append(hand_ins.add(served.name, account, arrived, contents, work, excuse))
+            own.append(hand_ins.add(served.name, account, arrived, contents, hashes, work, excuse))
     if is_new:
         ServedState(served.folder).fall_behind(str(own[-1].id))
     if is_new or queue.place(own[-1]) is not None:

@@ -7,13 +7,11 @@ from itertools import takewhile
 from time import monotonic
 
 from grader.classroom.lms.class_list import ClassList
-from grader.classroom.lms.enrolment import fill_in
 from grader.classroom.lms.uploads import find_lms_column
-from grader.classroom.marking.late_file import LATE_FILE
-from grader.classroom.marking.marks import MARKS_FILE
+from grader.classroom.marking.decisions import decisions_version
 from grader.classroom.records import NOTHING_HANDED_IN, Student
 from grader.classroom.serve.class_folder import FolderTask, write_folder
-from grader.classroom.serve.course import ServedCourse, ServedExercise
+from grader.classroom.serve.course import ServedCourse, ServedExercise, student_of
 from grader.classroom.serve.editions import Edition
 from grader.classroom.serve.queue import GradingQueue, Lane
 from grader.classroom.serve.storage.hand_ins import HandIn, HandIns
@@ -21,7 +19,6 @@ from grader.classroom.serve.terms import Terms
 from grader.classroom.storage.reports import REPORTS_FILE
 from grader.classroom.storage.served import ServedState
 from grader.errors import GradeError
-from grader.storage import file_version
 from grader.workers import WorkerPool, without_setup
 
 _BUSY_SECONDS = 30  # between writings, while students are waiting for verdicts
@@ -89,7 +86,7 @@ class Keeper:
         self._course.offers.now()
         edition = self._queue.editions.now(name)
         chosen_by = state.late_policy_hash() if served.offer.counts == "best" else ""
-        marks = [file_version(served.folder / file) for file in (MARKS_FILE, LATE_FILE)]
+        marks = decisions_version(served.folder)
         stored = self._queue.results[name]
         results = edition.started, stored, people.changes, served.offer, chosen_by
         has_reports = (served.folder / REPORTS_FILE).is_file()
@@ -128,11 +125,9 @@ class Keeper:
         for hand_in in graded:
             by_account[hand_in.account].append(hand_in)
         column = find_lms_column(people.roster, served.title, served.offer.column)
-        students = []
+        policy, students = served.policy.now(), []
         for user in sorted(people.students, key=lambda user: user.account.key.casefold()):
-            assert user.person
-            terms = self._course.terms(served, user)
-            fill_in(terms.student, user.person, people.roster, column)
+            terms = Terms(served.offer, policy, student_of(user, people, column))
             students.append(_with_work(terms, by_account[user.account.id], edition.setup.max_score))
         listed = ClassList(people.roster, column=served.offer.column, former=tuple(people.former))
         return FolderTask(

@@ -25,6 +25,7 @@ from grader.classroom.serve.storage.accounts import renew_token
 from grader.classroom.serve.storage.database import DATABASE_FILE, Database, open_database
 from grader.classroom.serve.web.app import make_app
 from grader.classroom.serve.web.sign_in import LoginProxy
+from grader.classroom.storage.folder import make_folder
 from grader.classroom.storage.served import only_server
 from grader.errors import ExerciseError, GradeError, UsageError
 from grader.report.receipt import UPLOAD_MB, is_loopback
@@ -87,10 +88,7 @@ def open_office(options: ServeOptions, address: str, say: Say) -> Iterator[Offic
     out = options.out
     if any(out.resolve().is_relative_to(options.root / name) for name in COURSE_FOLDERS):
         raise UsageError(f"{out} lies among the course's own files. Use another --out.")
-    try:
-        out.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"The folder {out} can't be made: {error.strerror}.") from error
+    make_folder(out, mode=0o700)
     with ExitStack() as stack:
         stack.enter_context(only_server(out))
         database = stack.enter_context(open_database(out))
@@ -199,7 +197,7 @@ def _look_at_exercises(office: Office) -> None:
     course.offers.now()
     for name in course.served:
         editions.now(name)
-        editions.rest()
+        editions.rest()  # each time, or a start would have every exercise's worker at once
     course.database.fold_log()
 
 

@@ -92,6 +92,14 @@ class ClassFolder:
         self.departed = decisions.departed  # named in the instructor's files, and no longer here
 
 
+def make_folder(out: Path, mode: int = 0o777) -> None:
+    """Make the folder that --out names, unless it is there. Raise a UsageError if that fails."""
+    try:
+        out.mkdir(mode, parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"The folder {out} can't be made: {error.strerror}.") from error
+
+
 @contextmanager
 def open_class(path: Path, restore: bool | None = None) -> Iterator[ClassFolder]:
     """Open a graded class's folder.

@@ -12,6 +12,7 @@ from grader.classroom.lms.uploads import UPLOAD_FILES, find_lms_column, import_f
 from grader.classroom.outputs.grades_file import is_unedited_old_table
 from grader.classroom.outputs.own_files import OwnFiles
 from grader.classroom.records import is_excusal
+from grader.classroom.storage.folder import make_folder
 from grader.classroom.storage.reports import REPORTS_FILE
 from grader.classroom.term.absence import note_unmatched
 from grader.classroom.term.people import Member, enrolled, members_of, take_ids
@@ -65,10 +66,7 @@ def write_gradebook(options: GradebookOptions) -> list[str]:
     uploads = import_files(roster, columns, is_current=bool(options.roster))
     table = gradebook_csv(parts, lines)
 
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"The folder {out} can't be made: {error.strerror}.") from error
+    make_folder(out)
     files = {GRADEBOOK_FILE: table, **uploads.files}
     edits = _write(out, files, options.roster)
     wrote = f"Wrote {' and '.join(files)} in {out}"

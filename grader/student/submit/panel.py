@@ -21,7 +21,6 @@ class HandInPanel:
     """One hand-in. It may spend a try or be late, so nothing is sent until the student says yes."""
 
     def __init__(self, exercise: Exercise) -> None:
-        self._exercise = exercise
         self._upload: Upload | None = None  # while the question is open
         self._receipt: Receipt | None = None
         self._said, self._problem = "", ""

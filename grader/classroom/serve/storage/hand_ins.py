@@ -94,16 +94,14 @@ class HandIns:
         account: int,
         arrived: int,
         contents: Mapping[str, bytes],
+        hashes: Mapping[str, str],
         work: str,
         excuse: Excuse,
     ) -> HandIn:
-        """Store a hand-in. The caller holds a transaction."""
-        files = {}
+        """Store a hand-in, given each file's `content_hash`. The caller holds a transaction."""
+        files = {name: (hashes[name], len(content)) for name, content in contents.items()}
         for name, content in contents.items():
-            files[name] = content_hash(content), len(content)
-            self._database.write(
-                "INSERT OR IGNORE INTO files VALUES (?, ?)", files[name][0], content
-            )
+            self._database.write("INSERT OR IGNORE INTO files VALUES (?, ?)", hashes[name], content)
         values = exercise, account, arrived, json.dumps(files), work, excuse
         id = self._database.write("INSERT INTO hand_ins VALUES (NULL, ?, ?, ?, ?, ?, ?)", *values)
         return HandIn(id, exercise, account, arrived, files, work, excuse)

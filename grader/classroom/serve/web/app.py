@@ -10,6 +10,7 @@ from grader.classroom.review.guard import SAFE_HEADERS, is_from_another_site
 from grader.classroom.serve.office import Office
 from grader.classroom.serve.web import api, sign_in, staff, students
 from grader.classroom.serve.web.limits import RateLimit
+from grader.classroom.serve.web.own_work import MOST_FILES
 from grader.classroom.serve.web.sign_in import LoginProxy, WebServer
 from grader.errors import GradeError, UsageError
 from grader.report.html import FRAME_STYLES
@@ -63,7 +64,8 @@ def make_app(office: Office, address: str, proxy: LoginProxy | None) -> Flask:
     def refuse(error: HTTPException) -> Response:
         said = str(error.description)
         if isinstance(error, RequestEntityTooLarge):
-            said = f"That is too large. A hand-in may have {UPLOAD_MB} MB, in up to 100 files."
+            limit = f"{UPLOAD_MB} MB, in up to {MOST_FILES} files"
+            said = f"That is too large. A hand-in may have {limit}."
         response = _refusal(said, error.code or 500)
         if retry_after := dict(error.get_headers()).get("Retry-After"):
             response.headers["Retry-After"] = retry_after

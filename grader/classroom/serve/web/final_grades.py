@@ -7,9 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.classroom.marking.decisions import decisions_version
 from grader.classroom.marking.final import GradebookRow
-from grader.classroom.marking.late_file import LATE_FILE
-from grader.classroom.marking.marks import MARKS_FILE
 from grader.classroom.records import ExerciseInfo
 from grader.classroom.storage.folder import open_class
 from grader.classroom.storage.reports import REPORTS_FILE
@@ -26,8 +25,7 @@ class FinalGrades(NamedTuple):
 
 def final_grades(folder: Path) -> FinalGrades | None:
     """Return a folder's grades, or None if it is not written yet or its files need mending."""
-    names = REPORTS_FILE, MARKS_FILE, LATE_FILE
-    return _read(folder, tuple(file_version(folder / name) for name in names))
+    return _read(folder, (file_version(folder / REPORTS_FILE), decisions_version(folder)))
 
 
 @lru_cache(maxsize=32)

@@ -17,7 +17,7 @@ from grader.classroom.serve.web.sign_in import user, web
 from grader.errors import UsageError
 from grader.report.receipt import UPLOAD_MB, Receipt
 
-_MOST_FILES = 100
+MOST_FILES = 100
 
 
 class OwnWork:
@@ -89,7 +89,7 @@ class OwnWork:
     def hand_in(self, read: Callable[[], Iterable[tuple[str, bytes]]]) -> tuple[int, bool]:
         """Take the files that `read` finds in the request. Return its number, and if it is new."""
         request.max_content_length = UPLOAD_MB * 10**6
-        request.max_form_parts = _MOST_FILES
+        request.max_form_parts = MOST_FILES
         web().upload_limit.count(user().account.id)
         office = self._office
         try:

@@ -12,7 +12,7 @@ from grader.classroom.outputs.pages.feedback import feedback_html
 from grader.classroom.records import ExerciseInfo
 from grader.classroom.serve.people import link_with
 from grader.classroom.serve.storage.accounts import token_of
-from grader.classroom.serve.web.downloads import as_download, as_zip
+from grader.classroom.serve.web.downloads import send_back
 from grader.classroom.serve.web.final_grades import final_grades
 from grader.classroom.serve.web.own_work import OwnWork
 from grader.classroom.serve.web.sign_in import admit, in_browser, served_named, user, web
@@ -74,7 +74,7 @@ def receipt(name: str, number: int) -> str:
 def files(name: str, number: int) -> Response:
     """Send a hand-in back as it came."""
     sent = web().office.hand_ins.files(_opened(name).numbered(number))
-    return as_download(sent[0]) if len(sent) == 1 else as_zip(f"{name}-{number}.zip", sent)
+    return send_back(sent, f"{name}-{number}.zip")
 
 
 @pages.get("/<name>/marks")
